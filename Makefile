@@ -1,0 +1,57 @@
+# make            build/mirlab and build/libmirlab.a
+# make unit-tests the programs that run-tests.sh runs
+# BUILD, CC, CFLAGS and LDFLAGS may be set on the command line.
+
+BUILD ?= build
+CFLAGS ?= -O2
+WARNINGS ?= -Wall -Wextra
+COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -I. -pthread $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
+# Linked statically because loading them would double the time of a small job.
+STATIC_LIBS = -lyaml -lpcre2-8 -lmpfr -lgmp
+LDLIBS ?= -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic -ldl -lm
+
+LAYERS = base mir mirparse verifier semantics combiner filecheck harness fuzz explain
+objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1:=/*.c) $(1:=/*/*.c)))
+LIBRARY_OBJECTS := $(call objects_in,$(LAYERS))
+CLI_OBJECTS := $(call objects_in,cli)
+TEST_SUPPORT_OBJECTS := $(call objects_in,tests/support)
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
+
+.PHONY: all unit-tests clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/mirlab
+
+# $(eval $(call embed,TABLE,FILES)) builds the files into the library as `EmbeddedFile TABLE[]`.
+define embed
+LIBRARY_OBJECTS += $(BUILD)/embedded/$(1).o
+$(BUILD)/embedded/$(1).o: $(2) $(sort $(dir $(2))) scripts/embed.sh
+	@mkdir -p $$(@D)
+	scripts/embed.sh $(1) $(2) | $$(COMPILE) -fno-lto -x c -c - -o $$@
+endef
+
+include $(wildcard */build.mk)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/libmirlab.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/mirlab: $(CLI_OBJECTS) $(BUILD)/libmirlab.a
+	@$(LINK) $^ $(LDLIBS) -o $@
+
+unit-tests: $(UNIT_TESTS)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(TEST_SUPPORT_OBJECTS) $(BUILD)/libmirlab.a
+	@mkdir -p $(@D)
+	@$(LINK) $^ -lcmocka $(LDLIBS) -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -1,0 +1,76 @@
+#include "base/arena.h"
+
+#include "base/status.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+struct ArenaChunk {
+  ArenaChunk *previous;
+  size_t size;
+  char data[];
+};
+
+// Chunks start small because a file may hold 50,000 tiny functions, each with an arena.
+enum { FIRST_CHUNK_BYTES = 2048, LARGEST_CHUNK_BYTES = 1 << 20 };
+
+void *heap_resize(void *memory, size_t size) {
+  memory = realloc(memory, MAX(size, 1));
+  if (!memory) {
+    fputs("mirlab: error: out of memory\n", stderr);
+    _Exit(STATUS_BAD_INPUT);
+  }
+  return memory;
+}
+
+static ArenaChunk *take_chunk(Arena *arena, size_t needed) {
+  ArenaChunk *chunk = arena->spare;
+  if (chunk && chunk->size >= needed) {
+    arena->spare = chunk->previous;
+    return chunk;
+  }
+  size_t size = FIRST_CHUNK_BYTES;
+  if (arena->chunk)
+    size = MIN(arena->chunk->size * 2, (size_t)LARGEST_CHUNK_BYTES);
+  size = MAX(size, needed);
+  if (chunk)
+    arena->spare = chunk->previous;
+  free(chunk);
+  chunk = heap_resize(NULL, sizeof(ArenaChunk) + size);
+  chunk->size = size;
+  return chunk;
+}
+
+void *arena_alloc_in_new_chunk(Arena *arena, size_t size) {
+  ArenaChunk *chunk = take_chunk(arena, size);
+  chunk->previous = arena->chunk;
+  arena->chunk = chunk;
+  arena->next = chunk->data + size;
+  arena->end = chunk->data + chunk->size;
+  return chunk->data;
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size) {
+  void *copy = arena_alloc_uninitialized(arena, size);
+  return size ? memcpy(copy, data, size) : copy;
+}
+
+void arena_rewind(Arena *arena, ArenaMark mark) {
+  while (arena->chunk != mark.chunk) {
+    ArenaChunk *chunk = arena->chunk;
+    arena->chunk = chunk->previous;
+    chunk->previous = arena->spare;
+    arena->spare = chunk;
+  }
+  arena->next = mark.next;
+  arena->end = mark.chunk ? mark.chunk->data + mark.chunk->size : NULL;
+}
+
+void arena_free(Arena *arena) {
+  arena_clear(arena);
+  for (ArenaChunk *chunk = arena->spare, *previous; chunk; chunk = previous) {
+    previous = chunk->previous;
+    free(chunk);
+  }
+  *arena = (Arena){0};
+}

@@ -1,0 +1,9 @@
+// The standard streams of one run of a command. A command touches no others, so that the test
+// runner can serve it inside its own process, on streams in memory.
+#pragma once
+
+#include <stdio.h>
+
+typedef struct Console {
+  FILE *in, *out, *err;
+} Console;

@@ -1,0 +1,112 @@
+#include "base/file.h"
+
+#include "base/limits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_STEP = 16 * 1024, PERMISSION_BITS = 07777 };
+
+int file_read_stream(FILE *stream, Buf *content) {
+  size_t step = READ_STEP;
+  struct stat status;
+  if (fileno(stream) >= 0 && fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode)) {
+    if (status.st_size > LIMIT_FILE_BYTES)
+      return EFBIG;
+    step = (size_t)status.st_size + 1;
+  }
+  for (;; step = READ_STEP) {
+    size_t count = fread(buf_reserve(content, step), 1, step, stream);
+    content->size += count;
+    if (content->size > LIMIT_FILE_BYTES)
+      return EFBIG;
+    if (count < step)
+      return ferror(stream) ? errno : 0;
+  }
+}
+
+int file_read(const char *path, Buf *content) {
+  FILE *stream = fopen(path, "rbe");
+  if (!stream)
+    return errno;
+  int error = file_read_stream(stream, content);
+  fclose(stream);
+  return error;
+}
+
+static int write_and_close(int descriptor, const Str *parts, size_t count) {
+  int error = 0;
+  for (size_t i = 0; i < count && !error; i++) {
+    for (Str rest = parts[i]; rest.size && !error;) {
+      ssize_t written = write(descriptor, rest.data, rest.size);
+      if (written >= 0)
+        rest = str_drop(rest, (size_t)written);
+      else if (errno != EINTR)
+        error = errno;
+    }
+  }
+  return close(descriptor) != 0 && !error ? errno : error;
+}
+
+// Not mkstemp: open applies the user's umask, which threads cannot ask for safely.
+static int create_beside(const char *path, Buf *name) {
+  for (unsigned attempt = 0;; attempt++) {
+    name->size = 0;
+    buf_format(name, "%s.%d-%u.tmp", path, (int)getpid(), attempt);
+    int descriptor = open(buf_view(name).data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor >= 0 || errno != EEXIST)
+      return descriptor;
+  }
+}
+
+static int replace_by_rename(const char *path, const struct stat *old, const Str *parts,
+                             size_t count) {
+  Buf temporary = {0};
+  int descriptor = create_beside(path, &temporary);
+  int error = descriptor < 0 ? errno : 0;
+  if (descriptor >= 0) {
+    if (old)
+      fchmod(descriptor, old->st_mode & PERMISSION_BITS);
+    error = write_and_close(descriptor, parts, count);
+    if (!error && rename(temporary.data, path) != 0)
+      error = errno;
+    if (error)
+      unlink(temporary.data);
+  }
+  buf_free(&temporary);
+  return error;
+}
+
+int file_replace_with_parts(const char *path, const Str *parts, size_t count) {
+  struct stat old;
+  if (stat(path, &old) != 0)
+    return replace_by_rename(path, NULL, parts, count);
+  if (!S_ISREG(old.st_mode)) {
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    return descriptor < 0 ? errno : write_and_close(descriptor, parts, count);
+  }
+  char *real_path = realpath(path, NULL);
+  int error = real_path ? replace_by_rename(real_path, &old, parts, count) : errno;
+  free(real_path);
+  return error;
+}
+
+int file_replace(const char *path, Str content) {
+  return file_replace_with_parts(path, &content, 1);
+}
+
+int file_make_directories(const char *path) {
+  Buf prefix = {0};
+  int error = 0;
+  for (Str rest = str_from(path); rest.size && !error;) {
+    buf_str(&prefix, str_cut(&rest, '/'));
+    buf_char(&prefix, '/');
+    if (mkdir(buf_view(&prefix).data, 0777) != 0 && errno != EEXIST)
+      error = errno;
+  }
+  buf_free(&prefix);
+  return error;
+}

@@ -1,0 +1,10 @@
+// The limits on input, each set well above what real files need. docs/limits.md lists them.
+#pragma once
+
+enum {
+  LIMIT_FILE_BYTES = 512 * 1024 * 1024,
+  LIMIT_NESTING = 256,
+  LIMIT_INTEGER_BITS = 65535,
+  LIMIT_VECTOR_LANES = 65535,
+  LIMIT_THREADS = 256,
+};

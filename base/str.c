@@ -1,0 +1,85 @@
+#include "base/str.h"
+
+#include <stdio.h>
+
+int str_compare(Str a, Str b) {
+  size_t common = MIN(a.size, b.size);
+  int order = common ? memcmp(a.data, b.data, common) : 0;
+  return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+const char *str_find(Str text, Str needle) {
+  if (needle.size == 0)
+    return text.data;
+  return text.size < needle.size ? NULL : memmem(text.data, text.size, needle.data, needle.size);
+}
+
+Str str_trim_left(Str text) {
+  size_t blanks = 0;
+  while (blanks < text.size && char_is_space(text.data[blanks]))
+    blanks++;
+  return str_drop(text, blanks);
+}
+
+Str str_trim_right(Str text) {
+  while (text.size && char_is_space(text.data[text.size - 1]))
+    text.size--;
+  return text;
+}
+
+Str str_trim(Str text) { return str_trim_left(str_trim_right(text)); }
+
+Str str_cut(Str *rest, char separator) {
+  const char *found = rest->size ? memchr(rest->data, separator, rest->size) : NULL;
+  Str piece = found ? str_between(rest->data, found) : *rest;
+  *rest = str_drop(*rest, piece.size + 1);
+  return piece;
+}
+
+bool str_to_u64(Str text, uint64_t *value) {
+  uint64_t result = 0;
+  for (size_t i = 0; i < text.size; i++)
+    if (!char_is_digit(text.data[i]) || __builtin_mul_overflow(result, 10, &result) ||
+        __builtin_add_overflow(result, text.data[i] - '0', &result))
+      return false;
+  *value = result;
+  return text.size > 0;
+}
+
+Str str_copy(Arena *arena, Str text) {
+  char *copy = arena_alloc_uninitialized(arena, text.size + 1);
+  if (text.size)
+    memcpy(copy, text.data, text.size);
+  copy[text.size] = '\0';
+  return (Str){copy, text.size};
+}
+
+Str str_vformat(Arena *arena, const char *format, va_list arguments) {
+  va_list measured;
+  va_copy(measured, arguments);
+  size_t size = (size_t)vsnprintf(NULL, 0, format, measured);
+  va_end(measured);
+  char *text = arena_alloc_uninitialized(arena, size + 1);
+  vsnprintf(text, size + 1, format, arguments);
+  return (Str){text, size};
+}
+
+Str str_format(Arena *arena, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  Str text = str_vformat(arena, format, arguments);
+  va_end(arguments);
+  return text;
+}
+
+uint64_t str_hash(Str text) {
+  uint64_t hash = text.size, word = 0;
+  size_t done = 0;
+  for (; done + sizeof word <= text.size; done += sizeof word) {
+    memcpy(&word, text.data + done, sizeof word);
+    hash = hash_combine(hash, word);
+  }
+  for (word = 0; done < text.size; done++)
+    word = word << 8 | (unsigned char)text.data[done];
+  return hash_combine(hash, word);
+}

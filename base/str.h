@@ -1,0 +1,79 @@
+// A borrowed piece of text, not necessarily NUL-terminated.
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Str {
+  const char *data;
+  size_t size;
+} Str;
+
+#define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
+// For printf's "%.*s".
+#define STR_ARG(text) (int)(text).size, ((text).data ? (text).data : "")
+
+static inline Str str_from(const char *text) { return (Str){text, strlen(text)}; }
+static inline Str str_between(const char *start, const char *end) {
+  return (Str){start, (size_t)(end - start)};
+}
+static inline const char *str_end(Str text) { return text.size ? text.data + text.size : text.data; }
+static inline Str str_take(Str text, size_t count) {
+  return (Str){text.data, MIN(count, text.size)};
+}
+static inline Str str_drop(Str text, size_t count) {
+  return count < text.size ? (Str){text.data + count, text.size - count} : (Str){str_end(text), 0};
+}
+static inline bool str_equal(Str a, Str b) {
+  return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+static inline bool str_is(Str text, const char *word) { return str_equal(text, str_from(word)); }
+static inline bool str_starts_with(Str text, const char *prefix) {
+  return str_is(str_take(text, strlen(prefix)), prefix);
+}
+static inline bool str_ends_with(Str text, const char *suffix) {
+  size_t size = strlen(suffix);
+  return text.size >= size && str_is(str_drop(text, text.size - size), suffix);
+}
+// Drops the prefix if it is there.
+static inline bool str_consume(Str *text, const char *prefix) {
+  if (!str_starts_with(*text, prefix))
+    return false;
+  *text = str_drop(*text, strlen(prefix));
+  return true;
+}
+
+static inline bool char_is_digit(char c) { return c >= '0' && c <= '9'; }
+static inline bool char_is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+static inline bool char_is_lower(char c) { return c >= 'a' && c <= 'z'; }
+static inline bool char_is_letter(char c) { return char_is_upper(c) || char_is_lower(c); }
+static inline bool char_is_word(char c) { return char_is_letter(c) || char_is_digit(c) || c == '_'; }
+static inline bool char_is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+int str_compare(Str a, Str b);
+// The first occurrence, or NULL.
+const char *str_find(Str text, Str needle);
+static inline bool str_contains(Str text, const char *needle) {
+  return str_find(text, str_from(needle)) != NULL;
+}
+Str str_trim_left(Str text);
+Str str_trim_right(Str text);
+Str str_trim(Str text);
+// Returns what precedes the first separator (or everything), and leaves what follows it in *rest.
+Str str_cut(Str *rest, char separator);
+// Accepts decimal digits only; false on anything else or on overflow.
+bool str_to_u64(Str text, uint64_t *value);
+
+// These results are NUL-terminated.
+Str str_copy(Arena *arena, Str text);
+Str str_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+Str str_vformat(Arena *arena, const char *format, va_list arguments);
+
+uint64_t str_hash(Str text);
+static inline uint64_t hash_combine(uint64_t hash, uint64_t value) {
+  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+  return hash ^ (hash >> 32);
+}

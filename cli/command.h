@@ -1,0 +1,80 @@
+// What a command declares, and how it reads its arguments. Help, the man page and shell completion
+// all come from these declarations.
+#pragma once
+
+#include "base/console.h"
+#include "base/diag.h"
+#include "base/status.h"
+
+typedef struct Option {
+  const char *name;  // "--triple"; given as `--triple T` or `--triple=T`
+  const char *value; // "T", or NULL for a switch
+  const char *help;
+} Option;
+
+#define OPTION_OUTPUT {"-o", "FILE", "write to FILE instead of standard output"}
+#define OPTION_JOBS {"--jobs", "N", "use N threads (default: all cores)"}
+#define OPTION_JSON {"--json", NULL, "print the result as JSON"}
+
+typedef struct Invocation Invocation;
+
+typedef struct Command {
+  const char *name;
+  const char *operands; // "FILE..."
+  const char *summary;
+  const char *example;
+  const Option *options; // ends with a zeroed entry
+  uint32_t min_operands, max_operands;
+  Status (*run)(Invocation *call);
+  // Instead of `run`, for a stand-in for one of LLVM's tools, which reads its own arguments.
+  int (*run_tool)(const Console *console, int argc, char **argv);
+  const char *tool_name; // a link of this name calls the command
+} Command;
+
+#define ANY_NUMBER UINT32_MAX
+
+typedef VEC(const char *) Arguments;
+
+typedef struct GivenOption {
+  const Option *option;
+  const char *value;
+} GivenOption;
+
+// The arena and the diagnostics are released, and the latter printed, when the command returns.
+// Diagnostics that point into a Source must be printed before it is freed: call_flush_diags.
+struct Invocation {
+  const Command *command;
+  const Console *console;
+  Arguments operands;
+  VEC(GivenOption) given;
+  Arena arena;
+  Diags diags;
+};
+
+#define COMMAND(name) extern const Command name##_command;
+#include "cli/commands.def"
+#undef COMMAND
+
+// Ends with NULL.
+extern const Command *const COMMANDS[];
+
+// Runs the program's command line; argv[0] is "mirlab" or the name of a tool that it stands in for.
+int command_main(const Console *console, int argc, char **argv);
+
+bool option_given(const Invocation *call, const char *name);
+// The last value given, or the fallback.
+const char *option_text(const Invocation *call, const char *name, const char *fallback);
+// Every value given, in order.
+Arguments option_all(Invocation *call, const char *name);
+// Leaves *value alone if the option is absent. False, with a diagnostic, if it is out of range.
+bool option_number(Invocation *call, const char *name, uint64_t least, uint64_t most,
+                   uint64_t *value);
+bool option_jobs(Invocation *call, unsigned *jobs);
+
+// Reports wrong usage or unreadable input, and returns STATUS_BAD_INPUT.
+Status call_fail(Invocation *call, const char *format, ...) PRINTF_LIKE(2);
+void call_flush_diags(Invocation *call);
+// source_load with a diagnostic on failure.
+bool call_load_source(Invocation *call, const char *path, Source *source);
+// Writes the result to the file that -o names, atomically, or else to standard output.
+Status call_write_output(Invocation *call, const Str *parts, size_t count);
