@@ -5,9 +5,9 @@
 
 typedef struct Source {
   const char *name;
-  Str text;      // NUL-terminated when loaded
-  Buf storage;   // empty if the text is borrowed
-  bool had_bom;  // so that a rewritten file can be saved as it was found
+  Str text;     // NUL-terminated when loaded
+  Buf storage;  // empty if the text is borrowed
+  bool had_bom; // so that a rewritten file can be saved as it was found
   bool had_crlf;
 } Source;
 

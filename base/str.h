@@ -20,7 +20,9 @@ static inline Str str_from(const char *text) { return (Str){text, strlen(text)};
 static inline Str str_between(const char *start, const char *end) {
   return (Str){start, (size_t)(end - start)};
 }
-static inline const char *str_end(Str text) { return text.size ? text.data + text.size : text.data; }
+static inline const char *str_end(Str text) {
+  return text.size ? text.data + text.size : text.data;
+}
 static inline Str str_take(Str text, size_t count) {
   return (Str){text.data, MIN(count, text.size)};
 }
@@ -50,7 +52,9 @@ static inline bool char_is_digit(char c) { return c >= '0' && c <= '9'; }
 static inline bool char_is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 static inline bool char_is_lower(char c) { return c >= 'a' && c <= 'z'; }
 static inline bool char_is_letter(char c) { return char_is_upper(c) || char_is_lower(c); }
-static inline bool char_is_word(char c) { return char_is_letter(c) || char_is_digit(c) || c == '_'; }
+static inline bool char_is_word(char c) {
+  return char_is_letter(c) || char_is_digit(c) || c == '_';
+}
 static inline bool char_is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 int str_compare(Str a, Str b);

@@ -12,9 +12,12 @@ typedef struct Option {
   const char *help;
 } Option;
 
-#define OPTION_OUTPUT {"-o", "FILE", "write to FILE instead of standard output"}
-#define OPTION_JOBS {"--jobs", "N", "use N threads (default: all cores)"}
-#define OPTION_JSON {"--json", NULL, "print the result as JSON"}
+#define OPTION_OUTPUT                                                                              \
+  { "-o", "FILE", "write to FILE instead of standard output" }
+#define OPTION_JOBS                                                                                \
+  { "--jobs", "N", "use N threads (default: all cores)" }
+#define OPTION_JSON                                                                                \
+  { "--json", NULL, "print the result as JSON" }
 
 typedef struct Invocation Invocation;
 
