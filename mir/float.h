@@ -119,7 +119,6 @@ Int float_round(Arena *arena, FloatFormat format, Int a, Rounding mode); // to a
 Int float_scale(Arena *arena, FloatFormat format, Int a, int64_t exponent);  // ldexp
 Int float_split(Arena *arena, FloatFormat format, Int a, int64_t *exponent); // frexp
 
-// `mode` is not ROUND_NEAREST_AWAY.
 Int float_convert(Arena *arena, FloatFormat from, FloatFormat to, Int a, Rounding mode);
 Int float_from_int(Arena *arena, FloatFormat format, Int a, bool is_signed);
 // Rounds toward zero and saturates; NaN gives 0. `*in_range` (may be NULL) is false in those cases.
