@@ -1,0 +1,192 @@
+// A machine function: blocks of instructions, and virtual registers with ordered lists of their
+// defs and uses. All of it lives in the function's arena; one thread uses a function at a time.
+//
+// An instruction's operands are in those lists only while it is in a block. A use joins the end of
+// its list, as in LLVM, where the order decides what the combiner visits first.
+#pragma once
+
+#include "mir/instr.h"
+
+typedef struct Module Module;
+typedef struct Function Function;
+
+typedef struct VReg {
+  Type type;
+  Operand *defs, *uses;      // linked by `next`; the first one's `previous` is the last
+  uint32_t use_count;        // operands, not counting debug uses
+  RegClass reg_class;        // REG_CLASS_NONE if it has none
+  RegBank bank;              // REG_BANK_NONE if it has none
+  uint32_t number_in_source; // NO_NUMBER if it is named or new; see function_reg_name
+  Str name;
+} VReg;
+
+#define NO_NUMBER UINT32_MAX
+
+typedef struct Successor {
+  Block *block;
+  uint32_t probability; // of PROBABILITY_ONE, or PROBABILITY_UNKNOWN
+} Successor;
+
+#define PROBABILITY_ONE (UINT32_C(1) << 31)
+#define PROBABILITY_UNKNOWN UINT32_MAX
+
+typedef struct LiveIn {
+  Reg reg;
+  uint64_t lanes;
+} LiveIn;
+
+#define ALL_LANES UINT64_MAX
+
+struct Block {
+  Block *previous, *next; // in layout order
+  Function *function;
+  Instr *first, *last;
+  uint32_t number; // below Function.block_number_count, for side tables; printed as bb.N
+  uint32_t number_in_source;
+  uint32_t offset_in_source;
+  Str name; // of its IR block
+  VEC(Successor) successors;
+  VEC(Block *) predecessors;
+  VEC(LiveIn) live_ins;
+  bool is_landing_pad, is_funclet_entry, is_inline_asm_target, has_address_taken;
+  Str ir_address_taken; // the operand of ir-block-address-taken, or empty
+  uint32_t alignment, call_frame_size;
+};
+
+typedef enum StackObjectKind {
+  STACK_DEFAULT,
+  STACK_SPILL_SLOT,
+  STACK_VARIABLE_SIZED,
+} StackObjectKind;
+
+typedef struct StackObject {
+  Str name;
+  StackObjectKind kind;
+  int64_t offset;
+  uint64_t size, alignment;
+  bool is_immutable, is_aliased;
+} StackObject;
+
+typedef VEC(Block *) Blocks;
+typedef VEC(Instr *) Instrs;
+typedef VEC(Reg) Regs;
+
+typedef struct FunctionLiveIn {
+  Reg physical, virtual;
+} FunctionLiveIn;
+
+struct Function {
+  Arena arena;
+  const Module *module; // NULL for a function that was built, not read
+  const Target *target;
+  Str name;
+  uint32_t offset_in_source;
+
+  Block *first, *last;
+  uint32_t block_number_count, instr_id_count;
+  VEC(VReg) vregs;
+
+  bool legalized, reg_bank_selected, selected, failed_isel, fails_verification;
+  bool tracks_liveness, is_ssa, no_phis, no_vregs;
+  VEC(FunctionLiveIn) live_ins;
+  VEC(StackObject) stack, fixed_stack; // frame index I is stack[I], or fixed_stack[-1 - I]
+  VEC(Blocks) jump_tables;
+};
+
+// An empty function in SSA form that tracks liveness. The name is copied.
+Function *function_new(const Target *target, Str name);
+void function_free(Function *function);
+// A copy with the same numbering and the same order of uses. It shares what is never edited (names,
+// constants, memory operands), so the original must outlive it.
+Function *function_clone(const Function *function);
+
+#define each_block(block, function)                                                                \
+  for (Block *block = (function)->first; block; block = block->next)
+#define each_instr(instr, block) for (Instr *instr = (block)->first; instr; instr = instr->next)
+// The body may erase or move `instr`.
+#define each_instr_safe(instr, block)                                                              \
+  for (Instr *instr = (block)->first, *instr##_next; instr && (instr##_next = instr->next, true);  \
+       instr = instr##_next)
+
+// ---- Virtual registers ----
+
+Reg function_new_vreg(Function *function, Type type);
+// A new one with the type, class and bank of `model`.
+Reg function_new_vreg_like(Function *function, Reg model);
+
+// Valid until the next new register.
+static inline VReg *function_vreg(const Function *function, Reg reg) {
+  return &function->vregs.items[reg_virtual_index(reg)];
+}
+// NO_TYPE for a physical register.
+static inline Type function_type(const Function *function, Reg reg) {
+  return reg_is_virtual(reg) ? function_vreg(function, reg)->type : NO_TYPE;
+}
+// The instruction of its newest def; NULL if it has none or is physical.
+static inline Instr *function_def(const Function *function, Reg reg) {
+  const Operand *def = reg_is_virtual(reg) ? function_vreg(function, reg)->defs : NULL;
+  return def ? def->parent : NULL;
+}
+static inline uint32_t function_use_count(const Function *function, Reg reg) {
+  return function_vreg(function, reg)->use_count;
+}
+// The first use that is not a debug use, or NULL.
+Operand *function_first_use(const Function *function, Reg reg);
+// The register as the file spells it, with its sigil: "%7", "%sum", "$w0".
+const char *function_reg_name(const Function *function, Arena *arena, Reg reg);
+
+#define each_def(operand, function, reg)                                                           \
+  for (Operand *operand = function_vreg(function, reg)->defs; operand; operand = operand->next)
+// Debug uses included. The body must not change the operand's register.
+#define each_use(operand, function, reg)                                                           \
+  for (Operand *operand = function_vreg(function, reg)->uses; operand; operand = operand->next)
+
+// Makes every use of `from`, debug uses too, a use of `to`.
+void function_replace_uses(Function *function, Reg from, Reg to);
+
+static inline StackObject *function_stack_object(const Function *function, int32_t frame_index) {
+  return frame_index < 0 ? &function->fixed_stack.items[-1 - frame_index]
+                         : &function->stack.items[frame_index];
+}
+
+// ---- Blocks; mir/cfg.h has the edits that keep edges and phis right ----
+
+// A new block with the next number, placed after `previous`, or last if that is NULL.
+Block *function_new_block(Function *function, Block *previous);
+// Takes the block out of the layout and erases its instructions. It must have no edges.
+void function_erase_block(Function *function, Block *block);
+// Records the edge at both ends.
+void block_add_successor(Block *block, Block *successor, uint32_t probability);
+// NULL if there is none.
+Instr *block_first_non_phi(const Block *block);
+Instr *block_first_terminator(const Block *block);
+
+// ---- Instructions ----
+
+// In no block, with copies of the operands, which may be NULL to only make room for `count`.
+Instr *instr_new(Function *function, uint32_t opcode, const Operand *operands, uint32_t count);
+// In no block, with the same operands, flags and memory operands.
+Instr *instr_clone(Function *function, const Instr *instr);
+// Inserts before `position`, or at the end if that is NULL.
+void block_insert(Block *block, Instr *position, Instr *instr);
+// The instruction stays readable, and may be inserted again.
+void instr_erase(Instr *instr);
+// Unlike erasing and inserting, this keeps its place in the use lists.
+void instr_move(Instr *instr, Block *block, Instr *position);
+
+// These may move the instruction's operands.
+void instr_add_operand(Function *function, Instr *instr, Operand operand);
+void instr_remove_operand(Instr *instr, uint32_t index);
+void instr_set_operand(Instr *instr, uint32_t index, Operand operand);
+// Changing to the same register keeps the operand's place in the list.
+void instr_set_reg(Instr *instr, uint32_t index, Reg reg);
+void instr_add_memory(Function *function, Instr *instr, const MemoryOperand *memory);
+
+// For an instruction in a block.
+static inline Type instr_type(const Instr *instr, uint32_t index) {
+  return function_type(instr->block->function, instr_reg(instr, index));
+}
+// Whether its opcode has any of the DESC_* properties.
+static inline bool instr_has_property(const Instr *instr, uint32_t properties) {
+  return target_instr_properties(instr->block->function->target, instr->opcode) & properties;
+}
