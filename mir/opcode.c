@@ -4,7 +4,6 @@
 
 #include "mir/opcode_forms.h"
 
-// NOLINTBEGIN(bugprone-macro-parentheses): a string that initializes an array cannot have them
 const OpcodeInfo opcode_table[OPCODE_TARGET_FIRST] = {
 #define OPCODE(id, allowed, traits, summary, ...)                                                  \
   {.name = #id, .flags = (allowed), .properties = (traits), __VA_ARGS__},
@@ -19,7 +18,6 @@ static const char summaries[OPCODE_TARGET_FIRST][SUMMARY_SIZE] = {
 #define GENERIC OPCODE
 #include "mir/opcodes.def"
 };
-// NOLINTEND(bugprone-macro-parentheses)
 
 // A one-byte hash that the compiler can compute, so that finding a name needs no table built at
 // start-up: memchr over the keys leaves one or two candidates.
@@ -68,9 +66,8 @@ const char *flag_name(Flags flag) { return flag_names[__builtin_ctz(flag)]; }
 
 Flags flag_find(const char *name, size_t length) {
   for (unsigned bit = 0; bit < FLAG_BIT_COUNT; bit++) {
-    if (is_word(flag_names[bit], WORD_SIZE, name, length)) {
+    if (is_word(flag_names[bit], WORD_SIZE, name, length))
       return (Flags)1 << bit;
-    }
   }
   return 0;
 }
@@ -95,12 +92,10 @@ static Predicate flip_ordering(Predicate predicate, unsigned bits) {
 }
 
 Predicate predicate_inverse(Predicate predicate) {
-  if (predicate_is_float(predicate)) {
+  if (predicate_is_float(predicate))
     return (Predicate)(predicate ^ FCMP_TRUE);
-  }
-  if (predicate_is_equality(predicate)) {
+  if (predicate_is_equality(predicate))
     return predicate == ICMP_EQ ? ICMP_NE : ICMP_EQ;
-  }
   return flip_ordering(predicate, 3);
 }
 
@@ -117,17 +112,15 @@ const char *opcode_summary(Opcode opcode) { return summaries[opcode]; }
 
 const char *opcode_newer_name(Opcode opcode) {
   for (size_t i = 0; i < RENAMED_COUNT; i++) {
-    if (renamed[i].opcode == opcode) {
+    if (renamed[i].opcode == opcode)
       return renamed[i].name;
-    }
   }
   return NULL;
 }
 
 bool opcode_find(const char *name, size_t length, Opcode *found) {
-  if (length < SHORTEST_NAME) {
+  if (length < SHORTEST_NAME)
     return false;
-  }
   uint8_t key = NAME_KEY(name, length);
   const uint8_t *end = name_keys + OPCODE_TARGET_FIRST;
   for (const uint8_t *at = name_keys; (at = memchr(at, key, (size_t)(end - at))); at++) {
@@ -154,9 +147,8 @@ const Slot *opcode_slot(Opcode opcode, size_t index, size_t count) {
   case VARIADIC_DEFS: return &info->slots[index > 0 && index + 1 == count];
   case VARIADIC_USES: return &info->slots[index < info->slot_count ? index : info->slot_count - 1U];
   case VARIADIC_INCOMING:
-    if (index % 2 == 1) {
+    if (index % 2 == 1)
       return opcode == G_PHI ? &incoming_typed : &incoming_value;
-    }
     return index == 0 ? &info->slots[0] : &incoming_block;
   case VARIADIC_FREE:
     if (info->slots[0].kind == SLOT_INTRINSIC) {

@@ -3,8 +3,7 @@
 // mir/opcodes.def has one row an opcode: its operands, the constraints on its types, the flags that
 // it may carry, its properties and a summary. Everything here is constant and pointer-free.
 // mir/opcode_types.h applies the type constraints.
-#ifndef MIR_OPCODE_H
-#define MIR_OPCODE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -189,12 +188,14 @@ enum {
   RELATION_OTHER_SPACE = 1 << 13, // a pointer into another address space
   RELATION_BOOLEAN = 1 << 14,     // a truth value: one bit a lane, until a target widens it
   RELATION_WHOLE_BYTES = 1 << 15, // an even number of bytes a lane
+  RELATION_TWO_BITS = 1 << 16,    // at least two bits a lane
+  RELATIONS_OF_ONE_TYPE = RELATION_BOOLEAN | RELATION_WHOLE_BYTES | RELATION_TWO_BITS,
 };
 
 typedef struct TypeRule {
   uint8_t elements; // ELEMENT_*
   uint8_t shapes;   // SHAPE_*
-  uint16_t relations;
+  uint32_t relations;
 } TypeRule;
 
 enum {
@@ -253,5 +254,3 @@ bool opcode_find(const char *name, size_t length, Opcode *found);
 // The slot of operand `index` of `count` explicit operands, with repeats and phi pairs unfolded;
 // NULL where the opcode says nothing.
 const Slot *opcode_slot(Opcode opcode, size_t index, size_t count);
-
-#endif

@@ -1,7 +1,6 @@
 // The operand lists and type constraints that the rows of mir/opcodes.def name.
 // Each FORM_ macro is part of an OpcodeInfo's initializer. Only mir/opcode.c includes this.
-#ifndef MIR_OPCODE_FORMS_H
-#define MIR_OPCODE_FORMS_H
+#pragma once
 
 // clang-format off
 #define SLOTS(defs, ...) .def_count = (defs), .slots = {__VA_ARGS__}, \
@@ -58,8 +57,8 @@
     SLOTS(1, T0(dst), T0(src), T1(lsb), T1(width)), TYPES(SCALAR(INTEGER), SCALAR(INTEGER))
 #define FORM_COMPARE(kind, elements) \
     SLOTS(1, T0(dst), IS(kind, predicate), T1(lhs), T1(rhs)), TYPES(TRUTH, LANEWISE(elements, 0))
-#define FORM_THREE_WAY \
-    SLOTS(1, T0(dst), T1(lhs), T1(rhs)), TYPES(EITHER(INTEGER), LANEWISE(INTEGER, 0))
+#define FORM_THREE_WAY SLOTS(1, T0(dst), T1(lhs), T1(rhs)), \
+    TYPES(RULE(INTEGER, ANY, RELATION_TWO_BITS), LANEWISE(INTEGER, 0))
 #define FORM_SELECT SLOTS(1, T0(dst), T1(condition), T0(if_true), T0(if_false)), \
     TYPES(EITHER(ANY), RULE(INTEGER, ANY, RELATION_LANES_OR_SCALAR | RELATION_BOOLEAN))
 #define FORM_SCALE SLOTS(1, T0(dst), T0(src), T1(exponent)), \
@@ -95,5 +94,3 @@
 #define DEBUG_INFO (OPCODE_META | OPCODE_DEBUG)
 #define CONVERGES OPCODE_CONVERGENT
 // clang-format on
-
-#endif
