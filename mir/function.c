@@ -47,8 +47,7 @@ const char *function_reg_name(const Function *function, Arena *arena, Reg reg) {
   const VReg *vreg = function_vreg(function, reg);
   if (vreg->name.size)
     return str_format(arena, "%%%.*s", STR_ARG(vreg->name)).data;
-  bool is_new = vreg->number_in_source == NO_NUMBER;
-  return str_format(arena, "%%%u", is_new ? reg_virtual_index(reg) : vreg->number_in_source).data;
+  return str_format(arena, "%%%u", function_reg_number(function, reg)).data;
 }
 
 void function_replace_uses(Function *function, Reg from, Reg to) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "mir/instr.h"
+#include "mir/ir.h"
 
 typedef struct Module Module;
 typedef struct Function Function;
@@ -17,6 +18,7 @@ typedef struct VReg {
   RegClass reg_class;        // REG_CLASS_NONE if it has none
   RegBank bank;              // REG_BANK_NONE if it has none
   uint32_t number_in_source; // NO_NUMBER if it is named or new; see function_reg_name
+  Reg hint;                  // its preferred-register, or REG_NONE
   Str name;
 } VReg;
 
@@ -49,8 +51,14 @@ struct Block {
   VEC(Block *) predecessors;
   VEC(LiveIn) live_ins;
   bool is_landing_pad, is_funclet_entry, is_inline_asm_target, has_address_taken;
+  bool is_scope_entry;
+  bool is_in_block_address; // a blockaddress in the IR or in an operand names its IR block
+  Str ir_block;         // %ir-block.N, if its IR block has no name
   Str ir_address_taken; // the operand of ir-block-address-taken, or empty
-  uint32_t alignment, call_frame_size;
+  Str section;          // the operand of bbsections, or empty
+  uint32_t call_frame_size;
+  uint64_t alignment;
+  const Field *save_point, *restore_point; // its entries in frameInfo, or NULL
 };
 
 typedef enum StackObjectKind {
@@ -65,6 +73,9 @@ typedef struct StackObject {
   int64_t offset;
   uint64_t size, alignment;
   bool is_immutable, is_aliased;
+  Str stack_id; // empty for the default stack
+  Reg callee_saved;   // the register that is saved there, or REG_NONE
+  const Field *entry; // as it was read, for the other keys; may be NULL
 } StackObject;
 
 typedef VEC(Block *) Blocks;
@@ -74,6 +85,14 @@ typedef VEC(Reg) Regs;
 typedef struct FunctionLiveIn {
   Reg physical, virtual;
 } FunctionLiveIn;
+
+// Spellings of other versions of LLVM that a function was read in, and is printed in.
+enum {
+  DIALECT_HEADER = 1 << 0,              // keys that LLVM 22 lacks
+  DIALECT_NEWER_OPCODES = 1 << 1,       // G_CTLZ_ZERO_POISON
+  DIALECT_SHORT_SUBREG_TO_REG = 1 << 2, // without its first immediate, which the model still has
+  DIALECT_QUOTED_BLOCKS = 1 << 3,       // bb.1."odd name"
+};
 
 struct Function {
   Arena arena;
@@ -91,6 +110,22 @@ struct Function {
   VEC(FunctionLiveIn) live_ins;
   VEC(StackObject) stack, fixed_stack; // frame index I is stack[I], or fixed_stack[-1 - I]
   VEC(Blocks) jump_tables;
+  bool tracks_debug_user_values, adjusts_stack, callee_saved_info_valid;
+  bool has_stack_protector, has_callee_saved_regs;
+  int32_t stack_protector; // a frame index
+  uint64_t stack_size;
+  Regs callee_saved_regs; // the key calleeSavedRegisters
+  Regs saved_regs;        // those that stack objects hold
+  Regs reserved_regs;     // those that machineFunctionInfo sets aside
+
+  // All the keys that were read, such as frameInfo and machineFunctionInfo. Where a member above
+  // says the same, the member counts.
+  Field header;
+  const IrGlobal *ir;        // NULL if the file has no IR
+  Str cpu, features;         // from its IR attributes and the command line
+  uint32_t dialect;          // DIALECT_*
+  uint32_t new_number_shift; // keeps the numbers of new registers clear of the file's
+  Map vreg_flags;            // from a register to the mask of its TARGET_VREG_FLAGs, if it has any
 };
 
 // An empty function in SSA form that tracks liveness. The name is copied.
@@ -132,6 +167,11 @@ static inline uint32_t function_use_count(const Function *function, Reg reg) {
 }
 // The first use that is not a debug use, or NULL.
 Operand *function_first_use(const Function *function, Reg reg);
+// The number that a virtual register without a name has in the file, or a new one.
+static inline uint32_t function_reg_number(const Function *function, Reg reg) {
+  uint32_t number = function_vreg(function, reg)->number_in_source;
+  return number != NO_NUMBER ? number : reg_virtual_index(reg) + function->new_number_shift;
+}
 // The register as the file spells it, with its sigil: "%7", "%sum", "$w0".
 const char *function_reg_name(const Function *function, Arena *arena, Reg reg);
 

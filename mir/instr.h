@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/vec.h"
+#include "mir/field.h"
 #include "mir/opcode.h"
 #include "mir/target.h"
 #include "mir/type.h"
@@ -48,6 +49,9 @@ enum {
   REG_RENAMABLE = 1 << 8,
 };
 
+// The state of an OPERAND_INT whose literal did not fit its type: i8 300.
+enum { INT_TRUNCATED = 1 << 15 };
+
 enum { SHUFFLE_UNDEF = -1 };
 
 typedef struct Operand Operand;
@@ -68,8 +72,14 @@ struct Operand {
       Instr *parent;
       Operand *next, *previous;
     };
-    int64_t immediate; // also a lane mask
-    Int value;         // OPERAND_INT, or the bits of an OPERAND_FLOAT
+    struct {
+      int64_t immediate; // also a lane mask
+      Str spelling;      // of a flag word of inline assembly, if it is printed as it was read
+    };
+    struct {
+      Int value;          // OPERAND_INT, or the bits of an OPERAND_FLOAT
+      const Str *literal; // of a float in the notation of a later LLVM; or NULL
+    };
     Block *block;
     Predicate predicate;
     Intrinsic intrinsic;
@@ -192,6 +202,7 @@ typedef struct InstrExtra {
   Str debug_location;
   Str pre_symbol, post_symbol, heap_alloc_marker, pc_sections, mmra, deactivation_symbol;
   uint32_t cfi_type, debug_number;
+  const Field *call_site, *called_global; // its entries in the header, or NULL
 } InstrExtra;
 
 struct Instr {

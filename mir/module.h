@@ -9,7 +9,9 @@ struct Module {
   Arena arena;
   const Source *source; // borrowed; names and offsets point into it
   const Target *target;
-  Str ir_text; // empty if the file has no IR
+  Str triple, data_layout; // those in force
+  Str cpu, features;       // of the command line
+  IrModule ir;
   VEC(Function *) functions;
 };
 
@@ -23,6 +25,10 @@ uint32_t function_index_bits(const Function *function, uint32_t address_space);
 bool function_is_non_integral_space(const Function *function, uint32_t address_space);
 // Of the IR function: "optsize", "minsize", "target-features". `value` may be NULL.
 bool function_has_attribute(const Function *function, const char *name, Str *value);
+// Whether the IR function has a !dbg attachment.
+bool function_has_debug_info(const Function *function);
+// The name of the IR function's personality routine, or "".
+Str function_personality(const Function *function);
 // The definition of a node such as `!3`, after its `=`; an inline node is returned as it is.
 Str function_metadata(const Function *function, Str reference);
 

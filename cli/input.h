@@ -1,0 +1,29 @@
+// How every command loads a .mir file: `-` for standard input, --triple, --target-file and --jobs.
+// A command that does not declare one of these options gets its default.
+#pragma once
+
+#include "cli/command.h"
+#include "mirparse/rewrite.h"
+
+#define OPTION_TRIPLE                                                                              \
+  { "--triple", "T", "the target (default: the embedded IR's, the first RUN line's, or AArch64)" }
+#define OPTION_TARGET_FILE                                                                         \
+  { "--target-file", "FILE", "load the description of a target of your own" }
+
+// It must not be moved once loaded.
+typedef struct Input {
+  Source source;
+  ReadOptions options;
+  Module module;
+} Input;
+
+// Reads the options alone. False after a diagnostic.
+bool input_options(Invocation *call, ReadOptions *options);
+// Loads and reads the file. Call input_free whatever the result.
+Status input_load(Invocation *call, const char *path, Input *input);
+// First prints the invocation's diagnostics, which may point into the source.
+void input_free(Invocation *call, Input *input);
+
+// Loads the file, runs mir_rewrite, prints what the steps report, and writes the output as -o says.
+// The caller fills in all of `rewrite` but `read`.
+Status input_rewrite(Invocation *call, const char *path, Rewrite rewrite);

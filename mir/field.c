@@ -1,0 +1,47 @@
+#include "mir/field.h"
+
+static Field *find_key(const Field *map, Str key) {
+  each_field(item, map) if (item->key.size == key.size && str_equal(item->key, key)) return item;
+  return NULL;
+}
+
+Field *field_find(const Field *map, const char *key) { return find_key(map, str_from(key)); }
+
+Str field_text(const Field *map, const char *key) {
+  const Field *item = field_find(map, key);
+  return item ? item->text : STR("");
+}
+
+bool field_is_true(const Field *map, const char *key) {
+  return str_is(field_text(map, key), "true");
+}
+
+uint64_t field_number(const Field *map, const char *key) {
+  Str text = field_text(map, key);
+  bool is_negative = str_consume(&text, "-");
+  uint64_t value = 0;
+  if (!str_to_u64(text, &value))
+    return 0;
+  return is_negative ? -value : value;
+}
+
+static void unshare_items(Arena *arena, Field *map, uint32_t room) {
+  Field *items = arena_alloc_uninitialized(arena, room * sizeof *items);
+  if (map->count)
+    memcpy(items, map->items, map->count * sizeof *items);
+  map->items = items;
+}
+
+void field_set(Arena *arena, Field *map, Field item) {
+  unshare_items(arena, map, map->count + 1);
+  map->kind = FIELD_MAP;
+  Field *old = find_key(map, item.key);
+  *(old ? old : &map->items[map->count++]) = item;
+}
+
+void field_remove(Arena *arena, Field *map, const char *key) {
+  if (!field_find(map, key))
+    return;
+  unshare_items(arena, map, map->count);
+  vec_remove(map, (uint32_t)(field_find(map, key) - map->items));
+}

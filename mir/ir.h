@@ -1,0 +1,80 @@
+// What MIR needs to know of the embedded IR module. The module stays text: it is scanned for names,
+// and never checked. Every Str points into that text.
+#pragma once
+
+#include "base/map.h"
+#include "base/vec.h"
+
+typedef enum IrGlobalKind { IR_VARIABLE, IR_ALIAS, IR_DECLARATION, IR_DEFINITION } IrGlobalKind;
+
+typedef struct IrGlobal {
+  IrGlobalKind kind;
+  Str name;       // as an operand has it: without the `@`, and quoted if it must be
+  Str text;       // a variable: all after its `=`; a function: from `define` to its parameters
+  Str parameters; // of a function, without the parentheses
+  Str attributes; // of a function: between its parameters and its body
+  Str body;       // without the braces
+  uint32_t address_space;
+} IrGlobal;
+
+// A line `attributes #N = { TEXT }`.
+typedef struct IrAttributeGroup {
+  uint64_t number;
+  Str text;
+} IrAttributeGroup;
+
+typedef struct IrModule {
+  Str text; // with the indentation that it has in the file; empty if the file has no IR
+  uint32_t indent;
+  Str source_name, triple, data_layout; // as the text gives them, or empty
+  VEC(IrGlobal *) globals;              // in order
+  VEC(IrGlobal *) unnamed_globals;
+  VEC(IrAttributeGroup) attribute_groups;
+  VEC(Str) incidental; // comment lines, and the lines that give the three names above
+  Map global_by_name;  // to an IrGlobal *
+  Map group_by_number; // to a Str *
+  Map node_by_number;  // to a Str *, the text after `!N =`
+  Map type_by_name;    // to a Str *, the text after `%NAME = type`
+} IrModule;
+
+// ---- Tokens ----
+
+// Takes the next token off the text: a word or number with its sigil, a string, or one other
+// character. Comments are skipped. Empty at the end.
+Str ir_next(Str *text);
+static inline Str ir_peek(Str text) { return ir_next(&text); }
+bool ir_accept(Str *text, const char *token);
+// After an opening bracket of any kind: takes all up to its partner, and gives what was between.
+Str ir_take_bracketed(Str *text);
+// If the text goes on with `addrspace(N)`, takes that.
+bool ir_take_address_space(Str *text, uint32_t *address_space);
+// The contents of a string, with \\ and \XX undone. Any other token is returned as it is.
+Str ir_unquote(Arena *arena, Str token);
+// A name as LLVM prints it after a sigil: quoted and escaped unless it is plain.
+Str ir_quote(Arena *arena, Str name);
+// The same escapes, without the quotes.
+Str ir_escape(Arena *arena, Str text);
+
+// ---- Types ----
+
+typedef struct IrType {
+  uint64_t size;                           // in bytes with padding; 0 if it has no size
+  uint64_t alignment, preferred_alignment; // in bytes
+  uint32_t address_space;
+  bool is_pointer, is_void;
+} IrType;
+
+// Takes a type off the text, and lays it out by a data layout. False if there is no type there.
+bool ir_take_type(const IrModule *ir, Str data_layout, Str *text, IrType *type);
+// The fields after a data layout's entry such as "p1:" or "i64:", in bits; 0 for those it omits.
+// False if it has no such entry.
+enum { IR_LAYOUT_FIELDS = 4 };
+bool ir_layout_entry(Str data_layout, char letter, uint64_t number,
+                     uint64_t fields[IR_LAYOUT_FIELDS]);
+
+// ---- Look-ups ----
+
+// By the `text` of an OPERAND_GLOBAL; NULL if there is none.
+const IrGlobal *ir_find_global(const IrModule *ir, Str name);
+// Among a function's attributes and their groups. `value` may be NULL.
+bool ir_find_attribute(const IrModule *ir, Str attributes, const char *name, Str *value);

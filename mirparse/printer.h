@@ -1,0 +1,37 @@
+// Prints MIR, in the dialect in which it was read. Nothing here requires that it be valid.
+#pragma once
+
+#include "mir/module.h"
+
+typedef enum PrintStyle {
+  // Only the header keys that were read or are needed. Registers keep the file's numbers.
+  PRINT_PLAIN,
+  // The same, and blocks keep the file's numbers too: for messages about the file.
+  PRINT_AS_SOURCE,
+  // As llc prints a file: every key, everything renumbered, an IR module even if there was none.
+  PRINT_AS_LLC,
+} PrintStyle;
+
+typedef struct PrintOptions {
+  PrintStyle style;
+  bool simplify; // as -simplify-mir: leave out default values and what a reader can infer
+  unsigned jobs; // 0 means 1
+} PrintOptions;
+
+void mir_print_module(Buf *out, const Module *module, const PrintOptions *options);
+// One YAML document, from `---` to `...`. A function that was built, not read, prints too.
+void mir_print_function(Buf *out, const Function *function, const PrintOptions *options);
+// The blocks alone, as they stand under `body:`.
+void mir_print_body(Buf *out, const Function *function, const PrintOptions *options);
+
+// These print no indentation and no newline. The instruction need not be in a block.
+void mir_print_instr(Buf *out, const Function *function, const Instr *instr, PrintStyle style);
+void mir_print_operand(Buf *out, const Function *function, const Instr *instr, uint32_t index,
+                       PrintStyle style);
+void mir_print_memory(Buf *out, const Function *function, const MemoryOperand *memory,
+                      PrintStyle style);
+// What follows the operands: " debug-location !3" or ", debug-location !3", and the like.
+void mir_print_extras(Buf *out, const Instr *instr);
+void mir_print_block_label(Buf *out, const Block *block, PrintStyle style); // bb.1.name (align 4)
+void mir_print_reg(Buf *out, const Function *function, Reg reg, PrintStyle style); // %1, $w0
+// For a type, see type_print in mir/type.h.

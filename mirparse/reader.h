@@ -1,0 +1,28 @@
+// Reads a .mir file of any dialect into a Module, computing what LLVM's parser computes: register
+// and block numbers, successors, probabilities, ties and function properties. It does not verify.
+// Errors have LLVM's words and places; reading stops at the first in file order.
+#pragma once
+
+#include "base/diag.h"
+#include "base/status.h"
+#include "mir/module.h"
+
+// Zeroed options are right for most callers.
+typedef struct ReadOptions {
+  Str triple;                // else the embedded IR's, else the first RUN line's, else AArch64
+  Str cpu, features;         // as -mcpu and -mattr; with no `triple`, else the first RUN line's
+  const Target *description; // a user's, tried before the built-in targets
+  unsigned jobs;             // 0 means 1
+  // Refuse what llc refuses but other commands keep: keys that no LLVM has, and call sites without
+  // `call_site_info`. Functions then follow the IR's order, with empty ones for those it alone has.
+  bool as_llc, call_site_info;
+  const Source *yaml_source; // if set, the same text under the name that errors of YAML get
+} ReadOptions;
+
+// Fills a zeroed module, which borrows the source. Call module_free whatever the result: STATUS_OK,
+// STATUS_BAD_INPUT, or STATUS_UNDECIDED for a target that has no description.
+Status mir_read(Module *module, const Source *source, const ReadOptions *options, Diags *diags);
+
+// Takes a type such as `s32`, `p1` or `<4 x f32>` off the front of the text. Pointers get the
+// target's width, or 64 bits if it is NULL. False, with the text unchanged, if there is none.
+bool mir_take_type(const Target *target, Str *text, Type *type);
