@@ -1,7 +1,9 @@
 #include "mir/field.h"
 
 static Field *find_key(const Field *map, Str key) {
-  each_field(item, map) if (item->key.size == key.size && str_equal(item->key, key)) return item;
+  each_field (item, map)
+    if (item->key.size == key.size && str_equal(item->key, key))
+      return item;
   return NULL;
 }
 

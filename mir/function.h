@@ -53,9 +53,9 @@ struct Block {
   bool is_landing_pad, is_funclet_entry, is_inline_asm_target, has_address_taken;
   bool is_scope_entry;
   bool is_in_block_address; // a blockaddress in the IR or in an operand names its IR block
-  Str ir_block;         // %ir-block.N, if its IR block has no name
-  Str ir_address_taken; // the operand of ir-block-address-taken, or empty
-  Str section;          // the operand of bbsections, or empty
+  Str ir_block;             // %ir-block.N, if its IR block has no name
+  Str ir_address_taken;     // the operand of ir-block-address-taken, or empty
+  Str section;              // the operand of bbsections, or empty
   uint32_t call_frame_size;
   uint64_t alignment;
   const Field *save_point, *restore_point; // its entries in frameInfo, or NULL
@@ -73,7 +73,7 @@ typedef struct StackObject {
   int64_t offset;
   uint64_t size, alignment;
   bool is_immutable, is_aliased;
-  Str stack_id; // empty for the default stack
+  Str stack_id;       // empty for the default stack
   Reg callee_saved;   // the register that is saved there, or REG_NONE
   const Field *entry; // as it was read, for the other keys; may be NULL
 } StackObject;

@@ -75,7 +75,7 @@ Str function_metadata(const Function *function, Str reference) {
   if (node)
     return *(const Str *)node->constant;
   const Field *own_nodes = field_find(&function->header, "machineMetadataNodes");
-  each_field(own, own_nodes) {
+  each_field (own, own_nodes) {
     Str definition = own->text;
     if (str_equal(str_trim(str_cut(&definition, '=')), reference))
       return str_trim(definition);
