@@ -7,4 +7,5 @@ enum {
   LIMIT_INTEGER_BITS = 65535,
   LIMIT_VECTOR_LANES = 65535,
   LIMIT_THREADS = 256,
+  LIMIT_TARGET_ENTRIES = 64 * 1024 * 1024, // in a target description, with its ranges expanded
 };
