@@ -8,8 +8,7 @@
 // Look-ups by name accept any text. Accessors require a number that is in range for the target,
 // so check numbers that come from the input (an immediate used as a subregister index or a class)
 // against the matching `target_*_count` first.
-#ifndef MIRLAB_MIR_TARGET_H
-#define MIRLAB_MIR_TARGET_H
+#pragma once
 
 #include "base/arena.h"
 #include "base/diag.h"
@@ -29,7 +28,7 @@ const Target *target_find(Str triple);
 
 // Reads a description (docs/targets.md) into `arena` and gives its first mode. On malformed text
 // it reports a located error and gives NULL. The result does not refer to `source`.
-const Target *target_read(Arena *arena, const Source *source, Diagnostics *diagnostics);
+const Target *target_read(Arena *arena, const Source *source, Diags *diags);
 
 // The mode of `target`'s description for a triple, or NULL if it describes no such architecture.
 const Target *target_for_triple(const Target *target, Str triple);
@@ -46,7 +45,8 @@ Str target_data_layout(const Target *target);
 bool target_is_big_endian(const Target *target);
 unsigned target_pointer_bits(const Target *target, unsigned address_space);
 unsigned target_index_bits(const Target *target, unsigned address_space);
-unsigned target_stack_alignment(const Target *target); // in bytes
+unsigned target_stack_alignment(const Target *target);    // in bytes
+unsigned target_function_alignment(const Target *target); // the least, in bytes
 
 // ---- Registers ----
 
@@ -98,12 +98,12 @@ unsigned target_reg_bits(const Target *target, Reg reg); // its minimal class's 
 bool target_reg_is_constant(const Target *target, Reg reg);
 bool target_reg_in_allocatable_class(const Target *target, Reg reg); // it may still be reserved
 
-Reg target_stack_pointer(const Target *target); // REG_NONE if each function chooses its own
-Reg target_frame_pointer(const Target *target); // of a function that has one; may be REG_NONE
+Reg target_stack_pointer(const Target *target);    // REG_NONE if each function chooses its own
+Reg target_frame_pointer(const Target *target);    // of a function that has one; may be REG_NONE
 RegList target_callee_saved(const Target *target); // in the C calling convention
 
 // CFI instructions use the numbering of exception-handling frames.
-int target_dwarf_number(const Target *target, Reg reg);          // -1 if it has none
+int target_dwarf_number(const Target *target, Reg reg);           // -1 if it has none
 Reg target_reg_from_dwarf(const Target *target, unsigned number); // REG_NONE if there is none
 
 // LLVM decides for each function which registers are reserved. These are its answers for sample
@@ -148,23 +148,23 @@ typedef uint16_t RegClass;
 
 RegClass target_find_class(const Target *target, Str name); // lower-case; or REG_CLASS_NONE
 uint32_t target_class_count(const Target *target);
-Str target_class_name(const Target *target, RegClass class);      // "gpr64sp", as MIR has it
-Str target_class_llvm_name(const Target *target, RegClass class); // "GPR64sp", for messages
-unsigned target_class_bits(const Target *target, RegClass class);
-uint64_t target_class_lanes(const Target *target, RegClass class);
-bool target_class_is_allocatable(const Target *target, RegClass class);
-RegList target_class_members(const Target *target, RegClass class); // ascending
-bool target_class_contains(const Target *target, RegClass class, Reg reg); // any `reg` is fine
+Str target_class_name(const Target *target, RegClass reg_class);      // "gpr64sp", as MIR has it
+Str target_class_llvm_name(const Target *target, RegClass reg_class); // "GPR64sp", for messages
+unsigned target_class_bits(const Target *target, RegClass reg_class);
+uint64_t target_class_lanes(const Target *target, RegClass reg_class);
+bool target_class_is_allocatable(const Target *target, RegClass reg_class);
+RegList target_class_members(const Target *target, RegClass reg_class);        // ascending
+bool target_class_contains(const Target *target, RegClass reg_class, Reg reg); // any `reg` is fine
 bool target_is_subclass_or_equal(const Target *target, RegClass sub, RegClass super);
 
 // Each of these gives REG_CLASS_NONE when there is no such class.
 RegClass target_common_subclass(const Target *target, RegClass a, RegClass b);
 // The largest subclass whose members all have subregister `index`.
-RegClass target_subclass_with_subreg(const Target *target, RegClass class, SubRegIndex index);
-// The largest subclass of `class` whose members all have their subregister `index` in `part`.
-RegClass target_matching_super_class(const Target *target, RegClass class, RegClass part,
+RegClass target_subclass_with_subreg(const Target *target, RegClass reg_class, SubRegIndex index);
+// The largest subclass of `reg_class` whose members all have their subregister `index` in `part`.
+RegClass target_matching_super_class(const Target *target, RegClass reg_class, RegClass part,
                                      SubRegIndex index);
-RegClass target_largest_legal_super_class(const Target *target, RegClass class);
+RegClass target_largest_legal_super_class(const Target *target, RegClass reg_class);
 RegClass target_minimal_class(const Target *target, Reg reg);
 
 // A type as classes list them. A scalar has 0 lanes. Give a pointer, or a vector of pointers, 0
@@ -186,7 +186,7 @@ uint32_t target_bank_count(const Target *target);
 Str target_bank_name(const Target *target, RegBank bank);      // "gpr"
 Str target_bank_llvm_name(const Target *target, RegBank bank); // "GPR"
 unsigned target_bank_max_bits(const Target *target, RegBank bank);
-bool target_bank_covers(const Target *target, RegBank bank, RegClass class);
+bool target_bank_covers(const Target *target, RegBank bank, RegClass reg_class);
 
 // ---- Instructions ----
 // Opcodes below OPCODE_TARGET_FIRST are those of mir/opcode.h; the target's own follow.
@@ -244,6 +244,14 @@ typedef enum {
   DESC_OPERAND_TARGET, // a kind of the target's own, such as "register or inline constant"
 } OperandDescKind;
 
+// The comment that RISC-V prints after an immediate.
+typedef enum {
+  DESC_COMMENT_NONE,
+  DESC_COMMENT_ELEMENT_WIDTH, // /* e32 */
+  DESC_COMMENT_VECTOR_POLICY, // /* ta, mu */
+  DESC_COMMENT_VECTOR_TYPE,   // /* e32, m1, ta, mu */
+} OperandDescComment;
+
 typedef struct {
   RegClass reg_class; // REG_CLASS_NONE if unconstrained
   uint8_t kind;       // OperandDescKind
@@ -252,6 +260,8 @@ typedef struct {
   bool early_clobber;
   bool optional_def;
   bool predicate;
+  uint8_t comment; // OperandDescComment
+  uint8_t unused;  // so that no byte of a built description is indeterminate
 } OperandDesc;
 
 typedef struct {
@@ -327,5 +337,3 @@ Intrinsic target_find_intrinsic(const Target *target, Str name);
 uint32_t target_intrinsic_count(const Target *target); // counts INTRINSIC_NONE
 Str target_intrinsic_name(const Target *target, Intrinsic intrinsic);
 uint32_t target_intrinsic_properties(const Target *target, Intrinsic intrinsic);
-
-#endif
