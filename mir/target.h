@@ -37,6 +37,9 @@ const Target *target_for_triple(const Target *target, Str triple);
 // `target` is the triple's own mode. Empty and unknown names change nothing. Never NULL.
 const Target *target_for_cpu(const Target *target, Str cpu, Str features);
 
+// Whether the mode has a feature. It knows only those that choose modes: "wavefrontsize32", ...
+bool target_has_feature(const Target *target, const char *name);
+
 Str target_name(const Target *target);      // LLVM's back end: "AArch64", "X86", "RISCV", ...
 Str target_mode_name(const Target *target); // "aarch64", "x86_64-darwin", "amdgcn:gfx1010", ...
 bool target_is(const Target *target, const char *name); // compares with target_name

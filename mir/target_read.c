@@ -1,0 +1,114 @@
+// Turns the text of a description into a blob.
+//
+//   "mirlab-target" VERSION   "name" NAME   "counts" ...   DEFINITION...   MODE...   "end"
+#include "mir/target_reader.h"
+
+enum { FORMAT_VERSION = 1 };
+
+static void start_statement(Reader *reader, const char *keyword) {
+  reader_end_statement(reader);
+  reader_next_statement(reader);
+  reader_expect(reader, keyword);
+}
+
+static void read_heading(Reader *reader) {
+  reader_next_statement(reader);
+  reader_expect(reader, "mirlab-target");
+  if (reader_number(reader, UINT32_MAX) != FORMAT_VERSION)
+    reader_fail(reader,
+                "this mirlab reads version %d of the format; generate the description again",
+                FORMAT_VERSION);
+  start_statement(reader, "name");
+  reader->description.name = reader_store_text(reader, reader_word(reader, "a name"));
+  start_statement(reader, "counts");
+  reader_counts(reader);
+}
+
+// The closing "end" tells a whole file from one that was cut short.
+static Str next_keyword(Reader *reader) {
+  reader_end_statement(reader);
+  if (!reader_next_statement(reader))
+    reader_fail(reader, "the description stops here, before its 'end'");
+  return reader_word(reader, "a keyword");
+}
+
+static void read_statements(Reader *reader) {
+  Str keyword = next_keyword(reader);
+  while (reader_register_statement(reader, keyword) ||
+         reader_instruction_statement(reader, keyword))
+    keyword = next_keyword(reader);
+  if (!str_is(keyword, "mode") && !str_is(keyword, "end"))
+    reader_fail(reader, "expected a definition or 'mode'");
+  if (reader->failed)
+    return;
+  reader_finish_registers(reader);
+  reader_finish_instructions(reader);
+  while (!reader->failed && reader_mode_statement(reader, keyword))
+    keyword = next_keyword(reader);
+  if (!str_is(keyword, "end"))
+    reader_fail(reader, "expected a statement of a mode, or 'end'");
+  reader_finish_modes(reader);
+  if (reader_next_statement(reader)) {
+    reader->word.data = reader->at;
+    reader_fail(reader, "nothing may follow 'end'");
+  }
+}
+
+static NameTable store_names(Reader *reader, const Space *space) {
+  uint32_t count = space->names.count, slot_count = 1;
+  while (slot_count < 2 * count)
+    slot_count *= 2;
+  uint32_t *slots = arena_array(&reader->arena, uint32_t, slot_count);
+  TextRef *names = arena_array(&reader->arena, TextRef, count);
+  for (uint32_t number = 0; number < count; number++) {
+    Str name = space->names.items[number];
+    names[number] = reader_store_text(reader, name);
+    uint32_t slot = str_hash(name) & (slot_count - 1);
+    while (slots[slot])
+      slot = (slot + 1) & (slot_count - 1);
+    slots[slot] = number + 1;
+  }
+  NameTable table = {.names = reader_store(reader, names, count, sizeof *names)};
+  table.slots = reader_store(reader, slots, slot_count, sizeof *slots);
+  return table;
+}
+
+bool target_build(const Source *source, Buf *blob, Diags *diags) {
+  Reader reader = {
+      .source = source,
+      .diags = diags,
+      .at = source->text.data,
+      .end = str_end(source->text),
+      .word = str_take(source->text, 0),
+      .blob = blob,
+      .spaces = {[NAMES_REG].noun = "register",
+                 [NAMES_SUBREG].noun = "subregister index",
+                 [NAMES_CLASS].noun = "class",
+                 [NAMES_BANK].noun = "bank",
+                 [NAMES_MASK].noun = "mask",
+                 [NAMES_OPCODE].noun = "opcode",
+                 [NAMES_INTRINSIC].noun = "intrinsic"},
+      .units.noun = "register unit",
+      .slots.noun = "slot",
+      .modes.noun = "mode",
+      .dwarf_numbers = {.noun = "DWARF number", .limit = UINT16_MAX},
+  };
+  buf_repeat(blob, '\0', sizeof(Description));
+  reader_start_instructions(&reader);
+  read_heading(&reader);
+  read_statements(&reader);
+  for (NameKind kind = 0; kind < NAMES_KIND_COUNT && !reader.failed; kind++)
+    reader.description.tables[kind] = store_names(&reader, &reader.spaces[kind]);
+  memcpy(blob->data, &reader.description, sizeof(Description));
+  arena_free(&reader.arena);
+  return !reader.failed;
+}
+
+const Target *target_read(Arena *arena, const Source *source, Diags *diags) {
+  Buf blob = {0};
+  const Target *target = NULL;
+  if (target_build(source, &blob, diags))
+    target = blob_mode(arena_copy(arena, blob.data, blob.size), 0);
+  buf_free(&blob);
+  return target;
+}
