@@ -1,0 +1,26 @@
+// Facts about values that rules ask for. True is certain; false means "not known". Each is as
+// imprecise as LLVM 22's, and claims less where LLVM claims too much.
+#pragma once
+
+#include "combiner/sweep.h"
+
+typedef enum Indefinite {
+  INDEFINITE_UNDEF = 1 << 0,
+  INDEFINITE_POISON = 1 << 1,
+  INDEFINITE_ANY = INDEFINITE_UNDEF | INDEFINITE_POISON,
+} Indefinite;
+
+// isGuaranteedNotToBeUndefOrPoison and its two halves.
+bool is_never_indefinite(Sweep *sweep, Reg reg, Indefinite kinds);
+// Whether its def may give one from operands that are neither (canCreateUndefOrPoison); here true
+// means "not known". With `counting_flags` false, as if its flags had been dropped.
+bool can_create_indefinite(Sweep *sweep, Reg reg, Indefinite kinds, bool counting_flags);
+
+bool is_never_nan(Sweep *sweep, Reg reg);
+bool is_never_signaling_nan(Sweep *sweep, Reg reg);
+
+// Every lane has exactly one bit set, or is poison. Without `using_known_bits` only the defs count.
+bool is_power_of_two(Sweep *sweep, Reg reg, bool using_known_bits);
+
+// Both hold the same value, and are poison alike (matchEqualDefs).
+bool have_equal_defs(Sweep *sweep, Reg a, Reg b);

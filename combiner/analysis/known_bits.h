@@ -1,0 +1,17 @@
+// What is known of the bits of a register, exactly as imprecisely as LLVM 22 knows it, since more
+// knowledge would change the output. Where LLVM claims too much, these claim less.
+//
+// For a vector the answers hold of every lane. They say nothing of a value that is poison.
+// The search stops at depth 6, or 2 when unoptimized. Wide results live in the scratch arena.
+#pragma once
+
+#include "combiner/analysis/bits.h"
+#include "combiner/sweep.h"
+
+// The register must have a type.
+KnownBits known_bits(Sweep *sweep, Reg reg);
+// How many leading bits are known to equal the sign bit, itself included: at least 1.
+uint32_t known_sign_bits(Sweep *sweep, Reg reg);
+
+// Whether an integer comparison has one outcome for all values with these bits.
+bool bits_decide(Arena *arena, Predicate predicate, KnownBits a, KnownBits b, bool *outcome);

@@ -1,0 +1,98 @@
+// What a pass's target answers when a rule asks: what is legal, what is cheap, how it keeps truth
+// values. The answers are text (docs/combiner.md), indexed when read and looked into when asked.
+//
+// Once read they are not changed, so threads may share them. They borrow the text. Some depend on
+// the function: its processor, features and attributes.
+#pragma once
+
+#include "base/diag.h"
+#include "mir/function.h"
+
+// The yes-or-no questions on types: X(constant, name, how many types).
+#define TARGET_QUESTIONS(X)                                                                        \
+  X(TRUNCATE_FREE, "truncate_is_free", 2) /* from, to */                                           \
+  X(ZEXT_FREE, "zext_is_free", 2)         /* from, to */                                           \
+  X(FMA_FASTER, "fma_is_faster", 1)       /* than a multiplication and an addition */              \
+  X(FMAD_LEGAL, "fmad_is_legal", 1)                                                                \
+  X(AGGRESSIVE_FUSION, "fuses_aggressively", 1)                                                    \
+  X(FPEXT_FOLDS_INTO_FMA, "fpext_folds_into_fma", 2)   /* to, from */                              \
+  X(FPEXT_FOLDS_INTO_FMAD, "fpext_folds_into_fmad", 2) /* to, from */                              \
+  X(DIVISION_CHEAP, "division_is_cheap", 1)                                                        \
+  X(CONSTANT_UBFX_LEGAL, "constant_ubfx_is_legal", 2) /* value, position */                        \
+  X(PULLS_EXT_FROM_SHL, "pulls_ext_from_shl", 1)      /* the wide type */                          \
+  X(COMMUTES_WITH_SHIFT, "commutes_with_shift", 1)                                                 \
+  X(REASSOCIATES_SHARED, "reassociates_shared", 1) /* even an operand that has other uses */       \
+  X(FOLDS_BUILD_VECTOR_SOURCES, "prefers_build_vector_sources", 1)                                 \
+  X(MISALIGNED_FAST, "misaligned_is_fast", 2) /* memory type, pointer */
+
+typedef enum Question {
+#define X(constant, name, type_count) ASK_##constant,
+  TARGET_QUESTIONS(X)
+#undef X
+      QUESTION_COUNT
+} Question;
+
+// What the bits of a truth value wider than one bit are.
+typedef enum BooleanContents {
+  BOOLEAN_LOW_BIT, // the others are arbitrary
+  BOOLEAN_ZERO_OR_ONE,
+  BOOLEAN_ZERO_OR_MINUS_ONE,
+} BooleanContents;
+
+typedef struct TargetAnswers {
+  bool after_legalizer;
+  BooleanContents scalar_booleans, vector_booleans;
+  uint32_t vector_index_bits;
+  uint32_t repeated_divisors; // how many divisions by one value merit a reciprocal; 0 for never
+  struct AnswerLine **lines;  // by topic
+} TargetAnswers;
+
+// `text` is whole lines of `source`. A zeroed TargetAnswers says no to every question.
+bool answers_read(Arena *arena, const Source *source, Str text, TargetAnswers *answers,
+                  Diags *diags);
+
+bool question_find(Str name, Question *question);
+const char *question_name(Question question);
+uint32_t question_type_count(Question question);
+// `second` is NO_TYPE for a question on one type.
+bool answers_say(const TargetAnswers *answers, const Function *function, Question question,
+                 Type first, Type second);
+
+typedef enum Legality {
+  LEGALITY_UNSUPPORTED,
+  LEGALITY_LOWERED, // the legalizer would rewrite it in a general way
+  LEGALITY_CUSTOM,
+  LEGALITY_LEGAL,
+} Legality;
+
+// `types` has one type for each type index of the opcode, and for a load or store then the type in
+// memory, which is taken to be aligned. All three built-in passes know legality, even before the
+// legalizer.
+Legality answers_legality(const TargetAnswers *answers, const Function *function, Opcode opcode,
+                          const Type *types, uint32_t count);
+// isLegalOrBeforeLegalizer.
+static inline bool answers_allow(const TargetAnswers *answers, const Function *function,
+                                 Opcode opcode, const Type *types, uint32_t count) {
+  return !answers->after_legalizer ||
+         answers_legality(answers, function, opcode, types, count) == LEGALITY_LEGAL;
+}
+// The same for what build_int makes (isConstantLegalOrBeforeLegalizer).
+bool answers_allow_constant(const TargetAnswers *answers, const Function *function, Type type);
+
+static inline BooleanContents answers_booleans(const TargetAnswers *answers, bool is_vector) {
+  return is_vector ? answers->vector_booleans : answers->scalar_booleans;
+}
+// What a comparison gives for true: 1 or -1.
+static inline int64_t answers_true_value(const TargetAnswers *answers, bool is_vector) {
+  return answers_booleans(answers, is_vector) == BOOLEAN_ZERO_OR_MINUS_ONE ? -1 : 1;
+}
+
+// The type that the target likes for the amount by which a `shifted` is shifted.
+Type answers_shift_amount_type(const TargetAnswers *answers, const Function *function,
+                               Type shifted);
+// Whether a load or store of `accessed` can add this constant to its `pointer` at no cost.
+bool answers_offset_is_legal(const TargetAnswers *answers, const Function *function, Type accessed,
+                             Type pointer, int64_t offset);
+// Whether the access is allowed and fast at its alignment.
+bool answers_access_is_fast(const TargetAnswers *answers, const Function *function,
+                            const MemoryOperand *memory, Type pointer);

@@ -1,0 +1,83 @@
+// One pass of the combiner over a function: the order of visits, dead-code removal, and the edits
+// that rules make. It behaves as LLVM 22's combiner does; docs/combiner.md has the details.
+//
+// A rule changes the function only through the edits below and combiner/builder.h, since they
+// decide what is visited next. The order of the edits matters for that too.
+#pragma once
+
+#include "combiner/answers.h"
+#include "mir/dominators.h"
+
+typedef struct Sweep Sweep;
+
+typedef enum SweepEvent {
+  SWEEP_ERASING_DEAD, // the instruction is dead, and still in its block
+  SWEEP_REUSED,       // the builder took this instruction instead of making its like
+  SWEEP_SETTLED,      // a rewrite and its dead-code removal are over; the instruction was its root
+} SweepEvent;
+
+// Zeroed options are those of aarch64-prelegalizer-combiner at -O2.
+typedef struct SweepOptions {
+  // Tries rules on `root`, and says whether one fired.
+  bool (*visit)(Sweep *sweep, Instr *root, void *context);
+  void (*observe)(Sweep *sweep, SweepEvent event, const Instr *instr, void *context); // or NULL
+  void *context;
+  const TargetAnswers *answers;
+  bool unoptimized;      // -O0: only constants and undef are reused, and known bits stop at depth 2
+  bool without_reuse;    // every builder is private (amdgpu-prelegalizer-combiner)
+  bool keeps_dead_input; // what is dead to begin with stays (aarch64-postlegalizer-combiner)
+  bool to_fixed_point;   // sweeps again until nothing fires, which none of LLVM's passes does
+} SweepOptions;
+
+struct Sweep {
+  Function *function;
+  const TargetAnswers *answers;
+  SweepOptions options;
+  Arena scratch; // rewound after each visit
+  Instr *root;   // the instruction being visited, which may have been erased
+  bool stopped;  // set it to end the sweep after this visit
+  struct SweepState *state;
+};
+
+// Whether any rule fired. A function whose instruction selection failed is left alone.
+bool sweep_function(Function *function, const SweepOptions *options);
+
+// A sweep that visits nothing, for using the analyses or the builder on their own.
+void sweep_begin(Sweep *sweep, Function *function, const SweepOptions *options);
+void sweep_end(Sweep *sweep);
+
+// These are worked out when first asked for. minsize implies optsize.
+const Dominators *sweep_dominators(Sweep *sweep);
+bool sweep_optimizes_size(Sweep *sweep);
+bool sweep_minimizes_size(Sweep *sweep);
+
+// ---- Edits ----
+
+// Puts a new instruction before `position`, or at the end if that is NULL.
+void sweep_insert(Sweep *sweep, Block *block, Instr *position, Instr *instr);
+// Its results must have no uses by the end of the rewrite, or another def.
+void sweep_erase(Sweep *sweep, Instr *instr);
+
+// Bracket any change in place: of opcode, flags, operands or memory operands.
+void sweep_changing(Sweep *sweep, Instr *instr);
+void sweep_changed(Sweep *sweep, Instr *instr);
+// These two do their own bracketing.
+void sweep_set_reg(Sweep *sweep, Instr *instr, uint32_t index, Reg reg);
+void sweep_set_flags(Sweep *sweep, Instr *instr, Flags flags);
+
+// Whether both are virtual, of one type, and `to` meets the class or bank of `from`.
+bool sweep_can_replace(const Sweep *sweep, Reg from, Reg to);
+// Makes the uses of `from` read `to`, narrowing the class or bank of `to`. If their classes or
+// banks conflict, it defines `from` by a COPY where the root is. Erase the old def afterwards.
+void sweep_replace_reg(Sweep *sweep, Reg from, Reg to);
+// sweep_replace_reg on the instruction's only result, then sweep_erase.
+void sweep_replace_instr(Sweep *sweep, Instr *instr, Reg to);
+
+// ---- Uses ----
+
+// One operand reads it, not counting debug instructions.
+static inline bool sweep_has_one_use(const Sweep *sweep, Reg reg) {
+  return function_use_count(sweep->function, reg) == 1;
+}
+// The only instruction that reads it, however often, not counting debug instructions; or NULL.
+Instr *sweep_only_user(const Sweep *sweep, Reg reg);
