@@ -1,0 +1,239 @@
+#include "filecheck/program.h"
+
+#include "base/buf.h"
+#include "filecheck/limits.h"
+
+#include <stdlib.h>
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#define COUNT_WORK "(?C1)"
+#define RECORD_MATCH "(?C2)"
+
+enum {
+  RECORD_MATCH_NUMBER = 2,
+  CALLOUT_CONTINUE = 0,
+  CALLOUT_TRY_ANOTHER = 1,
+  WORKSPACE_INTS = 256 * 1024,
+  // Weights that make a step take about as long as one of the search's own.
+  STEPS_PER_CALL = 16,
+  STEPS_PER_CALLOUT = 4,
+  CODE_BYTES_PER_STEP = 64,
+};
+
+struct Program {
+  pcre2_code *code;
+  int64_t callout_steps;
+};
+
+typedef struct MachineState {
+  pcre2_match_context *context;
+  pcre2_match_data *match_data;
+  int *workspace;
+} MachineState;
+
+typedef struct Attempt {
+  Machine *machine;
+  const Program *program;
+  size_t position; // at the previous callout
+  Offsets *ends;
+  Span *groups;
+  uint32_t group_count;
+  bool found;
+} Attempt;
+
+static void write_byte(Buf *out, unsigned byte) {
+  static const char DIGITS[] = "0123456789abcdef";
+  buf_str(out, (Str){(char[]){'\\', 'x', DIGITS[byte / 16], DIGITS[byte % 16]}, 4});
+}
+
+static void write_set(Buf *out, const PosixNode *node) {
+  if (node->is_literal && !char_is_letter(node->literal)) {
+    write_byte(out, (unsigned char)node->literal);
+    return;
+  }
+  buf_char(out, '[');
+  size_t opened = out->size;
+  for (unsigned byte = 0; byte < BYTE_VALUES; byte++) {
+    if (!byte_set_has(&node->bytes, byte))
+      continue;
+    write_byte(out, byte);
+    unsigned first = byte;
+    while (byte + 1 < BYTE_VALUES && byte_set_has(&node->bytes, byte + 1))
+      byte++;
+    if (byte > first) {
+      buf_char(out, '-');
+      write_byte(out, byte);
+    }
+  }
+  buf_text(out, out->size == opened ? "^\\x00-\\xff]" : "]");
+}
+
+static void write_node(Buf *out, const PosixNode *node, bool captures);
+
+static void write_repeat(Buf *out, const PosixNode *node, bool captures) {
+  bool bounded = node->most != POSIX_UNBOUNDED;
+  if (node->child->kind != POSIX_BYTES) {
+    buf_text(out, "(?:");
+    write_node(out, node->child, captures);
+    buf_format(out, COUNT_WORK "){%u,", node->least);
+    if (bounded)
+      buf_u64(out, node->most);
+    buf_char(out, '}');
+    return;
+  }
+  // Never x+ or x{n,}: the DFA matcher would keep a state for each number of repetitions.
+  write_set(out, node->child);
+  buf_format(out, "{%u,%u}", node->least, bounded ? node->most : node->least);
+  if (!bounded) {
+    write_set(out, node->child);
+    buf_char(out, '*');
+  }
+  buf_text(out, COUNT_WORK);
+}
+
+static void write_backreference(Buf *out, const PosixNode *group, bool captures) {
+  // In LLVM the anchors of a group must hold wherever the group is referred to.
+  if (captures && posix_contains(group, POSIX_ANCHOR)) {
+    buf_text(out, "(?=");
+    write_node(out, group, false);
+    buf_char(out, ')');
+  }
+  buf_format(out, "\\g{%u}", group->group_number);
+}
+
+static void write_node(Buf *out, const PosixNode *node, bool captures) {
+  static const char ANCHORS[][10] = {[ANCHOR_LINE_START] = "^",
+                                     [ANCHOR_LINE_END] = "$",
+                                     [ANCHOR_WORD_START] = "\\b(?=\\w)",
+                                     [ANCHOR_WORD_END] = "\\b(?!\\w)"};
+  if (out->size > (size_t)LIMIT_REGEX_ELEMENTS * BYTE_VALUES)
+    return; // PCRE2 refuses far less
+  switch (node->kind) {
+  case POSIX_BYTES: write_set(out, node); break;
+  case POSIX_ANCHOR: buf_text(out, ANCHORS[node->anchor]); break;
+  case POSIX_BACKREFERENCE: write_backreference(out, node->referenced_group, captures); break;
+  case POSIX_REPEAT: write_repeat(out, node, captures); break;
+  case POSIX_SEQUENCE:
+    for (const PosixNode *part = node->child; part; part = part->next)
+      write_node(out, part, captures);
+    break;
+  case POSIX_GROUP:
+    buf_text(out, captures ? "(" : "(?:");
+    write_node(out, node->child, captures);
+    buf_char(out, ')');
+    break;
+  case POSIX_CHOICE:
+    buf_text(out, "(?:");
+    for (const PosixNode *part = node->child; part; part = part->next) {
+      write_node(out, part, captures);
+      buf_text(out, part->next ? "|" : ")" COUNT_WORK);
+    }
+    break;
+  }
+}
+
+Program *program_compile(const PosixNode *node, bool captures) {
+  enum { PARENTHESES_PER_LEVEL = 4 };
+  Buf text = {0};
+  write_node(&text, node, captures);
+  buf_text(&text, RECORD_MATCH);
+  pcre2_compile_context *context = pcre2_compile_context_create(NULL);
+  pcre2_set_newline(context, PCRE2_NEWLINE_LF);
+  pcre2_set_parens_nest_limit(context, PARENTHESES_PER_LEVEL * LIMIT_NESTING);
+  int error = 0;
+  size_t error_offset = 0, code_size = 0;
+  pcre2_code *code = pcre2_compile((PCRE2_SPTR)text.data, text.size,
+                                   PCRE2_ANCHORED | PCRE2_MULTILINE | PCRE2_ALT_CIRCUMFLEX |
+                                       PCRE2_NO_AUTO_POSSESS | PCRE2_NO_START_OPTIMIZE,
+                                   &error, &error_offset, context);
+  pcre2_compile_context_free(context);
+  buf_free(&text);
+  if (!code)
+    return NULL;
+  pcre2_pattern_info(code, PCRE2_INFO_SIZE, &code_size);
+  Program *program = heap_resize(NULL, sizeof *program);
+  *program = (Program){code, STEPS_PER_CALLOUT + code_size / CODE_BYTES_PER_STEP};
+  return program;
+}
+
+void program_free(Program *program) {
+  if (program)
+    pcre2_code_free(program->code);
+  free(program);
+}
+
+void machine_free(Machine *machine) {
+  if (!machine->state)
+    return;
+  pcre2_match_context_free(machine->state->context);
+  pcre2_match_data_free(machine->state->match_data);
+  free(machine->state->workspace);
+}
+
+static void record_groups(Attempt *attempt, const pcre2_callout_block *block) {
+  attempt->found = true;
+  attempt->groups[0] = (Span){block->start_match, block->current_position};
+  for (size_t group = 1; group <= attempt->group_count; group++) {
+    const size_t *offsets = block->offset_vector + 2 * group;
+    bool is_set = group < block->capture_top && offsets[0] != PCRE2_UNSET;
+    attempt->groups[group] = is_set ? (Span){offsets[0], offsets[1]} : (Span){0, 0};
+  }
+}
+
+static int on_callout(pcre2_callout_block *block, void *data) {
+  Attempt *attempt = data;
+  size_t position = block->current_position;
+  size_t scanned = position > attempt->position ? position - attempt->position : 0;
+  attempt->position = position;
+  attempt->machine->steps_left -= attempt->program->callout_steps + (int64_t)scanned;
+  if (attempt->machine->steps_left < 0)
+    return PCRE2_ERROR_CALLOUT;
+  if (block->callout_number != RECORD_MATCH_NUMBER)
+    return CALLOUT_CONTINUE;
+  if (attempt->ends)
+    vec_push(attempt->machine->arena, attempt->ends, position);
+  else if (!attempt->found || position > attempt->groups[0].end)
+    record_groups(attempt, block);
+  return position == block->subject_length ? PCRE2_ERROR_NOMATCH : CALLOUT_TRY_ANOTHER;
+}
+
+static MachineState *begin_attempt(Attempt *attempt) {
+  Machine *machine = attempt->machine;
+  if (!machine->state) {
+    machine->state = arena_new(machine->arena, MachineState);
+    *machine->state = (MachineState){pcre2_match_context_create(NULL),
+                                     pcre2_match_data_create(1, NULL),
+                                     heap_resize(NULL, WORKSPACE_INTS * sizeof(int))};
+    pcre2_set_heap_limit(machine->state->context, LIMIT_REGEX_BACKTRACK_KIB);
+    pcre2_set_match_limit(machine->state->context, UINT32_MAX);
+  }
+  pcre2_set_callout(machine->state->context, on_callout, attempt);
+  machine->steps_left -= STEPS_PER_CALL + attempt->program->callout_steps;
+  return machine->state;
+}
+
+// Every match is refused by the callout, so any other result means that a limit was exceeded.
+static void end_attempt(Machine *machine, int result) {
+  if (result != PCRE2_ERROR_NOMATCH)
+    machine->steps_left = -1;
+}
+
+void program_ends(Machine *machine, const Program *program, Str subject, size_t start,
+                  Offsets *ends) {
+  Attempt attempt = {machine, program, .position = start, .ends = ends};
+  MachineState *state = begin_attempt(&attempt);
+  end_attempt(machine,
+              pcre2_dfa_match(program->code, (PCRE2_SPTR)subject.data, subject.size, start, 0,
+                              state->match_data, state->context, state->workspace, WORKSPACE_INTS));
+}
+
+bool program_longest(Machine *machine, const Program *program, Str subject, size_t start,
+                     Span *groups, uint32_t group_count) {
+  Attempt attempt = {machine, program, start, .groups = groups, .group_count = group_count};
+  MachineState *state = begin_attempt(&attempt);
+  end_attempt(machine, pcre2_match(program->code, (PCRE2_SPTR)subject.data, subject.size, start, 0,
+                                   state->match_data, state->context));
+  return attempt.found;
+}

@@ -1,0 +1,36 @@
+// Runs POSIX regexes on PCRE2. PCRE2 stops at the first match that it finds, while POSIX wants the
+// longest, so each program ends in a callout that records the match and asks for another. Callouts
+// also count the work done.
+#pragma once
+
+#include "base/vec.h"
+#include "filecheck/posix.h"
+
+typedef struct Span {
+  size_t start, end;
+} Span;
+
+typedef VEC(uint32_t) Offsets;
+typedef struct Program Program;
+
+// What the programs of one run share. Set `arena` and `steps_left`, and zero the rest.
+typedef struct Machine {
+  Arena *arena;
+  int64_t steps_left; // negative once a limit has been exceeded
+  struct MachineState *state;
+} Machine;
+
+void machine_free(Machine *machine);
+
+// With `captures`, a program for program_longest; without, for program_ends, which supports no
+// back-references. NULL if the regex is too large for PCRE2.
+Program *program_compile(const PosixNode *node, bool captures);
+void program_free(Program *program);
+
+// Appends the end of every match that starts at `start`, in rising order.
+void program_ends(Machine *machine, const Program *program, Str subject, size_t start,
+                  Offsets *ends);
+
+// Finds the longest match that starts at `start`. groups[0] is all of it, and groups[n] group n.
+bool program_longest(Machine *machine, const Program *program, Str subject, size_t start,
+                     Span *groups, uint32_t group_count);

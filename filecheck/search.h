@@ -1,0 +1,70 @@
+// Finds the leftmost-longest match of a row of literal texts and regexes in the input, and how
+// the match divides among them. Nothing is compiled for a search: the row is built anew from the
+// values that variables have now, and from regexes compiled earlier.
+//
+// A range is searched as if it were the whole input, so ^ and $ match at its ends.
+#pragma once
+
+#include "base/buf.h"
+#include "filecheck/finder.h"
+#include "filecheck/regex.h"
+
+// A place in the row. Adjacent literals are joined, so it may be inside one.
+typedef struct Mark {
+  uint32_t step, offset;
+} Mark;
+
+typedef struct Step Step;
+
+typedef struct Search {
+  Arena *arena;
+  Str input;
+  bool ignore_case;
+  Finder finder; // on the input, in lower case if case is ignored
+  Machine machine;
+
+  VEC(Step) steps;
+  Buf literals;
+  uint32_t choice_count;       // steps that can match in more than one way
+  uint32_t last_backreference; // its index; what precedes it cannot be memoized
+  bool may_match_newline;
+  bool too_long;               // its literals alone are longer than the input
+  const Program *whole;        // if set, it decides in place of the steps, and fills `groups`
+  VEC(Span) groups;
+
+  Span range;
+  Offsets ends;     // a stack of the ends that programs have offered
+  Buf visited;      // a bit for each position and choice
+  Span visited_span;
+} Search;
+
+typedef enum SearchResult { SEARCH_FOUND, SEARCH_NOT_FOUND, SEARCH_GAVE_UP } SearchResult;
+
+void search_init(Search *search, Arena *arena, Str input, bool ignore_case);
+void search_free(Search *search);
+
+// Building the row.
+void search_clear(Search *search);
+void search_add_literal(Search *search, Str text);
+void search_add_regex(Search *search, const Regex *regex);
+void search_add_backreference(Search *search, Mark start, Mark end);
+Mark search_mark(const Search *search);
+// Appends bytes that are equal for equal rows, and only for them.
+void search_write_key(const Search *search, Buf *key);
+
+SearchResult search_run(Search *search, Span range, Span *match);
+// Where the mark lies in the last match.
+size_t search_position(const Search *search, Mark mark);
+
+// The rest is private to search.c.
+struct Step {
+  ElementKind kind;
+  uint32_t choice_index;
+  const Element *element;
+  Mark from, to;      // of a back-reference; the offsets are a literal's place in `literals`
+  uint32_t position;  // where it starts in the attempt under way
+  uint32_t matched;   // and in the best match so far
+  uint32_t low, high; // the ends still to try are from low up to, but without, high
+  // The last run scanned, and the lowest of its ends that has been tried.
+  uint32_t run_start, run_end, lowest_tried;
+};
