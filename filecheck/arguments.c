@@ -26,7 +26,7 @@ typedef enum FlagKind {
 typedef struct Flag {
   const char *name;
   FlagKind kind;
-  size_t field; // its offset in FileCheckOptions
+  size_t field;                  // its offset in FileCheckOptions
   const char *value_name, *help; // a synonym has no help
 } Flag;
 
@@ -155,9 +155,9 @@ static bool set_switch(Parser *parser, const Flag *flag, Str value, bool *field)
 
 static bool set_choice(Parser *parser, const Flag *flag, Str value) {
   FileCheckOptions *options = &parser->arguments->options;
-  unsigned place = find_name(value, flag->kind == FLAG_DUMP
-                                        ? STR("never,fail,always,help")
-                                        : STR("error,annotation,annotation-full,all"));
+  unsigned place =
+      find_name(value, flag->kind == FLAG_DUMP ? STR("never,fail,always,help")
+                                               : STR("error,annotation,annotation-full,all"));
   if (flag->kind == FLAG_DUMP)
     options->dump = MAX(options->dump, place);
   else
@@ -222,7 +222,8 @@ static bool reject_unknown(Parser *parser, Str word, Str text) {
   size_t least = SIZE_MAX;
   for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++) {
     bool takes_value = flag->kind != FLAG_HELP && flag->kind != FLAG_VERSION;
-    size_t distance = fuzzy_distance(parser->arena, str_from(flag->name), takes_value ? name : text);
+    size_t distance =
+        fuzzy_distance(parser->arena, str_from(flag->name), takes_value ? name : text);
     if (distance < least) {
       nearest = flag;
       least = distance;

@@ -9,9 +9,9 @@ static const struct {
   char name[8];
   char ranges[10]; // pairs of a first and a last character
 } CLASSES[] = {
-    {"alnum", "09AZaz"}, {"alpha", "AZaz"},   {"blank", "  \t\t"}, {"cntrl", "\1\37\177\177"},
-    {"digit", "09"},     {"graph", "!~"},     {"lower", "az"},     {"print", " ~"},
-    {"punct", "!/:@[`{~"}, {"space", "  \t\r"}, {"upper", "AZ"},   {"xdigit", "09AFaf"},
+    {"alnum", "09AZaz"},   {"alpha", "AZaz"},   {"blank", "  \t\t"}, {"cntrl", "\1\37\177\177"},
+    {"digit", "09"},       {"graph", "!~"},     {"lower", "az"},     {"print", " ~"},
+    {"punct", "!/:@[`{~"}, {"space", "  \t\r"}, {"upper", "AZ"},     {"xdigit", "09AFaf"},
 };
 
 // POSIX's names for the characters that are not letters, in ASCII order; a slash gives a synonym.

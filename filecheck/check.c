@@ -12,7 +12,8 @@ typedef struct Exclusions {
 
 static bool check_absent(Session *session, const Pattern *pattern, Span range) {
   Span match;
-  MatchResult result = session->stopped ? MATCH_GAVE_UP : match_pattern(session, pattern, range, &match);
+  MatchResult result =
+      session->stopped ? MATCH_GAVE_UP : match_pattern(session, pattern, range, &match);
   if (result == MATCH_FOUND)
     report_found(session, pattern, 1, match);
   else
@@ -23,7 +24,8 @@ static bool check_absent(Session *session, const Pattern *pattern, Span range) {
 static bool check_exclusions(Session *session, Exclusions exclusions, Span range) {
   bool hold = true;
   if (exclusions.implicit)
-    vec_each(pattern, &session->implicit_patterns) hold &= check_absent(session, *pattern, range);
+    vec_each (pattern, &session->implicit_patterns)
+      hold &= check_absent(session, *pattern, range);
   for (const Pattern *pattern = exclusions.first; pattern && pattern->kind == DIRECTIVE_NOT;
        pattern = pattern->next)
     hold &= check_absent(session, pattern, range);

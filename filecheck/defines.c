@@ -12,7 +12,7 @@ static bool define_number(Session *session, Text *source, Str definition) {
   session->scratch.size = 0;
   if (!numeric_evaluate(&session->calculator, &session->variables, &block.expression, true,
                         &session->scratch)) {
-    vec_each(name, &session->calculator.faults) {
+    vec_each (name, &session->calculator.faults) {
       buf_format(&session->printer.out, "%s%.*s\n",
                  name->size ? "undefined variable: " : "overflow error", STR_ARG(*name));
     }

@@ -20,7 +20,7 @@ typedef struct Reader {
   const char *counted; // lines have been counted up to here
   uint32_t line;
   Pattern **link;
-  bool has_ordered;   // there has been a directive other than CHECK-DAG and CHECK-NOT
+  bool has_ordered;  // there has been a directive other than CHECK-DAG and CHECK-NOT
   bool ends_ordered; // and the last one is such
 } Reader;
 
@@ -91,7 +91,7 @@ static Suffix parse_suffix(Str *rest, Pattern *pattern) {
 // The prefix that occurs first; of those that start at the same place, the longest.
 static Prefix *next_prefix(Reader *reader) {
   Prefix *first = NULL;
-  vec_each(prefix, &reader->prefixes) {
+  vec_each (prefix, &reader->prefixes) {
     if (prefix->next && prefix->next < reader->rest.data)
       prefix->next = str_find(reader->rest, *prefix->text);
     if (prefix->next && (!first || prefix->next < first->next ||
@@ -153,8 +153,8 @@ static bool read_occurrence(Reader *reader, Prefix *prefix) {
   reader->rest = str_between(start + name.size, str_end(reader->rest));
   count_lines(reader, start);
 
-  Pattern pattern = {.source = &reader->session->checks, .prefix = prefix->text,
-                     .line = reader->line, .count = 1};
+  Pattern pattern = {
+      .source = &reader->session->checks, .prefix = prefix->text, .line = reader->line, .count = 1};
   Str after = reader->rest;
   Suffix suffix = SUFFIX_NONE;
   if (starts_word && (!prefix->is_comment || str_starts_with(after, ":")))
@@ -188,12 +188,15 @@ static void read_implicit_pattern(Session *session, Str text) {
   static const Str PREFIX = {"IMPLICIT-CHECK", sizeof "IMPLICIT-CHECK" - 1};
   const Str flag = STR("-implicit-check-not='");
   Text *source = arena_new(&session->arena, Text);
-  *source = (Text){"command line",
-                   str_format(&session->arena, "%.*s%.*s'", STR_ARG(flag), STR_ARG(text)),
-                   .implicit_number = session->implicit_patterns.count + 1};
+  *source =
+      (Text){"command line", str_format(&session->arena, "%.*s%.*s'", STR_ARG(flag), STR_ARG(text)),
+             .implicit_number = session->implicit_patterns.count + 1};
   text = (Str){source->content.data + flag.size, source->content.size - flag.size - 1};
   Pattern *pattern = arena_new(&session->arena, Pattern);
-  *pattern = (Pattern){.source = source, .location = text.data, .prefix = &PREFIX, .count = 1,
+  *pattern = (Pattern){.source = source,
+                       .location = text.data,
+                       .prefix = &PREFIX,
+                       .count = 1,
                        .kind = DIRECTIVE_NOT};
   check_pattern_parse(session, pattern, text);
   vec_push(&session->arena, &session->implicit_patterns, pattern);
@@ -206,7 +209,7 @@ static int compare_texts(const void *a, const void *b) {
 static bool check_prefixes_are_used(const Reader *reader) {
   Session *session = reader->session;
   FileCheckList unused = {0};
-  vec_each(prefix, &reader->prefixes) {
+  vec_each (prefix, &reader->prefixes) {
     if (!prefix->is_comment && !prefix->used)
       vec_push(&session->arena, &unused, *prefix->text);
   }
@@ -224,14 +227,14 @@ static bool check_prefixes_are_used(const Reader *reader) {
 }
 
 static void add_prefixes(Reader *reader, const FileCheckList *list, bool is_comment) {
-  vec_each(text, list) {
+  vec_each (text, list) {
     vec_push(&reader->session->arena, &reader->prefixes,
              (Prefix){text, is_comment, .next = str_find(reader->rest, *text)});
   }
 }
 
 bool directives_read(Session *session) {
-  vec_each(text, &session->options.implicit_check_not) {
+  vec_each (text, &session->options.implicit_check_not) {
     read_implicit_pattern(session, *text);
     if (session->stopped)
       return false;
@@ -245,7 +248,9 @@ bool directives_read(Session *session) {
     if (!read_occurrence(&reader, prefix))
       return false;
   if (!reader.ends_ordered || session->implicit_patterns.count)
-    append(&reader, &(Pattern){.source = &session->checks, .location = reader.rest.data, .count = 1,
+    append(&reader, &(Pattern){.source = &session->checks,
+                               .location = reader.rest.data,
+                               .count = 1,
                                .kind = DIRECTIVE_END});
   return check_prefixes_are_used(&reader);
 }

@@ -37,8 +37,8 @@ typedef struct Marker {
 typedef struct Dump {
   Session *session;
   Printer *printer;
-  Marker *markers;     // by first line
-  size_t count, begun; // the first `begun` of them start at or before the current line
+  Marker *markers;            // by first line
+  size_t count, begun;        // the first `begun` of them start at or before the current line
   VEC(const Marker *) active; // those under the current line, in the order they were made
   size_t label_width;
   size_t line;
@@ -79,11 +79,11 @@ static void make_markers(Dump *dump) {
   Session *session = dump->session;
   Arena *arena = &session->arena;
   Map totals = {0}, numbered = {0};
-  vec_each(annotation, &session->annotations) {
+  vec_each (annotation, &session->annotations) {
     map_slot_number(arena, &totals, (uintptr_t)annotation->pattern->location)->number++;
   }
   dump->markers = arena_array(arena, Marker, session->annotations.count);
-  vec_each(annotation, &session->annotations) {
+  vec_each (annotation, &session->annotations) {
     uintptr_t key = (uintptr_t)annotation->pattern->location;
     Buf label = {0};
     write_label(session, annotation->pattern, &label);
@@ -121,7 +121,7 @@ static int compare_ages(const void *first, const void *second) {
 static bool advance(Dump *dump) {
   size_t line = ++dump->line, context = dump->session->options.dump_context;
   uint32_t kept = 0;
-  vec_each(marker, &dump->active) {
+  vec_each (marker, &dump->active) {
     if ((*marker)->last_line >= line)
       dump->active.items[kept++] = *marker;
   }
@@ -149,7 +149,7 @@ static Span columns_of(const Dump *dump, const Marker *marker, size_t width) {
 static void print_highlighted(Dump *dump, Str line) {
   dump->matched.size = 0;
   buf_repeat(&dump->matched, false, line.size + 2);
-  vec_each(marker, &dump->active) {
+  vec_each (marker, &dump->active) {
     Span columns = columns_of(dump, *marker, line.size);
     if ((*marker)->annotation->outcome == OUTCOME_EXPECTED_FOUND)
       memset(dump->matched.data + columns.start, true, columns.end - columns.start);
@@ -199,7 +199,8 @@ static void print_line(Dump *dump, Str line) {
   }
   printer_color(printer, COLOR_RESET);
   buf_char(&printer->out, '\n');
-  vec_each(marker, &dump->active) print_marker(dump, *marker, line.size);
+  vec_each (marker, &dump->active)
+    print_marker(dump, *marker, line.size);
 }
 
 static void print_ellipsis(Dump *dump) {
@@ -269,22 +270,24 @@ static void explain_mark(Printer *printer, const char *mark, const char *meaning
 void dump_explain(Printer *printer) {
   static const struct {
     char color[12], meaning[16];
-  } COLORS[] = {{COLOR_GREEN, "success"}, {COLOR_RED, "error"}, {COLOR_MAGENTA, "fuzzy match"},
-                {COLOR_CYAN, "discarded match"}, {COLOR_ON_CYAN, "unmatched input"}};
-  buf_text(&printer->out,
-           "The following description was requested by -dump-input=help to\n"
-           "explain the input dump printed by FileCheck.\n\n"
-           "Related command-line options:\n\n"
-           "  - -dump-input=<value> enables or disables the input dump\n"
-           "  - -dump-input-filter=<value> filters the input lines\n"
-           "  - -dump-input-context=<N> adjusts the context of filtered lines\n"
-           "  - -v and -vv add more annotations\n"
-           "  - -color forces colors to be enabled both in the dump and below\n"
-           "  - -help documents the above options in more detail\n\n"
-           "These options can also be set via FILECHECK_OPTS.  For example, for\n"
-           "maximum debugging output on failures:\n\n"
-           "  $ FILECHECK_OPTS='-dump-input-filter=all -vv -color' ninja check\n\n"
-           "Input dump annotation format:\n\n");
+  } COLORS[] = {{COLOR_GREEN, "success"},
+                {COLOR_RED, "error"},
+                {COLOR_MAGENTA, "fuzzy match"},
+                {COLOR_CYAN, "discarded match"},
+                {COLOR_ON_CYAN, "unmatched input"}};
+  buf_text(&printer->out, "The following description was requested by -dump-input=help to\n"
+                          "explain the input dump printed by FileCheck.\n\n"
+                          "Related command-line options:\n\n"
+                          "  - -dump-input=<value> enables or disables the input dump\n"
+                          "  - -dump-input-filter=<value> filters the input lines\n"
+                          "  - -dump-input-context=<N> adjusts the context of filtered lines\n"
+                          "  - -v and -vv add more annotations\n"
+                          "  - -color forces colors to be enabled both in the dump and below\n"
+                          "  - -help documents the above options in more detail\n\n"
+                          "These options can also be set via FILECHECK_OPTS.  For example, for\n"
+                          "maximum debugging output on failures:\n\n"
+                          "  $ FILECHECK_OPTS='-dump-input-filter=all -vv -color' ninja check\n\n"
+                          "Input dump annotation format:\n\n");
   explain_mark(printer, "L:",
                "labels line number L of the input file\n"
                "An extra space is added after each input line to represent the\n"

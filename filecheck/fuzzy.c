@@ -25,8 +25,8 @@ static Ruler make_ruler(Arena *arena, Str example) {
   Ruler ruler = {example.size, words, arena_array(arena, uint64_t, words * BYTE_VALUES),
                  arena_array(arena, uint64_t, words), arena_array(arena, uint64_t, words)};
   for (size_t i = 0; i < example.size; i++)
-    ruler.occurrences[(unsigned char)example.data[i] * words + i / WORD_BITS] |=
-        (uint64_t)1 << (i % WORD_BITS);
+    ruler.occurrences[(unsigned char)example.data[i] * words + i / WORD_BITS] |= (uint64_t)1
+                                                                                 << (i % WORD_BITS);
   return ruler;
 }
 

@@ -17,7 +17,8 @@ Str number_format_regex(Arena *arena, NumberFormat format) {
   if (format.precision)
     return str_format(arena, "%s([1-9%s][0-9%s]*)?[0-9%s]{%u}", prefix, letters, letters, letters,
                       format.precision);
-  return format.conversion == 'u' ? STR("[0-9]+") : str_format(arena, "%s[0-9%s]+", prefix, letters);
+  return format.conversion == 'u' ? STR("[0-9]+")
+                                  : str_format(arena, "%s[0-9%s]+", prefix, letters);
 }
 
 static unsigned digit_value(char c) {
@@ -68,7 +69,8 @@ static bool load_digits(Calculator *calculator, mpz_t value, const Term *literal
   return within_limit(calculator, value);
 }
 
-static bool load(Calculator *calculator, const Variables *variables, mpz_t value, const Term *term) {
+static bool load(Calculator *calculator, const Variables *variables, mpz_t value,
+                 const Term *term) {
   if (term->kind == TERM_LITERAL)
     return load_digits(calculator, value, term);
   if (term->kind == TERM_LINE) {
@@ -121,7 +123,7 @@ bool numeric_evaluate(Calculator *calculator, const Variables *variables,
                       const NumericExpression *expression, bool any_sign, Buf *out) {
   uint32_t depth = 0;
   calculator->faults.count = 0;
-  vec_each(term, &expression->terms) {
+  vec_each (term, &expression->terms) {
     if (term->kind >= TERM_ADD) {
       Operand *right = &calculator->stack.items[--depth], *left = right - 1;
       left->known =
@@ -145,6 +147,7 @@ bool numeric_evaluate(Calculator *calculator, const Variables *variables,
 }
 
 void calculator_free(Calculator *calculator) {
-  vec_each(operand, &calculator->stack) mpz_clear(operand->value);
+  vec_each (operand, &calculator->stack)
+    mpz_clear(operand->value);
   buf_free(&calculator->digits);
 }

@@ -243,7 +243,7 @@ static bool parse_format(Parser *parser, Str text, NumberFormat *format) {
 }
 
 static bool infer_format(Parser *parser, Subexpression whole, NumberFormat *format) {
-  vec_each(conflict, &parser->conflicts) {
+  vec_each (conflict, &parser->conflicts) {
     FAIL(parser, conflict->at,
          "implicit format conflict between '%.*s' (%%%c) and '%.*s' (%%%c), need an explicit "
          "format specifier",

@@ -16,8 +16,8 @@ typedef struct Parser {
 
 const char *directive_suffix(DirectiveKind kind) {
   static const char SUFFIXES[][8] = {
-      [DIRECTIVE_NEXT] = "-NEXT",   [DIRECTIVE_SAME] = "-SAME",   [DIRECTIVE_NOT] = "-NOT",
-      [DIRECTIVE_DAG] = "-DAG",     [DIRECTIVE_LABEL] = "-LABEL", [DIRECTIVE_EMPTY] = "-EMPTY",
+      [DIRECTIVE_NEXT] = "-NEXT", [DIRECTIVE_SAME] = "-SAME",   [DIRECTIVE_NOT] = "-NOT",
+      [DIRECTIVE_DAG] = "-DAG",   [DIRECTIVE_LABEL] = "-LABEL", [DIRECTIVE_EMPTY] = "-EMPTY",
       [DIRECTIVE_END] = ""};
   return SUFFIXES[kind];
 }
@@ -209,7 +209,7 @@ bool check_pattern_parse(Session *session, Pattern *pattern, Str text) {
   bool valid = parse_pieces(&parser);
   // With a back-reference LLVM prefers earlier alternatives to longer ones, as PCRE2 does.
   pattern->needs_whole_program |= parser.has_backreference && parser.has_program;
-  vec_each(piece, &session->pieces) {
+  vec_each (piece, &session->pieces) {
     pattern->feeds_itself |= piece->defined && piece->defined->used_by == session->pattern_count;
   }
   pattern->piece_count = session->pieces.count;

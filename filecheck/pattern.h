@@ -54,7 +54,7 @@ struct Pattern {
   bool never_matches : 1;     // an --implicit-check-not that is malformed
   bool has_substitutions : 1; // of a string or an expression
   bool defines_string : 1;
-  bool feeds_itself : 1; // it uses a variable that it also defines
+  bool feeds_itself : 1;        // it uses a variable that it also defines
   bool needs_whole_program : 1; // for back-references that the search cannot follow itself
 };
 

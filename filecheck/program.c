@@ -203,9 +203,9 @@ static MachineState *begin_attempt(Attempt *attempt) {
   Machine *machine = attempt->machine;
   if (!machine->state) {
     machine->state = arena_new(machine->arena, MachineState);
-    *machine->state = (MachineState){pcre2_match_context_create(NULL),
-                                     pcre2_match_data_create(1, NULL),
-                                     heap_resize(NULL, WORKSPACE_INTS * sizeof(int))};
+    *machine->state =
+        (MachineState){pcre2_match_context_create(NULL), pcre2_match_data_create(1, NULL),
+                       heap_resize(NULL, WORKSPACE_INTS * sizeof(int))};
     pcre2_set_heap_limit(machine->state->context, LIMIT_REGEX_BACKTRACK_KIB);
     pcre2_set_match_limit(machine->state->context, UINT32_MAX);
   }

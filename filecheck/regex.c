@@ -122,6 +122,7 @@ const Regex *regex_get(RegexCache *cache, Str text) {
 }
 
 void regex_cache_free(RegexCache *cache) {
-  vec_each(program, &cache->programs) program_free(*program);
+  vec_each (program, &cache->programs)
+    program_free(*program);
   arena_free(&cache->scratch);
 }

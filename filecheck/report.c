@@ -119,7 +119,7 @@ static void note_captures(const Report *report) {
   }
   if (captures.count > 1)
     qsort(captures.items, captures.count, sizeof(Capture), compare_captures);
-  vec_each(capture, &captures) {
+  vec_each (capture, &captures) {
     if (capture > captures.items && capture[-1].binding == capture->binding)
       continue;
     size_t start = capture->binding->text - session->input.content.data;
@@ -151,7 +151,7 @@ static void report_faults(const Report *report, size_t at) {
     Str value;
     if (!is_substitution(piece) || match_substitution(session, piece, &value))
       continue;
-    vec_each(name, &session->calculator.faults) {
+    vec_each (name, &session->calculator.faults) {
       Str message =
           name->size ? str_format(&session->arena, "undefined variable: %.*s", STR_ARG(*name))
                      : STR("unable to substitute variable or numeric expression: overflow error");

@@ -68,7 +68,7 @@ void search_add_regex(Search *search, const Regex *regex) {
   search->may_match_newline |= regex->may_match_newline;
   if (regex->has_backreference)
     add_step(search, ELEMENT_PROGRAM, &ANYTHING); // never run: `whole` decides
-  vec_each(entry, &regex->elements) {
+  vec_each (entry, &regex->elements) {
     const Element *element = *entry;
     if (element->kind == ELEMENT_LITERAL)
       search_add_literal(search, (Str){&element->literal, 1});
@@ -95,9 +95,10 @@ Mark search_mark(const Search *search) {
 void search_write_key(const Search *search, Buf *key) {
   buf_u64(key, search->steps.count);
   buf_char(key, ':');
-  vec_each(step, &search->steps) {
-    uint64_t fields[] = {step->kind,        (uintptr_t)step->element, step->from.step,
-                         step->from.offset, step->to.step,            step->to.offset};
+  vec_each (step, &search->steps) {
+    uint64_t fields[] = {step->kind,      (uintptr_t)step->element,
+                         step->from.step, step->from.offset,
+                         step->to.step,   step->to.offset};
     buf_str(key, (Str){(const char *)fields, sizeof fields});
   }
   buf_str(key, (Str){search->literals.data, search->literals.size});
@@ -126,8 +127,8 @@ static bool may_start_at(const Search *search, const Element *element, size_t at
 // Whether the step has been tried here before. Whatever could follow has then been seen already,
 // by a way that takes precedence.
 static bool visit(Search *search, const Step *step) {
-  size_t bit = (step->position - search->visited_span.start) * search->choice_count +
-               step->choice_index;
+  size_t bit =
+      (step->position - search->visited_span.start) * search->choice_count + step->choice_index;
   Buf *visited = &search->visited;
   if (bit / 8 >= MOST_VISITED_BYTES)
     return false;
@@ -155,7 +156,8 @@ static size_t scan_run(Search *search, const ByteSet *bytes, size_t start, size_
 static void offer_new_run_ends(Search *search, Step *step) {
   size_t at = step->position;
   if (at < step->run_start || at > step->run_end) {
-    size_t limit = at < step->run_start ? MIN(step->run_start, search->range.end) : search->range.end;
+    size_t limit =
+        at < step->run_start ? MIN(step->run_start, search->range.end) : search->range.end;
     size_t end = scan_run(search, &step->element->bytes, at, limit);
     if (end != step->run_start) {
       step->run_end = end;
@@ -247,7 +249,8 @@ static size_t take_end(Search *search, Step *step) {
 
 static void keep_match(Search *search, size_t end) {
   search->steps.items[search->steps.count].matched = end;
-  vec_each(step, &search->steps) step->matched = step->position;
+  vec_each (step, &search->steps)
+    step->matched = step->position;
   search->machine.steps_left -= search->steps.count;
 }
 
@@ -282,7 +285,8 @@ static size_t longest_end_of_whole(Search *search, size_t start) {
   if (!program_longest(&search->machine, search->whole, subject_of(search), start - base,
                        search->groups.items, search->groups.count - 1))
     return NOT_FOUND;
-  vec_each(group, &search->groups) *group = (Span){group->start + base, group->end + base};
+  vec_each (group, &search->groups)
+    *group = (Span){group->start + base, group->end + base};
   return search->groups.items[0].end;
 }
 
@@ -300,7 +304,7 @@ static bool may_match_at(const Search *search, size_t at) {
 // Every match holds every literal; this is the one that is quickest to look for.
 static Needle choose_needle(const Search *search) {
   Needle best = {.cost = UINT64_MAX};
-  vec_each(step, &search->steps) {
+  vec_each (step, &search->steps) {
     if (step->kind != ELEMENT_LITERAL)
       continue;
     Needle needle = finder_prepare(&search->finder, literal_of(search, step));
@@ -320,7 +324,8 @@ static bool next_starts(Search *search, const Needle *needle, size_t start, Span
   starts->end = finder_find(&search->finder, needle, *starts);
   if (starts->end == NOT_FOUND)
     return false;
-  if (search->steps.items[0].kind == ELEMENT_LITERAL && needle->text.data == search->literals.data) {
+  if (search->steps.items[0].kind == ELEMENT_LITERAL &&
+      needle->text.data == search->literals.data) {
     starts->start = starts->end;
   } else if (!search->may_match_newline) {
     const char *newline = memrchr(search->input.data + start, '\n', starts->end - start);
@@ -352,7 +357,8 @@ SearchResult search_run(Search *search, Span range, Span *match) {
     add_step(search, ELEMENT_BACKREFERENCE, NULL); // to nothing, so it matches the empty text
   if (search->literals.size && memchr(search->literals.data, '\n', search->literals.size))
     search->may_match_newline = true;
-  vec_each(step, &search->steps) step->run_start = NO_RUN;
+  vec_each (step, &search->steps)
+    step->run_start = NO_RUN;
   search->range = range;
   search->visited.size = 0;
 

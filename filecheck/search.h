@@ -28,13 +28,13 @@ typedef struct Search {
   uint32_t choice_count;       // steps that can match in more than one way
   uint32_t last_backreference; // its index; what precedes it cannot be memoized
   bool may_match_newline;
-  bool too_long;               // its literals alone are longer than the input
-  const Program *whole;        // if set, it decides in place of the steps, and fills `groups`
+  bool too_long;        // its literals alone are longer than the input
+  const Program *whole; // if set, it decides in place of the steps, and fills `groups`
   VEC(Span) groups;
 
   Span range;
-  Offsets ends;     // a stack of the ends that programs have offered
-  Buf visited;      // a bit for each position and choice
+  Offsets ends; // a stack of the ends that programs have offered
+  Buf visited;  // a bit for each position and choice
   Span visited_span;
 } Search;
 

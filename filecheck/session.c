@@ -10,7 +10,7 @@ enum { DEFAULT_DUMP_CONTEXT = 5 };
 
 static bool check_defines(Session *session) {
   bool valid = true;
-  vec_each(definition, &session->options.defines) {
+  vec_each (definition, &session->options.defines) {
     const char *equals = str_find(*definition, STR("="));
     if (equals && equals != definition->data)
       continue;
@@ -34,7 +34,7 @@ static const char *prefix_fault(Session *session, Map *seen, Str prefix) {
 }
 
 static bool check_prefixes(Session *session, Map *seen, const char *kind, FileCheckList prefixes) {
-  vec_each(prefix, &prefixes) {
+  vec_each (prefix, &prefixes) {
     const char *fault = prefix_fault(session, seen, *prefix);
     if (!fault)
       continue;
