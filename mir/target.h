@@ -119,7 +119,8 @@ typedef enum {
   RESERVED_KIND_COUNT
 } ReservedKind;
 
-// Fills `set`. `features` is as for target_for_cpu: "+reserve-x18" adds, "+avx512f" removes.
+// Fills `set`. `features` is as for target_for_cpu: "+avx512f" removes registers, and
+// "+reserve-x18" adds one (but not to RESERVED_ALWAYS).
 void target_reserved_regs(const Target *target, ReservedKind kind, Str features, uint32_t *set);
 
 // Named register masks ("csr_aarch64_aapcs"): the set holds the registers that a call preserves.

@@ -170,6 +170,10 @@ static inline Str blob_text(const Description *blob, TextRef text) {
 static inline RegList blob_regs(const Description *blob, ListRef list, uint32_t base) {
   return (RegList){blob_items(blob, list), blob_count(blob, list), (uint16_t)base};
 }
+static inline void blob_add_set(const Description *blob, ListRef more, uint32_t *set) {
+  for (uint32_t i = 0; i < blob_count(blob, more); i++)
+    set[i] |= blob_words(blob, more)[i];
+}
 static inline const Target *blob_mode(const Description *blob, uint32_t mode) {
   return (const Target *)blob_items(blob, blob->modes) + mode;
 }

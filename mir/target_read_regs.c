@@ -162,6 +162,19 @@ static void read_subclasses(Reader *reader) {
   reader->classes[number].subclasses = reader_store_set(reader, SPACE(CLASS), &reader->list);
 }
 
+// CLASS..., each standing for its subclasses too
+static ListRef read_families(Reader *reader) {
+  uint32_t words[MOST_SET_WORDS], count = (SPACE(CLASS)->limit + 31) / 32;
+  memset(words, 0, count * sizeof *words);
+  reader_list(reader, SPACE(CLASS), &reader->list);
+  for (uint32_t i = 0; i < reader->list.count && reader_spend(reader, count); i++) {
+    RegClass number = reader->list.items[i];
+    reg_set_add(words, number);
+    blob_add_set((const void *)reader->blob->data, reader->classes[number].subclasses, words);
+  }
+  return reader_store(reader, words, count, sizeof *words);
+}
+
 // "part-of" CLASS {":" SUBREG... ":" CLASS...}
 static void read_part_of(Reader *reader) {
   RegClass number = reader_item(reader, SPACE(CLASS));
@@ -169,7 +182,7 @@ static void read_part_of(Reader *reader) {
   while (reader_accept(reader, ":")) {
     reader_list(reader, SPACE(SUBREG), &reader->other_list);
     reader_expect(reader, ":");
-    ListRef classes = reader_stored_set(reader, SPACE(CLASS));
+    ListRef classes = read_families(reader);
     if (wholes.count + reader->other_list.count > SPACE(SUBREG)->limit)
       reader_fail(reader, "an index is given twice");
     vec_each (index, &reader->other_list)

@@ -2,7 +2,9 @@
 #include "base/limits.h"
 #include "mir/target_reader.h"
 
-enum { LONGEST_QUOTED = 60, NAME_COST = 32 };
+enum { LONGEST_QUOTED = 60 };
+// In entries, each of which stands for a few bytes of memory.
+enum { WORD_COST = 8, NAME_COST = 32 };
 
 #define QUOTED(text) STR_ARG(str_take(text, LONGEST_QUOTED))
 
@@ -53,7 +55,9 @@ static Str peek_word(Reader *reader) {
 
 static Str take_word(Reader *reader, Str word) {
   reader->at = str_end(word);
-  return reader->word = word;
+  reader->word = word;
+  reader_spend(reader, WORD_COST);
+  return word;
 }
 
 static void fail_expecting(Reader *reader, const char *quote, const char *expected) {
@@ -214,7 +218,7 @@ TextRef reader_store_text(Reader *reader, Str text) {
 }
 
 ListRef reader_store_set(Reader *reader, const Space *space, const Numbers *members) {
-  uint32_t words[(MOST_NUMBERED + 31) / 32], count = (space->limit + 31) / 32;
+  uint32_t words[MOST_SET_WORDS], count = (space->limit + 31) / 32;
   memset(words, 0, count * sizeof *words);
   vec_each (member, members)
     reg_set_add(words, *member);

@@ -8,7 +8,7 @@
 #include "mir/target_blob.h"
 
 // Registers, units, indices and classes are numbered in 16 bits, less the marks for none and self.
-enum { MOST_NUMBERED = 0xfffe };
+enum { MOST_NUMBERED = 0xfffe, MOST_SET_WORDS = (MOST_NUMBERED + 31) / 32 };
 
 typedef VEC(uint16_t) Numbers;
 typedef VEC(uint32_t) Words;

@@ -100,11 +100,6 @@ Reg target_reg_from_dwarf(const Target *target, unsigned number) {
   return item_or_zero(target, target->from_dwarf, number);
 }
 
-static void add_set(const Description *blob, ListRef more, uint32_t *set) {
-  for (uint32_t i = 0; i < blob_count(blob, more); i++)
-    set[i] |= blob_words(blob, more)[i];
-}
-
 // Whether the last mention of a feature turns it on. `name` starts with '+'.
 static bool is_enabled(Str name, Str features) {
   bool enabled = false;
@@ -123,17 +118,19 @@ void target_reserved_regs(const Target *target, ReservedKind kind, Str features,
                                                            [RESERVED_EVER] = LAYER_EVER};
   const Description *blob = description_of(target);
   memset(set, 0, target_reg_set_words(target) * sizeof *set);
-  add_set(blob, target->reserved[LAYER_ALWAYS], set);
+  blob_add_set(blob, target->reserved[LAYER_ALWAYS], set);
   const FeatureRecord *records = blob_items(blob, blob->features);
   for (uint32_t i = 0; features.size && i < blob_count(blob, blob->features); i++) {
     if (!is_enabled(blob_text(blob, records[i].name), features))
       continue;
-    add_set(blob, records[i].reserved, set);
+    // What a feature reserves was seen on one processor, and may differ on this one.
+    if (kind != RESERVED_ALWAYS)
+      blob_add_set(blob, records[i].reserved, set);
     for (uint32_t word = 0; word < blob_count(blob, records[i].released); word++)
       set[word] &= ~blob_words(blob, records[i].released)[word];
   }
   for (unsigned layer = LAYER_PLAIN; layer <= last_layers[kind]; layer++)
-    add_set(blob, target->reserved[layer], set);
+    blob_add_set(blob, target->reserved[layer], set);
 }
 
 bool target_find_mask(const Target *target, Str name, RegMask *mask) {
@@ -246,10 +243,14 @@ RegClass target_matching_super_class(const Target *target, RegClass reg_class, R
                                      SubRegIndex index) {
   // Narrowing first applies a mode's own restrictions, such as i386's on byte registers.
   RegClass narrowed = target_subclass_with_subreg(target, reg_class, index);
+  if (narrowed == REG_CLASS_NONE)
+    return REG_CLASS_NONE;
+  if (!target_is_subclass_or_equal(target, narrowed, reg_class))
+    narrowed = reg_class;
   const Description *blob = description_of(target);
   ListRef list = class_record(target, part)->wholes;
   const Wholes *wholes = blob_items(blob, list);
-  for (uint32_t i = 0; narrowed != REG_CLASS_NONE && i < blob_count(blob, list); i++)
+  for (uint32_t i = 0; i < blob_count(blob, list); i++)
     if (wholes[i].subreg == index)
       return first_in_both(blob, class_record(target, narrowed)->subclasses, wholes[i].classes);
   return REG_CLASS_NONE;

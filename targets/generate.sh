@@ -22,4 +22,4 @@ describe amdgpu amdgcn --switch=+wavefrontsize32 --switch=+wavefrontsize64 --vre
 describe riscv riscv64 riscv32
 describe systemz s390x,systemz --system=zos
 describe x86 x86_64,x86_64h,amd64,x86-64 i386,i486,i586,i686,i786,i886,i986,x86 \
-  --system=linux $darwin $windows --system=gnux32,muslx32
+  --system=linux $darwin $windows --system=gnux32,muslx32 --switch=+egpr

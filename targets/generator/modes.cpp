@@ -21,7 +21,7 @@ string classTypes(const TargetRegisterInfo &info, const TargetRegisterClass &reg
     if (type == MVT::Untyped) {
       types.insert("untyped");
     } else if (type.isVector() || type.isInteger() || type.isFloatingPoint() ||
-               type.isRISCVVectorTuple() || type == MVT::x86mmx || type == MVT::i64x8) {
+               type == MVT::x86mmx || type == MVT::i64x8) {
       LLT low(type);
       string lanes = low.isVector() ? to_string(low.getElementCount().getKnownMinValue()) : "";
       types.insert((!low.isVector() ? "" : (low.isScalable() ? "nxv" : "v") + lanes) + "s" +

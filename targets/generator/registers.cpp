@@ -116,22 +116,38 @@ void writeClasses(const TargetRegisterInfo &info, const Vocabulary &names) {
          utohexstr(regClass->getLaneMask().getAsInteger(), true) +
          (regClass->isAllocatable() ? " allocatable :" : " :") + list(members, names.regs));
   }
-  heading("subclasses CLASS : CLASS...    part-of CLASS {: SUBREG... : CLASS...}");
-  unsigned count = info.getNumRegClasses();
+}
+
+// Those of the classes that are not subclasses of others among them, which LLVM numbers first.
+Numbers largest(const TargetRegisterInfo &info, const uint32_t *classes) {
+  Numbers result;
+  for (unsigned number : setBits(classes, info.getNumRegClasses()))
+    if (none_of(result, [&](unsigned earlier) {
+          return info.getRegClass(earlier)->hasSubClass(info.getRegClass(number));
+        }))
+      result.push_back(number);
+  return result;
+}
+
+void writeRelations(const TargetRegisterInfo &info, const Vocabulary &names) {
+  heading("subclasses CLASS : CLASS...");
   for (const TargetRegisterClass *regClass : info.regclasses()) {
-    string name = item(regClass->getID(), names.classes);
-    Numbers subclasses = setBits(regClass->getSubClassMask(), count);
+    Numbers subclasses = setBits(regClass->getSubClassMask(), info.getNumRegClasses());
     llvm::erase(subclasses, regClass->getID());
     if (!subclasses.empty())
-      emit("subclasses " + name + " :" + list(subclasses, names.classes));
+      emit("subclasses " + item(regClass->getID(), names.classes) + " :" +
+           list(subclasses, names.classes));
+  }
+  heading("part-of CLASS {: SUBREG... : CLASS...}");
+  for (const TargetRegisterClass *regClass : info.regclasses()) {
     std::map<Numbers, Numbers> indicesByWholes;
     for (SuperRegClassIterator whole(regClass, &info); whole.isValid(); ++whole)
-      indicesByWholes[setBits(whole.getMask(), count)].push_back(whole.getSubReg());
+      indicesByWholes[largest(info, whole.getMask())].push_back(whole.getSubReg());
     string groups;
     for (auto &[wholes, indices] : indicesByWholes)
       groups += " :" + list(indices) + " :" + list(wholes);
     if (!groups.empty())
-      emit("part-of " + name + groups);
+      emit("part-of " + item(regClass->getID(), names.classes) + groups);
   }
 }
 
@@ -160,6 +176,7 @@ void writeRegisters(const Sample &sample, const Vocabulary &names) {
          utohexstr(info.getSubRegIndexLaneMask(index).getAsInteger(), true));
   writePhysical(info, names);
   writeClasses(info, names);
+  writeRelations(info, names);
   writeBanks(sample, names);
   heading("mask NAME : PRESERVED...");
   for (auto [name, mask] : zip(info.getRegMaskNames(), info.getRegMasks()))

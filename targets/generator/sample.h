@@ -7,6 +7,7 @@
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/CrashRecoveryContext.h"
@@ -17,6 +18,7 @@
 
 struct Sample {
   std::string triple, cpu, features;
+  bool refused = false;
   std::unique_ptr<llvm::TargetMachine> machine;
   llvm::LLVMContext context;
   llvm::Module module{"sample", context};
@@ -28,7 +30,7 @@ struct Sample {
   const llvm::TargetRegisterInfo &regs() const { return *subtarget().getRegisterInfo(); }
   const llvm::TargetInstrInfo &instrs() const { return *subtarget().getInstrInfo(); }
 
-  // Null if LLVM refuses the combination, which it does by a fatal error.
+  // Null if LLVM refuses the combination, by a diagnostic or by a fatal error.
   static std::unique_ptr<Sample> make(const std::string &triple, const std::string &cpu = "",
                                       const std::string &features = "") {
     auto *sample = new Sample{triple, cpu, features};
@@ -38,6 +40,11 @@ struct Sample {
   }
 
   bool build() {
+    context.setDiagnosticHandlerCallBack(
+        [](const llvm::DiagnosticInfo *diagnostic, void *sample) {
+          static_cast<Sample *>(sample)->refused |= diagnostic->getSeverity() == llvm::DS_Error;
+        },
+        this);
     std::string error;
     llvm::Triple parsed(llvm::Triple::normalize(triple));
     const llvm::Target *target = llvm::TargetRegistry::lookupTarget(parsed, error);
@@ -56,6 +63,7 @@ struct Sample {
 
     function = declare();
     function->addFnAttr("stackrealign");
+    function->addFnAttr(llvm::Attribute::SpeculativeLoadHardening);
     realigned = lower(function);
     llvm::MachineFrameInfo &frame = realigned->getFrameInfo();
     frame.CreateVariableSizedObject(llvm::Align(256), nullptr);
@@ -69,7 +77,7 @@ struct Sample {
     unlimited = lower(function);
     for (llvm::MachineFunction *each : {plain, framed, realigned, unlimited})
       regs().getReservedRegs(*each); // fails here, if at all
-    return true;
+    return !refused;
   }
 
   llvm::Function *declare() {
