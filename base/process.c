@@ -1,0 +1,207 @@
+#include "base/process.h"
+
+#include "base/clock.h"
+#include "base/limits.h"
+#include "base/vec.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+  STREAM_COUNT = 3,
+  READ_STEP = 64 * 1024,
+  SHORTEST_PAUSE_NS = 20 * 1000,
+  LONGEST_PAUSE_NS = 20 * 1000 * 1000,
+};
+
+static const int INTERRUPTS[] = {SIGINT, SIGTERM, SIGHUP};
+
+static void mask_interrupts(int how) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (size_t i = 0; i < COUNT_OF(INTERRUPTS); i++) {
+    // One that is ignored, as under nohup, must not become pending.
+    struct sigaction action;
+    if (sigaction(INTERRUPTS[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+      sigaddset(&set, INTERRUPTS[i]);
+  }
+  pthread_sigmask(how, &set, NULL);
+}
+
+void interrupts_hold(void) { mask_interrupts(SIG_BLOCK); }
+void interrupts_release(void) { mask_interrupts(SIG_UNBLOCK); }
+
+bool interrupts_pending(void) {
+  sigset_t set;
+  sigpending(&set);
+  for (size_t i = 0; i < COUNT_OF(INTERRUPTS); i++)
+    if (sigismember(&set, INTERRUPTS[i]))
+      return true;
+  return false;
+}
+
+typedef struct Child {
+  pid_t pid;
+  struct pollfd streams[STREAM_COUNT]; // our ends, by the child's descriptor
+  Str unsent;
+} Child;
+
+static void close_stream(struct pollfd *stream) {
+  if (stream->fd >= 0)
+    close(stream->fd);
+  stream->fd = -1;
+}
+
+static int spawn(const Process *process, const int theirs[STREAM_COUNT], pid_t *pid) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int i = 0; i < STREAM_COUNT; i++) {
+    bool merged = i == STDERR_FILENO && process->merge_errors;
+    posix_spawn_file_actions_adddup2(&actions, theirs[merged ? STDOUT_FILENO : i], i);
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigaddset(&signals, SIGPIPE);
+  sigaddset(&signals, SIGXFSZ);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  int error = posix_spawnp(pid, process->argv[0], &actions, &attributes,
+                           (char *const *)process->argv, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
+static int start(const Process *process, Child *child) {
+  int theirs[STREAM_COUNT], error = 0;
+  for (int i = 0; i < STREAM_COUNT; i++) {
+    int ends[2] = {-1, -1};
+    if (pipe2(ends, O_CLOEXEC) != 0)
+      error = errno;
+    bool we_write = i == STDIN_FILENO;
+    child->streams[i] = (struct pollfd){ends[we_write], we_write ? POLLOUT : POLLIN, 0};
+    theirs[i] = ends[!we_write];
+    fcntl(child->streams[i].fd, F_SETFL, O_NONBLOCK);
+  }
+  if (!error)
+    error = spawn(process, theirs, &child->pid);
+  for (int i = 0; i < STREAM_COUNT; i++)
+    close(theirs[i]);
+  return error;
+}
+
+// A program may leave its input unread; the SIGPIPE that this earns us is taken here.
+static ssize_t write_without_signal(int descriptor, Str text) {
+  sigset_t broken_pipe, before;
+  sigemptyset(&broken_pipe);
+  sigaddset(&broken_pipe, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+  ssize_t written = write(descriptor, text.data, text.size);
+  sigtimedwait(&broken_pipe, NULL, &(struct timespec){0, 0});
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  return written;
+}
+
+static void feed(Child *child) {
+  struct pollfd *stream = &child->streams[STDIN_FILENO];
+  if (child->unsent.size && stream->revents) {
+    ssize_t written = write_without_signal(stream->fd, child->unsent);
+    child->unsent = written < 0 ? (Str){0} : str_drop(child->unsent, (size_t)written);
+  }
+  if (!child->unsent.size)
+    close_stream(stream);
+}
+
+// False if there is nothing to read now.
+static bool collect(struct pollfd *stream, Buf *text) {
+  if (stream->fd < 0)
+    return false;
+  ssize_t count = read(stream->fd, buf_reserve(text, READ_STEP), READ_STEP);
+  if (count > 0)
+    text->size += (size_t)count;
+  if (count == 0 || text->size > LIMIT_FILE_BYTES)
+    close_stream(stream);
+  return count > 0;
+}
+
+// Leaves the child unreaped, so that its group's number cannot be reused before we kill it.
+static bool has_ended(const Child *child, ProcessResult *result) {
+  siginfo_t info = {0};
+  if (waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0) {
+    result->ending = PROCESS_NOT_STARTED;
+    result->code = errno;
+    return true;
+  }
+  result->ending = info.si_code == CLD_EXITED ? PROCESS_EXITED : PROCESS_SIGNALED;
+  result->code = info.si_status;
+  return info.si_pid != 0;
+}
+
+static void attend(const Process *process, Child *child, ProcessResult *result) {
+  double deadline = clock_seconds() + process->seconds;
+  struct pollfd *out = &child->streams[STDOUT_FILENO], *err = &child->streams[STDERR_FILENO];
+  // The end of the output is the usual sign that the program is about to exit.
+  long pause_after_output = SHORTEST_PAUSE_NS;
+  for (feed(child); !has_ended(child, result); feed(child)) {
+    if (interrupts_pending()) {
+      result->ending = PROCESS_INTERRUPTED;
+      return;
+    }
+    if (process->seconds > 0 && clock_seconds() > deadline) {
+      result->ending = PROCESS_TIMED_OUT;
+      return;
+    }
+    struct timespec pause = {0, LONGEST_PAUSE_NS};
+    if (out->fd < 0 && err->fd < 0)
+      pause.tv_nsec = pause_after_output = MIN(2 * pause_after_output, LONGEST_PAUSE_NS);
+    ppoll(child->streams, STREAM_COUNT, &pause, NULL);
+    collect(out, &result->out);
+    collect(err, &result->err);
+  }
+}
+
+ProcessResult process_run(const Process *process) {
+  Child child = {.unsent = process->input};
+  ProcessResult result = {.ending = PROCESS_NOT_STARTED, .code = start(process, &child)};
+  if (!result.code) {
+    attend(process, &child, &result);
+    kill(-child.pid, SIGKILL);
+    waitpid(child.pid, NULL, 0);
+    while (collect(&child.streams[STDOUT_FILENO], &result.out) ||
+           collect(&child.streams[STDERR_FILENO], &result.err))
+      continue;
+  }
+  for (int i = 0; i < STREAM_COUNT; i++)
+    close_stream(&child.streams[i]);
+  return result;
+}
+
+ProcessResult process_run_shell(const char *command, const Process *process) {
+  Arena arena = {0};
+  VEC(const char *) argv = {0};
+  const char *shell[] = {"/bin/sh", "-c", str_format(&arena, "%s \"$@\"", command).data, "sh"};
+  for (size_t i = 0; i < COUNT_OF(shell); i++)
+    vec_push(&arena, &argv, shell[i]);
+  for (const char *const *word = process->argv; word && *word; word++)
+    vec_push(&arena, &argv, *word);
+  vec_push(&arena, &argv, NULL);
+  Process through_shell = *process;
+  through_shell.argv = argv.items;
+  ProcessResult result = process_run(&through_shell);
+  arena_free(&arena);
+  return result;
+}
+
+void process_result_free(ProcessResult *result) {
+  buf_free(&result->out);
+  buf_free(&result->err);
+}
