@@ -6,9 +6,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -204,4 +207,27 @@ ProcessResult process_run_shell(const char *command, const Process *process) {
 void process_result_free(ProcessResult *result) {
   buf_free(&result->out);
   buf_free(&result->err);
+}
+
+// Links are kept, as a program may act on the name that it is called by.
+static const char *program_at(Arena *arena, const char *path) {
+  struct stat status;
+  if (stat(path, &status) != 0 || S_ISDIR(status.st_mode) || access(path, X_OK) != 0)
+    return NULL;
+  char folder[PATH_MAX];
+  if (path[0] == '/')
+    return path;
+  return getcwd(folder, sizeof folder) ? str_format(arena, "%s/%s", folder, path).data : NULL;
+}
+
+const char *process_find_program(Arena *arena, const char *name) {
+  if (strchr(name, '/'))
+    return program_at(arena, name);
+  const char *folders = getenv("PATH"), *found = NULL;
+  for (Str rest = str_from(folders ? folders : ""); rest.size && !found;) {
+    Str folder = str_cut(&rest, ':');
+    folder = folder.size ? folder : STR(".");
+    found = program_at(arena, str_format(arena, "%.*s/%s", STR_ARG(folder), name).data);
+  }
+  return found;
 }

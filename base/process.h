@@ -33,6 +33,9 @@ ProcessResult process_run(const Process *process);
 ProcessResult process_run_shell(const char *command, const Process *process);
 void process_result_free(ProcessResult *result);
 
+// The absolute path of the program that the name means here and now, or NULL.
+const char *process_find_program(Arena *arena, const char *name);
+
 // Holds back SIGINT, SIGTERM and SIGHUP, in this thread and in threads and forks made afterwards,
 // so that work can stop at a safe point: loops ask interrupts_pending, as process_run does.
 void interrupts_hold(void);

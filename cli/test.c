@@ -1,0 +1,130 @@
+#include "base/file.h"
+#include "base/process.h"
+#include "cli/command.h"
+#include "harness/external.h"
+#include "harness/report.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { DEFAULT_SECONDS = 60, MOST_SECONDS = 24 * 60 * 60 };
+
+static int serve(void *context, const Console *console, int argc, char **argv) {
+  (void)context;
+  return command_main(console, argc, argv);
+}
+
+// Tests run in other folders and with stubs on their PATH, so only an absolute path will do.
+static bool read_tools(Invocation *call, Tools *tools) {
+  *tools = (Tools){
+      .serve = serve,
+      .program = realpath("/proc/self/exe", arena_alloc(&call->arena, PATH_MAX)),
+      .check = option_given(call, "--check"),
+  };
+  if (!tools->program)
+    return diag_error(&call->diags, NOWHERE, "cannot read /proc/self/exe: %s", strerror(errno));
+  const char *llc = option_text(call, "--llc", NULL);
+  tools->llc = llc ? process_find_program(&call->arena, llc) : NULL;
+  return !llc || tools->llc || diag_error(&call->diags, NOWHERE, "there is no program '%s'", llc);
+}
+
+static bool read_suite(Invocation *call, Suite *suite) {
+  uint64_t seconds = DEFAULT_SECONDS;
+  if (!option_jobs(call, &suite->jobs) ||
+      !option_number(call, "--timeout", 0, MOST_SECONDS, &seconds) ||
+      !suite_add_features(suite, &call->arena, &call->diags))
+    return false;
+  suite->seconds = (double)seconds;
+  suite->update = option_given(call, "--update");
+  suite->keep_folder = option_text(call, "--keep", NULL);
+  Arguments features = option_all(call, "--feature");
+  vec_each (feature, &features)
+    vec_push(&call->arena, &suite->features, *feature);
+  vec_each (path, &call->operands) {
+    if (!suite_add(suite, &call->arena, *path, &call->diags))
+      return false;
+  }
+  const char *filter = option_text(call, "--filter", NULL);
+  if (filter && !suite_filter(suite, filter, &call->diags))
+    return false;
+  return suite->tests.count || diag_error(&call->diags, NOWHERE, "no tests were found");
+}
+
+static Str repeat_command(Invocation *call) {
+  const char *repeated[] = {"--llc", "--check", "--feature", "--timeout", "--update"};
+  Buf command = {0};
+  buf_text(&command, "mirlab test");
+  vec_each (given, &call->given) {
+    for (size_t i = 0; i < COUNT_OF(repeated); i++) {
+      if (strcmp(given->option->name, repeated[i]) != 0)
+        continue;
+      buf_format(&command, " %s%s", repeated[i], given->option->value ? " " : "");
+      if (given->option->value)
+        buf_shell_word(&command, str_from(given->value));
+    }
+  }
+  return buf_finish(&command, &call->arena);
+}
+
+static Status report(Invocation *call, const Suite *suite) {
+  Buf text = {0};
+  (option_given(call, "--json") ? report_json : report_summary)(suite, &text);
+  buf_flush(&text, call->console->out);
+  const char *junit = option_text(call, "--junit", NULL);
+  if (junit) {
+    report_junit(suite, &text);
+    int error = file_replace(junit, buf_finish(&text, &call->arena));
+    if (error)
+      return call_fail(call, "cannot write %s: %s", junit, strerror(error));
+  }
+  Tally tally = report_tally(suite);
+  return tally.failed ? STATUS_FINDING : tally.passed ? STATUS_OK : STATUS_UNDECIDED;
+}
+
+static Status run(Invocation *call) {
+  const Console *console = call->console;
+  Reporter reporter = {
+      .out = option_given(call, "--json") ? NULL : console->out,
+      .terminal = isatty(fileno(console->err)) ? console->err : NULL,
+      .verbose = option_given(call, "-v"),
+      .repeat = repeat_command(call),
+  };
+  Suite suite = {.listen = report_test, .listener = &reporter};
+  if (!read_tools(call, &suite.tools))
+    return STATUS_BAD_INPUT;
+  const char *stub_folder = option_text(call, "--stub", NULL);
+  if (stub_folder)
+    return (Status)external_serve_stub(
+        &suite.tools, stub_folder, (Words){call->operands.items, call->operands.count, 0}, console);
+  if (!read_suite(call, &suite) || !suite_run(&suite, &call->arena, &call->diags))
+    return STATUS_BAD_INPUT;
+  return report(call, &suite);
+}
+
+const Command test_command = {
+    .name = "test",
+    .operands = "PATH...",
+    .summary = "run the RUN lines of test files, or of the .mir and .test files in folders",
+    .example = "mirlab test llvm/test/CodeGen/AArch64/GlobalISel --filter combine",
+    .options =
+        (const Option[]){
+            {"--filter", "REGEX", "run only the tests whose path matches"},
+            {"--update", NULL, "rewrite the CHECK lines from llc's output"},
+            {"--check", NULL, "also fail a test in which llc's output does not refine its input"},
+            {"--llc", "PROGRAM", "run this llc instead of ours"},
+            {"--feature", "NAME", "make NAME true in REQUIRES, UNSUPPORTED, XFAIL and %if"},
+            {"--timeout", "SECONDS", "the time limit of one test (default: 60; 0 for none)"},
+            {"--jobs", "N", "run N tests at a time (default: all cores)"},
+            {"--keep", "FOLDER", "leave each test's temporary files under FOLDER"},
+            {"--junit", "FILE", "also write the results as JUnit XML"},
+            OPTION_JSON,
+            {"-v", NULL, "list the tests that pass too"},
+            {"--stub", "FOLDER", "internal: serve a command that a test's shell has started"},
+            {0},
+        },
+    .min_operands = 1,
+    .max_operands = ANY_NUMBER,
+    .run = run,
+};

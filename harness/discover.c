@@ -1,0 +1,125 @@
+// What a suite holds: its test files, and the features that their conditions can name.
+#include "base/process.h"
+#include "harness/suite.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { VERSION_SECONDS = 60 };
+
+static int compare_entries(const struct dirent **a, const struct dirent **b) {
+  return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+// lit passes over the same ones.
+static int is_searched(const struct dirent *entry) {
+  return entry->d_name[0] != '.' && strcmp(entry->d_name, "Inputs") != 0 &&
+         strcmp(entry->d_name, "Output") != 0;
+}
+
+static bool is_folder(const struct dirent *entry, const char *path) {
+  struct stat status;
+  return entry->d_type == DT_DIR ||
+         (entry->d_type == DT_UNKNOWN && lstat(path, &status) == 0 && S_ISDIR(status.st_mode));
+}
+
+// Links to folders are not followed, so the depth is bounded by the longest path.
+static bool add_folder(Suite *suite, Arena *arena, const char *folder, Diags *diags) {
+  struct dirent **entries;
+  int count = scandir(folder, &entries, is_searched, compare_entries);
+  if (count < 0)
+    return diag_error(diags, NOWHERE, "cannot read %s: %s", folder, strerror(errno));
+  const char *slash = str_ends_with(str_from(folder), "/") ? "" : "/";
+  bool fine = true;
+  for (int i = 0; i < count; i++) {
+    Str path = str_format(arena, "%s%s%s", folder, slash, entries[i]->d_name);
+    if (is_folder(entries[i], path.data))
+      fine &= add_folder(suite, arena, path.data, diags);
+    else if (str_ends_with(path, ".mir") || str_ends_with(path, ".test"))
+      vec_push(arena, &suite->tests, (Test){.name = path.data});
+    free(entries[i]);
+  }
+  free(entries);
+  return fine;
+}
+
+bool suite_add(Suite *suite, Arena *arena, const char *path, Diags *diags) {
+  struct stat status;
+  if (stat(path, &status) != 0)
+    return diag_error(diags, NOWHERE, "cannot read %s: %s", path, strerror(errno));
+  if (S_ISDIR(status.st_mode))
+    return add_folder(suite, arena, path, diags);
+  vec_push(arena, &suite->tests, (Test){.name = path});
+  return true;
+}
+
+bool suite_filter(Suite *suite, const char *pattern, Diags *diags) {
+  regex_t regex;
+  if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+    return diag_error(diags, NOWHERE, "'%s' is not a valid regular expression", pattern);
+  uint32_t kept = 0;
+  vec_each (test, &suite->tests) {
+    if (regexec(&regex, test->name, 0, NULL, 0) == 0)
+      suite->tests.items[kept++] = *test;
+  }
+  suite->tests.count = kept;
+  regfree(&regex);
+  return true;
+}
+
+// How `llc --version` starts the names of a back end whose feature is spelt otherwise.
+static const struct {
+  const char *prefix, *back_end;
+} BACK_ENDS[] = {
+    {"amdgcn", "amdgpu"}, {"riscv", "riscv"},      {"ppc", "powerpc"},         {"nvptx", "nvptx"},
+    {"spirv", "spirv"},   {"wasm", "webassembly"}, {"loongarch", "loongarch"},
+};
+
+static void add_back_end(Suite *suite, Arena *arena, Str name) {
+  for (size_t i = 0; i < COUNT_OF(BACK_ENDS); i++)
+    if (str_starts_with(name, BACK_ENDS[i].prefix))
+      name = str_from(BACK_ENDS[i].back_end);
+  vec_push(arena, &suite->features,
+           str_format(arena, "%.*s-registered-target", STR_ARG(name)).data);
+}
+
+static void add_version_features(Suite *suite, Arena *arena, Str version) {
+  bool in_targets = false;
+  while (version.size) {
+    Str line = str_trim(str_cut(&version, '\n'));
+    if (in_targets && line.size) {
+      add_back_end(suite, arena, str_cut(&line, ' '));
+    } else if (str_consume(&line, "Default target: ")) {
+      vec_push(arena, &suite->features, "default_triple");
+      vec_push(arena, &suite->features, str_format(arena, "target=%.*s", STR_ARG(line)).data);
+    } else if (str_contains(line, "with assertions")) {
+      vec_push(arena, &suite->features, "asserts");
+    } else {
+      in_targets = str_is(line, "Registered Targets:");
+    }
+  }
+}
+
+bool suite_add_features(Suite *suite, Arena *arena, Diags *diags) {
+  vec_push(arena, &suite->features, "shell");
+  vec_push(arena, &suite->features, "system-linux");
+  if (!suite->tools.llc) {
+    // Our llc selects rules by name, which is what tests of the combiner want `asserts` for.
+    const char *own[] = {"mirlab", "asserts", "default_triple", "target=aarch64-unknown-linux-gnu"};
+    const char *back_ends[] = {"aarch64", "amdgpu", "riscv", "systemz", "x86"};
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+      vec_push(arena, &suite->features, own[i]);
+    for (size_t i = 0; i < COUNT_OF(back_ends); i++)
+      add_back_end(suite, arena, str_from(back_ends[i]));
+    return true;
+  }
+  const char *argv[] = {suite->tools.llc, "--version", NULL};
+  ProcessResult result = process_run(&(Process){.argv = argv, .seconds = VERSION_SECONDS});
+  add_version_features(suite, arena, buf_view(&result.out));
+  process_result_free(&result);
+  return result.ending != PROCESS_NOT_STARTED ||
+         diag_error(diags, NOWHERE, "cannot run %s: %s", argv[0], strerror(result.code));
+}

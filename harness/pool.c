@@ -1,0 +1,195 @@
+#include "harness/pool.h"
+
+#include "base/clock.h"
+#include "base/limits.h"
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TICK_MS = 50, TIME_TO_STOP_MS = 250, READ_STEP = 16 * 1024 };
+
+#define NO_WORK SIZE_MAX
+
+typedef struct Slot {
+  _Atomic size_t index;
+  _Atomic double started;
+  volatile uint32_t progress;
+} Slot;
+
+// Workers take their next piece from here, so they never wait for the caller.
+typedef struct Shared {
+  _Atomic size_t next;
+  Slot slots[LIMIT_THREADS];
+} Shared;
+
+typedef struct ReplyHeader {
+  size_t index, size;
+} ReplyHeader;
+
+typedef struct Worker {
+  pid_t pid;
+  Buf received;
+  size_t answered; // the last piece that it replied to
+  bool overdue;
+} Worker;
+
+typedef struct Run {
+  const Pool *pool;
+  Shared *shared;
+  unsigned worker_count, running;
+  Worker workers[LIMIT_THREADS];
+  struct pollfd pipes[LIMIT_THREADS];
+  bool stopped;
+  int error;
+} Run;
+
+static void serve(const Pool *pool, Shared *shared, Slot *slot, FILE *replies) {
+  PoolTask task = {.progress = &slot->progress};
+  while (replies && (task.index = shared->next++) < pool->count) {
+    slot->progress = 0;
+    slot->started = clock_seconds();
+    slot->index = task.index;
+    task.reply.size = 0;
+    pool->work(pool->context, &task);
+    fwrite(&(ReplyHeader){task.index, task.reply.size}, sizeof(ReplyHeader), 1, replies);
+    fwrite(buf_view(&task.reply).data, 1, task.reply.size, replies);
+    if (fflush(replies) != 0)
+      return;
+  }
+}
+
+static void start_worker(Run *run, unsigned number) {
+  Slot *slot = &run->shared->slots[number];
+  slot->index = NO_WORK;
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) {
+    run->error = errno;
+    return;
+  }
+  pid_t pid = fork();
+  if (pid == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    close(ends[0]);
+    serve(run->pool, run->shared, slot, fdopen(ends[1], "w"));
+    _exit(0);
+  }
+  if (pid < 0) {
+    run->error = errno;
+    close(ends[0]);
+  } else {
+    run->workers[number] = (Worker){.pid = pid, .answered = NO_WORK};
+    run->pipes[number] = (struct pollfd){ends[0], POLLIN, 0};
+    run->running++;
+  }
+  close(ends[1]);
+}
+
+static void deliver(Run *run, const PoolResult *result) {
+  if (!run->stopped && !run->error && !run->pool->collect(run->pool->context, result))
+    run->stopped = true;
+}
+
+static void deliver_replies(Run *run, Worker *worker) {
+  Str rest = buf_view(&worker->received);
+  for (ReplyHeader header; rest.size >= sizeof header;) {
+    memcpy(&header, rest.data, sizeof header);
+    if (rest.size - sizeof header < header.size)
+      break;
+    worker->answered = header.index;
+    deliver(run, &(PoolResult){.index = header.index,
+                               .reply = {rest.data + sizeof header, header.size}});
+    rest = str_drop(rest, sizeof header + header.size);
+  }
+  if (rest.size < worker->received.size)
+    memmove(worker->received.data, rest.data, rest.size);
+  worker->received.size = rest.size;
+}
+
+static void bury(Run *run, unsigned number) {
+  Worker *worker = &run->workers[number];
+  const Slot *slot = &run->shared->slots[number];
+  int status = 0;
+  waitpid(worker->pid, &status, 0);
+  close(run->pipes[number].fd);
+  run->pipes[number].fd = -1;
+  run->running--;
+  buf_free(&worker->received);
+  if (slot->index != worker->answered)
+    deliver(run, &(PoolResult){.index = slot->index,
+                               .ending = worker->overdue ? POOL_TIMED_OUT : POOL_CRASHED,
+                               .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+                               .progress = slot->progress});
+  if (run->shared->next < run->pool->count)
+    start_worker(run, number);
+}
+
+static void attend(Run *run, unsigned number) {
+  Worker *worker = &run->workers[number];
+  const Slot *slot = &run->shared->slots[number];
+  if (run->pipes[number].revents) {
+    ssize_t count =
+        read(run->pipes[number].fd, buf_reserve(&worker->received, READ_STEP), READ_STEP);
+    if (count <= 0) {
+      bury(run, number);
+      return;
+    }
+    worker->received.size += (size_t)count;
+    deliver_replies(run, worker);
+  } else if (run->pool->seconds > 0 && slot->index != worker->answered &&
+             clock_seconds() - slot->started > run->pool->seconds) {
+    worker->overdue = true;
+    kill(worker->pid, SIGKILL);
+  }
+}
+
+static void attend_all(Run *run) {
+  poll(run->pipes, run->worker_count, TICK_MS);
+  if (interrupts_pending())
+    run->error = EINTR;
+  for (unsigned i = 0; i < run->worker_count; i++)
+    if (run->pipes[i].fd >= 0)
+      attend(run, i);
+}
+
+static void signal_workers(const Run *run, int signal) {
+  for (unsigned i = 0; i < run->worker_count; i++)
+    if (run->pipes[i].fd >= 0)
+      kill(run->workers[i].pid, signal);
+}
+
+// SIGTERM comes first, so that a worker can kill the programs that it has started.
+static void stop_workers(Run *run) {
+  run->shared->next = run->pool->count;
+  signal_workers(run, SIGTERM);
+  double deadline = clock_seconds() + TIME_TO_STOP_MS / 1000.0;
+  while (run->running) {
+    if (clock_seconds() > deadline)
+      signal_workers(run, SIGKILL);
+    attend_all(run);
+  }
+}
+
+int pool_run(const Pool *pool) {
+  Run run = {.pool = pool, .worker_count = MIN(MIN(pool->jobs, pool->count), LIMIT_THREADS)};
+  run.shared =
+      mmap(NULL, sizeof *run.shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (run.shared == MAP_FAILED)
+    return errno;
+  for (unsigned i = 0; i < run.worker_count; i++) {
+    run.pipes[i].fd = -1;
+    start_worker(&run, i);
+  }
+  while (run.running && !run.stopped && !run.error)
+    attend_all(&run);
+  stop_workers(&run);
+  munmap(run.shared, sizeof *run.shared);
+  return run.error;
+}

@@ -1,0 +1,182 @@
+#include "harness/report.h"
+
+#include "base/clock.h"
+
+enum { BAR_WIDTH = 30 };
+static const double REDRAW_SECONDS = 0.05;
+static const char ERASE_LINE[] = "\r\033[K";
+
+static const char *const VERDICT_NAMES[] = {
+    [VERDICT_PASS] = "PASS",   [VERDICT_XFAIL] = "XFAIL",     [VERDICT_UNSUPPORTED] = "UNSUPPORTED",
+    [VERDICT_FAIL] = "FAIL",   [VERDICT_XPASS] = "XPASS",     [VERDICT_TIMEOUT] = "TIMEOUT",
+    [VERDICT_CRASH] = "CRASH", [VERDICT_INVALID] = "INVALID",
+};
+
+static void count(Tally *tally, const Test *test) {
+  if (!test->finished || test->result.verdict == VERDICT_UNSUPPORTED)
+    tally->skipped++;
+  else if (verdict_is_failure(test->result.verdict))
+    tally->failed++;
+  else
+    tally->passed++;
+}
+
+Tally report_tally(const Suite *suite) {
+  Tally tally = {0};
+  vec_each (test, &suite->tests)
+    count(&tally, test);
+  return tally;
+}
+
+static bool is_undecided(const Test *test) {
+  return test->result.verdict == VERDICT_PASS && test->result.detail.size;
+}
+
+static void describe_failure(const Reporter *reporter, const Test *test, Buf *out) {
+  buf_format(out, "%s: %s", VERDICT_NAMES[test->result.verdict], test->name);
+  if (test->result.line)
+    buf_format(out, ":%u", test->result.line);
+  buf_char(out, '\n');
+  buf_str(out, test->result.detail);
+  buf_format(out, "to repeat: %.*s %s", STR_ARG(reporter->repeat),
+             test->name[0] == '-' ? "-- " : "");
+  buf_shell_word(out, str_from(test->name));
+  buf_text(out, "\n\n");
+}
+
+static void describe(const Reporter *reporter, const Test *test, Buf *out) {
+  const TestResult *result = &test->result;
+  if (result->updated)
+    buf_format(out, "UPDATED: %s\n", test->name);
+  if (verdict_is_failure(result->verdict))
+    describe_failure(reporter, test, out);
+  else if (result->verdict == VERDICT_UNSUPPORTED)
+    buf_format(out, "UNSUPPORTED: %s: %.*s\n", test->name, STR_ARG(result->detail));
+  else if (is_undecided(test))
+    buf_format(out, "PASS: %s, but equiv did not decide every function\n%.*s", test->name,
+               STR_ARG(reporter->verbose ? result->detail : STR("")));
+  else if (reporter->verbose)
+    buf_format(out, "%s: %s\n", VERDICT_NAMES[result->verdict], test->name);
+}
+
+static void draw_progress(Reporter *reporter, uint32_t total) {
+  Buf line = {0};
+  size_t filled = (size_t)reporter->finished * BAR_WIDTH / total;
+  buf_format(&line, "%s[", ERASE_LINE);
+  buf_repeat(&line, '=', filled);
+  buf_repeat(&line, ' ', BAR_WIDTH - filled);
+  buf_format(&line, "] %u/%u, %u failed", reporter->finished, total, reporter->failed);
+  buf_flush(&line, reporter->terminal);
+  reporter->last_drawn = clock_seconds();
+}
+
+bool report_test(void *context, const Suite *suite, const Test *test) {
+  Reporter *reporter = context;
+  uint32_t total = suite->tests.count;
+  reporter->finished++;
+  reporter->failed += verdict_is_failure(test->result.verdict);
+  Buf text = {0};
+  while (reporter->out && reporter->printed < total &&
+         suite->tests.items[reporter->printed].finished)
+    describe(reporter, &suite->tests.items[reporter->printed++], &text);
+  bool last = reporter->finished == total, has_text = text.size > 0;
+  if (reporter->terminal && (has_text || last))
+    fputs(ERASE_LINE, reporter->terminal);
+  if (has_text) {
+    buf_flush(&text, reporter->out);
+    fflush(reporter->out);
+  }
+  if (reporter->terminal && !last &&
+      (has_text || clock_seconds() - reporter->last_drawn > REDRAW_SECONDS))
+    draw_progress(reporter, total);
+  return !reporter->out || !ferror(reporter->out);
+}
+
+void report_summary(const Suite *suite, Buf *out) {
+  Tally tally = report_tally(suite);
+  if (tally.failed > 1) {
+    buf_text(out, "Failed:\n");
+    vec_each (test, &suite->tests) {
+      if (test->finished && verdict_is_failure(test->result.verdict))
+        buf_format(out, "  %s\n", test->name);
+    }
+  }
+  buf_format(out, "%u passed, %u failed", tally.passed, tally.failed);
+  if (tally.skipped)
+    buf_format(out, ", %u skipped", tally.skipped);
+  buf_char(out, '\n');
+}
+
+static void test_to_json(const Test *test, Json *json) {
+  const double microseconds = 1e6;
+  json_begin_object(json);
+  json_text(json_key(json, "file"), test->name);
+  json_text(json_key(json, "verdict"), VERDICT_NAMES[test->result.verdict]);
+  if (test->result.line)
+    json_number(json_key(json, "line"), test->result.line);
+  json_str(json_key(json, "detail"), test->result.detail);
+  json_bool(json_key(json, "updated"), test->result.updated);
+  json_number(json_key(json, "microseconds"), (int64_t)(test->result.seconds * microseconds));
+  json_end_object(json);
+}
+
+void report_json(const Suite *suite, Buf *out) {
+  Tally tally = report_tally(suite);
+  Json json = {.out = out};
+  json_begin_object(&json);
+  json_number(json_key(&json, "passed"), tally.passed);
+  json_number(json_key(&json, "failed"), tally.failed);
+  json_number(json_key(&json, "skipped"), tally.skipped);
+  json_begin_array(json_key(&json, "tests"));
+  vec_each (test, &suite->tests)
+    test_to_json(test, &json);
+  json_end_array(&json);
+  json_end_object(&json);
+  buf_char(out, '\n');
+}
+
+// XML has no way to write most control characters, or bytes that are not UTF-8.
+static void write_xml_text(Str text, Buf *out) {
+  while (text.size) {
+    unsigned char first = (unsigned char)text.data[0];
+    size_t size = utf8_character_size(text);
+    bool forbidden = !size || (first < ' ' && !strchr("\t\n\r", first)) || !first ||
+                     str_starts_with(text, "\xEF\xBF\xBE") || str_starts_with(text, "\xEF\xBF\xBF");
+    if (forbidden)
+      buf_text(out, "\xEF\xBF\xBD");
+    else if (strchr("<>&\"", first))
+      buf_format(out, "&#%u;", first);
+    else
+      buf_str(out, str_take(text, size));
+    text = str_drop(text, MAX(size, 1));
+  }
+}
+
+static void test_to_junit(const Test *test, Buf *out) {
+  const char *file = basename(test->name);
+  buf_text(out, "<testcase classname=\"");
+  write_xml_text(file == test->name ? STR(".") : str_between(test->name, file - 1), out);
+  buf_text(out, "\" name=\"");
+  write_xml_text(str_from(file), out);
+  buf_format(out, "\" time=\"%.6f\">", test->result.seconds);
+  if (test->result.verdict == VERDICT_UNSUPPORTED) {
+    buf_text(out, "<skipped message=\"");
+    write_xml_text(test->result.detail, out);
+    buf_text(out, "\"/>");
+  } else if (verdict_is_failure(test->result.verdict)) {
+    buf_format(out, "<failure message=\"%s\">", VERDICT_NAMES[test->result.verdict]);
+    write_xml_text(test->result.detail, out);
+    buf_text(out, "</failure>");
+  }
+  buf_text(out, "</testcase>\n");
+}
+
+void report_junit(const Suite *suite, Buf *out) {
+  Tally tally = report_tally(suite);
+  buf_text(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
+  buf_format(out, "<testsuite name=\"mirlab\" tests=\"%u\" failures=\"%u\" skipped=\"%u\">\n",
+             suite->tests.count, tally.failed, tally.skipped);
+  vec_each (test, &suite->tests)
+    test_to_junit(test, out);
+  buf_text(out, "</testsuite>\n</testsuites>\n");
+}

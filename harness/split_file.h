@@ -1,0 +1,10 @@
+// LLVM's split-file: `split-file [--leading-lines] FILE FOLDER` writes each part that follows a
+// line such as `#--- NAME` to FOLDER/NAME.
+#pragma once
+
+#include "harness/shell.h"
+
+int split_file_run(Shell *shell, Words words, const Streams *streams);
+
+// The name that the line gives to a part, or no text if it starts none.
+Str split_file_part_name(Str line);

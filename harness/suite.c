@@ -1,0 +1,126 @@
+#include "harness/suite.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/scratch.h"
+#include "harness/pool.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <unistd.h>
+
+// A worker ends a program that overruns by itself; the pool waits this much longer for the worker.
+static const double GRACE_SECONDS = 0.5;
+
+typedef struct Run {
+  Suite *suite;
+  Arena *arena;
+  const char *start_folder, *scratch;
+  Arena worker_arena;
+} Run;
+
+static const char *absolute(const Run *run, Arena *arena, const char *path) {
+  return path[0] == '/' ? path : str_format(arena, "%s/%s", run->start_folder, path).data;
+}
+
+static const char *work_folder(const Run *run, Arena *arena, size_t index) {
+  const Suite *suite = run->suite;
+  if (!suite->keep_folder)
+    return str_format(arena, "%s/%d", run->scratch, (int)getpid()).data;
+  return str_format(arena, "%s/%s.%zu", absolute(run, arena, suite->keep_folder),
+                    basename(suite->tests.items[index].name), index + 1)
+      .data;
+}
+
+static TestResult load_and_run(const Run *run, const TestSetup *setup, const char *name,
+                               Arena *arena) {
+  Source source;
+  int error = source_load(&source, setup->path, NULL);
+  if (error)
+    return (TestResult){
+        .verdict = VERDICT_INVALID,
+        .detail = str_format(arena, "cannot read %s: %s\n", name, source_error_text(error))};
+  source.name = name;
+  (void)run;
+  TestResult result = test_run(setup, &source, arena);
+  source_free(&source);
+  return result;
+}
+
+static void work(void *context, PoolTask *task) {
+  Run *run = context;
+  const Suite *suite = run->suite;
+  Arena *arena = &run->worker_arena;
+  const char *name = suite->tests.items[task->index].name;
+  double start = clock_seconds();
+  TestSetup setup = {
+      .tools = &suite->tools,
+      .features = &suite->features,
+      .path = absolute(run, arena, name),
+      .work_folder = work_folder(run, arena, task->index),
+      .private_folder = str_format(arena, "%s/%d.private", run->scratch, (int)getpid()).data,
+      .deadline = suite->seconds > 0 ? start + suite->seconds : 0,
+      .line = task->progress,
+  };
+  if (access(setup.work_folder, F_OK) == 0)
+    scratch_empty(setup.work_folder);
+  else
+    file_make_directories(setup.work_folder);
+  TestResult result = load_and_run(run, &setup, name, arena);
+  result.seconds = clock_seconds() - start;
+  buf_str(&task->reply, (Str){(const char *)&result, sizeof result});
+  buf_str(&task->reply, result.detail);
+  arena_clear(arena);
+}
+
+static TestResult decode(const Run *run, const PoolResult *reply) {
+  TestResult result = {.line = reply->progress};
+  if (reply->ending == POOL_FINISHED) {
+    memcpy(&result, reply->reply.data, sizeof result);
+    result.detail = str_copy(run->arena, str_drop(reply->reply, sizeof result));
+  } else if (reply->ending == POOL_TIMED_OUT) {
+    result.verdict = VERDICT_TIMEOUT;
+    result.seconds = run->suite->seconds;
+    result.detail = STR("mirlab was still running\n");
+  } else {
+    result.verdict = VERDICT_CRASH;
+    result.detail = str_format(run->arena, "mirlab crashed: %s\n",
+                               reply->signal ? strsignal(reply->signal) : "it exited early");
+  }
+  return result;
+}
+
+static bool collect(void *context, const PoolResult *reply) {
+  Run *run = context;
+  Suite *suite = run->suite;
+  Test *test = &suite->tests.items[reply->index];
+  test->result = decode(run, reply);
+  test->finished = true;
+  return !suite->listen || suite->listen(suite->listener, suite, test);
+}
+
+static int run_in_scratch(Run *run) {
+  const Suite *suite = run->suite;
+  run->start_folder = getcwd(arena_alloc(run->arena, PATH_MAX), PATH_MAX);
+  run->scratch = run->start_folder ? scratch_create(run->arena) : NULL;
+  if (!run->scratch)
+    return errno;
+  int error = pool_run(&(Pool){.count = suite->tests.count,
+                               .jobs = suite->jobs,
+                               .seconds = suite->seconds > 0 ? suite->seconds + GRACE_SECONDS : 0,
+                               .context = run,
+                               .work = work,
+                               .collect = collect});
+  scratch_remove(run->scratch);
+  return error;
+}
+
+bool suite_run(Suite *suite, Arena *arena, Diags *diags) {
+  vec_each (test, &suite->tests)
+    test->finished = false;
+  interrupts_hold();
+  int error = run_in_scratch(&(Run){.suite = suite, .arena = arena});
+  interrupts_release();
+  return !error || diag_error(diags, NOWHERE, "cannot run the tests: %s", strerror(error));
+}
