@@ -50,8 +50,6 @@ static bool find_expected(Session *session, const Pattern *pattern, Span range, 
   return true;
 }
 
-static bool is_line_break(char c) { return c == '\n' || c == '\r'; }
-
 static bool check_line(Session *session, const Pattern *pattern, size_t previous_end, Span match) {
   if (pattern->kind != DIRECTIVE_NEXT && pattern->kind != DIRECTIVE_EMPTY &&
       pattern->kind != DIRECTIVE_SAME)

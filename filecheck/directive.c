@@ -93,7 +93,7 @@ static Prefix *next_prefix(Reader *reader) {
   Prefix *first = NULL;
   vec_each (prefix, &reader->prefixes) {
     if (prefix->next && prefix->next < reader->rest.data)
-      prefix->next = str_find(reader->rest, *prefix->text);
+      prefix->next = find_nearby(reader->rest, *prefix->text);
     if (prefix->next && (!first || prefix->next < first->next ||
                          (prefix->next == first->next && prefix->text->size > first->text->size)))
       first = prefix;
@@ -229,7 +229,7 @@ static bool check_prefixes_are_used(const Reader *reader) {
 static void add_prefixes(Reader *reader, const FileCheckList *list, bool is_comment) {
   vec_each (text, list) {
     vec_push(&reader->session->arena, &reader->prefixes,
-             (Prefix){text, is_comment, .next = str_find(reader->rest, *text)});
+             (Prefix){text, is_comment, .next = find_nearby(reader->rest, *text)});
   }
 }
 

@@ -8,6 +8,18 @@ enum {
   BYTES_SCANNED_PER_CANDIDATE = 32, // a piece more common than this is quicker to scan for
 };
 
+// memmem first builds a table, which takes longer than most searches do.
+const char *find_nearby(Str text, Str needle) {
+  enum { FALSE_STARTS = 8 };
+  for (int tries = 0; tries < FALSE_STARTS && text.size >= needle.size; tries++) {
+    const char *at = memchr(text.data, needle.data[0], text.size - needle.size + 1);
+    if (!at || memcmp(at, needle.data, needle.size) == 0)
+      return at;
+    text = str_between(at + 1, str_end(text));
+  }
+  return str_find(text, needle);
+}
+
 static uint32_t bucket_of(const Finder *finder, const char *at) {
   uint32_t piece = 0;
   memcpy(&piece, at, sizeof piece);
@@ -65,7 +77,7 @@ size_t finder_find(Finder *finder, const Needle *needle, Span range) {
   if (needle->indexed)
     return find_in_index(finder, needle, range);
   const char *text = finder->text.data;
-  const char *found = str_find(str_between(text + range.start, text + range.end), needle->text);
+  const char *found = find_nearby(str_between(text + range.start, text + range.end), needle->text);
   size_t at = found ? (size_t)(found - text) : NOT_FOUND;
   finder->scanned += MIN(at, range.end) - range.start;
   if (!finder->hash_bits && finder->text.size >= SMALLEST_INDEXED_TEXT &&

@@ -24,6 +24,9 @@ typedef struct Needle {
 
 #define NOT_FOUND SIZE_MAX
 
+// str_find for a needle that is not empty, and is probably a few bytes away.
+const char *find_nearby(Str text, Str needle);
+
 // The text must not be empty.
 Needle finder_prepare(const Finder *finder, Str text);
 // The offset of the first occurrence that lies within the range, or NOT_FOUND.

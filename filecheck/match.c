@@ -119,16 +119,18 @@ static void define_variables(Session *session, const Pattern *pattern) {
 }
 
 static MatchResult run_search(Session *session, const Pattern *pattern, Span range, Span *match) {
-  MatchResult prepared = add_pieces(session, pattern);
-  if (prepared == MATCH_FOUND && pattern->needs_whole_program)
-    prepared = use_whole_program(session, pattern);
-  if (prepared != MATCH_FOUND)
-    return prepared;
-  switch (search_run(&session->search, range, match)) {
-  case SEARCH_FOUND: return MATCH_FOUND;
-  case SEARCH_NOT_FOUND: return MATCH_NOT_FOUND;
-  default: return MATCH_GAVE_UP;
+  Search *search = &session->search;
+  MatchResult result = add_pieces(session, pattern);
+  if (result == MATCH_FOUND && !pattern->needs_whole_program) {
+    result = search_run(search, range, match);
+    // With a back-reference, LLVM divides a match by preferring earlier alternatives to longer
+    // ones, as PCRE2 does.
+    if (!search->last_backreference || !search->program_had_choice)
+      return result;
   }
+  if (result == MATCH_FOUND)
+    result = use_whole_program(session, pattern);
+  return result == MATCH_FOUND ? search_run(search, range, match) : result;
 }
 
 MatchResult match_pattern(Session *session, const Pattern *pattern, Span range, Span *match) {

@@ -3,14 +3,8 @@
 
 #include "filecheck/pattern.h"
 
-typedef enum MatchResult {
-  MATCH_FOUND,
-  MATCH_NOT_FOUND,
-  MATCH_INVALID, // a substitution has no value
-  MATCH_GAVE_UP, // a limit was exceeded; this has been reported, and the session stopped
-} MatchResult;
-
-// Finds the first match in the range, and sets the variables that the pattern defines.
+// Finds the first match in the range, and sets the variables that the pattern defines. If it gives
+// up, it says so and stops the session.
 MatchResult match_pattern(Session *session, const Pattern *pattern, Span range, Span *match);
 
 // Appends bytes that are equal only for patterns which, when last looked for, matched the same.

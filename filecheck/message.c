@@ -2,8 +2,6 @@
 
 enum { TAB_STOP = 8, FLUSH_BYTES = 64 * 1024 };
 
-static bool is_line_break(char c) { return c == '\n' || c == '\r'; }
-
 static void find_line_starts(Arena *arena, Text *text) {
   vec_push(arena, &text->line_starts, 0);
   for (size_t at = 0; at < text->content.size; at++)

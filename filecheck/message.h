@@ -17,6 +17,8 @@ typedef struct Place {
   size_t line, column; // from 1
 } Place;
 
+static inline bool is_line_break(char c) { return c == '\n' || c == '\r'; }
+
 Place text_place(Arena *arena, Text *text, const char *at);
 
 #define COLOR_BOLD "\33[1m"

@@ -12,13 +12,15 @@ typedef struct Operand {
 static bool is_hex(NumberFormat format) { return (format.conversion | ('x' - 'X')) == 'x'; }
 
 Str number_format_regex(Arena *arena, NumberFormat format) {
+  if (!format.precision && !is_hex(format))
+    return format.conversion == 'd' ? STR("-?[0-9]+") : STR("[0-9]+");
+  if (!format.precision)
+    return str_drop(format.conversion == 'x' ? STR("0x[0-9a-f]+") : STR("0x[0-9A-F]+"),
+                    format.hex_prefix ? 0 : strlen("0x"));
   const char *prefix = format.hex_prefix ? "0x" : format.conversion == 'd' ? "-?" : "";
   const char *letters = !is_hex(format) ? "" : format.conversion == 'x' ? "a-f" : "A-F";
-  if (format.precision)
-    return str_format(arena, "%s([1-9%s][0-9%s]*)?[0-9%s]{%u}", prefix, letters, letters, letters,
-                      format.precision);
-  return format.conversion == 'u' ? STR("[0-9]+")
-                                  : str_format(arena, "%s[0-9%s]+", prefix, letters);
+  return str_format(arena, "%s([1-9%s][0-9%s]*)?[0-9%s]{%u}", prefix, letters, letters, letters,
+                    format.precision);
 }
 
 static unsigned digit_value(char c) {

@@ -11,7 +11,6 @@ typedef struct Parser {
   Str rest;
   const char *last_bar;
   uint32_t group_count;
-  bool has_backreference, has_program;
 } Parser;
 
 const char *directive_suffix(DirectiveKind kind) {
@@ -42,7 +41,6 @@ static bool add_regex(Parser *parser, Piece piece, const char *at) {
     return FAIL(parser, at, "invalid regex: %s", regex->error);
   }
   parser->group_count += regex->group_count;
-  parser->has_program |= regex->has_program;
   parser->pattern->needs_whole_program |= regex->has_backreference;
   return add_piece(parser, piece);
 }
@@ -106,7 +104,6 @@ static bool use_string(Parser *parser, Str name) {
   const Piece *definition = &session->pieces.items[variable->defining_piece];
   if (definition->group > POSIX_LAST_BACKREFERENCE)
     return FAIL(parser, name.data, "Can't back-reference more than 9 variables");
-  parser->has_backreference = true;
   parser->pattern->needs_whole_program |= definition->regex && definition->regex->has_anchor;
   return add_piece(parser,
                    (Piece){PIECE_BACKREFERENCE, .referenced_piece = variable->defining_piece});
@@ -207,8 +204,6 @@ bool check_pattern_parse(Session *session, Pattern *pattern, Str text) {
   session->pattern_count++;
   session->pieces.count = 0;
   bool valid = parse_pieces(&parser);
-  // With a back-reference LLVM prefers earlier alternatives to longer ones, as PCRE2 does.
-  pattern->needs_whole_program |= parser.has_backreference && parser.has_program;
   vec_each (piece, &session->pieces) {
     pattern->feeds_itself |= piece->defined && piece->defined->used_by == session->pattern_count;
   }

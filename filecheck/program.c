@@ -24,6 +24,7 @@ enum {
 
 struct Program {
   pcre2_code *code;
+  size_t size;
   int64_t callout_steps;
 };
 
@@ -154,9 +155,11 @@ Program *program_compile(const PosixNode *node, bool captures) {
     return NULL;
   pcre2_pattern_info(code, PCRE2_INFO_SIZE, &code_size);
   Program *program = heap_resize(NULL, sizeof *program);
-  *program = (Program){code, STEPS_PER_CALLOUT + code_size / CODE_BYTES_PER_STEP};
+  *program = (Program){code, code_size, STEPS_PER_CALLOUT + code_size / CODE_BYTES_PER_STEP};
   return program;
 }
+
+size_t program_size(const Program *program) { return program->size; }
 
 void program_free(Program *program) {
   if (program)

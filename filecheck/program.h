@@ -25,6 +25,7 @@ void machine_free(Machine *machine);
 // With `captures`, a program for program_longest; without, for program_ends, which supports no
 // back-references. NULL if the regex is too large for PCRE2.
 Program *program_compile(const PosixNode *node, bool captures);
+size_t program_size(const Program *program);
 void program_free(Program *program);
 
 // Appends the end of every match that starts at `start`, in rising order.

@@ -5,7 +5,9 @@
 #define TOO_LARGE "regular expression too large"
 
 static void append(RegexCache *cache, Regex *regex, const Element *element) {
-  if (regex->elements.count >= LIMIT_REGEX_ELEMENTS)
+  cache->compiled_bytes += sizeof element;
+  if (regex->elements.count >= LIMIT_REGEX_ELEMENTS ||
+      cache->compiled_bytes > LIMIT_REGEX_COMPILED_BYTES)
     regex->error = TOO_LARGE;
   else
     vec_push(cache->arena, &regex->elements, element);
@@ -22,9 +24,9 @@ static void append_program(RegexCache *cache, Regex *regex, const PosixNode *nod
     return;
   }
   vec_push(cache->arena, &cache->programs, program);
+  cache->compiled_bytes += program_size(program);
   Element element = {ELEMENT_PROGRAM, .program = program};
   element.least = !posix_first_bytes(node, &element.bytes);
-  regex->has_program = true;
   append_new(cache, regex, element);
 }
 

@@ -30,7 +30,7 @@ typedef struct Regex {
   VEC(const Element *) elements;
   uint32_t group_count;
   bool has_backreference; // then there are no elements
-  bool has_program, has_anchor, may_match_newline;
+  bool has_anchor, may_match_newline;
 } Regex;
 
 // Set `arena` and `ignore_case`, and zero the rest.
@@ -39,6 +39,7 @@ typedef struct RegexCache {
   bool ignore_case;
   Map by_text;
   VEC(Program *) programs;
+  size_t compiled_bytes;
   Arena scratch;
 } RegexCache;
 

@@ -80,7 +80,7 @@ void search_add_regex(Search *search, const Regex *regex) {
 }
 
 void search_add_backreference(Search *search, Mark start, Mark end) {
-  search->last_backreference = search->steps.count;
+  search->last_backreference = search->steps.count + 1;
   Step *step = add_step(search, ELEMENT_BACKREFERENCE, NULL);
   step->from = start;
   step->to = end;
@@ -191,6 +191,7 @@ static void offer_program_ends(Search *search, Step *step) {
   program_ends(&search->machine, step->element->program, subject_of(search),
                step->position - search->range.start, &search->ends);
   step->high = search->ends.count;
+  search->program_had_choice |= step->high - step->low > 1;
 }
 
 static void offer_end_of_text(Search *search, Step *step, const char *input, Str text) {
@@ -264,6 +265,7 @@ static size_t longest_end_of_steps(Search *search, size_t start) {
   size_t best = NOT_FOUND;
   uint32_t depth = 1;
   search->ends.count = 0;
+  search->program_had_choice = false;
   enter(search, 0, start);
   while (depth && best != search->range.end && --search->machine.steps_left >= 0) {
     Step *step = &search->steps.items[depth - 1];
@@ -350,9 +352,9 @@ static bool find_leftmost(Search *search, Span *match) {
   return false;
 }
 
-SearchResult search_run(Search *search, Span range, Span *match) {
+MatchResult search_run(Search *search, Span range, Span *match) {
   if (search->too_long)
-    return SEARCH_NOT_FOUND;
+    return MATCH_NOT_FOUND;
   if (!search->steps.count)
     add_step(search, ELEMENT_BACKREFERENCE, NULL); // to nothing, so it matches the empty text
   if (search->literals.size && memchr(search->literals.data, '\n', search->literals.size))
@@ -367,6 +369,6 @@ SearchResult search_run(Search *search, Span range, Span *match) {
   bool found = find_leftmost(search, match);
   search->machine.steps_left = MIN(spare, search->machine.steps_left);
   if (search->machine.steps_left < 0)
-    return SEARCH_GAVE_UP;
-  return found ? SEARCH_FOUND : SEARCH_NOT_FOUND;
+    return MATCH_GAVE_UP;
+  return found ? MATCH_FOUND : MATCH_NOT_FOUND;
 }

@@ -26,19 +26,25 @@ typedef struct Search {
   VEC(Step) steps;
   Buf literals;
   uint32_t choice_count;       // steps that can match in more than one way
-  uint32_t last_backreference; // its index; what precedes it cannot be memoized
+  uint32_t last_backreference; // from 1, or 0; the steps before it cannot be memoized
   bool may_match_newline;
   bool too_long;        // its literals alone are longer than the input
   const Program *whole; // if set, it decides in place of the steps, and fills `groups`
   VEC(Span) groups;
 
   Span range;
-  Offsets ends; // a stack of the ends that programs have offered
-  Buf visited;  // a bit for each position and choice
+  bool program_had_choice; // in the last attempt, one offered several ends
+  Offsets ends;            // a stack of the ends that programs have offered
+  Buf visited;             // a bit for each position and choice
   Span visited_span;
 } Search;
 
-typedef enum SearchResult { SEARCH_FOUND, SEARCH_NOT_FOUND, SEARCH_GAVE_UP } SearchResult;
+typedef enum MatchResult {
+  MATCH_FOUND,
+  MATCH_NOT_FOUND,
+  MATCH_GAVE_UP, // a limit was exceeded
+  MATCH_INVALID, // there was no search, as a substitution has no value
+} MatchResult;
 
 void search_init(Search *search, Arena *arena, Str input, bool ignore_case);
 void search_free(Search *search);
@@ -52,7 +58,7 @@ Mark search_mark(const Search *search);
 // Appends bytes that are equal for equal rows, and only for them.
 void search_write_key(const Search *search, Buf *key);
 
-SearchResult search_run(Search *search, Span range, Span *match);
+MatchResult search_run(Search *search, Span range, Span *match);
 // Where the mark lies in the last match.
 size_t search_position(const Search *search, Mark mark);
 

@@ -95,18 +95,30 @@ static void drop_carriage_returns(Buf *text) {
   text->size = size;
 }
 
-// Each run of spaces and tabs becomes one space. Written without branches, which would be
-// mispredicted on every word.
+// Whether a space is followed by another among the next eight bytes, or just after them.
+static bool has_double_space(const char *text) {
+  const uint64_t ones = UINT64_MAX / UINT8_MAX, spaces = ones * ' ', top_bits = ones << 7;
+  uint64_t here = 0, next = 0;
+  memcpy(&here, text, sizeof here);
+  memcpy(&next, text + 1, sizeof next);
+  uint64_t differences = (here ^ spaces) | (next ^ spaces);
+  return (differences - ones) & ~differences & top_bits;
+}
+
+// Each run of spaces and tabs becomes one space.
 static void collapse_blanks(Buf *text) {
+  enum { STRIDE = sizeof(uint64_t) };
   char *out = text->data;
-  const char *end = out + text->size;
+  const char *in = out, *end = out + text->size;
   for (char *tab = out; (tab = memchr(tab, '\t', end - tab));)
     *tab = ' ';
-  bool after_blank = false;
-  for (const char *in = out; in < end; in++) {
-    bool blank = (*out = *in) == ' ';
-    out += !(blank & after_blank);
-    after_blank = blank;
+  while (in < end) {
+    for (; end - in >= STRIDE && !has_double_space(in); in += STRIDE, out += STRIDE)
+      memmove(out, in, STRIDE);
+    for (const char *stop = in + MIN(STRIDE, end - in); in < stop; in++) {
+      *out = *in;
+      out += (in[0] != ' ') | (in[1] != ' ');
+    }
   }
   text->size = out - text->data;
 }
@@ -116,7 +128,7 @@ static Text canonical_text(const Session *session, const char *name, Buf *text) 
   drop_carriage_returns(text);
   if (!session->options.strict_whitespace)
     collapse_blanks(text);
-  return (Text){strcmp(name, "-") == 0 ? "<stdin>" : name, .content = buf_view(text)};
+  return (Text){session_display_name(name), .content = buf_view(text)};
 }
 
 FileCheckResult session_read_checks(Session *session, const char *name, Buf *text) {

@@ -49,3 +49,7 @@ FileCheckResult session_check_input(Session *session, const char *name, Buf *tex
 // False, with a message, if the input is empty and must not be.
 bool session_accepts_size(Session *session, const char *name, size_t size);
 void session_end(Session *session);
+
+static inline const char *session_display_name(const char *path) {
+  return strcmp(path, "-") == 0 ? "<stdin>" : path;
+}

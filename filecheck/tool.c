@@ -19,15 +19,11 @@ static bool shows_color(FILE *stream) {
   return capable && isatty(fileno(stream));
 }
 
-static const char *display_name(const char *path) {
-  return strcmp(path, "-") == 0 ? "<stdin>" : path;
-}
-
 static bool read_text(Session *session, FILE *in, const char *role, const char *path, Buf *text) {
   int error = strcmp(path, "-") == 0 ? file_read_stream(in, text) : file_read(path, text);
   if (error)
-    buf_format(&session->printer.out, "Could not open %s file '%s': %s\n", role, display_name(path),
-               source_error_text(error));
+    buf_format(&session->printer.out, "Could not open %s file '%s': %s\n", role,
+               session_display_name(path), source_error_text(error));
   return !error;
 }
 
@@ -50,7 +46,7 @@ static FileCheckResult check_files(Tool *tool, Session *session) {
     return result;
   if (!read_text(session, tool->console->in, "input", input_file, &tool->input))
     return FILECHECK_ERROR;
-  if (session_accepts_size(session, display_name(input_file), tool->input.size))
+  if (session_accepts_size(session, session_display_name(input_file), tool->input.size))
     return session_check_input(session, input_file, &tool->input);
   Buf *out = &session->printer.out;
   buf_text(out, "FileCheck command line: ");
