@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 struct ArenaChunk {
   ArenaChunk *previous;
@@ -12,15 +13,32 @@ struct ArenaChunk {
 };
 
 // Chunks start small because a file may hold 50,000 tiny functions, each with an arena.
-enum { FIRST_CHUNK_BYTES = 2048, LARGEST_CHUNK_BYTES = 1 << 20 };
+enum { FIRST_CHUNK_BYTES = 2048, LARGEST_CHUNK_BYTES = 1 << 20, HUGE_PAGE_BYTES = 1 << 21 };
 
-void *heap_resize(void *memory, size_t size) {
-  memory = realloc(memory, MAX(size, 1));
+static void *allocated(void *memory) {
   if (!memory) {
     fputs("mirlab: error: out of memory\n", stderr);
     _Exit(STATUS_BAD_INPUT);
   }
   return memory;
+}
+
+void *heap_resize(void *memory, size_t size) { return allocated(realloc(memory, MAX(size, 1))); }
+
+// A large arena takes huge pages: faulting in small ones can be a third of a run.
+static ArenaChunk *new_chunk(size_t size) {
+  size_t total = sizeof(ArenaChunk) + size;
+  ArenaChunk *chunk;
+  if (size < LARGEST_CHUNK_BYTES) {
+    chunk = heap_resize(NULL, total);
+  } else {
+    size_t whole_pages = MAX(total / HUGE_PAGE_BYTES, 1) * HUGE_PAGE_BYTES;
+    total = (total + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+    chunk = allocated(aligned_alloc(HUGE_PAGE_BYTES, total));
+    madvise(chunk, whole_pages, MADV_HUGEPAGE);
+  }
+  chunk->size = total - sizeof(ArenaChunk);
+  return chunk;
 }
 
 static ArenaChunk *take_chunk(Arena *arena, size_t needed) {
@@ -36,9 +54,7 @@ static ArenaChunk *take_chunk(Arena *arena, size_t needed) {
   if (chunk)
     arena->spare = chunk->previous;
   free(chunk);
-  chunk = heap_resize(NULL, sizeof(ArenaChunk) + size);
-  chunk->size = size;
-  return chunk;
+  return new_chunk(size);
 }
 
 void *arena_alloc_in_new_chunk(Arena *arena, size_t size) {
