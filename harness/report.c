@@ -28,8 +28,11 @@ Tally report_tally(const Suite *suite) {
   return tally;
 }
 
-static bool is_undecided(const Test *test) {
-  return test->result.verdict == VERDICT_PASS && test->result.detail.size;
+static void describe_remarks(const Reporter *reporter, const Test *test, Buf *out) {
+  Str rest = test->result.detail, chief = str_cut(&rest, '\n');
+  buf_format(out, "NOTE: %s: %.*s\n", test->name, STR_ARG(chief));
+  if (reporter->verbose)
+    buf_str(out, rest);
 }
 
 static void describe_failure(const Reporter *reporter, const Test *test, Buf *out) {
@@ -52,9 +55,8 @@ static void describe(const Reporter *reporter, const Test *test, Buf *out) {
     describe_failure(reporter, test, out);
   else if (result->verdict == VERDICT_UNSUPPORTED)
     buf_format(out, "UNSUPPORTED: %s: %.*s\n", test->name, STR_ARG(result->detail));
-  else if (is_undecided(test))
-    buf_format(out, "PASS: %s, but equiv did not decide every function\n%.*s", test->name,
-               STR_ARG(reporter->verbose ? result->detail : STR("")));
+  else if (result->verdict == VERDICT_PASS && result->detail.size)
+    describe_remarks(reporter, test, out);
   else if (reporter->verbose)
     buf_format(out, "%s: %s\n", VERDICT_NAMES[result->verdict], test->name);
 }

@@ -139,6 +139,8 @@ static const struct {
 static Str path_for_letter(const Substitutions *substitutions, char letter) {
   if (!letter || !strchr("sSptT", letter))
     return (Str){0};
+  if (letter == 's' && substitutions->stand_in)
+    return str_from(substitutions->stand_in);
   const char *path =
       letter == 't' || letter == 'T' ? substitutions->temporary_path : substitutions->test_path;
   if (letter == 's' || letter == 't')

@@ -12,6 +12,7 @@ typedef struct Definition {
 
 typedef struct Substitutions {
   const char *test_path;      // %s
+  const char *stand_in;       // for %s alone, or NULL
   const char *temporary_path; // %t
   const Features *features;
   VEC(Definition) definitions; // the last is applied first, so it can use the earlier ones

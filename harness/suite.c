@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/scratch.h"
 #include "harness/pool.h"
+#include "harness/update.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -42,8 +43,7 @@ static TestResult load_and_run(const Run *run, const TestSetup *setup, const cha
         .verdict = VERDICT_INVALID,
         .detail = str_format(arena, "cannot read %s: %s\n", name, source_error_text(error))};
   source.name = name;
-  (void)run;
-  TestResult result = test_run(setup, &source, arena);
+  TestResult result = (run->suite->update ? update_run : test_run)(setup, &source, arena);
   source_free(&source);
   return result;
 }

@@ -65,8 +65,9 @@ static TestResult run_lines(const TestSetup *setup, const Script *script, Arena 
     if (status != STATUS_OK || shell.stop)
       result = describe_failure(&shell, run, status, buf_view(&output));
   }
-  if (result.verdict == VERDICT_PASS)
-    result.detail = str_copy(arena, buf_view(&shell.remarks));
+  if (result.verdict == VERDICT_PASS && shell.remarks.size)
+    result.detail =
+        str_format(arena, "equiv did not decide every function\n%s", buf_view(&shell.remarks).data);
   buf_free(&output);
   shell_end(&shell);
   return result;
@@ -91,6 +92,7 @@ static TestResult run_script(const TestSetup *setup, const Script *script, Arena
 TestResult test_run(const TestSetup *setup, const Source *source, Arena *arena) {
   Substitutions substitutions = {
       .test_path = setup->path,
+      .stand_in = setup->stand_in,
       .temporary_path =
           str_format(arena, "%s/%s.tmp", setup->work_folder, basename(setup->path)).data,
       .features = setup->features,

@@ -23,13 +23,14 @@ typedef struct TestResult {
   bool updated;  // the file was rewritten
   uint32_t line; // of the RUN line at fault, or 0
   double seconds;
-  Str detail; // why it failed or is unsupported; of a pass, what equiv could not decide
+  Str detail; // why it failed or is unsupported; of a pass, remarks, the chief one first
 } TestResult;
 
 typedef struct TestSetup {
   const Tools *tools;
   const Features *features;
   const char *path;           // absolute
+  const char *stand_in;       // a file for %s to name instead, or NULL
   const char *work_folder;    // empty; the working directory, which holds %t
   const char *private_folder; // see Shell
   double deadline;            // by clock_seconds, or 0
@@ -38,5 +39,4 @@ typedef struct TestSetup {
   void *observer;
 } TestSetup;
 
-// The RUN lines are those of `source`, while %s is `setup->path`.
 TestResult test_run(const TestSetup *setup, const Source *source, Arena *arena);
