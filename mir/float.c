@@ -26,10 +26,14 @@ typedef struct Unpacked {
 static const Wide TOP_BIT = (Wide)1 << (WIDE_BITS - 1);
 
 static const FloatLayout LAYOUTS[] = {
-    [FLOAT_NONE] = {"", 0, 0, 0},           [FLOAT_HALF] = {"half", 16, 5, 11},
-    [FLOAT_BFLOAT] = {"bfloat", 16, 8, 8},  [FLOAT_SINGLE] = {"float", 32, 8, 24},
-    [FLOAT_DOUBLE] = {"double", 64, 11, 53}, [FLOAT_X87] = {"x86_fp80", 80, 15, 64},
-    [FLOAT_QUAD] = {"fp128", 128, 15, 113}, [FLOAT_PPC] = {"ppc_fp128", 128, 11, 106},
+    [FLOAT_NONE] = {"", 0, 0, 0},
+    [FLOAT_HALF] = {"half", 16, 5, 11},
+    [FLOAT_BFLOAT] = {"bfloat", 16, 8, 8},
+    [FLOAT_SINGLE] = {"float", 32, 8, 24},
+    [FLOAT_DOUBLE] = {"double", 64, 11, 53},
+    [FLOAT_X87] = {"x86_fp80", 80, 15, 64},
+    [FLOAT_QUAD] = {"fp128", 128, 15, 113},
+    [FLOAT_PPC] = {"ppc_fp128", 128, 11, 106},
 };
 
 const FloatLayout *float_layout(FloatFormat format) { return &LAYOUTS[format]; }
@@ -104,14 +108,10 @@ static Wide drop_bits(Unpacked value, int64_t count, Rounding mode) {
   if (count <= WIDE_BITS)
     lost = value.significand << (WIDE_BITS - count);
   switch (mode) {
-  case ROUND_NEAREST_EVEN:
-    return kept + (lost > TOP_BIT || (lost == TOP_BIT && (kept & 1)));
-  case ROUND_NEAREST_AWAY:
-    return kept + (lost >= TOP_BIT);
-  case ROUND_TOWARD_ZERO:
-    return kept;
-  default:
-    return kept + (lost && value.negative == (mode == ROUND_DOWN));
+  case ROUND_NEAREST_EVEN: return kept + (lost > TOP_BIT || (lost == TOP_BIT && (kept & 1)));
+  case ROUND_NEAREST_AWAY: return kept + (lost >= TOP_BIT);
+  case ROUND_TOWARD_ZERO: return kept;
+  default: return kept + (lost && value.negative == (mode == ROUND_DOWN));
   }
 }
 
@@ -156,12 +156,9 @@ FloatClass float_classify(FloatFormat format, Int a) {
   Unpacked value = unpack(format, a);
   uint32_t precision = LAYOUTS[format == FLOAT_PPC ? FLOAT_DOUBLE : format].precision;
   switch (value.kind) {
-  case KIND_NAN:
-    return value.significand & TOP_BIT ? FLOAT_QUIET_NAN : FLOAT_SIGNALING_NAN;
-  case KIND_INFINITE:
-    return value.negative ? FLOAT_NEGATIVE_INFINITY : FLOAT_POSITIVE_INFINITY;
-  case KIND_ZERO:
-    return value.negative ? FLOAT_NEGATIVE_ZERO : FLOAT_POSITIVE_ZERO;
+  case KIND_NAN: return value.significand & TOP_BIT ? FLOAT_QUIET_NAN : FLOAT_SIGNALING_NAN;
+  case KIND_INFINITE: return value.negative ? FLOAT_NEGATIVE_INFINITY : FLOAT_POSITIVE_INFINITY;
+  case KIND_ZERO: return value.negative ? FLOAT_NEGATIVE_ZERO : FLOAT_POSITIVE_ZERO;
   default:
     if (bit_length(value.significand) < precision)
       return value.negative ? FLOAT_NEGATIVE_SUBNORMAL : FLOAT_POSITIVE_SUBNORMAL;
@@ -274,30 +271,17 @@ static bool apply_in_double(FloatFormat format, FloatOp op, const Int *operands,
   for (unsigned i = 0; i < float_op_arity(op); i++)
     x[i] = float_to_double(format, operands[i]);
   switch (op) {
-  case FLOAT_SQRT:
-    *result = sqrt(x[0]);
-    return true;
-  case FLOAT_ADD:
-    *result = x[0] + x[1];
-    return true;
-  case FLOAT_SUB:
-    *result = x[0] - x[1];
-    return true;
-  case FLOAT_MUL:
-    *result = x[0] * x[1];
-    return true;
-  case FLOAT_DIV:
-    *result = x[0] / x[1];
-    return true;
-  case FLOAT_REM:
-    *result = fmod(x[0], x[1]);
-    return true;
+  case FLOAT_SQRT: *result = sqrt(x[0]); return true;
+  case FLOAT_ADD: *result = x[0] + x[1]; return true;
+  case FLOAT_SUB: *result = x[0] - x[1]; return true;
+  case FLOAT_MUL: *result = x[0] * x[1]; return true;
+  case FLOAT_DIV: *result = x[0] / x[1]; return true;
+  case FLOAT_REM: *result = fmod(x[0], x[1]); return true;
   case FLOAT_FMA:
     *result = format == FLOAT_SINGLE ? fmaf((float)x[0], (float)x[1], (float)x[2])
                                      : fma(x[0], x[1], x[2]);
     return format == FLOAT_SINGLE || format == FLOAT_DOUBLE;
-  default:
-    return false;
+  default: return false;
   }
 }
 

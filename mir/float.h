@@ -4,8 +4,7 @@
 // given; subnormals are kept. A NaN result is the first NaN operand made quiet, or else the
 // positive default NaN, as in LLVM's constant folder. No result depends on the host. ppc_fp128 can
 // only be read, printed and classified. The arena may be NULL for formats of at most 64 bits.
-#ifndef MIR_FLOAT_H
-#define MIR_FLOAT_H
+#pragma once
 
 #include "mir/int.h"
 
@@ -115,7 +114,7 @@ Int float_from_double(Arena *arena, FloatFormat format, double value);
 double float_to_double(FloatFormat format, Int a);
 
 Int float_apply(Arena *arena, FloatFormat format, FloatOp op, const Int *operands);
-Int float_round(Arena *arena, FloatFormat format, Int a, Rounding mode); // to a whole number
+Int float_round(Arena *arena, FloatFormat format, Int a, Rounding mode);     // to a whole number
 Int float_scale(Arena *arena, FloatFormat format, Int a, int64_t exponent);  // ldexp
 Int float_split(Arena *arena, FloatFormat format, Int a, int64_t *exponent); // frexp
 
@@ -144,5 +143,3 @@ size_t float_print(FloatFormat format, Int a, char text[FLOAT_TEXT_SIZE]);
 // reads back as the same number.
 bool float_from_decimal(Arena *arena, FloatFormat format, const char *text, Int *result);
 size_t float_to_decimal(FloatFormat format, Int a, char text[FLOAT_TEXT_SIZE]);
-
-#endif

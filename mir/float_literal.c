@@ -19,8 +19,11 @@ enum {
 };
 
 // The letter after `0x`, by format. A double's bits have none, and also spell a float.
-static const char PREFIXES[] = {[FLOAT_HALF] = 'H', [FLOAT_BFLOAT] = 'R', [FLOAT_X87] = 'K',
-                                [FLOAT_QUAD] = 'L', [FLOAT_PPC] = 'M'};
+static const char PREFIXES[] = {[FLOAT_HALF] = 'H',
+                                [FLOAT_BFLOAT] = 'R',
+                                [FLOAT_X87] = 'K',
+                                [FLOAT_QUAD] = 'L',
+                                [FLOAT_PPC] = 'M'};
 
 // As float_convert, but a signaling NaN stays one.
 static Int respell(FloatFormat from, FloatFormat to, Int a) {
@@ -41,7 +44,8 @@ static FloatLiteral narrow_double(FloatFormat format, Int bits, Int *result) {
 static bool parse_word(Arena *arena, const char *digits, size_t count, uint64_t *word) {
   Int value = int_small(INT_WORD_BITS, 0);
   bool fits = true;
-  if (count && (*digits == '-' || !int_parse(arena, digits, count, HEX, value.width, &value, &fits)))
+  if (count &&
+      (*digits == '-' || !int_parse(arena, digits, count, HEX, value.width, &value, &fits)))
     return false;
   *word = value.word;
   return fits;

@@ -416,7 +416,8 @@ bool int_parse(Arena *arena, const char *text, size_t length, unsigned base, uin
   Int value = parse_magnitude(arena, text + negative, length - negative, base);
   if (negative)
     value = int_neg(arena, value);
-  uint32_t needed = negative || int_is_zero(value) ? int_signed_bits(value) : int_active_bits(value);
+  uint32_t needed =
+      negative || int_is_zero(value) ? int_signed_bits(value) : int_active_bits(value);
   if (fits)
     *fits = !width || needed <= width;
   *result = int_sext(arena, value, width ? width : needed);

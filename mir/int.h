@@ -5,8 +5,7 @@
 // it, or are shared with an operand: use int_copy to move one to another arena. Bits above the
 // width are always zero. The operands of a binary operation have one width, unless stated.
 // Every operation is total: see the notes on division and shifts.
-#ifndef MIR_INT_H
-#define MIR_INT_H
+#pragma once
 
 #include "base/arena.h"
 
@@ -160,5 +159,3 @@ bool int_parse(Arena *arena, const char *text, size_t length, unsigned base, uin
                Int *result, bool *fits);
 const char *int_to_decimal(Arena *arena, Int a, bool is_signed);
 const char *int_to_hex(Arena *arena, Int a); // lower case, no prefix, no leading zeros
-
-#endif

@@ -1,0 +1,78 @@
+// What each generic opcode computes, written once in the primitives of semantics/term.h. The
+// constant folder, rule guards, the interpreter and the prover all come here.
+//
+// It covers the opcodes whose results depend on their operands alone, and COPY. Memory, addresses
+// and control flow are the interpreter's (semantics/machine.h). Types must satisfy the verifier.
+//
+//   Value sum = value_new(d, type);
+//   Value operands[] = {a, b};
+//   Operation add = {.opcode = G_ADD, .flags = flags_term(FLAG_NSW), .operands = operands,
+//                    .operand_count = 2, .results = &sum, .result_count = 1};
+//   Term undefined = term_bool(false);
+//   meaning_apply(d, &add, &undefined);
+#pragma once
+
+#include "mir/opcode.h"
+#include "mir/type.h"
+#include "semantics/term.h"
+
+typedef struct Lane {
+  Term bits;
+  Term poison; // a truth value; where it holds, `bits` means nothing
+} Lane;
+
+// A scalar has one lane.
+typedef struct Value {
+  Type type;
+  Lane *lanes;
+} Value;
+
+static inline Lane lane_of(Term bits) { return (Lane){bits, term_bool(false)}; }
+static inline uint32_t value_lane_count(Value value) { return type_lane_count(value.type); }
+
+// Room for a value, its lanes not yet set.
+static inline Value value_new(Domain *d, Type type) {
+  return (Value){type, arena_alloc_uninitialized(d->arena, type_lane_count(type) * sizeof(Lane))};
+}
+// A value with `bits` in each lane.
+Value value_splat(Domain *d, Type type, Term bits);
+// An operand that is not a register.
+static inline Value value_immediate(Domain *d, Term bits) {
+  return value_splat(d, type_scalar(bits.width), bits);
+}
+// The value as a further use sees it: any undef that it was computed from is chosen anew. The first
+// use takes the value itself. It only does anything in CHOOSE_SYMBOLIC.
+Value value_reuse(Domain *d, Value value);
+// Reads the bits of `from` as the type of `*to`, of the same size, as G_BITCAST does.
+void value_reinterpret(Domain *d, Value from, Value *to, bool big_endian);
+
+// Flags as Operation takes them. For symbolic ones: term_and(variable, flags_term(allowed)).
+static inline Term flags_term(Flags flags) { return term_word(FLAG_BIT_COUNT, flags); }
+
+typedef struct Operation {
+  Opcode opcode;
+  Term flags;
+  // Every explicit operand after the defs, in MIR's order. An immediate, the `i32 7` or the float's
+  // bits of a constant, or a predicate (LLVM's number, 6 bits or more) is a value_immediate. These
+  // may be symbolic, but not the offsets of G_EXTRACT, G_INSERT and the subvector opcodes, nor
+  // scales and rounding modes. A shuffle mask is a Value of constant 32-bit lanes, -1 for undef.
+  const Value *operands;
+  Value *results; // from value_new, sharing no lanes with an operand; their lanes are filled in
+  uint32_t operand_count;
+  uint32_t result_count;
+  bool big_endian;       // the order of lanes in G_BITCAST
+  bool true_is_all_ones; // of a truth value wider than a bit; otherwise it is 1
+} Operation;
+
+// Whether meaning_apply knows the opcode.
+bool meaning_exists(Opcode opcode);
+// Fills in the results, and ors the condition for undefined behaviour into *undefined. False if the
+// opcode has no meaning here, or none at these types (scalable vectors, floats of 24 bits).
+bool meaning_apply(Domain *d, const Operation *operation, Term *undefined);
+
+// Whether an integer predicate holds. `predicate` is LLVM's number, and may be symbolic.
+Term meaning_compare(Domain *d, Term predicate, Term a, Term b);
+
+// One sentence on when the opcode gives poison, makes a choice or is undefined behaviour, beyond
+// passing on the poison of its operands; or NULL if it never does.
+const char *meaning_hazards(Opcode opcode);

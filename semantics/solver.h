@@ -1,0 +1,71 @@
+// Decides questions about symbolic terms with Z3, which is loaded when first needed. Many questions
+// simplify away and never reach it. Calls on different Domains may run on different threads.
+//
+//   Domain d = {.arena = arena, .mode = CHOOSE_SYMBOLIC};
+//   ... make the inputs with term_variable ...
+//   Claim claim = claim_new();
+//   d.is_before = true;   ... evaluate the old code, into claim.before_undefined ...
+//   d.is_before = false;  ... evaluate the new code, into claim.after_undefined ...
+//   claim_value(&d, &claim, old_result, new_result);
+//   Solution solution = solver_refute(&d, &claim, milliseconds);
+#pragma once
+
+#include "base/vec.h"
+#include "semantics/meaning.h"
+
+// How new code fails to refine old code.
+typedef enum Failure {
+  FAILURE_NONE,
+  FAILURE_VALUE,
+  FAILURE_POISON,
+  FAILURE_UNDEFINED,
+} Failure;
+
+const char *failure_name(Failure failure); // "wrong value", "new poison", ...
+
+typedef struct LanePair {
+  Term when;
+  Lane before, after;
+} LanePair;
+
+// That, wherever `assumed` holds, and whatever the new code chooses, the old code can choose so
+// that it is undefined, or else the new code is defined and each lane is poison before or equal
+// after.
+typedef struct Claim {
+  Term assumed; // may mention the old code's choices: the claim holds if one of them falsifies it
+  Term before_undefined, after_undefined;
+  VEC(LanePair) pairs;
+} Claim;
+
+static inline Claim claim_new(void) {
+  return (Claim){term_bool(true), term_bool(false), term_bool(false), {0}};
+}
+// The values have as many lanes, of one width.
+void claim_value(Domain *d, Claim *claim, Value before, Value after);
+// The condition under which the claim fails in that way, or with FAILURE_NONE in any way.
+Term claim_fails(Domain *d, const Claim *claim, Failure failure);
+
+typedef enum SolveResult {
+  SOLVE_NONE,    // there is no solution: a claim is proved
+  SOLVE_FOUND,   // `model` is one: a claim is refuted
+  SOLVE_UNKNOWN, // `reason` says why
+} SolveResult;
+
+typedef struct Model Model;
+
+typedef struct Solution {
+  SolveResult result;
+  Failure failure; // of a refuted claim
+  const char *reason;
+  bool solver_missing; // the reason is that Z3 could not be loaded
+  Model *model;        // in the domain's arena
+} Solution;
+
+// Looks for inputs, and choices of the new code, for which no choice of the old code saves the
+// claim.
+Solution solver_refute(Domain *d, const Claim *claim, uint32_t milliseconds);
+// Looks for values of all variables and choices that make the truth value hold.
+Solution solver_satisfy(Domain *d, Term goal, uint32_t milliseconds);
+
+// The value of any term of the domain. Variables that the solver did not need are zero.
+Int model_value(Domain *d, Model *model, Term term);
