@@ -68,7 +68,7 @@ void sweep_set_flags(Sweep *sweep, Instr *instr, Flags flags);
 // Whether both are virtual, of one type, and `to` meets the class or bank of `from`.
 bool sweep_can_replace(const Sweep *sweep, Reg from, Reg to);
 // Makes the uses of `from` read `to`, narrowing the class or bank of `to`. If their classes or
-// banks conflict, it defines `from` by a COPY where the root is. Erase the old def afterwards.
+// banks conflict, it defines `from` by a COPY before its def. Erase that def afterwards.
 void sweep_replace_reg(Sweep *sweep, Reg from, Reg to);
 // sweep_replace_reg on the instruction's only result, then sweep_erase.
 void sweep_replace_instr(Sweep *sweep, Instr *instr, Reg to);

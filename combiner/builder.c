@@ -1,0 +1,271 @@
+#include "combiner/builder.h"
+
+#include "combiner/debug_info.h"
+#include "combiner/fold.h"
+#include "combiner/sweep_state.h"
+
+// One call of build_instr.
+typedef struct Request {
+  uint32_t opcode;
+  const Destination *destinations;
+  uint32_t destination_count;
+  const Operand *sources;
+  uint32_t source_count;
+  Flags flags;
+} Request;
+
+Builder builder_before(Sweep *sweep, Instr *instr, BuildStyle style) {
+  return (Builder){sweep, instr->block, instr, style, debug_inherit(sweep->function, instr)};
+}
+
+static Type type_of(const Builder *builder, Destination to) {
+  return to.reg ? function_type(builder->sweep->function, to.reg) : to.type;
+}
+
+// A source as a new instruction holds it: nothing in the scratch arena, and no stale marks.
+static Operand lasting(Function *function, Operand source) {
+  source.tied_to = 0;
+  source.offset_in_source = 0;
+  if (source.kind == OPERAND_REG)
+    source.state &= REG_IMPLICIT | REG_UNDEF;
+  else if (source.kind == OPERAND_INT || source.kind == OPERAND_FLOAT)
+    source.value = int_copy(&function->arena, source.value);
+  else if (source.kind == OPERAND_SHUFFLE_MASK)
+    source.mask.lanes = arena_copy(&function->arena, source.mask.lanes,
+                                   source.mask.count * sizeof *source.mask.lanes);
+  return source;
+}
+
+static Instr *make(Builder *builder, const Request *request) {
+  Function *function = builder->sweep->function;
+  Instr *instr = instr_new(function, request->opcode, NULL,
+                           request->destination_count + request->source_count);
+  for (uint32_t i = 0; i < request->destination_count; i++) {
+    Destination to = request->destinations[i];
+    Reg reg = to.reg ? to.reg : function_new_vreg(function, to.type);
+    instr_add_operand(function, instr, operand_def(reg));
+  }
+  for (uint32_t i = 0; i < request->source_count; i++)
+    instr_add_operand(function, instr, lasting(function, request->sources[i]));
+  instr->flags = request->flags;
+  instr->extra = builder->extra;
+  sweep_insert(builder->sweep, builder->block, builder->position, instr);
+  return instr;
+}
+
+static Instr *find_same(Builder *builder, const Request *request) {
+  Sweep *sweep = builder->sweep;
+  Destination to = request->destinations[0];
+  VReg fresh = {.type = to.type, .reg_class = REG_CLASS_NONE, .bank = REG_BANK_NONE};
+  ReuseKey key = {.block = builder->block,
+                  .opcode = request->opcode,
+                  .flags = request->flags,
+                  .result = to.reg ? function_vreg(sweep->function, to.reg) : &fresh,
+                  .result_count = request->destination_count,
+                  .sources = request->sources,
+                  .source_count = request->source_count};
+  Instr *same = reuse_find(&sweep->state->reuse, &key);
+  // The root is about to be erased or changed, and a register cannot be a copy of itself.
+  return same && same != sweep->root && instr_reg(same, 0) != to.reg ? same : NULL;
+}
+
+static Instr *reuse(Builder *builder, Instr *same, Destination to) {
+  sweep_report(builder->sweep, SWEEP_REUSED, same);
+  if (same == builder->position) {
+    builder->position = same->next;
+  } else if (builder->position && instr_precedes(builder->position, same)) {
+    debug_merge_location(same, builder->extra);
+    instr_move(same, builder->block, builder->position);
+  }
+  if (to.reg) {
+    Operand source = operand_use(instr_reg(same, 0));
+    return make(builder, &(Request){OP_COPY, &to, 1, &source, 1, 0});
+  }
+  if (builder->extra && builder->extra->debug_location.size) {
+    sweep_changing(builder->sweep, same);
+    debug_merge_location(same, builder->extra);
+    sweep_changed(builder->sweep, same);
+  }
+  return same;
+}
+
+// Reuse into several given registers would take a copy for each.
+static bool can_take_reused(const Request *request) {
+  if (request->destination_count == 1)
+    return !reg_is_physical(request->destinations[0].reg);
+  for (uint32_t i = 0; i < request->destination_count; i++)
+    if (request->destinations[i].reg)
+      return false;
+  return true;
+}
+
+static Instr *reuse_or_make(Builder *builder, const Request *request) {
+  ReuseTable *table = &builder->sweep->state->reuse;
+  if (builder->style == BUILD_PRIVATE || !reuse_covers(table, request->opcode))
+    return make(builder, request);
+  if (!can_take_reused(request)) {
+    Instr *instr = make(builder, request);
+    reuse_forget(table, instr);
+    return instr;
+  }
+  Instr *same = find_same(builder, request);
+  if (same)
+    return reuse(builder, same, request->destinations[0]);
+  Instr *instr = make(builder, request);
+  reuse_flush(table);
+  return instr;
+}
+
+static Reg build_folded(Builder *builder, Destination to, const Folded *folded) {
+  if (folded->format != FLOAT_NONE)
+    return build_float(builder, to, folded->format, folded->lanes[0]);
+  if (type_is_vector(type_of(builder, to)))
+    return build_int_lanes(builder, to, folded->lanes);
+  return build_int(builder, to, folded->lanes[0]);
+}
+
+Instr *build_instr(Builder *builder, uint32_t opcode, const Destination *destinations,
+                   uint32_t destination_count, const Operand *sources, uint32_t source_count,
+                   Flags flags) {
+  Sweep *sweep = builder->sweep;
+  Request request = {opcode, destinations, destination_count, sources, source_count, flags};
+  if (builder->style != BUILD_SHARED || sweep->options.without_reuse)
+    return make(builder, &request);
+  Folded folded;
+  if (destination_count == 1 && !reg_is_physical(destinations[0].reg) &&
+      fold_while_building(sweep, opcode, type_of(builder, destinations[0]), sources, &folded))
+    return function_def(sweep->function, build_folded(builder, destinations[0], &folded));
+  return reuse_or_make(builder, &request);
+}
+
+static Reg build_one(Builder *builder, uint32_t opcode, Destination to, const Operand *sources,
+                     uint32_t count, Flags flags) {
+  return instr_reg(build_instr(builder, opcode, &to, 1, sources, count, flags), 0);
+}
+
+Reg build_from_regs(Builder *builder, uint32_t opcode, Destination to, const Reg *sources,
+                    uint32_t count, Flags flags) {
+  Operand *operands = arena_array(&builder->sweep->scratch, Operand, count);
+  for (uint32_t i = 0; i < count; i++)
+    operands[i] = operand_use(sources[i]);
+  return build_one(builder, opcode, to, operands, count, flags);
+}
+
+// The vector of a constant is reused like the constant itself.
+static Builder for_constants(const Builder *builder) {
+  Builder result = *builder;
+  result.style = builder->style == BUILD_PATTERN ? BUILD_SHARED : builder->style;
+  return result;
+}
+
+static Reg build_constant(Builder *builder, Opcode opcode, Destination to, Operand value) {
+  Type type = type_of(builder, to);
+  Builder inner = for_constants(builder);
+  Destination scalar_to = type_is_vector(type) ? into_new(type_element(type)) : to;
+  Instr *instr = reuse_or_make(&inner, &(Request){opcode, &scalar_to, 1, &value, 1, 0});
+  if (instr->opcode == opcode) // a constant belongs to no line
+    debug_merge_location(instr, NULL);
+  Reg result = instr_reg(instr, 0);
+  if (type_is_vector(type))
+    result = build_splat(&inner, to, result);
+  builder->position = inner.position;
+  return result;
+}
+
+Reg build_int(Builder *builder, Destination to, Int value) {
+  value = int_sext(&builder->sweep->scratch, value, type_lane_bits(type_of(builder, to)));
+  return build_constant(builder, G_CONSTANT, to, operand_int(value));
+}
+
+Reg build_i64(Builder *builder, Destination to, int64_t value) {
+  return build_int(builder, to, int_small(INT_WORD_BITS, (uint64_t)value));
+}
+
+Reg build_float(Builder *builder, Destination to, FloatFormat format, Int bits) {
+  return build_constant(builder, G_FCONSTANT, to, operand_float(format, bits));
+}
+
+Reg build_int_lanes(Builder *builder, Destination to, const Int *lanes) {
+  Type type = type_of(builder, to);
+  Reg *regs = arena_array(&builder->sweep->scratch, Reg, type.lanes);
+  for (uint32_t i = 0; i < type.lanes; i++)
+    regs[i] = build_int(builder, into_new(type_element(type)), lanes[i]);
+  return build_from_regs(builder, G_BUILD_VECTOR, to, regs, type.lanes, 0);
+}
+
+Reg build_splat(Builder *builder, Destination to, Reg scalar) {
+  Type type = type_of(builder, to);
+  if (type.scalable)
+    return build_unary(builder, G_SPLAT_VECTOR, to, scalar, 0);
+  Reg *regs = arena_array(&builder->sweep->scratch, Reg, type.lanes);
+  for (uint32_t i = 0; i < type.lanes; i++)
+    regs[i] = scalar;
+  return build_from_regs(builder, G_BUILD_VECTOR, to, regs, type.lanes, 0);
+}
+
+Reg build_undef(Builder *builder, Destination to) {
+  return build_one(builder, G_IMPLICIT_DEF, to, NULL, 0, 0);
+}
+
+Reg build_copy(Builder *builder, Destination to, Reg source) {
+  return build_unary(builder, OP_COPY, to, source, 0);
+}
+
+Reg build_unary(Builder *builder, uint32_t opcode, Destination to, Reg source, Flags flags) {
+  Operand operand = operand_use(source);
+  return build_one(builder, opcode, to, &operand, 1, flags);
+}
+
+Reg build_binary(Builder *builder, uint32_t opcode, Destination to, Reg left, Reg right,
+                 Flags flags) {
+  Operand operands[] = {operand_use(left), operand_use(right)};
+  return build_one(builder, opcode, to, operands, COUNT_OF(operands), flags);
+}
+
+Reg build_compare(Builder *builder, Predicate predicate, Destination to, Reg left, Reg right,
+                  Flags flags) {
+  Operand operands[] = {operand_predicate(predicate), operand_use(left), operand_use(right)};
+  Opcode opcode = predicate_is_float(predicate) ? G_FCMP : G_ICMP;
+  return build_one(builder, opcode, to, operands, COUNT_OF(operands), flags);
+}
+
+Reg build_select(Builder *builder, Destination to, Reg condition, Reg if_true, Reg if_false,
+                 Flags flags) {
+  Operand operands[] = {operand_use(condition), operand_use(if_true), operand_use(if_false)};
+  return build_one(builder, G_SELECT, to, operands, COUNT_OF(operands), flags);
+}
+
+Reg build_resize(Builder *builder, Opcode extension, Destination to, Reg source) {
+  uint64_t from_bits = type_bits(function_type(builder->sweep->function, source));
+  uint64_t to_bits = type_bits(type_of(builder, to));
+  Opcode opcode = to_bits > from_bits ? extension : to_bits < from_bits ? G_TRUNC : OP_COPY;
+  return build_unary(builder, opcode, to, source, 0);
+}
+
+Reg build_cast(Builder *builder, Destination to, Reg source) {
+  Type from = function_type(builder->sweep->function, source), type = type_of(builder, to);
+  Opcode opcode = type_equal(from, type)    ? OP_COPY
+                  : type_has_pointers(from) ? G_PTRTOINT
+                  : type_has_pointers(type) ? G_INTTOPTR
+                                            : G_BITCAST;
+  return build_unary(builder, opcode, to, source, 0);
+}
+
+static void add_memory(Builder *builder, Instr *instr, const MemoryOperand *memory) {
+  Function *function = builder->sweep->function;
+  instr_add_memory(function, instr, arena_copy(&function->arena, memory, sizeof *memory));
+}
+
+Reg build_load(Builder *builder, Opcode opcode, Destination to, Reg address,
+               const MemoryOperand *memory) {
+  Operand operand = operand_use(address);
+  Instr *load = build_instr(builder, opcode, &to, 1, &operand, 1, 0);
+  add_memory(builder, load, memory);
+  return instr_reg(load, 0);
+}
+
+void build_store(Builder *builder, Reg value, Reg address, const MemoryOperand *memory) {
+  Operand operands[] = {operand_use(value), operand_use(address)};
+  add_memory(builder, build_instr(builder, G_STORE, NULL, 0, operands, COUNT_OF(operands), 0),
+             memory);
+}

@@ -1,0 +1,287 @@
+#include "combiner/sweep.h"
+
+#include "combiner/builder.h"
+#include "combiner/dead_code.h"
+#include "combiner/sweep_state.h"
+#include "mir/cfg.h"
+#include "mir/module.h"
+
+enum {
+  CROWD = 256,                 // a register with more uses than this is crowded
+  CROWD_VISITS_PER_INSTR = 16, // see push_users
+};
+
+void sweep_begin(Sweep *sweep, Function *function, const SweepOptions *options) {
+  static const TargetAnswers no_answers;
+  Arena arena = {0};
+  SweepState *state = arena_new(&arena, SweepState);
+  state->arena = arena;
+  *sweep = (Sweep){.function = function,
+                   .answers = options->answers ? options->answers : &no_answers,
+                   .options = *options,
+                   .state = state};
+  ReuseScope scope = options->unoptimized ? REUSE_CONSTANTS : REUSE_ALL;
+  reuse_begin(&state->reuse, &state->arena, function,
+              options->without_reuse ? REUSE_NOTHING : scope);
+}
+
+void sweep_end(Sweep *sweep) {
+  Arena arena = sweep->state->arena;
+  arena_free(&arena);
+  arena_free(&sweep->scratch);
+}
+
+const Dominators *sweep_dominators(Sweep *sweep) {
+  SweepState *state = sweep->state;
+  if (!state->dominators.nodes)
+    state->dominators = dominators_build(&state->arena, sweep->function);
+  return &state->dominators;
+}
+
+static const SweepState *with_size_goals(Sweep *sweep) {
+  SweepState *state = sweep->state;
+  if (!state->knows_size_goals) {
+    state->knows_size_goals = true;
+    state->minimizes_size = function_has_attribute(sweep->function, "minsize", NULL);
+    state->optimizes_size =
+        state->minimizes_size || function_has_attribute(sweep->function, "optsize", NULL);
+  }
+  return state;
+}
+
+bool sweep_optimizes_size(Sweep *sweep) { return with_size_goals(sweep)->optimizes_size; }
+bool sweep_minimizes_size(Sweep *sweep) { return with_size_goals(sweep)->minimizes_size; }
+
+// ---- Edits ----
+
+static void note_lost_uses(Sweep *sweep, const Instr *instr) {
+  SweepState *state = sweep->state;
+  if (!state->is_visiting)
+    return;
+  each_operand (operand, instr) {
+    if (!operand_is_vreg(operand) || (operand->state & (REG_DEF | REG_IMPLICIT)))
+      continue;
+    uint32_t index = reg_virtual_index(operand->reg);
+    if (index >= state->has_lost_use.count)
+      vec_resize(&state->arena, &state->has_lost_use, sweep->function->vregs.count);
+    if (!state->has_lost_use.items[index])
+      vec_push(&state->arena, &state->lost_uses, operand->reg);
+    state->has_lost_use.items[index] = true;
+  }
+}
+
+void sweep_changing(Sweep *sweep, Instr *instr) {
+  reuse_note(&sweep->state->reuse, instr);
+  note_lost_uses(sweep, instr);
+}
+
+void sweep_changed(Sweep *sweep, Instr *instr) {
+  SweepState *state = sweep->state;
+  reuse_note(&state->reuse, instr);
+  if (state->is_visiting)
+    instr_stack_push(&state->arena, &state->touched, instr);
+}
+
+void sweep_insert(Sweep *sweep, Block *block, Instr *position, Instr *instr) {
+  block_insert(block, position, instr);
+  sweep_changed(sweep, instr);
+}
+
+void sweep_erase(Sweep *sweep, Instr *instr) {
+  SweepState *state = sweep->state;
+  reuse_forget(&state->reuse, instr);
+  instr_stack_remove(&state->worklist, instr);
+  instr_stack_remove(&state->touched, instr);
+  note_lost_uses(sweep, instr);
+  instr_erase(instr);
+}
+
+void sweep_set_reg(Sweep *sweep, Instr *instr, uint32_t index, Reg reg) {
+  sweep_changing(sweep, instr);
+  instr_set_reg(instr, index, reg);
+  sweep_changed(sweep, instr);
+}
+
+void sweep_set_flags(Sweep *sweep, Instr *instr, Flags flags) {
+  sweep_changing(sweep, instr);
+  instr->flags = flags;
+  sweep_changed(sweep, instr);
+}
+
+bool sweep_can_replace(const Sweep *sweep, Reg from, Reg to) {
+  if (!reg_is_virtual(from) || !reg_is_virtual(to))
+    return false;
+  const VReg *old = function_vreg(sweep->function, from), *new = function_vreg(sweep->function, to);
+  if (!type_equal(old->type, new->type))
+    return false;
+  if (old->reg_class != REG_CLASS_NONE)
+    return old->reg_class == new->reg_class;
+  if (old->bank == REG_BANK_NONE)
+    return true;
+  if (new->reg_class != REG_CLASS_NONE)
+    return target_bank_covers(sweep->function->target, old->bank, new->reg_class);
+  return old->bank == new->bank;
+}
+
+// Narrows `reg` so that it may stand wherever `model` does. If that cannot be, nothing changes.
+static bool constrain(const Target *target, VReg *reg, const VReg *model) {
+  if (type_is_valid(reg->type) && type_is_valid(model->type) && !type_equal(reg->type, model->type))
+    return false;
+  if (reg->reg_class == REG_CLASS_NONE && reg->bank == REG_BANK_NONE) {
+    reg->reg_class = model->reg_class;
+    reg->bank = model->bank;
+  } else if (model->reg_class != REG_CLASS_NONE) {
+    RegClass common = reg->reg_class == REG_CLASS_NONE
+                          ? REG_CLASS_NONE
+                          : target_common_subclass(target, reg->reg_class, model->reg_class);
+    if (common == REG_CLASS_NONE)
+      return false;
+    reg->reg_class = common;
+  } else if (model->bank != REG_BANK_NONE && model->bank != reg->bank) {
+    return false;
+  }
+  if (!type_is_valid(reg->type))
+    reg->type = model->type;
+  return true;
+}
+
+void sweep_replace_reg(Sweep *sweep, Reg from, Reg to) {
+  Function *function = sweep->function;
+  Instrs users = {0};
+  each_use (use, function, from) {
+    // A user with very many operands is announced once, not once for each.
+    if (users.count && vec_last(&users) == use->parent)
+      continue;
+    sweep_changing(sweep, use->parent);
+    vec_push(&sweep->scratch, &users, use->parent);
+  }
+  if (reg_is_virtual(to) &&
+      constrain(function->target, function_vreg(function, to), function_vreg(function, from))) {
+    function_replace_uses(function, from, to);
+  } else {
+    Instr *def = function_def(function, from);
+    Builder builder = builder_before(sweep, def, BUILD_PRIVATE);
+    if (instr_is_phi(def))
+      builder.position = block_first_non_phi(def->block);
+    build_copy(&builder, into_reg(from), to);
+  }
+  vec_each (user, &users)
+    sweep_changed(sweep, *user);
+}
+
+void sweep_replace_instr(Sweep *sweep, Instr *instr, Reg to) {
+  sweep_replace_reg(sweep, instr_reg(instr, 0), to);
+  sweep_erase(sweep, instr);
+}
+
+Instr *sweep_only_user(const Sweep *sweep, Reg reg) {
+  Instr *user = NULL;
+  each_use (use, sweep->function, reg) {
+    if (use->state & REG_DEBUG)
+      continue;
+    if (user && user != use->parent)
+      return NULL;
+    user = use->parent;
+  }
+  return user;
+}
+
+// ---- The order of visits ----
+
+static bool erase_if_dead(Sweep *sweep, Instr *instr) {
+  if (!instr_is_dead(instr))
+    return false;
+  sweep_report(sweep, SWEEP_ERASING_DEAD, instr);
+  salvage_debug_values(instr);
+  sweep_erase(sweep, instr);
+  return true;
+}
+
+static void push(Sweep *sweep, Instr *instr) {
+  instr_stack_push(&sweep->state->arena, &sweep->state->worklist, instr);
+}
+
+// Each of N rewrites could touch the def of a register with N uses. So that time stays linear, the
+// users of crowded registers are revisited only while a budget lasts, which real code never spends.
+static void push_users(Sweep *sweep, const Instr *instr) {
+  for (uint32_t i = 0, count = instr_def_count(instr); i < count; i++) {
+    Reg reg = instr_reg(instr, i);
+    if (!reg_is_virtual(reg))
+      continue;
+    uint32_t uses = function_use_count(sweep->function, reg);
+    if (uses > CROWD && (sweep->state->crowd_budget -= uses) < 0)
+      continue;
+    each_use (use, sweep->function, reg)
+      if (!(use->state & REG_DEBUG))
+        push(sweep, use->parent);
+  }
+}
+
+static void settle(Sweep *sweep) {
+  SweepState *state = sweep->state;
+  for (Instr *instr; (instr = instr_stack_pop(&state->touched));) {
+    if (erase_if_dead(sweep, instr))
+      continue;
+    push_users(sweep, instr);
+    push(sweep, instr);
+  }
+  while (state->lost_uses.count) {
+    Reg reg = vec_pop(&state->lost_uses);
+    state->has_lost_use.items[reg_virtual_index(reg)] = false;
+    Instr *def = function_def(sweep->function, reg);
+    if (!def || erase_if_dead(sweep, def))
+      continue;
+    Instr *user = sweep_only_user(sweep, reg);
+    if (user)
+      push(sweep, user);
+    push(sweep, def);
+  }
+}
+
+static void fill_worklist(Sweep *sweep, bool erases_dead) {
+  SweepState *state = sweep->state;
+  Function *function = sweep->function;
+  Blocks blocks = {&function->first, 1, 1};
+  if (function->first->next)
+    blocks = cfg_post_order(&state->arena, function);
+  vec_reserve(&state->arena, &state->worklist.slots, function->instr_id_count);
+  vec_each (block, &blocks)
+    for (Instr *instr = (*block)->last, *previous; instr; instr = previous) {
+      previous = instr->previous;
+      if (!instr->bundled_with_previous && !(erases_dead && erase_if_dead(sweep, instr)))
+        push(sweep, instr);
+    }
+  state->crowd_budget = (int64_t)function->instr_id_count * CROWD_VISITS_PER_INSTR;
+}
+
+static bool drain_worklist(Sweep *sweep) {
+  SweepState *state = sweep->state;
+  bool changed = false;
+  state->is_visiting = true;
+  while (!sweep->stopped && (sweep->root = instr_stack_pop(&state->worklist))) {
+    if (sweep->options.visit(sweep, sweep->root, sweep->options.context)) {
+      changed = true;
+      settle(sweep);
+      sweep_report(sweep, SWEEP_SETTLED, sweep->root);
+    }
+    if (sweep->scratch.chunk)
+      arena_clear(&sweep->scratch);
+  }
+  state->is_visiting = false;
+  return changed;
+}
+
+bool sweep_function(Function *function, const SweepOptions *options) {
+  if (function->failed_isel || !function->first)
+    return false;
+  Sweep sweep;
+  sweep_begin(&sweep, function, options);
+  fill_worklist(&sweep, !options->keeps_dead_input);
+  bool changed = drain_worklist(&sweep);
+  for (bool again = changed && options->to_fixed_point; again && !sweep.stopped;) {
+    fill_worklist(&sweep, false);
+    again = drain_worklist(&sweep);
+  }
+  sweep_end(&sweep);
+  return changed;
+}

@@ -1,0 +1,23 @@
+// What a sweep keeps to itself and to the builder. Rules do not include this.
+#pragma once
+
+#include "combiner/reuse.h"
+#include "combiner/sweep.h"
+
+typedef struct SweepState {
+  Arena arena;
+  bool is_visiting; // edits are noted only then
+  InstrStack worklist;
+  InstrStack touched; // created or changed by this rewrite
+  Regs lost_uses;     // registers that may have lost a use to it
+  VEC(bool) has_lost_use;
+  int64_t crowd_budget; // see push_users
+  ReuseTable reuse;
+  Dominators dominators;
+  bool knows_size_goals, optimizes_size, minimizes_size;
+} SweepState;
+
+static inline void sweep_report(Sweep *sweep, SweepEvent event, const Instr *instr) {
+  if (sweep->options.observe)
+    sweep->options.observe(sweep, event, instr, sweep->options.context);
+}
