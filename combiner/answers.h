@@ -1,5 +1,5 @@
 // What a pass's target answers when a rule asks: what is legal, what is cheap, how it keeps truth
-// values. The answers are text (docs/combiner.md), indexed when read and looked into when asked.
+// values. The answers are text (docs/combiner.md), which takes microseconds to read.
 //
 // Once read they are not changed, so threads may share them. They borrow the text. Some depend on
 // the function: its processor, features and attributes.
@@ -44,10 +44,11 @@ typedef struct TargetAnswers {
   BooleanContents scalar_booleans, vector_booleans;
   uint32_t vector_index_bits;
   uint32_t repeated_divisors; // how many divisions by one value merit a reciprocal; 0 for never
-  struct AnswerLine **lines;  // by topic
+  struct AnswerIndex *index;
 } TargetAnswers;
 
-// `text` is whole lines of `source`. A zeroed TargetAnswers says no to every question.
+// Adds to `answers`, which must be zeroed at first, and then says no to every question. `text` is
+// whole lines of `source`.
 bool answers_read(Arena *arena, const Source *source, Str text, TargetAnswers *answers,
                   Diags *diags);
 
@@ -59,8 +60,9 @@ bool answers_say(const TargetAnswers *answers, const Function *function, Questio
                  Type first, Type second);
 
 typedef enum Legality {
-  LEGALITY_UNSUPPORTED,
-  LEGALITY_LOWERED, // the legalizer would rewrite it in a general way
+  LEGALITY_OTHER,   // unsupported, or rewritten in some other way
+  LEGALITY_WIDENED, // to wider lanes; known for G_MUL only
+  LEGALITY_SPLIT,   // to fewer lanes; known for G_TRUNC_[SU]SAT_* only
   LEGALITY_CUSTOM,
   LEGALITY_LEGAL,
 } Legality;

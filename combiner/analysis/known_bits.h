@@ -12,6 +12,3 @@
 KnownBits known_bits(Sweep *sweep, Reg reg);
 // How many leading bits are known to equal the sign bit, itself included: at least 1.
 uint32_t known_sign_bits(Sweep *sweep, Reg reg);
-
-// Whether an integer comparison has one outcome for all values with these bits.
-bool bits_decide(Arena *arena, Predicate predicate, KnownBits a, KnownBits b, bool *outcome);

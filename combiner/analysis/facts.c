@@ -1,0 +1,237 @@
+#include "combiner/analysis/facts.h"
+
+#include "combiner/analysis/constants.h"
+#include "combiner/analysis/known_bits.h"
+#include "combiner/dead_code.h"
+
+enum {
+  DEPTH_LIMIT = 6,
+  STEP_LIMIT = 4096, // wide phis and vectors could otherwise take exponential time
+  NAN_DEPTH_LIMIT = 10,
+};
+
+static bool lanes_are_below(Sweep *sweep, Reg reg, uint64_t bound) {
+  const Int *lanes = constant_lanes(sweep, reg, REACH_CASTS);
+  uint32_t count = type_lane_count(function_type(sweep->function, reg));
+  for (uint32_t i = 0; lanes && i < count; i++)
+    if (int_limited(lanes[i], bound) == bound)
+      return false;
+  return lanes != NULL;
+}
+
+// LLVM compares the amount with the width of its own type only.
+static bool shifts_in_range(Sweep *sweep, const Instr *shift) {
+  uint32_t value_bits = instr_type(shift, 1).bits, amount_bits = instr_type(shift, 2).bits;
+  return lanes_are_below(sweep, instr_reg(shift, 2), MIN(value_bits, amount_bits));
+}
+
+static bool has_undef_lane(const Operand *mask) {
+  for (uint32_t i = 0; i < mask->mask.count; i++)
+    if (mask->mask.lanes[i] < 0)
+      return true;
+  return false;
+}
+
+static bool is_total(uint32_t opcode) {
+  switch (opcode) {
+  case G_ADD ... G_UREM: // a division that would be poison is undefined behaviour
+  case G_AND ... G_XOR:
+  case G_SMIN ... G_ABS:
+  case G_UADDO ... G_SMULO:
+  case G_UADDSAT ... G_SSUBSAT:
+  case G_FSHL:
+  case G_FSHR:
+  case G_CTLZ:
+  case G_CTTZ:
+  case G_CTPOP:
+  case G_BSWAP:
+  case G_BITREVERSE:
+  case G_PTR_ADD:
+  case G_PTRMASK:
+  case G_ICMP ... G_SELECT:
+  case G_PHI:
+  case G_FREEZE:
+  case G_BUILD_VECTOR:
+  case G_CONSTANT_FOLD_BARRIER:
+  case G_ANYEXT ... G_TRUNC_USAT_U:
+  case G_SEXT:
+  case G_ZEXT:
+  case G_INTTOPTR:
+  case G_PTRTOINT:
+  case G_ADDRSPACE_CAST:
+  case G_FNEG ... G_FPTRUNC:
+  case G_SITOFP ... G_FPTOUI_SAT:
+  case G_FADD ... G_FMUL:
+  case G_FDIV:
+  case G_FREM:
+  case G_FPOW:
+  case G_FMINNUM ... G_FMAXIMUM: return true;
+  default: return false;
+  }
+}
+
+bool can_create_indefinite(Sweep *sweep, Reg reg, Indefinite kinds, bool counting_flags) {
+  const Instr *def = function_def(sweep->function, reg);
+  bool minds_poison = kinds & INDEFINITE_POISON;
+  if (!def || (counting_flags && minds_poison && (def->flags & FLAGS_POISON)))
+    return true;
+  switch (def->opcode) {
+  case G_SHL ... G_ASHR:
+  case G_USHLSAT:
+  case G_SSHLSAT: return minds_poison && !shifts_in_range(sweep, def);
+  case G_INSERT_VECTOR_ELT:
+  case G_EXTRACT_VECTOR_ELT:
+    return minds_poison && !lanes_are_below(sweep, instr_reg(def, def->operand_count - 1),
+                                            instr_type(def, 1).lanes);
+  case G_SHUFFLE_VECTOR: return has_undef_lane(&def->operands[3]);
+  default: return !is_total(def->opcode);
+  }
+}
+
+static bool is_definite(Sweep *sweep, Reg reg, Indefinite kinds, uint32_t depth, int32_t *steps) {
+  const Instr *def = function_def(sweep->function, reg);
+  if (!def || depth >= DEPTH_LIMIT || --*steps < 0)
+    return false;
+  switch (def->opcode) {
+  case G_FREEZE:
+  case G_CONSTANT:
+  case G_FCONSTANT: return true;
+  case G_IMPLICIT_DEF: return !(kinds & INDEFINITE_UNDEF);
+  default: break;
+  }
+  if (can_create_indefinite(sweep, reg, kinds, true))
+    return false;
+  each_operand (operand, def)
+    if (operand_is_use(operand) && !is_definite(sweep, operand->reg, kinds, depth + 1, steps))
+      return false;
+  return true;
+}
+
+bool is_never_indefinite(Sweep *sweep, Reg reg, Indefinite kinds) {
+  int32_t steps = STEP_LIMIT;
+  return is_definite(sweep, reg, kinds, 0, &steps);
+}
+
+// `nans` is FLOAT_ANY_NAN or FLOAT_SIGNALING_NAN.
+static bool excludes(Sweep *sweep, Reg reg, FloatClass nans, uint32_t depth) {
+  const Instr *def = function_def(sweep->function, reg);
+  if (!def || depth++ >= NAN_DEPTH_LIMIT)
+    return false;
+  if (def->flags & FLAG_NNAN)
+    return true;
+  switch (def->opcode) {
+  case G_FCONSTANT:
+    return !(float_classify(def->operands[1].float_format, def->operands[1].value) & nans);
+  case G_BUILD_VECTOR:
+    for (uint32_t i = 1; i < def->operand_count; i++)
+      if (!excludes(sweep, instr_reg(def, i), nans, depth))
+        return false;
+    return true;
+  case G_FADD ... G_FREM:
+  case G_FCOS:
+  case G_FSIN:
+  case G_FTAN ... G_FTANH:
+  case G_FPEXT:
+  case G_FPTRUNC:
+  case G_FCANONICALIZE: return nans == FLOAT_SIGNALING_NAN;
+  case G_FMINNUM_IEEE:
+  case G_FMAXNUM_IEEE:
+    if (nans == FLOAT_SIGNALING_NAN)
+      return true;
+    for (uint32_t i = 1; i <= 2; i++)
+      if (excludes(sweep, instr_reg(def, i), nans, depth))
+        return excludes(sweep, instr_reg(def, 3 - i), FLOAT_SIGNALING_NAN, depth);
+    return false;
+  case G_FMINNUM:
+  case G_FMAXNUM:
+    return excludes(sweep, instr_reg(def, 1), nans, depth) ||
+           excludes(sweep, instr_reg(def, 2), nans, depth);
+  default: return false;
+  }
+}
+
+bool is_never_nan(Sweep *sweep, Reg reg) { return excludes(sweep, reg, FLOAT_ANY_NAN, 0); }
+
+bool is_never_signaling_nan(Sweep *sweep, Reg reg) {
+  return excludes(sweep, reg, FLOAT_SIGNALING_NAN, 0);
+}
+
+bool is_power_of_two(Sweep *sweep, Reg reg, bool using_known_bits) {
+  const Instr *def = def_ignoring_copies(sweep, reg);
+  Int value;
+  switch (def ? def->opcode : OP_COPY) {
+  case G_CONSTANT: return int_is_power_of_two(def->operands[1].value);
+  case G_SHL:
+  case G_LSHR: // a lone bit at one end can leave only by a shift that is poison
+    if (constant_int(sweep, instr_reg(def, 1), REACH_DIRECT, &value) &&
+        (def->opcode == G_SHL ? int_is_one(value) : int_is_signed_min(value)))
+      return true;
+    break;
+  case G_BUILD_VECTOR:
+    for (uint32_t i = 1; i < def->operand_count; i++)
+      if (!is_power_of_two(sweep, instr_reg(def, i), using_known_bits))
+        return false;
+    return true;
+  case G_BUILD_VECTOR_TRUNC:
+    for (uint32_t i = 1; i < def->operand_count; i++)
+      if (!constant_int(sweep, instr_reg(def, i), REACH_DIRECT, &value) ||
+          !int_is_power_of_two(int_trunc(&sweep->scratch, value, instr_type(def, 0).bits)))
+        return false;
+    return true;
+  default: break;
+  }
+  if (!using_known_bits || !def)
+    return false;
+  KnownBits known = known_bits(sweep, reg);
+  return bits_are_constant(known) && int_is_power_of_two(known.one);
+}
+
+static bool loads_constant_memory(const Instr *instr) {
+  enum { UNCHANGING = MEMORY_INVARIANT | MEMORY_DEREFERENCEABLE };
+  if (instr->opcode < G_LOAD || instr->opcode > G_ZEXTLOAD || instr_has_ordered_access(instr))
+    return false;
+  const MemoryOperand *memory = instr->memory[0];
+  return (memory->flags & UNCHANGING) == UNCHANGING || memory->base == MEMORY_BASE_GOT ||
+         memory->base == MEMORY_BASE_CONSTANT_POOL || memory->base == MEMORY_BASE_JUMP_TABLE;
+}
+
+static Str range_of(const MemoryOperand *memory) {
+  return memory->metadata ? memory->metadata->range : STR("");
+}
+
+// Whether two instructions with one opcode and the same sources must give the same results.
+static bool is_repeatable(const Instr *a, const Instr *b) {
+  uint32_t effects = instr_effects(a);
+  if (a->opcode == G_FREEZE || (effects & (DESC_MAY_STORE | DESC_SIDE_EFFECTS | DESC_CALL)))
+    return false;
+  if ((instr_is_phi(a) || (effects & DESC_CONVERGENT)) && a->block != b->block)
+    return false;
+  return !(effects & DESC_MAY_LOAD) ||
+         (loads_constant_memory(a) && loads_constant_memory(b) &&
+          type_bits(a->memory[0]->type) == type_bits(b->memory[0]->type) &&
+          str_equal(range_of(a->memory[0]), range_of(b->memory[0])));
+}
+
+bool have_equal_defs(Sweep *sweep, Reg a, Reg b) {
+  Reg root_a = reg_ignoring_copies(sweep, a), root_b = reg_ignoring_copies(sweep, b);
+  const Instr *def_a = function_def(sweep->function, root_a);
+  const Instr *def_b = function_def(sweep->function, root_b);
+  if (!def_a || !def_b)
+    return false;
+  if (def_a == def_b)
+    return a == b;
+  if (def_a->opcode != def_b->opcode || def_a->operand_count != def_b->operand_count ||
+      ((def_a->flags ^ def_b->flags) & ~FLAGS_NEUTRAL) || !is_repeatable(def_a, def_b))
+    return false;
+  for (uint32_t i = 0; i < def_a->operand_count; i++) {
+    const Operand *x = &def_a->operands[i], *y = &def_b->operands[i];
+    if (operand_is_vreg(x) && operand_is_def(x)) {
+      if (!operand_is_def(y) || (x->reg == root_a) != (y->reg == root_b) ||
+          !type_equal(instr_type(def_a, i), instr_type(def_b, i)))
+        return false;
+    } else if (!operand_equal(x, y) || (operand_is_use(x) && reg_is_physical(x->reg))) {
+      return false;
+    }
+  }
+  return true;
+}

@@ -1,0 +1,45 @@
+// What the searches for known bits and for sign bits share. Rules use known_bits.h.
+#pragma once
+
+#include "combiner/analysis/known_bits.h"
+
+typedef struct BitSearch {
+  Sweep *sweep;
+  Arena *arena;
+  uint32_t depth_limit;
+  int32_t steps_left; // wide phis and vectors could otherwise take exponential time
+} BitSearch;
+
+// A place in the search. The mask has a bit for each lane of a fixed vector, else one bit.
+typedef struct Probe {
+  Int lanes;
+  uint32_t depth;
+} Probe;
+
+BitSearch search_begin(Sweep *sweep);
+// Every lane of a type.
+Probe probe_whole(BitSearch *search, Type type, uint32_t depth);
+static inline Probe probe_deeper(Probe probe) { return (Probe){probe.lanes, probe.depth + 1}; }
+
+// Follows copies, and gives the def to look into, or NULL if the search ends here.
+const Instr *search_enter(BitSearch *search, Reg *reg, Probe probe);
+KnownBits search_known_bits(BitSearch *search, Reg reg, Probe probe);
+uint32_t search_sign_bits(BitSearch *search, Reg reg, Probe probe);
+
+// The lanes of operand `index` of a G_BUILD_VECTOR, G_CONCAT_VECTORS or G_SHUFFLE_VECTOR that the
+// probed lanes come from, which may be none. False if a probed lane is undef.
+bool probe_source(BitSearch *search, const Instr *def, uint32_t index, Probe probe, Probe *source);
+// The source of a COPY or phi, if it is a whole register of the same type; else REG_NONE.
+Reg copied_source(const Instr *def, uint32_t index);
+
+// What a load's !range says of the value in memory. Without one, nothing, and a single sign bit.
+typedef struct LoadRange {
+  KnownBits bits;
+  uint32_t sign_bits;
+} LoadRange;
+
+LoadRange load_range(BitSearch *search, const Instr *load);
+
+// For a target's own opcodes and intrinsics.
+KnownBits target_known_bits(BitSearch *search, const Instr *def, uint32_t width, Probe probe);
+uint32_t target_sign_bits(BitSearch *search, const Instr *def, Probe probe);

@@ -1,0 +1,178 @@
+#include "combiner/answer_lines.h"
+
+#include "mir/module.h"
+
+static const struct {
+  char name[32];
+  uint32_t type_count;
+} questions[] = {
+#define X(constant, name, type_count) {name, type_count},
+    TARGET_QUESTIONS(X)
+#undef X
+};
+
+const char *question_name(Question question) { return questions[question].name; }
+uint32_t question_type_count(Question question) { return questions[question].type_count; }
+
+bool question_find(Str name, Question *question) {
+  for (*question = 0; *question < QUESTION_COUNT; ++*question)
+    if (str_is(name, question_name(*question)))
+      return true;
+  return false;
+}
+
+// One question put to the lines of a topic.
+typedef struct Inquiry {
+  const TargetAnswers *answers;
+  const Function *function;
+  const Type *types;
+  uint32_t count;
+  const AnswerLink *next;
+} Inquiry;
+
+static Inquiry inquire(const TargetAnswers *answers, const Function *function, uint32_t topic,
+                       const Type *types, uint32_t count) {
+  return (Inquiry){answers, function, types, count,
+                   answers->index ? answers->index->topics[topic] : NULL};
+}
+
+static bool is_same_type(Type pattern, Type type) {
+  if (type_has_pointers(type))
+    type.bits = 0;
+  return type_identical(pattern, type_erased(type));
+}
+
+static bool fits(TypePattern pattern, Type type) {
+  switch (pattern.kind) {
+  case PATTERN_EXACT: return is_same_type(pattern.type, type);
+  case PATTERN_LANE: return is_same_type(pattern.type, type_element(type));
+  case PATTERN_SCALAR: return !type_is_vector(type);
+  case PATTERN_UP_TO: return !type_is_vector(type) && type.bits <= pattern.type.bits;
+  case PATTERN_MULTIPLE: return type_bits(type) % pattern.type.bits == 0;
+  default: return true;
+  }
+}
+
+static bool is_in(const TypeSet *set, Type type) {
+  vec_each (pattern, set)
+    if (fits(*pattern, type))
+      return true;
+  return set->count == 0;
+}
+
+// A word that ends in `*` stands for every name that begins so.
+static bool names(Str words, Str name) {
+  while (words.size) {
+    Str word = str_cut(&words, ' ');
+    if (str_ends_with(word, "*") ? str_equal(str_take(word, word.size - 1),
+                                             str_take(name, word.size - 1))
+                                 : word.size && str_equal(word, name))
+      return true;
+  }
+  return false;
+}
+
+// The last mention of a feature counts, and without one the processor does.
+static bool has_feature(const Inquiry *inquiry, Str name) {
+  const MapValue *entry = map_find(&inquiry->answers->index->features, name);
+  Str sources = entry ? *(const Str *)entry->constant : STR("");
+  Str cpu = inquiry->function->cpu;
+  bool has = names(sources, cpu.size ? cpu : STR("generic"));
+  for (Str features = inquiry->function->features; features.size;) {
+    Str feature = str_cut(&features, ',');
+    if (str_equal(str_drop(feature, 1), name))
+      has = feature.data[0] == '+';
+    else
+      has |= names(sources, feature);
+  }
+  return has;
+}
+
+static bool flushes_denormals(const Function *function, bool is_single) {
+  Str mode = {0};
+  if (!is_single || !function_has_attribute(function, "denormal-fp-math-f32", &mode))
+    function_has_attribute(function, "denormal-fp-math", &mode);
+  return str_is(mode, "preserve-sign") || str_is(mode, "preserve-sign,preserve-sign");
+}
+
+static bool holds(const Inquiry *inquiry, Str name) {
+  if (str_is(name, "narrowing"))
+    return inquiry->count > 1 && type_bits(inquiry->types[1]) < type_bits(inquiry->types[0]);
+  if (str_is(name, "minsize"))
+    return function_has_attribute(inquiry->function, "minsize", NULL);
+  if (str_is(name, "flush-f32") || str_is(name, "flush-f16-f64"))
+    return flushes_denormals(inquiry->function, str_is(name, "flush-f32"));
+  return has_feature(inquiry, name);
+}
+
+static bool applies(const Inquiry *inquiry, const AnswerLine *line) {
+  for (uint32_t i = 0; i < MIN(inquiry->count, (uint32_t)OPCODE_MAX_TYPES); i++)
+    if (!is_in(&line->sets[i], inquiry->types[i]))
+      return false;
+  vec_each (condition, &line->conditions)
+    if (holds(inquiry, condition->name) == condition->is_negated)
+      return false;
+  return true;
+}
+
+// The lines that apply, last first; then NULL.
+static const AnswerLine *next_answer(Inquiry *inquiry) {
+  while (inquiry->next) {
+    const AnswerLine *line = inquiry->next->line;
+    inquiry->next = inquiry->next->next;
+    if (applies(inquiry, line))
+      return line;
+  }
+  return NULL;
+}
+
+bool answers_say(const TargetAnswers *answers, const Function *function, Question question,
+                 Type first, Type second) {
+  Type types[] = {first, second};
+  Inquiry inquiry = inquire(answers, function, question, types, question_type_count(question));
+  return next_answer(&inquiry) != NULL;
+}
+
+Legality answers_legality(const TargetAnswers *answers, const Function *function, Opcode opcode,
+                          const Type *types, uint32_t count) {
+  Inquiry inquiry = inquire(answers, function, TOPIC_FIRST_OPCODE + opcode, types, count);
+  const AnswerLine *line = next_answer(&inquiry);
+  return line ? line->legality : LEGALITY_OTHER;
+}
+
+bool answers_allow_constant(const TargetAnswers *answers, const Function *function, Type type) {
+  Type types[] = {type, type_element(type)};
+  return answers_allow(answers, function, G_CONSTANT, &types[1], 1) &&
+         (!type_is_vector(type) || answers_allow(answers, function, G_BUILD_VECTOR, types, 2));
+}
+
+Type answers_shift_amount_type(const TargetAnswers *answers, const Function *function,
+                               Type shifted) {
+  Type lane = type_element(shifted);
+  Inquiry inquiry = inquire(answers, function, TOPIC_SHIFT_AMOUNT, &lane, 1);
+  const AnswerLine *line = next_answer(&inquiry);
+  return line ? type_with_bits(shifted, line->amount.bits) : shifted;
+}
+
+bool answers_offset_is_legal(const TargetAnswers *answers, const Function *function, Type accessed,
+                             Type pointer, int64_t offset) {
+  Type types[] = {accessed, pointer};
+  Inquiry inquiry = inquire(answers, function, TOPIC_OFFSETS, types, COUNT_OF(types));
+  for (const AnswerLine *line; offset && (line = next_answer(&inquiry));) {
+    int64_t unit = line->offsets.is_scaled ? (int64_t)(type_bits(accessed) / 8) : 1;
+    if (unit && !(unit & (unit - 1)) && offset % unit == 0 &&
+        offset / unit >= line->offsets.least && offset / unit <= line->offsets.most)
+      return true;
+  }
+  return offset == 0;
+}
+
+bool answers_access_is_fast(const TargetAnswers *answers, const Function *function,
+                            const MemoryOperand *memory, Type pointer) {
+  Type types[] = {memory->type, pointer};
+  Inquiry inquiry = inquire(answers, function, TOPIC_FAST_ACCESS, types, COUNT_OF(types));
+  for (const AnswerLine *line; (line = next_answer(&inquiry));)
+    if (memory_alignment(memory) >= line->alignment)
+      return true;
+  return memory_alignment(memory) >= type_bytes(memory->type);
+}

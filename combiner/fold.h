@@ -1,0 +1,14 @@
+// The constant folding that the shared builder does before it builds an instruction.
+#pragma once
+
+#include "combiner/sweep.h"
+
+typedef struct Folded {
+  const Int *lanes;   // in the scratch arena
+  FloatFormat format; // FLOAT_NONE for integers
+} Folded;
+
+// Whether the opcode is one that LLVM's builder folds, and these sources are constants that it
+// would fold. A division by zero is never folded.
+bool fold_while_building(Sweep *sweep, uint32_t opcode, Type type, const Operand *sources,
+                         Folded *folded);
