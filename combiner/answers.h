@@ -62,7 +62,6 @@ bool answers_say(const TargetAnswers *answers, const Function *function, Questio
 typedef enum Legality {
   LEGALITY_OTHER,   // unsupported, or rewritten in some other way
   LEGALITY_WIDENED, // to wider lanes; known for G_MUL only
-  LEGALITY_SPLIT,   // to fewer lanes; known for G_TRUNC_[SU]SAT_* only
   LEGALITY_CUSTOM,
   LEGALITY_LEGAL,
 } Legality;

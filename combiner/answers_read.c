@@ -169,7 +169,6 @@ static bool read_legality(Reader *reader, AnswerLine *line) {
 static bool read_topic(Reader *reader, AnswerLine *line) {
   static const char *const legalities[] = {[LEGALITY_OTHER] = "illegal",
                                            [LEGALITY_WIDENED] = "widened",
-                                           [LEGALITY_SPLIT] = "split",
                                            [LEGALITY_CUSTOM] = "custom",
                                            [LEGALITY_LEGAL] = "legal"};
   for (Legality legality = 0; legality < COUNT_OF(legalities); legality++)
