@@ -97,17 +97,22 @@ void tool_arguments_print_help(const char *program, FILE *stream) {
 
 static bool add_words(Parser *parser, Str text);
 
+static bool add_response_file(Parser *parser, Str word, Str content) {
+  if (++parser->response_files <= LIMIT_RESPONSE_FILES)
+    return add_words(parser, content);
+  fprintf(parser->messages, "too many expansions, or a recursive one, of '%s'\n", word.data);
+  return false;
+}
+
 // An @FILE that does not exist is an ordinary word.
 static bool add_word(Parser *parser, Str word) {
   Buf content = {0};
   int error = str_starts_with(word, "@") ? file_read(word.data + 1, &content) : ENOENT;
-  if (!error && ++parser->response_files > LIMIT_RESPONSE_FILES)
-    error = ELOOP;
   if (error == ENOENT)
     vec_push(parser->arena, &parser->words, word);
   else if (error)
     fprintf(parser->messages, "cannot open file '%s': %s\n", word.data + 1, strerror(error));
-  bool added = error ? error == ENOENT : add_words(parser, buf_view(&content));
+  bool added = error ? error == ENOENT : add_response_file(parser, word, buf_view(&content));
   buf_free(&content);
   return added;
 }
@@ -260,15 +265,15 @@ static bool parse_flag(Parser *parser, Str word) {
   return parser->arguments->action != TOOL_CHECK || reject_unknown(parser, word, text);
 }
 
-bool tool_arguments_parse(Arena *arena, int argc, char **argv, const char *opts, FILE *messages,
-                          ToolArguments *arguments) {
+FileCheckResult tool_arguments_parse(Arena *arena, int argc, char **argv, const char *opts,
+                                     FILE *messages, ToolArguments *arguments) {
   *arguments = (ToolArguments){.check_file = "", .input_file = "-"};
   Parser parser = {arena, messages, argv[0], program_name(argv[0]), .arguments = arguments};
   if (opts && !add_words(&parser, str_from(opts)))
-    return false;
+    return FILECHECK_ERROR;
   for (int i = 1; i < argc; i++)
     if (!add_word(&parser, str_from(argv[i])))
-      return false;
+      return FILECHECK_ERROR;
   bool valid = true, flags_ended = false;
   unsigned files = 0;
   while (parser.next < parser.words.count && arguments->action == TOOL_CHECK) {
@@ -283,11 +288,11 @@ bool tool_arguments_parse(Arena *arena, int argc, char **argv, const char *opts,
     }
   }
   if (arguments->action != TOOL_CHECK)
-    return true;
+    return FILECHECK_PASSED;
   if (files > 1)
     fprintf(messages,
             "%s: Too many positional arguments specified!\n"
             "Can specify at most 1 positional arguments: See: %s --help\n",
             parser.program, parser.path);
-  return valid && files <= 1;
+  return valid && files <= 1 ? FILECHECK_PASSED : FILECHECK_FAILED;
 }

@@ -14,8 +14,8 @@ typedef struct ToolArguments {
   const char *input_file;
 } ToolArguments;
 
-// `opts`, unless NULL, holds arguments that come before those of argv. False, with messages, if
-// any is wrong.
-bool tool_arguments_parse(Arena *arena, int argc, char **argv, const char *opts, FILE *messages,
-                          ToolArguments *arguments);
+// `opts`, unless NULL, holds arguments that come before those of argv. If any is wrong, says so and
+// returns the status to exit with.
+FileCheckResult tool_arguments_parse(Arena *arena, int argc, char **argv, const char *opts,
+                                     FILE *messages, ToolArguments *arguments);
 void tool_arguments_print_help(const char *program, FILE *stream);

@@ -176,8 +176,10 @@ static bool parse_call(Parser *parser, Str name, Subexpression *result) {
 static bool parse_operand(Parser *parser, Subexpression *result) {
   bool may_be_constraint = parser->may_be_constraint;
   parser->may_be_constraint = false;
-  if (parser->depth > LIMIT_NESTING)
+  if (parser->depth > LIMIT_NESTING) {
+    parser->session->stopped = FILECHECK_ERROR;
     return FAIL(parser, parser->rest.data, "expression nested too deeply");
+  }
   NameResult parsed = {0};
   if (!sees(parser, "(")) {
     parsed = variable_parse_name(&parser->rest);

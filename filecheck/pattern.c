@@ -37,6 +37,8 @@ static bool add_piece(Parser *parser, Piece piece) {
 static bool add_regex(Parser *parser, Piece piece, const char *at) {
   const Regex *regex = piece.regex = regex_get(&parser->session->regexes, piece.text);
   if (regex->error) {
+    if (regex_is_past_limit(regex))
+      parser->session->stopped = FILECHECK_ERROR;
     parser->pattern->never_matches = piece.group != 0;
     return FAIL(parser, at, "invalid regex: %s", regex->error);
   }

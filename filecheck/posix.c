@@ -64,7 +64,7 @@ static PosixNode *parse_group(Parser *parser) {
   if (!parser->rest.size)
     fail(parser, UNBALANCED);
   if (++parser->depth > LIMIT_NESTING)
-    fail(parser, "parentheses nested too deeply");
+    fail(parser, POSIX_TOO_DEEP);
   group->child =
       str_starts_with(parser->rest, ")") ? new_node(parser, POSIX_SEQUENCE) : parse_choice(parser);
   parser->depth--;

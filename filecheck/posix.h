@@ -49,6 +49,8 @@ struct PosixNode {
   uint32_t least, most;
 };
 
+#define POSIX_TOO_DEEP "parentheses nested too deeply"
+
 typedef struct PosixTree {
   const char *error; // in LLVM's words; NULL if the rest is valid
   const PosixNode *root;

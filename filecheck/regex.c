@@ -27,6 +27,7 @@ static void append_program(RegexCache *cache, Regex *regex, const PosixNode *nod
   cache->compiled_bytes += program_size(program);
   Element element = {ELEMENT_PROGRAM, .program = program};
   element.least = !posix_first_bytes(node, &element.bytes);
+  element.most = node->most;
   append_new(cache, regex, element);
 }
 
@@ -114,6 +115,10 @@ static Regex *compile(RegexCache *cache, Str text) {
   if (!regex->has_backreference)
     flatten(cache, regex, tree.root);
   return regex;
+}
+
+bool regex_is_past_limit(const Regex *regex) {
+  return strcmp(regex->error, TOO_LARGE) == 0 || strcmp(regex->error, POSIX_TOO_DEEP) == 0;
 }
 
 const Regex *regex_get(RegexCache *cache, Str text) {

@@ -12,7 +12,9 @@ typedef enum ElementKind {
   ELEMENT_LITERAL,
   ELEMENT_RUN, // between `least` and `most` of `bytes`
   ELEMENT_ANCHOR,
-  ELEMENT_PROGRAM, // starts with one of `bytes`, or may be empty if `least` is 0
+  // Starts with one of `bytes`, or may be empty if `least` is 0. `most` is POSIX_UNBOUNDED if it
+  // is an unbounded repetition.
+  ELEMENT_PROGRAM,
   ELEMENT_BACKREFERENCE,
 } ElementKind;
 
@@ -42,6 +44,9 @@ typedef struct RegexCache {
   size_t compiled_bytes;
   Arena scratch;
 } RegexCache;
+
+// Whether its error is one of our limits, and not a fault that LLVM would report too.
+bool regex_is_past_limit(const Regex *regex);
 
 // The text must live as long as the cache.
 const Regex *regex_get(RegexCache *cache, Str text);

@@ -12,8 +12,8 @@ static void fold_text(char *text, size_t size) {
 }
 
 void search_init(Search *search, Arena *arena, Str input, bool ignore_case) {
-  *search = (Search){arena, input, ignore_case, .finder = {arena, input},
-                     .machine = {arena, LIMIT_REGEX_SPARE_STEPS}};
+  *search = (Search){arena, input, ignore_case, .finder = {arena, .text = input},
+                     .machine = {arena, .steps_left = LIMIT_REGEX_SPARE_STEPS}};
   if (ignore_case) {
     char *folded = arena_copy(arena, input.data, input.size);
     fold_text(folded, input.size);
@@ -126,9 +126,8 @@ static bool may_start_at(const Search *search, const Element *element, size_t at
 
 // Whether the step has been tried here before. Whatever could follow has then been seen already,
 // by a way that takes precedence.
-static bool visit(Search *search, const Step *step) {
-  size_t bit =
-      (step->position - search->visited_span.start) * search->choice_count + step->choice_index;
+static bool visit(Search *search, const Step *step, size_t position) {
+  size_t bit = (position - search->visited_span.start) * search->choice_count + step->choice_index;
   Buf *visited = &search->visited;
   if (bit / 8 >= MOST_VISITED_BYTES)
     return false;
@@ -137,7 +136,7 @@ static bool visit(Search *search, const Step *step) {
     search->machine.steps_left -= (int64_t)(extra / BYTES_COMPARED_PER_STEP);
     buf_repeat(visited, 0, extra);
   }
-  search->visited_span.end = MAX(search->visited_span.end, step->position);
+  search->visited_span.end = MAX(search->visited_span.end, position);
   bool seen = visited->data[bit / 8] >> (bit % 8) & 1;
   visited->data[bit / 8] |= (char)(1 << (bit % 8));
   return seen;
@@ -187,11 +186,15 @@ static Str subject_of(const Search *search) {
 }
 
 // Here `low` and `high` index the stack of ends.
-static void offer_program_ends(Search *search, Step *step) {
+static void offer_program_ends(Search *search, Step *step, bool memoize) {
   program_ends(&search->machine, step->element->program, subject_of(search),
                step->position - search->range.start, &search->ends);
   step->high = search->ends.count;
   search->program_had_choice |= step->high - step->low > 1;
+  // Starting x+ again from one of its ends reaches no new one.
+  if (memoize && step->element->most == POSIX_UNBOUNDED)
+    for (uint32_t i = step->low; i < step->high; i++)
+      visit(search, step, search->range.start + search->ends.items[i]);
 }
 
 static void offer_end_of_text(Search *search, Step *step, const char *input, Str text) {
@@ -230,12 +233,13 @@ static void enter(Search *search, uint32_t index, size_t position) {
     break;
   case ELEMENT_RUN:
   case ELEMENT_PROGRAM:
-    if (!may_start_at(search, step->element, position) || (memoize && visit(search, step)))
+    if (!may_start_at(search, step->element, position) ||
+        (memoize && visit(search, step, position)))
       break;
     if (step->kind == ELEMENT_RUN)
       offer_run_ends(search, step, memoize);
     else
-      offer_program_ends(search, step);
+      offer_program_ends(search, step, memoize);
     break;
   }
 }

@@ -87,9 +87,9 @@ int filecheck_main_with_opts(const Console *console, int argc, char **argv, cons
   Arena arena = {0};
   Tool tool = {console, argc, .argv = argv};
   FileCheckResult result =
-      tool_arguments_parse(&arena, argc, argv, opts, console->err, &tool.arguments)
-          ? run(&tool)
-          : FILECHECK_FAILED;
+      tool_arguments_parse(&arena, argc, argv, opts, console->err, &tool.arguments);
+  if (result == FILECHECK_PASSED)
+    result = run(&tool);
   buf_free(&tool.checks);
   buf_free(&tool.input);
   arena_free(&arena);
