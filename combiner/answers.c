@@ -60,13 +60,10 @@ static bool is_in(const TypeSet *set, Type type) {
   return set->count == 0;
 }
 
-// A word that ends in `*` stands for every name that begins so.
 static bool names(Str words, Str name) {
   while (words.size) {
-    Str word = str_cut(&words, ' ');
-    if (str_ends_with(word, "*") ? str_equal(str_take(word, word.size - 1),
-                                             str_take(name, word.size - 1))
-                                 : word.size && str_equal(word, name))
+    Str word = str_trim(str_cut(&words, ' '));
+    if (word.size && str_equal(word, name))
       return true;
   }
   return false;

@@ -234,14 +234,24 @@ static bool read_line(Reader *reader) {
   return read_topic(reader, line) && read_cases(reader, line);
 }
 
+// A line that begins with a space continues the one before. A comment runs to the end of both.
+static Str take_statement(Str *text) {
+  const char *start = text->data;
+  Str line;
+  do
+    line = str_cut(text, '\n');
+  while (line.size && str_starts_with(*text, " "));
+  Str statement = str_between(start, line.data + line.size);
+  return str_cut(&statement, '#');
+}
+
 bool answers_read(Arena *arena, const Source *source, Str text, TargetAnswers *answers,
                   Diags *diags) {
   if (!answers->index)
     answers->index = arena_new(arena, AnswerIndex);
   Reader reader = {.arena = arena, .source = source, .diags = diags, .answers = answers};
   while (text.size) {
-    Str line = str_cut(&text, '\n');
-    reader.rest = str_cut(&line, '#');
+    reader.rest = take_statement(&text);
     advance(&reader);
     if (reader.word.size && !read_line(&reader))
       return false;

@@ -7,11 +7,17 @@ make -s -C "$root" build/target-generator >&2
 generator=$root/build/target-generator
 [ $# -eq 0 ] || exec "$generator" "$@"
 
-describe() {
-  output=$root/targets/$1.target
+generate() {
+  output=$root/$1
   shift
   "$generator" "$@" >"$output.new"
   mv "$output.new" "$output"
+}
+
+describe() {
+  name=$1
+  shift
+  generate "targets/$name.target" "$@"
 }
 
 darwin=--system=darwin,macos,ios,tvos,watchos,xros,visionos,bridgeos,driverkit
@@ -23,3 +29,19 @@ describe riscv riscv64 riscv32
 describe systemz s390x,systemz --system=zos
 describe x86 x86_64,x86_64h,amd64,x86-64 i386,i486,i586,i686,i786,i886,i986,x86 \
   --system=linux $darwin $windows --system=gnux32,muslx32 --switch=+egpr
+
+# The opcodes whose legality rules ask about even before the legalizer, and those they ask after it.
+early=G_MUL,G_SMULH,G_UMULH,G_SMIN,G_SMAX,G_UMIN,G_UMAX,G_SBFX,G_UBFX,G_FSHL,G_FSHR,G_ROTL,G_ROTR
+early=$early,G_FMINNUM,G_FMAXNUM,G_FMINIMUM,G_FMAXIMUM,G_TRUNC_SSAT_S,G_TRUNC_SSAT_U,G_TRUNC_USAT_U
+late=G_IMPLICIT_DEF,G_FREEZE,G_CONSTANT,G_FCONSTANT,G_ADD,G_SUB,G_AND,G_OR,G_XOR,G_SHL,G_LSHR,G_ASHR
+late=$late,G_ABS,G_ICMP,G_FCMP,G_SELECT,G_PTR_ADD,G_ZEXT,G_SEXT,G_ANYEXT,G_TRUNC,G_SEXT_INREG,G_CTLZ
+late=$late,G_UADDO,G_SADDO,G_USUBO,G_SSUBO,G_SDIVREM,G_UDIVREM,G_BSWAP,G_FADD,G_FSUB,G_FMUL,G_FMA
+late=$late,G_FNEG,G_LOAD,G_SEXTLOAD,G_ZEXTLOAD,G_BUILD_VECTOR,G_CONCAT_VECTORS,G_SHUFFLE_VECTOR
+late=$late,G_EXTRACT_VECTOR_ELT,G_FPTOUI_SAT
+passes=combiner/passes
+generate $passes/aarch64-legality.answers aarch64 --legality=$early \
+  --variant=fullfp16=,cssc=,strict-align
+generate $passes/aarch64-late-legality.answers aarch64 --legality=$late --variant=fullfp16=,cssc=
+generate $passes/amdgpu-legality.answers amdgcn --legality=$early \
+  --variant=16-bit-insts=fiji,vop3p=gfx900,gfx12-insts=gfx1200 \
+  --variant=mad-mac-f32-insts,fast-fmaf,dl-insts,mad-mix-insts,fma-mix-insts,flat-global-insts

@@ -35,3 +35,6 @@ void writeValues(const Sample &sample, const Names &vregFlags);
 void writeIntrinsics(Sample &sample);
 Mode describeMode(std::string name, std::unique_ptr<Sample> sample, const Vocabulary &names);
 void writeModes(const std::vector<Mode> &modes);
+
+// Lines of a combiner pass's answers, not of a description.
+void writeLegality(const Sample &base, const Names &opcodes, const Names &variants);

@@ -19,6 +19,10 @@ cl::list<string> Switches("switch", cl::value_desc("+FEATURE"),
                           cl::desc("A feature that changes classes or descriptors"));
 cl::list<string> VregFlags("vreg-flag", cl::value_desc("NAME"),
                            cl::desc("A flag of virtual registers (LLVM cannot list them)"));
+cl::list<string> Legality("legality", cl::CommaSeparated, cl::value_desc("OPCODE,..."),
+                          cl::desc("Print the legal types of these opcodes, not a description"));
+cl::list<string> Variants("variant", cl::CommaSeparated, cl::value_desc("FEATURE[=[CPU]]"),
+                          cl::desc("With --legality: what implies it; with =, what it changes"));
 
 string firstName(StringRef names) { return names.split(',').first.str(); }
 string spaced(StringRef names) { return join(split(names, ','), " "); }
@@ -108,6 +112,11 @@ int main(int argc, char **argv) {
   if (!first) {
     errs() << "error: LLVM has no back end for '" << Architectures[0] << "'\n";
     return 1;
+  }
+  if (!Legality.empty()) {
+    outs() << "# Generated from LLVM " LLVM_VERSION_STRING " by targets/generate.sh.\n";
+    writeLegality(*first, {Legality.begin(), Legality.end()}, {Variants.begin(), Variants.end()});
+    return 0;
   }
   Vocabulary names(*first);
   Survey survey(names);
