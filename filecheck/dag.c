@@ -60,12 +60,14 @@ static void take(Group *group, Span match, Taken *following) {
   group->taken = insert(group->taken, node);
 }
 
-// NULL if the pattern's every search must be made: to report it, or as it may change the pattern.
+// NULL if every search must be made: to report it, as it may change the pattern, or as the row of
+// steps, which is the key, does not decide it.
 static MapValue *find_resume_point(Group *group, const Pattern *pattern) {
-  if (group->session->options.very_verbose || pattern->feeds_itself)
+  if (group->session->options.very_verbose || pattern->feeds_itself ||
+      pattern->has_numbered_backreference || pattern->has_fragile_anchor)
     return NULL;
   group->key.size = 0;
-  match_write_key(group->session, pattern, &group->key);
+  search_write_key(&group->session->search, &group->key);
   Str key = buf_view(&group->key);
   MapValue *known = map_find(&group->resume_at, key);
   return known ? known : map_slot(&group->arena, &group->resume_at, str_copy(&group->arena, key));

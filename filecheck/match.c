@@ -77,29 +77,37 @@ static MatchResult add_pieces(Session *session, const Pattern *pattern) {
   return empty || pattern->never_matches || search->too_long ? MATCH_NOT_FOUND : MATCH_FOUND;
 }
 
-// Has PCRE2 decide on the whole pattern. The last program is kept, as CHECK-DAG and CHECK-COUNT
-// look for a pattern many times.
-static MatchResult use_whole_program(Session *session, const Pattern *pattern) {
+// The last one is kept, as CHECK-DAG and CHECK-COUNT look for a pattern many times.
+static MatchResult prepare_whole_regex(Session *session, const Pattern *pattern) {
+  WholeRegex *whole = &session->whole;
   Buf text = {0};
   match_write_regex(session, pattern, true, &text);
-  bool known = str_equal(buf_view(&text), buf_view(&session->whole_text));
-  SWAP(text, session->whole_text);
+  bool known = str_equal(buf_view(&text), buf_view(&whole->text));
+  SWAP(text, whole->text);
   buf_free(&text);
-  if (session->whole_text.size > LIMIT_REGEX_ELEMENTS)
+  if (whole->text.size > LIMIT_REGEX_ELEMENTS)
     return MATCH_GAVE_UP;
   if (!known) {
-    Arena *scratch = &session->regexes.scratch;
-    arena_clear(scratch);
+    arena_clear(&whole->arena);
     PosixTree tree =
-        posix_parse(scratch, buf_view(&session->whole_text), session->options.ignore_case);
-    program_free(session->whole_program);
-    session->whole_program = tree.error ? NULL : program_compile(tree.root, true);
-    if (!tree.error && !session->whole_program)
+        posix_parse(&whole->arena, buf_view(&whole->text), session->options.ignore_case);
+    program_free(whole->program);
+    whole->program = tree.error ? NULL : program_compile(tree.root, true);
+    whole->automaton = whole->program ? automaton_build(&whole->arena, tree.root) : NULL;
+    if (!tree.error && !whole->automaton)
       return MATCH_GAVE_UP;
     vec_resize(&session->arena, &session->search.groups, tree.group_count + 1);
   }
-  session->search.whole = session->whole_program;
-  return session->whole_program ? MATCH_FOUND : MATCH_NOT_FOUND;
+  return whole->program ? MATCH_FOUND : MATCH_NOT_FOUND;
+}
+
+static MatchResult search_whole_regex(Session *session, const Pattern *pattern, Span range,
+                                      Span *match) {
+  MatchResult result = prepare_whole_regex(session, pattern);
+  if (result != MATCH_FOUND)
+    return result;
+  session->search.whole = &session->whole;
+  return search_run(&session->search, range, match);
 }
 
 static void define_variables(Session *session, const Pattern *pattern) {
@@ -121,16 +129,23 @@ static void define_variables(Session *session, const Pattern *pattern) {
 static MatchResult run_search(Session *session, const Pattern *pattern, Span range, Span *match) {
   Search *search = &session->search;
   MatchResult result = add_pieces(session, pattern);
-  if (result == MATCH_FOUND && !pattern->needs_whole_program) {
-    result = search_run(search, range, match);
-    // With a back-reference, LLVM divides a match by preferring earlier alternatives to longer
-    // ones, as PCRE2 does.
-    if (!search->last_backreference || !search->program_had_choice)
-      return result;
-  }
-  if (result == MATCH_FOUND)
-    result = use_whole_program(session, pattern);
-  return result == MATCH_FOUND ? search_run(search, range, match) : result;
+  if (result != MATCH_FOUND)
+    return result;
+  if (pattern->has_numbered_backreference)
+    return search_whole_regex(session, pattern, range, match);
+  result = search_run(search, range, match);
+  // With a back-reference LLVM, like PCRE2, prefers earlier alternatives to longer ones, and does
+  // not match ^ at the end of the range.
+  bool backtracks = search->last_backreference != 0;
+  if (result != MATCH_FOUND ||
+      !(pattern->has_fragile_anchor ||
+        (backtracks && (search->program_had_choice || match->end == range.end))))
+    return result;
+  Span first = *match;
+  result = search_whole_regex(session, pattern, range, match);
+  if (!backtracks && first.start == match->start && first.end == match->end)
+    search->whole = NULL; // the match stands, and the steps have divided it rightly
+  return result;
 }
 
 MatchResult match_pattern(Session *session, const Pattern *pattern, Span range, Span *match) {
@@ -150,12 +165,4 @@ MatchResult match_pattern(Session *session, const Pattern *pattern, Span range, 
     session->stopped = FILECHECK_ERROR;
   }
   return result;
-}
-
-void match_write_key(const Session *session, const Pattern *pattern, Buf *key) {
-  buf_char(key, (char)pattern->needs_whole_program);
-  if (pattern->needs_whole_program)
-    buf_str(key, (Str){session->whole_text.data, session->whole_text.size});
-  else
-    search_write_key(&session->search, key);
 }

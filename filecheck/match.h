@@ -7,10 +7,6 @@
 // up, it says so and stops the session.
 MatchResult match_pattern(Session *session, const Pattern *pattern, Span range, Span *match);
 
-// Appends bytes that are equal only for patterns which, when last looked for, matched the same.
-// The pattern is the one last given to match_pattern.
-void match_write_key(const Session *session, const Pattern *pattern, Buf *key);
-
 // The value of a string or expression piece, valid until the next call. If it has none, the
 // reasons are in session->calculator.faults.
 bool match_substitution(Session *session, const Piece *piece, Str *value);

@@ -54,8 +54,9 @@ struct Pattern {
   bool never_matches : 1;     // an --implicit-check-not that is malformed
   bool has_substitutions : 1; // of a string or an expression
   bool defines_string : 1;
-  bool feeds_itself : 1;        // it uses a variable that it also defines
-  bool needs_whole_program : 1; // for back-references that the search cannot follow itself
+  bool feeds_itself : 1;               // it uses a variable that it also defines
+  bool has_numbered_backreference : 1; // as in {{(a)\1}}
+  bool has_fragile_anchor : 1;         // one that LLVM may lose; see automaton.h
 };
 
 // Fills in the pieces and flags of a pattern whose other fields are set. False, with a message, if

@@ -161,7 +161,8 @@ static PosixNode *parse_item(Parser *parser) {
   repeat->child = atom;
   repeat->least = symbol == '+';
   repeat->most = symbol == '?' ? 1 : POSIX_UNBOUNDED;
-  if (symbol == '{')
+  repeat->counted = symbol == '{';
+  if (repeat->counted)
     parse_bounds(parser, repeat);
   if (sees_repetition(parser))
     fail(parser, BAD_OPERAND);

@@ -26,6 +26,17 @@ typedef enum Anchor {
   ANCHOR_WORD_END,
 } Anchor;
 
+static inline bool anchor_holds(Anchor anchor, Str subject, size_t at) {
+  char before = at ? subject.data[at - 1] : '\n',
+       after = at < subject.size ? subject.data[at] : '\n';
+  switch (anchor) {
+  case ANCHOR_LINE_START: return before == '\n';
+  case ANCHOR_LINE_END: return after == '\n';
+  case ANCHOR_WORD_START: return !char_is_word(before) && char_is_word(after);
+  default: return char_is_word(before) && !char_is_word(after);
+  }
+}
+
 typedef enum PosixKind {
   POSIX_BYTES,
   POSIX_ANCHOR,
@@ -47,6 +58,7 @@ struct PosixNode {
   uint32_t group_number;
   const PosixNode *referenced_group;
   uint32_t least, most;
+  bool counted; // the repetition was written with braces
 };
 
 #define POSIX_TOO_DEEP "parentheses nested too deeply"

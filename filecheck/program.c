@@ -39,6 +39,7 @@ typedef struct Attempt {
   const Program *program;
   size_t position; // at the previous callout
   Offsets *ends;
+  const Offsets *allowed_ends;
   Span *groups;
   uint32_t group_count;
   bool found;
@@ -94,27 +95,15 @@ static void write_repeat(Buf *out, const PosixNode *node, bool captures) {
   buf_text(out, COUNT_WORK);
 }
 
-static void write_backreference(Buf *out, const PosixNode *group, bool captures) {
-  // In LLVM the anchors of a group must hold wherever the group is referred to.
-  if (captures && posix_contains(group, POSIX_ANCHOR)) {
-    buf_text(out, "(?=");
-    write_node(out, group, false);
-    buf_char(out, ')');
-  }
-  buf_format(out, "\\g{%u}", group->group_number);
-}
-
 static void write_node(Buf *out, const PosixNode *node, bool captures) {
   static const char ANCHORS[][10] = {[ANCHOR_LINE_START] = "^",
                                      [ANCHOR_LINE_END] = "$",
                                      [ANCHOR_WORD_START] = "\\b(?=\\w)",
                                      [ANCHOR_WORD_END] = "\\b(?!\\w)"};
-  if (out->size > (size_t)LIMIT_REGEX_ELEMENTS * BYTE_VALUES)
-    return; // PCRE2 refuses far less
   switch (node->kind) {
   case POSIX_BYTES: write_set(out, node); break;
   case POSIX_ANCHOR: buf_text(out, ANCHORS[node->anchor]); break;
-  case POSIX_BACKREFERENCE: write_backreference(out, node->referenced_group, captures); break;
+  case POSIX_BACKREFERENCE: buf_format(out, "\\g{%u}", node->referenced_group->group_number); break;
   case POSIX_REPEAT: write_repeat(out, node, captures); break;
   case POSIX_SEQUENCE:
     for (const PosixNode *part = node->child; part; part = part->next)
@@ -143,10 +132,12 @@ Program *program_compile(const PosixNode *node, bool captures) {
   pcre2_compile_context *context = pcre2_compile_context_create(NULL);
   pcre2_set_newline(context, PCRE2_NEWLINE_LF);
   pcre2_set_parens_nest_limit(context, PARENTHESES_PER_LEVEL * LIMIT_NESTING);
+  // With a back-reference, LLVM sees no line after the last newline.
+  uint32_t last_line = posix_contains(node, POSIX_BACKREFERENCE) ? 0 : PCRE2_ALT_CIRCUMFLEX;
   int error = 0;
   size_t error_offset = 0, code_size = 0;
   pcre2_code *code = pcre2_compile((PCRE2_SPTR)text.data, text.size,
-                                   PCRE2_ANCHORED | PCRE2_MULTILINE | PCRE2_ALT_CIRCUMFLEX |
+                                   PCRE2_ANCHORED | PCRE2_MULTILINE | last_line |
                                        PCRE2_NO_AUTO_POSSESS | PCRE2_NO_START_OPTIMIZE,
                                    &error, &error_offset, context);
   pcre2_compile_context_free(context);
@@ -185,6 +176,20 @@ static void record_groups(Attempt *attempt, const pcre2_callout_block *block) {
   }
 }
 
+static int compare_offsets(const void *first, const void *second) {
+  uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+  return (a > b) - (a < b);
+}
+
+static int consider_match(Attempt *attempt, const pcre2_callout_block *block) {
+  const Offsets *allowed = attempt->allowed_ends;
+  uint32_t end = block->current_position;
+  if ((!attempt->found || end > attempt->groups[0].end) &&
+      bsearch(&end, allowed->items, allowed->count, sizeof end, compare_offsets))
+    record_groups(attempt, block);
+  return end == vec_last(allowed) ? PCRE2_ERROR_NOMATCH : CALLOUT_TRY_ANOTHER;
+}
+
 static int on_callout(pcre2_callout_block *block, void *data) {
   Attempt *attempt = data;
   size_t position = block->current_position;
@@ -195,11 +200,10 @@ static int on_callout(pcre2_callout_block *block, void *data) {
     return PCRE2_ERROR_CALLOUT;
   if (block->callout_number != RECORD_MATCH_NUMBER)
     return CALLOUT_CONTINUE;
-  if (attempt->ends)
-    vec_push(attempt->machine->arena, attempt->ends, position);
-  else if (!attempt->found || position > attempt->groups[0].end)
-    record_groups(attempt, block);
-  return position == block->subject_length ? PCRE2_ERROR_NOMATCH : CALLOUT_TRY_ANOTHER;
+  if (!attempt->ends)
+    return consider_match(attempt, block);
+  vec_push(attempt->machine->arena, attempt->ends, position);
+  return CALLOUT_TRY_ANOTHER;
 }
 
 static MachineState *begin_attempt(Attempt *attempt) {
@@ -233,8 +237,9 @@ void program_ends(Machine *machine, const Program *program, Str subject, size_t 
 }
 
 bool program_longest(Machine *machine, const Program *program, Str subject, size_t start,
-                     Span *groups, uint32_t group_count) {
-  Attempt attempt = {machine, program, start, .groups = groups, .group_count = group_count};
+                     const Offsets *ends, Span *groups, uint32_t group_count) {
+  Attempt attempt = {
+      machine, program, start, .allowed_ends = ends, .groups = groups, .group_count = group_count};
   MachineState *state = begin_attempt(&attempt);
   end_attempt(machine, pcre2_match(program->code, (PCRE2_SPTR)subject.data, subject.size, start, 0,
                                    state->match_data, state->context));

@@ -32,6 +32,7 @@ void program_free(Program *program);
 void program_ends(Machine *machine, const Program *program, Str subject, size_t start,
                   Offsets *ends);
 
-// Finds the longest match that starts at `start`. groups[0] is all of it, and groups[n] group n.
+// Finds the longest match from `start` to one of the ends, which are in rising order. groups[0] is
+// all of it, and groups[n] group n.
 bool program_longest(Machine *machine, const Program *program, Str subject, size_t start,
-                     Span *groups, uint32_t group_count);
+                     const Offsets *ends, Span *groups, uint32_t group_count);

@@ -108,15 +108,13 @@ size_t search_position(const Search *search, Mark mark) {
   return search->steps.items[mark.step].matched + mark.offset;
 }
 
-static bool anchor_holds(const Search *search, Anchor anchor, size_t at) {
-  char before = at > search->range.start ? search->input.data[at - 1] : '\n';
-  char after = at < search->range.end ? search->input.data[at] : '\n';
-  switch (anchor) {
-  case ANCHOR_LINE_START: return before == '\n';
-  case ANCHOR_LINE_END: return after == '\n';
-  case ANCHOR_WORD_START: return !char_is_word(before) && char_is_word(after);
-  default: return char_is_word(before) && !char_is_word(after);
-  }
+static Str subject_of(const Search *search) {
+  return str_between(search->input.data + search->range.start,
+                     search->input.data + search->range.end);
+}
+
+static bool at_anchor(const Search *search, const Step *step, size_t at) {
+  return anchor_holds(step->element->anchor, subject_of(search), at - search->range.start);
 }
 
 static bool may_start_at(const Search *search, const Element *element, size_t at) {
@@ -180,11 +178,6 @@ static void offer_run_ends(Search *search, Step *step, bool memoize) {
     step->high = scan_run(search, &run->bytes, step->position, limit) + 1;
 }
 
-static Str subject_of(const Search *search) {
-  return str_between(search->input.data + search->range.start,
-                     search->input.data + search->range.end);
-}
-
 // Here `low` and `high` index the stack of ends.
 static void offer_program_ends(Search *search, Step *step, bool memoize) {
   program_ends(&search->machine, step->element->program, subject_of(search),
@@ -229,7 +222,7 @@ static void enter(Search *search, uint32_t index, size_t position) {
     break;
   case ELEMENT_ANCHOR:
     step->low = position;
-    step->high = position + anchor_holds(search, step->element->anchor, position);
+    step->high = position + at_anchor(search, step, position);
     break;
   case ELEMENT_RUN:
   case ELEMENT_PROGRAM:
@@ -288,8 +281,12 @@ static size_t longest_end_of_steps(Search *search, size_t start) {
 
 static size_t longest_end_of_whole(Search *search, size_t start) {
   size_t base = search->range.start;
-  if (!program_longest(&search->machine, search->whole, subject_of(search), start - base,
-                       search->groups.items, search->groups.count - 1))
+  Str subject = subject_of(search);
+  search->ends.count = 0;
+  automaton_ends(&search->machine, search->whole->automaton, subject, start - base, &search->ends);
+  if (!search->ends.count ||
+      !program_longest(&search->machine, search->whole->program, subject, start - base,
+                       &search->ends, search->groups.items, search->groups.count - 1))
     return NOT_FOUND;
   vec_each (group, &search->groups)
     *group = (Span){group->start + base, group->end + base};
@@ -301,7 +298,7 @@ static bool may_match_at(const Search *search, size_t at) {
   switch (first->kind) {
   case ELEMENT_LITERAL:
     return at < search->range.end && search->finder.text.data[at] == search->literals.data[0];
-  case ELEMENT_ANCHOR: return anchor_holds(search, first->element->anchor, at);
+  case ELEMENT_ANCHOR: return at_anchor(search, first, at);
   case ELEMENT_BACKREFERENCE: return true;
   default: return may_start_at(search, first->element, at);
   }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "filecheck/automaton.h"
 #include "filecheck/finder.h"
 #include "filecheck/regex.h"
 
@@ -15,6 +16,14 @@ typedef struct Mark {
 } Mark;
 
 typedef struct Step Step;
+
+// A pattern as one regex, for the few that the row of steps cannot decide as LLVM does.
+typedef struct WholeRegex {
+  Buf text;
+  Arena arena;
+  Automaton *automaton;
+  Program *program; // NULL if the text is invalid
+} WholeRegex;
 
 typedef struct Search {
   Arena *arena;
@@ -28,8 +37,8 @@ typedef struct Search {
   uint32_t choice_count;       // steps that can match in more than one way
   uint32_t last_backreference; // from 1, or 0; the steps before it cannot be memoized
   bool may_match_newline;
-  bool too_long;        // its literals alone are longer than the input
-  const Program *whole; // if set, it decides in place of the steps, and fills `groups`
+  bool too_long;           // its literals alone are longer than the input
+  const WholeRegex *whole; // if set, it decides in place of the steps, and fills `groups`
   VEC(Span) groups;
 
   Span range;

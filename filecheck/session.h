@@ -35,8 +35,7 @@ typedef struct Session {
   Search search;
   VEC(PieceMarks) marks;
   Buf scratch;
-  Buf whole_text; // what `whole_program` was compiled from
-  Program *whole_program;
+  WholeRegex whole; // the last one used
   VEC(struct Annotation) annotations;
 } Session;
 

@@ -67,12 +67,9 @@ def regex(rng: random.Random, depth: int = 0) -> str:
     items = []
     for _ in range(rng.randint(1, 3)):
         if rng.random() < 0.06:
-            items.append(rng.choice("^$"))
+            items.append(rng.choice(["^", "$", "^", "$", "[[:<:]]", "[[:>:]]"]))
         elif depth < 2 and rng.random() < 0.3:
-            inner = regex(rng, depth + 1)
-            # LLVM loses count of anchors that braces repeat; see docs/filecheck.md.
-            anchored = re.search(r"\$|(?<!\[)\^", inner)
-            items.append(f"({inner}){rng.choice('*+?' if anchored else REPEATS)}")
+            items.append(f"({regex(rng, depth + 1)}){rng.choice(REPEATS)}")
         else:
             items.append(rng.choice(ATOMS) + rng.choice(REPEATS))
     if depth < 3 and rng.random() < 0.25:

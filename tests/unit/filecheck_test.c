@@ -71,6 +71,16 @@ TEST(escapes_are_not_perls) {
   expect("CHECK: {{[[:<:]]b[[:>:]]}}\n", "ab ba", FILECHECK_FAILED, "");
 }
 
+TEST(anchors_that_meet_fail_where_llvms_do) {
+  expect("CHECK: {{b[[:>:]]$}}\n", "b", FILECHECK_FAILED, "");
+  expect("CHECK: {{b$[[:>:]]}}\n", "b", FILECHECK_PASSED, "");
+  expect("CHECK: {{b($){2}x?}}\n", "b", FILECHECK_FAILED, "");
+  expect("CHECK: {{b($){2}x{0,20}y?}}\n", "b", FILECHECK_PASSED, "");
+  expect("CHECK: [[A:^a]] [[A]]\n", "a a", FILECHECK_FAILED, "");
+  expect("CHECK: [[A:^]][[A]]\n", "a", FILECHECK_FAILED, "");
+  expect_captures("{{[[:<:]]}}[[A:a|ab]][[B:b?c]]", "abc", "<ab><c>");
+}
+
 TEST(malformed_regexes_get_llvms_messages) {
   static const char *const FAULTS[][2] = {
       {"a|", "empty (sub)expression"},         {"(a", "parentheses not balanced"},
@@ -102,14 +112,15 @@ TEST(nested_repetitions_are_decided_on_a_long_line) {
 
 TEST(input_past_a_limit_is_refused) {
   Arena arena = {0};
-  const char *open = repeated(&arena, "(", 300);
+  const char *open = repeated(&arena, "(", 300), *run = repeated(&arena, "a", 100);
   expect(str_format(&arena, "CHECK: {{%s}}\n", open).data, "a", FILECHECK_ERROR, "too deeply");
   expect(str_format(&arena, "CHECK: [[#%s]]\n", open).data, "a", FILECHECK_ERROR, "too deeply");
   expect("CHECK: {{(((a){255}){255}){255}b}}\n", "a", FILECHECK_ERROR, "too large");
   Str excluded = str_format(&arena, "{{%s}}", open);
   expect_with((FileCheckOptions){.implicit_check_not = {&excluded, 1, 1}}, "CHECK: a\n", "a",
               FILECHECK_ERROR, "too deeply");
-  expect("CHECK-NOT: {{((a*)*)\\1[bc]}}\n", repeated(&arena, "a", 100), FILECHECK_ERROR,
+  expect("CHECK-NOT: {{((a*)*)b\\1$}}\n",
+         str_format(&arena, "%sb%s", run, repeated(&arena, "a", 101)).data, FILECHECK_ERROR,
          "exceeds the limit");
   expect("CHECK: [[#N:]]\nCHECK: [[#mul(N,N)]]\n", repeated(&arena, "9", 15000), FILECHECK_FAILED,
          "overflow error");
@@ -195,6 +206,7 @@ int main(void) {
       cmocka_unit_test(parentheses_do_not_take_precedence_over_what_they_hold),
       cmocka_unit_test(with_a_backreference_the_earlier_alternative_wins),
       cmocka_unit_test(escapes_are_not_perls),
+      cmocka_unit_test(anchors_that_meet_fail_where_llvms_do),
       cmocka_unit_test(malformed_regexes_get_llvms_messages),
       cmocka_unit_test(ignoring_case_keeps_the_case_of_captures),
       cmocka_unit_test(nested_repetitions_are_decided_on_a_long_line),

@@ -1,0 +1,18 @@
+// Where LLVM's matcher lets a match end. It runs an automaton before anything else, which differs
+// from POSIX in ways that decide verdicts:
+//
+// - A back-reference is a copy of its group, anchors included.
+// - At one place in the input, word anchors come after line anchors: [[:>:]]$ never matches.
+// - If the regex is small, a match passes only as many line anchors at one place as the regex's
+//   text holds, and one word anchor: ($){2} never matches.
+#pragma once
+
+#include "filecheck/program.h"
+
+typedef struct Automaton Automaton;
+
+// NULL if it is too large. It refers to the tree.
+Automaton *automaton_build(Arena *arena, const PosixNode *root);
+// Appends the end of every match that starts at `start`, in rising order.
+void automaton_ends(Machine *machine, Automaton *automaton, Str subject, size_t start,
+                    Offsets *ends);
