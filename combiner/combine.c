@@ -1,0 +1,112 @@
+#include "combiner/combine.h"
+
+#include "combiner/commit.h"
+#include "combiner/native.h"
+#include "mir/module.h"
+
+// Real code takes less than one rewrite an instruction. Past the allowance the rules are taken to
+// loop, and are watched a little longer to see which of them take part.
+enum { ALLOWED_REWRITES = 5000, ALLOWED_PER_INSTRUCTION = 100, WATCHED_REWRITES = 2000 };
+
+typedef struct Run {
+  const Pass *pass;
+  Observer observer;
+  Diags *diags;
+  uint64_t rewrites, allowance;
+  Rules looping;
+  bool failed;
+  Domain domain;
+  Match *match;
+} Run;
+
+static void report_loop(Run *run, const Function *function) {
+  Buf names = {0};
+  vec_each (rule, &run->looping)
+    buf_format(&names, "%s%.*s", names.size ? ", " : "", STR_ARG((*rule)->name));
+  diag_error(run->diags, function_location(function, 0),
+             "the rules never finish with function '%.*s'; these keep firing: %s",
+             STR_ARG(function->name), buf_view(&names).data);
+  buf_free(&names);
+  vec_each (rule, &run->looping)
+    diag_note(run->diags, location_of((*rule)->source, (*rule)->name.data), "in the loop");
+}
+
+static void watch_for_loop(Run *run, Sweep *sweep, const Rule *fired) {
+  bool is_known = false;
+  vec_each (rule, &run->looping)
+    is_known |= *rule == fired;
+  if (!is_known)
+    vec_push(&sweep->function->arena, &run->looping, fired);
+  if (run->rewrites > run->allowance + WATCHED_REWRITES) {
+    report_loop(run, sweep->function);
+    run->failed = sweep->stopped = true;
+  }
+}
+
+static void report_fault(Run *run, Sweep *sweep, const Rule *rule, const Instr *root) {
+  const Plan *plan = &run->match->plan;
+  diag_error(run->diags, location_of(rule->source, plan->fault_in->text.data), "in rule %.*s: %s",
+             STR_ARG(rule->name), plan->fault);
+  if (sweep->function->module)
+    diag_note(run->diags, function_location(sweep->function, root->offset_in_source),
+              "the rule matched here");
+  run->failed = sweep->stopped = true;
+}
+
+static bool try_candidate(Run *run, Sweep *sweep, const Candidate *candidate, Instr *root) {
+  if (!candidate->form)
+    return candidate->rule->native->apply(sweep, root);
+  PlanOutcome outcome = match_form(run->match, candidate->form, root);
+  if (outcome == PLAN_FAULTY)
+    report_fault(run, sweep, candidate->rule, root);
+  if (outcome != PLAN_READY)
+    return false;
+  if (run->observer.matched)
+    run->observer.matched(run->observer.context, run->match);
+  plan_commit(sweep, &run->match->plan, root);
+  return true;
+}
+
+static bool visit(Sweep *sweep, Instr *root, void *context) {
+  Run *run = context;
+  if (run->observer.visiting)
+    run->observer.visiting(run->observer.context, sweep, root);
+  if (opcode_is_target(root->opcode) || !run->pass->by_opcode[root->opcode].count)
+    return false;
+  run->domain = (Domain){.arena = &sweep->scratch};
+  match_begin(run->match, sweep, &run->domain);
+  Signatures signatures = instr_signatures(root);
+  vec_each (candidate, &run->pass->by_opcode[root->opcode]) {
+    if (run->failed || !signatures_admit(&candidate->signatures, &signatures) ||
+        !try_candidate(run, sweep, candidate, root))
+      continue;
+    if (run->observer.fired)
+      run->observer.fired(run->observer.context, sweep, candidate->rule, root);
+    if (++run->rewrites > run->allowance)
+      watch_for_loop(run, sweep, candidate->rule);
+    return true;
+  }
+  return false;
+}
+
+static void observe(Sweep *sweep, SweepEvent event, const Instr *instr, void *context) {
+  const Observer *observer = &((Run *)context)->observer;
+  observer->swept(observer->context, sweep, event, instr);
+}
+
+bool combine_function(const Pass *pass, Function *function, const CombineOptions *options,
+                      Diags *diags) {
+  Match match;
+  Run run = {.pass = pass, .diags = diags, .match = &match};
+  run.allowance = ALLOWED_REWRITES + (uint64_t)ALLOWED_PER_INSTRUCTION * function->instr_id_count;
+  if (options && options->observer)
+    run.observer = *options->observer;
+  SweepOptions sweep = pass->sweep;
+  sweep.visit = visit;
+  sweep.observe = run.observer.swept ? observe : NULL;
+  sweep.context = &run;
+  sweep.unoptimized =
+      (options && options->unoptimized) || function_has_attribute(function, "optnone", NULL);
+  sweep_function(function, &sweep);
+  return !run.failed;
+}

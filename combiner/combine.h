@@ -1,0 +1,27 @@
+// Runs a pass on a function.
+#pragma once
+
+#include "combiner/match.h"
+#include "combiner/pass.h"
+
+// Watches a run. Any of the calls may be NULL.
+typedef struct Observer {
+  // Before any rule is tried on the instruction.
+  void (*visiting)(void *context, Sweep *sweep, Instr *root);
+  // A rule of the rule language is about to change the function.
+  void (*matched)(void *context, Match *match);
+  // A rule has changed the function; what that left dead is still there. `root` may be erased.
+  void (*fired)(void *context, Sweep *sweep, const Rule *rule, Instr *root);
+  void (*swept)(void *context, Sweep *sweep, SweepEvent event, const Instr *instr);
+  void *context;
+} Observer;
+
+typedef struct CombineOptions {
+  bool unoptimized;         // as at -O0; a function marked optnone always is
+  const Observer *observer; // or NULL
+} CombineOptions;
+
+// The function must be valid. False, with a diagnostic, if the rules loop or one of them would build
+// something ill-formed; the function is then still valid. `options` may be NULL.
+bool combine_function(const Pass *pass, Function *function, const CombineOptions *options,
+                      Diags *diags);

@@ -1,0 +1,129 @@
+#include "combiner/commit.h"
+
+#include "combiner/builder.h"
+
+typedef struct Commit {
+  Sweep *sweep;
+  Builder builder;
+  Reg *planned; // by Register.planned
+} Commit;
+
+Reg plan_obstacle(const Sweep *sweep, const Plan *plan) {
+  vec_each (reg, &plan->abandoned)
+    if (function_use_count(sweep->function, *reg))
+      return *reg;
+  vec_each (replacement, &plan->replacements)
+    if (!replacement->new.planned &&
+        !sweep_can_replace(sweep, replacement->old.reg, replacement->new.reg))
+      return replacement->old.reg;
+  return REG_NONE;
+}
+
+static Reg reg_of(const Commit *commit, Register value) {
+  return value.planned ? commit->planned[value.planned] : value.reg;
+}
+
+static Operand mask_operand(Commit *commit, const Datum *mask) {
+  int32_t *lanes = arena_array(&commit->sweep->function->arena, int32_t, mask->list.count);
+  for (uint32_t i = 0; i < mask->list.count; i++)
+    lanes[i] = (int32_t)int_to_i64(term_int(mask->list.items[i].term));
+  return (Operand){.kind = OPERAND_SHUFFLE_MASK, .mask = {lanes, mask->list.count}};
+}
+
+static Operand operand_of(Commit *commit, const PlannedOperand *operand) {
+  const Datum *datum = &operand->datum;
+  switch (operand->slot) {
+  case SLOT_REGISTER: return operand_use(reg_of(commit, datum->value));
+  case SLOT_IMMEDIATE: return operand_immediate(int_to_i64(term_int(datum->term)));
+  case SLOT_INTEGER:
+    return operand_int(int_copy(&commit->sweep->function->arena, term_int(datum->term)));
+  case SLOT_SHUFFLE_MASK: return mask_operand(commit, datum);
+  default: return operand_predicate(datum->predicate);
+  }
+}
+
+static Destination destination_of(Register def) {
+  return def.reg ? into_reg(def.reg) : into_new(def.type);
+}
+
+static Flags flags_of(const Step *step) { return (Flags)int_to_u64(term_int(step->flags)); }
+
+static void build_constant(Commit *commit, const Step *step) {
+  const Datum *constant = &step->operands.items[0].datum;
+  Destination to = destination_of(step->defs.items[0]);
+  commit->planned[step->defs.items[0].planned] =
+      step->opcode == G_CONSTANT
+          ? build_int(&commit->builder, to, term_int(constant->term))
+          : build_float(&commit->builder, to, constant->format, term_int(constant->term));
+}
+
+static void build_step(Commit *commit, const Step *step) {
+  Arena *scratch = &commit->sweep->scratch;
+  Destination *destinations = arena_array(scratch, Destination, step->defs.count);
+  Operand *sources = arena_array(scratch, Operand, step->operands.count);
+  for (uint32_t i = 0; i < step->defs.count; i++)
+    destinations[i] = destination_of(step->defs.items[i]);
+  for (uint32_t i = 0; i < step->operands.count; i++)
+    sources[i] = operand_of(commit, &step->operands.items[i]);
+  const Instr *built = build_instr(&commit->builder, step->opcode, destinations, step->defs.count,
+                                   sources, step->operands.count, flags_of(step));
+  for (uint32_t i = 0; i < step->defs.count; i++) {
+    Register def = step->defs.items[i];
+    commit->planned[def.planned] = def.reg ? def.reg : instr_reg(built, i);
+  }
+}
+
+static void set_operand(Function *function, Instr *instr, uint32_t index, Operand operand) {
+  if (index == instr->operand_count)
+    instr_add_operand(function, instr, operand);
+  else if (operand_is_reg(&operand) && operand_is_reg(&instr->operands[index]))
+    instr_set_reg(instr, index, operand.reg);
+  else
+    instr_set_operand(instr, index, operand);
+}
+
+static void edit_step(Commit *commit, const Step *step) {
+  Instr *instr = step->edited;
+  Function *function = commit->sweep->function;
+  sweep_changing(commit->sweep, instr);
+  // Its new operands may be defined as late as the root.
+  instr_move(instr, commit->builder.block, commit->builder.position);
+  instr->opcode = step->opcode;
+  instr->flags = flags_of(step);
+  uint32_t count = 0;
+  vec_each (def, &step->defs) {
+    commit->planned[def->planned] = def->reg ? def->reg : function_new_vreg(function, def->type);
+    instr_set_reg(instr, count++, commit->planned[def->planned]);
+  }
+  vec_each (operand, &step->operands)
+    set_operand(function, instr, count++, operand_of(commit, operand));
+  while (instr->operand_count > count)
+    instr_remove_operand(instr, instr->operand_count - 1);
+  sweep_changed(commit->sweep, instr);
+  if (instr == commit->builder.position)
+    commit->builder.position = instr->next;
+}
+
+static BuildStyle build_style(Style style) {
+  return style == STYLE_PATTERN ? BUILD_PATTERN : style == STYLE_PRIVATE ? BUILD_PRIVATE : BUILD_SHARED;
+}
+
+void plan_commit(Sweep *sweep, const Plan *plan, Instr *root) {
+  Commit commit = {sweep, builder_before(sweep, root, BUILD_SHARED),
+                   arena_array(&sweep->scratch, Reg, plan->planned_count + 1)};
+  bool keeps_root = false;
+  vec_each (step, &plan->steps) {
+    keeps_root |= step->edited == root;
+    commit.builder.style = step->action->is_private ? BUILD_PRIVATE : build_style(plan->arm->style);
+    if (step->edited)
+      edit_step(&commit, step);
+    else if (step->opcode == G_CONSTANT || step->opcode == G_FCONSTANT)
+      build_constant(&commit, step);
+    else
+      build_step(&commit, step);
+  }
+  vec_each (replacement, &plan->replacements)
+    sweep_replace_reg(sweep, replacement->old.reg, reg_of(&commit, replacement->new));
+  if (!keeps_root)
+    sweep_erase(sweep, root);
+}

@@ -1,0 +1,80 @@
+// Functions that ask the pass's target, or about the function as a whole.
+#include "combiner/language/builtin.h"
+#include "mir/module.h"
+
+static Sweep *sweep_of(const Call *call) { return call->evaluation->sweep; }
+static const TargetAnswers *answers_of(const Call *call) { return sweep_of(call)->answers; }
+static const Function *function_of(const Call *call) { return sweep_of(call)->function; }
+static Type first_type(const Call *call) { return call->arguments[0].type; }
+
+static Datum is_at_least(const Call *call) {
+  Type types[RULE_MAX_ARGUMENTS] = {0};
+  for (uint32_t i = 1; i < call->expr->argument_count; i++)
+    types[i - 1] = call->arguments[i].type;
+  Legality legality = answers_legality(answers_of(call), function_of(call),
+                                       call->arguments[0].opcode, types, call->expr->argument_count - 1);
+  return datum_truth((int)legality >= call_variant(call));
+}
+
+static Datum allowed(const Call *call) {
+  return answers_of(call)->after_legalizer ? is_at_least(call) : datum_truth(true);
+}
+static Datum constant_allowed(const Call *call) {
+  return datum_truth(answers_allow_constant(answers_of(call), function_of(call), first_type(call)));
+}
+static Datum before_legalizer(const Call *call) {
+  return datum_truth(!answers_of(call)->after_legalizer);
+}
+static Datum optimizes_size(const Call *call) {
+  return datum_truth(sweep_optimizes_size(sweep_of(call)));
+}
+static Datum minimizes_size(const Call *call) {
+  return datum_truth(sweep_minimizes_size(sweep_of(call)));
+}
+static Datum big_endian(const Call *call) {
+  return datum_truth(function_is_big_endian(function_of(call)));
+}
+static Datum non_integral(const Call *call) {
+  return datum_truth(function_is_non_integral_space(function_of(call), first_type(call).address_space));
+}
+static Datum true_value(const Call *call) {
+  return datum_number(answers_true_value(answers_of(call), type_is_vector(first_type(call))));
+}
+static Datum shift_amount_type(const Call *call) {
+  return (Datum){.type =
+                     answers_shift_amount_type(answers_of(call), function_of(call), first_type(call))};
+}
+
+static Datum ask(const Call *call) {
+  Type second = call->expr->argument_count > 1 ? call->arguments[1].type : NO_TYPE;
+  return datum_truth(
+      answers_say(answers_of(call), function_of(call), call_variant(call), first_type(call), second));
+}
+
+#define QUESTION_1(name, constant) BUILTIN(name "(T)", "t", TRUTH, NOTHING, ask, ASKED, constant),
+#define QUESTION_2(name, constant)                                                                 \
+  BUILTIN(name "(T, U)", "tt", TRUTH, NOTHING, ask, ASKED, constant),
+#define QUESTION(constant, name, type_count) QUESTION_##type_count(name, ASK_##constant)
+#define ASKED "the target's answer: see docs/combiner.md"
+
+const Builtin TARGET_BUILTINS[] = {
+    BUILTIN("allowed(OPCODE, T...)", "ot+", TRUTH, NOTHING, allowed,
+            "it is legal, or the legalizer has yet to run", LEGALITY_LEGAL),
+    BUILTIN("legal(OPCODE, T...)", "ot+", TRUTH, NOTHING, is_at_least,
+            "the opcode is legal with these types, one for each type index", LEGALITY_LEGAL),
+    BUILTIN("legal_or_custom(OPCODE, T...)", "ot+", TRUTH, NOTHING, is_at_least,
+            "it is legal, or the target has its own way to make it so", LEGALITY_CUSTOM),
+    BUILTIN("supported(OPCODE, T...)", "ot+", TRUTH, NOTHING, is_at_least,
+            "the legalizer could handle it", LEGALITY_LOWERED),
+    HINT("constant_allowed(T)", "t", TRUTH, constant_allowed, "a constant or splat of T is allowed"),
+    HINT("before_legalizer", "", TRUTH, before_legalizer, "the pass runs before the legalizer"),
+    HINT("optimizes_size", "", TRUTH, optimizes_size, "the function is optsize or minsize"),
+    HINT("minimizes_size", "", TRUTH, minimizes_size, "the function is minsize"),
+    PURE("big_endian", "", TRUTH, big_endian, "the function's byte order"),
+    HINT("non_integral(T)", "t", TRUTH, non_integral, "such a pointer has no stable integer value"),
+    BUILTIN("true_value(T)", "t", NUMBER, TRUE_VALUE, true_value,
+            "what a comparison with a result of type T gives for true: 1 or -1", 0),
+    BUILTIN("shift_amount_type(T)", "t", TYPE, SOME_TYPE, shift_amount_type,
+            "the type that the target likes for shifting a T", 0),
+    TARGET_QUESTIONS(QUESTION){0},
+};

@@ -1,0 +1,318 @@
+#include "combiner/language/evaluate.h"
+
+#include "base/limits.h"
+#include "combiner/language/builtin.h"
+
+// Room for the product of two of the widest constants.
+enum { WIDEST_NUMBER = 2 * (LIMIT_INTEGER_BITS + 1) };
+
+Datum evaluation_fail(Evaluation *evaluation, const Expr *expr) {
+  if (!evaluation->failed)
+    evaluation->failed = expr;
+  return (Datum){.term = term_bool(false)};
+}
+
+Int evaluation_settle(Evaluation *evaluation, Term term) {
+  if (term_is_constant(term))
+    return term_int(term);
+  return evaluation->speculation->choose(evaluation->speculation, term);
+}
+
+static bool decide(Evaluation *evaluation, Term truth) {
+  return !int_is_zero(evaluation_settle(evaluation, truth));
+}
+
+Term number_from_unsigned(Domain *domain, Term bits) {
+  if (bits.kind == TERM_WORD && bits.word <= INT64_MAX)
+    return term_word(INT_WORD_BITS, bits.word);
+  return term_zext(domain, bits, bits.width + 1);
+}
+
+// Narrow terms stay in machine words, and are easier for the solver.
+static uint32_t needed_width(Term number) {
+  return term_is_constant(number) ? int_signed_bits(term_int(number)) : number.width;
+}
+
+void numbers_align(Domain *domain, Term *a, Term *b, uint32_t spare) {
+  uint32_t width_a = needed_width(*a), width_b = needed_width(*b);
+  *a = term_sext(domain, *a, MAX(width_a, width_b) + spare);
+  *b = term_sext(domain, *b, a->width);
+}
+
+static Term numbers_less(Domain *domain, Term a, Term b) {
+  if (a.width != b.width || a.kind != b.kind)
+    numbers_align(domain, &a, &b, 0);
+  return term_slt(domain, a, b);
+}
+
+static Term numbers_equal(Domain *domain, Term a, Term b) {
+  if (a.width != b.width || a.kind != b.kind)
+    numbers_align(domain, &a, &b, 0);
+  return term_eq(domain, a, b);
+}
+
+uint32_t evaluation_settle_number(Evaluation *evaluation, const Expr *expr, Term number,
+                                  uint32_t least, uint32_t most) {
+  Domain *domain = evaluation->domain;
+  Term is_outside = term_or(domain, numbers_less(domain, number, datum_number(least).term),
+                            numbers_less(domain, datum_number(most).term, number));
+  if (!evaluation->failed && !decide(evaluation, is_outside))
+    return (uint32_t)int_to_i64(evaluation_settle(evaluation, number));
+  evaluation_fail(evaluation, expr);
+  return least;
+}
+
+uint32_t evaluate_count(Evaluation *evaluation, const Expr *count) {
+  Term number = evaluate(evaluation, count).term;
+  return evaluation_settle_number(evaluation, count, number, 0, LIMIT_VECTOR_LANES);
+}
+
+Term datum_as_bits(Evaluation *evaluation, Kind kind, Datum datum, uint32_t width) {
+  return kind == KIND_NUMBER ? term_sext(evaluation->domain, datum.term, width)
+                             : term_zext(evaluation->domain, datum.term, width);
+}
+
+bool datum_as_float(Evaluation *evaluation, Datum datum, FloatFormat format, Term *bits) {
+  *bits = datum.term;
+  if (datum.format != FLOAT_NONE || format == FLOAT_NONE || format == FLOAT_PPC)
+    return datum.format == format && format != FLOAT_NONE;
+  Arena *arena = evaluation->domain->arena;
+  Int literal = term_int(datum.term);
+  Int converted = float_convert(arena, FLOAT_DOUBLE, format, literal, ROUND_NEAREST_EVEN);
+  *bits = term_from_int(converted);
+  return int_eq(literal, float_convert(arena, format, FLOAT_DOUBLE, converted, ROUND_NEAREST_EVEN));
+}
+
+static Term floats_equal(Evaluation *evaluation, Datum a, Datum b) {
+  if (a.format == FLOAT_NONE)
+    SWAP(a, b);
+  if (a.format != b.format && !datum_as_float(evaluation, b, a.format, &b.term))
+    return term_bool(false);
+  return term_eq(evaluation->domain, a.term, b.term);
+}
+
+// Gives both the width of the constant, or of the wider constant.
+static void align_as_bits(Evaluation *evaluation, Kind kind_a, Datum *a, Kind kind_b, Datum *b) {
+  uint32_t width = MAX(kind_a == KIND_BITS ? a->term.width : 0, kind_b == KIND_BITS ? b->term.width : 0);
+  a->term = datum_as_bits(evaluation, kind_a, *a, width);
+  b->term = datum_as_bits(evaluation, kind_b, *b, width);
+}
+
+static Term integers_equal(Evaluation *evaluation, Kind kind_a, Datum a, Kind kind_b, Datum b) {
+  Domain *domain = evaluation->domain;
+  if (kind_a != kind_b) {
+    Term bits = kind_a == KIND_BITS ? a.term : b.term, number = kind_a == KIND_BITS ? b.term : a.term;
+    if (term_is_constant(number) && needed_width(number) <= bits.width)
+      return term_eq(domain, bits, term_sext(domain, number, bits.width));
+    return term_or(domain, numbers_equal(domain, bits, number),
+                   numbers_equal(domain, number_from_unsigned(domain, bits), number));
+  }
+  if (kind_a == KIND_NUMBER)
+    return numbers_equal(domain, a.term, b.term);
+  align_as_bits(evaluation, kind_a, &a, kind_b, &b);
+  return term_eq(domain, a.term, b.term);
+}
+
+Term data_equal(Evaluation *evaluation, Kind kind_a, Datum a, Kind kind_b, Datum b) {
+  switch (kind_a) {
+  case KIND_TRUTH: return term_eq(evaluation->domain, a.term, b.term);
+  case KIND_FLOAT: return floats_equal(evaluation, a, b);
+  case KIND_TYPE: return term_bool(type_equal(a.type, b.type));
+  case KIND_VALUE: return term_bool(a.value.reg == b.value.reg);
+  case KIND_OPCODE: return term_bool(a.opcode == b.opcode);
+  case KIND_PREDICATE: return term_bool(a.predicate == b.predicate);
+  default: return integers_equal(evaluation, kind_a, a, kind_b, b);
+  }
+}
+
+static Term apply_operator(Domain *domain, ExprOp op, Term a, Term b) {
+  switch (op) {
+  case EXPR_ADD: return term_add(domain, a, b);
+  case EXPR_SUBTRACT: return term_sub(domain, a, b);
+  case EXPR_MULTIPLY: return term_mul(domain, a, b);
+  case EXPR_DIVIDE: return term_sdiv(domain, a, b);
+  case EXPR_MODULO: return term_srem(domain, a, b);
+  case EXPR_BIT_AND: return term_and(domain, a, b);
+  case EXPR_BIT_OR: return term_or(domain, a, b);
+  default: return term_xor(domain, a, b);
+  }
+}
+
+static Datum evaluate_arithmetic(Evaluation *evaluation, const Expr *expr, Datum a, Datum b) {
+  Domain *domain = evaluation->domain;
+  if (expr->kind == KIND_BITS) {
+    align_as_bits(evaluation, expr->arguments[0]->kind, &a, expr->arguments[1]->kind, &b);
+    return (Datum){.term = apply_operator(domain, expr->op, a.term, b.term)};
+  }
+  uint32_t width_a = needed_width(a.term), width_b = needed_width(b.term);
+  bool divides = expr->op == EXPR_DIVIDE || expr->op == EXPR_MODULO;
+  if (width_a + width_b > WIDEST_NUMBER ||
+      (divides && decide(evaluation, term_is_zero(domain, b.term))))
+    return evaluation_fail(evaluation, expr);
+  numbers_align(domain, &a.term, &b.term, expr->op == EXPR_MULTIPLY ? MIN(width_a, width_b) : 1);
+  return (Datum){.term = apply_operator(domain, expr->op, a.term, b.term)};
+}
+
+// An amount that is negative, or the width or more, shifts everything out.
+static Term shift(Domain *domain, const Expr *expr, Term value, Term amount) {
+  Term in_range = term_below(domain, amount, value.width);
+  if (expr->arguments[1]->kind == KIND_NUMBER)
+    in_range = term_and_not(domain, in_range, term_sign(domain, amount));
+  amount = term_zext(domain, amount, value.width);
+  Term shifted = expr->op == EXPR_SHIFT_LEFT ? term_shl(domain, value, amount)
+                                             : term_lshr(domain, value, amount);
+  return term_ite(domain, in_range, shifted, term_like(domain, value, 0));
+}
+
+static Datum evaluate_binary(Evaluation *evaluation, const Expr *expr) {
+  const Expr *left = expr->arguments[0], *right = expr->arguments[1];
+  Datum a = evaluate(evaluation, left), b = evaluate(evaluation, right);
+  if (evaluation->failed)
+    return evaluation_fail(evaluation, expr);
+  switch (expr->op) {
+  case EXPR_EQUAL: return (Datum){.term = data_equal(evaluation, left->kind, a, right->kind, b)};
+  case EXPR_LESS: return (Datum){.term = numbers_less(evaluation->domain, a.term, b.term)};
+  case EXPR_SHIFT_LEFT:
+  case EXPR_SHIFT_RIGHT: return (Datum){.term = shift(evaluation->domain, expr, a.term, b.term)};
+  default: return evaluate_arithmetic(evaluation, expr, a, b);
+  }
+}
+
+// Evaluates what the combiner would reach only if `condition` held, for a symbolic condition. False
+// if it has no value, in which case the caller has to settle the condition.
+static bool evaluate_conditionally(Evaluation *evaluation, const Expr *expr, Datum *result) {
+  *result = evaluate(evaluation, expr);
+  bool has_value = !evaluation->failed;
+  evaluation->failed = NULL;
+  return has_value;
+}
+
+static Term evaluate_connective(Evaluation *evaluation, Term left, const Expr *right, bool is_and) {
+  Datum other;
+  if (evaluation->failed)
+    return term_bool(false);
+  if (!term_is_constant(left) && evaluate_conditionally(evaluation, right, &other))
+    return is_and ? term_and(evaluation->domain, left, other.term)
+                  : term_or(evaluation->domain, left, other.term);
+  return decide(evaluation, left) == is_and ? evaluate(evaluation, right).term : term_bool(!is_and);
+}
+
+static Datum evaluate_choice(Evaluation *evaluation, const Expr *expr) {
+  Term condition = evaluate(evaluation, expr->arguments[0]).term;
+  if (evaluation->failed)
+    return evaluation_fail(evaluation, expr);
+  Datum a, b;
+  if (!term_is_constant(condition) && expr->kind <= KIND_BITS &&
+      evaluate_conditionally(evaluation, expr->arguments[1], &a) &&
+      evaluate_conditionally(evaluation, expr->arguments[2], &b)) {
+    if (expr->kind == KIND_NUMBER)
+      numbers_align(evaluation->domain, &a.term, &b.term, 0);
+    if (a.term.width == b.term.width)
+      return (Datum){.term = term_ite(evaluation->domain, condition, a.term, b.term)};
+  }
+  return evaluate(evaluation, expr->arguments[decide(evaluation, condition) ? 1 : 2]);
+}
+
+static Datum evaluate_all(Evaluation *evaluation, const Expr *expr) {
+  uint32_t count = evaluate_count(evaluation, expr->arguments[1]), outer_index = evaluation->index;
+  Term all = term_bool(true);
+  for (uint32_t i = 0; i < count && !term_is_false(all); i++) {
+    evaluation->index = i;
+    all = evaluate_connective(evaluation, all, expr->arguments[0], true);
+  }
+  evaluation->index = outer_index;
+  return (Datum){.term = all};
+}
+
+static Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
+  Datum arguments[RULE_MAX_ARGUMENTS];
+  for (uint32_t i = 0; i < expr->argument_count; i++) {
+    arguments[i] = evaluate(evaluation, expr->arguments[i]);
+    // Nothing is known of a register that is not built yet.
+    if (expr->arguments[i]->kind == KIND_VALUE && arguments[i].value.planned)
+      evaluation_fail(evaluation, expr);
+  }
+  if (evaluation->failed)
+    return evaluation_fail(evaluation, expr);
+  Call call = {evaluation, expr, arguments};
+  if (evaluation->speculation && expr->builtin->promise != PROMISE_PURE)
+    return evaluation->speculation->answer(evaluation->speculation, &call);
+  return expr->builtin->apply(&call);
+}
+
+static Datum evaluate_variable(Evaluation *evaluation, const Expr *expr) {
+  const Bindings *bindings = evaluation->bindings;
+  const Datum *datum = &bindings->variables[expr->variable];
+  if (!bindings->form->variables.items[expr->variable].is_list)
+    return *datum;
+  uint32_t index = evaluation->index;
+  if (expr->op == EXPR_ELEMENT && datum->list.count)
+    index = evaluation_settle_number(evaluation, expr, evaluate(evaluation, expr->arguments[0]).term,
+                                     0, datum->list.count - 1);
+  return index < datum->list.count ? datum->list.items[index] : evaluation_fail(evaluation, expr);
+}
+
+static Datum evaluate_literal(const Expr *expr) {
+  switch (expr->kind) {
+  case KIND_TYPE: return (Datum){.type = expr->type};
+  case KIND_OPCODE: return (Datum){.opcode = expr->opcode};
+  case KIND_PREDICATE: return (Datum){.predicate = expr->predicate};
+  default: return datum_bits(expr->integer);
+  }
+}
+
+static Datum evaluate_unary(Evaluation *evaluation, const Expr *expr) {
+  Domain *domain = evaluation->domain;
+  Datum operand = evaluate(evaluation, expr->arguments[0]);
+  if (evaluation->failed)
+    return operand;
+  if (expr->op == EXPR_TYPE_OF)
+    return (Datum){.type = operand.value.type};
+  if (expr->op != EXPR_NEGATE)
+    return (Datum){.term = term_not(domain, operand.term)};
+  if (expr->kind == KIND_NUMBER)
+    operand.term = term_sext(domain, operand.term, needed_width(operand.term) + 1);
+  return (Datum){.term = term_neg(domain, operand.term)};
+}
+
+Datum evaluate(Evaluation *evaluation, const Expr *expr) {
+  switch ((ExprOp)expr->op) {
+  case EXPR_LITERAL: return evaluate_literal(expr);
+  case EXPR_VARIABLE:
+  case EXPR_ELEMENT: return evaluate_variable(evaluation, expr);
+  case EXPR_COUNT: return datum_number(evaluation->bindings->variables[expr->variable].list.count);
+  case EXPR_FLAGS: return (Datum){.term = evaluation->bindings->flags[expr->line]};
+  case EXPR_INDEX: return datum_number(evaluation->index);
+  case EXPR_ALL: return evaluate_all(evaluation, expr);
+  case EXPR_CALL: return evaluate_call(evaluation, expr);
+  case EXPR_CHOICE: return evaluate_choice(evaluation, expr);
+  case EXPR_TYPE_OF:
+  case EXPR_NOT:
+  case EXPR_NEGATE:
+  case EXPR_COMPLEMENT: return evaluate_unary(evaluation, expr);
+  case EXPR_AND:
+  case EXPR_OR: {
+    Term left = evaluate(evaluation, expr->arguments[0]).term;
+    return (Datum){
+        .term = evaluate_connective(evaluation, left, expr->arguments[1], expr->op == EXPR_AND)};
+  }
+  default: return evaluate_binary(evaluation, expr);
+  }
+}
+
+static bool admits(Evaluation *evaluation, Term truth) {
+  if (term_is_constant(truth))
+    return term_is_true(truth);
+  return evaluation->speculation->assume(evaluation->speculation, truth);
+}
+
+const Clause *evaluate_clauses(Evaluation *evaluation, const Clauses *clauses) {
+  vec_each (clause, clauses) {
+    Datum datum = evaluate(evaluation, clause->expr);
+    if (evaluation->failed || (clause->variable == NO_VARIABLE && !admits(evaluation, datum.term)))
+      return clause;
+    if (clause->variable != NO_VARIABLE)
+      bindings_set(evaluation->bindings, clause->variable, datum);
+  }
+  return NULL;
+}

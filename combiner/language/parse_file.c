@@ -1,0 +1,222 @@
+// The top level of a rule file: rules, groups and definitions.
+#include "combiner/language/builtin.h"
+#include "combiner/language/parser.h"
+#include "combiner/native.h"
+
+static bool at_item(const Parser *parser) {
+  return parser_at(parser, "rule") || parser_at(parser, "group") || parser_at(parser, "define") ||
+         parser_at_kind(parser, TOKEN_END);
+}
+
+static void add_root(Parser *parser, Rule *rule, uint32_t opcode) {
+  vec_each (root, &rule->roots)
+    if (*root == opcode)
+      return;
+  vec_push(parser->arena, &rule->roots, opcode);
+}
+
+// clause = "if" expression | "let" binding
+static bool accept_clause(Parser *parser) {
+  if (parser_accept(parser, "if"))
+    parse_condition(parser, &parser->form->clauses);
+  else if (parser_accept(parser, "let"))
+    vec_push(parser->arena, &parser->form->clauses, parse_binding(parser, false));
+  else
+    return false;
+  return true;
+}
+
+// form = { loop } line { line } { clause } arm { arm }
+static void parse_form(Parser *parser, Rule *rule) {
+  Form *form = parser->form = arena_new(parser->arena, Form);
+  form->rule = rule;
+  form->variables.items = parser->variables;
+  parser->out_of_scope = 0;
+  for (; parser_accept(parser, "for"); parser_expect_line_end(parser))
+    parse_loop(parser);
+  vec_reserve(parser->arena, &form->lines, 2);
+  for (; parser_at_kind(parser, TOKEN_VALUE) || parser_at(parser, "each");
+       parser_expect_line_end(parser))
+    parse_pattern_line(parser);
+  parser_finish_pattern(parser);
+  while (accept_clause(parser))
+    parser_expect_line_end(parser);
+  if (!parser_at(parser, "=>"))
+    parser_fail_expecting(parser, "'if', 'let' or '=>'");
+  while (parser_at(parser, "=>"))
+    parse_arm(parser);
+  form->variables.items =
+      arena_copy(parser->arena, parser->variables, form->variables.count * sizeof(Variable));
+  const Expr *opcode = form_root(form)->opcode;
+  for (uint32_t i = 0; i < opcode_choice_count(parser->form, opcode); i++)
+    add_root(parser, rule, opcode_choice(parser->form, opcode, i));
+  vec_push(parser->arena, &rule->forms, form);
+}
+
+// native = "native" OPCODE { OPCODE }
+static void parse_native(Parser *parser, Rule *rule) {
+  if (!(rule->native = native_find(rule->name)))
+    parser_fail(parser, rule->name.data, "mirlab has no C code for this rule");
+  do {
+    const Expr *opcode = parse_opcode_literal(parser);
+    if (!opcode)
+      parser_fail_expecting(parser, "an opcode");
+    add_root(parser, rule, opcode->opcode);
+  } while (!parser_at_line_end(parser));
+  parser_expect_line_end(parser);
+}
+
+// The run of comment lines that ends just above `line_start`.
+static Str comment_above(const Source *source, const char *line_start) {
+  const char *text = source->text.data, *start = line_start;
+  while (start > text && start[-1] == '\n') {
+    const char *newline = memrchr(text, '\n', (size_t)(start - 1 - text));
+    const char *line = newline ? newline + 1 : text;
+    if (*line != '#')
+      break;
+    start = line;
+  }
+  return str_trim_right(str_between(start, line_start));
+}
+
+static void check_name_is_free(Parser *parser, Str name, const Rule *replaceable) {
+  const Rule *rule = rules_find(parser->set, name);
+  const Group *group = rules_find_group(parser->set, name);
+  if ((!rule || rule == replaceable) && !group)
+    return;
+  diag_error(parser->diags, location_of(parser->source, name.data), "'%.*s' is already defined",
+             STR_ARG(name));
+  diag_note(parser->diags,
+            rule ? location_of(rule->source, rule->name.data)
+                 : location_of(group->source, group->name.data),
+            "here");
+  longjmp(parser->on_error, 1);
+}
+
+// rule = "rule" name (native | form { "or" form })
+static void parse_rule(Parser *parser, bool is_built_in) {
+  const char *start = parser_take(parser).data;
+  Str name = parser_expect_kind(parser, TOKEN_WORD, "the rule's name");
+  MapValue *slot = map_slot(parser->arena, &parser->set->rule_by_name, name);
+  Rule *rule = slot->pointer;
+  check_name_is_free(parser, name, rule && rule->is_built_in && !is_built_in ? rule : NULL);
+  if (!rule) {
+    rule = slot->pointer = arena_new(parser->arena, Rule);
+    vec_push(parser->arena, &parser->set->rules, rule);
+    parser->set->built_in_count += is_built_in;
+  }
+  *rule = (Rule){.name = name,
+                 .comment = comment_above(parser->source, start),
+                 .source = parser->source,
+                 .is_built_in = is_built_in,
+                 .number = rule->source ? rule->number : parser->set->rules.count - 1};
+  parser_expect_line_end(parser);
+  if (parser_accept(parser, "native")) {
+    parse_native(parser, rule);
+  } else {
+    do
+      parse_form(parser, rule);
+    while (parser_accept(parser, "or"));
+  }
+  rule->text = parser_text_since(parser, start);
+}
+
+// group = "group" name "=" { name }
+static void parse_group(Parser *parser) {
+  Group *group = arena_new(parser->arena, Group);
+  group->name = parser_expect_kind(parser, TOKEN_WORD, "the group's name");
+  group->source = parser->source;
+  check_name_is_free(parser, group->name, NULL);
+  parser_expect(parser, "=");
+  for (; !at_item(parser); parser_expect_line_end(parser))
+    while (!parser_at_line_end(parser))
+      vec_push(parser->arena, &group->members,
+               parser_expect_kind(parser, TOKEN_WORD, "the name of a rule or group"));
+  map_slot(parser->arena, &parser->set->group_by_name, group->name)->pointer = group;
+  vec_push(parser->arena, &parser->set->groups, group);
+}
+
+// definition = "define" name [ "(" parameter { "," parameter } ")" ] "=" expression
+static void parse_definition(Parser *parser) {
+  Definition *definition = arena_new(parser->arena, Definition);
+  definition->number = parser->set->definition_count++;
+  definition->source = parser->source;
+  if (!char_is_lower(*parser_position(parser)))
+    parser_fail_expecting(parser, "a lower-case name");
+  Str name = parser_take(parser);
+  if (parser_accept(parser, "(")) {
+    do {
+      if (!parser_at_kind(parser, TOKEN_VALUE) && !parser_at_capital_name(parser))
+        parser_fail_expecting(parser, "a capital name or a register");
+      vec_push(parser->arena, &definition->parameters, parser_take(parser));
+    } while (parser_accept(parser, ","));
+    parser_expect(parser, ")");
+  }
+  parser_expect(parser, "=");
+  definition->body = parser->lexer;
+  while (!parser_at_line_end(parser))
+    parser_take(parser);
+  parser_expect_line_end(parser);
+  map_slot(parser->arena, &parser->set->definition_by_name, name)->constant = definition;
+}
+
+// version = "format" NUMBER
+static void parse_version(Parser *parser) {
+  Str digits = parser_expect_kind(parser, TOKEN_NUMBER, "a version number");
+  uint64_t version;
+  if (!str_to_u64(digits, &version) || version != RULE_FORMAT_VERSION)
+    parser_fail(parser, digits.data, "this mirlab reads rule format %d; the file needs a later one",
+                RULE_FORMAT_VERSION);
+  parser_expect_line_end(parser);
+}
+
+// file = [version] { rule | group | definition }
+static void parse_file(Parser *parser, bool is_built_in) {
+  if (parser_accept(parser, "format"))
+    parse_version(parser);
+  while (!parser_at_kind(parser, TOKEN_END)) {
+    if (parser_at(parser, "rule"))
+      parse_rule(parser, is_built_in);
+    else if (parser_accept(parser, "group"))
+      parse_group(parser);
+    else if (parser_accept(parser, "define"))
+      parse_definition(parser);
+    else
+      parser_fail_expecting(parser, "'rule', 'group' or 'define'");
+  }
+}
+
+static void index_builtins(RuleSet *set) {
+  for (const Builtin *const *family = BUILTIN_FAMILIES; *family; family++)
+    for (const Builtin *builtin = *family; builtin->usage; builtin++)
+      map_slot(&set->arena, &set->builtin_by_name, builtin_name(builtin))->constant = builtin;
+}
+
+bool rules_read(RuleSet *set, const Source *source, bool is_built_in, Diags *diags) {
+  if (!set->builtin_by_name.count)
+    index_builtins(set);
+  Parser parser = {.lexer = lexer_start(source->text),
+                   .set = set,
+                   .arena = &set->arena,
+                   .source = source,
+                   .diags = diags};
+  if (setjmp(parser.on_error))
+    return false;
+  parse_file(&parser, is_built_in);
+  return true;
+}
+
+const Rule *rules_find(const RuleSet *set, Str name) {
+  const MapValue *found = map_find(&set->rule_by_name, name);
+  return found ? found->constant : NULL;
+}
+
+const Group *rules_find_group(const RuleSet *set, Str name) {
+  const MapValue *found = map_find(&set->group_by_name, name);
+  return found ? found->constant : NULL;
+}
+
+void rules_free(RuleSet *set) {
+  arena_free(&set->arena);
+  *set = (RuleSet){0};
+}

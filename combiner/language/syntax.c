@@ -1,0 +1,54 @@
+#include "combiner/language/syntax.h"
+
+bool opcode_suits_rules(Opcode opcode) {
+  const OpcodeInfo *info = opcode_info(opcode);
+  uint32_t harmless = OPCODE_COMMUTATIVE | OPCODE_MAY_RAISE_FP_EXCEPTION | OPCODE_HINT;
+  if (!info->def_count || info->properties & ~harmless || info->variadic > VARIADIC_USES)
+    return false;
+  for (uint32_t i = 0; i < info->slot_count; i++)
+    if (info->slots[i].kind == SLOT_ANY ||
+        (info->slots[i].kind > SLOT_FLOAT_PREDICATE && info->slots[i].kind != SLOT_SHUFFLE_MASK))
+      return false;
+  return true;
+}
+
+bool opcode_takes_operands(Opcode opcode, uint32_t def_count, uint32_t operand_count) {
+  const OpcodeInfo *info = opcode_info(opcode);
+  uint32_t uses = operand_count - def_count, use_slots = info->slot_count - info->def_count;
+  return (info->variadic == VARIADIC_DEFS ? def_count >= 1 : def_count == info->def_count) &&
+         (info->variadic == VARIADIC_USES ? uses >= use_slots : uses == use_slots);
+}
+
+uint32_t opcode_choice_count(const Form *form, const Expr *opcode) {
+  if (opcode->op != EXPR_VARIABLE)
+    return opcode->op == EXPR_LITERAL;
+  uint8_t loop = form->variables.items[opcode->variable].loop;
+  return loop == NO_VARIABLE ? 0 : loop_row_count(&form->loops.items[loop]);
+}
+
+Opcode opcode_choice(const Form *form, const Expr *opcode, uint32_t index) {
+  if (opcode->op == EXPR_LITERAL)
+    return opcode->opcode;
+  const Variable *variable = &form->variables.items[opcode->variable];
+  return loop_cell(&form->loops.items[variable->loop], index, variable->column)->opcode;
+}
+
+bool kind_fills_slot(Kind kind, SlotKind slot) {
+  bool is_integer = kind == KIND_NUMBER || kind == KIND_BITS;
+  switch (slot) {
+  case SLOT_REGISTER: return is_integer || kind == KIND_FLOAT || kind == KIND_VALUE;
+  case SLOT_INTEGER: return is_integer;
+  case SLOT_FLOAT: return kind == KIND_FLOAT;
+  case SLOT_INTEGER_PREDICATE:
+  case SLOT_FLOAT_PREDICATE: return kind == KIND_PREDICATE;
+  default: return kind == KIND_NUMBER;
+  }
+}
+
+bool form_has_root(const Form *form, uint32_t opcode) {
+  const Expr *root = form_root(form)->opcode;
+  for (uint32_t i = 0; i < opcode_choice_count(form, root); i++)
+    if (opcode_choice(form, root, i) == opcode)
+      return true;
+  return false;
+}

@@ -1,0 +1,407 @@
+// Lines are matched from the root up, backtracking over `either` and the rows of loops.
+#include "combiner/match.h"
+
+#include "combiner/analysis/constants.h"
+#include "combiner/commit.h"
+
+// Where the matcher stands, within one line.
+typedef struct Site {
+  Match *match;
+  const PatternLine *line;
+  const Instr *instr;
+  Reg reached_through; // the register by which a later line led here
+  uint32_t element, element_count; // of an `each` line
+  uint64_t filling;                // the lists that the line is filling in, by variable
+} Site;
+
+static bool record_miss(Match *match, Miss miss) {
+  miss.progress = match->progress;
+  if (match->missed)
+    match->missed(match, &miss, match->context);
+  return false;
+}
+
+static bool miss(const Site *site, MissKind kind, const PatternOperand *operand, Reg reg) {
+  return site->match->missed &&
+         record_miss(site->match, (Miss){kind, 0, site->line, operand, site->instr, .reg = reg});
+}
+
+static Function *function_of(const Match *match) { return match->evaluation.sweep->function; }
+
+static Datum new_list(Match *match, uint32_t count) {
+  return (Datum){.list = {arena_array(&match->evaluation.sweep->scratch, Datum, count), count}};
+}
+
+static bool are_same(Match *match, Kind kind, const Datum *a, const Datum *b) {
+  if (kind == KIND_VALUE)
+    return a->value.reg == b->value.reg;
+  if (kind == KIND_BITS || kind == KIND_FLOAT)
+    return a->format == b->format && int_eq(term_int(a->term), term_int(b->term));
+  return term_is_true(data_equal(&match->evaluation, kind, *a, kind, *b));
+}
+
+static bool bind_list(Match *match, uint8_t variable, Datum list) {
+  Bindings *bindings = &match->bindings;
+  if (!bindings_have(bindings, variable)) {
+    bindings_set(bindings, variable, list);
+    return true;
+  }
+  const Datum *old = &bindings->variables[variable];
+  bool is_same = old->list.count == list.list.count;
+  for (uint32_t i = 0; is_same && i < list.list.count; i++)
+    is_same = are_same(match, bindings->form->variables.items[variable].kind, &old->list.items[i],
+                       &list.list.items[i]);
+  return is_same;
+}
+
+// Binds the variable, or its element in an `each` line; or compares with what it is bound to.
+static bool bind(Site *site, uint8_t variable, Datum datum) {
+  Bindings *bindings = &site->match->bindings;
+  const Variable *declared = &bindings->form->variables.items[variable];
+  Datum *place = &bindings->variables[variable];
+  uint64_t bit = UINT64_C(1) << variable;
+  if (declared->is_list) {
+    if (!(bindings->bound & bit) && site->element == 0 && !(site->filling & bit))
+      *place = new_list(site->match, site->element_count);
+    if (place->list.count != site->element_count)
+      return false;
+    place = &place->list.items[site->element];
+  }
+  if ((bindings->bound | site->filling) & bit)
+    return are_same(site->match, declared->kind, place, &datum);
+  *place = datum;
+  *(declared->is_list ? &site->filling : &bindings->bound) |= bit;
+  return true;
+}
+
+static bool match_expr(Site *site, const Expr *expr, Kind kind, Datum datum) {
+  if (expr->op == EXPR_VARIABLE)
+    return bind(site, expr->variable, datum);
+  Evaluation *evaluation = &site->match->evaluation;
+  Term equal = data_equal(evaluation, kind, datum, expr->kind, evaluate(evaluation, expr));
+  return term_is_true(equal);
+}
+
+static Reach reach_of(uint8_t search) {
+  return search & SEARCH_DIRECT   ? REACH_DIRECT
+         : search & SEARCH_COPIES ? REACH_COPIES
+         : search & SEARCH_CASTS  ? REACH_CASTS
+                                  : REACH_ANYEXT;
+}
+
+static bool find_constant(Sweep *sweep, const PatternOperand *operand, Reg reg, Datum *datum) {
+  bool is_vector = type_is_vector(function_type(sweep->function, reg));
+  if (!(operand->search & (is_vector ? SEARCH_SPLAT : SEARCH_SCALAR)))
+    return false;
+  UndefLanes undef = operand->search & SEARCH_UNDEF ? UNDEF_LANES_ALLOWED : UNDEF_LANES_REFUSED;
+  Reach reach = reach_of(operand->search);
+  FloatConstant found = {FLOAT_NONE, {0}};
+  bool is_found;
+  if (operand->content->kind == KIND_FLOAT)
+    is_found = is_vector ? splat_float(sweep, reg, undef, &found)
+                         : constant_float(sweep, reg, reach, &found);
+  else
+    is_found = is_vector ? splat_int(sweep, reg, undef, &found.bits)
+                         : constant_int(sweep, reg, reach, &found.bits);
+  *datum = (Datum){.term = term_from_int(found.bits), .format = found.format};
+  return is_found;
+}
+
+static bool match_lanes(Site *site, const PatternOperand *operand, Reg reg) {
+  Match *match = site->match;
+  const Int *lanes = constant_lanes(match->evaluation.sweep, reg, reach_of(operand->search));
+  if (!lanes)
+    return miss(site, MISS_CONSTANT, operand, reg);
+  Datum list = new_list(match, type_lane_count(function_type(function_of(match), reg)));
+  for (uint32_t i = 0; i < list.list.count; i++)
+    list.list.items[i] = datum_bits(lanes[i]);
+  return bind_list(match, operand->content->variable, list) ||
+         miss(site, MISS_CONTENT, operand, reg);
+}
+
+static bool match_constant(Site *site, const PatternOperand *operand, Reg reg) {
+  if (operand->search & SEARCH_LANES)
+    return match_lanes(site, operand, reg);
+  Datum constant;
+  if (!find_constant(site->match->evaluation.sweep, operand, reg, &constant))
+    return miss(site, MISS_CONSTANT, operand, reg);
+  site->match->progress++;
+  return match_expr(site, operand->content, constant.format ? KIND_FLOAT : KIND_BITS, constant) ||
+         miss(site, MISS_CONTENT, operand, reg);
+}
+
+static bool read_register(Site *site, const PatternOperand *operand, const Operand *actual,
+                          Datum *datum) {
+  // A line that was reached through copies defines the register that led to it.
+  bool is_source = site->line->via_copies && operand_is_def(actual) &&
+                   actual->reg == reg_ignoring_copies(site->match->evaluation.sweep,
+                                                      site->reached_through);
+  *datum = datum_register(function_of(site->match), is_source ? site->reached_through : actual->reg);
+  if (!operand_is_reg(actual) || actual->subreg || !type_is_valid(datum->value.type))
+    return miss(site, MISS_UNTYPED, operand, actual->reg);
+  return !operand->type ||
+         match_expr(site, operand->type, KIND_TYPE, (Datum){.type = datum->value.type}) ||
+         miss(site, MISS_TYPE, operand, actual->reg);
+}
+
+static bool match_register(Site *site, const PatternOperand *operand, const Operand *actual) {
+  Datum datum;
+  if (!read_register(site, operand, actual, &datum))
+    return false;
+  if (!bind(site, operand->value, datum))
+    return miss(site, MISS_REGISTER, operand, actual->reg);
+  return !operand->content || match_constant(site, operand, actual->reg);
+}
+
+static bool match_spread(Site *site, const PatternOperand *operand, uint32_t first, uint32_t end) {
+  Datum list = new_list(site->match, end - first);
+  for (uint32_t i = first; i < end; i++)
+    if (!read_register(site, operand, &site->instr->operands[i], &list.list.items[i - first]))
+      return false;
+  return bind_list(site->match, operand->value, list) ||
+         miss(site, MISS_REGISTER, operand, REG_NONE);
+}
+
+static bool match_mask(Site *site, const PatternOperand *operand, const Operand *actual) {
+  Datum list = new_list(site->match, actual->mask.count);
+  for (uint32_t i = 0; i < actual->mask.count; i++)
+    list.list.items[i] = datum_number(actual->mask.lanes[i]);
+  return bind_list(site->match, operand->content->variable, list);
+}
+
+static bool match_content(Site *site, const PatternOperand *operand, const Operand *actual) {
+  const Expr *content = operand->content;
+  switch (actual->kind) {
+  case OPERAND_IMMEDIATE:
+    return operand->slot == SLOT_IMMEDIATE &&
+           match_expr(site, content, KIND_NUMBER, datum_number(actual->immediate));
+  case OPERAND_INT:
+    return operand->slot == SLOT_INTEGER &&
+           match_expr(site, content, KIND_BITS, datum_bits(actual->value));
+  case OPERAND_FLOAT:
+    return operand->slot == SLOT_FLOAT &&
+           match_expr(site, content, KIND_FLOAT,
+                      (Datum){.term = term_from_int(actual->value), .format = actual->float_format});
+  case OPERAND_PREDICATE:
+    return content->kind == KIND_PREDICATE &&
+           match_expr(site, content, KIND_PREDICATE, (Datum){.predicate = actual->predicate});
+  case OPERAND_SHUFFLE_MASK:
+    return operand->slot == SLOT_SHUFFLE_MASK && match_mask(site, operand, actual);
+  default: return false;
+  }
+}
+
+// Matches the line's operands [first, end) with the instruction's [at, actual_end).
+static bool match_group(Site *site, uint32_t first, uint32_t end, uint32_t at, uint32_t actual_end,
+                        bool exchanged) {
+  const PatternOperand *operands = site->line->operands.items;
+  bool has_spread = end > first && operands[end - 1].is_spread;
+  if (has_spread ? actual_end - at + 1 < end - first : actual_end - at != end - first)
+    return miss(site, MISS_OPERAND_COUNT, NULL, REG_NONE);
+  uint32_t registers_seen = 0;
+  for (const PatternOperand *operand = operands + first; operand < operands + end; operand++, at++) {
+    const Operand *actual = &site->instr->operands[at];
+    if (operand->is_spread)
+      return match_spread(site, operand, at, actual_end);
+    if (operand->slot != SLOT_REGISTER) {
+      if (!match_content(site, operand, actual))
+        return miss(site, MISS_CONTENT, operand, REG_NONE);
+    } else {
+      if (exchanged && registers_seen < 2)
+        actual += registers_seen++ == 0 ? 1 : -1;
+      if (!match_register(site, operand, actual))
+        return false;
+    }
+    site->match->progress++;
+  }
+  return true;
+}
+
+static bool match_uses_count(Site *site) {
+  const Function *function = function_of(site->match);
+  Reg reg = site->reached_through ? site->reached_through : instr_reg(site->instr, 0);
+  Reg source = site->line->via_copies ? reg_ignoring_copies(site->match->evaluation.sweep, reg) : reg;
+  if (function_use_count(function, source) != 1)
+    return miss(site, MISS_USES, NULL, source);
+  return function_use_count(function, reg) == 1 || miss(site, MISS_USES, NULL, reg);
+}
+
+static bool match_instr(Site *site, bool exchanged) {
+  const PatternLine *line = site->line;
+  const Instr *instr = site->instr;
+  uint32_t def_count = instr_def_count(instr);
+  site->match->progress++;
+  if (!match_group(site, 0, line->def_count, 0, def_count, false) ||
+      !match_group(site, line->def_count, line->operands.count, def_count, instr->operand_count,
+                   exchanged))
+    return false;
+  return !(line->flags & ~instr->flags) || miss(site, MISS_FLAGS, NULL, REG_NONE);
+}
+
+static bool find_instr(Site *site, Reg reg) {
+  Sweep *sweep = site->match->evaluation.sweep;
+  site->reached_through = reg;
+  site->instr =
+      site->line->via_copies ? def_ignoring_copies(sweep, reg) : function_def(sweep->function, reg);
+  return site->instr || miss(site, MISS_OPCODE, NULL, reg);
+}
+
+// Binding a loop's variable to any of its opcodes is enough here; match_loops finds the row.
+static bool match_opcode(Site *site) {
+  const Form *form = site->match->bindings.form;
+  const Expr *opcode = site->line->opcode;
+  uint32_t actual = site->instr->opcode;
+  for (uint32_t i = opcode_choice_count(form, opcode); i-- > 0;)
+    if (opcode_choice(form, opcode, i) == actual &&
+        (opcode->op == EXPR_LITERAL || bind(site, opcode->variable, (Datum){.opcode = actual})))
+      return true;
+  return miss(site, MISS_OPCODE, NULL, site->reached_through);
+}
+
+static bool match_each(Site *site, const Datum *list) {
+  site->element_count = list->list.count;
+  for (; site->element < site->element_count; site->element++) {
+    site->filling = 0;
+    if (!find_instr(site, list->list.items[site->element].value.reg) || !match_opcode(site) ||
+        !match_instr(site, false) || (site->line->one_use && !match_uses_count(site)))
+      return false;
+  }
+  vec_each (operand, &site->line->operands) {
+    uint8_t names[] = {operand->value, operand->content && operand->content->op == EXPR_VARIABLE
+                                           ? operand->content->variable
+                                           : NO_VARIABLE};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+      if (names[i] != NO_VARIABLE && !bindings_have(&site->match->bindings, names[i]))
+        bindings_set(&site->match->bindings, names[i],
+                     list->list.count ? site->match->bindings.variables[names[i]] : *list);
+  }
+  return true;
+}
+
+static PlanOutcome decline(Match *match, MissKind kind, const Clause *clause, Reg reg) {
+  record_miss(match, (Miss){.kind = kind, .clause = clause, .reg = reg});
+  match->evaluation.failed = NULL;
+  return PLAN_DECLINED;
+}
+
+static PlanOutcome plan(Match *match, const Arm *arm) {
+  Bindings *bindings = &match->bindings;
+  Arena *scratch = &match->evaluation.sweep->scratch;
+  size_t size = bindings->form->variables.count * sizeof(Datum);
+  const Datum *matched = arena_copy(scratch, bindings->variables, size);
+  uint64_t bound = bindings->bound;
+  PlanOutcome outcome = plan_arm(&match->evaluation, arm, &match->plan);
+  memcpy(bindings->variables, matched, size);
+  bindings->bound = bound;
+  if (outcome == PLAN_DECLINED)
+    return decline(match, MISS_UNDEFINED, NULL, REG_NONE);
+  Reg obstacle = outcome == PLAN_READY ? plan_obstacle(match->evaluation.sweep, &match->plan) : 0;
+  return obstacle ? decline(match, MISS_OBSTACLE, NULL, obstacle) : outcome;
+}
+
+// Use counts come after the shape, so that a miss on one is a near miss.
+static PlanOutcome match_conditions(Match *match) {
+  const Form *form = match->bindings.form;
+  for (uint32_t i = 0; i < form->lines.count; i++) {
+    const PatternLine *line = &form->lines.items[i];
+    if (!line->one_use || line->each)
+      continue;
+    Site site = {match, line, match->bindings.instrs[i], .reached_through = REG_NONE};
+    if (line != form_root(form) && !line->operands.items[line->anchor].is_spread)
+      site.reached_through =
+          match->bindings.variables[line->operands.items[line->anchor].value].value.reg;
+    if (!match_uses_count(&site))
+      return PLAN_DECLINED;
+    match->progress++;
+  }
+  const Clause *failed = evaluate_clauses(&match->evaluation, &form->clauses);
+  match->progress += failed ? (uint32_t)(failed - form->clauses.items) : form->clauses.count;
+  const Arm *arm = failed ? NULL : choose_arm(&match->evaluation, &failed);
+  if (!arm)
+    return decline(match, MISS_GUARD, failed, REG_NONE);
+  match->progress++;
+  return plan(match, arm);
+}
+
+static bool match_row(Match *match, const Loop *loop, uint32_t row) {
+  Site site = {.match = match};
+  for (uint32_t column = 0; column < loop->width; column++)
+    if (!bind(&site, loop->first_variable + column,
+              evaluate(&match->evaluation, loop_cell(loop, row, column))))
+      return false;
+  return true;
+}
+
+static PlanOutcome match_loops(Match *match, uint32_t number) {
+  const Form *form = match->bindings.form;
+  if (number == form->loops.count)
+    return match_conditions(match);
+  const Loop *loop = &form->loops.items[number];
+  uint64_t bound = match->bindings.bound;
+  uint32_t progress = match->progress;
+  bool has_row = false;
+  for (uint32_t row = 0; row < loop_row_count(loop); row++) {
+    if (match_row(match, loop, row)) {
+      has_row = true;
+      PlanOutcome outcome = match_loops(match, number + 1);
+      if (outcome != PLAN_DECLINED)
+        return outcome;
+    }
+    match->bindings.bound = bound;
+    match->progress = progress;
+  }
+  if (!has_row)
+    record_miss(match, (Miss){.kind = MISS_ROW, .loop = loop});
+  return PLAN_DECLINED;
+}
+
+static PlanOutcome match_lines(Match *match, uint32_t count);
+
+static PlanOutcome match_line(Site *site, uint32_t number) {
+  Match *match = site->match;
+  if (!match_opcode(site))
+    return PLAN_DECLINED;
+  match->bindings.instrs[number] = (Instr *)site->instr;
+  match->bindings.flags[number] = flags_term(site->instr->flags);
+  uint64_t bound = match->bindings.bound;
+  uint32_t progress = match->progress;
+  for (int exchanged = 0; exchanged <= site->line->either; exchanged++) {
+    match->bindings.bound = bound;
+    match->progress = progress;
+    PlanOutcome outcome = match_instr(site, exchanged) ? match_lines(match, number) : PLAN_DECLINED;
+    if (outcome != PLAN_DECLINED)
+      return outcome;
+  }
+  return PLAN_DECLINED;
+}
+
+// Matches the first `count` lines, last first, and then the rest of the form.
+static PlanOutcome match_lines(Match *match, uint32_t count) {
+  if (count == 0)
+    return match_loops(match, 0);
+  Site site = {.match = match, .line = &match->bindings.form->lines.items[count - 1]};
+  const PatternOperand *def = &site.line->operands.items[site.line->anchor];
+  const Datum *anchor = &match->bindings.variables[def->value];
+  if (site.line->each) {
+    match->bindings.instrs[count - 1] = NULL;
+    return match_each(&site, anchor) ? match_lines(match, count - 1) : PLAN_DECLINED;
+  }
+  if (def->is_spread && !anchor->list.count)
+    return PLAN_DECLINED;
+  if (!find_instr(&site, (def->is_spread ? anchor->list.items : anchor)->value.reg))
+    return PLAN_DECLINED;
+  return match_line(&site, count - 1);
+}
+
+void match_begin(Match *match, Sweep *sweep, Domain *domain) {
+  match->evaluation = (Evaluation){.sweep = sweep, .domain = domain, .bindings = &match->bindings};
+  match->missed = NULL;
+}
+
+PlanOutcome match_form(Match *match, const Form *form, Instr *root) {
+  match->bindings.form = form;
+  match->bindings.bound = 0;
+  match->progress = 0;
+  return match_line(&(Site){.match = match, .line = form_root(form), .instr = root},
+                    form->lines.count - 1);
+}

@@ -1,0 +1,26 @@
+// Rules that are written in C, because they concern memory, control flow or many instructions.
+//
+// Each is declared in a rule file (`rule NAME`, then `native OPCODE...`), so that it is listed,
+// ordered, traced and switched like any other, and has a line in
+// combiner/native/rules.def. It is called on an instruction of one of those opcodes, and either changes the
+// function through the sweep's edits and returns true, or changes nothing and returns false.
+#pragma once
+
+#include "combiner/sweep.h"
+
+typedef bool NativeRule(Sweep *sweep, Instr *root);
+
+typedef struct Native {
+  const char *name;
+  NativeRule *apply;
+} Native;
+
+#define NATIVE(name) NativeRule native_##name;
+#include "combiner/native/rules.def"
+#undef NATIVE
+
+const Native *native_find(Str name); // or NULL
+
+// Declines, giving the reason that `explain --why-not` shows: `return native_decline(sweep, "the
+// load is volatile");`
+bool native_decline(Sweep *sweep, const char *reason);

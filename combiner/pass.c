@@ -1,0 +1,200 @@
+// Chooses and orders the rules of a pass.
+#include "combiner/pass.h"
+
+#include "base/limits.h"
+#include "base/suggest.h"
+#include "combiner/pass_file.h"
+
+typedef struct Expander {
+  const RuleSet *set;
+  Arena *arena;
+  Rules *rules;
+  Diags *diags;
+  Map entered; // groups, so that one that contains itself, or is shared widely, is expanded once
+} Expander;
+
+static bool report_unknown(const Expander *expander, Str name, Location location) {
+  Suggestion suggestion = {.typed = name};
+  vec_each (rule, &expander->set->rules)
+    suggestion_offer(&suggestion, (*rule)->name);
+  vec_each (group, &expander->set->groups)
+    suggestion_offer(&suggestion, (*group)->name);
+  return diag_error(expander->diags, location, "there is no rule or group '%.*s'%s", STR_ARG(name),
+                    suggestion_hint(&suggestion, expander->arena));
+}
+
+static bool expand(Expander *expander, Str name, Location location, uint32_t depth) {
+  const Rule *rule = rules_find(expander->set, name);
+  if (rule) {
+    vec_push(expander->arena, expander->rules, rule);
+    return true;
+  }
+  const Group *group = rules_find_group(expander->set, name);
+  if (!group && depth) // UNWRITTEN: remove once every rule of the groups exists
+    return true;
+  if (!group)
+    return report_unknown(expander, name, location);
+  if (depth > LIMIT_NESTING)
+    return diag_error(expander->diags, location, "groups may nest at most %d deep", LIMIT_NESTING);
+  if (map_slot(expander->arena, &expander->entered, name)->number++)
+    return true;
+  vec_each (member, &group->members)
+    if (!expand(expander, *member, location_of(group->source, member->data), depth + 1))
+      return false;
+  return true;
+}
+
+bool rules_expand(const RuleSet *set, Str name, Arena *arena, Rules *rules, Diags *diags) {
+  return expand(&(Expander){set, arena, rules, diags, {0}}, name, NOWHERE, 0);
+}
+
+void names_add_list(Arena *arena, Names *names, Str list) {
+  while (list.size) {
+    Str name = str_trim(str_cut(&list, ','));
+    if (name.size)
+      vec_push(arena, names, name);
+  }
+}
+
+static void add_rule(Pass *pass, const Rule *rule) {
+  if (pass->states[rule->number] == RULE_ABSENT)
+    vec_push(&pass->arena, &pass->rules, rule);
+  pass->states[rule->number] = RULE_ENABLED;
+}
+
+static bool add_named(Pass *pass, const Names *names, Diags *diags) {
+  Rules rules = {0};
+  vec_each (name, names)
+    if (!rules_expand(pass->set, *name, &pass->arena, &rules, diags))
+      return false;
+  vec_each (rule, &rules)
+    add_rule(pass, *rule);
+  return true;
+}
+
+static bool select_numbers(Pass *pass, Str entry, Rules *rules, Diags *diags) {
+  Str last_text = entry, first_text = str_cut(&last_text, '-');
+  uint64_t first, last;
+  if (!str_to_u64(first_text, &first) ||
+      !str_to_u64(first_text.size < entry.size ? last_text : first_text, &last) || first > last ||
+      last >= pass->numbered_count)
+    return diag_error(diags, NOWHERE, "'%.*s' is not a rule number or range: they run from 0 to %u",
+                      STR_ARG(entry), pass->numbered_count - 1);
+  for (uint64_t number = first; number <= last; number++)
+    vec_push(&pass->arena, rules, pass->rules.items[number]);
+  return true;
+}
+
+static bool set_switch(Pass *pass, Str entry, bool is_on, Diags *diags) {
+  is_on ^= str_consume(&entry, "!");
+  Rules rules = {0};
+  if (str_is(entry, "*"))
+    rules = pass->rules;
+  else if (entry.size && char_is_digit(entry.data[0])
+               ? !select_numbers(pass, entry, &rules, diags)
+               : !rules_expand(pass->set, entry, &pass->arena, &rules, diags))
+    return false;
+  vec_each (rule, &rules) {
+    if (is_on)
+      add_rule(pass, *rule);
+    else if (pass->states[(*rule)->number] == RULE_ENABLED)
+      pass->states[(*rule)->number] = RULE_DISABLED;
+  }
+  return true;
+}
+
+static bool apply_switches(Pass *pass, const RuleSwitches *switches, Diags *diags) {
+  if (switches->only.count)
+    set_switch(pass, STR("*"), false, diags);
+  vec_each (entry, &switches->only)
+    if (!set_switch(pass, *entry, true, diags))
+      return false;
+  vec_each (entry, &switches->disable)
+    if (!set_switch(pass, *entry, false, diags))
+      return false;
+  return true;
+}
+
+static bool has_root(const Rule *rule, uint32_t opcode) {
+  vec_each (root, &rule->roots)
+    if (*root == opcode)
+      return true;
+  return false;
+}
+
+static void add_candidates(Pass *pass, const Rule *rule, uint32_t opcode) {
+  Candidates *candidates = &pass->by_opcode[opcode];
+  if (pass->states[rule->number] != RULE_ENABLED)
+    return;
+  vec_each (candidate, candidates)
+    if (candidate->rule == rule)
+      return;
+  if (rule->native)
+    vec_push(&pass->arena, candidates, (Candidate){rule, NULL, signatures_of_anything()});
+  vec_each (form, &rule->forms)
+    if (form_has_root(*form, opcode))
+      vec_push(&pass->arena, candidates, (Candidate){rule, *form, form_signatures(*form)});
+}
+
+static void add_all_candidates(Pass *pass, uint32_t first, uint32_t end) {
+  for (uint32_t i = first; i < end; i++)
+    vec_each (root, &pass->rules.items[i]->roots)
+      add_candidates(pass, pass->rules.items[i], *root);
+}
+
+static void add_ordered_candidates(Pass *pass, const PassFile *file) {
+  for (uint32_t opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++) {
+    Str words = file->orders[opcode];
+    for (Str name; (name = take_word(&words)).size;) {
+      const Rule *rule = rules_find(pass->set, name);
+      if (rule && has_root(rule, opcode))
+        add_candidates(pass, rule, opcode);
+    }
+  }
+}
+
+static bool populate(Pass *pass, const PassFile *file, const RuleSwitches *switches, Diags *diags) {
+  if (!add_named(pass, &file->rules, diags))
+    return false;
+  pass->numbered_count = pass->rules.count;
+  for (uint32_t i = pass->set->built_in_count; i < pass->set->rules.count; i++)
+    add_rule(pass, pass->set->rules.items[i]);
+  uint32_t users_end = pass->rules.count;
+  if (switches->reach_all && !add_named(pass, &file->always, diags))
+    return false;
+  if (!apply_switches(pass, switches, diags))
+    return false;
+  if (!switches->reach_all && !add_named(pass, &file->always, diags))
+    return false;
+  add_all_candidates(pass, pass->numbered_count, users_end);
+  add_ordered_candidates(pass, file);
+  add_all_candidates(pass, 0, pass->rules.count);
+  return true;
+}
+
+Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags *diags) {
+  Arena arena = {0};
+  Pass *pass = arena_new(&arena, Pass);
+  pass->arena = arena;
+  pass->set = set;
+  pass->name = str_copy(&pass->arena, name);
+  pass->states = arena_array(&pass->arena, RuleState, set->rules.count);
+  PassFile file = {0};
+  if (!pass_file_read(&pass->arena, name, &file, diags) ||
+      !populate(pass, &file, switches ? switches : &(RuleSwitches){0}, diags)) {
+    pass_free(pass);
+    return NULL;
+  }
+  pass->target_name = file.target_name;
+  pass->answers = file.answers;
+  pass->sweep = file.sweep;
+  pass->sweep.answers = &pass->answers;
+  return pass;
+}
+
+void pass_free(Pass *pass) {
+  if (!pass)
+    return;
+  Arena arena = pass->arena;
+  arena_free(&arena);
+}

@@ -1,0 +1,57 @@
+// A combiner pass: which rules run, in what order for each opcode, and for what target. Passes are
+// described in combiner/passes/. Once made, a pass is constant and may be shared by threads.
+#pragma once
+
+#include "combiner/signature.h"
+#include "combiner/sweep.h"
+
+#define DEFAULT_PASS "aarch64-prelegalizer-combiner"
+
+typedef VEC(const Rule *) Rules;
+typedef VEC(Str) Names;
+
+typedef struct Candidate {
+  const Rule *rule;
+  const Form *form; // NULL for a rule in C
+  Signatures signatures;
+} Candidate;
+
+typedef VEC(Candidate) Candidates;
+
+typedef enum RuleState { RULE_ABSENT, RULE_DISABLED, RULE_ENABLED } RuleState;
+
+typedef struct Pass {
+  Arena arena;
+  const RuleSet *set;
+  Str name;
+  Str target_name;
+  TargetAnswers answers;
+  SweepOptions sweep;
+  Rules rules;            // all that it has; the first `numbered_count` stand at LLVM's numbers
+  uint32_t numbered_count;
+  RuleState *states; // by Rule.number
+  Candidates by_opcode[OPCODE_TARGET_FIRST];
+} Pass;
+
+// Each entry names a rule or a group, or is one of LLVM's numbers, a range `A-B` or `*`. With any
+// `only`, the rest are off. Then `disable` applies; there, `!NAME` turns a rule on again.
+typedef struct RuleSwitches {
+  Names only, disable;
+  bool reach_all; // also the rules that LLVM's switches do not reach
+} RuleSwitches;
+
+// Appends the entries of a comma-separated list.
+void names_add_list(Arena *arena, Names *names, Str list);
+
+// Reads the rules that mirlab comes with into an empty set.
+bool rules_read_built_in(RuleSet *set, Diags *diags);
+// Appends the rule of that name, or the rules of that group. False, with a diagnostic, for neither.
+bool rules_expand(const RuleSet *set, Str name, Arena *arena, Rules *rules, Diags *diags);
+
+// The name of pass number `index`; empty past the last.
+Str pass_name_at(size_t index);
+bool pass_exists(Str name);
+// Rules of users' files that the pass does not name are tried before all others. `switches` may be
+// NULL. The set must outlive the pass. NULL after a diagnostic.
+Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags *diags);
+void pass_free(Pass *pass);
