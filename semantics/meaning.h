@@ -76,3 +76,6 @@ Term meaning_compare(Domain *d, Term predicate, Term a, Term b);
 // One sentence on when the opcode gives poison, makes a choice or is undefined behaviour, beyond
 // passing on the poison of its operands; or NULL if it never does.
 const char *meaning_hazards(Opcode opcode);
+
+// What a condition of any width says. Past one bit, only 0, 1 and all ones are beyond doubt.
+Term meaning_condition(Domain *d, Term condition);

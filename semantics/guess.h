@@ -1,0 +1,16 @@
+// Guesses how the code to be refined should choose, in terms of the inputs and of what the new code
+// chose. A good guess turns "for some choice" into a question without quantifiers; a bad one only
+// costs time. For semantics/solver.c.
+#pragma once
+
+#include "semantics/smt.h"
+
+// Applying one to a term with graph_rewrite puts in the guess for each such choice: zero if none.
+typedef Rewriter Guess;
+
+// Each choice is the new code's next one of that width.
+Guess *guess_in_order(Domain *d);
+// Works back from each result of the old code, given that it should equal the new code's.
+Guess *guess_from_results(Domain *d, const Claim *claim);
+// The choices of a model. Where one equals what the new code chose in `failure`, it stays equal.
+Guess *guess_from_model(Domain *d, Model *choices, Model *failure);
