@@ -5,11 +5,11 @@
 
 typedef enum PatternKind {
   PATTERN_ANY,
-  PATTERN_EXACT,      // s32, p0, v4s16; a pointer's width is not compared
-  PATTERN_LANE,       // *s16: that scalar, or any vector of it
-  PATTERN_SCALAR,     // scalar
-  PATTERN_UP_TO,      // ..s16: a scalar of at most that width
-  PATTERN_MULTIPLE,   // %32: any type whose size is a multiple of that
+  PATTERN_EXACT,    // s32, p0, v4s16; a pointer's width is not compared
+  PATTERN_LANE,     // *s16: that scalar, or any vector of it
+  PATTERN_SCALAR,   // scalar
+  PATTERN_UP_TO,    // ..s16: a scalar of at most that width
+  PATTERN_MULTIPLE, // %32: any type whose size is a multiple of that
 } PatternKind;
 
 typedef struct TypePattern {
@@ -36,9 +36,9 @@ typedef struct AnswerLine {
   TypeSet sets[OPCODE_MAX_TYPES]; // an empty one takes any type
   union {
     Legality legality;
-    Type amount;          // of TOPIC_SHIFT_AMOUNT
-    OffsetRange offsets;  // of TOPIC_OFFSETS
-    uint32_t alignment;   // of TOPIC_FAST_ACCESS
+    Type amount;         // of TOPIC_SHIFT_AMOUNT
+    OffsetRange offsets; // of TOPIC_OFFSETS
+    uint32_t alignment;  // of TOPIC_FAST_ACCESS
   };
 } AnswerLine;
 

@@ -8,8 +8,8 @@ typedef struct Reader {
   const Source *source;
   Diags *diags;
   TargetAnswers *answers;
-  Str rest;     // of the line
-  Str word;     // the next one; empty at the end of the line
+  Str rest;      // of the line
+  Str word;      // the next one; empty at the end of the line
   Map set_names; // to a TypeSet *
 } Reader;
 
@@ -178,8 +178,8 @@ static bool read_topic(Reader *reader, AnswerLine *line) {
     }
   if (accept(reader, "shift_amount")) {
     file_under(reader, TOPIC_SHIFT_AMOUNT, line);
-    return parse_type(reader->word, &line->amount) ? advance(reader), true
-                                                   : expected(reader, "a type");
+    return parse_type(reader->word, &line->amount) ? advance(reader),
+           true                                    : expected(reader, "a type");
   }
   if (accept(reader, "offsets")) {
     file_under(reader, TOPIC_OFFSETS, line);

@@ -21,7 +21,7 @@ typedef struct CombineOptions {
   const Observer *observer; // or NULL
 } CombineOptions;
 
-// The function must be valid. False, with a diagnostic, if the rules loop or one of them would build
-// something ill-formed; the function is then still valid. `options` may be NULL.
+// The function must be valid. False, with a diagnostic, if the rules loop or one of them would
+// build something ill-formed; the function is then still valid. `options` may be NULL.
 bool combine_function(const Pass *pass, Function *function, const CombineOptions *options,
                       Diags *diags);

@@ -105,7 +105,9 @@ static void edit_step(Commit *commit, const Step *step) {
 }
 
 static BuildStyle build_style(Style style) {
-  return style == STYLE_PATTERN ? BUILD_PATTERN : style == STYLE_PRIVATE ? BUILD_PRIVATE : BUILD_SHARED;
+  return style == STYLE_PATTERN   ? BUILD_PATTERN
+         : style == STYLE_PRIVATE ? BUILD_PRIVATE
+                                  : BUILD_SHARED;
 }
 
 void plan_commit(Sweep *sweep, const Plan *plan, Instr *root) {

@@ -68,8 +68,8 @@ static void salvage(Instr *debug, const Instr *def) {
   if (def->opcode == G_TRUNC) {
     Operand *expression = &debug->operands[DEBUG_VALUE_EXPRESSION];
     if (!type_is_scalar(instr_type(def, 1)) || expression->kind != OPERAND_METADATA ||
-        !debug_expression_truncate(def->block->function, &expression->text,
-                                   instr_type(def, 1).bits, instr_type(def, 0).bits))
+        !debug_expression_truncate(def->block->function, &expression->text, instr_type(def, 1).bits,
+                                   instr_type(def, 0).bits))
       return;
   }
   instr_set_reg(debug, 0, instr_reg(def, 1));

@@ -120,13 +120,13 @@ bool debug_expression_truncate(Function *function, Str *expression, uint32_t fro
   Str steps = str_trim(str_take(text, text.size - fragment.size));
   if (str_ends_with(steps, ","))
     steps.size--;
-  Str result = str_format(
-      &function->arena,
-      "!DIExpression(DW_OP_LLVM_convert, %u, DW_ATE_unsigned, DW_OP_LLVM_convert, %u, "
-      "DW_ATE_unsigned%s%.*s%s%s%.*s)",
-      from_bits, to_bits, steps.size ? ", " : "", STR_ARG(steps),
-      str_contains(steps, "DW_OP_stack_value") ? "" : ", DW_OP_stack_value",
-      fragment.size ? ", " : "", STR_ARG(fragment));
+  Str result =
+      str_format(&function->arena,
+                 "!DIExpression(DW_OP_LLVM_convert, %u, DW_ATE_unsigned, DW_OP_LLVM_convert, %u, "
+                 "DW_ATE_unsigned%s%.*s%s%s%.*s)",
+                 from_bits, to_bits, steps.size ? ", " : "", STR_ARG(steps),
+                 str_contains(steps, "DW_OP_stack_value") ? "" : ", DW_OP_stack_value",
+                 fragment.size ? ", " : "", STR_ARG(fragment));
   size_t elements = 1;
   for (size_t i = 0; i < result.size; i++)
     elements += result.data[i] == ',';

@@ -1,7 +1,7 @@
 #include "combiner/fold.h"
 
-#include "combiner/analysis/constants.h"
 #include "combiner/analysis/bits.h"
+#include "combiner/analysis/constants.h"
 #include "mir/module.h"
 
 // Scalars must be constants directly; a vector may stand behind copies.

@@ -9,7 +9,7 @@ typedef struct Site {
   Match *match;
   const PatternLine *line;
   const Instr *instr;
-  Reg reached_through; // the register by which a later line led here
+  Reg reached_through;             // the register by which a later line led here
   uint32_t element, element_count; // of an `each` line
   uint64_t filling;                // the lists that the line is filling in, by variable
 } Site;
@@ -133,10 +133,11 @@ static bool match_constant(Site *site, const PatternOperand *operand, Reg reg) {
 static bool read_register(Site *site, const PatternOperand *operand, const Operand *actual,
                           Datum *datum) {
   // A line that was reached through copies defines the register that led to it.
-  bool is_source = site->line->via_copies && operand_is_def(actual) &&
-                   actual->reg == reg_ignoring_copies(site->match->evaluation.sweep,
-                                                      site->reached_through);
-  *datum = datum_register(function_of(site->match), is_source ? site->reached_through : actual->reg);
+  bool is_source =
+      site->line->via_copies && operand_is_def(actual) &&
+      actual->reg == reg_ignoring_copies(site->match->evaluation.sweep, site->reached_through);
+  *datum =
+      datum_register(function_of(site->match), is_source ? site->reached_through : actual->reg);
   if (!operand_is_reg(actual) || actual->subreg || !type_is_valid(datum->value.type))
     return miss(site, MISS_UNTYPED, operand, actual->reg);
   return !operand->type ||
@@ -179,9 +180,9 @@ static bool match_content(Site *site, const PatternOperand *operand, const Opera
     return operand->slot == SLOT_INTEGER &&
            match_expr(site, content, KIND_BITS, datum_bits(actual->value));
   case OPERAND_FLOAT:
-    return operand->slot == SLOT_FLOAT &&
-           match_expr(site, content, KIND_FLOAT,
-                      (Datum){.term = term_from_int(actual->value), .format = actual->float_format});
+    return operand->slot == SLOT_FLOAT && match_expr(site, content, KIND_FLOAT,
+                                                     (Datum){.term = term_from_int(actual->value),
+                                                             .format = actual->float_format});
   case OPERAND_PREDICATE:
     return content->kind == KIND_PREDICATE &&
            match_expr(site, content, KIND_PREDICATE, (Datum){.predicate = actual->predicate});
@@ -199,7 +200,8 @@ static bool match_group(Site *site, uint32_t first, uint32_t end, uint32_t at, u
   if (has_spread ? actual_end - at + 1 < end - first : actual_end - at != end - first)
     return miss(site, MISS_OPERAND_COUNT, NULL, REG_NONE);
   uint32_t registers_seen = 0;
-  for (const PatternOperand *operand = operands + first; operand < operands + end; operand++, at++) {
+  for (const PatternOperand *operand = operands + first; operand < operands + end;
+       operand++, at++) {
     const Operand *actual = &site->instr->operands[at];
     if (operand->is_spread)
       return match_spread(site, operand, at, actual_end);
@@ -220,7 +222,8 @@ static bool match_group(Site *site, uint32_t first, uint32_t end, uint32_t at, u
 static bool match_uses_count(Site *site) {
   const Function *function = function_of(site->match);
   Reg reg = site->reached_through ? site->reached_through : instr_reg(site->instr, 0);
-  Reg source = site->line->via_copies ? reg_ignoring_copies(site->match->evaluation.sweep, reg) : reg;
+  Reg source =
+      site->line->via_copies ? reg_ignoring_copies(site->match->evaluation.sweep, reg) : reg;
   if (function_use_count(function, source) != 1)
     return miss(site, MISS_USES, NULL, source);
   return function_use_count(function, reg) == 1 || miss(site, MISS_USES, NULL, reg);

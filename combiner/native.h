@@ -2,8 +2,9 @@
 //
 // Each is declared in a rule file (`rule NAME`, then `native OPCODE...`), so that it is listed,
 // ordered, traced and switched like any other, and has a line in
-// combiner/native/rules.def. It is called on an instruction of one of those opcodes, and either changes the
-// function through the sweep's edits and returns true, or changes nothing and returns false.
+// combiner/native/rules.def. It is called on an instruction of one of those opcodes, and either
+// changes the function through the sweep's edits and returns true, or changes nothing and returns
+// false.
 #pragma once
 
 #include "combiner/sweep.h"

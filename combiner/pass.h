@@ -27,7 +27,7 @@ typedef struct Pass {
   Str target_name;
   TargetAnswers answers;
   SweepOptions sweep;
-  Rules rules;            // all that it has; the first `numbered_count` stand at LLVM's numbers
+  Rules rules; // all that it has; the first `numbered_count` stand at LLVM's numbers
   uint32_t numbered_count;
   RuleState *states; // by Rule.number
   Candidates by_opcode[OPCODE_TARGET_FIRST];

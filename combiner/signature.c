@@ -21,7 +21,8 @@ Signatures instr_signatures(const Instr *instr) {
 static uint64_t bits_of_constant(uint8_t search) {
   uint64_t bits = bit_of(G_CONSTANT) | bit_of(G_FCONSTANT) | bits_of_copies();
   if (search & (SEARCH_CASTS | SEARCH_ANYEXT))
-    bits |= bit_of(G_TRUNC) | bit_of(G_SEXT) | bit_of(G_ZEXT) | bit_of(G_ANYEXT) | bit_of(G_INTTOPTR);
+    bits |=
+        bit_of(G_TRUNC) | bit_of(G_SEXT) | bit_of(G_ZEXT) | bit_of(G_ANYEXT) | bit_of(G_INTTOPTR);
   if (search & (SEARCH_SPLAT | SEARCH_LANES))
     bits |= bit_of(G_BUILD_VECTOR) | bit_of(G_BUILD_VECTOR_TRUNC) | bit_of(G_CONCAT_VECTORS) |
             bit_of(G_SPLAT_VECTOR);

@@ -6,8 +6,8 @@ Reg reg_ignoring_copies(const Sweep *sweep, Reg reg) {
   const Function *function = sweep->function;
   for (unsigned step = 0; step < LIMIT_NESTING; step++) {
     const Instr *def = function_def(function, reg);
-    if (!def || (def->opcode != OP_COPY &&
-                 (def->opcode < G_ASSERT_SEXT || def->opcode > G_ASSERT_ALIGN)))
+    if (!def ||
+        (def->opcode != OP_COPY && (def->opcode < G_ASSERT_SEXT || def->opcode > G_ASSERT_ALIGN)))
       break;
     Type type = function_type(function, instr_reg(def, 1));
     if (!type_is_valid(type) || def->operands[1].subreg ||

@@ -39,7 +39,7 @@ typedef enum UndefLanes { UNDEF_LANES_REFUSED, UNDEF_LANES_ALLOWED } UndefLanes;
 
 // Behind copies, a G_BUILD_VECTOR, a G_BUILD_VECTOR_TRUNC or a G_CONCAT_VECTORS of such, whose
 // lanes are one constant within REACH_ANYEXT. The value is as wide as a lane.
-bool splat_int(Sweep *sweep, Reg reg, UndefLanes undef, Int *value); // getIConstantSplatVal
+bool splat_int(Sweep *sweep, Reg reg, UndefLanes undef, Int *value);  // getIConstantSplatVal
 bool splat_bits(Sweep *sweep, Reg reg, UndefLanes undef, Int *value); // of floats too
 bool splat_float(Sweep *sweep, Reg reg, UndefLanes undef, FloatConstant *value);
 

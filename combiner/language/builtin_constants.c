@@ -38,7 +38,8 @@ static Datum trailing_zeros(const Call *call) {
 
 static Datum has(const Call *call) {
   Term wanted = term_zext(domain_of(call), term_at(call, 1), term_at(call, 0).width);
-  return datum_of(term_is_zero(domain_of(call), term_and_not(domain_of(call), wanted, term_at(call, 0))));
+  return datum_of(
+      term_is_zero(domain_of(call), term_and_not(domain_of(call), wanted, term_at(call, 0))));
 }
 
 // A float literal takes the format of the result.
@@ -51,15 +52,17 @@ static bool read_operand(const Call *call, uint32_t index, Type result, Value *v
       !datum_as_float(call->evaluation, datum, type_float_format(result), &datum.term))
     return false;
   bool is_bfloat = kind == KIND_FLOAT && datum.format == FLOAT_BFLOAT;
-  *value = value_splat(domain_of(call),
-                       type_make(is_bfloat ? TYPE_BFLOAT : TYPE_SCALAR, datum.term.width), datum.term);
+  *value =
+      value_splat(domain_of(call),
+                  type_make(is_bfloat ? TYPE_BFLOAT : TYPE_SCALAR, datum.term.width), datum.term);
   return datum.format != FLOAT_PPC;
 }
 
 static bool is_well_formed(const Operation *operation) {
   uint32_t count = operation->operand_count + 1;
   if (!opcode_suits_rules(operation->opcode) || !opcode_is_generic(operation->opcode) ||
-      opcode_info(operation->opcode)->variadic || !opcode_takes_operands(operation->opcode, 1, count))
+      opcode_info(operation->opcode)->variadic ||
+      !opcode_takes_operands(operation->opcode, 1, count))
     return false;
   Type types[OPCODE_MAX_TYPES] = {operation->results->type};
   for (uint32_t i = 1; i < count; i++) {

@@ -11,8 +11,9 @@ static Datum is_at_least(const Call *call) {
   Type types[RULE_MAX_ARGUMENTS] = {0};
   for (uint32_t i = 1; i < call->expr->argument_count; i++)
     types[i - 1] = call->arguments[i].type;
-  Legality legality = answers_legality(answers_of(call), function_of(call),
-                                       call->arguments[0].opcode, types, call->expr->argument_count - 1);
+  Legality legality =
+      answers_legality(answers_of(call), function_of(call), call->arguments[0].opcode, types,
+                       call->expr->argument_count - 1);
   return datum_truth((int)legality >= call_variant(call));
 }
 
@@ -35,20 +36,21 @@ static Datum big_endian(const Call *call) {
   return datum_truth(function_is_big_endian(function_of(call)));
 }
 static Datum non_integral(const Call *call) {
-  return datum_truth(function_is_non_integral_space(function_of(call), first_type(call).address_space));
+  return datum_truth(
+      function_is_non_integral_space(function_of(call), first_type(call).address_space));
 }
 static Datum true_value(const Call *call) {
   return datum_number(answers_true_value(answers_of(call), type_is_vector(first_type(call))));
 }
 static Datum shift_amount_type(const Call *call) {
-  return (Datum){.type =
-                     answers_shift_amount_type(answers_of(call), function_of(call), first_type(call))};
+  return (Datum){
+      .type = answers_shift_amount_type(answers_of(call), function_of(call), first_type(call))};
 }
 
 static Datum ask(const Call *call) {
   Type second = call->expr->argument_count > 1 ? call->arguments[1].type : NO_TYPE;
-  return datum_truth(
-      answers_say(answers_of(call), function_of(call), call_variant(call), first_type(call), second));
+  return datum_truth(answers_say(answers_of(call), function_of(call), call_variant(call),
+                                 first_type(call), second));
 }
 
 #define QUESTION_1(name, constant) BUILTIN(name "(T)", "t", TRUTH, NOTHING, ask, ASKED, constant),
@@ -64,9 +66,8 @@ const Builtin TARGET_BUILTINS[] = {
             "the opcode is legal with these types, one for each type index", LEGALITY_LEGAL),
     BUILTIN("legal_or_custom(OPCODE, T...)", "ot+", TRUTH, NOTHING, is_at_least,
             "it is legal, or the target has its own way to make it so", LEGALITY_CUSTOM),
-    BUILTIN("supported(OPCODE, T...)", "ot+", TRUTH, NOTHING, is_at_least,
-            "the legalizer could handle it", LEGALITY_LOWERED),
-    HINT("constant_allowed(T)", "t", TRUTH, constant_allowed, "a constant or splat of T is allowed"),
+    HINT("constant_allowed(T)", "t", TRUTH, constant_allowed,
+         "a constant or splat of T is allowed"),
     HINT("before_legalizer", "", TRUTH, before_legalizer, "the pass runs before the legalizer"),
     HINT("optimizes_size", "", TRUTH, optimizes_size, "the function is optsize or minsize"),
     HINT("minimizes_size", "", TRUTH, minimizes_size, "the function is minsize"),

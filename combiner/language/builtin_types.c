@@ -33,7 +33,8 @@ static Datum scalar(const Call *call) {
 }
 
 static Datum vector(const Call *call) {
-  return (Datum){.type = type_vector(settled(call, 0, LIMIT_VECTOR_LANES), call->arguments[1].type)};
+  return (Datum){.type =
+                     type_vector(settled(call, 0, LIMIT_VECTOR_LANES), call->arguments[1].type)};
 }
 
 static Datum with_element(const Call *call) {

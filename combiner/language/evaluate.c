@@ -93,7 +93,8 @@ static Term floats_equal(Evaluation *evaluation, Datum a, Datum b) {
 
 // Gives both the width of the constant, or of the wider constant.
 static void align_as_bits(Evaluation *evaluation, Kind kind_a, Datum *a, Kind kind_b, Datum *b) {
-  uint32_t width = MAX(kind_a == KIND_BITS ? a->term.width : 0, kind_b == KIND_BITS ? b->term.width : 0);
+  uint32_t width =
+      MAX(kind_a == KIND_BITS ? a->term.width : 0, kind_b == KIND_BITS ? b->term.width : 0);
   a->term = datum_as_bits(evaluation, kind_a, *a, width);
   b->term = datum_as_bits(evaluation, kind_b, *b, width);
 }
@@ -101,7 +102,8 @@ static void align_as_bits(Evaluation *evaluation, Kind kind_a, Datum *a, Kind ki
 static Term integers_equal(Evaluation *evaluation, Kind kind_a, Datum a, Kind kind_b, Datum b) {
   Domain *domain = evaluation->domain;
   if (kind_a != kind_b) {
-    Term bits = kind_a == KIND_BITS ? a.term : b.term, number = kind_a == KIND_BITS ? b.term : a.term;
+    Term bits = kind_a == KIND_BITS ? a.term : b.term,
+         number = kind_a == KIND_BITS ? b.term : a.term;
     if (term_is_constant(number) && needed_width(number) <= bits.width)
       return term_eq(domain, bits, term_sext(domain, number, bits.width));
     return term_or(domain, numbers_equal(domain, bits, number),
@@ -247,8 +249,8 @@ static Datum evaluate_variable(Evaluation *evaluation, const Expr *expr) {
     return *datum;
   uint32_t index = evaluation->index;
   if (expr->op == EXPR_ELEMENT && datum->list.count)
-    index = evaluation_settle_number(evaluation, expr, evaluate(evaluation, expr->arguments[0]).term,
-                                     0, datum->list.count - 1);
+    index = evaluation_settle_number(
+        evaluation, expr, evaluate(evaluation, expr->arguments[0]).term, 0, datum->list.count - 1);
   return index < datum->list.count ? datum->list.items[index] : evaluation_fail(evaluation, expr);
 }
 

@@ -90,7 +90,8 @@ const Clause *evaluate_clauses(Evaluation *evaluation, const Clauses *clauses);
 
 // Gives the constant that a term is, or is chosen to be.
 Int evaluation_settle(Evaluation *evaluation, Term term);
-// The same for a number that must lie in a range; if it does not, `expr` fails and this gives `least`.
+// The same for a number that must lie in a range; if it does not, `expr` fails and this gives
+// `least`.
 uint32_t evaluation_settle_number(Evaluation *evaluation, const Expr *expr, Term number,
                                   uint32_t least, uint32_t most);
 // The count of a repetition.
@@ -109,9 +110,7 @@ Term datum_as_bits(Evaluation *evaluation, Kind kind, Datum datum, uint32_t widt
 // A float in that format. False unless it has the format or is a literal that converts exactly.
 bool datum_as_float(Evaluation *evaluation, Datum datum, FloatFormat format, Term *bits);
 
-static inline Datum datum_truth(bool holds) {
-  return (Datum){.term = term_bool(holds)};
-}
+static inline Datum datum_truth(bool holds) { return (Datum){.term = term_bool(holds)}; }
 static inline Datum datum_number(int64_t number) {
   return (Datum){.term = term_word(INT_WORD_BITS, (uint64_t)number)};
 }

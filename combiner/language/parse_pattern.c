@@ -9,12 +9,9 @@ typedef struct SearchWord {
 enum { SEARCH_REACH = SEARCH_DIRECT | SEARCH_COPIES | SEARCH_CASTS | SEARCH_ANYEXT };
 
 static const SearchWord SEARCH_WORDS[] = {
-    {"direct", .reach = SEARCH_DIRECT},
-    {"via_copies", .reach = SEARCH_COPIES},
-    {"via_anyext", .reach = SEARCH_ANYEXT},
-    {"scalar", .shape = SEARCH_SCALAR},
-    {"splat", .shape = SEARCH_SPLAT},
-    {"loose", .shape = SEARCH_UNDEF},
+    {"direct", .reach = SEARCH_DIRECT},     {"via_copies", .reach = SEARCH_COPIES},
+    {"via_anyext", .reach = SEARCH_ANYEXT}, {"scalar", .shape = SEARCH_SCALAR},
+    {"splat", .shape = SEARCH_SPLAT},       {"loose", .shape = SEARCH_UNDEF},
 };
 
 // opcode = OPCODE | NAME
@@ -72,7 +69,8 @@ void parse_loop(Parser *parser) {
   } while (!parser_accept(parser, "in"));
   do {
     if (loop_row_count(&loop) == RULE_MAX_ROWS)
-      parser_fail(parser, parser_position(parser), "a loop may have at most %d rows", RULE_MAX_ROWS);
+      parser_fail(parser, parser_position(parser), "a loop may have at most %d rows",
+                  RULE_MAX_ROWS);
     for (uint32_t column = 0; column < loop.width; column++) {
       if (loop.width > 1)
         parser_expect(parser, column ? "," : "(");
@@ -220,7 +218,8 @@ static void parse_def(Parser *parser, PatternLine *line) {
   parse_operand(parser, line, SLOT_REGISTER, true);
   const PatternOperand *def = &vec_last(&line->operands);
   if (def->value < known)
-    parser_fail(parser, def->text.data, "this register is defined or used above; a def comes first");
+    parser_fail(parser, def->text.data,
+                "this register is defined or used above; a def comes first");
   parser->variables[def->value].line = parser->form->lines.count;
   line->def_count++;
 }
@@ -305,7 +304,8 @@ void parser_finish_pattern(Parser *parser) {
                 "the last line is the root, which is one instruction, matched directly");
   uint64_t used = 0;
   for (PatternLine *line = &vec_last(&form->lines); line >= form->lines.items; line--) {
-    while (line->anchor < line->def_count && !(used >> line->operands.items[line->anchor].value & 1))
+    while (line->anchor < line->def_count &&
+           !(used >> line->operands.items[line->anchor].value & 1))
       line->anchor++;
     if (line->anchor == line->def_count && line != form_root(form))
       parser_fail(parser, line->text.data,

@@ -32,7 +32,8 @@ static bool is_root_result(const Parser *parser, const Expr *expr) {
 static void check_redefinition(ArmParser *reader, const Expr *def) {
   Parser *parser = reader->parser;
   const Variable *variable = &parser->variables[def->variable];
-  if (variable->line == NO_VARIABLE || (def->op == EXPR_VARIABLE && reader->redefined >> def->variable & 1))
+  if (variable->line == NO_VARIABLE ||
+      (def->op == EXPR_VARIABLE && reader->redefined >> def->variable & 1))
     parser_fail(parser, def->text.data, "'%.*s' is already defined", STR_ARG(def->text));
   const PatternLine *line = &parser->form->lines.items[variable->line];
   bool is_editable = reader->arm.style == STYLE_IN_PLACE && line->one_use && !line->via_copies &&
@@ -136,7 +137,8 @@ static const Expr *parse_flags(Parser *parser) {
   Flags named = parse_flag_names(parser);
   if (!named)
     return NULL;
-  Expr *flags = expr_new(parser, EXPR_LITERAL, KIND_BITS, parser_text_since(parser, start), NULL, 0);
+  Expr *flags =
+      expr_new(parser, EXPR_LITERAL, KIND_BITS, parser_text_since(parser, start), NULL, 0);
   flags->integer = int_small(FLAG_BIT_COUNT, named);
   return flags;
 }

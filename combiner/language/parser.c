@@ -70,10 +70,10 @@ uint8_t parser_add_variable(Parser *parser, Str name, Kind kind, bool is_list) {
 
 const char *kind_description(Kind kind) {
   static const char *const DESCRIPTIONS[] = {
-      [KIND_TRUTH] = "a condition",  [KIND_NUMBER] = "a number",
-      [KIND_BITS] = "a constant",    [KIND_FLOAT] = "a float constant",
-      [KIND_TYPE] = "a type",        [KIND_VALUE] = "a register",
-      [KIND_OPCODE] = "an opcode",   [KIND_PREDICATE] = "a predicate",
+      [KIND_TRUTH] = "a condition", [KIND_NUMBER] = "a number",
+      [KIND_BITS] = "a constant",   [KIND_FLOAT] = "a float constant",
+      [KIND_TYPE] = "a type",       [KIND_VALUE] = "a register",
+      [KIND_OPCODE] = "an opcode",  [KIND_PREDICATE] = "a predicate",
   };
   return DESCRIPTIONS[kind];
 }

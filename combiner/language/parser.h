@@ -37,7 +37,7 @@ typedef struct Parser {
   Variable variables[RULE_MAX_VARIABLES]; // the form's, until it is complete
   const Expansion *expansion;             // or NULL
   Repetition *repetition;                 // or NULL
-  uint64_t out_of_scope; // variables of earlier arms
+  uint64_t out_of_scope;                  // variables of earlier arms
   uint32_t depth;
 } Parser;
 

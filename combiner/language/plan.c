@@ -108,7 +108,8 @@ static const Slot *slot_of(const Step *step, uint32_t index, uint32_t count) {
 }
 
 // The type that a type index has when no operand tells, from those that are known.
-static Type usual_type(const Step *step, uint32_t index, const Type *types, uint32_t operand_count) {
+static Type usual_type(const Step *step, uint32_t index, const Type *types,
+                       uint32_t operand_count) {
   const TypeRule *rules = opcode_info(step->opcode)->types;
   Type other = types[index == 0 ? 1 : 0];
   uint32_t relations = rules[MAX(index, 1U)].relations;
@@ -120,8 +121,8 @@ static Type usual_type(const Step *step, uint32_t index, const Type *types, uint
     return type_vector(operand_count - 1, other);
   if (relations & (RELATION_SAME_ELEMENT | RELATION_USUALLY_ELEMENT))
     return rules[index].shapes == SHAPE_SCALAR ? type_element(other) : NO_TYPE;
-  bool is_amount = index > 0 && rules[index].elements == ELEMENT_INTEGER &&
-                   !(relations & ~RELATION_SAME_LANES);
+  bool is_amount =
+      index > 0 && rules[index].elements == ELEMENT_INTEGER && !(relations & ~RELATION_SAME_LANES);
   return is_amount ? type_with_bits(other, other.bits) : NO_TYPE;
 }
 
@@ -164,7 +165,8 @@ static bool check_types(Planner *planner, const Step *step, const Type *types, u
   bool has_parts = info->variadic != VARIADIC_NONE;
   if (opcode_accepts_types(step->opcode, types, TYPES_VALID, NULL) &&
       (!has_parts || opcode_part_count(step->opcode, types) == count - 1) &&
-      (step->opcode != G_SHUFFLE_VECTOR || type_lane_count(types[0]) + info->slot_count - 1 == count))
+      (step->opcode != G_SHUFFLE_VECTOR ||
+       type_lane_count(types[0]) + info->slot_count - 1 == count))
     return true;
   Buf list = {0};
   for (uint32_t i = 0; i < info->type_count; i++)
@@ -274,7 +276,8 @@ static uint8_t edited_line(const Planner *planner, const Step *step, uint32_t de
 
 static bool plan_build(Planner *planner, uint32_t line_count) {
   Evaluation *evaluation = planner->evaluation;
-  Step step = {planner->action, evaluate(evaluation, planner->action->opcode).opcode, .edited = NULL};
+  Step step = {planner->action, evaluate(evaluation, planner->action->opcode).opcode,
+               .edited = NULL};
   Pendings operands = {0};
   Places defs = {0};
   unfold(planner, line_count, &operands, &defs);
@@ -285,7 +288,8 @@ static bool plan_build(Planner *planner, uint32_t line_count) {
   uint32_t slot_count = operands.count;
   if (step.opcode == G_SHUFFLE_VECTOR)
     slot_count = MIN(slot_count, opcode_info(step.opcode)->slot_count);
-  if (!opcode_suits_rules(step.opcode) || !opcode_takes_operands(step.opcode, defs.count, slot_count))
+  if (!opcode_suits_rules(step.opcode) ||
+      !opcode_takes_operands(step.opcode, defs.count, slot_count))
     return fault(planner, "a rule cannot build %s with %u result(s) and %u operand(s)",
                  opcode_name(step.opcode), defs.count, operands.count - defs.count);
   Type types[OPCODE_MAX_TYPES] = {0};

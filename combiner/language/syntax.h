@@ -219,7 +219,7 @@ typedef struct RuleSet {
 // Adds a file's rules. A rule of a user's file takes the place of a built-in one of the same name.
 // The source must outlive the set. False after reporting the first error.
 bool rules_read(RuleSet *set, const Source *source, bool is_built_in, Diags *diags);
-const Rule *rules_find(const RuleSet *set, Str name);   // or NULL
+const Rule *rules_find(const RuleSet *set, Str name);        // or NULL
 const Group *rules_find_group(const RuleSet *set, Str name); // or NULL
 void rules_free(RuleSet *set);
 
