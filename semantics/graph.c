@@ -42,16 +42,11 @@ static unsigned holdings(const Node *content) {
   case TERM_UDIV:
   case TERM_UREM:
   case TERM_SDIV:
-  case TERM_SREM:
-    return holds | HOLDS_PRODUCT;
-  case TERM_FLOAT:
-    return holds | HOLDS_FLOAT;
-  case TERM_FROZEN:
-    return (holds & ~HOLDS_UNDEF) | HOLDS_FROZEN;
-  case TERM_APPLY:
-    return holds | HOLDS_VARIABLE | HOLDS_APPLICATION;
-  default:
-    return holds;
+  case TERM_SREM: return holds | HOLDS_PRODUCT;
+  case TERM_FLOAT: return holds | HOLDS_FLOAT;
+  case TERM_FROZEN: return (holds & ~HOLDS_UNDEF) | HOLDS_FROZEN;
+  case TERM_APPLY: return holds | HOLDS_VARIABLE | HOLDS_APPLICATION;
+  default: return holds;
   }
 }
 

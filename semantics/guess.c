@@ -38,7 +38,7 @@ Guess *guess_in_order(Domain *d) {
   Guess *guess = new_guess(d);
   const Terms *choices = &graph_of(d)->choices;
   Map next_by_width = {0};
-  vec_each(choice, choices) {
+  vec_each (choice, choices) {
     if (!is_open(*choice))
       continue;
     uint64_t *next = &map_slot_number(d->arena, &next_by_width, choice->width)->number;
@@ -54,12 +54,12 @@ Guess *guess_in_order(Domain *d) {
 Guess *guess_from_model(Domain *d, Model *choices, Model *failure) {
   Guess *guess = new_guess(d);
   Map by_value = {0};
-  vec_each(choice, &graph_of(d)->choices) {
+  vec_each (choice, &graph_of(d)->choices) {
     Int value = is_open(*choice) ? int_small(1, 0) : model_value(d, failure, *choice);
     if (!int_is_zero(value))
       map_slot_number(d->arena, &by_value, int_hash(value))->pointer = choice;
   }
-  vec_each(choice, &graph_of(d)->choices) {
+  vec_each (choice, &graph_of(d)->choices) {
     if (!is_open(*choice))
       continue;
     Int value = model_value(d, choices, *choice);
@@ -104,8 +104,8 @@ static bool want_alike(Search *s, const Node *node, Term wanted) {
   if (commutes && node->operand_count > 1 &&
       (term_identical(x[0], y[1]) || term_identical(x[1], y[0])))
     SWAP(y[0], y[1]);
-  bool invertible = node->op == TERM_ADD || node->op == TERM_SUB || node->op == TERM_XOR ||
-                    node->op == TERM_ITE;
+  bool invertible =
+      node->op == TERM_ADD || node->op == TERM_SUB || node->op == TERM_XOR || node->op == TERM_ITE;
   for (unsigned i = 0; i < node->operand_count; i++)
     if (x[i].width != y[i].width || (invertible && !is_open(x[i]) && !term_identical(x[i], y[i])))
       return false;
@@ -144,21 +144,15 @@ static void want_of_operands(Search *s, const Node *node, uint32_t low, Term wan
   switch (node->op) {
   case TERM_ADD:
   case TERM_SUB:
-  case TERM_XOR:
-    want_by_inverse(s, node, low, wanted);
-    break;
+  case TERM_XOR: want_by_inverse(s, node, low, wanted); break;
   case TERM_AND:
   case TERM_OR:
   case TERM_ANY_NAN:
     want(s, x[1], low, wanted);
     want(s, x[0], low, wanted);
     break;
-  case TERM_CONCAT:
-    want_of_concat(s, x, low, wanted);
-    break;
-  case TERM_EXTRACT:
-    want(s, x[0], low + node->detail, wanted);
-    break;
+  case TERM_CONCAT: want_of_concat(s, x, low, wanted); break;
+  case TERM_EXTRACT: want(s, x[0], low + node->detail, wanted); break;
   case TERM_SEXT:
     if (low < x[0].width)
       want(s, x[0], low, term_extract(d, wanted, 0, MIN(wanted.width, x[0].width - low)));
@@ -170,8 +164,7 @@ static void want_of_operands(Search *s, const Node *node, uint32_t low, Term wan
       want(s, x[0], 0,
            term_eq(d, term_extract(d, graph_rewrite(s->guess, x[1]), low, wanted.width), wanted));
     break;
-  default:
-    break;
+  default: break;
   }
 }
 
@@ -192,7 +185,8 @@ static void want(Search *s, Term a, uint32_t low, Term wanted) {
 
 Guess *guess_from_results(Domain *d, const Claim *claim) {
   Search search = {.d = d, .guess = new_guess(d)};
-  vec_each(pair, &claim->pairs) if (!is_open(pair->after.bits))
+  vec_each (pair, &claim->pairs)
+    if (!is_open(pair->after.bits))
       want(&search, pair->before.bits, 0, pair->after.bits);
   return search.guess;
 }

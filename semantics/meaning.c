@@ -84,7 +84,8 @@ static Term apply_by_lane(Domain *d, const Operation *operation, const Meaning *
     Term bits = meaning->lane(&step);
     results[0].lanes[lane] = (Lane){bits, step.poison};
     if (operation->result_count > 1)
-      results[1].lanes[MIN(lane, value_lane_count(results[1]) - 1)] = (Lane){step.second, step.poison};
+      results[1].lanes[MIN(lane, value_lane_count(results[1]) - 1)] =
+          (Lane){step.second, step.poison};
   }
   return step.undefined;
 }

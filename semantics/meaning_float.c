@@ -206,8 +206,9 @@ static Term compare(Step *s) {
     return step_truth(s, term_float_compare(d, format, a, b, s->x[0].word), s->width);
   Term holds = term_bool(false);
   for (unsigned i = 0; i < ORDER_BITS; i++)
-    holds = term_or(
-        d, holds, term_and(d, term_bit(d, s->x[0], i), term_float_compare(d, format, a, b, 1U << i)));
+    holds =
+        term_or(d, holds,
+                term_and(d, term_bit(d, s->x[0], i), term_float_compare(d, format, a, b, 1U << i)));
   return step_truth(s, holds, s->width);
 }
 
@@ -318,6 +319,7 @@ const Meaning FLOAT_MEANINGS[OPCODE_TARGET_FIRST] = {
 
     [G_FCMP] = {compare, .hazards = BITWISE},
     [G_IS_FPCLASS] = {is_in_class, .hazards = BITWISE},
-    [G_SELECT] = {select_lane, .hazards = "Poison only if the condition or the chosen operand is, or "
-                                          "if nnan or ninf rules the result out."},
+    [G_SELECT] = {select_lane, .hazards =
+                                   "Poison only if the condition or the chosen operand is, or "
+                                   "if nnan or ninf rules the result out."},
 };

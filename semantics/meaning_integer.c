@@ -84,7 +84,8 @@ static Term distance(Step *s) {
 static Term mean(Step *s) {
   Domain *d = s->d;
   Term sum = term_add(d, extend(s, s->x[0], s->width + 1), extend(s, s->x[1], s->width + 1));
-  return term_extract(d, term_add(d, sum, term_like(d, sum, !!(s->variant & CEILING))), 1, s->width);
+  return term_extract(d, term_add(d, sum, term_like(d, sum, !!(s->variant & CEILING))), 1,
+                      s->width);
 }
 
 static Term extreme(Step *s) {
@@ -305,26 +306,16 @@ static Term freeze(Step *s) {
 
 static Term compare_as(Domain *d, Predicate predicate, Term a, Term b) {
   switch (predicate) {
-  case ICMP_EQ:
-    return term_eq(d, a, b);
-  case ICMP_NE:
-    return term_ne(d, a, b);
-  case ICMP_ULT:
-    return term_ult(d, a, b);
-  case ICMP_ULE:
-    return term_ule(d, a, b);
-  case ICMP_UGT:
-    return term_ult(d, b, a);
-  case ICMP_UGE:
-    return term_ule(d, b, a);
-  case ICMP_SLT:
-    return term_slt(d, a, b);
-  case ICMP_SLE:
-    return term_sle(d, a, b);
-  case ICMP_SGT:
-    return term_slt(d, b, a);
-  default:
-    return term_sle(d, b, a);
+  case ICMP_EQ: return term_eq(d, a, b);
+  case ICMP_NE: return term_ne(d, a, b);
+  case ICMP_ULT: return term_ult(d, a, b);
+  case ICMP_ULE: return term_ule(d, a, b);
+  case ICMP_UGT: return term_ult(d, b, a);
+  case ICMP_UGE: return term_ule(d, b, a);
+  case ICMP_SLT: return term_slt(d, a, b);
+  case ICMP_SLE: return term_sle(d, a, b);
+  case ICMP_SGT: return term_slt(d, b, a);
+  default: return term_sle(d, b, a);
   }
 }
 
@@ -465,7 +456,8 @@ const Meaning INTEGER_MEANINGS[OPCODE_TARGET_FIRST] = {
     [G_CTLZ] = {.lane = count_zeros},
     [G_CTTZ] = {count_zeros, .variant = RIGHT},
     [G_CTLZ_ZERO_UNDEF] = {count_zeros, .variant = ZERO_IS_POISON, "Poison if src is zero."},
-    [G_CTTZ_ZERO_UNDEF] = {count_zeros, .variant = RIGHT | ZERO_IS_POISON, "Poison if src is zero."},
+    [G_CTTZ_ZERO_UNDEF] = {count_zeros, .variant = RIGHT | ZERO_IS_POISON,
+                           "Poison if src is zero."},
     [G_ASSERT_ZEXT] = {assert_extended, .hazards = ASSERTS},
     [G_ASSERT_SEXT] = {assert_extended, .variant = SIGNED, ASSERTS},
     [G_ASSERT_ALIGN] = {assert_aligned, .hazards = ASSERTS},
@@ -473,8 +465,9 @@ const Meaning INTEGER_MEANINGS[OPCODE_TARGET_FIRST] = {
     [G_ICMP] = {compare, .hazards = "Poison if it has samesign and the operands' signs differ."},
     [G_UCMP] = {.lane = compare_three_way},
     [G_SCMP] = {compare_three_way, .variant = SIGNED},
-    [G_PTR_ADD] = {pointer_add, .hazards = "Poison if it has nuw and wraps with offset unsigned, "
-                                           "has nusw or inbounds and wraps with offset signed, or "
-                                           "has inbounds and leaves its half of the address space."},
+    [G_PTR_ADD] = {pointer_add, .hazards =
+                                    "Poison if it has nuw and wraps with offset unsigned, "
+                                    "has nusw or inbounds and wraps with offset signed, or "
+                                    "has inbounds and leaves its half of the address space."},
     [G_PTRMASK] = {.lane = pointer_mask},
 };

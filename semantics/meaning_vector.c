@@ -46,9 +46,9 @@ static void merge(Domain *d, const Operation *op, unsigned variant) {
   Lane *whole = op->results->lanes;
   for (uint32_t i = 0; i < op->operand_count; i++) {
     Lane part = slice(d, op->operands[i], 0, type_bits(op->operands[i].type), false);
-    *whole = i ? (Lane){term_concat(d, part.bits, whole->bits),
-                        term_or(d, part.poison, whole->poison)}
-               : part;
+    *whole =
+        i ? (Lane){term_concat(d, part.bits, whole->bits), term_or(d, part.poison, whole->poison)}
+          : part;
   }
 }
 

@@ -77,16 +77,13 @@ Term partial_make(Domain *d, const Node *content) {
   case TERM_SUB:
     return from_extremes(d, term_sub(d, a.ones, greatest(d, b)),
                          term_sub(d, greatest(d, a), b.ones), a, b);
-  case TERM_MUL:
-    return multiply(d, a, b);
+  case TERM_MUL: return multiply(d, a, b);
   case TERM_EQ: {
     Term differ = term_and_not(d, term_xor(d, a.ones, b.ones), term_or(d, a.unknown, b.unknown));
     return between(d, term_bool(false), term_is_zero(d, differ));
   }
-  case TERM_ULT:
-    return less_than(d, a, b);
-  case TERM_SLT:
-    return less_than(d, flip_sign(d, a), flip_sign(d, b));
+  case TERM_ULT: return less_than(d, a, b);
+  case TERM_SLT: return less_than(d, flip_sign(d, a), flip_sign(d, b));
   case TERM_CONCAT:
     return partial_term(d, term_concat(d, a.ones, b.ones), term_concat(d, a.unknown, b.unknown));
   case TERM_SHL:
@@ -96,11 +93,8 @@ Term partial_make(Domain *d, const Node *content) {
                                                   : partial_unknown(d, content->width);
   case TERM_BIT_REVERSE:
   case TERM_EXTRACT:
-  case TERM_SEXT:
-    return move_bits(d, *content, a);
-  case TERM_ITE:
-    return either(d, b, partial_of(d, content->operands[2]));
-  default:
-    return partial_unknown(d, content->width);
+  case TERM_SEXT: return move_bits(d, *content, a);
+  case TERM_ITE: return either(d, b, partial_of(d, content->operands[2]));
+  default: return partial_unknown(d, content->width);
   }
 }

@@ -177,10 +177,8 @@ enum { WIDEST_SPLIT = 2048 };
 static Term simplify_extract(Domain *d, Term a, uint32_t low, uint32_t width) {
   const Term *x = a.node->operands;
   switch (a.node->op) {
-  case TERM_EXTRACT:
-    return term_extract(d, x[0], low + a.node->detail, width);
-  case TERM_CONCAT:
-    return width <= WIDEST_SPLIT ? extract_from_concat(d, a, low, width) : NO_TERM;
+  case TERM_EXTRACT: return term_extract(d, x[0], low + a.node->detail, width);
+  case TERM_CONCAT: return width <= WIDEST_SPLIT ? extract_from_concat(d, a, low, width) : NO_TERM;
   case TERM_SEXT:
     low = MIN(low, x[0].width - 1);
     return term_sext(d, term_extract(d, x[0], low, MIN(width, x[0].width - low)), width);
@@ -194,8 +192,7 @@ static Term simplify_extract(Domain *d, Term a, uint32_t low, uint32_t width) {
         return mask;
     }
     return NO_TERM;
-  default:
-    return NO_TERM;
+  default: return NO_TERM;
   }
 }
 
@@ -226,43 +223,30 @@ static Term simplify(Domain *d, Node *content) {
   Term a = content->operands[0];
   Term b = content->operands[1];
   switch (content->op) {
-  case TERM_ADD:
-    return simplify_add(d, a, b);
-  case TERM_SUB:
-    return simplify_sub(d, a, b);
-  case TERM_MUL:
-    return simplify_mul(d, a, b);
+  case TERM_ADD: return simplify_add(d, a, b);
+  case TERM_SUB: return simplify_sub(d, a, b);
+  case TERM_MUL: return simplify_mul(d, a, b);
   case TERM_AND:
-  case TERM_OR:
-    return simplify_and_or(d, content->op, a, b);
-  case TERM_XOR:
-    return simplify_xor(d, a, b);
-  case TERM_EQ:
-    return simplify_eq(d, a, b);
+  case TERM_OR: return simplify_and_or(d, content->op, a, b);
+  case TERM_XOR: return simplify_xor(d, a, b);
+  case TERM_EQ: return simplify_eq(d, a, b);
   case TERM_ULT:
   case TERM_SLT:
     return term_identical(a, b) || (content->op == TERM_ULT && is_zero(b)) ? term_bool(false)
                                                                            : NO_TERM;
-  case TERM_UDIV:
-    return is_power_of_two(b) ? term_lshr(d, a, exponent_of(d, b)) : NO_TERM;
+  case TERM_UDIV: return is_power_of_two(b) ? term_lshr(d, a, exponent_of(d, b)) : NO_TERM;
   case TERM_UREM:
     return is_power_of_two(b) ? term_and(d, a, term_sub(d, b, term_like(d, b, 1))) : NO_TERM;
-  case TERM_SDIV:
-    return is_one(b) ? a : NO_TERM;
+  case TERM_SDIV: return is_one(b) ? a : NO_TERM;
   case TERM_SHL:
   case TERM_LSHR:
-  case TERM_ASHR:
-    return simplify_shift(d, content->op, a, b);
-  case TERM_CONCAT:
-    return simplify_concat(d, a, b);
-  case TERM_EXTRACT:
-    return simplify_extract(d, a, content->detail, content->width);
+  case TERM_ASHR: return simplify_shift(d, content->op, a, b);
+  case TERM_CONCAT: return simplify_concat(d, a, b);
+  case TERM_EXTRACT: return simplify_extract(d, a, content->detail, content->width);
   case TERM_SEXT:
     return term_as(a, TERM_SEXT) ? term_sext(d, a.node->operands[0], content->width) : NO_TERM;
-  case TERM_ITE:
-    return simplify_ite(d, content->operands);
-  default:
-    return NO_TERM;
+  case TERM_ITE: return simplify_ite(d, content->operands);
+  default: return NO_TERM;
   }
 }
 

@@ -52,7 +52,8 @@ static bool read_value(Encoder *e, Z3_model model, Term term, Term *value) {
     return false;
   const char *digits = Z3(get_numeral_string, numeral);
   Int number;
-  if (!digits || !int_parse(e->d->arena, digits, strlen(digits), DECIMAL, term.width, &number, NULL))
+  if (!digits ||
+      !int_parse(e->d->arena, digits, strlen(digits), DECIMAL, term.width, &number, NULL))
     return false;
   *value = term_from_int(number);
   return true;
@@ -65,7 +66,7 @@ static Model *read_model(Encoder *e, Z3_solver solver) {
   if (!found)
     return model;
   Z3(model_inc_ref, found);
-  vec_each(leaf, &e->leaves) {
+  vec_each (leaf, &e->leaves) {
     Term *value = arena_new(arena, Term);
     Term argument;
     if (!read_value(e, found, *leaf, value))
@@ -82,7 +83,8 @@ static Model *read_model(Encoder *e, Z3_solver solver) {
 
 static Z3_ast for_all_before(Encoder *e, Z3_ast body) {
   VEC(Z3_app) bound = {0};
-  vec_each(leaf, &e->leaves) if (leaf->node->op == TERM_VARIABLE && term_holds(*leaf) & HOLDS_BEFORE)
+  vec_each (leaf, &e->leaves)
+    if (leaf->node->op == TERM_VARIABLE && term_holds(*leaf) & HOLDS_BEFORE)
       vec_push(e->d->arena, &bound, Z3(to_app, encode_bits(e, *leaf)));
   return bound.count ? Z3(mk_forall_const, 0, bound.count, bound.items, 0, NULL, body) : body;
 }

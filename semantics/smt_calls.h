@@ -1,5 +1,5 @@
-// The part of Z3's C API that is used, as a table that is filled when the library is loaded, and the
-// translation of terms into it. For the smt*.c files alone.
+// The part of Z3's C API that is used, as a table that is filled when the library is loaded, and
+// the translation of terms into it. For the smt*.c files alone.
 #pragma once
 
 #include "semantics/smt.h"
@@ -47,7 +47,7 @@ typedef struct Encoder {
 } Encoder;
 
 // Calls Z3 in the context of the Encoder `e`.
-#define Z3(name, ...) e->calls->name(e->context, ##__VA_ARGS__)
+#define Z3(name, ...) e->calls->name(e->context __VA_OPT__(, ) __VA_ARGS__)
 
 // Writes the operations that Z3 lacks in terms of those that it has.
 Term encode_prepare(Domain *d, Term term);

@@ -16,7 +16,8 @@ static Term count_ones(Domain *d, Term a) {
 static Term count_zeros(Domain *d, Term a, bool leading) {
   Term count = term_u64(d, a.width, a.width);
   for (uint32_t i = a.width; i-- > 0;)
-    count = term_ite(d, term_bit(d, a, leading ? a.width - 1 - i : i), term_u64(d, a.width, i), count);
+    count =
+        term_ite(d, term_bit(d, a, leading ? a.width - 1 - i : i), term_u64(d, a.width, i), count);
   return count;
 }
 
@@ -37,26 +38,19 @@ static Term expand(Rewriter *rewriter, Term original, const Node *node) {
   Domain *d = rewriter->d;
   const Term *x = node->operands;
   switch (node->op) {
-  case TERM_POPCOUNT:
-    return term_zext(d, count_ones(d, x[0]), node->width);
+  case TERM_POPCOUNT: return term_zext(d, count_ones(d, x[0]), node->width);
   case TERM_LEADING_ZEROS:
-  case TERM_TRAILING_ZEROS:
-    return count_zeros(d, x[0], node->op == TERM_LEADING_ZEROS);
-  case TERM_BIT_REVERSE:
-    return reverse_bits(d, x[0]);
-  case TERM_UMULH:
-    return high_product(d, x, term_zext);
-  case TERM_SMULH:
-    return high_product(d, x, term_sext);
-  case TERM_FROZEN:
-    return x[0];
+  case TERM_TRAILING_ZEROS: return count_zeros(d, x[0], node->op == TERM_LEADING_ZEROS);
+  case TERM_BIT_REVERSE: return reverse_bits(d, x[0]);
+  case TERM_UMULH: return high_product(d, x, term_zext);
+  case TERM_SMULH: return high_product(d, x, term_sext);
+  case TERM_FROZEN: return x[0];
   case TERM_ANY_NAN: {
     Term nan = term_ite(d, term_float_is(d, node->detail, x[1], FLOAT_ANY_NAN), x[1],
                         term_from_int(float_default_nan(d->arena, node->detail)));
     return term_ite(d, term_float_is(d, node->detail, x[0], FLOAT_ANY_NAN), nan, x[0]);
   }
-  default:
-    return graph_rebuild(d, original, node);
+  default: return graph_rebuild(d, original, node);
   }
 }
 
@@ -140,16 +134,11 @@ static bool has_float_theory(FloatCall call) {
 static Z3_ast encode_arithmetic(const Encoder *e, FloatOp op, const Z3_ast *x) {
   Z3_ast nearest = rounding(e, ROUND_NEAREST_EVEN);
   switch (op) {
-  case FLOAT_SQRT:
-    return Z3(mk_fpa_sqrt, nearest, x[0]);
-  case FLOAT_ADD:
-    return Z3(mk_fpa_add, nearest, x[0], x[1]);
-  case FLOAT_MUL:
-    return Z3(mk_fpa_mul, nearest, x[0], x[1]);
-  case FLOAT_DIV:
-    return Z3(mk_fpa_div, nearest, x[0], x[1]);
-  default:
-    return Z3(mk_fpa_fma, nearest, x[0], x[1], x[2]);
+  case FLOAT_SQRT: return Z3(mk_fpa_sqrt, nearest, x[0]);
+  case FLOAT_ADD: return Z3(mk_fpa_add, nearest, x[0], x[1]);
+  case FLOAT_MUL: return Z3(mk_fpa_mul, nearest, x[0], x[1]);
+  case FLOAT_DIV: return Z3(mk_fpa_div, nearest, x[0], x[1]);
+  default: return Z3(mk_fpa_fma, nearest, x[0], x[1], x[2]);
   }
 }
 
@@ -160,7 +149,8 @@ static Encoded encode_float(Encoder *e, const Node *node) {
   e->uses_floats = true;
   Z3_ast x[NODE_MAX_OPERANDS] = {0};
   for (unsigned i = 0; i < node->operand_count; i++)
-    x[i] = call.from ? as_number(e, call.from, node->operands[i]) : encode_bits(e, node->operands[i]);
+    x[i] =
+        call.from ? as_number(e, call.from, node->operands[i]) : encode_bits(e, node->operands[i]);
   Encoded result = {.format = call.to};
   if (call.kind == CALL_APPLY)
     result.number = encode_arithmetic(e, call.how, x);
@@ -193,11 +183,11 @@ static Encoded encode_binary(Encoder *e, const Node *node) {
     return as_unknown_function(e, node);
   const Z3Calls *z3 = e->calls;
   Z3_ast (*const makers[])(Z3_context, Z3_ast, Z3_ast) = {
-      [TERM_ADD] = z3->mk_bvadd,   [TERM_MUL] = z3->mk_bvmul,   [TERM_AND] = z3->mk_bvand,
-      [TERM_OR] = z3->mk_bvor,     [TERM_XOR] = z3->mk_bvxor,   [TERM_EQ] = z3->mk_eq,
-      [TERM_ULT] = z3->mk_bvult,   [TERM_SLT] = z3->mk_bvslt,   [TERM_SUB] = z3->mk_bvsub,
-      [TERM_UDIV] = z3->mk_bvudiv, [TERM_UREM] = z3->mk_bvurem, [TERM_SDIV] = z3->mk_bvsdiv,
-      [TERM_SREM] = z3->mk_bvsrem, [TERM_SHL] = z3->mk_bvshl,   [TERM_LSHR] = z3->mk_bvlshr,
+      [TERM_ADD] = z3->mk_bvadd,   [TERM_MUL] = z3->mk_bvmul,    [TERM_AND] = z3->mk_bvand,
+      [TERM_OR] = z3->mk_bvor,     [TERM_XOR] = z3->mk_bvxor,    [TERM_EQ] = z3->mk_eq,
+      [TERM_ULT] = z3->mk_bvult,   [TERM_SLT] = z3->mk_bvslt,    [TERM_SUB] = z3->mk_bvsub,
+      [TERM_UDIV] = z3->mk_bvudiv, [TERM_UREM] = z3->mk_bvurem,  [TERM_SDIV] = z3->mk_bvsdiv,
+      [TERM_SREM] = z3->mk_bvsrem, [TERM_SHL] = z3->mk_bvshl,    [TERM_LSHR] = z3->mk_bvlshr,
       [TERM_ASHR] = z3->mk_bvashr, [TERM_CONCAT] = z3->mk_concat};
   Z3_ast a = encode_bits(e, node->operands[0]);
   Z3_ast result = makers[op](e->context, a, encode_bits(e, node->operands[1]));
@@ -208,11 +198,10 @@ static Encoded encode_node(Encoder *e, const Node *node) {
   const Term *x = node->operands;
   switch (node->op) {
   case TERM_VARIABLE:
-    return (Encoded){.bits = Z3(mk_const, Z3(mk_int_symbol, node->id), Z3(mk_bv_sort, node->width))};
-  case TERM_APPLY:
-    return as_unknown_function(e, node);
-  case TERM_FLOAT:
-    return encode_float(e, node);
+    return (Encoded){.bits =
+                         Z3(mk_const, Z3(mk_int_symbol, node->id), Z3(mk_bv_sort, node->width))};
+  case TERM_APPLY: return as_unknown_function(e, node);
+  case TERM_FLOAT: return encode_float(e, node);
   case TERM_EXTRACT:
     return (Encoded){
         .bits = Z3(mk_extract, node->detail + node->width - 1, node->detail, encode_bits(e, x[0]))};
@@ -225,8 +214,7 @@ static Encoded encode_node(Encoder *e, const Node *node) {
     Z3_ast result = Z3(mk_ite, condition, first, as_sort(e, x[2]));
     return node->width == 1 ? (Encoded){.truth = result} : (Encoded){.bits = result};
   }
-  default:
-    return encode_binary(e, node);
+  default: return encode_binary(e, node);
   }
 }
 
@@ -234,7 +222,8 @@ static Term visit(Rewriter *rewriter, Term term, const Node *node) {
   Encoder *e = rewriter->context;
   Arena *arena = e->d->arena;
   Encoded result = encode_node(e, node);
-  map_slot_number(arena, &e->encoded, node->id)->pointer = arena_copy(arena, &result, sizeof result);
+  map_slot_number(arena, &e->encoded, node->id)->pointer =
+      arena_copy(arena, &result, sizeof result);
   if (node->op == TERM_VARIABLE || node->op == TERM_APPLY)
     vec_push(arena, &e->leaves, term);
   return term;

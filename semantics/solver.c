@@ -42,7 +42,8 @@ Term claim_fails(Domain *d, const Claim *claim, Failure failure) {
   if (failure == FAILURE_NONE || failure == FAILURE_UNDEFINED)
     fails = newly_undefined(d, claim);
   if (failure != FAILURE_UNDEFINED)
-    vec_each(pair, &claim->pairs) fails = term_or(d, fails, pair_fails(d, pair, failure));
+    vec_each (pair, &claim->pairs)
+      fails = term_or(d, fails, pair_fails(d, pair, failure));
   return term_and(d, is_defined(d, claim), fails);
 }
 
@@ -55,7 +56,8 @@ static Term put_model(Rewriter *rewriter, Term original, const Node *rebuilt) {
   if (rebuilt->op == TERM_VARIABLE)
     value = map_find_number(&model->variables, rebuilt->id);
   else if (rebuilt->op == TERM_APPLY && term_is_constant(rebuilt->operands[0]))
-    value = map_find(&model->applications, application_key(d->arena, rebuilt, rebuilt->operands[0]));
+    value =
+        map_find(&model->applications, application_key(d->arena, rebuilt, rebuilt->operands[0]));
   else
     return term_make(d, rebuilt);
   return value ? *(const Term *)value->constant : term_like(d, original, 0);
@@ -78,7 +80,8 @@ static Term put_inputs(Rewriter *rewriter, Term original, const Node *rebuilt) {
 // Keeps only the variables that the old code may choose.
 static Term with_inputs(Domain *d, Model *model, Term term) {
   return graph_rewrite(
-      &(Rewriter){.d = d, .holding = HOLDS_VARIABLE, .replace = put_inputs, .context = model}, term);
+      &(Rewriter){.d = d, .holding = HOLDS_VARIABLE, .replace = put_inputs, .context = model},
+      term);
 }
 
 static Term drop_marks(Rewriter *rewriter, Term original, const Node *rebuilt) {
@@ -97,7 +100,7 @@ static Claim rewrite_claim(Rewriter *rewriter, const Claim *claim) {
   result.assumed = graph_rewrite(rewriter, claim->assumed);
   result.before_undefined = graph_rewrite(rewriter, claim->before_undefined);
   result.after_undefined = graph_rewrite(rewriter, claim->after_undefined);
-  vec_each(old, &claim->pairs) {
+  vec_each (old, &claim->pairs) {
     LanePair pair = *old;
     Term *terms[] = {&pair.when, &pair.before.bits, &pair.before.poison, &pair.after.bits,
                      &pair.after.poison};

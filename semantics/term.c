@@ -10,46 +10,31 @@ static Int high_product(Arena *arena, Int a, Int b, Int (*extend)(Arena *, Int, 
 
 static Int fold_binary(Arena *arena, TermOp op, Int a, Int b) {
   static Int (*const plain[])(Arena *, Int, Int) = {
-      [TERM_ADD] = int_add,   [TERM_MUL] = int_mul,   [TERM_AND] = int_and,
-      [TERM_OR] = int_or,     [TERM_XOR] = int_xor,   [TERM_SUB] = int_sub,
-      [TERM_UDIV] = int_udiv, [TERM_UREM] = int_urem, [TERM_SDIV] = int_sdiv,
+      [TERM_ADD] = int_add,   [TERM_MUL] = int_mul,      [TERM_AND] = int_and,
+      [TERM_OR] = int_or,     [TERM_XOR] = int_xor,      [TERM_SUB] = int_sub,
+      [TERM_UDIV] = int_udiv, [TERM_UREM] = int_urem,    [TERM_SDIV] = int_sdiv,
       [TERM_SREM] = int_srem, [TERM_CONCAT] = int_concat};
   switch (op) {
-  case TERM_UMULH:
-    return high_product(arena, a, b, int_zext);
-  case TERM_SMULH:
-    return high_product(arena, a, b, int_sext);
-  case TERM_EQ:
-    return int_small(1, int_eq(a, b));
-  case TERM_ULT:
-    return int_small(1, int_ult(a, b));
-  case TERM_SLT:
-    return int_small(1, int_slt(a, b));
-  case TERM_SHL:
-    return int_shl(arena, a, int_limited(b, a.width));
-  case TERM_LSHR:
-    return int_lshr(arena, a, int_limited(b, a.width));
-  case TERM_ASHR:
-    return int_ashr(arena, a, int_limited(b, a.width));
-  default:
-    return plain[op](arena, a, b);
+  case TERM_UMULH: return high_product(arena, a, b, int_zext);
+  case TERM_SMULH: return high_product(arena, a, b, int_sext);
+  case TERM_EQ: return int_small(1, int_eq(a, b));
+  case TERM_ULT: return int_small(1, int_ult(a, b));
+  case TERM_SLT: return int_small(1, int_slt(a, b));
+  case TERM_SHL: return int_shl(arena, a, int_limited(b, a.width));
+  case TERM_LSHR: return int_lshr(arena, a, int_limited(b, a.width));
+  case TERM_ASHR: return int_ashr(arena, a, int_limited(b, a.width));
+  default: return plain[op](arena, a, b);
   }
 }
 
 static Int fold_unary(Arena *arena, TermOp op, Int a, uint32_t width, uint32_t low) {
   switch (op) {
-  case TERM_POPCOUNT:
-    return int_from_u64(arena, width, int_popcount(a));
-  case TERM_LEADING_ZEROS:
-    return int_from_u64(arena, width, int_leading_zeros(a));
-  case TERM_TRAILING_ZEROS:
-    return int_from_u64(arena, width, int_trailing_zeros(a));
-  case TERM_BIT_REVERSE:
-    return int_bit_reverse(arena, a);
-  case TERM_EXTRACT:
-    return int_extract(arena, a, low, width);
-  default:
-    return int_sext(arena, a, width);
+  case TERM_POPCOUNT: return int_from_u64(arena, width, int_popcount(a));
+  case TERM_LEADING_ZEROS: return int_from_u64(arena, width, int_leading_zeros(a));
+  case TERM_TRAILING_ZEROS: return int_from_u64(arena, width, int_trailing_zeros(a));
+  case TERM_BIT_REVERSE: return int_bit_reverse(arena, a);
+  case TERM_EXTRACT: return int_extract(arena, a, low, width);
+  default: return int_sext(arena, a, width);
   }
 }
 
@@ -81,22 +66,18 @@ Term term_unary(Domain *d, TermOp op, Term a, uint32_t width, uint32_t low) {
 
 Term term_select(Domain *d, Term condition, Term a, Term b) {
   return make_inconstant(
-      d, &(Node){
-             .op = TERM_ITE, .width = a.width, .operand_count = 3, .operands = {condition, a, b}});
+      d,
+      &(Node){.op = TERM_ITE, .width = a.width, .operand_count = 3, .operands = {condition, a, b}});
 }
 
 Term term_make(Domain *d, const Node *content) {
   const Term *x = content->operands;
   switch (content->op) {
-  case TERM_ITE:
-    return term_ite(d, x[0], x[1], x[2]);
+  case TERM_ITE: return term_ite(d, x[0], x[1], x[2]);
   case TERM_FLOAT:
-  case TERM_ANY_NAN:
-    return term_make_float(d, *content);
-  case TERM_FROZEN:
-    return term_freeze(d, x[0]);
-  case TERM_APPLY:
-    return graph_node(d, content);
+  case TERM_ANY_NAN: return term_make_float(d, *content);
+  case TERM_FROZEN: return term_freeze(d, x[0]);
+  case TERM_APPLY: return graph_node(d, content);
   default:
     return content->op <= TERM_LAST_BINARY
                ? term_binary(d, content->op, x[0], x[1])

@@ -11,8 +11,7 @@ static Term blind_to_nan(Domain *d, Term a, unsigned depth) {
     return a;
   const Term *x = a.node->operands;
   switch (a.node->op) {
-  case TERM_ANY_NAN:
-    return x[0];
+  case TERM_ANY_NAN: return x[0];
   case TERM_ITE:
     return term_ite(d, x[0], blind_to_nan(d, x[1], depth - 1), blind_to_nan(d, x[2], depth - 1));
   case TERM_XOR:
@@ -23,8 +22,7 @@ static Term blind_to_nan(Domain *d, Term a, unsigned depth) {
                ? term_binary(d, a.node->op, blind_to_nan(d, x[0], depth - 1), sign)
                : a;
   }
-  default:
-    return a;
+  default: return a;
   }
 }
 
@@ -81,7 +79,8 @@ Term term_float_is(Domain *d, FloatFormat format, Term a, unsigned classes) {
 
 Term term_float_signals(Domain *d, FloatFormat format, Term a) {
   a = number_of(d, format, a);
-  return term_as(a, TERM_FLOAT) ? term_bool(false) : term_float_is(d, format, a, FLOAT_SIGNALING_NAN);
+  return term_as(a, TERM_FLOAT) ? term_bool(false)
+                                : term_float_is(d, format, a, FLOAT_SIGNALING_NAN);
 }
 
 // An unsigned number that is ordered as the floats are, but with -0 below +0.
@@ -113,23 +112,14 @@ static int64_t clamped_exponent(Int exponent) {
 static Int fold_call(Arena *arena, FloatCall call, uint32_t width, const Int *x) {
   int64_t exponent = 0;
   switch ((FloatCallKind)call.kind) {
-  case CALL_APPLY:
-    return float_apply(arena, call.from, call.how, x);
-  case CALL_ROUND:
-    return float_round(arena, call.from, x[0], call.how);
-  case CALL_CONVERT:
-    return float_convert(arena, call.from, call.to, x[0], call.how);
-  case CALL_FROM_INT:
-    return float_from_int(arena, call.to, x[0], call.how);
-  case CALL_TO_INT:
-    return float_to_int(arena, call.from, x[0], width, call.how, NULL);
-  case CALL_SCALE:
-    return float_scale(arena, call.from, x[0], clamped_exponent(x[1]));
-  case CALL_FRACTION:
-    return float_split(arena, call.from, x[0], &exponent);
-  default:
-    float_split(arena, call.from, x[0], &exponent);
-    return int_small(width, exponent);
+  case CALL_APPLY: return float_apply(arena, call.from, call.how, x);
+  case CALL_ROUND: return float_round(arena, call.from, x[0], call.how);
+  case CALL_CONVERT: return float_convert(arena, call.from, call.to, x[0], call.how);
+  case CALL_FROM_INT: return float_from_int(arena, call.to, x[0], call.how);
+  case CALL_TO_INT: return float_to_int(arena, call.from, x[0], width, call.how, NULL);
+  case CALL_SCALE: return float_scale(arena, call.from, x[0], clamped_exponent(x[1]));
+  case CALL_FRACTION: return float_split(arena, call.from, x[0], &exponent);
+  default: float_split(arena, call.from, x[0], &exponent); return int_small(width, exponent);
   }
 }
 
@@ -197,7 +187,8 @@ Term term_float_any_nan(Domain *d, FloatFormat format, Term a) {
                                  .operands = {a, choice}});
   }
   Term bits = term_or(d, term_xor(d, a, choice), term_from_int(float_infinity(d->arena, format)));
-  return term_ite(d, nan, d->mode == CHOOSE_FIXED ? term_or(d, bits, quiet_bit(d, format)) : bits, a);
+  return term_ite(d, nan, d->mode == CHOOSE_FIXED ? term_or(d, bits, quiet_bit(d, format)) : bits,
+                  a);
 }
 
 static Term call_float(Domain *d, FloatCall call, uint32_t width, const Term *x, unsigned count) {
@@ -232,7 +223,8 @@ static Term fits_integer(Domain *d, FloatFormat format, Term a, uint32_t width, 
   Arena *arena = d->arena;
   Int end = int_one_bit(arena, width + 2, width - is_signed);
   Int least = is_signed ? int_neg(arena, end) : int_zero(arena, end.width);
-  Int below = float_from_int(arena, format, int_add(arena, least, int_all_ones(arena, end.width)), true);
+  Int below =
+      float_from_int(arena, format, int_add(arena, least, int_all_ones(arena, end.width)), true);
   // If least - 1 rounds to least, no float lies between them.
   bool inclusive = int_eq(below, float_from_int(arena, format, least, true)) &&
                    float_classify(format, below) != FLOAT_NEGATIVE_INFINITY;
@@ -252,8 +244,9 @@ Term term_float_to_int(Domain *d, FloatFormat format, Term a, uint32_t width, bo
   }
   *in_range = fits_integer(d, format, a, width, is_signed);
   Term least = is_signed ? term_signed_min(d, width) : term_u64(d, width, 0);
-  Term limit = term_ite(d, term_float_is(d, format, a, FLOAT_ANY_NAN), term_u64(d, width, 0),
-                        term_ite(d, term_sign(d, number_of(d, format, a)), least, term_not(d, least)));
+  Term limit =
+      term_ite(d, term_float_is(d, format, a, FLOAT_ANY_NAN), term_u64(d, width, 0),
+               term_ite(d, term_sign(d, number_of(d, format, a)), least, term_not(d, least)));
   Term whole = call_float(d, CALL(CALL_TO_INT, format, FLOAT_NONE, is_signed), width, &a, 1);
   return term_ite(d, *in_range, whole, limit);
 }
