@@ -1,0 +1,33 @@
+// How every command chooses a pass and its rules: --pass, --rules, --only and --disable.
+// A command that does not declare one of these options gets its default.
+#pragma once
+
+#include "cli/command.h"
+#include "combiner/pass.h"
+
+#define OPTION_PASS                                                                                \
+  { "--pass", "NAME", "the combiner pass (default: " DEFAULT_PASS ")" }
+#define OPTION_RULES                                                                               \
+  { "--rules", "FILE", "add the rules of FILE; may be repeated" }
+#define OPTION_ONLY                                                                                \
+  { "--only", "R,...", "use only these rules or groups" }
+#define OPTION_DISABLE                                                                             \
+  { "--disable", "R,...", "do not use these rules or groups" }
+
+// It must not be moved once loaded.
+typedef struct ChosenRules {
+  RuleSet set;
+  VEC(Source *) sources; // of the user's files
+  Pass *pass;
+} ChosenRules;
+
+// Reads the built-in rules, then those of the files. `pass` stays NULL.
+// Call chosen_rules_free whatever the result.
+bool chosen_rules_read(Invocation *call, Arguments files, ChosenRules *rules);
+// Reads the built-in rules and those of --rules, and makes the pass.
+bool chosen_rules_load(Invocation *call, ChosenRules *rules);
+// First prints the invocation's diagnostics, which may point into the rules.
+void chosen_rules_free(Invocation *call, ChosenRules *rules);
+
+// The entries of every comma-separated list given for the option.
+Names option_names(Invocation *call, const char *name);
