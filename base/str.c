@@ -14,6 +14,13 @@ const char *str_find(Str text, Str needle) {
   return text.size < needle.size ? NULL : memmem(text.data, text.size, needle.data, needle.size);
 }
 
+bool str_is_among(Str word, const char *words) {
+  for (Str rest = str_from(words); rest.size;)
+    if (str_equal(str_cut(&rest, ' '), word))
+      return word.size != 0;
+  return false;
+}
+
 Str str_trim_left(Str text) {
   size_t blanks = 0;
   while (blanks < text.size && char_is_space(text.data[blanks]))

@@ -1,5 +1,7 @@
 #include "mir/field.h"
 
+#include <inttypes.h>
+
 static Field *find_key(const Field *map, Str key) {
   each_field (item, map)
     if (item->key.size == key.size && str_equal(item->key, key))
@@ -25,6 +27,10 @@ uint64_t field_number(const Field *map, const char *key) {
   if (!str_to_u64(text, &value))
     return 0;
   return is_negative ? -value : value;
+}
+
+Field field_of_number(Arena *arena, const char *key, uint64_t number) {
+  return field_scalar(key, str_format(arena, "%" PRIu64, number));
 }
 
 static void unshare_items(Arena *arena, Field *map, uint32_t room) {

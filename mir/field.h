@@ -34,6 +34,7 @@ uint64_t field_number(const Field *map, const char *key); // a negative one in t
 static inline Field field_scalar(const char *key, Str text) {
   return (Field){.key = str_from(key), .text = text};
 }
+Field field_of_number(Arena *arena, const char *key, uint64_t number);
 // Replaces the item that has the same key, or else appends.
 void field_set(Arena *arena, Field *map, Field item);
 void field_remove(Arena *arena, Field *map, const char *key);

@@ -56,6 +56,7 @@ struct Block {
   Str ir_block;             // %ir-block.N, if its IR block has no name
   Str ir_address_taken;     // the operand of ir-block-address-taken, or empty
   Str section;              // the operand of bbsections, or empty
+  Str id; // the operand of bb_id, or empty
   uint32_t call_frame_size;
   uint64_t alignment;
   const Field *save_point, *restore_point; // its entries in frameInfo, or NULL
@@ -91,6 +92,7 @@ enum {
   DIALECT_HEADER = 1 << 0,              // keys that LLVM 22 lacks
   DIALECT_NEWER_OPCODES = 1 << 1,       // G_CTLZ_ZERO_POISON
   DIALECT_SHORT_SUBREG_TO_REG = 1 << 2, // without its first immediate, which the model still has
+  DIALECT_PLAIN_ADDRESS_TAKEN = 1 << 4, // for machine-block-address-taken
   DIALECT_QUOTED_BLOCKS = 1 << 3,       // bb.1."odd name"
 };
 
@@ -111,8 +113,8 @@ struct Function {
   VEC(StackObject) stack, fixed_stack; // frame index I is stack[I], or fixed_stack[-1 - I]
   VEC(Blocks) jump_tables;
   bool tracks_debug_user_values, adjusts_stack, callee_saved_info_valid;
-  bool has_stack_protector, has_callee_saved_regs;
-  int32_t stack_protector; // a frame index
+  bool has_stack_protector, has_function_context, has_callee_saved_regs, has_fake_uses;
+  int32_t stack_protector, function_context; // frame indices
   uint64_t stack_size;
   Regs callee_saved_regs; // the key calleeSavedRegisters
   Regs saved_regs;        // those that stack objects hold

@@ -52,7 +52,7 @@ enum {
 // The state of an OPERAND_INT whose literal did not fit its type: i8 300.
 enum { INT_TRUNCATED = 1 << 15 };
 
-enum { SHUFFLE_UNDEF = -1 };
+enum { SHUFFLE_UNDEF = -1, MOST_TIED_OPERANDS = UINT8_MAX };
 
 typedef struct Operand Operand;
 struct Operand {

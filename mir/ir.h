@@ -24,8 +24,8 @@ typedef struct IrAttributeGroup {
 } IrAttributeGroup;
 
 typedef struct IrModule {
-  Str text; // with the indentation that it has in the file; empty if the file has no IR
-  uint32_t indent;
+  Str text; // with the indentation that it has in the file
+  uint32_t indent; // 0 exactly if the file has no IR
   Str source_name, triple, data_layout; // as the text gives them, or empty
   VEC(IrGlobal *) globals;              // in order
   VEC(IrGlobal *) unnamed_globals;
@@ -35,6 +35,7 @@ typedef struct IrModule {
   Map group_by_number; // to a Str *
   Map node_by_number;  // to a Str *, the text after `!N =`
   Map type_by_name;    // to a Str *, the text after `%NAME = type`
+  Map block_addresses; // "FUNCTION BLOCK" for each blockaddress constant
 } IrModule;
 
 // ---- Tokens ----

@@ -1,0 +1,49 @@
+#include "mirparse/documents.h"
+
+enum { MARKER_SIZE = 3 };
+
+static bool is_marker(const char *line, char c) {
+  return line[0] == c && line[1] == c && line[2] == c &&
+         (char_is_space(line[MARKER_SIZE]) || !line[MARKER_SIZE]);
+}
+
+Documents documents_cut(Arena *arena, Str text) {
+  Documents documents = {0};
+  const char *end = str_end(text), *start = NULL;
+  for (const char *line = text.data; line != end; line = next_line(line, end)) {
+    const char *content = line;
+    if (is_marker(line, '-') || is_marker(line, '.')) {
+      if (start)
+        vec_push(arena, &documents, str_between(start, line));
+      start = NULL;
+      content = skip_blanks(line + MARKER_SIZE);
+    }
+    if (!start && *line != '%' && !line_is_blank_or_comment(content))
+      start = content;
+  }
+  if (start)
+    vec_push(arena, &documents, str_between(start, end));
+  return documents;
+}
+
+LiteralBlock literal_block(Str header, size_t parent_indent) {
+  const char *end = str_end(header), *start = next_line(header.data, end), *line = start;
+  LiteralBlock block = {0};
+  for (; line != end; line = next_line(line, end)) {
+    const char *first = line;
+    while (*first == ' ')
+      first++;
+    size_t indent = (size_t)(first - line);
+    if (block.indent && indent >= block.indent)
+      continue;
+    if (*skip_blanks(first) == '\n' || skip_blanks(first) == end)
+      continue;
+    if (indent <= parent_indent || block.indent) {
+      block.ends_badly = indent > parent_indent && *first != '#';
+      break;
+    }
+    block.indent = (uint32_t)indent;
+  }
+  block.text = str_between(start, line);
+  return block;
+}
