@@ -10,6 +10,8 @@ enum { ACCEPTING_STATE = 0, STEPS_PER_STATE = 2 };
 typedef struct State {
   const PosixNode *test; // bytes or an anchor; NULL to go both ways without a test
   uint32_t next, other;
+  bool is_fresh;    // a start reaches it without passing a test
+  uint32_t join;    // if these bytes end the last alternative, where the alternatives meet; else 0
   uint64_t reached; // at which move
 } State;
 
@@ -32,30 +34,64 @@ static uint32_t add_state(Automaton *automaton, const PosixNode *test, uint32_t 
 
 static uint32_t build(Automaton *automaton, const PosixNode *node, uint32_t next);
 
+// States are added from the end. As in LLVM, x{2,4} is x x? x? x.
 static uint32_t build_repeat(Automaton *automaton, const PosixNode *node, uint32_t next) {
-  uint32_t first = next;
+  uint32_t first = next, required = node->least;
   if (node->most == POSIX_UNBOUNDED) {
     first = add_state(automaton, NULL, next, next);
     uint32_t body = build(automaton, node->child, first);
     automaton->states.items[first].other = body;
-  } else {
-    for (uint32_t i = node->least; i < node->most; i++)
-      first = add_state(automaton, NULL, next, build(automaton, node->child, first));
+    if (required) {
+      first = body;
+      required--;
+    }
+  } else if (node->most) {
+    first = build(automaton, node->child, next);
+    for (uint32_t i = MAX(required, 1); i < node->most; i++)
+      first = add_state(automaton, NULL, first, build(automaton, node->child, first));
+    if (required)
+      required--;
+    else
+      first = add_state(automaton, NULL, first, next);
   }
-  for (uint32_t i = 0; i < node->least; i++)
+  while (required--)
     first = build(automaton, node->child, first);
   return first;
 }
 
+// The state of the bytes that end the node, if no operator of LLVM's stands after them; else 0.
+// `first` is the first state that was added for the node.
+static uint32_t final_bytes(const Automaton *automaton, const PosixNode *node, uint32_t first) {
+  if (node->kind == POSIX_REPEAT && node->least && node->most != POSIX_UNBOUNDED)
+    node = node->child;
+  if (node->kind != POSIX_BYTES)
+    return 0;
+  return first < automaton->states.count ? first : 0;
+}
+
 // Each part leads to a state that is linked to the next part once that is built.
-static uint32_t build_sequence(Automaton *automaton, const PosixNode *node, uint32_t next) {
-  uint32_t first = add_state(automaton, NULL, next, next), link = first;
+static uint32_t build_sequence(Automaton *automaton, const PosixNode *node, uint32_t next,
+                               bool last_alternative) {
+  uint32_t first = add_state(automaton, NULL, next, next), link = first, ending = 0;
   for (const PosixNode *part = node->child; part; part = part->next) {
+    if (part->kind == POSIX_REPEAT && part->most == 0)
+      continue;
     uint32_t following = add_state(automaton, NULL, next, next);
     uint32_t start = build(automaton, part, following);
     automaton->states.items[link] = (State){NULL, start, .other = start};
     link = following;
+    ending = final_bytes(automaton, part, following + 1);
   }
+  if (last_alternative && ending)
+    automaton->states.items[ending].join = next;
+  return first;
+}
+
+static uint32_t build_choice(Automaton *automaton, const PosixNode *node, uint32_t next) {
+  uint32_t join = add_state(automaton, NULL, next, next);
+  uint32_t first = build(automaton, node->child, join);
+  for (const PosixNode *part = node->child->next; part; part = part->next)
+    first = add_state(automaton, NULL, first, build_sequence(automaton, part, join, !part->next));
   return first;
 }
 
@@ -69,13 +105,8 @@ static uint32_t build(Automaton *automaton, const PosixNode *node, uint32_t next
   case POSIX_BACKREFERENCE: return build(automaton, node->referenced_group, next);
   case POSIX_GROUP: return build(automaton, node->child, next);
   case POSIX_REPEAT: return build_repeat(automaton, node, next);
-  case POSIX_SEQUENCE: return build_sequence(automaton, node, next);
-  default: {
-    uint32_t first = build(automaton, node->child, next);
-    for (const PosixNode *part = node->child->next; part; part = part->next)
-      first = add_state(automaton, NULL, first, build(automaton, part, next));
-    return first;
-  }
+  case POSIX_SEQUENCE: return build_sequence(automaton, node, next, false);
+  default: return build_choice(automaton, node, next);
   }
 }
 
@@ -107,18 +138,6 @@ static void count_anchors(Automaton *automaton, const PosixNode *node) {
   automaton->line_ends += node->kind == POSIX_ANCHOR && node->anchor == ANCHOR_LINE_END;
   for (const PosixNode *part = node->child; part; part = part->next)
     count_anchors(automaton, part);
-}
-
-Automaton *automaton_build(Arena *arena, const PosixNode *root) {
-  Automaton *automaton = arena_new(arena, Automaton);
-  automaton->arena = arena;
-  add_state(automaton, NULL, ACCEPTING_STATE, ACCEPTING_STATE);
-  automaton->first = build(automaton, root, ACCEPTING_STATE);
-  if (automaton->work > LIMIT_REGEX_ELEMENTS)
-    return NULL;
-  automaton->small = WHOLE_STATES + llvm_states(root) <= MOST_SMALL_STATES;
-  count_anchors(automaton, root);
-  return automaton;
 }
 
 static void follow_pending(Machine *machine, Automaton *automaton) {
@@ -154,24 +173,74 @@ static void pass_anchors(Machine *machine, Automaton *automaton, Str subject, si
   }
 }
 
-void automaton_ends(Machine *machine, Automaton *automaton, Str subject, size_t start,
-                    Offsets *ends) {
+static void begin(Automaton *automaton) {
   automaton->pending.count = 0;
   vec_push(automaton->arena, &automaton->pending, automaton->first);
+}
+
+// Follows the pending states as far as they go at this place. Returns whether a match ends here.
+static bool settle(Machine *machine, Automaton *automaton, Str subject, size_t at) {
+  automaton->move++;
+  automaton->waiting.count = 0;
+  follow_pending(machine, automaton);
+  pass_anchors(machine, automaton, subject, at, false,
+               automaton->line_starts * anchor_holds(ANCHOR_LINE_START, subject, at) +
+                   automaton->line_ends * anchor_holds(ANCHOR_LINE_END, subject, at));
+  pass_anchors(machine, automaton, subject, at, true, 1);
+  return automaton->states.items[ACCEPTING_STATE].reached == automaton->move;
+}
+
+// Returns whether that leaves LLVM's automaton with no state that a fresh start lacks.
+static bool pass_byte(Automaton *automaton, char byte) {
+  bool fresh = true;
+  vec_each (index, &automaton->waiting) {
+    const State *state = &automaton->states.items[*index];
+    if (!byte_set_has(&state->test->bytes, byte))
+      continue;
+    vec_push(automaton->arena, &automaton->pending, state->next);
+    fresh &= state->join && automaton->states.items[state->join].is_fresh;
+  }
+  return fresh;
+}
+
+Automaton *automaton_build(Arena *arena, const PosixNode *root) {
+  Automaton *automaton = arena_new(arena, Automaton);
+  automaton->arena = arena;
+  add_state(automaton, NULL, ACCEPTING_STATE, ACCEPTING_STATE);
+  automaton->first = build(automaton, root, ACCEPTING_STATE);
+  if (automaton->work > LIMIT_REGEX_ELEMENTS)
+    return NULL;
+  automaton->small = WHOLE_STATES + llvm_states(root) <= MOST_SMALL_STATES;
+  count_anchors(automaton, root);
+  begin(automaton);
+  automaton->move++;
+  follow_pending(&(Machine){0}, automaton);
+  vec_each (state, &automaton->states)
+    state->is_fresh = state->reached != 0;
+  return automaton;
+}
+
+bool automaton_skip(Machine *machine, Automaton *automaton, Str subject, size_t *start) {
+  begin(automaton);
+  for (size_t at = *start; machine->steps_left >= 0; at++) {
+    if (settle(machine, automaton, subject, at))
+      return true;
+    if (at == subject.size)
+      break;
+    if (pass_byte(automaton, subject.data[at]))
+      *start = at + 1;
+    vec_push(automaton->arena, &automaton->pending, automaton->first);
+  }
+  return false;
+}
+
+void automaton_ends(Machine *machine, Automaton *automaton, Str subject, size_t start,
+                    Offsets *ends) {
+  begin(automaton);
   for (size_t at = start; automaton->pending.count && machine->steps_left >= 0; at++) {
-    automaton->move++;
-    automaton->waiting.count = 0;
-    follow_pending(machine, automaton);
-    pass_anchors(machine, automaton, subject, at, false,
-                 automaton->line_starts * anchor_holds(ANCHOR_LINE_START, subject, at) +
-                     automaton->line_ends * anchor_holds(ANCHOR_LINE_END, subject, at));
-    pass_anchors(machine, automaton, subject, at, true, 1);
-    if (automaton->states.items[ACCEPTING_STATE].reached == automaton->move)
+    if (settle(machine, automaton, subject, at))
       vec_push(machine->arena, ends, at);
-    vec_each (index, &automaton->waiting) {
-      const State *state = &automaton->states.items[*index];
-      if (at < subject.size && byte_set_has(&state->test->bytes, subject.data[at]))
-        vec_push(automaton->arena, &automaton->pending, state->next);
-    }
+    if (at < subject.size)
+      pass_byte(automaton, subject.data[at]);
   }
 }

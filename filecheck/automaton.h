@@ -1,10 +1,12 @@
-// Where LLVM's matcher lets a match end. It runs an automaton before anything else, which differs
+// Where LLVM lets a match start and end. It runs an automaton before anything else, which differs
 // from POSIX in ways that decide verdicts:
 //
 // - A back-reference is a copy of its group, anchors included.
 // - At one place in the input, word anchors come after line anchors: [[:>:]]$ never matches.
 // - If the regex is small, a match passes only as many line anchors at one place as the regex's
 //   text holds, and one word anchor: ($){2} never matches.
+// - It takes a match for not yet begun whenever its states are those of a fresh start, so the match
+//   of (a?|b)c in "bc" is just "c".
 #pragma once
 
 #include "filecheck/program.h"
@@ -13,6 +15,8 @@ typedef struct Automaton Automaton;
 
 // NULL if it is too large. It refers to the tree.
 Automaton *automaton_build(Arena *arena, const PosixNode *root);
+// Moves *start to where LLVM begins to look for a match. False if there is none to find.
+bool automaton_skip(Machine *machine, Automaton *automaton, Str subject, size_t *start);
 // Appends the end of every match that starts at `start`, in rising order.
 void automaton_ends(Machine *machine, Automaton *automaton, Str subject, size_t start,
                     Offsets *ends);

@@ -64,7 +64,7 @@ static void take(Group *group, Span match, Taken *following) {
 // steps, which is the key, does not decide it.
 static MapValue *find_resume_point(Group *group, const Pattern *pattern) {
   if (group->session->options.very_verbose || pattern->feeds_itself ||
-      pattern->has_numbered_backreference || pattern->has_fragile_anchor)
+      pattern->has_numbered_backreference || pattern->has_quirk)
     return NULL;
   group->key.size = 0;
   search_write_key(&group->session->search, &group->key);

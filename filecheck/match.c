@@ -45,6 +45,7 @@ void match_write_regex(Session *session, const Pattern *pattern, bool substitute
   }
 }
 
+// MATCH_FOUND means that the search is ready to run.
 static MatchResult add_pieces(Session *session, const Pattern *pattern) {
   Search *search = &session->search;
   search_clear(search);
@@ -77,75 +78,73 @@ static MatchResult add_pieces(Session *session, const Pattern *pattern) {
   return empty || pattern->never_matches || search->too_long ? MATCH_NOT_FOUND : MATCH_FOUND;
 }
 
-// The last one is kept, as CHECK-DAG and CHECK-COUNT look for a pattern many times.
-static MatchResult prepare_whole_regex(Session *session, const Pattern *pattern) {
-  WholeRegex *whole = &session->whole;
-  Buf text = {0};
-  match_write_regex(session, pattern, true, &text);
-  bool known = str_equal(buf_view(&text), buf_view(&whole->text));
-  SWAP(text, whole->text);
-  buf_free(&text);
-  if (whole->text.size > LIMIT_REGEX_ELEMENTS)
-    return MATCH_GAVE_UP;
-  if (!known) {
-    arena_clear(&whole->arena);
-    PosixTree tree =
-        posix_parse(&whole->arena, buf_view(&whole->text), session->options.ignore_case);
-    program_free(whole->program);
-    whole->program = tree.error ? NULL : program_compile(tree.root, true);
-    whole->automaton = whole->program ? automaton_build(&whole->arena, tree.root) : NULL;
-    if (!tree.error && !whole->automaton)
-      return MATCH_GAVE_UP;
-    vec_resize(&session->arena, &session->search.groups, tree.group_count + 1);
-  }
-  return whole->program ? MATCH_FOUND : MATCH_NOT_FOUND;
-}
-
-static MatchResult search_whole_regex(Session *session, const Pattern *pattern, Span range,
-                                      Span *match) {
-  MatchResult result = prepare_whole_regex(session, pattern);
-  if (result != MATCH_FOUND)
-    return result;
-  session->search.whole = &session->whole;
-  return search_run(&session->search, range, match);
-}
-
-static void define_variables(Session *session, const Pattern *pattern) {
+// `groups` are those of the whole regex in the range; without them the search's marks are used.
+static void define_variables(Session *session, const Pattern *pattern, Span range,
+                             const Span *groups) {
   const Search *search = &session->search;
+  const char *base = search->input.data + (groups ? range.start : 0);
   for (uint32_t i = 0; i < pattern->piece_count; i++) {
     const Piece *piece = &pattern->pieces[i];
     if (!piece->defined)
       continue;
     const PieceMarks *marks = &session->marks.items[i];
-    Span span = search->whole ? search->groups.items[piece->group]
-                              : (Span){search_position(search, marks->start),
-                                       search_position(search, marks->end)};
+    Span span =
+        groups ? groups[piece->group]
+               : (Span){search_position(search, marks->start), search_position(search, marks->end)};
     variable_bind(&session->variables,
                   piece->defines_number ? &piece->defined->number : &piece->defined->string,
-                  str_between(search->input.data + span.start, search->input.data + span.end));
+                  str_between(base + span.start, base + span.end));
   }
 }
 
-static MatchResult run_search(Session *session, const Pattern *pattern, Span range, Span *match) {
+static bool find_as_whole_regex(Session *session, const Pattern *pattern, Span range, Span *match) {
+  WholeRegex *whole = &session->whole;
+  Machine *machine = &session->search.machine;
+  Str subject = str_drop(str_take(session->input.content, range.end), range.start);
+  Buf text = {0};
+  match_write_regex(session, pattern, true, &text);
+  if (!whole_regex_set(whole, &text, session->options.ignore_case))
+    machine->steps_left = -1;
+  Span found, again;
+  if (machine->steps_left < 0 || !whole_regex_find(whole, machine, subject, &found))
+    return false;
+  *match = (Span){range.start + found.start, range.start + found.end};
+  // Without a back-reference, LLVM divides a match as the search does.
+  bool by_search = !whole->has_backreference &&
+                   search_run(&session->search, range, match->start, &again) &&
+                   again.start == match->start && again.end == match->end;
+  if (!by_search && !whole->has_backreference &&
+      !whole_regex_divide(whole, machine, subject, &found))
+    return false;
+  define_variables(session, pattern, range, by_search ? NULL : whole->groups.items);
+  return true;
+}
+
+static bool find_and_define(Session *session, const Pattern *pattern, Span range, Span *match) {
   Search *search = &session->search;
-  MatchResult result = add_pieces(session, pattern);
-  if (result != MATCH_FOUND)
-    return result;
   if (pattern->has_numbered_backreference)
-    return search_whole_regex(session, pattern, range, match);
-  result = search_run(search, range, match);
+    return find_as_whole_regex(session, pattern, range, match);
+  if (!search_run(search, range, range.start, match))
+    return false;
   // With a back-reference LLVM, like PCRE2, prefers earlier alternatives to longer ones, and does
   // not match ^ at the end of the range.
-  bool backtracks = search->last_backreference != 0;
-  if (result != MATCH_FOUND ||
-      !(pattern->has_fragile_anchor ||
-        (backtracks && (search->program_had_choice || match->end == range.end))))
-    return result;
-  Span first = *match;
-  result = search_whole_regex(session, pattern, range, match);
-  if (!backtracks && first.start == match->start && first.end == match->end)
-    search->whole = NULL; // the match stands, and the steps have divided it rightly
-  return result;
+  if (pattern->has_quirk ||
+      (search->last_backreference && (search->program_had_choice || match->end == range.end)))
+    return find_as_whole_regex(session, pattern, range, match);
+  define_variables(session, pattern, range, NULL);
+  return true;
+}
+
+static MatchResult find_within_limit(Session *session, const Pattern *pattern, Span range,
+                                     Span *match) {
+  Machine *machine = &session->search.machine;
+  int64_t spare = machine->steps_left;
+  machine->steps_left += (int64_t)(range.end - range.start) * LIMIT_REGEX_STEPS_PER_BYTE;
+  bool found = find_and_define(session, pattern, range, match);
+  machine->steps_left = MIN(spare, machine->steps_left);
+  if (machine->steps_left < 0)
+    return MATCH_GAVE_UP;
+  return found ? MATCH_FOUND : MATCH_NOT_FOUND;
 }
 
 MatchResult match_pattern(Session *session, const Pattern *pattern, Span range, Span *match) {
@@ -155,9 +154,10 @@ MatchResult match_pattern(Session *session, const Pattern *pattern, Span range, 
   }
   if (pattern->has_substitutions && pattern->line)
     session->variables.line = pattern->line;
-  MatchResult result = run_search(session, pattern, range, match);
+  MatchResult result = add_pieces(session, pattern);
+  if (result == MATCH_FOUND)
+    result = find_within_limit(session, pattern, range, match);
   if (result == MATCH_FOUND) {
-    define_variables(session, pattern);
     match->start += pattern->kind == DIRECTIVE_EMPTY; // past the newline that precedes the line
   } else if (result == MATCH_GAVE_UP) {
     message_error(&session->printer, pattern->source, pattern->location,

@@ -3,6 +3,13 @@
 
 #include "filecheck/pattern.h"
 
+typedef enum MatchResult {
+  MATCH_FOUND,
+  MATCH_NOT_FOUND,
+  MATCH_GAVE_UP, // a limit was exceeded
+  MATCH_INVALID, // there was no search, as a substitution has no value
+} MatchResult;
+
 // Finds the first match in the range, and sets the variables that the pattern defines. If it gives
 // up, it says so and stops the session.
 MatchResult match_pattern(Session *session, const Pattern *pattern, Span range, Span *match);

@@ -43,7 +43,7 @@ static bool add_regex(Parser *parser, Piece piece, const char *at) {
     return FAIL(parser, at, "invalid regex: %s", regex->error);
   }
   parser->group_count += regex->group_count;
-  parser->pattern->has_fragile_anchor |= regex->has_fragile_anchor;
+  parser->pattern->has_quirk |= regex->has_quirk;
   parser->pattern->has_numbered_backreference |= regex->has_backreference;
   return add_piece(parser, piece);
 }
@@ -107,7 +107,7 @@ static bool use_string(Parser *parser, Str name) {
   const Piece *definition = &session->pieces.items[variable->defining_piece];
   if (definition->group > POSIX_LAST_BACKREFERENCE)
     return FAIL(parser, name.data, "Can't back-reference more than 9 variables");
-  parser->pattern->has_fragile_anchor |= definition->regex && definition->regex->has_anchor;
+  parser->pattern->has_quirk |= definition->regex && definition->regex->has_anchor;
   return add_piece(parser,
                    (Piece){PIECE_BACKREFERENCE, .referenced_piece = variable->defining_piece});
 }

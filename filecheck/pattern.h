@@ -56,7 +56,7 @@ struct Pattern {
   bool defines_string : 1;
   bool feeds_itself : 1;               // it uses a variable that it also defines
   bool has_numbered_backreference : 1; // as in {{(a)\1}}
-  bool has_fragile_anchor : 1;         // one that LLVM may lose; see automaton.h
+  bool has_quirk : 1;                  // LLVM may depart from POSIX on it; see automaton.h
 };
 
 // Fills in the pieces and flags of a pattern whose other fields are set. False, with a message, if

@@ -97,10 +97,12 @@ static void flatten(RegexCache *cache, Regex *regex, const PosixNode *node) {
   }
 }
 
-static bool has_fragile_anchor(const PosixNode *node, bool counted) {
+static bool has_quirk(const PosixNode *node, bool counted) {
   for (const PosixNode *part = node->child; part; part = part->next)
-    if (has_fragile_anchor(part, counted || node->counted))
+    if (has_quirk(part, counted || node->counted))
       return true;
+  if (node->kind == POSIX_CHOICE)
+    return posix_first_bytes(node, &(ByteSet){0});
   return node->kind == POSIX_ANCHOR && (counted || node->anchor >= ANCHOR_WORD_START);
 }
 
@@ -118,7 +120,7 @@ static Regex *compile(RegexCache *cache, Str text) {
   regex->group_count = tree.group_count;
   regex->has_backreference = posix_contains(tree.root, POSIX_BACKREFERENCE);
   regex->has_anchor = posix_contains(tree.root, POSIX_ANCHOR);
-  regex->has_fragile_anchor = has_fragile_anchor(tree.root, false);
+  regex->has_quirk = has_quirk(tree.root, false);
   regex->may_match_newline = posix_may_match_newline(tree.root);
   if (!regex->has_backreference)
     flatten(cache, regex, tree.root);

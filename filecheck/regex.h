@@ -31,8 +31,8 @@ typedef struct Regex {
   const char *error; // NULL if the rest is valid
   VEC(const Element *) elements;
   uint32_t group_count;
-  bool has_backreference;  // then there are no elements
-  bool has_fragile_anchor; // one that LLVM may lose; see automaton.h
+  bool has_backreference; // then there are no elements
+  bool has_quirk;         // LLVM may depart from POSIX on it; see automaton.h
   bool has_anchor, may_match_newline;
 } Regex;
 

@@ -31,7 +31,6 @@ void search_clear(Search *search) {
   search->steps.count = search->choice_count = search->last_backreference = 0;
   search->literals.size = 0;
   search->may_match_newline = search->too_long = false;
-  search->whole = NULL;
 }
 
 static Step *add_step(Search *search, ElementKind kind, const Element *element) {
@@ -64,10 +63,7 @@ void search_add_literal(Search *search, Str text) {
 }
 
 void search_add_regex(Search *search, const Regex *regex) {
-  static const Element ANYTHING = {ELEMENT_PROGRAM, .bytes = {{~0ULL, ~0ULL, ~0ULL, ~0ULL}}};
   search->may_match_newline |= regex->may_match_newline;
-  if (regex->has_backreference)
-    add_step(search, ELEMENT_PROGRAM, &ANYTHING); // never run: `whole` decides
   vec_each (entry, &regex->elements) {
     const Element *element = *entry;
     if (element->kind == ELEMENT_LITERAL)
@@ -254,7 +250,7 @@ static void keep_match(Search *search, size_t end) {
 
 // A depth-first search that tries each step's longest end first. The first way found to reach the
 // furthest end is then the one that POSIX prescribes.
-static size_t longest_end_of_steps(Search *search, size_t start) {
+static size_t longest_end(Search *search, size_t start) {
   if (start > search->visited_span.end || !search->visited.size) {
     search->visited.size = 0;
     search->visited_span = (Span){start, start};
@@ -277,20 +273,6 @@ static size_t longest_end_of_steps(Search *search, size_t start) {
       keep_match(search, best = end);
   }
   return best;
-}
-
-static size_t longest_end_of_whole(Search *search, size_t start) {
-  size_t base = search->range.start;
-  Str subject = subject_of(search);
-  search->ends.count = 0;
-  automaton_ends(&search->machine, search->whole->automaton, subject, start - base, &search->ends);
-  if (!search->ends.count ||
-      !program_longest(&search->machine, search->whole->program, subject, start - base,
-                       &search->ends, search->groups.items, search->groups.count - 1))
-    return NOT_FOUND;
-  vec_each (group, &search->groups)
-    *group = (Span){group->start + base, group->end + base};
-  return search->groups.items[0].end;
 }
 
 static bool may_match_at(const Search *search, size_t at) {
@@ -338,24 +320,7 @@ static bool next_starts(Search *search, const Needle *needle, size_t start, Span
   return true;
 }
 
-static bool find_leftmost(Search *search, Span *match) {
-  Needle needle = choose_needle(search);
-  Span starts = {0};
-  for (size_t at = search->range.start; next_starts(search, &needle, at, &starts);)
-    for (at = starts.start; at <= starts.end; at++) {
-      if (!may_match_at(search, at))
-        continue;
-      *match = (Span){at, search->whole ? longest_end_of_whole(search, at)
-                                        : longest_end_of_steps(search, at)};
-      if (match->end != NOT_FOUND || search->machine.steps_left < 0)
-        return true;
-    }
-  return false;
-}
-
-MatchResult search_run(Search *search, Span range, Span *match) {
-  if (search->too_long)
-    return MATCH_NOT_FOUND;
+bool search_run(Search *search, Span range, size_t from, Span *match) {
   if (!search->steps.count)
     add_step(search, ELEMENT_BACKREFERENCE, NULL); // to nothing, so it matches the empty text
   if (search->literals.size && memchr(search->literals.data, '\n', search->literals.size))
@@ -365,11 +330,15 @@ MatchResult search_run(Search *search, Span range, Span *match) {
   search->range = range;
   search->visited.size = 0;
 
-  int64_t spare = search->machine.steps_left;
-  search->machine.steps_left += (int64_t)(range.end - range.start) * LIMIT_REGEX_STEPS_PER_BYTE;
-  bool found = find_leftmost(search, match);
-  search->machine.steps_left = MIN(spare, search->machine.steps_left);
-  if (search->machine.steps_left < 0)
-    return MATCH_GAVE_UP;
-  return found ? MATCH_FOUND : MATCH_NOT_FOUND;
+  Needle needle = choose_needle(search);
+  Span starts = {0};
+  for (size_t at = from; next_starts(search, &needle, at, &starts);)
+    for (at = starts.start; at <= starts.end; at++) {
+      if (!may_match_at(search, at))
+        continue;
+      *match = (Span){at, longest_end(search, at)};
+      if (match->end != NOT_FOUND || search->machine.steps_left < 0)
+        return match->end != NOT_FOUND;
+    }
+  return false;
 }

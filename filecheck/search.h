@@ -6,7 +6,6 @@
 #pragma once
 
 #include "base/buf.h"
-#include "filecheck/automaton.h"
 #include "filecheck/finder.h"
 #include "filecheck/regex.h"
 
@@ -16,14 +15,6 @@ typedef struct Mark {
 } Mark;
 
 typedef struct Step Step;
-
-// A pattern as one regex, for the few that the row of steps cannot decide as LLVM does.
-typedef struct WholeRegex {
-  Buf text;
-  Arena arena;
-  Automaton *automaton;
-  Program *program; // NULL if the text is invalid
-} WholeRegex;
 
 typedef struct Search {
   Arena *arena;
@@ -37,9 +28,7 @@ typedef struct Search {
   uint32_t choice_count;       // steps that can match in more than one way
   uint32_t last_backreference; // from 1, or 0; the steps before it cannot be memoized
   bool may_match_newline;
-  bool too_long;           // its literals alone are longer than the input
-  const WholeRegex *whole; // if set, it decides in place of the steps, and fills `groups`
-  VEC(Span) groups;
+  bool too_long; // its literals are longer than the input: do not run it
 
   Span range;
   bool program_had_choice; // in the last attempt, one offered several ends
@@ -47,13 +36,6 @@ typedef struct Search {
   Buf visited;             // a bit for each position and choice
   Span visited_span;
 } Search;
-
-typedef enum MatchResult {
-  MATCH_FOUND,
-  MATCH_NOT_FOUND,
-  MATCH_GAVE_UP, // a limit was exceeded
-  MATCH_INVALID, // there was no search, as a substitution has no value
-} MatchResult;
 
 void search_init(Search *search, Arena *arena, Str input, bool ignore_case);
 void search_free(Search *search);
@@ -67,7 +49,9 @@ Mark search_mark(const Search *search);
 // Appends bytes that are equal for equal rows, and only for them.
 void search_write_key(const Search *search, Buf *key);
 
-MatchResult search_run(Search *search, Span range, Span *match);
+// Looks for a match that starts at `from` or later. The answer is void if the machine runs out of
+// steps.
+bool search_run(Search *search, Span range, size_t from, Span *match);
 // Where the mark lies in the last match.
 size_t search_position(const Search *search, Mark mark);
 

@@ -163,9 +163,7 @@ void session_end(Session *session) {
   search_free(&session->search);
   regex_cache_free(&session->regexes);
   calculator_free(&session->calculator);
-  program_free(session->whole.program);
-  arena_free(&session->whole.arena);
-  buf_free(&session->whole.text);
+  whole_regex_free(&session->whole);
   buf_free(&session->scratch);
   arena_free(&session->arena);
 }

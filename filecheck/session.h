@@ -5,6 +5,7 @@
 #include "filecheck/message.h"
 #include "filecheck/numeric.h"
 #include "filecheck/search.h"
+#include "filecheck/whole.h"
 
 typedef struct Pattern Pattern;
 

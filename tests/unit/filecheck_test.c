@@ -55,6 +55,11 @@ TEST(parentheses_do_not_take_precedence_over_what_they_hold) {
   expect_captures("[[A:(a|ab){1,2}]][[B:.*]]", "abab", "<abab><>");
 }
 
+TEST(an_empty_alternative_delays_the_start_where_llvms_does) {
+  expect_captures("[[A:a?|b]][[B:c]]", "bc", "<><c>");
+  expect_captures("[[A:b|a?]][[B:c]]", "bc", "<b><c>");
+}
+
 TEST(with_a_backreference_the_earlier_alternative_wins) {
   expect_captures("[[A:a|ab]][[B:b?]][[C:c]][[C]]", "abcc", "<a><b>");
   expect_captures("[[A:r[0-9]+]], [[A]][[B:;]]", "r1, r12; r3, r3;", "<r3><;>");
@@ -204,6 +209,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(matches_are_leftmost_longest),
       cmocka_unit_test(parentheses_do_not_take_precedence_over_what_they_hold),
+      cmocka_unit_test(an_empty_alternative_delays_the_start_where_llvms_does),
       cmocka_unit_test(with_a_backreference_the_earlier_alternative_wins),
       cmocka_unit_test(escapes_are_not_perls),
       cmocka_unit_test(anchors_that_meet_fail_where_llvms_do),
