@@ -10,11 +10,13 @@
 // Zeroed options are right for most callers.
 typedef struct ReadOptions {
   Str triple;                // else the embedded IR's, else the first RUN line's, else AArch64
+  Str arch;                  // as -march: replaces the first part of the triple
   Str cpu, features;         // as -mcpu and -mattr; with no `triple`, else the first RUN line's
   const Target *description; // a user's, tried before the built-in targets
   unsigned jobs;             // 0 means 1
   // Refuse what llc refuses but other commands keep: keys that no LLVM has, and call sites without
   // `call_site_info`. Functions then follow the IR's order, with empty ones for those it alone has.
+  // RUN lines are ignored, and the last resort for a triple is the host's.
   bool as_llc, call_site_info;
   const Source *yaml_source; // if set, the same text under the name that errors of YAML get
 } ReadOptions;

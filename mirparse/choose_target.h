@@ -1,0 +1,8 @@
+// Decides which target a file is for.
+#pragma once
+
+#include "mirparse/reader.h"
+
+// Sets the module's target, triple, data layout, CPU and features from the options, the embedded
+// IR, which has been scanned, and the first RUN line. False after a diagnostic.
+bool choose_target(Module *module, const ReadOptions *options, Diags *diags);
