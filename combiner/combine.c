@@ -53,9 +53,17 @@ static void report_fault(Run *run, Sweep *sweep, const Rule *rule, const Instr *
   run->failed = sweep->stopped = true;
 }
 
+static bool try_native(Run *run, Sweep *sweep, const Rule *rule, Instr *root) {
+  if (rule->native->apply(sweep, root))
+    return true;
+  if (run->observer.declined)
+    run->observer.declined(run->observer.context, sweep, rule, root);
+  return false;
+}
+
 static bool try_candidate(Run *run, Sweep *sweep, const Candidate *candidate, Instr *root) {
   if (!candidate->form)
-    return candidate->rule->native->apply(sweep, root);
+    return try_native(run, sweep, candidate->rule, root);
   PlanOutcome outcome = match_form(run->match, candidate->form, root);
   if (outcome == PLAN_FAULTY)
     report_fault(run, sweep, candidate->rule, root);
@@ -75,6 +83,8 @@ static bool visit(Sweep *sweep, Instr *root, void *context) {
     return false;
   run->domain = (Domain){.arena = &sweep->scratch};
   match_begin(run->match, sweep, &run->domain);
+  run->match->missed = run->observer.missed;
+  run->match->context = run->observer.context;
   Signatures signatures = instr_signatures(root);
   vec_each (candidate, &run->pass->by_opcode[root->opcode]) {
     if (run->failed || !signatures_admit(&candidate->signatures, &signatures) ||

@@ -10,6 +10,10 @@ typedef struct Observer {
   void (*visiting)(void *context, Sweep *sweep, Instr *root);
   // A rule of the rule language is about to change the function.
   void (*matched)(void *context, Match *match);
+  // One way of matching a rule of the rule language has failed.
+  void (*missed)(Match *match, const Miss *miss, void *context);
+  // A rule in C has changed nothing.
+  void (*declined)(void *context, Sweep *sweep, const Rule *rule, Instr *root);
   // A rule has changed the function; what that left dead is still there. `root` may be erased.
   void (*fired)(void *context, Sweep *sweep, const Rule *rule, Instr *root);
   void (*swept)(void *context, Sweep *sweep, SweepEvent event, const Instr *instr);

@@ -80,6 +80,7 @@ void sweep_changed(Sweep *sweep, Instr *instr) {
   reuse_note(&state->reuse, instr);
   if (state->is_visiting)
     instr_stack_push(&state->arena, &state->touched, instr);
+  sweep_report(sweep, SWEEP_EDITED, instr);
 }
 
 void sweep_insert(Sweep *sweep, Block *block, Instr *position, Instr *instr) {
@@ -94,6 +95,7 @@ void sweep_erase(Sweep *sweep, Instr *instr) {
   instr_stack_remove(&state->touched, instr);
   note_lost_uses(sweep, instr);
   instr_erase(instr);
+  sweep_report(sweep, SWEEP_EDITED, instr);
 }
 
 void sweep_set_reg(Sweep *sweep, Instr *instr, uint32_t index, Reg reg) {

@@ -12,6 +12,7 @@ typedef struct Sweep Sweep;
 
 typedef enum SweepEvent {
   SWEEP_ERASING_DEAD, // the instruction is dead, and still in its block
+  SWEEP_EDITED,       // the instruction has been inserted, changed or erased
   SWEEP_REUSED,       // the builder took this instruction instead of making its like
   SWEEP_SETTLED,      // a rewrite and its dead-code removal are over; the instruction was its root
 } SweepEvent;
