@@ -1,0 +1,103 @@
+// The interpreter. On constants it follows one path; on variables it follows them all, and its
+// results are formulas. docs/semantics.md states the model.
+//
+//   Domain d = {.arena = arena};
+//   World world = {.d = &d, .function = function};
+//   world_set(&world, (Setting){"x0", "5"});
+//   Machine m = machine_new(&d, &world, function, steps);
+//   machine_run(&m);
+//   vec_each (result, &m.results) ... machine_register(&m, *result) ...
+//
+// The function must have passed the verifier. For one opcode on given operands, meaning_apply in
+// semantics/meaning.h is enough.
+#pragma once
+
+#include "semantics/memory.h"
+
+typedef enum Stop {
+  STOP_NONE,        // it ran to its end
+  STOP_UNDEFINED,   // undefined behaviour, for certain
+  STOP_STEPS,       // the step limit
+  STOP_UNKNOWN,     // a branch or an address depends on bits that are not known
+  STOP_UNSUPPORTED, // an instruction that can neither be executed nor passed over
+} Stop;
+
+// Something that the outside sees: a call, a trap, a volatile or atomic access, or an instruction
+// with side effects that has no meaning here.
+typedef struct Call {
+  const Instr *instr;
+  uint64_t identity;  // equal for calls that do the same with the same arguments
+  Term guard, number; // when it happens, and its place in the sequence, from 1
+  VEC(Value) arguments;
+  bool sees_memory;
+  uint32_t memory_time; // how many writes came before it
+} Call;
+
+// A value that an instruction gives in place of its own: how a choice is replayed.
+typedef struct Pin {
+  Reg reg;
+  Term guard;
+  Value value;
+} Pin;
+
+typedef VEC(Pin) Pins;
+
+// One way through the function, or several that have met.
+typedef struct Path {
+  Term guard; // the condition under which it is taken
+  Term call_count;
+  Value *vregs;
+} Path;
+
+typedef struct Machine Machine;
+struct Machine {
+  Domain *d;
+  World *world;
+  const Function *function;
+  uint64_t steps;  // that are left
+  uint32_t unroll; // how often to go round loops that depend on variables
+  Pins pins;       // each is used once, in order; the last for a register stays
+  // Called after each instruction, with the values of its explicit defs.
+  void (*trace)(void *context, const Instr *instr, const Value *defs, uint32_t count);
+  void *trace_context;
+
+  // What happened.
+  Stop stop;
+  const Instr *stopped_at;
+  Term undefined;
+  Term unfinished; // the condition under which it needs more than `unroll`
+  Term possible;   // false for inputs that cannot be, such as a pointer to its own stack
+  Regs results;    // the physical registers that it wrote or returned
+  Memory memory;
+  VEC(Call) calls;
+  Term call_count;
+  Pins choices;       // in CHOOSE_SYMBOLIC, the results that it had a say in
+  bool forked;        // it followed more than one path
+  bool approximate;   // one of the calls is an instruction whose meaning another could share
+  bool saw_invariant; // it loaded from memory that is said never to change
+
+  // The rest is for semantics/ alone.
+  Path path;
+  Path **waiting;    // by block number
+  bool *used;        // by virtual register: whether a use has taken its undef
+  const Block *next; // on a single path
+  bool is_fragment, big_endian;
+  Flags float_flags; // that the function's attributes grant
+  Regs returned;
+  RegisterWrites registers;
+};
+
+Machine machine_new(Domain *d, World *world, const Function *function, uint64_t steps);
+void machine_run(Machine *m);
+// Runs a straight line instead. Phis, and registers that it reads before defining, are inputs.
+void machine_run_line(Machine *m, Instr *const *instrs, uint32_t count);
+
+// The value of any register after the run.
+Value machine_register(Machine *m, Reg reg);
+// Takes a setting: "%5" pins a register, "choices" gives the bits that all other choices take, and
+// the rest go to world_set. Gives NULL, or what is wrong.
+const char *machine_set(Machine *m, Setting setting);
+// Why it stopped, as a phrase.
+const char *machine_stop_reason(const Machine *m);
+// "BL @puts", "volatile G_STORE".
+const char *machine_call_name(const Machine *m, const Call *call);

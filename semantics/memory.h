@@ -1,0 +1,41 @@
+// Byte memory, as the list of all writes to it. Addresses have 64 bits.
+#pragma once
+
+#include "semantics/world.h"
+
+typedef enum WriteKind {
+  WRITE_BYTE,
+  WRITE_FILL, // `size` bytes, all alike
+  WRITE_COPY, // `size` bytes from `source`
+  WRITE_CALL, // call number `source` may have written anything that it can reach
+} WriteKind;
+
+typedef struct Write {
+  WriteKind kind;
+  uint32_t previous; // while all are plain: the time just after the last write to this address
+  Term guard, address;
+  Lane byte;
+  const struct WriteRange *range;
+} Write;
+
+typedef struct WriteRange {
+  Term size, source;
+} WriteRange;
+
+// A time is a number of writes.
+typedef struct Memory {
+  Domain *d;
+  World *world;
+  VEC(Write) writes;
+  // While all writes are plain, which is to say certain and to known places, these find them.
+  bool is_mixed;
+  Map latest;               // from an address to the time just after its last write
+  VEC(uint32_t) call_times; // the time just after each WRITE_CALL
+  uint64_t work;            // how many writes the reads have had to look through
+} Memory;
+
+void memory_write(Memory *memory, Write write);
+// The byte as it was at a time, on a path where `guard` holds.
+Lane memory_read(Memory *memory, uint32_t time, Term guard, Term address);
+// The time just after the last call before `time` that is certain to have happened; or 0.
+uint32_t memory_last_call(const Memory *memory, uint32_t time, Term guard);
