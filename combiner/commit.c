@@ -38,7 +38,7 @@ static Operand operand_of(Commit *commit, const PlannedOperand *operand) {
   case SLOT_INTEGER:
     return operand_int(int_copy(&commit->sweep->function->arena, term_int(datum->term)));
   case SLOT_SHUFFLE_MASK: return mask_operand(commit, datum);
-  default: return operand_predicate(datum->predicate);
+  default: return operand_predicate(predicate_of(*datum));
   }
 }
 

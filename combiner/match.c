@@ -185,7 +185,7 @@ static bool match_content(Site *site, const PatternOperand *operand, const Opera
                                                              .format = actual->float_format});
   case OPERAND_PREDICATE:
     return content->kind == KIND_PREDICATE &&
-           match_expr(site, content, KIND_PREDICATE, (Datum){.predicate = actual->predicate});
+           match_expr(site, content, KIND_PREDICATE, datum_predicate(actual->predicate));
   case OPERAND_SHUFFLE_MASK:
     return operand->slot == SLOT_SHUFFLE_MASK && match_mask(site, operand, actual);
   default: return false;

@@ -17,7 +17,8 @@ typedef enum Promise {
   PROMISE_NEVER_NAN,
   PROMISE_NEVER_SIGNALING_NAN,
   PROMISE_TRUE_VALUE, // what a comparison of that type gives for true
-  PROMISE_SOME_TYPE,  // any type of integers with the argument's lanes
+  PROMISE_BYTE_ORDER,
+  PROMISE_SOME_TYPE, // any type of integers with the argument's lanes
 } Promise;
 
 // Parameters are spelt with a letter each; a final '+' lets the last one repeat.

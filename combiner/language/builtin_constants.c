@@ -46,8 +46,6 @@ static Datum has(const Call *call) {
 static bool read_operand(const Call *call, uint32_t index, Type result, Value *value) {
   Datum datum = call->arguments[index];
   Kind kind = call->expr->arguments[index]->kind;
-  if (kind == KIND_PREDICATE)
-    datum.term = term_word(8, datum.predicate);
   if (kind == KIND_FLOAT && datum.format == FLOAT_NONE &&
       !datum_as_float(call->evaluation, datum, type_float_format(result), &datum.term))
     return false;
@@ -104,7 +102,7 @@ static Datum fold(const Call *call) {
 }
 
 static Datum holds(const Call *call) {
-  bool is_float = predicate_is_float(call->arguments[0].predicate);
+  bool is_float = call->expr->arguments[1]->kind == KIND_FLOAT;
   return fold_lane(call, is_float ? G_FCMP : G_ICMP, type_scalar(1), 0);
 }
 

@@ -71,7 +71,7 @@ const Builtin TARGET_BUILTINS[] = {
     HINT("before_legalizer", "", TRUTH, before_legalizer, "the pass runs before the legalizer"),
     HINT("optimizes_size", "", TRUTH, optimizes_size, "the function is optsize or minsize"),
     HINT("minimizes_size", "", TRUTH, minimizes_size, "the function is minsize"),
-    PURE("big_endian", "", TRUTH, big_endian, "the function's byte order"),
+    BUILTIN("big_endian", "", TRUTH, BYTE_ORDER, big_endian, "the function's byte order", 0),
     HINT("non_integral(T)", "t", TRUTH, non_integral, "such a pointer has no stable integer value"),
     BUILTIN("true_value(T)", "t", NUMBER, TRUE_VALUE, true_value,
             "what a comparison with a result of type T gives for true: 1 or -1", 0),

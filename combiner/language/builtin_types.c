@@ -41,20 +41,28 @@ static Datum with_element(const Call *call) {
   return (Datum){.type = type_with_element(first_type(call), call->arguments[1].type)};
 }
 
-static Predicate first_predicate(const Call *call) { return call->arguments[0].predicate; }
+// For a symbolic predicate, a choice among the answers for each.
+static Datum map_predicate(const Call *call, Datum (*answer)(Predicate)) {
+  Domain *domain = call->evaluation->domain;
+  Term given = call->arguments[0].term;
+  if (term_is_constant(given))
+    return answer(predicate_of(call->arguments[0]));
+  Term result = answer(FCMP_FALSE).term;
+  for (Predicate each = FCMP_OEQ; each <= ICMP_SLE; each = each == FCMP_TRUE ? ICMP_EQ : each + 1)
+    result = term_ite(domain, term_eq(domain, given, datum_predicate(each).term), answer(each).term,
+                      result);
+  return (Datum){.term = result};
+}
 
-static Datum swapped(const Call *call) {
-  return (Datum){.predicate = predicate_swapped(first_predicate(call))};
-}
-static Datum inverse(const Call *call) {
-  return (Datum){.predicate = predicate_inverse(first_predicate(call))};
-}
-static Datum is_equality(const Call *call) {
-  return datum_truth(predicate_is_equality(first_predicate(call)));
-}
-static Datum is_signed(const Call *call) {
-  return datum_truth(predicate_is_signed(first_predicate(call)));
-}
+static Datum swap(Predicate predicate) { return datum_predicate(predicate_swapped(predicate)); }
+static Datum invert(Predicate predicate) { return datum_predicate(predicate_inverse(predicate)); }
+static Datum equates(Predicate predicate) { return datum_truth(predicate_is_equality(predicate)); }
+static Datum has_sign(Predicate predicate) { return datum_truth(predicate_is_signed(predicate)); }
+
+static Datum swapped(const Call *call) { return map_predicate(call, swap); }
+static Datum inverse(const Call *call) { return map_predicate(call, invert); }
+static Datum is_equality(const Call *call) { return map_predicate(call, equates); }
+static Datum is_signed(const Call *call) { return map_predicate(call, has_sign); }
 
 const Builtin TYPE_BUILTINS[] = {
     PURE("type(%x)", "t", TYPE, type_of, "the type of a register"),

@@ -117,12 +117,12 @@ static Term integers_equal(Evaluation *evaluation, Kind kind_a, Datum a, Kind ki
 
 Term data_equal(Evaluation *evaluation, Kind kind_a, Datum a, Kind kind_b, Datum b) {
   switch (kind_a) {
-  case KIND_TRUTH: return term_eq(evaluation->domain, a.term, b.term);
+  case KIND_TRUTH:
+  case KIND_PREDICATE: return term_eq(evaluation->domain, a.term, b.term);
   case KIND_FLOAT: return floats_equal(evaluation, a, b);
   case KIND_TYPE: return term_bool(type_equal(a.type, b.type));
   case KIND_VALUE: return term_bool(a.value.reg == b.value.reg);
   case KIND_OPCODE: return term_bool(a.opcode == b.opcode);
-  case KIND_PREDICATE: return term_bool(a.predicate == b.predicate);
   default: return integers_equal(evaluation, kind_a, a, kind_b, b);
   }
 }
@@ -204,7 +204,7 @@ static Datum evaluate_choice(Evaluation *evaluation, const Expr *expr) {
   if (evaluation->failed)
     return evaluation_fail(evaluation, expr);
   Datum a, b;
-  if (!term_is_constant(condition) && expr->kind <= KIND_BITS &&
+  if (!term_is_constant(condition) && (expr->kind <= KIND_BITS || expr->kind == KIND_PREDICATE) &&
       evaluate_conditionally(evaluation, expr->arguments[1], &a) &&
       evaluate_conditionally(evaluation, expr->arguments[2], &b)) {
     if (expr->kind == KIND_NUMBER)
@@ -258,7 +258,7 @@ static Datum evaluate_literal(const Expr *expr) {
   switch (expr->kind) {
   case KIND_TYPE: return (Datum){.type = expr->type};
   case KIND_OPCODE: return (Datum){.opcode = expr->opcode};
-  case KIND_PREDICATE: return (Datum){.predicate = expr->predicate};
+  case KIND_PREDICATE: return datum_predicate(expr->predicate);
   default: return datum_bits(expr->integer);
   }
 }

@@ -21,11 +21,11 @@ typedef struct Register {
 typedef struct Datum Datum;
 struct Datum {
   union {
-    Term term; // a truth of one bit, a signed number of any width, a constant, or a float's bits
+    // A truth of one bit, a signed number of any width, a constant, a float's bits or a predicate.
+    Term term;
     Register value;
     Type type;
     uint32_t opcode;
-    Predicate predicate;
     struct {
       Datum *items;
       uint32_t count;
@@ -115,6 +115,11 @@ static inline Datum datum_number(int64_t number) {
   return (Datum){.term = term_word(INT_WORD_BITS, (uint64_t)number)};
 }
 static inline Datum datum_bits(Int bits) { return (Datum){.term = term_from_int(bits)}; }
+enum { PREDICATE_BITS = 6 };
+static inline Datum datum_predicate(Predicate predicate) {
+  return (Datum){.term = term_word(PREDICATE_BITS, predicate)};
+}
+static inline Predicate predicate_of(Datum constant) { return (Predicate)constant.term.word; }
 static inline Datum datum_register(const Function *function, Reg reg) {
   return (Datum){.value = {.reg = reg, .type = function_type(function, reg)}};
 }

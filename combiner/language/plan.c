@@ -210,11 +210,10 @@ static bool put_in_register(Planner *planner, const Pending *pending, Datum *dat
   return true;
 }
 
-static Datum settle_mask(Planner *planner, const Pending *lanes, uint32_t count) {
+static Datum gather_mask(Planner *planner, const Pending *lanes, uint32_t count) {
   Datum mask = {.list = {arena_array(planner->arena, Datum, count), count}};
   for (uint32_t i = 0; i < count; i++)
-    mask.list.items[i] =
-        datum_number(int_to_i64(evaluation_settle(planner->evaluation, lanes[i].datum.term)));
+    mask.list.items[i] = lanes[i].datum;
   return mask;
 }
 
@@ -237,7 +236,7 @@ static bool add_uses(Planner *planner, Step *step, const Pendings *operands, uin
     } else if (slot->kind == SLOT_IMMEDIATE) {
       datum.term = datum_as_bits(planner->evaluation, kind, datum, INT_WORD_BITS);
     } else if (slot->kind == SLOT_SHUFFLE_MASK) {
-      datum = settle_mask(planner, pending, operands->count - i);
+      datum = gather_mask(planner, pending, operands->count - i);
       i = operands->count;
     }
     if (!is_valid)

@@ -7,7 +7,7 @@
 typedef struct PlannedOperand {
   SlotKind slot;
   // A register; a number of 64 bits; a constant as wide as a lane of the result; a float; a
-  // predicate; or for a shuffle mask a list of constant numbers.
+  // predicate; or for a shuffle mask a list of numbers.
   Datum datum;
 } PlannedOperand;
 
