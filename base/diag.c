@@ -61,7 +61,7 @@ static bool seek(Cursor *cursor, Location location) {
 
 static bool is_utf8_continuation(char c) { return ((unsigned char)c & 0xC0) == 0x80; }
 
-static void render_line_and_caret(const Position *position, Buf *out) {
+void diag_render_line(const Position *position, Buf *out) {
   size_t before = position->column - 1;
   size_t hidden = before > LONGEST_SHOWN_LINE ? before - LONGEST_SHOWN_LINE / 2 : 0;
   Str line = str_take(str_drop(position->line_text, hidden), LONGEST_SHOWN_LINE);
@@ -82,7 +82,7 @@ void diags_render(const Diags *diags, Buf *out) {
       buf_format(out, ":%zu:%zu", cursor.position.line, cursor.position.column);
     buf_format(out, ": %s: %.*s\n", SEVERITY_NAMES[diag->severity], STR_ARG(diag->message));
     if (located)
-      render_line_and_caret(&cursor.position, out);
+      diag_render_line(&cursor.position, out);
   }
 }
 

@@ -46,6 +46,8 @@ void diags_free(Diags *diags);
 
 // "file:line:column: error: message", the line, and a caret.
 void diags_render(const Diags *diags, Buf *out);
+// Only the line and the caret.
+void diag_render_line(const Position *position, Buf *out);
 // Renders to the stream and frees.
 void diags_flush(Diags *diags, FILE *stream);
 // An array of {severity, file, line, column, message}.

@@ -61,7 +61,10 @@ bool call_load_source(Invocation *call, const char *path, Source *source) {
 }
 
 Status call_write_output(Invocation *call, const Str *parts, size_t count) {
-  const char *path = option_text(call, "-o", "-");
+  return call_write_to(call, option_text(call, "-o", "-"), parts, count);
+}
+
+Status call_write_to(Invocation *call, const char *path, const Str *parts, size_t count) {
   if (strcmp(path, "-") != 0) {
     int error = file_replace_with_parts(path, parts, count);
     return error ? call_fail(call, "cannot write %s: %s", path, strerror(error)) : STATUS_OK;

@@ -65,8 +65,8 @@ bool choose_target(Module *module, const ReadOptions *options, Diags *diags) {
   ReadOptions run = {0};
   if (!options->triple.size && !options->as_llc)
     run = options_of_run_line(first_run_line(module->source->text));
-  Str fallback = options->as_llc ? STR(HOST_TRIPLE)
-                                 : with_arch(&module->arena, run.triple, run.arch);
+  Str fallback =
+      options->as_llc ? STR(HOST_TRIPLE) : with_arch(&module->arena, run.triple, run.arch);
   Str triple = first_of(options->triple, first_of(module->ir.triple, fallback));
   triple = with_arch(&module->arena, triple, options->arch);
   if (!triple.size)

@@ -41,8 +41,8 @@ static Str written_since(ConstantReader *reader, size_t start) {
 }
 
 static bool is_zero(Str typed) {
-  static const char *const ZEROS[] = {" 0", " 0.000000e+00", " null", " zeroinitializer", " false",
-                                      " 0xH0000", " 0xR0000"};
+  static const char *const ZEROS[] = {" 0",     " 0.000000e+00", " null",   " zeroinitializer",
+                                      " false", " 0xH0000",      " 0xR0000"};
   for (size_t i = 0; i < COUNT_OF(ZEROS); i++)
     if (str_ends_with(typed, ZEROS[i]))
       return true;
@@ -96,7 +96,8 @@ static bool read_expression(ConstantReader *reader, Str opcode) {
   buf_text(out, " (");
   IrType type;
   Str spelling, base = {0};
-  bool is_offset = str_is(opcode, "getelementptr"), is_idle = is_offset || str_is(opcode, "bitcast");
+  bool is_offset = str_is(opcode, "getelementptr"),
+       is_idle = is_offset || str_is(opcode, "bitcast");
   if (is_offset && !read_type(reader, &type, &spelling))
     return false;
   for (bool is_first = !is_offset; is_first || ir_accept(&reader->text, ","); is_first = false) {

@@ -64,11 +64,12 @@ static bool has_result(Str opcode, Str operands) {
   if (is_call(opcode))
     return find_type(&operands, &type) && !type.is_void;
   return str_is_among(
-      opcode, "alloca load getelementptr cmpxchg atomicrmw add sub mul udiv sdiv urem srem shl lshr "
-              "ashr and or xor fneg fadd fsub fmul fdiv frem trunc zext sext fptrunc fpext fptoui "
-              "fptosi uitofp sitofp ptrtoint ptrtoaddr inttoptr bitcast addrspacecast icmp fcmp phi "
-              "select freeze va_arg landingpad catchpad cleanuppad catchswitch extractelement "
-              "insertelement shufflevector extractvalue insertvalue");
+      opcode,
+      "alloca load getelementptr cmpxchg atomicrmw add sub mul udiv sdiv urem srem shl lshr "
+      "ashr and or xor fneg fadd fsub fmul fdiv frem trunc zext sext fptrunc fpext fptoui "
+      "fptosi uitofp sitofp ptrtoint ptrtoaddr inttoptr bitcast addrspacecast icmp fcmp phi "
+      "select freeze va_arg landingpad catchpad cleanuppad catchswitch extractelement "
+      "insertelement shufflevector extractvalue insertvalue");
 }
 
 static void open_block(LocalScanner *scanner, Str label) {
@@ -90,12 +91,15 @@ static void scan_line(LocalScanner *scanner, Str line) {
   bool may_end = !is_assigned || *definition == 'c' || (*definition == 'i' && definition[1] == 'n');
   Str opcode = is_assigned && may_end ? ir_next(&line) : first;
   bool is_last = may_end && ends_block(opcode), is_store = str_is(opcode, "store");
-  bool is_value = is_assigned || (!is_store && (!is_last || is_call(opcode)) && has_result(opcode, line));
+  bool is_value =
+      is_assigned || (!is_store && (!is_last || is_call(opcode)) && has_result(opcode, line));
   // Any other line continues an instruction, or is a debug record.
-  if (scanner->needs_block && (is_value || is_last || is_store || is_call(opcode) || str_is(opcode, "fence")))
+  if (scanner->needs_block &&
+      (is_value || is_last || is_store || is_call(opcode) || str_is(opcode, "fence")))
     open_block(scanner, STR(""));
   if (is_value)
-    add_local(scanner, is_assigned ? str_drop(first, 1) : STR(""), (IrLocal){.definition = definition});
+    add_local(scanner, is_assigned ? str_drop(first, 1) : STR(""),
+              (IrLocal){.definition = definition});
   scanner->needs_block |= is_last;
 }
 

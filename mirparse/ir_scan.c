@@ -75,7 +75,8 @@ static void scan_variable(Scanner *scanner, Str token, Str text) {
           ir_take_type(scanner->ir, STR(""), &text, &type))
         global->address_space = type.address_space;
     }
-    if (!word.size || global->kind == IR_ALIAS || str_is(word, "global") || str_is(word, "constant"))
+    if (!word.size || global->kind == IR_ALIAS || str_is(word, "global") ||
+        str_is(word, "constant"))
       return;
   }
 }

@@ -35,13 +35,15 @@ static const char *lex_digits(const char *start, Token *token) {
   for (; char_is_digit(*at); at++)
     number = number * 10 + (uint64_t)(*at - '0');
   token->number = number;
-  token->overflows = at - start > SAFE_DIGITS && !str_to_u64(str_between(start, at), &token->number);
+  token->overflows =
+      at - start > SAFE_DIGITS && !str_to_u64(str_between(start, at), &token->number);
   return at;
 }
 
 // A word or a string, into `name`. NULL after an error.
 static const char *lex_name(const char *start, Token *token) {
-  const char *at = *start == '"' ? start + 1 + strcspn(start + 1, "\"\n") : skip_class(start, IN_WORD);
+  const char *at =
+      *start == '"' ? start + 1 + strcspn(start + 1, "\"\n") : skip_class(start, IN_WORD);
   if (*start == '"' && *at++ != '"') {
     fail(token, at - 1, "end of machine instruction reached before the closing '\"'");
     return NULL;
@@ -202,7 +204,9 @@ void lex(const char *at, const char *end, Token *token) {
     case '=':
     case '(':
     case ')': finish(token, *at, at + 1); return;
-    case ':': finish(token, at[1] == ':' ? TOKEN_DOUBLE_COLON : ':', at + 1 + (at[1] == ':')); return;
+    case ':':
+      finish(token, at[1] == ':' ? TOKEN_DOUBLE_COLON : ':', at + 1 + (at[1] == ':'));
+      return;
     case '%':
       if (char_is_digit(at[1]))
         finish(token, TOKEN_NUMBERED_REG, lex_digits(at + 1, token));
@@ -237,7 +241,8 @@ void lex(const char *at, const char *end, Token *token) {
 }
 
 bool word_is_reserved(Str word) {
-  return str_is_among(word,
+  return str_is_among(
+      word,
       "_ implicit implicit-def def dead killed undef internal early-clobber debug-use renamable "
       "tied-def frame-setup frame-destroy nnan ninf nsz arcp contract afn reassoc nuw nsw nusw "
       "exact nneg disjoint samesign inbounds nofpexcept unpredictable noconvergent debug-location "

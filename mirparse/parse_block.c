@@ -122,9 +122,10 @@ static bool parse_label(Parser *parser) {
   }
   uint32_t *slot = number_slot(parser, &parser->block_numbers, block->number_in_source);
   if (*slot)
-    return fail_at(parser, block->offset_in_source, "redefinition of machine basic block with id #%u",
-                   block->number_in_source);
-  vec_push(parser->scratch, &parser->blocks, (BlockText){block, str_end(parser->token.text), parser->end});
+    return fail_at(parser, block->offset_in_source,
+                   "redefinition of machine basic block with id #%u", block->number_in_source);
+  vec_push(parser->scratch, &parser->blocks,
+           (BlockText){block, str_end(parser->token.text), parser->end});
   *slot = parser->blocks.count;
   return true;
 }

@@ -10,11 +10,13 @@ static Field *header_field(const Parser *parser, const char *key) {
   return field_find(&parser->function->header, key);
 }
 
-static bool define_id(Parser *parser, Map *ids, const Field *entry, uint32_t index, const char *what) {
+static bool define_id(Parser *parser, Map *ids, const Field *entry, uint32_t index,
+                      const char *what) {
   uint64_t id = field_number(entry, "id");
   MapValue *slot = map_slot_number(parser->scratch, ids, id);
   if (slot->number)
-    return fail_at(parser, field_find(entry, "id")->offset, "redefinition of %s.%" PRIu64 "'", what, id);
+    return fail_at(parser, field_find(entry, "id")->offset, "redefinition of %s.%" PRIu64 "'", what,
+                   id);
   slot->number = index + 1;
   return true;
 }
@@ -39,7 +41,8 @@ bool parse_constants(Parser *parser) {
     uint32_t offset = value ? value->offset : entry.offset;
     if (field_is_true(&entry, "isTargetSpecific"))
       return fail_at(parser, offset, "Can't parse target-specific constant pool entries yet");
-    IrConstant constant = ir_read_constant(parser->arena, parser->module, field_text(&entry, "value"));
+    IrConstant constant =
+        ir_read_constant(parser->arena, parser->module, field_text(&entry, "value"));
     if (constant.error)
       return fail_at(parser, offset + (value && value->is_quoted) + (uint32_t)constant.error_offset,
                      "%s", constant.error);
@@ -68,10 +71,12 @@ bool parse_constants(Parser *parser) {
 
 static bool supports_stack(const Target *target, Str id) {
   return !id.size ||
-         (target_is(target, "AArch64")  ? str_is_among(id, "scalable-vector scalable-predicate-vector noalloc")
+         (target_is(target, "AArch64")
+              ? str_is_among(id, "scalable-vector scalable-predicate-vector noalloc")
           : target_is(target, "RISCV")  ? str_is(id, "scalable-vector")
           : target_is(target, "AMDGPU") ? str_is_among(id, "sgpr-spill noalloc")
-          : target_is(target, "X86") || target_is(target, "SystemZ") ? str_is(id, "noalloc") : true);
+          : target_is(target, "X86") || target_is(target, "SystemZ") ? str_is(id, "noalloc")
+                                                                     : true);
 }
 
 static StackObject object_of(const Field *entry) {
@@ -227,9 +232,11 @@ bool parse_jump_tables(Parser *parser) {
 typedef VEC(Instrs) InstrIndex;
 
 // The extras of the call that an entry's `bb` and `offset` name, ready to be changed; or NULL.
-static InstrExtra *find_call(Parser *parser, InstrIndex *index, const Field *entry, const char *what) {
+static InstrExtra *find_call(Parser *parser, InstrIndex *index, const Field *entry,
+                             const char *what) {
   Str name = parser->function->name;
-  uint32_t number = (uint32_t)field_number(entry, "bb"), at = (uint32_t)field_number(entry, "offset");
+  uint32_t number = (uint32_t)field_number(entry, "bb"),
+           at = (uint32_t)field_number(entry, "offset");
   uint32_t place = parser->options->as_llc ? NO_OFFSET : entry->offset;
   if (number >= parser->blocks.count) {
     fail_at(parser, place, "%.*s instruction block out of range. Unable to reference bb:%u",

@@ -50,11 +50,13 @@ static bool check_registers(Parser *parser) {
     RegClass reg_class = vreg->reg_class;
     // The verifier has a better message for a register that is only used.
     bool is_left_to_verifier = vreg->uses && !vreg->defs && !parser->options->as_llc;
-    if (reg_class == REG_CLASS_NONE && !parser->is_declared_generic.items[i] && !is_left_to_verifier)
+    if (reg_class == REG_CLASS_NONE && !parser->is_declared_generic.items[i] &&
+        !is_left_to_verifier)
       return fail_on_register(parser, reg_virtual(i), "Cannot determine class/bank of");
     if (reg_class != REG_CLASS_NONE && !target_class_is_allocatable(parser->target, reg_class))
       return fail_on_register(parser, reg_virtual(i),
-                              str_format(parser->scratch, "Cannot use non-allocatable class '%s' for",
+                              str_format(parser->scratch,
+                                         "Cannot use non-allocatable class '%s' for",
                                          target_class_llvm_name(parser->target, reg_class).data)
                                   .data);
     if (vreg->number_in_source < INT32_MAX)
@@ -84,7 +86,8 @@ static bool settle_properties(Parser *parser) {
   function->has_fake_uses = fake_uses ? str_is(fake_uses->text, "true") : parser->saw_fake_use;
   return settle_property(parser, "noPhis", !parser->saw_phi, "NoPhi, but contains at least one PHI",
                          &function->no_phis) &&
-         settle_property(parser, "isSSA", is_ssa, "IsSSA, but is not valid SSA", &function->is_ssa) &&
+         settle_property(parser, "isSSA", is_ssa, "IsSSA, but is not valid SSA",
+                         &function->is_ssa) &&
          settle_property(parser, "noVRegs", !function->vregs.count,
                          "NoVRegs, but contains virtual registers", &function->no_vregs) &&
          (function->has_fake_uses || !parser->saw_fake_use ||
@@ -110,7 +113,8 @@ static bool parse_document(Parser *parser, const YamlDocument *document) {
   function->name = str_copy(parser->arena, name->text);
   function->offset_in_source = name->offset;
   for (size_t i = 0; i < COUNT_OF(FUNCTION_FLAGS); i++)
-    *flag_at(function, &FUNCTION_FLAGS[i]) = field_is_true(&function->header, FUNCTION_FLAGS[i].word);
+    *flag_at(function, &FUNCTION_FLAGS[i]) =
+        field_is_true(&function->header, FUNCTION_FLAGS[i].word);
   if (!find_ir(parser))
     return false;
   choose_subtarget(function);

@@ -137,7 +137,8 @@ static bool check_implicit(Parser *parser, RegList regs, bool is_def, uint32_t o
       found |= operand_is_reg(operand) && operand->reg == reg && operand_is_def(operand) == is_def;
     if (!found)
       return fail_at(parser, offset, "missing implicit register operand '%s $%s'",
-                     is_def ? "implicit-def" : "implicit", target_reg_name(parser->target, reg).data);
+                     is_def ? "implicit-def" : "implicit",
+                     target_reg_name(parser->target, reg).data);
   }
   return true;
 }
@@ -198,7 +199,8 @@ static bool apply_written_ties(Parser *parser) {
     for (const WrittenTie *earlier = parser->ties.items; earlier < written; earlier++)
       if (earlier->def == def)
         return fail_at(parser, offset,
-                       "the tied-def operand #%u is already tied with another register operand", def);
+                       "the tied-def operand #%u is already tied with another register operand",
+                       def);
     if (operand_is_reg(&operands[written->use]))
       tie(operands, def, written->use);
   }
@@ -269,7 +271,8 @@ bool parse_instr(Parser *parser, Block *block) {
   parser->operands.count = parser->ties.count = parser->memory.count = 0;
   if (!parse_defs(parser, &end) || !parse_opcode(parser, &flags) || !parse_uses(parser, &end))
     return false;
-  if (!at_operands_end(parser) && !parse_extras(parser, extra = arena_new(parser->arena, InstrExtra)))
+  if (!at_operands_end(parser) &&
+      !parse_extras(parser, extra = arena_new(parser->arena, InstrExtra)))
     return false;
   if (accept(parser, TOKEN_DOUBLE_COLON) && !parse_memory_operands(parser))
     return false;

@@ -56,7 +56,8 @@ static bool read_later_float(Parser *parser, FloatFormat format, Str text, Int *
            float_from_decimal(arena, format, str_copy(parser->scratch, text).data, bits);
   if (!str_is_among(text, "+inf -inf +qnan -qnan") || format == FLOAT_PPC)
     return false;
-  *bits = str_ends_with(text, "inf") ? float_infinity(arena, format) : float_default_nan(arena, format);
+  *bits =
+      str_ends_with(text, "inf") ? float_infinity(arena, format) : float_default_nan(arena, format);
   if (is_negative)
     *bits = int_or(arena, *bits, int_signed_min(arena, width));
   return true;
@@ -94,5 +95,6 @@ bool at_literal(const Parser *parser) {
 
 bool parse_literal(Parser *parser, Operand *operand) {
   FloatFormat format = parser->token.text.data[0] == 'i' ? FLOAT_NONE : format_at(parser);
-  return format == FLOAT_NONE ? parse_integer(parser, operand) : parse_float(parser, format, operand);
+  return format == FLOAT_NONE ? parse_integer(parser, operand)
+                              : parse_float(parser, format, operand);
 }

@@ -81,7 +81,8 @@ static bool parse_call_entry(Parser *parser, MemoryOperand *memory) {
     name = ir_quote(parser->arena, token_name(parser));
   else if (!token_global(parser, &name, &global))
     return false;
-  memory->text = str_format(parser->arena, "call-entry %c%.*s", is_global ? '@' : '&', STR_ARG(name));
+  memory->text =
+      str_format(parser->arena, "call-entry %c%.*s", is_global ? '@' : '&', STR_ARG(name));
   advance(parser);
   return true;
 }
@@ -139,7 +140,8 @@ static bool parse_attribute(Parser *parser, MemoryOperand *memory) {
   }
   for (size_t i = 0; i < COUNT_OF(MEMORY_NODES); i++)
     if (str_is(parser->token.text, MEMORY_NODES[i].word) && accept(parser, TOKEN_METADATA_WORD))
-      return parse_metadata_reference(parser, text_at(metadata_of(parser, memory), &MEMORY_NODES[i]));
+      return parse_metadata_reference(parser,
+                                      text_at(metadata_of(parser, memory), &MEMORY_NODES[i]));
   return fail(parser, "expected 'align' or '!tbaa' or '!alias.scope' or '!noalias' or '!range' or "
                       "'!noalias.addrspace'");
 }

@@ -75,7 +75,8 @@ static bool parse_expression_items(Parser *parser, Buf *out) {
     Str item = parser->token.text;
     if (at_unsigned(parser) && parser->token.overflows)
       return fail(parser, "element too large, limit is 18446744073709551615");
-    if (!at_unsigned(parser) && !str_starts_with(item, "DW_OP_") && !str_starts_with(item, "DW_ATE_"))
+    if (!at_unsigned(parser) && !str_starts_with(item, "DW_OP_") &&
+        !str_starts_with(item, "DW_ATE_"))
       return fail(parser, "expected unsigned integer");
     buf_str(out, item);
     advance(parser);
@@ -245,7 +246,8 @@ bool parse_debug_info_fields(Parser *parser, Field *entry) {
   for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
     const Field *field = field_find(entry, KEYS[i]);
     if (field && field->text.size && !metadata_is(parser, field->text, KINDS[i]))
-      return fail_at(parser, field->offset, "expected a reference to a '%s' metadata node", KINDS[i]);
+      return fail_at(parser, field->offset, "expected a reference to a '%s' metadata node",
+                     KINDS[i]);
   }
   return true;
 }

@@ -21,7 +21,8 @@ bool parse_stack_object(Parser *parser, int32_t *frame_index) {
   uint32_t id;
   if (!token_u32(parser, &id))
     return false;
-  const MapValue *slot = map_find_number(is_fixed ? &parser->fixed_stack_ids : &parser->stack_ids, id);
+  const MapValue *slot =
+      map_find_number(is_fixed ? &parser->fixed_stack_ids : &parser->stack_ids, id);
   if (!slot)
     return fail(parser, "use of undefined %s.%u'",
                 is_fixed ? "fixed stack object '%fixed-stack" : "stack object '%stack", id);
@@ -102,7 +103,8 @@ static bool token_ir_constant(Parser *parser, Str *text, IrType *type) {
   IrType ignored;
   ir_take_type(&parser->module->ir, STR(""), &value, &ignored);
   value = str_trim(value);
-  *text = str_starts_with(value, "@") ? value : str_format(parser->arena, "`%s`", constant.text.data);
+  *text =
+      str_starts_with(value, "@") ? value : str_format(parser->arena, "`%s`", constant.text.data);
   return true;
 }
 

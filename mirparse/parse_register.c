@@ -51,7 +51,8 @@ static bool at_virtual_register(const Parser *parser) {
 }
 
 static bool at_register(const Parser *parser) {
-  return at_virtual_register(parser) || at_token(parser, TOKEN_PHYSICAL_REG) || at_word(parser, "_");
+  return at_virtual_register(parser) || at_token(parser, TOKEN_PHYSICAL_REG) ||
+         at_word(parser, "_");
 }
 
 // The REG_* bits that the current token spells, or 0.
@@ -81,7 +82,8 @@ static bool parse_subreg(Parser *parser, Operand *operand) {
   if (!operand->subreg)
     return fail(parser, "use of unknown subregister index '%.*s'", STR_ARG(parser->token.text));
   advance(parser);
-  return reg_is_virtual(operand->reg) || fail(parser, "subregister index expects a virtual register");
+  return reg_is_virtual(operand->reg) ||
+         fail(parser, "subregister index expects a virtual register");
 }
 
 // A class, or else a bank, or with neither `_`.
@@ -291,7 +293,8 @@ bool parse_register_info(Parser *parser, const YamlDocument *document) {
   const Field *live_ins = field_find(&function->header, "liveins");
   each_field (entry, live_ins) {
     FunctionLiveIn live_in = {0};
-    if (!parse_register_field(parser, field_find(entry, "reg"), PHYSICAL_REGISTER, &live_in.physical))
+    if (!parse_register_field(parser, field_find(entry, "reg"), PHYSICAL_REGISTER,
+                              &live_in.physical))
       return false;
     if (field_text(entry, "virtual-reg").size &&
         !parse_register_field(parser, field_find(entry, "virtual-reg"), VIRTUAL_REGISTER,

@@ -72,8 +72,8 @@ bool parse_offset(Parser *parser, int64_t *offset) {
     return true;
   if (!at_token(parser, TOKEN_INTEGER))
     return fail(parser, "expected an integer literal after '%c'", sign);
-  bool is_lowest = sign == '-' && !parser->token.overflows &&
-                   parser->token.number == (uint64_t)INT64_MAX + 1;
+  bool is_lowest =
+      sign == '-' && !parser->token.overflows && parser->token.number == (uint64_t)INT64_MAX + 1;
   if (!token_i64(parser, offset) && !is_lowest)
     return fail(parser, "expected 64-bit integer (too large)");
   if (sign == '-')

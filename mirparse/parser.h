@@ -164,7 +164,7 @@ bool token_ir_pointer(Parser *parser, Str *text, uint32_t *address_space);
 
 bool at_metadata(const Parser *parser);
 bool parse_metadata(Parser *parser, Str *text); // !3, !DIExpression(...) or !DILocation(...)
-bool parse_metadata_reference(Parser *parser, Str *text); // only !3
+bool parse_metadata_reference(Parser *parser, Str *text);            // only !3
 bool metadata_is(const Parser *parser, Str text, const char *kinds); // "DIFile DILocation"
 bool parse_own_metadata(Parser *parser, const Field *nodes);
 // The three debug-info-* keys of an entry.

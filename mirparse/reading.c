@@ -3,14 +3,16 @@
 #include "mirparse/choose_target.h"
 #include "mirparse/documents.h"
 
-static bool read_ir(Module *module, Str document, Diags *diags) {
-  LiteralBlock block = literal_block(document, 0);
-  const char *end = str_end(document), *line = str_end(block.text);
-  while (line != end && line_is_blank_or_comment(line))
-    line = next_line(line, end);
-  if (line != end)
+// Leaves in *document what follows the IR: a function may, with no marker before it.
+static bool read_ir(Module *module, Str *document, Diags *diags) {
+  LiteralBlock block = literal_block(*document, 0);
+  const char *end = str_end(*document), *line = str_end(block.text);
+  if (block.ends_badly)
     return diag_error(diags, location_of(module->source, skip_blanks(line)),
                       "A text line is less indented than the block scalar");
+  while (line != end && line_is_blank_or_comment(line))
+    line = next_line(line, end);
+  *document = str_between(line, end);
   module->ir.text = block.text;
   module->ir.indent = block.indent ? block.indent : 2;
   ir_scan_module(&module->arena, &module->ir);
@@ -31,13 +33,14 @@ Status reading_start(Reading *reading, Module *module, const Source *source,
     return STATUS_BAD_INPUT;
   Documents documents = documents_cut(&reading->arena, source->text);
   bool has_ir = documents.count && *skip_blanks(documents.items[0].data) == '|';
-  if (has_ir && !read_ir(module, documents.items[0], diags))
+  if (has_ir && !read_ir(module, &documents.items[0], diags))
     return STATUS_BAD_INPUT;
   if (!choose_target(module, options, diags))
     return STATUS_UNDECIDED;
   vec_reserve(&reading->arena, &reading->units, documents.count);
-  for (uint32_t i = has_ir; i < documents.count; i++)
-    vec_push(&reading->arena, &reading->units, (Unit){.text = documents.items[i]});
+  vec_each (document, &documents)
+    if (document->size)
+      vec_push(&reading->arena, &reading->units, (Unit){.text = *document});
   return STATUS_OK;
 }
 

@@ -20,10 +20,10 @@ static bool check_bool(const SchemaCheck *check, Field *field) {
 }
 
 static bool read_magnitude(Str text, uint64_t *value) {
-  unsigned base = str_consume(&text, "0x") || str_consume(&text, "0X")   ? 16
-                  : str_consume(&text, "0b") || str_consume(&text, "0B") ? 2
+  unsigned base = str_consume(&text, "0x") || str_consume(&text, "0X")     ? 16
+                  : str_consume(&text, "0b") || str_consume(&text, "0B")   ? 2
                   : str_consume(&text, "0o") || str_starts_with(text, "0") ? 8
-                                                                         : 10;
+                                                                           : 10;
   *value = 0;
   for (size_t i = 0; i < text.size; i++) {
     char c = text.data[i];
@@ -69,7 +69,8 @@ static bool is_empty_value(const Field *field) {
 
 static bool check_scalar(const SchemaCheck *check, const Key *key, Field *field) {
   if (key->type == KEY_CHOICE)
-    return str_is_among(field->text, key->choices) || fail(check, field, "unknown enumerated scalar");
+    return str_is_among(field->text, key->choices) ||
+           fail(check, field, "unknown enumerated scalar");
   if (field->kind != FIELD_SCALAR || is_empty_value(field))
     return fail(check, field, "unexpected scalar");
   switch (key->type) {
@@ -94,8 +95,8 @@ static bool check_list(SchemaCheck *check, const Key *key, Field *field) {
 }
 
 static bool fail_on_key(const SchemaCheck *check, const Field *item, const char *what) {
-  return diag_error(check->diags, (Location){check->source, item->key_offset}, "%s key '%.*s'", what,
-                    STR_ARG(item->key));
+  return diag_error(check->diags, (Location){check->source, item->key_offset}, "%s key '%.*s'",
+                    what, STR_ARG(item->key));
 }
 
 static bool check_other_keys(SchemaCheck *check, const Key *keys, const Field *map) {

@@ -35,9 +35,10 @@ static void show_line(YamlReader *reader, Str line) {
 // What follows the colon, if the line holds this key at this indentation.
 static const char *value_of_key(Str line, size_t indent, const char *key) {
   Str rest = str_drop(line, indent);
-  if (!str_consume(&rest, key) || !str_consume(&rest, ":") || skip_blanks(line.data) != line.data + indent)
+  if (!str_consume(&rest, key) || skip_blanks(line.data) != line.data + indent)
     return NULL;
-  return skip_blanks(rest.data);
+  const char *colon = skip_blanks(rest.data);
+  return *colon == ':' ? skip_blanks(colon + 1) : NULL;
 }
 
 // Splits `- { id: 7, class: _ }` after the id.
@@ -87,7 +88,8 @@ static const char *show_distinct_rows(YamlReader *reader, const char *start, con
     }
     vec_push(reader->scratch, &reader->document->rows, row);
   }
-  if (line != end && (skip_blanks(line) != line + key_indent || !char_is_letter(line[key_indent]))) {
+  if (line != end &&
+      (skip_blanks(line) != line + key_indent || !char_is_letter(line[key_indent]))) {
     reader->document->rows.count = 0;
     return start;
   }
@@ -193,7 +195,8 @@ static void read_scalar(const YamlReader *reader, Field *field) {
   const yaml_event_t *event = &reader->event;
   Str text = {(const char *)event->data.scalar.value, event->data.scalar.length};
   field->is_quoted = event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
-  Str in_source = str_take(str_drop(reader->source->text, field->offset + field->is_quoted), text.size);
+  Str in_source =
+      str_take(str_drop(reader->source->text, field->offset + field->is_quoted), text.size);
   field->text = str_equal(text, in_source) ? in_source : str_copy(reader->arena, text);
 }
 
@@ -204,7 +207,8 @@ static bool read_items(YamlReader *reader, unsigned depth, Field *field) {
   for (;;) {
     if (!next_event(reader))
       return false;
-    if (reader->event.type == YAML_MAPPING_END_EVENT || reader->event.type == YAML_SEQUENCE_END_EVENT)
+    if (reader->event.type == YAML_MAPPING_END_EVENT ||
+        reader->event.type == YAML_SEQUENCE_END_EVENT)
       break;
     Field key = {0}, item = {0};
     if (field->kind == FIELD_MAP && reader->event.type != YAML_SCALAR_EVENT)

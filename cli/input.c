@@ -1,0 +1,48 @@
+#include "cli/input.h"
+
+static bool read_description(Invocation *call, const char *path, ReadOptions *options) {
+  Source source;
+  if (!call_load_source(call, path, &source))
+    return false;
+  options->description = target_read(&call->arena, &source, &call->diags);
+  call_flush_diags(call);
+  source_free(&source);
+  return options->description;
+}
+
+bool input_options(Invocation *call, ReadOptions *options) {
+  *options = (ReadOptions){.triple = str_from(option_text(call, "--triple", ""))};
+  const char *description = option_text(call, "--target-file", NULL);
+  return option_jobs(call, &options->jobs) &&
+         (!description || read_description(call, description, options));
+}
+
+Status input_load(Invocation *call, const char *path, Input *input) {
+  *input = (Input){0};
+  if (!input_options(call, &input->options) || !call_load_source(call, path, &input->source))
+    return STATUS_BAD_INPUT;
+  return mir_read(&input->module, &input->source, &input->options, &call->diags);
+}
+
+void input_free(Invocation *call, Input *input) {
+  call_flush_diags(call);
+  module_free(&input->module);
+  source_free(&input->source);
+}
+
+Status input_rewrite(Invocation *call, const char *path, Rewrite rewrite) {
+  ReadOptions options;
+  Source source;
+  if (!input_options(call, &options) || !call_load_source(call, path, &source))
+    return STATUS_BAD_INPUT;
+  rewrite.read = &options;
+  Status status = mir_rewrite(&rewrite, &source);
+  buf_flush(&rewrite.report.log, call->console->err);
+  diags_move(&call->diags, &rewrite.report.diags);
+  if (status == STATUS_OK && rewrite.print)
+    status = call_write_output(call, rewrite.parts.items, rewrite.parts.count);
+  call_flush_diags(call);
+  rewrite_free(&rewrite);
+  source_free(&source);
+  return status;
+}

@@ -1,0 +1,197 @@
+// A stand-in for `llc -run-pass`, with its messages and exit statuses.
+#include "base/parallel.h"
+#include "cli/help.h"
+#include "cli/llc_options.h"
+#include "cli/rule_options.h"
+#include "combiner/combine.h"
+#include "verifier/verifier.h"
+
+// A smaller file is done before a thread has started.
+enum { BYTES_FOR_A_THREAD = 64 * 1024 };
+
+static const char FLAGS_HELP[] =
+    "\nllc's flags:\n"
+    "  -run-pass=NAME,...            none, machineverifier, or a combiner pass\n"
+    "  -mtriple -march -mcpu -mattr  the target\n"
+    "  -verify-machineinstrs         also verify after each pass\n"
+    "  -simplify-mir                 leave out default values and what a reader can infer\n"
+    "  -PASS-only-enable-rule=R,...  and -PASS-disable-rule=R,...; PASS without its dashes\n"
+    "  -O0  -x mir  -o FILE\n";
+
+typedef struct Llc {
+  Invocation *call;
+  LlcOptions options;
+  ChosenRules rules;
+  VEC(Pass *) passes;
+  Arena *scratch; // one for each worker
+} Llc;
+
+// ---- Choosing the passes ----
+
+static bool is_without_dashes(Str squeezed, Str name) {
+  while (name.size) {
+    Str word = str_cut(&name, '-');
+    if (!str_equal(str_take(squeezed, word.size), word))
+      return false;
+    squeezed = str_drop(squeezed, word.size);
+  }
+  return !squeezed.size;
+}
+
+static RuleSwitches switches_of(const Llc *llc, Str pass) {
+  RuleSwitches switches = {0};
+  vec_each (given, &llc->options.rule_switches)
+    if (is_without_dashes(given->pass, pass))
+      names_add_list(&llc->call->arena, given->is_only ? &switches.only : &switches.disable,
+                     given->list);
+  return switches;
+}
+
+static int add_combiner(Llc *llc, Str name) {
+  Invocation *call = llc->call;
+  if (!llc->passes.count && !chosen_rules_read(call, (Arguments){0}, &llc->rules))
+    return LLC_FAILURE;
+  RuleSwitches switches = switches_of(llc, name);
+  Pass *pass = pass_new(&llc->rules.set, name, &switches, &call->diags);
+  if (!pass) {
+    fputs("LLVM ERROR: Invalid rule identifier\n", call->console->err);
+    return STATUS_CRASH;
+  }
+  vec_push(&call->arena, &llc->passes, pass);
+  return STATUS_OK;
+}
+
+static int add_pass(Llc *llc, Str name) {
+  // Every function is verified as it is read, which leaves nothing for a verifier pass to find.
+  if (str_is_among(name, "none machineverifier verify no-op-machine-function"))
+    return STATUS_OK;
+  if (pass_exists(name))
+    return add_combiner(llc, name);
+  return llc_fail(llc->call, STATUS_UNDECIDED, "error: mirlab has no pass '%.*s'", STR_ARG(name));
+}
+
+// ---- One function ----
+
+static Status verify(const Function *function, Arena *scratch, const char *banner, Buf *log) {
+  uint32_t count = verify_function_as_llvm(function, scratch, banner, log);
+  if (!count)
+    return STATUS_OK;
+  buf_format(log, "LLVM ERROR: Found %u machine code errors.\n", count);
+  return STATUS_CRASH;
+}
+
+static Status run_pass(const Llc *llc, const Pass *pass, Function *function, Arena *scratch,
+                       StepReport *report) {
+  CombineOptions options = {.unoptimized = llc->options.unoptimized};
+  if (!combine_function(pass, function, &options, &report->diags))
+    return STATUS_FINDING;
+  if (!llc->options.verify || function->fails_verification)
+    return STATUS_OK;
+  ArenaMark mark = arena_mark(scratch);
+  const char *banner = str_format(scratch, "After %.*s", STR_ARG(pass->name)).data;
+  Status status = verify(function, scratch, banner, &report->log);
+  arena_rewind(scratch, mark);
+  return status;
+}
+
+static Status run_passes(void *context, Function *function, unsigned worker, StepReport *report) {
+  const Llc *llc = context;
+  Arena *scratch = &llc->scratch[worker];
+  // A function that only the IR has was not read, and so is not verified.
+  Status status =
+      function->offset_in_source ? verify(function, scratch, NULL, &report->log) : STATUS_OK;
+  report->is_late = status == STATUS_OK;
+  for (uint32_t i = 0; i < llc->passes.count && status == STATUS_OK; i++)
+    status = run_pass(llc, llc->passes.items[i], function, scratch, report);
+  return status;
+}
+
+// ---- The file ----
+
+static void render_as_llc(const Diag *diag, Buf *out) {
+  const Source *source = diag->location.source;
+  buf_format(out, "error: %s", source ? source->name : "llc");
+  Position position = {0};
+  if (source && diag->location.offset != NO_OFFSET) {
+    source_seek(source, &position, diag->location.offset);
+    buf_format(out, ":%zu:%zu", position.line, position.column);
+  }
+  buf_format(out, ": %.*s\n", STR_ARG(diag->message));
+  if (position.line)
+    diag_render_line(&position, out);
+  buf_char(out, '\n');
+}
+
+static int rewrite_source(Llc *llc, const Source *source) {
+  Source as_yaml = *source;
+  as_yaml.name = "YAML";
+  ReadOptions read = llc->options.read;
+  read.yaml_source = &as_yaml;
+  read.jobs = source->text.size < BYTES_FOR_A_THREAD ? 1 : parallel_default_jobs();
+  llc->scratch = arena_array(&llc->call->arena, Arena, read.jobs);
+  bool is_discarded = !strcmp(llc->options.output, "/dev/null");
+  Rewrite rewrite = {.read = &read,
+                     .print = is_discarded ? NULL : &llc->options.print,
+                     .step = run_passes,
+                     .context = llc};
+  int status = (int)mir_rewrite(&rewrite, source);
+  vec_each (diag, &rewrite.report.diags.list)
+    if (diag->severity == SEVERITY_ERROR)
+      render_as_llc(diag, &rewrite.report.log);
+  buf_flush(&rewrite.report.log, llc->call->console->err);
+  if (status == STATUS_OK && !is_discarded)
+    status = (int)call_write_to(llc->call, llc->options.output, rewrite.parts.items,
+                                rewrite.parts.count);
+  rewrite_free(&rewrite);
+  for (unsigned i = 0; i < read.jobs; i++)
+    arena_free(&llc->scratch[i]);
+  return status == STATUS_BAD_INPUT ? LLC_FAILURE : status;
+}
+
+static int run(Llc *llc) {
+  const Console *console = llc->call->console;
+  if (llc->options.wants_version) {
+    help_version(console->out);
+    return STATUS_OK;
+  }
+  if (llc->options.wants_help) {
+    help_for_command(&llc_command, console->out);
+    fputs(FLAGS_HELP, console->out);
+    return STATUS_OK;
+  }
+  vec_each (name, &llc->options.passes) {
+    int status = add_pass(llc, *name);
+    if (status != STATUS_OK)
+      return status;
+  }
+  Source source;
+  int error = source_load(&source, llc->options.input, console->in);
+  if (error)
+    return llc_fail(llc->call, LLC_FAILURE, "error: llc: %s: error: Could not open input file: %s",
+                    source.name, source_error_text(error));
+  int status = rewrite_source(llc, &source);
+  source_free(&source);
+  return status;
+}
+
+static int llc_main(const Console *console, int argc, char **argv) {
+  Invocation call = {.command = &llc_command, .console = console};
+  Llc llc = {.call = &call};
+  int status = llc_read_options(&call, argc, argv, &llc.options);
+  if (status == STATUS_OK)
+    status = run(&llc);
+  vec_each (pass, &llc.passes)
+    pass_free(*pass);
+  chosen_rules_free(&call, &llc.rules);
+  arena_free(&call.arena);
+  return status;
+}
+
+const Command llc_command = {
+    .name = "llc",
+    .operands = "-run-pass=NAME FILE",
+    .summary = "run a pass on a .mir file, as LLVM's llc does",
+    .example = "mirlab llc -mtriple=aarch64 -run-pass=aarch64-prelegalizer-combiner test.mir -o -",
+    .run_tool = llc_main,
+    .tool_name = "llc",
+};
