@@ -1,0 +1,108 @@
+// One instruction.
+#include "mirparse/print.h"
+
+#include "mirparse/inline_asm.h"
+#include "mirparse/spellings.h"
+
+static bool has_unusual_ties(const Instr *instr, const InstrDesc *desc) {
+  for (uint32_t i = 0; i < instr->operand_count; i++) {
+    const Operand *operand = &instr->operands[i];
+    int usual = i < desc->operand_count ? desc->operands[i].tied_to : -1;
+    if (operand->tied_to - 1 != usual && operand_is_use(operand))
+      return true;
+  }
+  return instr->opcode == OP_STATEPOINT;
+}
+
+static InstrPrinter start_instr(Buf *out, const Function *function, const Instr *instr,
+                                PrintStyle style) {
+  InstrDesc desc = target_instr(function->target, instr->opcode);
+  return (InstrPrinter){.out = out,
+                        .function = function,
+                        .instr = instr,
+                        .style = style,
+                        .desc = desc,
+                        .shows_ties = has_unusual_ties(instr, &desc),
+                        .next_asm_flags = INLINE_ASM_OPTIONS_INDEX};
+}
+
+void mir_print_operand(Buf *out, const Function *function, const Instr *instr, uint32_t index,
+                       PrintStyle style) {
+  InstrPrinter printer = start_instr(out, function, instr, style);
+  print_operand(&printer, index, index < instr_def_count(instr));
+}
+
+static void start_extra(Buf *out, bool *needs_comma, const char *word) {
+  buf_text(out, *needs_comma ? ", " : " ");
+  print_between(out, "", str_from(word), " ");
+  *needs_comma = true;
+}
+
+static void print_text_extra(Buf *out, bool *needs_comma, const char *word, const char *before,
+                             Str text, const char *after) {
+  if (!text.size)
+    return;
+  start_extra(out, needs_comma, word);
+  print_between(out, before, text, after);
+}
+
+static void print_number_extra(Buf *out, bool *needs_comma, const char *word, uint32_t number) {
+  if (!number)
+    return;
+  start_extra(out, needs_comma, word);
+  buf_u64(out, number);
+}
+
+void mir_print_extras(Buf *out, const Instr *instr) {
+  const InstrExtra *extra = instr->extra;
+  if (!extra)
+    return;
+  bool comma = instr_def_count(instr) < instr->operand_count;
+  for (size_t i = 0; i < COUNT_OF(INSTR_SYMBOLS); i++)
+    print_text_extra(out, &comma, INSTR_SYMBOLS[i].word, "<mcsymbol ",
+                     *text_at(extra, &INSTR_SYMBOLS[i]), ">");
+  for (size_t i = 0; i < COUNT_OF(INSTR_NODES); i++)
+    print_text_extra(out, &comma, INSTR_NODES[i].word, "", *text_at(extra, &INSTR_NODES[i]), "");
+  print_number_extra(out, &comma, "cfi-type", extra->cfi_type);
+  print_text_extra(out, &comma, "deactivation-symbol", "@", extra->deactivation_symbol, "");
+  print_number_extra(out, &comma, "debug-instr-number", extra->debug_number);
+  print_text_extra(out, &comma, "debug-location", "", extra->debug_location, "");
+}
+
+static Str spelled_opcode(const Function *function, uint32_t opcode) {
+  bool may_be_renamed = (function->dialect & DIALECT_NEWER_OPCODES) && !opcode_is_target(opcode);
+  const char *newer = may_be_renamed ? opcode_newer_name(opcode) : NULL;
+  return newer ? str_from(newer) : target_opcode_name(function->target, opcode);
+}
+
+static bool omits_first_use(const Function *function, const Instr *instr) {
+  return instr->opcode == OP_SUBREG_TO_REG && (function->dialect & DIALECT_SHORT_SUBREG_TO_REG) &&
+         instr->operand_count == 4 && instr->operands[1].kind == OPERAND_IMMEDIATE;
+}
+
+void mir_print_instr(Buf *out, const Function *function, const Instr *instr, PrintStyle style) {
+  InstrPrinter printer = start_instr(out, function, instr, style);
+  uint32_t def_count = instr_def_count(instr);
+  for (uint32_t i = 0; i < def_count; i++) {
+    print_operand(&printer, i, true);
+    if (i + 1 < def_count)
+      buf_text(out, ", ");
+    else
+      buf_text(out, " = ");
+  }
+  for (Flags rest = instr->flags; rest; rest &= rest - 1)
+    print_between(out, "", str_from(flag_name(rest & -rest)), " ");
+  buf_str(out, spelled_opcode(function, instr->opcode));
+  uint32_t first_use = def_count + omits_first_use(function, instr);
+  for (uint32_t i = first_use; i < instr->operand_count; i++) {
+    if (i > first_use)
+      buf_char(out, ',');
+    buf_char(out, ' ');
+    print_operand(&printer, i, false);
+  }
+  mir_print_extras(out, instr);
+  for (uint32_t i = 0; i < instr->memory_count; i++) {
+    buf_text(out, i ? ", " : " :: ");
+    mir_print_memory(out, function, instr->memory[i], style);
+  }
+}
