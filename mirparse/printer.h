@@ -19,6 +19,9 @@ typedef struct PrintOptions {
 } PrintOptions;
 
 void mir_print_module(Buf *out, const Module *module, const PrintOptions *options);
+// The document of the IR module, if one is printed. The names are for the stub that llc makes up.
+void mir_print_ir(Buf *out, const Module *module, const Str *function_names, size_t count,
+                  const PrintOptions *options);
 // One YAML document, from `---` to `...`. A function that was built, not read, prints too.
 void mir_print_function(Buf *out, const Function *function, const PrintOptions *options);
 // The blocks alone, as they stand under `body:`.
