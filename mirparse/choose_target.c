@@ -8,7 +8,7 @@
 
 // With the RUN lines that continue it.
 static Str first_run_line(Str text) {
-  const char *start = str_find(text, STR("RUN:"));
+  const char *start = text.size ? strstr(text.data, "RUN:") : NULL; // far faster than memmem
   if (!start)
     return (Str){0};
   Str rest = str_between(start, str_end(text)), line;
