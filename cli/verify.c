@@ -1,0 +1,92 @@
+// mirlab verify: LLVM's checks and the stricter ones, on every function of every file.
+#include "base/limits.h"
+#include "cli/input.h"
+#include "verifier/verifier.h"
+
+typedef struct Checking {
+  bool leniently;
+  Arena scratch[LIMIT_THREADS];
+} Checking;
+
+static Status check_function(void *context, Function *function, unsigned worker,
+                             StepReport *report) {
+  Checking *checking = context;
+  bool valid = (checking->leniently ? verify_function_leniently : verify_function)(
+      function, &checking->scratch[worker], &report->diags);
+  return valid ? STATUS_OK : STATUS_FINDING;
+}
+
+static void describe_file(Json *json, const char *path, Status status, const Diags *diags) {
+  static const char *const verdicts[] = {[STATUS_OK] = "valid",
+                                         [STATUS_FINDING] = "invalid",
+                                         [STATUS_BAD_INPUT] = "unreadable",
+                                         [STATUS_UNDECIDED] = "unsupported"};
+  json_begin_object(json);
+  json_text(json_key(json, "file"), path);
+  json_text(json_key(json, "verdict"), verdicts[status]);
+  diags_to_json(diags, json_key(json, "diagnostics"));
+  json_end_object(json);
+}
+
+static Status check_file(Invocation *call, const char *path, Rewrite rewrite, Json *json) {
+  Source source = {0};
+  Status status =
+      call_load_source(call, path, &source) ? mir_rewrite(&rewrite, &source) : STATUS_BAD_INPUT;
+  diags_move(&call->diags, &rewrite.report.diags);
+  if (json) {
+    describe_file(json, path, status, &call->diags);
+    diags_free(&call->diags);
+  }
+  call_flush_diags(call);
+  rewrite_free(&rewrite);
+  source_free(&source);
+  return status;
+}
+
+// Unreadable input outranks a fault, and a fault outranks a file that could not be checked.
+static Status worse(Status a, Status b) {
+  if (a == STATUS_BAD_INPUT || b == STATUS_BAD_INPUT)
+    return STATUS_BAD_INPUT;
+  return a == STATUS_FINDING || b == STATUS_OK ? a : b;
+}
+
+static Status run(Invocation *call) {
+  ReadOptions options = {0};
+  if (!input_options(call, &options))
+    return STATUS_BAD_INPUT;
+  Checking *checking = arena_new(&call->arena, Checking);
+  checking->leniently = option_given(call, "--lenient");
+  Rewrite rewrite = {
+      .read = &options, .step = check_function, .context = checking, .keep_going = true};
+  Buf text = {0};
+  Json json = {.out = &text};
+  bool wants_json = option_given(call, "--json");
+  Status status = STATUS_OK;
+  json_begin_array(&json);
+  vec_each (path, &call->operands)
+    status = worse(status, check_file(call, *path, rewrite, wants_json ? &json : NULL));
+  json_end_array(&json);
+  buf_char(&text, '\n');
+  if (wants_json)
+    status = worse(status, call_write_output(call, (Str[]){buf_view(&text)}, 1));
+  buf_free(&text);
+  for (size_t i = 0; i < COUNT_OF(checking->scratch); i++)
+    arena_free(&checking->scratch[i]);
+  return status;
+}
+
+const Command verify_command = {
+    .name = "verify",
+    .operands = "FILE...",
+    .summary = "check machine code, as LLVM does and more strictly",
+    .example = "mirlab verify before.mir after.mir",
+    .options = (const Option[]){{"--lenient", NULL, "make only the checks that LLVM makes"},
+                                OPTION_TRIPLE,
+                                OPTION_TARGET_FILE,
+                                OPTION_JOBS,
+                                OPTION_JSON,
+                                {0}},
+    .min_operands = 1,
+    .max_operands = ANY_NUMBER,
+    .run = run,
+};
