@@ -5,8 +5,12 @@
 typedef struct Commit {
   Sweep *sweep;
   Builder builder;
-  Reg *planned; // by Register.planned
+  Style style;
+  Reg *planned;          // by Register.planned
+  const Step **deferred; // the same, for the steps that wait for a use
 } Commit;
+
+static void take_step(Commit *commit, const Step *step);
 
 Reg plan_obstacle(const Sweep *sweep, const Plan *plan) {
   vec_each (reg, &plan->abandoned)
@@ -19,7 +23,9 @@ Reg plan_obstacle(const Sweep *sweep, const Plan *plan) {
   return REG_NONE;
 }
 
-static Reg reg_of(const Commit *commit, Register value) {
+static Reg reg_of(Commit *commit, Register value) {
+  if (value.planned && !commit->planned[value.planned])
+    take_step(commit, commit->deferred[value.planned]);
   return value.planned ? commit->planned[value.planned] : value.reg;
 }
 
@@ -110,19 +116,34 @@ static BuildStyle build_style(Style style) {
                                   : BUILD_SHARED;
 }
 
+static void take_step(Commit *commit, const Step *step) {
+  BuildStyle outer = commit->builder.style;
+  commit->builder.style = step->action->is_private ? BUILD_PRIVATE : build_style(commit->style);
+  if (step->edited)
+    edit_step(commit, step);
+  else if (step->opcode == G_CONSTANT || step->opcode == G_FCONSTANT)
+    build_constant(commit, step);
+  else
+    build_step(commit, step);
+  commit->builder.style = outer;
+}
+
+// A new def of a matched register has uses already.
+static bool waits_for_use(const Step *step) {
+  return step->action->is_on_demand && step->defs.count == 1 && !step->defs.items[0].reg;
+}
+
 void plan_commit(Sweep *sweep, const Plan *plan, Instr *root) {
-  Commit commit = {sweep, builder_before(sweep, root, BUILD_SHARED),
-                   arena_array(&sweep->scratch, Reg, plan->planned_count + 1)};
+  Commit commit = {sweep, builder_before(sweep, root, BUILD_SHARED), plan->arm->style,
+                   arena_array(&sweep->scratch, Reg, plan->planned_count + 1),
+                   arena_array(&sweep->scratch, const Step *, plan->planned_count + 1)};
   bool keeps_root = false;
   vec_each (step, &plan->steps) {
     keeps_root |= step->edited == root;
-    commit.builder.style = step->action->is_private ? BUILD_PRIVATE : build_style(plan->arm->style);
-    if (step->edited)
-      edit_step(&commit, step);
-    else if (step->opcode == G_CONSTANT || step->opcode == G_FCONSTANT)
-      build_constant(&commit, step);
+    if (waits_for_use(step))
+      commit.deferred[step->defs.items[0].planned] = step;
     else
-      build_step(&commit, step);
+      take_step(&commit, step);
   }
   vec_each (replacement, &plan->replacements)
     sweep_replace_reg(sweep, replacement->old.reg, reg_of(&commit, replacement->new));

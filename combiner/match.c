@@ -163,6 +163,23 @@ static bool match_spread(Site *site, const PatternOperand *operand, uint32_t fir
          miss(site, MISS_REGISTER, operand, REG_NONE);
 }
 
+// Of two lists, the second takes as many of the last operands as have the opcode of its line.
+static bool match_two_spreads(Site *site, const PatternOperand *pair, uint32_t first,
+                              uint32_t end) {
+  const Form *form = site->match->bindings.form;
+  const PatternLine *line = &form->lines.items[form->variables.items[pair[1].value].line];
+  Sweep *sweep = site->match->evaluation.sweep;
+  uint32_t split = end;
+  for (; split > first; split--) {
+    Reg reg = instr_reg(site->instr, split - 1);
+    const Instr *def =
+        line->via_copies ? def_ignoring_copies(sweep, reg) : function_def(sweep->function, reg);
+    if (!def || def->opcode != line->opcode->opcode)
+      break;
+  }
+  return match_spread(site, pair, first, split) && match_spread(site, pair + 1, split, end);
+}
+
 static bool match_mask(Site *site, const PatternOperand *operand, const Operand *actual) {
   Datum list = new_list(site->match, actual->mask.count);
   for (uint32_t i = 0; i < actual->mask.count; i++)
@@ -170,7 +187,8 @@ static bool match_mask(Site *site, const PatternOperand *operand, const Operand 
   return bind_list(site->match, operand->content->variable, list);
 }
 
-static bool match_content(Site *site, const PatternOperand *operand, const Operand *actual) {
+static bool match_content(Site *site, const PatternOperand *operand, const Operand *actual,
+                          bool exchanged) {
   const Expr *content = operand->content;
   switch (actual->kind) {
   case OPERAND_IMMEDIATE:
@@ -185,7 +203,9 @@ static bool match_content(Site *site, const PatternOperand *operand, const Opera
                                                              .format = actual->float_format});
   case OPERAND_PREDICATE:
     return content->kind == KIND_PREDICATE &&
-           match_expr(site, content, KIND_PREDICATE, datum_predicate(actual->predicate));
+           match_expr(site, content, KIND_PREDICATE,
+                      datum_predicate(exchanged ? predicate_swapped(actual->predicate)
+                                                : actual->predicate));
   case OPERAND_SHUFFLE_MASK:
     return operand->slot == SLOT_SHUFFLE_MASK && match_mask(site, operand, actual);
   default: return false;
@@ -204,9 +224,10 @@ static bool match_group(Site *site, uint32_t first, uint32_t end, uint32_t at, u
        operand++, at++) {
     const Operand *actual = &site->instr->operands[at];
     if (operand->is_spread)
-      return match_spread(site, operand, at, actual_end);
+      return operand + 1 < operands + end ? match_two_spreads(site, operand, at, actual_end)
+                                          : match_spread(site, operand, at, actual_end);
     if (operand->slot != SLOT_REGISTER) {
-      if (!match_content(site, operand, actual))
+      if (!match_content(site, operand, actual, exchanged))
         return miss(site, MISS_CONTENT, operand, REG_NONE);
     } else {
       if (exchanged && registers_seen < 2)

@@ -45,8 +45,11 @@ Signatures form_signatures(const Form *form) {
   Signatures signatures = signatures_of_anything();
   signatures.either = root->either;
   uint32_t count = 0;
-  for (uint32_t i = root->def_count; i < root->operands.count && count < SIGNATURE_USES; i++)
+  for (uint32_t i = root->def_count; i < root->operands.count && count < SIGNATURE_USES; i++) {
     if (root->operands.items[i].slot == SLOT_REGISTER)
       signatures.of_use[count++] = bits_of_operand(form, &root->operands.items[i]);
+    if (root->operands.items[i].is_spread)
+      break;
+  }
   return signatures;
 }

@@ -77,6 +77,20 @@ static Datum is_float_constant(const Call *call) {
   return datum_truth(
       constant_or_splat_float(sweep_of(call), reg_at(call, 0), UNDEF_LANES_ALLOWED, &value));
 }
+static bool is_scalar_constant(Sweep *sweep, Reg reg, bool is_float) {
+  FloatConstant value;
+  return is_float ? constant_float(sweep, reg, REACH_CASTS, &value)
+                  : constant_int(sweep, reg, REACH_CASTS, &value.bits);
+}
+static Datum has_constant_lanes(const Call *call) {
+  const Instr *def = def_ignoring_copies(sweep_of(call), reg_at(call, 0));
+  if (!def || (def->opcode != G_BUILD_VECTOR && def->opcode != G_SPLAT_VECTOR))
+    return datum_truth(is_scalar_constant(sweep_of(call), reg_at(call, 0), call_variant(call)));
+  for (uint32_t i = 1; i < def->operand_count; i++)
+    if (!is_scalar_constant(sweep_of(call), instr_reg(def, i), call_variant(call)))
+      return datum_truth(false);
+  return datum_truth(true);
+}
 static Datum constant_like(const Call *call) {
   return datum_truth(is_constant_like(sweep_of(call), reg_at(call, 0), call_variant(call)));
 }
@@ -110,6 +124,10 @@ const Builtin FACT_BUILTINS[] = {
     HINT("is_constant(%x)", "v", TRUTH, is_constant, "`%x is C` would match"),
     HINT("is_float_constant(%x)", "v", TRUTH, is_float_constant,
          "`%x is loose float F` would match"),
+    HINT("has_constant_lanes(%x)", "v", TRUTH, has_constant_lanes,
+         "each lane is an integer constant, not always the same"),
+    BUILTIN("has_float_lanes(%x)", "v", TRUTH, NOTHING, has_constant_lanes,
+            "the same, of float constants", true),
     HINT("is_literal(%x)", "v", TRUTH, constant_like,
          "directly an integer constant or undef, or a vector built of such"),
     BUILTIN("is_literal_or_float(%x)", "v", TRUTH, NOTHING, constant_like,

@@ -64,6 +64,14 @@ static Datum inverse(const Call *call) { return map_predicate(call, invert); }
 static Datum is_equality(const Call *call) { return map_predicate(call, equates); }
 static Datum is_signed(const Call *call) { return map_predicate(call, has_sign); }
 
+// A float predicate is a set of outcomes.
+static Datum join_predicates(const Call *call) {
+  Domain *domain = call->evaluation->domain;
+  Term a = call->arguments[0].term, b = call->arguments[1].term;
+  Term joined = call_variant(call) ? term_or(domain, a, b) : term_and(domain, a, b);
+  return (Datum){.term = term_and(domain, joined, datum_predicate(FCMP_TRUE).term)};
+}
+
 const Builtin TYPE_BUILTINS[] = {
     PURE("type(%x)", "t", TYPE, type_of, "the type of a register"),
     PURE("bits(T)", "t", NUMBER, bits, "the width of one lane"),
@@ -81,6 +89,10 @@ const Builtin TYPE_BUILTINS[] = {
     PURE("with_element(T, E)", "tt", TYPE, with_element, "T's lanes, each an element of E"),
     PURE("swapped(P)", "p", PREDICATE, swapped, "the predicate for exchanged operands"),
     PURE("inverse(P)", "p", PREDICATE, inverse, "the predicate that holds when P does not"),
+    BUILTIN("conjunction(P, Q)", "pp", PREDICATE, PURE, join_predicates,
+            "the float predicate that holds when both do", false),
+    BUILTIN("disjunction(P, Q)", "pp", PREDICATE, PURE, join_predicates,
+            "the float predicate that holds when either does", true),
     PURE("is_equality(P)", "p", TRUTH, is_equality, "intpred(eq) or intpred(ne)"),
     PURE("is_signed(P)", "p", TRUTH, is_signed, "a signed integer predicate"),
     {0},

@@ -285,6 +285,7 @@ Datum evaluate(Evaluation *evaluation, const Expr *expr) {
   case EXPR_COUNT: return datum_number(evaluation->bindings->variables[expr->variable].list.count);
   case EXPR_FLAGS: return (Datum){.term = evaluation->bindings->flags[expr->line]};
   case EXPR_INDEX: return datum_number(evaluation->index);
+  case EXPR_LINE_INDEX: return datum_number(evaluation->line_index);
   case EXPR_ALL: return evaluate_all(evaluation, expr);
   case EXPR_CALL: return evaluate_call(evaluation, expr);
   case EXPR_CHOICE: return evaluate_choice(evaluation, expr);

@@ -74,7 +74,8 @@ struct Evaluation {
   Domain *domain;
   Speculation *speculation; // NULL for the combiner
   Bindings *bindings;
-  uint32_t index; // of the innermost repetition
+  uint32_t index;      // of the innermost repetition
+  uint32_t line_index; // of the `each` that begins a line below the arrow
   // An expression that had no value, such as an index past the end. The rule then does not apply.
   const Expr *failed;
   // The latest answers, since guards ask for the zeros and the ones of a register in turn.

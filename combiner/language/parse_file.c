@@ -26,7 +26,21 @@ static bool accept_clause(Parser *parser) {
   return true;
 }
 
-// form = { loop } line { line } { clause } arm { arm }
+// A form that ends in `or` has the arms of the next form that has any.
+static void parse_arms(Parser *parser) {
+  Lexer resume = parser->lexer;
+  bool borrows = parser_at(parser, "or");
+  while (borrows && !parser_at(parser, "=>") && !at_item(parser))
+    parser_take(parser);
+  if (!parser_at(parser, "=>"))
+    parser_fail_expecting(parser, "'if', 'let' or '=>'");
+  while (parser_at(parser, "=>"))
+    parse_arm(parser);
+  if (borrows)
+    parser->lexer = resume;
+}
+
+// form = { loop } line { line } { clause } { arm }
 static void parse_form(Parser *parser, Rule *rule) {
   Form *form = parser->form = arena_new(parser->arena, Form);
   form->rule = rule;
@@ -34,6 +48,8 @@ static void parse_form(Parser *parser, Rule *rule) {
   parser->out_of_scope = 0;
   for (; parser_accept(parser, "for"); parser_expect_line_end(parser))
     parse_loop(parser);
+  if (parser->reading.name_count > 1 && !form->loops.count)
+    parser_fail_expecting(parser, "a 'for' with a row for each of the rule's names");
   vec_reserve(parser->arena, &form->lines, 2);
   for (; parser_at_kind(parser, TOKEN_VALUE) || parser_at(parser, "each");
        parser_expect_line_end(parser))
@@ -41,16 +57,25 @@ static void parse_form(Parser *parser, Rule *rule) {
   parser_finish_pattern(parser);
   while (accept_clause(parser))
     parser_expect_line_end(parser);
-  if (!parser_at(parser, "=>"))
-    parser_fail_expecting(parser, "'if', 'let' or '=>'");
-  while (parser_at(parser, "=>"))
-    parse_arm(parser);
+  parse_arms(parser);
   form->variables.items =
       arena_copy(parser->arena, parser->variables, form->variables.count * sizeof(Variable));
   const Expr *opcode = form_root(form)->opcode;
   for (uint32_t i = 0; i < opcode_choice_count(parser->form, opcode); i++)
     add_root(parser, rule, opcode_choice(parser->form, opcode, i));
   vec_push(parser->arena, &rule->forms, form);
+}
+
+// Gives the rule a form for each choice of the optional lines, the one without any first.
+static void parse_form_variants(Parser *parser, Rule *rule) {
+  Reading *reading = &parser->reading;
+  Lexer start = parser->lexer;
+  reading->present = 0;
+  do {
+    parser->lexer = start;
+    reading->optional_count = 0;
+    parse_form(parser, rule);
+  } while (++reading->present < 1U << reading->optional_count);
 }
 
 // native = "native" OPCODE { OPCODE }
@@ -93,10 +118,8 @@ static void check_name_is_free(Parser *parser, Str name, const Rule *replaceable
   longjmp(parser->on_error, 1);
 }
 
-// rule = "rule" name (native | form { "or" form })
-static void parse_rule(Parser *parser, bool is_built_in) {
-  const char *start = parser_take(parser).data;
-  Str name = parser_expect_kind(parser, TOKEN_WORD, "the rule's name");
+// body = native | form { "or" form }
+static void parse_rule_body(Parser *parser, const char *start, Str name, bool is_built_in) {
   MapValue *slot = map_slot(parser->arena, &parser->set->rule_by_name, name);
   Rule *rule = slot->pointer;
   check_name_is_free(parser, name, rule && rule->is_built_in && !is_built_in ? rule : NULL);
@@ -110,15 +133,30 @@ static void parse_rule(Parser *parser, bool is_built_in) {
                  .source = parser->source,
                  .is_built_in = is_built_in,
                  .number = rule->source ? rule->number : parser->set->rules.count - 1};
-  parser_expect_line_end(parser);
   if (parser_accept(parser, "native")) {
     parse_native(parser, rule);
   } else {
     do
-      parse_form(parser, rule);
+      parse_form_variants(parser, rule);
     while (parser_accept(parser, "or"));
   }
   rule->text = parser_text_since(parser, start);
+}
+
+// rule = "rule" name { [","] name } body
+static void parse_rule(Parser *parser, bool is_built_in) {
+  const char *start = parser_take(parser).data;
+  VEC(Str) names = {0};
+  do
+    vec_push(parser->arena, &names, parser_expect_kind(parser, TOKEN_WORD, "the rule's name"));
+  while (parser_accept(parser, ",") || !parser_at_line_end(parser));
+  parser_expect_line_end(parser);
+  Lexer body = parser->lexer;
+  for (uint32_t i = 0; i < names.count; i++) {
+    parser->lexer = body;
+    parser->reading = (Reading){.name_index = i, .name_count = names.count};
+    parse_rule_body(parser, start, names.items[i], is_built_in);
+  }
 }
 
 // group = "group" name "=" { name }

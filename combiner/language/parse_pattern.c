@@ -51,6 +51,15 @@ static void parse_cell(Parser *parser, Loop *loop) {
   vec_push(parser->arena, &loop->cells, expr_as(parser, cell, variable->kind));
 }
 
+static void keep_row_of_name(Parser *parser, Loop *loop) {
+  if (loop_row_count(loop) != parser->reading.name_count)
+    parser_fail(parser, loop->cells.items[0]->text.data,
+                "the rule has %u names, so its first loop needs as many rows",
+                parser->reading.name_count);
+  loop->cells.items += (size_t)parser->reading.name_index * loop->width;
+  loop->cells.count = loop->width;
+}
+
 // loop = "for" NAME "in" { literal } | "for" NAME NAME... "in" { "(" literal { "," literal } ")" }
 // A comma may follow any row, and continues the line.
 void parse_loop(Parser *parser) {
@@ -80,6 +89,8 @@ void parse_loop(Parser *parser) {
       parser_expect(parser, ")");
     parser_accept(parser, ",");
   } while (!parser_at_line_end(parser));
+  if (parser->reading.name_count > 1 && !form->loops.count)
+    keep_row_of_name(parser, &loop);
   vec_push(parser->arena, &form->loops, loop);
 }
 
@@ -245,6 +256,13 @@ static SlotKind use_slot(Opcode opcode, uint32_t use) {
                                                   : SLOT_REGISTER;
 }
 
+// A list can follow another if an `each` line tells where it begins.
+static bool is_tail(const Parser *parser, const PatternOperand *operand) {
+  uint8_t line = operand->is_spread ? parser->variables[operand->value].line : NO_VARIABLE;
+  return line < parser->form->lines.count && parser->form->lines.items[line].each &&
+         parser->form->lines.items[line].opcode->op == EXPR_LITERAL;
+}
+
 static void check_line_with(Parser *parser, const PatternLine *line, Opcode opcode) {
   const OpcodeInfo *info = opcode_info(opcode);
   const char *at = line->opcode->text.data;
@@ -256,7 +274,8 @@ static void check_line_with(Parser *parser, const PatternLine *line, Opcode opco
   for (uint32_t i = 0; i < line->operands.count; i++) {
     const PatternOperand *operand = &line->operands.items[i];
     bool is_def = i < line->def_count;
-    bool ends_group = i + 1 == (is_def ? line->def_count : line->operands.count);
+    bool ends_group = i + 1 == (is_def ? line->def_count : line->operands.count) ||
+                      (!is_def && i + 2 == line->operands.count && is_tail(parser, &operand[1]));
     if (!is_def && operand->slot != use_slot(opcode, i - line->def_count))
       parser_fail(parser, at, "the opcodes of this loop take different kinds of operand");
     if (operand->is_spread &&
@@ -271,9 +290,57 @@ static void check_line_with(Parser *parser, const PatternLine *line, Opcode opco
     parser_fail(parser, at, "'either' needs two register operands to exchange");
 }
 
-// line = ["each"] register { "," register } "=" modifiers opcode [ operand { "," operand } ]
+static bool at_optional_line(const Parser *parser) {
+  Lexer ahead = parser->lexer;
+  lexer_advance(&ahead);
+  lexer_advance(&ahead);
+  return parser_at_kind(parser, TOKEN_VALUE) && str_is(ahead.token.text, "optional");
+}
+
+static void bind_to_zero(Parser *parser, Str name) {
+  Expr *zero = expr_new(parser, EXPR_LITERAL, KIND_BITS, name, NULL, 0);
+  zero->integer = int_small(1, 0);
+  vec_push(parser->arena, &parser->form->clauses,
+           (Clause){parser_add_variable(parser, name, KIND_BITS, false), zero});
+}
+
+// The line's result becomes its first operand, and the constants that it names are 0.
+static void leave_out_line(Parser *parser, Alias *alias) {
+  Str result = parser_take(parser);
+  while (!parser_at_kind(parser, TOKEN_VALUE) && !parser_at_line_end(parser))
+    parser_take(parser);
+  Str source = parser_expect_kind(parser, TOKEN_VALUE, "a register");
+  *alias = (Alias){result, mention(parser, source, KIND_VALUE, false)};
+  for (; !parser_at_line_end(parser); parser_take(parser)) {
+    if (parser_at(parser, ":_") || parser_at_kind(parser, TOKEN_VALUE))
+      parser_fail(parser, parser_position(parser),
+                  "an optional line may name one register, then constants, and no type");
+    if (parser_at_capital_name(parser))
+      bind_to_zero(parser, parser->lexer.token.text);
+  }
+}
+
+// Whether an optional line is left out in this reading of the form.
+static bool accept_absent_line(Parser *parser) {
+  Reading *reading = &parser->reading;
+  if (reading->optional_count == RULE_MAX_OPTIONAL_LINES)
+    parser_fail(parser, parser_position(parser), "a rule may have at most %d optional lines",
+                RULE_MAX_OPTIONAL_LINES);
+  bool is_absent = !(reading->present >> reading->optional_count & 1);
+  Alias *alias = &reading->aliases[reading->optional_count++];
+  *alias = (Alias){0};
+  if (is_absent)
+    leave_out_line(parser, alias);
+  return is_absent;
+}
+
+// line = ["each"] register { "," register } "=" ["optional"] modifiers opcode
+//        [ operand { "," operand } ]
 void parse_pattern_line(Parser *parser) {
   const char *start = parser_position(parser);
+  bool is_optional = at_optional_line(parser);
+  if (is_optional && accept_absent_line(parser))
+    return;
   if (parser->form->lines.count == RULE_MAX_LINES)
     parser_fail(parser, start, "a rule may match at most %d lines", RULE_MAX_LINES);
   PatternLine line = {.each = parser_accept(parser, "each")};
@@ -281,6 +348,8 @@ void parse_pattern_line(Parser *parser) {
     parse_def(parser, &line);
   while (!line.each && parser_accept(parser, ","));
   parser_expect(parser, "=");
+  if (is_optional)
+    parser_take(parser);
   parse_modifiers(parser, &line);
   line.opcode = parse_opcode(parser);
   Opcode model = opcode_choice(parser->form, line.opcode, 0);

@@ -333,10 +333,12 @@ static const Expr *parse_word(Parser *parser) {
     return parse_count(parser, word);
   if (str_is(word, "true") || str_is(word, "false"))
     return integer_literal(parser, KIND_TRUTH, word.data, int_small(1, str_is(word, "true")));
-  if (str_is(word, "index")) {
+  if (str_is(word, "index") || str_is(word, "line_index")) {
     if (!parser->repetition)
-      parser_fail(parser, word.data, "'index' has a meaning only in each, all or any");
-    return expr_new(parser, EXPR_INDEX, KIND_NUMBER, word, NULL, 0);
+      parser_fail(parser, word.data, "'%.*s' has a meaning only in each, all or any",
+                  STR_ARG(word));
+    return expr_new(parser, str_is(word, "index") ? EXPR_INDEX : EXPR_LINE_INDEX, KIND_NUMBER, word,
+                    NULL, 0);
   }
   Flags flag = flag_find(word.data, word.size);
   if (!flag && !str_is(word, "no_flags"))

@@ -143,7 +143,8 @@ static const Expr *parse_flags(Parser *parser) {
   return flags;
 }
 
-// build = def { "," def } "=" flags ["private"] ["resize"] opcode [ operand { "," operand } ]
+// build = def { "," def } "=" flags ["private"] ["on_demand"] ["resize"] opcode
+//         [ operand { "," operand } ]
 static void parse_build(ArmParser *reader, Action *action) {
   Parser *parser = reader->parser;
   do {
@@ -154,6 +155,7 @@ static void parse_build(ArmParser *reader, Action *action) {
   parser_expect(parser, "=");
   action->flags = parse_flags(parser);
   action->is_private = parser_accept(parser, "private");
+  action->is_on_demand = parser_accept(parser, "on_demand");
   action->resize = parser_accept(parser, "resize");
   action->opcode = parse_opcode(parser);
   for (bool more = !parser_at_line_end(parser); more; more = parser_accept(parser, ",")) {

@@ -52,6 +52,9 @@ uint8_t parser_find_variable(const Parser *parser, Str name) {
   for (uint32_t i = parser->form->variables.count; i-- > 0;)
     if (str_equal(parser->variables[i].name, name) && !(parser->out_of_scope >> i & 1))
       return (uint8_t)i;
+  for (uint32_t i = 0; i < parser->reading.optional_count; i++)
+    if (name.size && str_equal(parser->reading.aliases[i].name, name))
+      return parser->reading.aliases[i].variable;
   return NO_VARIABLE;
 }
 

@@ -26,6 +26,20 @@ typedef struct Repetition {
   const Expr *count; // given, or else that of the first list named in it
 } Repetition;
 
+// The result of an `optional` line that is left out, as another name for its first operand.
+typedef struct Alias {
+  Str name;
+  uint8_t variable;
+} Alias;
+
+// Forms are read again for each name of their rule, and for each choice of their optional lines.
+typedef struct Reading {
+  uint32_t name_index, name_count;
+  uint32_t present;        // the optional lines that are matched, a bit each
+  uint32_t optional_count; // so far
+  Alias aliases[RULE_MAX_OPTIONAL_LINES];
+} Reading;
+
 typedef struct Parser {
   Lexer lexer;
   RuleSet *set;
@@ -34,6 +48,7 @@ typedef struct Parser {
   Diags *diags;
   jmp_buf on_error;
   Form *form;
+  Reading reading;
   Variable variables[RULE_MAX_VARIABLES]; // the form's, until it is complete
   const Expansion *expansion;             // or NULL
   Repetition *repetition;                 // or NULL

@@ -371,7 +371,7 @@ PlanOutcome plan_arm(Evaluation *evaluation, const Arm *arm, Plan *plan) {
     planner.action = action;
     uint32_t count = repetitions(&planner, action->count);
     for (uint32_t i = 0; i < count && !evaluation->failed; i++) {
-      evaluation->index = i;
+      evaluation->index = evaluation->line_index = i;
       if (!plan_action(&planner, count) && !evaluation->failed)
         return PLAN_FAULTY;
     }

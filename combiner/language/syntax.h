@@ -11,6 +11,7 @@ enum {
   RULE_FORMAT_VERSION = 1,
   RULE_MAX_VARIABLES = 64,
   RULE_MAX_LINES = 24, // above the arrow
+  RULE_MAX_OPTIONAL_LINES = 4,
   RULE_MAX_LOOPS = 4,
   RULE_MAX_ROWS = 64, // of one loop
   RULE_MAX_ARGUMENTS = 6,
@@ -37,6 +38,7 @@ typedef enum ExprOp {
   EXPR_COUNT,   // of the list `variable`
   EXPR_FLAGS,   // of the matched `line`
   EXPR_INDEX,   // of the innermost repetition
+  EXPR_LINE_INDEX, // of the repetition of the whole line
   EXPR_ALL,     // whether arguments[0] holds at each index below arguments[1]
   EXPR_TYPE_OF,
   EXPR_CALL,
@@ -158,6 +160,7 @@ typedef struct Action {
   const Expr *opcode;
   const Expr *flags; // NULL for the style's default
   bool is_private;   // built as in STYLE_PRIVATE, whatever the style of the arm
+  bool is_on_demand; // built just before the first instruction that uses it
   bool resize;       // the types decide which cast of the opcode's family it is
 } Action;
 
