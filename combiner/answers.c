@@ -85,6 +85,11 @@ static bool has_feature(const Inquiry *inquiry, Str name) {
   return has;
 }
 
+bool answers_has_feature(const TargetAnswers *answers, const Function *function, const char *name) {
+  return answers->index &&
+         has_feature(&(Inquiry){.answers = answers, .function = function}, str_from(name));
+}
+
 static bool flushes_denormals(const Function *function, bool is_single) {
   Str mode = {0};
   if (!is_single || !function_has_attribute(function, "denormal-fp-math-f32", &mode))

@@ -23,7 +23,7 @@
   X(COMMUTES_WITH_SHIFT, "commutes_with_shift", 1)                                                 \
   X(REASSOCIATES_SHARED, "reassociates_shared", 1) /* even an operand that has other uses */       \
   X(FOLDS_BUILD_VECTOR_SOURCES, "prefers_build_vector_sources", 1)                                 \
-  X(MISALIGNED_FAST, "misaligned_is_fast", 2) /* memory type, pointer */
+  X(ADDRESS_EXTENDS_OFFSET, "address_extends_offset", 1) /* at no cost, to that type */
 
 typedef enum Question {
 #define X(constant, name, type_count) ASK_##constant,
@@ -58,6 +58,9 @@ uint32_t question_type_count(Question question);
 // `second` is NO_TYPE for a question on one type.
 bool answers_say(const TargetAnswers *answers, const Function *function, Question question,
                  Type first, Type second);
+
+// Whether the function's processor has a feature that a `feature` line describes.
+bool answers_has_feature(const TargetAnswers *answers, const Function *function, const char *name);
 
 typedef enum Legality {
   LEGALITY_OTHER,   // unsupported, or rewritten in some other way

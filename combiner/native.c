@@ -12,3 +12,8 @@ const Native *native_find(Str name) {
       return native;
   return NULL;
 }
+
+bool native_decline(Sweep *sweep, const char *reason) {
+  sweep->declined = reason;
+  return false;
+}

@@ -8,7 +8,7 @@
 
 enum {
   CROWD = 256,                 // a register with more uses than this is crowded
-  CROWD_VISITS_PER_INSTR = 16, // see push_users
+  CROWD_VISITS_PER_INSTR = 16, // see sweep_may_walk_uses
 };
 
 void sweep_begin(Sweep *sweep, Function *function, const SweepOptions *options) {
@@ -176,6 +176,11 @@ void sweep_replace_instr(Sweep *sweep, Instr *instr, Reg to) {
   sweep_erase(sweep, instr);
 }
 
+bool sweep_may_walk_uses(Sweep *sweep, Reg reg) {
+  uint32_t uses = function_use_count(sweep->function, reg);
+  return uses <= CROWD || (sweep->state->crowd_budget -= uses) >= 0;
+}
+
 Instr *sweep_only_user(const Sweep *sweep, Reg reg) {
   Instr *user = NULL;
   each_use (use, sweep->function, reg) {
@@ -203,15 +208,10 @@ static void push(Sweep *sweep, Instr *instr) {
   instr_stack_push(&sweep->state->arena, &sweep->state->worklist, instr);
 }
 
-// Each of N rewrites could touch the def of a register with N uses. So that time stays linear, the
-// users of crowded registers are revisited only while a budget lasts, which real code never spends.
 static void push_users(Sweep *sweep, const Instr *instr) {
   for (uint32_t i = 0, count = instr_def_count(instr); i < count; i++) {
     Reg reg = instr_reg(instr, i);
-    if (!reg_is_virtual(reg))
-      continue;
-    uint32_t uses = function_use_count(sweep->function, reg);
-    if (uses > CROWD && (sweep->state->crowd_budget -= uses) < 0)
+    if (!reg_is_virtual(reg) || !sweep_may_walk_uses(sweep, reg))
       continue;
     each_use (use, sweep->function, reg)
       if (!(use->state & REG_DEBUG))

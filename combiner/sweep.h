@@ -37,6 +37,7 @@ struct Sweep {
   Arena scratch; // rewound after each visit
   Instr *root;   // the instruction being visited, which may have been erased
   bool stopped;  // set it to end the sweep after this visit
+  const char *declined; // why the last rule in C did not apply
   struct SweepState *state;
 };
 
@@ -80,5 +81,8 @@ void sweep_replace_instr(Sweep *sweep, Instr *instr, Reg to);
 static inline bool sweep_has_one_use(const Sweep *sweep, Reg reg) {
   return function_use_count(sweep->function, reg) == 1;
 }
+// Ask before walking a register's uses. Each of N rewrites could revisit a register with N uses, so
+// a crowded one may be walked only while a budget lasts, which real code never spends.
+bool sweep_may_walk_uses(Sweep *sweep, Reg reg);
 // The only instruction that reads it, however often, not counting debug instructions; or NULL.
 Instr *sweep_only_user(const Sweep *sweep, Reg reg);

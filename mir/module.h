@@ -11,6 +11,7 @@ struct Module {
   const Target *target;
   Str triple, data_layout; // those in force
   Str cpu, features;       // of the command line
+  Str code_model;          // of the command line: "tiny", "large"; empty for small
   IrModule ir;
   VEC(Function *) functions;
 };

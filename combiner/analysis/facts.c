@@ -97,6 +97,10 @@ static bool is_definite(Sweep *sweep, Reg reg, Indefinite kinds, uint32_t depth,
   case G_CONSTANT:
   case G_FCONSTANT: return true;
   case G_IMPLICIT_DEF: return !(kinds & INDEFINITE_UNDEF);
+  case OP_COPY:
+    return (kinds & INDEFINITE_MADE_HERE) &&
+           (reg_is_physical(instr_reg(def, 1)) ||
+            is_definite(sweep, instr_reg(def, 1), kinds, depth + 1, steps));
   default: break;
   }
   if (can_create_indefinite(sweep, reg, kinds, true))

@@ -1,0 +1,28 @@
+// Loads, stores and their memory operands, for the rules in C.
+#pragma once
+
+#include "combiner/native/support.h"
+
+static inline bool is_load(const Instr *instr) {
+  return instr->opcode == G_LOAD || instr->opcode == G_SEXTLOAD || instr->opcode == G_ZEXTLOAD;
+}
+
+// Of a load or store. Without a memory operand it is volatile, and of unknown size.
+const MemoryOperand *access_of(const Instr *instr);
+// 0 if the size is unknown or scalable.
+uint64_t access_bits(const Instr *instr);
+
+// Another number of bytes at the same address, of whose aliases and values nothing is known.
+MemoryOperand access_resized(Function *function, const MemoryOperand *memory, Type type);
+// A part of the same bytes.
+MemoryOperand access_part(Function *function, const MemoryOperand *memory, int64_t offset,
+                          Type type);
+
+// Whether a load like `model` may be built, with this opcode, result and type in memory.
+bool load_is_allowed(const Sweep *sweep, const Instr *model, Opcode opcode, Type result,
+                     Type in_memory);
+
+// Whether a load at `first` could as well stand at `last`, later in its block: nothing between may
+// change memory. False if more than `limit` instructions stand between.
+bool load_can_sink(const Instr *first, const Instr *last, uint32_t limit);
+enum { SINK_LIMIT = 20 };

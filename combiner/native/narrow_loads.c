@@ -1,0 +1,137 @@
+// Loads of which only a part is used.
+#include "combiner/analysis/facts.h"
+#include "combiner/native/access.h"
+#include "mir/module.h"
+
+// The def behind copies, if nothing else reads it or any of the copies; else NULL.
+static Instr *unshared_def(Sweep *sweep, Reg reg) {
+  Reg source = reg_ignoring_copies(sweep, reg);
+  for (; sweep_has_one_use(sweep, reg); reg = instr_reg(function_def(sweep->function, reg), 1))
+    if (reg == source)
+      return function_def(sweep->function, reg);
+  return NULL;
+}
+
+// Replaces the load and the root by an extending load of the low bits.
+static bool load_low_bits(Sweep *sweep, Instr *load, Opcode opcode, uint64_t bits) {
+  Function *function = sweep->function;
+  Type type = instr_type(load, 0);
+  const MemoryOperand *memory = access_of(load);
+  if (bits < 8 || !is_one_bit(bits) || bits >= type.bits)
+    return native_decline(sweep, "the bits kept are not 8, 16, 32... and fewer than all");
+  if (bits < access_bits(load) && !memory_is_simple(memory))
+    return native_decline(sweep, "a volatile or atomic load must keep its size");
+  if (bits < access_bits(load) && function_is_big_endian(function))
+    return native_decline(sweep, "the low bits are at another address on a big-endian target");
+  bool keeps_type = opcode == G_ZEXTLOAD && !memory_is_simple(memory);
+  MemoryOperand narrow =
+      access_resized(function, memory, keeps_type ? memory->type : type_with_bits(type, bits));
+  if (!load_is_allowed(sweep, load, opcode, type, narrow.type))
+    return native_decline(sweep, "the extending load is not legal");
+
+  Builder builder = builder_before(sweep, load, BUILD_SHARED);
+  build_load(&builder, opcode, into_reg(instr_reg(sweep->root, 0)), instr_reg(load, 1), &narrow);
+  return true;
+}
+
+bool native_load_and_mask(Sweep *sweep, Instr *root) {
+  Instr *load = operand_def_of(root, 1);
+  Int mask;
+  if (!load || !is_load(load) || !type_is_scalar(instr_type(root, 0)))
+    return native_decline(sweep, "the first operand is not a scalar load");
+  if (!constant_int(sweep, instr_reg(root, 2), REACH_CASTS, &mask) || !int_is_mask(mask))
+    return native_decline(sweep, "the second operand is not a constant mask of low bits");
+  if (!sweep_has_one_use(sweep, instr_reg(load, 0)))
+    return native_decline(sweep, "the load has other uses");
+  if (int_trailing_ones(mask) > access_bits(load))
+    return native_decline(sweep, "the mask is wider than what is loaded");
+  if (!load_low_bits(sweep, load, G_ZEXTLOAD, int_trailing_ones(mask)))
+    return false;
+  sweep_erase(sweep, load);
+  return finish(sweep);
+}
+
+bool native_sext_inreg_of_load(Sweep *sweep, Instr *root) {
+  Instr *load = unshared_def(sweep, instr_reg(root, 1));
+  if (!load || load->opcode != G_LOAD || !type_is_scalar(instr_type(root, 0)))
+    return native_decline(sweep, "the operand is not a scalar G_LOAD with one use");
+  uint64_t bits = MIN((uint64_t)root->operands[2].immediate, access_bits(load));
+  if (!load_low_bits(sweep, load, G_SEXTLOAD, bits))
+    return false;
+  finish(sweep);
+  sweep_erase(sweep, load);
+  return true;
+}
+
+bool native_sext_trunc_sextload(Sweep *sweep, Instr *root) {
+  const Instr *truncation = operand_made_by(root, 1, G_TRUNC);
+  const Instr *load =
+      def_with_opcode(sweep, instr_reg(truncation ? truncation : root, 1), G_SEXTLOAD);
+  if (!load || type_is_vector(instr_type(root, 0)))
+    return native_decline(sweep, "the operand is not a scalar G_SEXTLOAD, truncated or not");
+  if (access_bits(load) != (uint64_t)root->operands[2].immediate)
+    return native_decline(sweep, "the load extends from another width");
+  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  build_copy(&builder, into_reg(instr_reg(root, 0)), instr_reg(root, 1));
+  return finish(sweep);
+}
+
+// An index that is out of range or poison gives poison, but such an address would be undefined
+// behaviour.
+static Reg build_safe_index(Builder *builder, Reg index, uint32_t lanes) {
+  Sweep *sweep = builder->sweep;
+  Destination to = into_new(function_type(sweep->function, index));
+  Int constant;
+  if (constant_int(sweep, index, REACH_DIRECT, &constant) && int_limited(constant, lanes) < lanes)
+    return index;
+  if (!is_never_indefinite(sweep, index, INDEFINITE_POISON | INDEFINITE_MADE_HERE))
+    index = build_unary(builder, G_FREEZE, to, index, 0);
+  Reg last = build_i64(builder, to, lanes - 1);
+  return build_binary(builder, is_one_bit(lanes) ? G_AND : G_UMIN, to, index, last, 0);
+}
+
+static Reg build_lane_address(Builder *builder, const Instr *load, Reg index) {
+  const Function *function = builder->sweep->function;
+  Type vector = instr_type(load, 0), pointer = instr_type(load, 1);
+  Type index_type = function_type(function, index);
+  Type offset_type =
+      type_with_bits(index_type, function_index_bits(function, pointer.address_space));
+  index = build_safe_index(builder, index, vector.lanes);
+  if (offset_type.bits != index_type.bits)
+    index = build_resize(builder, G_SEXT, into_new(offset_type), index);
+  Reg stride = build_i64(builder, into_new(offset_type), vector.bits / 8);
+  Reg offset = build_binary(builder, G_MUL, into_new(offset_type), index, stride, 0);
+  return build_binary(builder, G_PTR_ADD, into_new(pointer), instr_reg(load, 1), offset, 0);
+}
+
+bool native_combine_extracted_vector_load(Sweep *sweep, Instr *root) {
+  Instr *load = unshared_def(sweep, instr_reg(root, 1));
+  if (!load || load->opcode != G_LOAD)
+    return native_decline(sweep, "the vector is not a G_LOAD with one use");
+  Type vector = instr_type(load, 0), lane = instr_type(root, 0);
+  const MemoryOperand *whole = access_of(load);
+  if (!memory_is_simple(whole) || access_bits(load) != type_bits(vector))
+    return native_decline(sweep, "the load is volatile, atomic, scalable or extending");
+  if (lane.bits % 8 || lane.bits != vector.bits)
+    return native_decline(sweep, "a lane is not whole bytes");
+  if (!int_fits_signed(int_small(INT_WORD_BITS, vector.lanes - 1), instr_type(root, 2).bits))
+    return native_decline(sweep, "the index is too narrow for the last lane");
+  if (load->block != root->block || !load_can_sink(load, root, SINK_LIMIT - 1))
+    return native_decline(sweep, "the load is far away, or memory may change after it");
+  MemoryOperand memory = {.flags = MEMORY_LOAD,
+                          .base_align_log2 =
+                              (uint8_t)__builtin_ctzll(memory_alignment(whole) | lane.bits / 8),
+                          .address_space = whole->address_space,
+                          .type = lane};
+  MemoryOperand asked = access_resized(sweep->function, whole, lane);
+  asked.offset = 0;
+  if (!load_is_allowed(sweep, load, G_LOAD, lane, lane) ||
+      !answers_access_is_fast(sweep->answers, sweep->function, &asked, instr_type(load, 1)))
+    return native_decline(sweep, "a load of one lane is illegal or slow");
+
+  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  Reg address = build_lane_address(&builder, load, instr_reg(root, 2));
+  build_load(&builder, G_LOAD, into_reg(instr_reg(root, 0)), address, &memory);
+  sweep_erase(sweep, load);
+  return finish(sweep);
+}

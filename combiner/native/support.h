@@ -1,0 +1,44 @@
+// What the rules in C share.
+#pragma once
+
+#include "combiner/analysis/constants.h"
+#include "combiner/builder.h"
+#include "combiner/native.h"
+
+#define CROWDED "the value has too many uses to look through"
+
+static inline Instr *operand_def_of(const Instr *instr, uint32_t index) {
+  return function_def(instr->block->function, instr_reg(instr, index));
+}
+
+// The def of an operand, with nothing between, if it has that opcode; else NULL.
+static inline Instr *operand_made_by(const Instr *instr, uint32_t index, uint32_t opcode) {
+  Instr *def = operand_def_of(instr, index);
+  return def && def->opcode == opcode ? def : NULL;
+}
+
+static inline bool is_extension(const Instr *instr) {
+  return instr->opcode == G_ANYEXT || instr->opcode == G_SEXT || instr->opcode == G_ZEXT;
+}
+
+static inline bool is_one_bit(uint64_t number) { return number && !(number & (number - 1)); }
+
+// The instructions that read a register, in the order of its uses, without debug instructions.
+// The list is a copy, so they may be edited. Ask sweep_may_walk_uses first.
+Instrs users_of(Sweep *sweep, Reg reg);
+
+// Whether the opcode may be built with this as its only type.
+static inline bool is_allowed(const Sweep *sweep, Opcode opcode, Type type) {
+  return answers_allow(sweep->answers, sweep->function, opcode, &type, 1);
+}
+
+// One of the target's own opcodes, or TARGET_NO_OPCODE.
+uint32_t opcode_named(const Sweep *sweep, const char *name);
+// Whether the triple is of a system that the target tells apart: "darwin", "windows".
+bool runs_on(const Function *function, const char *system);
+
+// Builds after `instr` and any phis that follow it, with the debug location of the root.
+Builder builder_after(Sweep *sweep, Instr *instr);
+
+// Erases the root, whose results have been defined anew, and returns true.
+bool finish(Sweep *sweep);
