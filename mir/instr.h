@@ -130,6 +130,13 @@ static inline bool operand_is_use(const Operand *operand) {
 static inline bool operand_is_implicit(const Operand *operand) {
   return operand->state & REG_IMPLICIT;
 }
+// The mark means nothing where the opcode, by its DESC_* properties, asks more than a class.
+static inline bool operand_is_renamable(const Operand *operand, uint32_t properties) {
+  uint32_t fixing =
+      operand_is_def(operand) ? DESC_EXTRA_DEF_ALLOCATION : DESC_EXTRA_SOURCE_ALLOCATION;
+  return (operand->state & REG_RENAMABLE) && reg_is_physical(operand->reg) &&
+         !(properties & fixing);
+}
 
 // Whether they denote the same thing in the same role; kill and dead marks do not count.
 bool operand_equal(const Operand *a, const Operand *b);

@@ -31,8 +31,8 @@ typedef struct InstrPrinter {
   const Instr *instr;
   PrintStyle style;
   InstrDesc desc;
-  bool shows_ties;       // they are not the ones that the opcode implies
-  uint32_t shown_types;  // a bit for each type index that has been printed
+  bool shows_ties;         // they are not the ones that the opcode implies
+  uint32_t shown_types;    // a bit for each type index that has been printed
   uint32_t next_asm_flags; // the index of the next flag word of inline assembly
 } InstrPrinter;
 

@@ -140,7 +140,8 @@ static void update_objects(HeaderPrinter *printer, Field *header) {
   Fields fixed = {0}, stack = {0};
   for (uint32_t id = 0; id < function->fixed_stack.count; id++) {
     uint32_t index = printed_fixed_index(function, id, printer->style);
-    vec_push(&printer->arena, &fixed, object_entry(printer, &function->fixed_stack.items[index], id));
+    vec_push(&printer->arena, &fixed,
+             object_entry(printer, &function->fixed_stack.items[index], id));
   }
   for (uint32_t id = 0; id < function->stack.count; id++)
     vec_push(&printer->arena, &stack, object_entry(printer, &function->stack.items[id], id));

@@ -68,7 +68,8 @@ Str vreg_kind_name(const Function *function, const VReg *vreg) {
   return vreg->bank != REG_BANK_NONE ? target_bank_name(function->target, vreg->bank) : STR("_");
 }
 
-static void print_reg_state(Buf *out, const Operand *operand, bool is_result) {
+static void print_reg_state(const InstrPrinter *printer, const Operand *operand, bool is_result) {
+  Buf *out = printer->out;
   static const struct {
     uint16_t bit;
     char word[16];
@@ -84,7 +85,7 @@ static void print_reg_state(Buf *out, const Operand *operand, bool is_result) {
   for (size_t i = 0; i < COUNT_OF(MARKS); i++)
     if (operand->state & MARKS[i].bit)
       buf_text(out, MARKS[i].word);
-  if ((operand->state & REG_RENAMABLE) && reg_is_physical(operand->reg))
+  if (operand_is_renamable(operand, printer->desc.properties))
     buf_text(out, "renamable ");
 }
 
@@ -114,7 +115,7 @@ static void print_reg_operand(InstrPrinter *printer, uint32_t index, bool is_res
   const Operand *operand = &printer->instr->operands[index];
   const VReg *vreg = reg_is_virtual(operand->reg) ? function_vreg(function, operand->reg) : NULL;
   if (operand->state != (is_result ? REG_DEF : 0))
-    print_reg_state(out, operand, is_result);
+    print_reg_state(printer, operand, is_result);
   mir_print_reg(out, function, operand->reg, printer->style);
   if (operand->subreg) {
     buf_char(out, '.');
@@ -183,7 +184,8 @@ static void print_asm_immediate(InstrPrinter *printer, uint32_t index) {
   if (printer->next_asm_flags != index)
     return;
   // llc names the class that the number means to it, whatever the comment said.
-  bool is_reworded = printer->style == PRINT_AS_LLC && !(printer->function->dialect & DIALECT_HEADER);
+  bool is_reworded =
+      printer->style == PRINT_AS_LLC && !(printer->function->dialect & DIALECT_HEADER);
   if (operand->spelling.size && !is_reworded) {
     buf_char(out, ' ');
     buf_str(out, operand->spelling);

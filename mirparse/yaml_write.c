@@ -26,7 +26,7 @@ static bool looks_like_number(Str text) {
 }
 
 static bool looks_like_other_type(Str text) {
-  static const char WORDS[][6] = {"null", "Null", "NULL", "true", "True", "TRUE", "false", "False",
+  static const char WORDS[][6] = {"null",  "Null", "NULL", "true", "True", "TRUE", "false", "False",
                                   "FALSE", ".nan", ".NaN", ".NAN", ".inf", ".Inf", ".INF"};
   for (size_t i = 0; i < COUNT_OF(WORDS); i++)
     if (text.data[0] == WORDS[i][0] && str_is(text, WORDS[i]))
@@ -106,7 +106,9 @@ typedef struct Entries {
 } Entries;
 
 static const Key *inner_of(const YamlWriter *writer, const Key *key) {
-  return !key ? NULL : key->type == KEY_TARGET_INFO ? schema_target_keys(writer->target) : key->inner;
+  return !key                           ? NULL
+         : key->type == KEY_TARGET_INFO ? schema_target_keys(writer->target)
+                                        : key->inner;
 }
 
 static Entries entries_of(const YamlWriter *writer, const Key *key, const Field *map) {

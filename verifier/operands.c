@@ -128,7 +128,7 @@ static void check_physical(Verifier *v, uint32_t index, const Operand *operand) 
     llvm_detail(v, "%s is not a %s register.", reg_text(v, operand->reg),
                 CLASS_LLVM_NAME(reg_class));
   }
-  if ((operand->state & REG_RENAMABLE) && reg_is_surely_reserved(v, operand->reg))
+  if (operand_is_renamable(operand, v->desc.properties) && reg_is_surely_reserved(v, operand->reg))
     operand_fault(v, index, "isRenamable set on reserved register",
                   "{.} is reserved, so it cannot be renamable");
 }
