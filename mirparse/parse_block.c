@@ -1,6 +1,7 @@
 // A function's body. The labels are read first, so that instructions can refer to later blocks.
 #include "mirparse/parser.h"
 
+#include "base/limits.h"
 #include "mirparse/documents.h"
 #include "mirparse/spellings.h"
 #include "mirparse/successors.h"
@@ -286,13 +287,15 @@ static void add_guessed_successors(Parser *parser, Block *block, bool *marks) {
 
 // block ::= label (('successors' | 'liveins') ':' list)* instruction*
 static bool parse_block(Parser *parser, Block *block, bool *marks) {
-  bool lists_successors = false;
+  uint32_t successor_lists = 0;
   for (;;) {
     if (accept_word(parser, "successors")) {
+      // As in LLVM, each list rescales all the probabilities so far.
+      if (++successor_lists > LIMIT_SUCCESSOR_LISTS)
+        return fail(parser, "a block may have at most %d lists of successors", LIMIT_SUCCESSOR_LISTS);
       if (!parse_list(parser, block, parse_successor))
         return false;
       normalize_probabilities(block->successors.items, block->successors.count);
-      lists_successors = true;
     } else if (accept_word(parser, "liveins")) {
       if (!parse_list(parser, block, parse_live_in))
         return false;
@@ -302,7 +305,7 @@ static bool parse_block(Parser *parser, Block *block, bool *marks) {
   }
   if (!parse_instrs(parser, block))
     return false;
-  if (!lists_successors)
+  if (!successor_lists)
     add_guessed_successors(parser, block, marks);
   return true;
 }

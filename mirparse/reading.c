@@ -26,7 +26,7 @@ static bool is_text(const Source *source, Diags *diags) {
 
 Status reading_start(Reading *reading, Module *module, const Source *source,
                      const ReadOptions *options, Diags *diags) {
-  *reading = (Reading){.module = module, .options = options, .jobs = MAX(options->jobs, 1)};
+  *reading = (Reading){.module = module, .options = options, .jobs = MAX(options->jobs, 1), .unreadable = SIZE_MAX};
   reading->workers = arena_array(&reading->arena, ReadingWorker, reading->jobs);
   module->source = source;
   if (!is_text(source, diags))
@@ -45,6 +45,8 @@ Status reading_start(Reading *reading, Module *module, const Source *source,
 }
 
 Function *reading_parse(Reading *reading, size_t index, unsigned worker) {
+  if (index > reading->unreadable)
+    return NULL;
   Unit *unit = &reading->units.items[index];
   Arena *scratch = &reading->workers[worker].scratch, *kept = &reading->workers[worker].kept;
   GlobalUses uses = {0};
@@ -59,6 +61,7 @@ Function *reading_parse(Reading *reading, size_t index, unsigned worker) {
   arena_clear(scratch);
   if (!unit->diags.error_count)
     return function;
+  reading->unreadable = index;
   function_free(function);
   return NULL;
 }
@@ -77,10 +80,11 @@ static bool check_unit(Reading *reading, uint32_t index) {
   if (unit->name_offset && map_find(&reading->unit_by_name, unit->name)->number != index)
     return replace_error(reading, unit, as_llc ? NO_OFFSET : unit->name_offset,
                          "redefinition of machine function '%.*s'", unit->name);
+  bool knows_all_names = as_llc || reading->unreadable == SIZE_MAX;
   vec_each (use, &unit->global_uses) {
     const MapValue *found =
         map_find(&reading->unit_by_name, ir_unquote(&reading->arena, use->name));
-    if (!found || (as_llc && found->number > index))
+    if (found ? as_llc && found->number > index : knows_all_names)
       return replace_error(reading, unit, use->offset, "use of undefined global value '@%.*s'",
                            use->name);
   }

@@ -25,13 +25,15 @@ typedef struct Reading {
   VEC(Unit) units; // in file order
   unsigned jobs;
   ReadingWorker *workers;
+  _Atomic size_t unreadable; // a unit with an error, after which none need be read; or SIZE_MAX
   Map unit_by_name; // to the index of the first
 } Reading;
 
 // Finds the IR, the target and the documents. Call reading_free whatever the result.
 Status reading_start(Reading *reading, Module *module, const Source *source,
                      const ReadOptions *options, Diags *diags);
-// The function of a unit, or NULL after an error. Each worker's calls must not overlap.
+// The function of a unit, or NULL if it or an earlier one has an error.
+// Each worker's calls must not overlap.
 Function *reading_parse(Reading *reading, size_t index, unsigned worker);
 // Once all are parsed: the index of the first unit that has an error, or their count.
 uint32_t reading_first_error(Reading *reading);
