@@ -1,10 +1,10 @@
+#include "combiner/combine.h"
 #include "cli/input.h"
 #include "cli/rule_options.h"
-#include "combiner/combine.h"
 #include "verifier/verifier.h"
 
 typedef struct Job {
-  const Pass *pass;
+  const ChosenRules *rules;
   Arena *scratch; // one for each worker
 } Job;
 
@@ -13,7 +13,8 @@ static Status combine_one(void *context, Function *function, unsigned worker, St
   Arena *scratch = &job->scratch[worker];
   if (!verify_function_leniently(function, scratch, &report->diags))
     return STATUS_FINDING;
-  if (!combine_function(job->pass, function, NULL, &report->diags))
+  CombineOptions options = {.observer = job->rules->observer};
+  if (!combine_function(job->rules->pass, function, &options, &report->diags))
     return STATUS_BAD_INPUT;
   if (verify_function_leniently(function, scratch, &report->diags))
     return STATUS_OK;
@@ -22,11 +23,11 @@ static Status combine_one(void *context, Function *function, unsigned worker, St
   return STATUS_FINDING;
 }
 
-static Status combine_file(Invocation *call, const Pass *pass) {
+static Status combine_file(Invocation *call, const ChosenRules *rules) {
   unsigned jobs;
   if (!option_jobs(call, &jobs))
     return STATUS_BAD_INPUT;
-  Job job = {pass, arena_array(&call->arena, Arena, jobs)};
+  Job job = {rules, arena_array(&call->arena, Arena, jobs)};
   Rewrite rewrite = {.print = &(PrintOptions){0}, .step = combine_one, .context = &job};
   Status status = input_rewrite(call, call->operands.items[0], rewrite);
   for (unsigned i = 0; i < jobs; i++)
@@ -36,8 +37,7 @@ static Status combine_file(Invocation *call, const Pass *pass) {
 
 static Status run(Invocation *call) {
   ChosenRules rules;
-  Status status =
-      chosen_rules_load(call, &rules) ? combine_file(call, rules.pass) : STATUS_BAD_INPUT;
+  Status status = chosen_rules_load(call, &rules) ? combine_file(call, &rules) : STATUS_BAD_INPUT;
   chosen_rules_free(call, &rules);
   return status;
 }
@@ -47,8 +47,15 @@ const Command combine_command = {
     .operands = "FILE",
     .summary = "verify, apply combine rules, verify again and print",
     .example = "mirlab combine in.mir --rules my.rules -o out.mir",
-    .options = (const Option[]){OPTION_PASS, OPTION_RULES, OPTION_ONLY, OPTION_DISABLE,
-                                OPTION_OUTPUT, OPTION_TRIPLE, OPTION_TARGET_FILE, OPTION_JOBS, {0}},
+    .options = (const Option[]){OPTION_PASS,
+                                OPTION_RULES,
+                                OPTION_ONLY,
+                                OPTION_DISABLE,
+                                OPTION_OUTPUT,
+                                OPTION_TRIPLE,
+                                OPTION_TARGET_FILE,
+                                OPTION_JOBS,
+                                {0}},
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

@@ -69,7 +69,7 @@ static Status parse_and_run(Invocation *call, int argc, char **argv) {
 static int run_command(Invocation *call, const Command *command, int argc, char **argv) {
   call->command = command;
   if (command->run_tool)
-    return command->run_tool(call->console, argc, argv);
+    return command->run_tool(call, argc, argv);
   return (int)parse_and_run(call, argc, argv);
 }
 
@@ -100,8 +100,8 @@ static int dispatch(Invocation *call, int argc, char **argv) {
                    suggestion_hint(&suggestion, &call->arena));
 }
 
-int command_main(const Console *console, int argc, char **argv) {
-  Invocation call = {.console = console};
+int command_main(const Console *console, Host *host, int argc, char **argv) {
+  Invocation call = {.console = console, .host = host};
   int status = dispatch(&call, argc, argv);
   if (fflush(console->out) != 0 || ferror(console->out))
     status = call_fail(&call, "cannot write the output: %s", strerror(errno));

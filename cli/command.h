@@ -19,6 +19,7 @@ typedef struct Option {
 #define OPTION_JSON                                                                                \
   { "--json", NULL, "print the result as JSON" }
 
+typedef struct Host Host;
 typedef struct Invocation Invocation;
 
 typedef struct Command {
@@ -30,7 +31,7 @@ typedef struct Command {
   uint32_t min_operands, max_operands;
   Status (*run)(Invocation *call);
   // Instead of `run`, for a stand-in for one of LLVM's tools, which reads its own arguments.
-  int (*run_tool)(const Console *console, int argc, char **argv);
+  int (*run_tool)(Invocation *call, int argc, char **argv);
   const char *tool_name; // a link of this name calls the command
 } Command;
 
@@ -48,6 +49,7 @@ typedef struct GivenOption {
 struct Invocation {
   const Command *command;
   const Console *console;
+  Host *host; // NULL unless it is served within a test
   Arguments operands;
   VEC(GivenOption) given;
   Arena arena;
@@ -62,7 +64,7 @@ struct Invocation {
 extern const Command *const COMMANDS[];
 
 // Runs the program's command line; argv[0] is "mirlab" or the name of a tool that it stands in for.
-int command_main(const Console *console, int argc, char **argv);
+int command_main(const Console *console, Host *host, int argc, char **argv);
 
 bool option_given(const Invocation *call, const char *name);
 // The last value given, or the fallback.

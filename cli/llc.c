@@ -52,7 +52,7 @@ static int add_combiner(Llc *llc, Str name) {
   if (!llc->passes.count && !chosen_rules_read(call, (Arguments){0}, &llc->rules))
     return LLC_FAILURE;
   RuleSwitches switches = switches_of(llc, name);
-  Pass *pass = pass_new(&llc->rules.set, name, &switches, &call->diags);
+  Pass *pass = chosen_rules_make_pass(call, &llc->rules, name, &switches);
   if (!pass) {
     fputs("LLVM ERROR: Invalid rule identifier\n", call->console->err);
     return STATUS_CRASH;
@@ -82,7 +82,7 @@ static Status verify(const Function *function, Arena *scratch, const char *banne
 
 static Status run_pass(const Llc *llc, const Pass *pass, Function *function, Arena *scratch,
                        StepReport *report) {
-  CombineOptions options = {.unoptimized = llc->options.unoptimized};
+  CombineOptions options = {llc->options.unoptimized, llc->rules.observer};
   if (!combine_function(pass, function, &options, &report->diags))
     return STATUS_FINDING;
   if (!llc->options.verify || function->fails_verification)
@@ -174,16 +174,12 @@ static int run(Llc *llc) {
   return status;
 }
 
-static int llc_main(const Console *console, int argc, char **argv) {
-  Invocation call = {.command = &llc_command, .console = console};
-  Llc llc = {.call = &call};
-  int status = llc_read_options(&call, argc, argv, &llc.options);
+static int llc_main(Invocation *call, int argc, char **argv) {
+  Llc llc = {.call = call};
+  int status = llc_read_options(call, argc, argv, &llc.options);
   if (status == STATUS_OK)
     status = run(&llc);
-  vec_each (pass, &llc.passes)
-    pass_free(*pass);
-  chosen_rules_free(&call, &llc.rules);
-  arena_free(&call.arena);
+  chosen_rules_free(call, &llc.rules);
   return status;
 }
 

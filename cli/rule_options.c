@@ -1,5 +1,7 @@
 #include "cli/rule_options.h"
 
+#include "cli/host.h"
+
 Names option_names(Invocation *call, const char *name) {
   Names names = {0};
   Arguments lists = option_all(call, name);
@@ -8,18 +10,60 @@ Names option_names(Invocation *call, const char *name) {
   return names;
 }
 
-bool chosen_rules_read(Invocation *call, Arguments files, ChosenRules *rules) {
-  *rules = (ChosenRules){0};
+// A file that both a test and its runner name is read once.
+static bool read_file(Invocation *call, const char *path, ChosenRules *rules) {
+  Source *source = arena_new(&call->arena, Source);
+  vec_push(&call->arena, &rules->sources, source);
+  if (!call_load_source(call, path, source))
+    return false;
+  for (uint32_t i = 0; i + 1 < rules->sources.count; i++)
+    if (str_equal(rules->sources.items[i]->text, source->text))
+      return true;
+  return rules_read(&rules->set, source, false, &call->diags);
+}
+
+static bool read_files(Invocation *call, Arguments files, ChosenRules *rules) {
   if (!rules_read_built_in(&rules->set, &call->diags))
     return false;
-  vec_each (path, &files) {
-    Source *source = arena_new(&call->arena, Source);
-    vec_push(&call->arena, &rules->sources, source);
-    if (!call_load_source(call, *path, source) ||
-        !rules_read(&rules->set, source, false, &call->diags))
+  for (uint32_t i = 0; call->host && i < call->host->tools->rule_files.count; i++)
+    if (!read_file(call, call->host->tools->rule_files.items[i], rules))
       return false;
-  }
+  vec_each (path, &files)
+    if (!read_file(call, *path, rules))
+      return false;
   return true;
+}
+
+bool chosen_rules_read(Invocation *call, Arguments files, ChosenRules *rules) {
+  const Host *host = call->host;
+  *rules = (ChosenRules){.is_borrowed = host && !files.count};
+  if (!rules->is_borrowed && !read_files(call, files, rules))
+    return false;
+  if (host && host->coverage) {
+    coverage_prepare_rules(host->coverage, rules->is_borrowed ? host->rules : &rules->set);
+    rules->observer = &host->coverage->observer;
+  }
+  if (rules->is_borrowed)
+    rules->set = *host->rules;
+  return true;
+}
+
+static Pass *borrow_pass(Host *host, Str name, Diags *diags) {
+  vec_each (pass, &host->passes)
+    if (str_equal((*pass)->name, name))
+      return *pass;
+  Pass *pass = pass_new(host->rules, name, NULL, diags);
+  if (pass)
+    vec_push(host->arena, &host->passes, pass);
+  return pass;
+}
+
+Pass *chosen_rules_make_pass(Invocation *call, ChosenRules *rules, Str name,
+                             const RuleSwitches *switches) {
+  if (rules->is_borrowed && !switches->only.count && !switches->disable.count)
+    return borrow_pass(call->host, name, &call->diags);
+  vec_push(&call->arena, &rules->own_passes, pass_new(&rules->set, name, switches, &call->diags));
+  return vec_last(&rules->own_passes);
 }
 
 bool chosen_rules_load(Invocation *call, ChosenRules *rules) {
@@ -29,14 +73,16 @@ bool chosen_rules_load(Invocation *call, ChosenRules *rules) {
                            .disable = option_names(call, "--disable"),
                            .reach_all = true};
   Str name = str_from(option_text(call, "--pass", DEFAULT_PASS));
-  rules->pass = pass_new(&rules->set, name, &switches, &call->diags);
+  rules->pass = chosen_rules_make_pass(call, rules, name, &switches);
   return rules->pass != NULL;
 }
 
 void chosen_rules_free(Invocation *call, ChosenRules *rules) {
   call_flush_diags(call);
-  pass_free(rules->pass);
-  rules_free(&rules->set);
+  vec_each (pass, &rules->own_passes)
+    pass_free(*pass);
+  if (!rules->is_borrowed)
+    rules_free(&rules->set);
   vec_each (source, &rules->sources)
     source_free(*source);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "combiner/pass.h"
+#include "combiner/combine.h"
 
 #define OPTION_PASS                                                                                \
   { "--pass", "NAME", "the combiner pass (default: " DEFAULT_PASS ")" }
@@ -19,11 +19,17 @@ typedef struct ChosenRules {
   RuleSet set;
   VEC(Source *) sources; // of the user's files
   Pass *pass;
+  const Observer *observer; // to give to combine_function; may be NULL
+  bool is_borrowed;         // `set` is the host's
+  VEC(Pass *) own_passes;
 } ChosenRules;
 
 // Reads the built-in rules, then those of the files. `pass` stays NULL.
 // Call chosen_rules_free whatever the result.
 bool chosen_rules_read(Invocation *call, Arguments files, ChosenRules *rules);
+// A pass that lasts as long as the rules do. NULL after a diagnostic.
+Pass *chosen_rules_make_pass(Invocation *call, ChosenRules *rules, Str name,
+                             const RuleSwitches *switches);
 // Reads the built-in rules and those of --rules, and makes the pass.
 bool chosen_rules_load(Invocation *call, ChosenRules *rules);
 // First prints the invocation's diagnostics, which may point into the rules.

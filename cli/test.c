@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "base/process.h"
-#include "cli/command.h"
+#include "cli/host.h"
+#include "cli/rule_options.h"
 #include "harness/external.h"
 #include "harness/report.h"
 
@@ -11,9 +12,8 @@
 
 enum { DEFAULT_SECONDS = 60, MOST_SECONDS = 24 * 60 * 60 };
 
-static int serve(void *context, const Console *console, int argc, char **argv) {
-  (void)context;
-  return command_main(console, argc, argv);
+static int serve(void *host, const Console *console, int argc, char **argv) {
+  return command_main(console, host, argc, argv);
 }
 
 // Tests run in other folders and with stubs on their PATH, so only an absolute path will do.
@@ -25,6 +25,13 @@ static bool read_tools(Invocation *call, Tools *tools) {
   };
   if (!tools->program)
     return diag_error(&call->diags, NOWHERE, "cannot read /proc/self/exe: %s", strerror(errno));
+  Arguments rule_files = option_all(call, "--rules");
+  vec_each (path, &rule_files) {
+    const char *absolute = realpath(*path, arena_alloc(&call->arena, PATH_MAX));
+    if (!absolute)
+      return diag_error(&call->diags, NOWHERE, "--rules needs a file here, not '%s'", *path);
+    vec_push(&call->arena, &tools->rule_files, absolute);
+  }
   const char *llc = option_text(call, "--llc", NULL);
   tools->llc = llc ? process_find_program(&call->arena, llc) : NULL;
   return !llc || tools->llc || diag_error(&call->diags, NOWHERE, "there is no program '%s'", llc);
@@ -53,7 +60,7 @@ static bool read_suite(Invocation *call, Suite *suite) {
 }
 
 static Str repeat_command(Invocation *call) {
-  const char *repeated[] = {"--llc", "--check", "--feature", "--timeout", "--update"};
+  const char *repeated[] = {"--llc", "--check", "--feature", "--timeout", "--update", "--rules"};
   Buf command = {0};
   buf_text(&command, "mirlab test");
   vec_each (given, &call->given) {
@@ -68,7 +75,28 @@ static Str repeat_command(Invocation *call) {
   return buf_finish(&command, &call->arena);
 }
 
+// Findings go to the diagnostics, which say where each rule and guard is written.
+static bool report_coverage(Invocation *call, Coverage *coverage) {
+  Rules unfired = {0};
+  if (option_given(call, "--coverage"))
+    unfired = coverage_unfired_rules(coverage, &call->arena);
+  vec_each (rule, &unfired)
+    diag_error(&call->diags, location_of((*rule)->source, (*rule)->name.data), "no test fires %.*s",
+               STR_ARG((*rule)->name));
+  Guards idle = {0};
+  if (option_given(call, "--mutate") &&
+      !coverage_find_idle_guards(coverage, &call->arena, &idle, &call->diags))
+    return false;
+  vec_each (guard, &idle)
+    diag_error(&call->diags, location_of(guard->rule->source, guard->text.data),
+               "no test fails if %.*s loses '%.*s'", STR_ARG(guard->rule->name),
+               STR_ARG(guard->is_one_use ? STR("one_use") : guard->text));
+  return true;
+}
+
 static Status report(Invocation *call, const Suite *suite) {
+  bool has_gaps = call->diags.error_count;
+  call_flush_diags(call);
   Buf text = {0};
   (option_given(call, "--json") ? report_json : report_summary)(suite, &text);
   buf_flush(&text, call->console->out);
@@ -80,10 +108,25 @@ static Status report(Invocation *call, const Suite *suite) {
       return call_fail(call, "cannot write %s: %s", junit, strerror(error));
   }
   Tally tally = report_tally(suite);
-  return tally.failed ? STATUS_FINDING : tally.passed ? STATUS_OK : STATUS_UNDECIDED;
+  return tally.failed || has_gaps ? STATUS_FINDING : tally.passed ? STATUS_OK : STATUS_UNDECIDED;
 }
 
-static Status run(Invocation *call) {
+static Status run_suite(Invocation *call, Suite *suite, Host *host) {
+  bool wants_coverage = option_given(call, "--coverage") || option_given(call, "--mutate");
+  if (suite->tools.llc && (wants_coverage || option_given(call, "--rules")))
+    return call_fail(call, "--rules, --coverage and --mutate need our own llc, not --llc");
+  if (wants_coverage && suite->update)
+    return call_fail(call, "run --update first, and then --coverage or --mutate");
+  Coverage coverage = {0};
+  host->coverage = wants_coverage ? &coverage : NULL;
+  bool has_run = (!wants_coverage || coverage_begin(&coverage, suite, host->rules, &call->diags)) &&
+                 suite_run(suite, &call->arena, &call->diags) && report_coverage(call, &coverage);
+  coverage_end(&coverage);
+  host->coverage = NULL;
+  return has_run ? report(call, suite) : STATUS_BAD_INPUT;
+}
+
+static Status run_with(Invocation *call, Host *host) {
   const Console *console = call->console;
   Reporter reporter = {
       .out = option_given(call, "--json") ? NULL : console->out,
@@ -94,13 +137,25 @@ static Status run(Invocation *call) {
   Suite suite = {.listen = report_test, .listener = &reporter};
   if (!read_tools(call, &suite.tools))
     return STATUS_BAD_INPUT;
+  suite.tools.context = host;
+  host->tools = &suite.tools;
   const char *stub_folder = option_text(call, "--stub", NULL);
   if (stub_folder)
     return (Status)external_serve_stub(
         &suite.tools, stub_folder, (Words){call->operands.items, call->operands.count, 0}, console);
-  if (!read_suite(call, &suite) || !suite_run(&suite, &call->arena, &call->diags))
-    return STATUS_BAD_INPUT;
-  return report(call, &suite);
+  return read_suite(call, &suite) ? run_suite(call, &suite, host) : STATUS_BAD_INPUT;
+}
+
+static Status run(Invocation *call) {
+  ChosenRules rules;
+  Host host = {.rules = &rules.set, .arena = &call->arena};
+  Status status = chosen_rules_read(call, option_all(call, "--rules"), &rules)
+                      ? run_with(call, &host)
+                      : STATUS_BAD_INPUT;
+  vec_each (pass, &host.passes)
+    pass_free(*pass);
+  chosen_rules_free(call, &rules);
+  return status;
 }
 
 const Command test_command = {
@@ -113,6 +168,9 @@ const Command test_command = {
             {"--filter", "REGEX", "run only the tests whose path matches"},
             {"--update", NULL, "rewrite the CHECK lines from llc's output"},
             {"--check", NULL, "also fail a test in which llc's output does not refine its input"},
+            {"--rules", "FILE", "add the rules of FILE to every combiner pass; may be repeated"},
+            {"--coverage", NULL, "list the rules that no test fires"},
+            {"--mutate", NULL, "list the guards that can be removed with no test failing"},
             {"--llc", "PROGRAM", "run this llc instead of ours"},
             {"--feature", "NAME", "make NAME true in REQUIRES, UNSUPPORTED, XFAIL and %if"},
             {"--timeout", "SECONDS", "the time limit of one test (default: 60; 0 for none)"},

@@ -21,7 +21,7 @@ static const char STOP_FILE[] = "stop", REMARKS_FILE[] = "remarks";
 static void write_stub(const Shell *shell, const char *name, Buf *text) {
   buf_text(text, "#!/bin/sh\nexec ");
   buf_shell_word(text, str_from(shell->tools->program));
-  if (!strcmp(name, "mirlab") || !strcmp(name, "FileCheck")) {
+  if ((!strcmp(name, "mirlab") && !shell->tools->rule_files.count) || !strcmp(name, "FileCheck")) {
     buf_text(text, strcmp(name, "mirlab") ? " filecheck \"$@\"\n" : " \"$@\"\n");
     return;
   }
@@ -30,6 +30,10 @@ static void write_stub(const Shell *shell, const char *name, Buf *text) {
     buf_shell_word(text, str_from(shell->tools->llc));
   } else {
     buf_text(text, " test");
+  }
+  vec_each (path, &shell->tools->rule_files) {
+    buf_text(text, " --rules ");
+    buf_shell_word(text, str_from(*path));
   }
   buf_text(text, shell->tools->check ? " --check --stub " : " --stub ");
   buf_shell_word(text, str_from(shell->private_folder));

@@ -33,6 +33,8 @@ static FILE *open_buf(Buf *buf) {
 }
 
 static int serve_as_process(Shell *shell, Words words, const Streams *streams) {
+  if (shell->tools->rule_files.count && strcmp(words.items[0], "FileCheck") != 0)
+    return shell_stop(shell, STOP_UNSUPPORTED, "--rules does not reach a command that names /dev/");
   Words command = {0};
   vec_push(shell->arena, &command, shell->tools->program);
   if (strcmp(words.items[0], "mirlab") != 0)

@@ -53,6 +53,7 @@ static void work(void *context, PoolTask *task) {
   const Suite *suite = run->suite;
   Arena *arena = &run->worker_arena;
   const char *name = suite->tests.items[task->index].name;
+  run->suite->running = task->index;
   double start = clock_seconds();
   TestSetup setup = {
       .tools = &suite->tools,

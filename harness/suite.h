@@ -28,6 +28,7 @@ struct Suite {
   const char *keep_folder; // where each test's temporary files stay, or NULL
   TestListener *listen;    // may be NULL
   void *listener;
+  size_t running; // in a worker: the index of its test
 };
 
 // Adds a file, or the .mir and .test files under a folder, in order of name. False after a

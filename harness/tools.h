@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/console.h"
+#include "base/vec.h"
 
 #include <stdbool.h>
 
@@ -15,4 +16,5 @@ typedef struct Tools {
   const char *program; // the absolute path of mirlab, for commands that a real shell starts
   const char *llc;     // a program to run instead of our llc, or NULL
   bool check;          // run `mirlab equiv` on the input and output of each llc
+  VEC(const char *) rule_files; // absolute paths of the rules that `serve` adds to every pass
 } Tools;

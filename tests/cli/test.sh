@@ -93,7 +93,7 @@ test_conditions() {
 }
 
 test_an_unknown_pass_is_never_a_pass() {
-  local command='llc -mtriple=aarch64 -run-pass=machine-cse %s -o -'
+  local command='llc -mtriple=aarch64 -run-pass=machine-cse -x mir %s -o -'
   skips "# RUN: not $command"
   has out machine-cse
   skips "# RUN: $command || true" '# XFAIL: *'

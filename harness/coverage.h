@@ -1,0 +1,36 @@
+// Which rules a suite never fires, and which guards it would not miss.
+#pragma once
+
+#include "combiner/combine.h"
+#include "harness/suite.h"
+
+// An `if` conjunct or a `one_use`, by where it is written.
+typedef struct Guard {
+  const Rule *rule;
+  Str text;
+  bool is_one_use; // `text` is then the whole line
+} Guard;
+
+typedef VEC(Guard) Guards;
+
+typedef struct Coverage {
+  Suite *suite;
+  const RuleSet *set;
+  Observer observer; // for every combiner pass that a test runs
+  uint8_t *seen;     // shared with the workers: by test, then by Rule.number
+  size_t seen_size;
+  const Guard *removed; // during a run of coverage_find_idle_guards
+} Coverage;
+
+// Call it before the suite runs. The coverage must not be moved. False after a diagnostic.
+bool coverage_begin(Coverage *coverage, Suite *suite, const RuleSet *set, Diags *diags);
+void coverage_end(Coverage *coverage);
+// For every set of rules that a test is about to use: takes out the guard that is on trial.
+void coverage_prepare_rules(const Coverage *coverage, RuleSet *set);
+
+// These two concern the user's rules if the set has any, and else the built-in ones. Only the
+// tests that passed count.
+Rules coverage_unfired_rules(const Coverage *coverage, Arena *arena);
+// Takes out each guard in turn, and runs again the tests that came as far as its rule's guards.
+// Gives those that no test missed. False after a diagnostic.
+bool coverage_find_idle_guards(Coverage *coverage, Arena *arena, Guards *idle, Diags *diags);
