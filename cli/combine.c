@@ -51,6 +51,7 @@ const Command combine_command = {
                                 OPTION_RULES,
                                 OPTION_ONLY,
                                 OPTION_DISABLE,
+                                OPTION_ANSWERS,
                                 OPTION_OUTPUT,
                                 OPTION_TRIPLE,
                                 OPTION_TARGET_FILE,

@@ -10,11 +10,16 @@ Names option_names(Invocation *call, const char *name) {
   return names;
 }
 
-// A file that both a test and its runner name is read once.
-static bool read_file(Invocation *call, const char *path, ChosenRules *rules) {
+static const Source *load_source(Invocation *call, const char *path, ChosenRules *rules) {
   Source *source = arena_new(&call->arena, Source);
   vec_push(&call->arena, &rules->sources, source);
-  if (!call_load_source(call, path, source))
+  return call_load_source(call, path, source) ? source : NULL;
+}
+
+// A file that both a test and its runner name is read once.
+static bool read_file(Invocation *call, const char *path, ChosenRules *rules) {
+  const Source *source = load_source(call, path, rules);
+  if (!source)
     return false;
   for (uint32_t i = 0; i + 1 < rules->sources.count; i++)
     if (str_equal(rules->sources.items[i]->text, source->text))
@@ -60,7 +65,7 @@ static Pass *borrow_pass(Host *host, Str name, Diags *diags) {
 
 Pass *chosen_rules_make_pass(Invocation *call, ChosenRules *rules, Str name,
                              const RuleSwitches *switches) {
-  if (rules->is_borrowed && !switches->only.count && !switches->disable.count)
+  if (rules->is_borrowed && !switches->only.count && !switches->disable.count && !switches->answers)
     return borrow_pass(call->host, name, &call->diags);
   vec_push(&call->arena, &rules->own_passes, pass_new(&rules->set, name, switches, &call->diags));
   return vec_last(&rules->own_passes);
@@ -72,6 +77,9 @@ bool chosen_rules_load(Invocation *call, ChosenRules *rules) {
   RuleSwitches switches = {.only = option_names(call, "--only"),
                            .disable = option_names(call, "--disable"),
                            .reach_all = true};
+  const char *answers = option_text(call, "--answers", NULL);
+  if (answers && !(switches.answers = load_source(call, answers, rules)))
+    return false;
   Str name = str_from(option_text(call, "--pass", DEFAULT_PASS));
   rules->pass = chosen_rules_make_pass(call, rules, name, &switches);
   return rules->pass != NULL;

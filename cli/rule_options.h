@@ -1,4 +1,4 @@
-// How every command chooses a pass and its rules: --pass, --rules, --only and --disable.
+// How every command chooses a pass and its rules: --pass, --rules, --answers, --only and --disable.
 // A command that does not declare one of these options gets its default.
 #pragma once
 
@@ -9,6 +9,8 @@
   { "--pass", "NAME", "the combiner pass (default: " DEFAULT_PASS ")" }
 #define OPTION_RULES                                                                               \
   { "--rules", "FILE", "add the rules of FILE; may be repeated" }
+#define OPTION_ANSWERS                                                                             \
+  { "--answers", "FILE", "take what is legal and cheap from FILE, not from the pass's target" }
 #define OPTION_ONLY                                                                                \
   { "--only", "R,...", "use only these rules or groups" }
 #define OPTION_DISABLE                                                                             \

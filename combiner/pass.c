@@ -172,6 +172,13 @@ static bool populate(Pass *pass, const PassFile *file, const RuleSwitches *switc
   return true;
 }
 
+static bool replace_answers(Pass *pass, const Source *source, PassFile *file, Diags *diags) {
+  file->answers = (TargetAnswers){.vector_index_bits = file->answers.vector_index_bits,
+                                  .scalar_booleans = file->answers.scalar_booleans,
+                                  .vector_booleans = file->answers.vector_booleans};
+  return answers_read(&pass->arena, source, source->text, &file->answers, diags);
+}
+
 Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags *diags) {
   Arena arena = {0};
   Pass *pass = arena_new(&arena, Pass);
@@ -180,8 +187,11 @@ Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags
   pass->name = str_copy(&pass->arena, name);
   pass->states = arena_array(&pass->arena, RuleState, set->rules.count);
   PassFile file = {0};
+  const RuleSwitches none = {0};
+  switches = switches ? switches : &none;
   if (!pass_file_read(&pass->arena, name, &file, diags) ||
-      !populate(pass, &file, switches ? switches : &(RuleSwitches){0}, diags)) {
+      (switches->answers && !replace_answers(pass, switches->answers, &file, diags)) ||
+      !populate(pass, &file, switches, diags)) {
     pass_free(pass);
     return NULL;
   }

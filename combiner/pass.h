@@ -37,7 +37,8 @@ typedef struct Pass {
 // `only`, the rest are off. Then `disable` applies; there, `!NAME` turns a rule on again.
 typedef struct RuleSwitches {
   Names only, disable;
-  bool reach_all; // also the rules that LLVM's switches do not reach
+  bool reach_all;        // also the rules that LLVM's switches do not reach
+  const Source *answers; // in place of the pass's own; or NULL. It must outlive the pass.
 } RuleSwitches;
 
 // Appends the entries of a comma-separated list.
