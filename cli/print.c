@@ -1,6 +1,23 @@
 #include "cli/input.h"
+#include "explain/dot.h"
+
+static Status print_graphs(Invocation *call) {
+  Input input;
+  Status status = input_load(call, call->operands.items[0], &input);
+  if (status == STATUS_OK) {
+    Buf graphs = {0};
+    vec_each (function, &input.module.functions)
+      dot_print_function(&graphs, *function);
+    status = call_write_output(call, &(Str){graphs.data, graphs.size}, 1);
+    buf_free(&graphs);
+  }
+  input_free(call, &input);
+  return status;
+}
 
 static Status run(Invocation *call) {
+  if (option_given(call, "--dot"))
+    return print_graphs(call);
   PrintOptions print = {
       .style = option_given(call, "--as-llc") ? PRINT_AS_LLC : PRINT_PLAIN,
       .simplify = option_given(call, "--simplify"),
@@ -17,6 +34,7 @@ const Command print_command = {
         (const Option[]){
             {"--simplify", NULL, "leave out default values and what a reader can infer"},
             {"--as-llc", NULL, "print every key and renumber the registers, as llc does"},
+            {"--dot", NULL, "print each function's CFG and data flow as a Graphviz graph"},
             OPTION_OUTPUT,
             OPTION_TRIPLE,
             OPTION_TARGET_FILE,

@@ -1,0 +1,221 @@
+#include "cli/input.h"
+#include "cli/rule_options.h"
+#include "explain/html.h"
+#include "explain/known_bits.h"
+#include "explain/reference.h"
+#include "explain/why_not.h"
+#include "verifier/verifier.h"
+
+#include <sys/stat.h>
+
+typedef struct Explainer {
+  Invocation *call;
+  const Pass *pass;
+  const char *path;
+  VEC(Function *) functions;
+  Buf out;
+} Explainer;
+
+static Status write_out(Invocation *call, Buf *out) {
+  Str text = buf_finish(out, &call->arena);
+  return call_write_output(call, &text, 1);
+}
+
+static Status print_traces(Explainer *explainer) {
+  Map shown = {0};
+  vec_each (function, &explainer->functions) {
+    Trace trace;
+    trace_begin(&trace, explainer->pass, *function, false);
+    Observer observer = trace_observer(&trace);
+    bool succeeded = trace_run(&trace, explainer->pass, &observer, &explainer->call->diags);
+    buf_text(&explainer->out, explainer->out.size ? "\n" : "");
+    trace_print(&explainer->out, &trace, &explainer->call->arena, &shown);
+    trace_free(&trace);
+    if (!succeeded)
+      return STATUS_BAD_INPUT;
+  }
+  return STATUS_OK;
+}
+
+static Status print_known_bits(Explainer *explainer) {
+  vec_each (function, &explainer->functions)
+    known_bits_print(&explainer->out, explainer->pass, *function);
+  return STATUS_OK;
+}
+
+static Status report_no_root(Invocation *call, const WhyNot *question) {
+  Buf roots = {0};
+  vec_each (root, &question->rule->roots)
+    buf_format(&roots, "%s%s", roots.size ? ", " : "", opcode_name(*root));
+  diag_error(&call->diags, NOWHERE, "%.*s is tried on %s, and no such instruction %s%.*s",
+             STR_ARG(question->rule->name), buf_finish(&roots, &call->arena).data,
+             question->at.size ? "defines " : "is there", STR_ARG(question->at));
+  return STATUS_FINDING;
+}
+
+static Status print_why_not(Explainer *explainer) {
+  Invocation *call = explainer->call;
+  Str name = str_from(option_text(call, "--why-not", "")),
+      at = str_from(option_text(call, "--at", ""));
+  Rules rules = {0};
+  if (!rules_expand(explainer->pass->set, name, &call->arena, &rules, &call->diags))
+    return STATUS_BAD_INPUT;
+  if (at.size && at.data[0] != '%')
+    at = str_format(&call->arena, "%%%s", at.data);
+  if (!rules_find(explainer->pass->set, name))
+    return call_fail(call, "'%s' is a group; --why-not takes one rule", name.data);
+  WhyNot question = {explainer->pass, rules.items[0], at};
+  vec_each (function, &explainer->functions)
+    if (why_not(&question, *function, &explainer->out, &call->diags) == WHY_NOT_FAILED)
+      return STATUS_BAD_INPUT;
+  return explainer->out.size ? STATUS_OK : report_no_root(call, &question);
+}
+
+// An invalid function is shown with its faults, and without steps.
+static bool function_to_json(Explainer *explainer, Function *function, Json *json) {
+  Invocation *call = explainer->call;
+  Diags faults = {0};
+  bool is_valid = verify_function(function, &call->arena, &faults) ||
+                  verify_function_leniently(function, &call->arena, NULL);
+  Trace trace;
+  trace_begin(&trace, explainer->pass, function, is_valid);
+  Observer observer = trace_observer(&trace);
+  bool succeeded = trace_run(&trace, explainer->pass, is_valid ? &observer : NULL, &call->diags);
+  trace_to_json(json, &trace, &faults);
+  trace_free(&trace);
+  diags_free(&faults);
+  return succeeded;
+}
+
+static Status print_data(Explainer *explainer) {
+  Invocation *call = explainer->call;
+  Buf data = {0};
+  Json json = {.out = &data};
+  bool succeeded = true;
+  json_begin_object(&json);
+  json_text(json_key(&json, "file"), explainer->path);
+  json_str(json_key(&json, "pass"), explainer->pass->name);
+  json_begin_array(json_key(&json, "functions"));
+  for (uint32_t i = 0; i < explainer->functions.count && succeeded; i++)
+    succeeded = function_to_json(explainer, explainer->functions.items[i], &json);
+  json_end_array(&json);
+  json_end_object(&json);
+  Status status = succeeded ? STATUS_OK : STATUS_BAD_INPUT;
+  if (succeeded && option_given(call, "--json"))
+    buf_format(&explainer->out, "%s\n", buf_view(&data).data);
+  if (succeeded && option_given(call, "--html")) {
+    Buf page = {0};
+    html_print_page(&page, buf_view(&data));
+    status =
+        call_write_to(call, option_text(call, "--html", NULL), &(Str){page.data, page.size}, 1);
+    buf_free(&page);
+  }
+  buf_free(&data);
+  return status;
+}
+
+static Status explain_functions(Explainer *explainer) {
+  Invocation *call = explainer->call;
+  if (option_given(call, "--html") || option_given(call, "--json"))
+    return print_data(explainer);
+  vec_each (function, &explainer->functions)
+    verify_function_leniently(*function, &call->arena, &call->diags);
+  if (call->diags.error_count)
+    return STATUS_FINDING;
+  return option_given(call, "--why-not")      ? print_why_not(explainer)
+         : option_given(call, "--known-bits") ? print_known_bits(explainer)
+                                              : print_traces(explainer);
+}
+
+static Status explain_file(Invocation *call, const Pass *pass, const char *path) {
+  Input input;
+  Explainer explainer = {call, pass, path, .out = {0}};
+  Status status = input_load(call, path, &input);
+  const char *name = option_text(call, "--function", NULL);
+  vec_each (function, &input.module.functions)
+    if (!name || str_is((*function)->name, name))
+      vec_push(&call->arena, &explainer.functions, *function);
+  if (status == STATUS_OK && name && !explainer.functions.count)
+    status = call_fail(call, "%s has no function '%s'", path, name);
+  if (status == STATUS_OK)
+    status = explain_functions(&explainer);
+  if (explainer.out.size && write_out(call, &explainer.out) != STATUS_OK)
+    status = STATUS_BAD_INPUT;
+  buf_free(&explainer.out);
+  input_free(call, &input);
+  return status;
+}
+
+static Status explain_name(Invocation *call, const RuleSet *set, const char *name) {
+  Buf out = {0};
+  if (!strcmp(name, "opcodes"))
+    reference_list_opcodes(&out);
+  else if (!strcmp(name, "rules"))
+    reference_list_rules(&out, set);
+  else if (!strcmp(name, "functions"))
+    reference_list_functions(&out);
+  else if (!reference_print(&out, set, str_from(name), &call->diags)) {
+    buf_free(&out);
+    return STATUS_BAD_INPUT;
+  }
+  return write_out(call, &out);
+}
+
+static Status check_options(Invocation *call) {
+  bool wants_data = option_given(call, "--html") || option_given(call, "--json");
+  if (wants_data + option_given(call, "--why-not") + option_given(call, "--known-bits") > 1)
+    return call_fail(call, "give one of --why-not, --known-bits, and --html or --json");
+  if (option_given(call, "--at") && !option_given(call, "--why-not"))
+    return call_fail(call, "--at goes with --why-not RULE");
+  return STATUS_OK;
+}
+
+static bool names_file(const Invocation *call, const char *operand) {
+  const char *const file_options[] = {"--why-not", "--known-bits", "--html", "--json",
+                                      "--function"};
+  for (size_t i = 0; i < COUNT_OF(file_options); i++)
+    if (option_given(call, file_options[i]))
+      return true;
+  struct stat status;
+  return strpbrk(operand, "./") || !strcmp(operand, "-") ||
+         (stat(operand, &status) == 0 && S_ISREG(status.st_mode));
+}
+
+static Status run(Invocation *call) {
+  if (check_options(call) != STATUS_OK)
+    return STATUS_BAD_INPUT;
+  const char *operand = call->operands.items[0];
+  ChosenRules rules;
+  Status status = !chosen_rules_load(call, &rules) ? STATUS_BAD_INPUT
+                  : names_file(call, operand)      ? explain_file(call, rules.pass, operand)
+                                                   : explain_name(call, &rules.set, operand);
+  chosen_rules_free(call, &rules);
+  return status;
+}
+
+const Command explain_command = {
+    .name = "explain",
+    .operands = "FILE | OPCODE | RULE | opcodes | rules | functions",
+    .summary = "show what fires in a file and why, or what an opcode or a rule means",
+    .example = "mirlab explain in.mir --why-not shift_of_shifted_logic_chain --at %5",
+    .options =
+        (const Option[]){
+            {"--function", "NAME", "only this function"},
+            {"--why-not", "RULE", "show the rule's closest match, and what stopped it"},
+            {"--at", "%N", "with --why-not: only at the instruction that defines %N"},
+            {"--known-bits", NULL, "show what is known of each register's bits"},
+            {"--html", "FILE", "write a page that steps through the rewrites"},
+            OPTION_JSON,
+            OPTION_PASS,
+            OPTION_RULES,
+            OPTION_ONLY,
+            OPTION_DISABLE,
+            OPTION_OUTPUT,
+            OPTION_TRIPLE,
+            OPTION_TARGET_FILE,
+            {0},
+        },
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,158 @@
+#include "explain/history.h"
+
+#include "explain/known_bits.h"
+#include "mirparse/printer.h"
+
+#include <stdlib.h>
+
+const char *instr_text(Arena *arena, const Function *function, const Instr *instr) {
+  Buf text = {0};
+  mir_print_instr(&text, function, instr, PRINT_AS_SOURCE);
+  return buf_finish(&text, arena).data;
+}
+
+static Line *insert_line(History *history, Line *next, Str text, uint32_t step) {
+  Line *line = arena_new(history->arena, Line);
+  *line = (Line){next->previous, next, text, .born = step, .died = STILL_THERE};
+  *(next->previous ? &next->previous->next : &history->first) = line;
+  next->previous = line;
+  return line;
+}
+
+static void list_registers(History *history, Sweep *sweep, const Instr *instr, Line *line) {
+  Arena *arena = history->arena;
+  each_operand (operand, instr) {
+    if (!operand_is_vreg(operand))
+      continue;
+    Str name = str_from(function_reg_name(sweep->function, arena, operand->reg));
+    if (!operand_is_def(operand))
+      vec_push(arena, &line->operands, name);
+    else if (history->wants_known_bits)
+      vec_push(arena, &line->results,
+               (LineResult){name, known_bits_text(arena, sweep, operand->reg)});
+    else
+      vec_push(arena, &line->results, (LineResult){.name = name});
+  }
+}
+
+static Line *add_instr(History *history, Sweep *sweep, const Instr *instr, Line *next,
+                       uint32_t step) {
+  Str text = str_from(instr_text(history->arena, sweep->function, instr));
+  Line *line = insert_line(history, next, text, step);
+  line->offset_in_source = instr->offset_in_source;
+  list_registers(history, sweep, instr, line);
+  return history->by_instr.items[instr->id] = line;
+}
+
+static void make_room(History *history, const Function *function) {
+  vec_resize(history->arena, &history->by_instr, function->instr_id_count);
+  vec_resize(history->arena, &history->has_moved, function->instr_id_count);
+}
+
+void history_begin(History *history, Sweep *sweep) {
+  const Function *function = sweep->function;
+  history->first = history->end = arena_new(history->arena, Line);
+  make_room(history, function);
+  vec_resize(history->arena, &history->block_ends, function->block_number_count);
+  each_block (block, function) {
+    Buf text = {0};
+    mir_print_block_label(&text, block, PRINT_AS_SOURCE);
+    buf_char(&text, ':');
+    Line *label = insert_line(history, history->end, buf_finish(&text, history->arena), 0);
+    label->is_label = true;
+    label->offset_in_source = block->offset_in_source;
+    if (block->previous)
+      history->block_ends.items[block->previous->number] = label;
+    history->block_ends.items[block->number] = history->end;
+    each_instr (instr, block)
+      add_instr(history, sweep, instr, history->end, 0);
+  }
+}
+
+Line *history_line(const History *history, const Instr *instr) {
+  return instr->id < history->by_instr.count ? history->by_instr.items[instr->id] : NULL;
+}
+
+void history_note(History *history, const Instr *instr, bool may_have_moved) {
+  vec_push(history->arena, &history->edited, (Instr *)instr);
+  if (may_have_moved && instr->id < history->has_moved.count)
+    history->has_moved.items[instr->id] = true;
+}
+
+// Whether the first line below it that is older than this step is that of the first such
+// instruction below it.
+static bool is_in_place(const History *history, const Instr *instr) {
+  const Instr *below = instr->next;
+  while (below && (!history_line(history, below) || history->has_moved.items[below->id]))
+    below = below->next;
+  const Line *expected =
+      below ? history_line(history, below) : history->block_ends.items[instr->block->number];
+  const Line *line = history_line(history, instr)->next;
+  while (line != expected && line != history->end && line->died != STILL_THERE)
+    line = line->next;
+  return line == expected;
+}
+
+static void retire(History *history, const Instr *instr, uint32_t step, Lines *changes) {
+  Line *line = history_line(history, instr);
+  line->died = step;
+  vec_push(history->arena, changes, line);
+  history->by_instr.items[instr->id] = NULL;
+}
+
+static bool is_outdated(const History *history, Sweep *sweep, const Instr *instr) {
+  return !instr->block || !str_is(history_line(history, instr)->text,
+                                  instr_text(&sweep->scratch, sweep->function, instr));
+}
+
+// Gives lines to the whole run of instructions without one that `instr` stands in.
+static void add_run(History *history, Sweep *sweep, const Instr *instr, uint32_t step,
+                    Lines *changes) {
+  while (instr->next && !history_line(history, instr->next))
+    instr = instr->next;
+  Line *next = instr->next ? history_line(history, instr->next)
+                           : history->block_ends.items[instr->block->number];
+  for (; instr && !history_line(history, instr); instr = instr->previous) {
+    next = add_instr(history, sweep, instr, next, step);
+    vec_push(history->arena, changes, next);
+  }
+}
+
+void history_commit(History *history, Sweep *sweep, uint32_t step, Lines *changes) {
+  make_room(history, sweep->function);
+  vec_each (instr, &history->edited)
+    if (history_line(history, *instr) && is_outdated(history, sweep, *instr))
+      retire(history, *instr, step, changes);
+  vec_each (instr, &history->edited) {
+    if (history->has_moved.items[(*instr)->id] && history_line(history, *instr) &&
+        !is_in_place(history, *instr))
+      retire(history, *instr, step, changes);
+    history->has_moved.items[(*instr)->id] = false;
+  }
+  vec_each (instr, &history->edited)
+    if ((*instr)->block && !history_line(history, *instr))
+      add_run(history, sweep, *instr, step, changes);
+  history->edited.count = 0;
+}
+
+void history_finish(History *history) {
+  uint32_t number = 0;
+  for (Line *line = history->first; line != history->end; line = line->next)
+    line->number = number++;
+}
+
+static int compare_lines(const void *a, const void *b) {
+  uint32_t first = (*(Line *const *)a)->number, second = (*(Line *const *)b)->number;
+  return (first > second) - (first < second);
+}
+
+void lines_sort(Lines *lines) {
+  if (!lines->count)
+    return;
+  qsort(lines->items, lines->count, sizeof(Line *), compare_lines);
+  uint32_t kept = 1;
+  for (uint32_t i = 1; i < lines->count; i++)
+    if (lines->items[i] != lines->items[kept - 1])
+      lines->items[kept++] = lines->items[i];
+  lines->count = kept;
+}

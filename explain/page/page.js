@@ -1,0 +1,221 @@
+// Steps through a trace. A line is there after step N if born <= N < died. Text from the input only
+// ever becomes text nodes.
+
+const ROW_HEIGHT = 20, SPARE_ROWS = 20, MOST_GRAPH_LINES = 16, MOST_LISTED_USES = 8;
+const byId = id => document.getElementById(id);
+const data = JSON.parse(byId('data').textContent);
+const view = {trace: null, step: 0, rows: []};
+
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+const isThere = (line, step) => line.born <= step && step < line.died;
+const stepBefore = () => Math.max(view.step - 1, 0);
+const currentStep = () => view.trace.steps[view.step - 1];
+
+function markOf(line) {
+  if (!view.step) return '';
+  if (line.born === view.step) return 'added';
+  if (line.died === view.step) return 'removed';
+  return currentStep().matched.includes(line.number) ? 'matched' : '';
+}
+
+function indexTrace(trace) {
+  trace.defs = new Map();
+  trace.uses = new Map();
+  const add = (map, name, line) => (map.get(name) ?? map.set(name, []).get(name)).push(line);
+  trace.lines.forEach((line, number) => {
+    Object.assign(line, {number, died: line.died ?? Infinity, faults: []});
+    for (const {name} of line.results) add(trace.defs, name, line);
+    for (const name of new Set(line.operands)) add(trace.uses, name, line);
+  });
+  for (const fault of trace.faults) trace.lines[fault.line]?.faults.push(fault);
+}
+
+const linesAt = (map, name, step) => (map.get(name) ?? []).filter(line => isThere(line, step));
+
+// ---- The code, of which only the rows in sight exist ----
+
+function codeCell(line, step) {
+  if (!isThere(line, step)) return element('div');
+  if (line.label) return element('div', 'label', line.text);
+  const pieces = line.text.split(/(%[\w.$-]+|\b[A-Z][A-Z_]{2,}\w*)/).map((piece, index) => {
+    if (index % 2 === 0) return piece;
+    if (piece[0] !== '%') return element('span', 'opcode', piece);
+    if (!view.trace.defs.has(piece) && !view.trace.uses.has(piece)) return piece;
+    const value = element('span', 'value', piece);
+    value.dataset.step = step;
+    return value;
+  });
+  return element('div', markOf(line), ...pieces);
+}
+
+function codeRow({line, fault}) {
+  if (!fault) return element('div', 'row', codeCell(line, stepBefore()), codeCell(line, view.step));
+  return element('div', 'row',
+    element('div', 'fault', `^ ${fault.note ? 'note' : 'error'}: ${fault.message}`));
+}
+
+function drawCode() {
+  const code = byId('code'), rows = byId('rows');
+  const first = Math.max(Math.floor(code.scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0);
+  const count = Math.ceil(code.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
+  rows.style.paddingTop = `${first * ROW_HEIGHT}px`;
+  rows.replaceChildren(...view.rows.slice(first, first + count).map(codeRow));
+}
+
+function showCode() {
+  view.rows = view.trace.lines
+    .filter(line => isThere(line, stepBefore()) || isThere(line, view.step))
+    .flatMap(line => [{line}, ...line.faults.map(fault => ({line, fault}))]);
+  const code = byId('code');
+  byId('rows').replaceChildren();
+  byId('rows').style.paddingTop = '0';
+  byId('rows').style.height = `${view.rows.length * ROW_HEIGHT}px`;
+  const firstRow = test => view.rows.findIndex(test);
+  const root = currentStep()?.matched.at(-1) ?? currentStep()?.changes.at(-1);
+  const top = ROW_HEIGHT * firstRow(row => view.step ? row.line.number === root : row.fault);
+  const margin = code.clientHeight / 4;
+  if (top < code.scrollTop + margin || top > code.scrollTop + code.clientHeight - margin)
+    code.scrollTop = top - code.clientHeight / 2;
+  drawCode();
+}
+
+// ---- Beside and below the code ----
+
+function factTable(title, facts) {
+  const row = fact => element('tr', '', ...fact.map(text => element('td', '', text)));
+  return facts.length ? [element('h2', '', title), element('table', '', ...facts.map(row))] : [];
+}
+
+function inputDetails() {
+  const {steps, faults} = view.trace;
+  const summary = steps.length
+    ? `The pass takes ${steps.length} step(s). Use the arrow keys, Home and End, or the list. ` +
+      'Point at a value for its def, uses and known bits.'
+    : faults.length ? 'The pass does not run on an invalid function.' : 'The pass changes nothing.';
+  const faultRows = faults.map(fault => [fault.note ? 'note' : 'error', fault.message]);
+  return [element('h1', '', 'Input'), element('p', '', summary), ...factTable('Verifier', faultRows)];
+}
+
+function stepDetails(step) {
+  if (step.kind === 'dead code')
+    return [element('h1', '', 'Dead code'),
+            element('p', '', 'Nothing uses these results, and they have no side effect.')];
+  if (step.kind === 'reuse')
+    return [element('h1', '', 'Reuse'),
+            element('p', '', `${step.rule} took the marked instruction instead of building it again.`)];
+  return [element('h1', '', step.rule), element('pre', '', view.trace.rules[step.rule].trimEnd()),
+          ...factTable('Bound', step.bindings), ...factTable('Guards that hold', step.guards)];
+}
+
+// The step's lines as they were at `moment`, with the defs of their operands.
+function graphItems(step, moment) {
+  const {lines, defs} = view.trace;
+  const core = [...new Set([...step.matched, ...step.changes])].map(number => lines[number])
+    .filter(line => isThere(line, moment)).slice(-MOST_GRAPH_LINES);
+  const sources = core.flatMap(line => line.operands.flatMap(name => linesAt(defs, name, moment)));
+  return [...new Set([...core, ...sources])].slice(0, 2 * MOST_GRAPH_LINES)
+    .map(line => ({line, mark: markOf(line)}));
+}
+
+function showGraphs(step) {
+  byId('flow').hidden = !step;
+  if (!step) return;
+  const moments = step.kind === 'rewrite' ? {before: view.step - 1, after: view.step}
+    : {before: view.step - 1};
+  byId('graph').replaceChildren(...Object.entries(moments)
+    .map(([name, moment]) => drawGraph(graphItems(step, moment), `Data flow ${name} the step`)));
+}
+
+function describeValue(name, step) {
+  const [def] = linesAt(view.trace.defs, name, step), uses = linesAt(view.trace.uses, name, step);
+  const bits = def?.results.find(result => result.name === name).bits;
+  const listed = uses.slice(0, MOST_LISTED_USES).map(line => line.text);
+  if (uses.length > listed.length) listed.push(`and ${uses.length - listed.length} more`);
+  return `def   ${def?.text ?? 'none'}\n` + (bits ? `bits  ${bits}\n` : '') +
+    `uses  ${listed.join('\n      ') || 'none'}`;
+}
+
+function showTip({target, clientX, clientY}) {
+  const tip = byId('tip'), isValue = target.classList.contains('value');
+  for (const value of document.querySelectorAll('.value'))
+    value.classList.toggle('lit', isValue && value.textContent === target.textContent);
+  const cell = target.closest('.row > div');
+  if (cell) cell.title = !isValue && cell.scrollWidth > cell.clientWidth ? cell.textContent : '';
+  tip.hidden = !isValue;
+  if (!isValue) return;
+  tip.textContent = describeValue(target.textContent, Number(target.dataset.step));
+  tip.style.left = `${Math.max(Math.min(clientX + 12, innerWidth - tip.offsetWidth - 4), 0)}px`;
+  tip.style.top = `${Math.min(clientY + 16, innerHeight - tip.offsetHeight - 4)}px`;
+}
+
+// ---- Moving about ----
+
+function showStep(number) {
+  const {steps} = view.trace, list = byId('steps');
+  view.step = Math.min(Math.max(number, 0), steps.length);
+  list.querySelector('[aria-current]')?.removeAttribute('aria-current');
+  list.children[view.step].setAttribute('aria-current', 'step');
+  list.children[view.step].scrollIntoView({block: 'nearest'});
+  byId('position').textContent = `step ${view.step} of ${steps.length}`;
+  byId('previous').disabled = view.step === 0;
+  byId('next').disabled = view.step === steps.length;
+  byId('tip').hidden = true;
+  byId('details').replaceChildren(...(view.step ? stepDetails(currentStep()) : inputDetails()));
+  showGraphs(currentStep());
+  showCode();
+}
+
+function showFunction(index) {
+  view.trace = data.functions[index];
+  if (!view.trace.defs) indexTrace(view.trace);
+  document.title = `${view.trace.name} · mirlab explain`;
+  const list = document.createDocumentFragment();
+  [{kind: 'input'}, ...view.trace.steps].forEach((step, number) => {
+    const isRewrite = step.kind === 'rewrite', title = isRewrite ? step.rule : step.kind;
+    const button = element('button', isRewrite ? '' : 'minor', number ? `${number}. ${title}` : title);
+    button.title = title;
+    button.onclick = () => showStep(number);
+    list.append(button);
+  });
+  byId('steps').replaceChildren(list);
+  showStep(0);
+}
+
+function onKey(event) {
+  const target = {
+    ArrowRight: view.step + 1, j: view.step + 1, ArrowLeft: view.step - 1, k: view.step - 1,
+    Home: 0, End: Infinity,
+  }[event.key];
+  if (target === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  showStep(target);
+}
+
+function start() {
+  const theme = document.documentElement.classList;
+  theme.toggle('dark', matchMedia('(prefers-color-scheme: dark)').matches);
+  byId('theme').onclick = () => theme.toggle('dark');
+  byId('source').textContent = `${data.file} · ${data.pass}`;
+  if (!data.functions.length) {
+    byId('details').append(element('p', '', 'The file has no functions.'));
+    return;
+  }
+  for (const {name} of data.functions) byId('function').append(element('option', '', name));
+  byId('function').onchange = ({target}) => showFunction(target.selectedIndex);
+  byId('previous').onclick = () => showStep(view.step - 1);
+  byId('next').onclick = () => showStep(view.step + 1);
+  byId('code').onscroll = drawCode;
+  byId('code').onmouseover = showTip;
+  byId('code').onmouseleave = showTip;
+  addEventListener('resize', drawCode);
+  addEventListener('keydown', onKey);
+  showFunction(0);
+}
+
+start();

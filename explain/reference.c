@@ -1,0 +1,131 @@
+#include "explain/reference.h"
+
+#include "base/suggest.h"
+#include "combiner/language/builtin.h"
+#include "combiner/pass_file.h"
+
+enum { LABEL_WIDTH = 12, PAGE_WIDTH = 100 };
+
+void print_field(Buf *out, const char *label, Str words) {
+  size_t column = PAGE_WIDTH;
+  for (Str word; (word = take_word(&words)).size; column += word.size + 1) {
+    if (column + word.size >= PAGE_WIDTH) {
+      buf_format(out, "%s%-*s", *label ? "" : "\n", LABEL_WIDTH - 1, label);
+      column = LABEL_WIDTH - 1;
+      label = "";
+    }
+    buf_format(out, " %.*s", STR_ARG(word));
+  }
+  if (!*label)
+    buf_char(out, '\n');
+}
+
+static void print_lines(Buf *out, Str text, const char *prefix) {
+  while (text.size) {
+    Str line = str_cut(&text, '\n');
+    buf_format(out, "%s%.*s\n", prefix, STR_ARG(line));
+  }
+}
+
+void rule_print_text(Buf *out, const Rule *rule, const char *prefix) {
+  print_lines(out, rule->comment, prefix);
+  print_lines(out, str_trim_right(rule->text), prefix);
+}
+
+static void print_groups(Buf *out, const RuleSet *set, Str name) {
+  Buf names = {0};
+  vec_each (group, &set->groups)
+    vec_each (member, &(*group)->members)
+      if (str_equal(*member, name))
+        buf_format(&names, " %.*s", STR_ARG((*group)->name));
+  print_field(out, "groups", buf_view(&names));
+  buf_free(&names);
+}
+
+static bool print_passes(Buf *out, const RuleSet *set, const Rule *rule, Diags *diags) {
+  Buf names = {0};
+  for (size_t i = 0; pass_name_at(i).size && !diags->error_count; i++) {
+    Pass *pass = pass_new(set, pass_name_at(i), NULL, diags);
+    for (uint32_t number = 0; pass && number < pass->rules.count; number++) {
+      if (pass->rules.items[number] != rule)
+        continue;
+      buf_format(&names, "%s %.*s", names.size ? "," : "", STR_ARG(pass->name));
+      if (number < pass->numbered_count)
+        buf_format(&names, " (#%u)", number);
+    }
+    pass_free(pass);
+  }
+  print_field(out, "passes", buf_view(&names));
+  buf_free(&names);
+  return !diags->error_count;
+}
+
+static bool print_rule(Buf *out, const RuleSet *set, const Rule *rule, Diags *diags) {
+  rule_print_text(out, rule, "");
+  Position position = {0};
+  source_seek(rule->source, &position, (size_t)(rule->name.data - rule->source->text.data));
+  buf_format(out, "\n%-*s%s:%zu%s\n", LABEL_WIDTH, "from", rule->source->name, position.line,
+             rule->native ? ", and C code" : "");
+  Buf roots = {0};
+  vec_each (root, &rule->roots)
+    buf_format(&roots, " %s", opcode_name(*root));
+  print_field(out, "tried on", buf_view(&roots));
+  buf_free(&roots);
+  print_groups(out, set, rule->name);
+  return print_passes(out, set, rule, diags);
+}
+
+static void print_group(Buf *out, const RuleSet *set, const Group *group) {
+  Buf members = {0};
+  vec_each (member, &group->members)
+    buf_format(&members, " %.*s", STR_ARG(*member));
+  buf_format(out, "group %.*s\n\n", STR_ARG(group->name));
+  print_field(out, "members", buf_view(&members));
+  buf_free(&members);
+  print_groups(out, set, group->name);
+}
+
+static bool report_unknown(const RuleSet *set, Str name, Diags *diags) {
+  Suggestion suggestion = {.typed = name};
+  for (Opcode opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++)
+    suggestion_offer(&suggestion, str_from(opcode_name(opcode)));
+  vec_each (rule, &set->rules)
+    suggestion_offer(&suggestion, (*rule)->name);
+  vec_each (group, &set->groups)
+    suggestion_offer(&suggestion, (*group)->name);
+  return diag_error(diags, NOWHERE, "'%.*s' is no file, opcode, rule or group%s", STR_ARG(name),
+                    suggestion_hint(&suggestion, &diags->arena));
+}
+
+bool reference_print(Buf *out, const RuleSet *set, Str name, Diags *diags) {
+  Opcode opcode;
+  if (rules_find(set, name))
+    return print_rule(out, set, rules_find(set, name), diags);
+  if (rules_find_group(set, name))
+    print_group(out, set, rules_find_group(set, name));
+  else if (opcode_find(name.data, name.size, &opcode))
+    opcode_print_entry(out, set, opcode);
+  else
+    return report_unknown(set, name, diags);
+  return true;
+}
+
+void reference_list_opcodes(Buf *out) {
+  for (Opcode opcode = OPCODE_GENERIC_FIRST; opcode < OPCODE_TARGET_FIRST; opcode++)
+    buf_format(out, "%-24s %s\n", opcode_name(opcode), opcode_summary(opcode));
+}
+
+void reference_list_rules(Buf *out, const RuleSet *set) {
+  vec_each (rule, &set->rules) {
+    Str comment = (*rule)->comment, summary = str_trim(str_drop(str_cut(&comment, '\n'), 1));
+    buf_format(out, "%-44.*s %.*s\n", STR_ARG((*rule)->name), STR_ARG(summary));
+  }
+}
+
+void reference_list_functions(Buf *out) {
+  for (const Builtin *const *family = BUILTIN_FAMILIES; *family; family++) {
+    for (const Builtin *builtin = *family; builtin->usage; builtin++)
+      buf_format(out, "%-34s %s\n", builtin->usage, builtin->help);
+    buf_text(out, family[1] ? "\n" : "");
+  }
+}

@@ -1,0 +1,18 @@
+// The entries of `mirlab explain NAME`, drawn from the tables that the tool runs on.
+#pragma once
+
+#include "combiner/pass.h"
+
+// Prints the entry of an opcode, a rule or a group. False, with a diagnostic, for another name.
+bool reference_print(Buf *out, const RuleSet *set, Str name, Diags *diags);
+void opcode_print_entry(Buf *out, const RuleSet *set, Opcode opcode);
+
+// One line for each generic opcode; for each rule; for each function of the rule language.
+void reference_list_opcodes(Buf *out);
+void reference_list_rules(Buf *out, const RuleSet *set);
+void reference_list_functions(Buf *out);
+
+// The rule as it was written, with its comment, each line after the prefix.
+void rule_print_text(Buf *out, const Rule *rule, const char *prefix);
+// "label: words", wrapped, with the label in a column of its own. Nothing if there are no words.
+void print_field(Buf *out, const char *label, Str words);

@@ -1,0 +1,108 @@
+#include "explain/trace.h"
+
+void trace_begin(Trace *trace, const Pass *pass, Function *function, bool wants_known_bits) {
+  *trace = (Trace){.function = function};
+  trace->history = (History){.arena = &trace->arena, .wants_known_bits = wants_known_bits};
+  Sweep sweep;
+  sweep_begin(&sweep, function, &pass->sweep);
+  history_begin(&trace->history, &sweep);
+  sweep_end(&sweep);
+}
+
+Lines trace_matched_lines(Trace *trace, const Match *match) {
+  Lines lines = {0};
+  for (uint32_t i = 0; i < match->bindings.form->lines.count; i++)
+    if (match->bindings.instrs[i])
+      vec_push(&trace->arena, &lines, history_line(&trace->history, match->bindings.instrs[i]));
+  return lines;
+}
+
+static void end_step(Trace *trace, Sweep *sweep, TraceStep step) {
+  history_commit(&trace->history, sweep, trace->steps.count + 1, &step.changes);
+  vec_push(&trace->arena, &trace->steps, step);
+}
+
+static void end_dead_code(Trace *trace, Sweep *sweep) {
+  if (trace->is_removing_dead_code)
+    end_step(trace, sweep, (TraceStep){.kind = STEP_DEAD_CODE});
+  trace->is_removing_dead_code = false;
+}
+
+static void on_visit(void *context, Sweep *sweep, Instr *root) {
+  Trace *trace = context;
+  end_dead_code(trace, sweep);
+  trace->pending = (TraceStep){.root = history_line(&trace->history, root)};
+}
+
+static void add_guards(Trace *trace, Match *match, const Clauses *clauses) {
+  vec_each (clause, clauses)
+    if (clause->variable == NO_VARIABLE)
+      vec_push(&trace->arena, &trace->pending.guards,
+               (Fact){on_one_line(&trace->arena, clause->expr->text),
+                      guard_parts(&trace->arena, match, clause->expr)});
+}
+
+static void on_match(void *context, Match *match) {
+  Trace *trace = context;
+  trace->pending.bindings = bound_names(&trace->arena, match);
+  trace->pending.matched = trace_matched_lines(trace, match);
+  add_guards(trace, match, &match->bindings.form->clauses);
+  add_guards(trace, match, &match->plan.arm->condition);
+}
+
+static void on_fire(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
+  (void)root;
+  Trace *trace = context;
+  trace->pending.rule = rule;
+  if (!trace->pending.matched.count)
+    vec_push(&trace->arena, &trace->pending.matched, trace->pending.root);
+  end_step(trace, sweep, trace->pending);
+  if (trace->reused.count)
+    end_step(trace, sweep, (TraceStep){STEP_REUSE, rule, .matched = trace->reused});
+  trace->reused = (Lines){0};
+}
+
+static void on_sweep_event(void *context, Sweep *sweep, SweepEvent event, const Instr *instr) {
+  Trace *trace = context;
+  Line *line = history_line(&trace->history, instr);
+  if (event == SWEEP_ERASING_DEAD)
+    trace->is_removing_dead_code = true;
+  if (event == SWEEP_EDITED || event == SWEEP_REUSED)
+    history_note(&trace->history, instr, event == SWEEP_REUSED);
+  if (event == SWEEP_REUSED && line)
+    vec_push(&trace->arena, &trace->reused, line);
+  if (event == SWEEP_SETTLED)
+    end_dead_code(trace, sweep);
+}
+
+Observer trace_observer(Trace *trace) {
+  return (Observer){.visiting = on_visit,
+                    .matched = on_match,
+                    .fired = on_fire,
+                    .swept = on_sweep_event,
+                    .context = trace};
+}
+
+bool trace_run(Trace *trace, const Pass *pass, const Observer *observer, Diags *diags) {
+  bool succeeded = !observer || combine_function(pass, trace->function,
+                                                 &(CombineOptions){.observer = observer}, diags);
+  // Where everything was dead there has been no visit to end that step.
+  Sweep sweep;
+  sweep_begin(&sweep, trace->function, &pass->sweep);
+  end_dead_code(trace, &sweep);
+  sweep_end(&sweep);
+  history_finish(&trace->history);
+  vec_each (step, &trace->steps) {
+    lines_sort(&step->matched);
+    lines_sort(&step->changes);
+  }
+  return succeeded;
+}
+
+void trace_free(Trace *trace) { arena_free(&trace->arena); }
+
+Str trace_step_title(const TraceStep *step) {
+  return step->kind == STEP_REWRITE ? step->rule->name
+         : step->kind == STEP_REUSE ? STR("reuse")
+                                    : STR("dead code");
+}

@@ -1,0 +1,44 @@
+// A record of what a pass did to one function, step by step.
+#pragma once
+
+#include "combiner/combine.h"
+#include "explain/history.h"
+#include "explain/values.h"
+
+typedef enum TraceStepKind { STEP_REWRITE, STEP_REUSE, STEP_DEAD_CODE } TraceStepKind;
+
+typedef struct TraceStep {
+  TraceStepKind kind;
+  const Rule *rule; // NULL for dead code
+  Line *root;       // of a rewrite
+  Facts bindings;
+  Facts guards;  // each with the values of its parts
+  Lines matched; // or for STEP_REUSE, those that were taken instead of being built again
+  Lines changes; // in order
+} TraceStep;
+
+typedef struct Trace {
+  Arena arena;
+  Function *function;
+  History history;
+  VEC(TraceStep) steps; // step N, from 1, is items[N - 1]
+  TraceStep pending;
+  Lines reused;
+  bool is_removing_dead_code;
+} Trace;
+
+// The trace must not be moved. The function need not be valid if no known bits are wanted.
+void trace_begin(Trace *trace, const Pass *pass, Function *function, bool wants_known_bits);
+// The observer that fills in a trace, which is its context.
+Observer trace_observer(Trace *trace);
+// Runs the pass with that observer or one built on it, or not at all if it is NULL, and completes
+// the trace. False as for combine_function.
+bool trace_run(Trace *trace, const Pass *pass, const Observer *observer, Diags *diags);
+void trace_free(Trace *trace);
+
+// The present lines of the instructions that a match has found.
+Lines trace_matched_lines(Trace *trace, const Match *match);
+// The rule's name, "reuse" or "dead code".
+Str trace_step_title(const TraceStep *step);
+// Prints each step. A rule's text is shown only if it is not in `shown`, to which it is added.
+void trace_print(Buf *out, const Trace *trace, Arena *arena, Map *shown);

@@ -1,0 +1,43 @@
+// A trace as text.
+#include "explain/reference.h"
+#include "explain/trace.h"
+
+static void print_grounds(Buf *out, const TraceStep *step) {
+  vec_each (binding, &step->bindings)
+    buf_format(out, "%s%.*s = %.*s", binding == step->bindings.items ? "   with " : ", ",
+               STR_ARG(binding->subject), STR_ARG(binding->value));
+  if (step->bindings.count)
+    buf_char(out, '\n');
+  vec_each (guard, &step->guards)
+    buf_format(out, "   %.*s holds%s%.*s\n", STR_ARG(guard->subject), guard->value.size ? ": " : "",
+               STR_ARG(guard->value));
+}
+
+static void print_diff(Buf *out, const TraceStep *step, uint32_t number, Arena *arena) {
+  Lines lines = {0};
+  vec_each (line, &step->matched)
+    vec_push(arena, &lines, *line);
+  vec_each (line, &step->changes)
+    vec_push(arena, &lines, *line);
+  lines_sort(&lines);
+  vec_each (line, &lines) {
+    char mark = (*line)->born == number ? '+' : (*line)->died == number ? '-' : ' ';
+    buf_format(out, "   %c %.*s\n", mark, STR_ARG((*line)->text));
+  }
+}
+
+void trace_print(Buf *out, const Trace *trace, Arena *arena, Map *shown) {
+  buf_format(out, "function %.*s%s\n", STR_ARG(trace->function->name),
+             trace->steps.count ? "" : ": nothing changes");
+  for (uint32_t number = 1; number <= trace->steps.count; number++) {
+    const TraceStep *step = &trace->steps.items[number - 1];
+    buf_format(out, "%u. %.*s", number, STR_ARG(trace_step_title(step)));
+    if (step->kind == STEP_REUSE)
+      buf_format(out, ": %.*s took this instead of building it again", STR_ARG(step->rule->name));
+    buf_char(out, '\n');
+    if (step->kind == STEP_REWRITE && !map_slot(arena, shown, step->rule->name)->number++)
+      rule_print_text(out, step->rule, "   | ");
+    print_grounds(out, step);
+    print_diff(out, step, number, arena);
+  }
+}

@@ -1,0 +1,126 @@
+#include "explain/values.h"
+
+enum { SMALL_NUMBER_BITS = 13 };
+
+// A constant has no sign. Small ones read best as signed numbers, and others as masks.
+static const char *bits_text(Arena *arena, Int bits) {
+  uint32_t sign_bits = int_is_negative(bits) ? int_leading_ones(bits) : int_leading_zeros(bits);
+  if (bits.width - sign_bits < SMALL_NUMBER_BITS)
+    return int_to_decimal(arena, bits, bits.width > 1);
+  return str_format(arena, "0x%s", int_to_hex(arena, bits)).data;
+}
+
+static const char *float_text(Arena *arena, Datum datum) {
+  char *text = arena_alloc(arena, FLOAT_TEXT_SIZE);
+  float_to_decimal(datum.format ? datum.format : FLOAT_DOUBLE, term_int(datum.term), text);
+  return text;
+}
+
+static const char *flags_text(Arena *arena, Flags flags) {
+  Buf text = {0};
+  for (Flags rest = flags; rest; rest &= rest - 1)
+    buf_format(&text, "%s%s", text.size ? " " : "", flag_name(rest & -rest));
+  return flags ? buf_finish(&text, arena).data : "no_flags";
+}
+
+const char *datum_text(Arena *arena, const Function *function, Kind kind, bool is_list,
+                       Datum datum) {
+  if (is_list) {
+    Buf text = {0};
+    for (uint32_t i = 0; i < datum.list.count; i++)
+      buf_format(&text, "%s%s", i ? ", " : "",
+                 datum_text(arena, function, kind, false, datum.list.items[i]));
+    return str_format(arena, "[%s]", buf_finish(&text, arena).data).data;
+  }
+  switch (kind) {
+  case KIND_TRUTH: return term_is_true(datum.term) ? "true" : "false";
+  case KIND_NUMBER: return int_to_decimal(arena, term_int(datum.term), true);
+  case KIND_BITS: return bits_text(arena, term_int(datum.term));
+  case KIND_FLOAT: return float_text(arena, datum);
+  case KIND_TYPE: return type_text(arena, datum.type);
+  case KIND_VALUE: return function_reg_name(function, arena, datum.value.reg);
+  case KIND_OPCODE: return opcode_name(datum.opcode);
+  default: return predicate_name(predicate_of(datum));
+  }
+}
+
+Facts bound_names(Arena *arena, const Match *match) {
+  const Bindings *bindings = &match->bindings;
+  Facts facts = {0};
+  for (uint32_t i = 0; i < bindings->form->variables.count; i++) {
+    const Variable *variable = &bindings->form->variables.items[i];
+    if (!variable->name.size || variable->is_new || !bindings_have(bindings, i))
+      continue;
+    const char *value = datum_text(arena, match->evaluation.sweep->function, variable->kind,
+                                   variable->is_list, bindings->variables[i]);
+    vec_push(arena, &facts, (Fact){variable->name, str_from(value)});
+  }
+  return facts;
+}
+
+Str on_one_line(Arena *arena, Str text) {
+  Buf line = {0};
+  while (text.size) {
+    Str piece = str_cut(&text, '\n');
+    piece = str_trim(str_cut(&piece, '#'));
+    buf_format(&line, "%s%.*s", line.size && piece.size ? " " : "", STR_ARG(piece));
+  }
+  return buf_finish(&line, arena);
+}
+
+typedef struct Parts {
+  Arena *arena;
+  Match *match;
+  const Expr *guard;
+  Map shown;
+  Buf text;
+} Parts;
+
+static void show(Parts *parts, Str subject, const char *value) {
+  if (!map_slot(parts->arena, &parts->shown, subject)->number++)
+    buf_format(&parts->text, "%s%s is %s", parts->text.size ? ", " : "",
+               on_one_line(parts->arena, subject).data, value);
+}
+
+static void show_variable(Parts *parts, uint8_t number) {
+  const Bindings *bindings = &parts->match->bindings;
+  const Variable *variable = &bindings->form->variables.items[number];
+  if (bindings_have(bindings, number))
+    show(parts, variable->name,
+         datum_text(parts->arena, parts->match->evaluation.sweep->function, variable->kind,
+                    variable->is_list, bindings->variables[number]));
+}
+
+static bool show_value(Parts *parts, const Expr *expr) {
+  Evaluation evaluation = parts->match->evaluation;
+  evaluation.failed = NULL;
+  Datum datum = evaluate(&evaluation, expr);
+  if (evaluation.failed)
+    return false;
+  show(parts, expr->text,
+       expr->op == EXPR_FLAGS
+           ? flags_text(parts->arena, (Flags)datum.term.word)
+           : datum_text(parts->arena, evaluation.sweep->function, expr->kind, false, datum));
+  return true;
+}
+
+// The body of a definition is not in the guard's text, but the arguments within it are.
+static bool is_written_in(const Expr *expr, const Expr *guard) {
+  return expr->text.data >= guard->text.data && str_end(expr->text) <= str_end(guard->text);
+}
+
+static void collect(Parts *parts, const Expr *expr, bool is_repeated) {
+  if (expr->op == EXPR_VARIABLE || expr->op == EXPR_ELEMENT || expr->op == EXPR_COUNT)
+    show_variable(parts, expr->variable);
+  bool is_question = (expr->op == EXPR_CALL && expr->kind != KIND_TRUTH) || expr->op == EXPR_FLAGS;
+  if (is_question && !is_repeated && is_written_in(expr, parts->guard) && show_value(parts, expr))
+    return;
+  for (uint32_t i = 0; i < expr->argument_count; i++)
+    collect(parts, expr->arguments[i], is_repeated || expr->op == EXPR_ALL);
+}
+
+Str guard_parts(Arena *arena, Match *match, const Expr *guard) {
+  Parts parts = {.arena = arena, .match = match, .guard = guard};
+  collect(&parts, guard, false);
+  return buf_finish(&parts.text, arena);
+}

@@ -1,0 +1,20 @@
+// Why a rule does not fire in a function.
+#pragma once
+
+#include "combiner/pass.h"
+
+typedef struct WhyNot {
+  const Pass *pass;
+  const Rule *rule;
+  Str at; // the name of the register that the root must define, with its '%'; or empty for any
+} WhyNot;
+
+typedef enum WhyNotAnswer {
+  WHY_NOT_ANSWERED,
+  WHY_NOT_NO_ROOT, // nothing was printed: no instruction there has one of the rule's opcodes
+  WHY_NOT_FAILED,  // with a diagnostic
+} WhyNotAnswer;
+
+// Runs the pass on the function, which must be valid, and prints the rule's closest match and what
+// stopped it; or where it did fire.
+WhyNotAnswer why_not(const WhyNot *question, Function *function, Buf *out, Diags *diags);
