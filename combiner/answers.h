@@ -44,6 +44,7 @@ typedef struct TargetAnswers {
   BooleanContents scalar_booleans, vector_booleans;
   uint32_t vector_index_bits;
   uint32_t repeated_divisors; // how many divisions by one value merit a reciprocal; 0 for never
+  uint32_t index_step_bits;   // of the signed step of an indexed load or store; 0 for none
   struct AnswerIndex *index;
 } TargetAnswers;
 

@@ -212,6 +212,8 @@ static bool read_line(Reader *reader) {
     return read_count(reader, &answers->vector_index_bits);
   if (accept(reader, "repeated_divisors"))
     return read_count(reader, &answers->repeated_divisors);
+  if (accept(reader, "index_step_bits"))
+    return read_count(reader, &answers->index_step_bits);
   if (accept(reader, "set")) {
     Str name = advance(reader);
     TypeSet *set = arena_new(reader->arena, TypeSet);

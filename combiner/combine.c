@@ -99,6 +99,17 @@ static bool visit(Sweep *sweep, Instr *root, void *context) {
   return false;
 }
 
+static bool review(Sweep *sweep, Instr *first, void *context) {
+  Run *run = context;
+  if (run->observer.visiting)
+    run->observer.visiting(run->observer.context, sweep, first);
+  if (!try_native(run, sweep, run->pass->afterwards, first))
+    return false;
+  if (run->observer.fired)
+    run->observer.fired(run->observer.context, sweep, run->pass->afterwards, first);
+  return true;
+}
+
 static void observe(Sweep *sweep, SweepEvent event, const Instr *instr, void *context) {
   const Observer *observer = &((Run *)context)->observer;
   observer->swept(observer->context, sweep, event, instr);
@@ -113,6 +124,7 @@ bool combine_function(const Pass *pass, Function *function, const CombineOptions
     run.observer = *options->observer;
   SweepOptions sweep = pass->sweep;
   sweep.visit = visit;
+  sweep.review = pass->afterwards ? review : NULL;
   sweep.observe = run.observer.swept ? observe : NULL;
   sweep.context = &run;
   sweep.unoptimized =

@@ -124,7 +124,7 @@ static bool has_root(const Rule *rule, uint32_t opcode) {
 
 static void add_candidates(Pass *pass, const Rule *rule, uint32_t opcode) {
   Candidates *candidates = &pass->by_opcode[opcode];
-  if (pass->states[rule->number] != RULE_ENABLED)
+  if (pass->states[rule->number] != RULE_ENABLED || rule == pass->afterwards)
     return;
   vec_each (candidate, candidates)
     if (candidate->rule == rule)
@@ -166,6 +166,9 @@ static bool populate(Pass *pass, const PassFile *file, const RuleSwitches *switc
     return false;
   if (!switches->reach_all && !add_named(pass, &file->always, diags))
     return false;
+  const Rule *afterwards = rules_find(pass->set, file->afterwards);
+  if (afterwards && afterwards->native && pass->states[afterwards->number] == RULE_ENABLED)
+    pass->afterwards = afterwards;
   add_all_candidates(pass, pass->numbered_count, users_end);
   add_ordered_candidates(pass, file);
   add_all_candidates(pass, 0, pass->rules.count);

@@ -29,6 +29,7 @@ typedef struct Pass {
   SweepOptions sweep;
   Rules rules; // all that it has; the first `numbered_count` stand at LLVM's numbers
   uint32_t numbered_count;
+  const Rule *afterwards; // in C, and called on each block once the sweep is over; or NULL
   RuleState *states; // by Rule.number
   Candidates by_opcode[OPCODE_TARGET_FIRST];
 } Pass;

@@ -94,6 +94,8 @@ static bool read_entry(Arena *arena, Str words, PassFile *file, Diags *diags) {
     file->sweep.keeps_dead_input = str_contains(words, "keeps_dead_input");
   } else if (str_is(keyword, "rules")) {
     add_words(arena, &file->rules, words);
+  } else if (str_is(keyword, "afterwards")) {
+    file->afterwards = take_word(&words);
   } else if (str_is(keyword, "always")) {
     add_words(arena, &file->always, words);
   } else {

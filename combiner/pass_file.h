@@ -1,14 +1,5 @@
 // The built-in files that describe passes: combiner/passes/NAME.pass, and what those name.
-//
-// Each line of a .pass file is a keyword and words; an indented line continues the one above.
-//
-//   target NAME             the back end that the pass belongs to
-//   answers FILE            the target's answers
-//   sweep WORD...           without_reuse, keeps_dead_input: see SweepOptions
-//   rules NAME...           rules and groups; the rules are numbered in this order, as in LLVM
-//   always NAME...          rules that the switches do not reach
-//   order OPCODE NAME...    the order in which rules are tried; any others follow
-//   include FILE            more such lines; an `order` that came earlier takes precedence
+// docs/passes.md has their format.
 #pragma once
 
 #include "combiner/pass.h"
@@ -18,6 +9,7 @@ typedef struct PassFile {
   TargetAnswers answers;
   SweepOptions sweep;
   Names rules, always;
+  Str afterwards;
   Str orders[OPCODE_TARGET_FIRST]; // words
 } PassFile;
 

@@ -273,6 +273,18 @@ static bool drain_worklist(Sweep *sweep) {
   return changed;
 }
 
+static bool review_blocks(Sweep *sweep) {
+  bool changed = false;
+  each_block (block, sweep->function) {
+    if (!(sweep->root = block->first) || sweep->stopped ||
+        !sweep->options.review(sweep, sweep->root, sweep->options.context))
+      continue;
+    changed = true;
+    sweep_report(sweep, SWEEP_SETTLED, sweep->root);
+  }
+  return changed;
+}
+
 bool sweep_function(Function *function, const SweepOptions *options) {
   if (function->failed_isel || !function->first)
     return false;
@@ -284,6 +296,8 @@ bool sweep_function(Function *function, const SweepOptions *options) {
     fill_worklist(&sweep, false);
     again = drain_worklist(&sweep);
   }
+  if (options->review)
+    changed |= review_blocks(&sweep);
   sweep_end(&sweep);
   return changed;
 }

@@ -21,6 +21,9 @@ typedef enum SweepEvent {
 typedef struct SweepOptions {
   // Tries rules on `root`, and says whether one fired.
   bool (*visit)(Sweep *sweep, Instr *root, void *context);
+  // Called on the first instruction of each block once all visits are over, and may be NULL. What
+  // it changes is not visited, and what it leaves dead stays.
+  bool (*review)(Sweep *sweep, Instr *first, void *context);
   void (*observe)(Sweep *sweep, SweepEvent event, const Instr *instr, void *context); // or NULL
   void *context;
   const TargetAnswers *answers;

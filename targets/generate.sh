@@ -40,8 +40,9 @@ late=$late,G_FNEG,G_LOAD,G_SEXTLOAD,G_ZEXTLOAD,G_BUILD_VECTOR,G_CONCAT_VECTORS,G
 late=$late,G_EXTRACT_VECTOR_ELT,G_FPTOUI_SAT
 passes=combiner/passes
 generate $passes/aarch64-legality.answers aarch64 --legality=$early \
-  --variant=fullfp16=,cssc=,strict-align
+  --variant=fullfp16=,cssc=,strict-align,neon,fp-armv8,dotprod,slow-misaligned-128store
 generate $passes/aarch64-late-legality.answers aarch64 --legality=$late --variant=fullfp16=,cssc=
 generate $passes/amdgpu-legality.answers amdgcn --legality=$early \
   --variant=16-bit-insts=fiji,vop3p=gfx900,gfx12-insts=gfx1200 \
-  --variant=mad-mac-f32-insts,fast-fmaf,dl-insts,mad-mix-insts,fma-mix-insts,flat-global-insts
+  --variant=mad-mac-f32-insts,fast-fmaf,dl-insts,mad-mix-insts,fma-mix-insts,flat-global-insts \
+  --variant=inv-2pi-inline-imm

@@ -59,13 +59,21 @@ static Datum can_replace(const Call *call) {
   return datum_truth(sweep_can_replace(sweep_of(call), reg_at(call, 0), reg_at(call, 1)));
 }
 
-static Datum defined_by(const Call *call) {
-  const Instr *def =
-      call_variant(call) ? def_ignoring_copies(sweep_of(call), reg_at(call, 0)) : def_at(call, 0);
+static Datum has_listed_opcode(const Call *call, const Instr *instr) {
   bool is_listed = false;
-  for (uint32_t i = 1; def && i < call->expr->argument_count; i++)
-    is_listed |= def->opcode == call->arguments[i].opcode;
+  for (uint32_t i = 1; instr && i < call->expr->argument_count; i++)
+    is_listed |= instr->opcode == call->arguments[i].opcode;
   return datum_truth(is_listed);
+}
+static Datum defined_by(const Call *call) {
+  return has_listed_opcode(call, call_variant(call)
+                                     ? def_ignoring_copies(sweep_of(call), reg_at(call, 0))
+                                     : def_at(call, 0));
+}
+static Datum feeds(const Call *call) {
+  Reg reg = reg_at(call, 0);
+  bool has_one = reg_is_virtual(reg) && sweep_has_one_use(sweep_of(call), reg);
+  return has_listed_opcode(call, has_one ? sweep_only_user(sweep_of(call), reg) : NULL);
 }
 
 static Datum is_constant(const Call *call) {
@@ -121,6 +129,7 @@ const Builtin FACT_BUILTINS[] = {
     HINT("defined_by(%x, OPCODE...)", "vo+", TRUTH, defined_by, "its def has one of the opcodes"),
     BUILTIN("comes_from(%x, OPCODE...)", "vo+", TRUTH, NOTHING, defined_by,
             "the same, looking through copies", true),
+    HINT("feeds(%x, OPCODE...)", "vo+", TRUTH, feeds, "it has one use, by one of the opcodes"),
     HINT("is_constant(%x)", "v", TRUTH, is_constant, "`%x is C` would match"),
     HINT("is_float_constant(%x)", "v", TRUTH, is_float_constant,
          "`%x is loose float F` would match"),

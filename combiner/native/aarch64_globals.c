@@ -1,0 +1,130 @@
+// Folds constant offsets into the address of a global.
+#include "combiner/native/support.h"
+#include "mir/module.h"
+
+// The largest offset that the relocations of every object format can hold.
+enum { MOST_OFFSET = (1 << 20) - 1 };
+
+enum {
+  IS_LOCAL = 1 << 0,  // to the program or library, whatever the system
+  IS_HIDDEN = 1 << 1, // which makes it local unless it may be missing
+  IS_DECLARED = 1 << 2,
+  IS_REPLACEABLE = 1 << 3,
+  MAY_BE_MISSING = 1 << 4,
+  IS_INDIRECT = 1 << 5, // its address always comes from a table
+};
+
+static unsigned traits_of_word(Str word) {
+  static const struct {
+    char word[24];
+    unsigned traits;
+  } words[] = {
+      {"private", IS_LOCAL},
+      {"internal", IS_LOCAL},
+      {"dso_local", IS_LOCAL},
+      {"hidden", IS_HIDDEN},
+      {"protected", IS_HIDDEN},
+      {"external", IS_DECLARED},
+      {"available_externally", IS_DECLARED},
+      {"extern_weak", IS_DECLARED | MAY_BE_MISSING},
+      {"common", IS_REPLACEABLE},
+      {"weak", IS_REPLACEABLE},
+      {"weak_odr", IS_REPLACEABLE},
+      {"linkonce", IS_REPLACEABLE},
+      {"linkonce_odr", IS_REPLACEABLE},
+      {"dllimport", IS_INDIRECT},
+      {"thread_local", IS_INDIRECT},
+  };
+  for (size_t i = 0; i < COUNT_OF(words); i++)
+    if (str_is(word, words[i].word))
+      return words[i].traits;
+  return 0;
+}
+
+// Reads a variable or alias up to its type. The size is 0 if it has none.
+static unsigned read_global(const Module *module, Str text, uint64_t *size) {
+  unsigned traits = 0;
+  Str word;
+  while ((word = ir_next(&text)).size && !str_is(word, "global") && !str_is(word, "constant") &&
+         !str_is(word, "alias"))
+    traits |= traits_of_word(word);
+  IrType type;
+  *size = ir_take_type(&module->ir, module->data_layout, &text, &type) ? type.size : 0;
+  // It stands after the initializer, which may be long.
+  enum { TAIL = 200 };
+  Str tail = str_drop(text, text.size > TAIL ? text.size - TAIL : 0);
+  return traits | (str_contains(tail, ", sanitize_memtag") ? IS_INDIRECT : 0);
+}
+
+static bool is_in_same_image(const Function *function, unsigned traits) {
+  if ((traits & IS_LOCAL) || (traits & (IS_HIDDEN | MAY_BE_MISSING)) == IS_HIDDEN)
+    return true;
+  if (runs_on(function, "darwin"))
+    return !(traits & (IS_DECLARED | IS_REPLACEABLE));
+  Str triple = function->module->triple;
+  bool imports_unmarked =
+      str_contains(triple, "gnu") || str_contains(triple, "mingw") || str_contains(triple, "cyg");
+  return runs_on(function, "windows") && !(traits & MAY_BE_MISSING) &&
+         !(imports_unmarked && (traits & IS_DECLARED));
+}
+
+// Whether its address is a plain relocation: not from a table, and without a tag.
+static bool is_addressed_directly(const Sweep *sweep, unsigned traits) {
+  const Function *function = sweep->function;
+  bool is_large = str_is(function->module->code_model, "large");
+  if ((traits & IS_INDIRECT) || answers_has_feature(sweep->answers, function, "tagged-globals"))
+    return false;
+  if (is_large ? runs_on(function, "darwin") : traits & MAY_BE_MISSING)
+    return false;
+  return is_in_same_image(function, traits);
+}
+
+// 0 unless every user adds a constant.
+static uint64_t least_offset(Sweep *sweep, Reg address) {
+  uint64_t least = UINT64_MAX;
+  each_use (use, sweep->function, address) {
+    Int offset;
+    if (use->state & REG_DEBUG)
+      continue;
+    if (use->parent->opcode != G_PTR_ADD ||
+        !constant_int(sweep, instr_reg(use->parent, 2), REACH_CASTS, &offset))
+      return 0;
+    least = int_limited(offset, least);
+  }
+  return least;
+}
+
+bool native_fold_global_offset(Sweep *sweep, Instr *root) {
+  Function *function = sweep->function;
+  Operand *symbol = &root->operands[1];
+  Reg address = instr_reg(root, 0);
+  if (!sweep_may_walk_uses(sweep, address))
+    return native_decline(sweep, CROWDED);
+  uint64_t step = least_offset(sweep, address);
+  if (!step)
+    return native_decline(sweep, "not every user adds a constant other than 0");
+  if (step > MOST_OFFSET || (uint64_t)symbol->offset > MOST_OFFSET - step)
+    return native_decline(sweep, "the offset is negative, or too large for a relocation");
+  const IrGlobal *global = function->module && symbol->kind == OPERAND_GLOBAL
+                               ? ir_find_global(&function->module->ir, symbol->text)
+                               : NULL;
+  if (!global || (global->kind != IR_VARIABLE && global->kind != IR_ALIAS))
+    return native_decline(sweep, "the global is not a variable");
+  uint64_t size;
+  if (!is_addressed_directly(sweep, read_global(function->module, global->text, &size)))
+    return native_decline(sweep, "its address comes from a table, or has a tag");
+  if ((uint64_t)symbol->offset + step > size)
+    return native_decline(sweep, "the offset is past the end of the variable");
+
+  Builder builder = builder_before(sweep, root->next ? root->next : root, BUILD_SHARED);
+  builder.position = root->next;
+  Reg moved = function_new_vreg_like(function, address);
+  sweep_changing(sweep, root);
+  symbol->offset += (int64_t)step;
+  instr_set_reg(root, 0, moved);
+  sweep_changed(sweep, root);
+  Type offset_type = type_scalar(instr_type(root, 0).bits);
+  Reg back = build_i64(&builder, into_new(offset_type), -(int64_t)step);
+  build_binary(&builder, G_PTR_ADD, into_reg(address), moved, back, 0);
+  return true;
+}

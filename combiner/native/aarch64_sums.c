@@ -1,0 +1,227 @@
+// AArch64's widening sums: across a vector, and of bytes or halves that are checked for overflow.
+#include "combiner/native/support.h"
+
+enum { REGISTER_BITS = 128 };
+
+static Regs build_parts(Builder *builder, Reg vector, Type part) {
+  Arena *arena = &builder->sweep->scratch;
+  uint32_t count = function_type(builder->sweep->function, vector).lanes / part.lanes;
+  Destination *destinations = arena_array(arena, Destination, count);
+  for (uint32_t i = 0; i < count; i++)
+    destinations[i] = into_reg(function_new_vreg(builder->sweep->function, part));
+  Operand source = operand_use(vector);
+  build_instr(builder, G_UNMERGE_VALUES, destinations, count, &source, 1, 0);
+  Regs parts = {0};
+  for (uint32_t i = 0; i < count; i++)
+    vec_push(arena, &parts, destinations[i].reg);
+  return parts;
+}
+
+static uint32_t register_lanes(Type type) { return REGISTER_BITS / type.bits; }
+
+// What is left over after whole registers must divide a register.
+static bool splits_evenly(Type type) {
+  uint32_t rest = type.lanes % register_lanes(type);
+  return !rest || register_lanes(type) % rest == 0;
+}
+
+// Whole registers, then what is left over.
+static Regs split_into_registers(Builder *builder, Reg vector) {
+  Arena *arena = &builder->sweep->scratch;
+  Type type = function_type(builder->sweep->function, vector);
+  Type whole = type_vector(register_lanes(type), type);
+  Regs registers = {0};
+  if (type.lanes <= whole.lanes) {
+    vec_push(arena, &registers, vector);
+    return registers;
+  }
+  uint32_t rest = type.lanes % whole.lanes;
+  if (!rest)
+    return build_parts(builder, vector, whole);
+  Regs parts = build_parts(builder, vector, type_vector(rest, type));
+  for (uint32_t i = 0, step = whole.lanes / rest; i + step < parts.count; i += step)
+    vec_push(arena, &registers,
+             build_from_regs(builder, G_CONCAT_VECTORS, into_new(whole), parts.items + i, step, 0));
+  vec_push(arena, &registers, vec_last(&parts));
+  return registers;
+}
+
+static const Instr *defined_extension(Sweep *sweep, Reg reg) {
+  const Instr *def = def_ignoring_copies(sweep, reg);
+  return def && (def->opcode == G_ZEXT || def->opcode == G_SEXT) ? def : NULL;
+}
+
+// ---- Dot products ----
+
+typedef struct Factors {
+  Reg left, right; // without a right one, it is 1
+  uint32_t extension;
+} Factors;
+
+static bool find_product(Sweep *sweep, Reg reg, Factors *factors) {
+  const Instr *product = def_with_opcode(sweep, reg, G_MUL);
+  if (!product || !sweep_has_one_use(sweep, instr_reg(product, 0)) ||
+      instr_type(product, 0).bits < 16)
+    return false;
+  const Instr *left = defined_extension(sweep, instr_reg(product, 1));
+  const Instr *right = defined_extension(sweep, instr_reg(product, 2));
+  if (!left || !right || left->opcode != right->opcode ||
+      !type_equal(instr_type(left, 1), instr_type(right, 1)))
+    return false;
+  *factors = (Factors){instr_reg(left, 1), instr_reg(right, 1), left->opcode};
+  return true;
+}
+
+static bool find_factors(Sweep *sweep, Reg summed, Factors *factors) {
+  const Instr *extension = defined_extension(sweep, summed);
+  if (!extension)
+    return find_product(sweep, summed, factors);
+  if (!find_product(sweep, instr_reg(extension, 1), factors) ||
+      factors->extension != extension->opcode)
+    *factors = (Factors){instr_reg(extension, 1), REG_NONE, extension->opcode};
+  return true;
+}
+
+static void pad_to_register(Builder *builder, Reg *half, Reg zeros) {
+  Reg halves[] = {*half, zeros};
+  *half = build_from_regs(builder, G_CONCAT_VECTORS, into_new(type_vector(16, type_scalar(8))),
+                          halves, COUNT_OF(halves), 0);
+}
+
+// Each lane of the result is the sum of four products.
+static Reg build_dots(Builder *builder, uint32_t opcode, const Factors *factors, Type bytes) {
+  Regs left = split_into_registers(builder, factors->left);
+  Regs right = split_into_registers(builder, factors->right);
+  if (left.count > 1 && bytes.lanes % 16) {
+    Reg zeros = build_i64(builder, into_new(type_vector(8, bytes)), 0);
+    pad_to_register(builder, &vec_last(&left), zeros);
+    pad_to_register(builder, &vec_last(&right), zeros);
+  }
+  Type sums = type_vector(MIN(bytes.lanes, 16) / 4, type_scalar(32));
+  Reg *dots = arena_array(&builder->sweep->scratch, Reg, left.count);
+  for (uint32_t i = 0; i < left.count; i++) {
+    Reg sources[] = {build_i64(builder, into_new(sums), 0), left.items[i], right.items[i]};
+    dots[i] = build_from_regs(builder, opcode, into_new(sums), sources, COUNT_OF(sources), 0);
+  }
+  if (left.count == 1)
+    return dots[0];
+  return build_from_regs(builder, G_CONCAT_VECTORS,
+                         into_new(type_vector(sums.lanes * left.count, sums)), dots, left.count, 0);
+}
+
+bool native_ext_addv_to_udot_addv(Sweep *sweep, Instr *root) {
+  if (!answers_has_feature(sweep->answers, sweep->function, "dotprod"))
+    return native_decline(sweep, "the processor has no dot product");
+  Factors factors;
+  if (instr_type(root, 0).bits != 32 || instr_type(root, 1).bits != 32 ||
+      !find_factors(sweep, instr_reg(root, 1), &factors))
+    return native_decline(sweep, "it is not a 32-bit sum of extensions or their products");
+  Type bytes = function_type(sweep->function, factors.left);
+  uint32_t opcode = opcode_named(sweep, factors.extension == G_SEXT ? "G_SDOT" : "G_UDOT");
+  if (bytes.bits != 8 || bytes.lanes % 8 || bytes.scalable || opcode == TARGET_NO_OPCODE)
+    return native_decline(sweep, "what is extended is not a multiple of 8 bytes");
+
+  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  if (!factors.right)
+    factors.right = build_i64(&builder, into_new(bytes), 1);
+  Reg dots = build_dots(&builder, opcode, &factors, bytes);
+  build_unary(&builder, G_VECREDUCE_ADD, into_reg(instr_reg(root, 0)), dots, 0);
+  return finish(sweep);
+}
+
+// ---- Long sums ----
+
+// The sum of one register's lanes, at twice their width.
+static Reg build_long_sum(Builder *builder, uint32_t opcode, Opcode extension, Reg part, Reg zero) {
+  Type type = function_type(builder->sweep->function, part);
+  Type sum = type_scalar(2 * type.bits), held = type_scalar(MAX(sum.bits, 32));
+  if (type_bits(type) < REGISTER_BITS / 2)
+    part = build_unary(builder, extension, into_new(type_with_bits(type, sum.bits)), part, 0);
+  Reg vector =
+      build_unary(builder, opcode, into_new(type_vector(register_lanes(held), held)), part, 0);
+  Reg lane = build_binary(builder, G_EXTRACT_VECTOR_ELT, into_new(held), vector, zero, 0);
+  return sum.bits < held.bits ? build_unary(builder, G_TRUNC, into_new(sum), lane, 0) : lane;
+}
+
+static bool suits_long_sum(Type source, uint32_t result_bits) {
+  if ((source.bits != 8 && source.bits != 16 && source.bits != 32) || source.scalable ||
+      2 * source.bits > result_bits || source.lanes % 4 || !splits_evenly(source))
+    return false;
+  return result_bits == 16 ? source.lanes % 8 == 0 && source.lanes < 256
+                           : result_bits == 32 || result_bits == 64;
+}
+
+bool native_ext_uaddv_to_uaddlv(Sweep *sweep, Instr *root) {
+  const Instr *extension = defined_extension(sweep, instr_reg(root, 1));
+  uint32_t bits = instr_type(root, 0).bits;
+  if (!extension || instr_type(root, 1).bits != bits)
+    return native_decline(sweep, "the operand is not a G_ZEXT or G_SEXT");
+  Type source = instr_type(extension, 1), sum = type_scalar(2 * source.bits);
+  uint32_t opcode = opcode_named(sweep, extension->opcode == G_SEXT ? "G_SADDLV" : "G_UADDLV");
+  if (!suits_long_sum(source, bits) || opcode == TARGET_NO_OPCODE)
+    return native_decline(sweep, "no instruction sums lanes of this width and number");
+  if (bits > sum.bits && source.lanes > UINT64_C(1) << source.bits)
+    return native_decline(sweep, "the sum could overflow twice the width of a lane");
+
+  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  Regs parts = split_into_registers(&builder, instr_reg(extension, 1));
+  Reg zero = build_i64(&builder, into_new(type_scalar(64)), 0);
+  vec_each (part, &parts)
+    *part = build_long_sum(&builder, opcode, extension->opcode, *part, zero);
+  Reg total = parts.items[0];
+  for (uint32_t i = 1; i < parts.count; i++)
+    total = build_binary(&builder, G_ADD, into_new(sum), total, parts.items[i], 0);
+  build_resize(&builder, extension->opcode, into_reg(instr_reg(root, 0)), total);
+  return finish(sweep);
+}
+
+// ---- Sums that trap on overflow ----
+
+// The register of which an operand is the truncation, if it is asserted to lose nothing.
+static Reg widened_operand(const Instr *sum, uint32_t index) {
+  const Instr *truncation = operand_made_by(sum, index, G_TRUNC);
+  const Instr *assertion = truncation ? operand_made_by(truncation, 1, G_ASSERT_ZEXT) : NULL;
+  bool fits = assertion && assertion->operands[2].immediate == (int64_t)instr_type(sum, 0).bits;
+  return fits ? instr_reg(assertion, 0) : REG_NONE;
+}
+
+static bool is_unused_on_overflow(Sweep *sweep, const Instr *sum) {
+  const Instr *branch = sweep_only_user(sweep, instr_reg(sum, 1));
+  if (!branch || branch->opcode != G_BRCOND || branch->block != sum->block ||
+      branch != block_first_terminator(sum->block) || sum->block->successors.count > 2 ||
+      !sweep_may_walk_uses(sweep, instr_reg(sum, 0)))
+    return false;
+  const Block *failure = branch->operands[1].block;
+  Instrs users = users_of(sweep, instr_reg(sum, 0));
+  vec_each (user, &users)
+    if ((*user)->block == failure || (*user)->block == sum->block)
+      return false;
+  return failure->successors.count == 0;
+}
+
+bool native_simplify_uaddo(Sweep *sweep, Instr *root) {
+  Function *function = sweep->function;
+  Type type = instr_type(root, 0);
+  Reg left = widened_operand(root, 2), right = widened_operand(root, 3);
+  if (!type_is_scalar(type) || (type.bits != 8 && type.bits != 16) || !left || !right ||
+      !type_equal(function_type(function, left), function_type(function, right)))
+    return native_decline(sweep, "the operands are not bytes or halves cut from G_ASSERT_ZEXT");
+  if (!is_unused_on_overflow(sweep, root))
+    return native_decline(sweep, "an overflow does not leave for an exit that ignores the sum");
+
+  Reg narrow = instr_reg(root, 0), overflow = instr_reg(root, 1);
+  Destination wide = into_new(function_type(function, left));
+  Builder builder = builder_before(sweep, root->next, BUILD_SHARED);
+  finish(sweep);
+  Reg sum = build_binary(&builder, G_ADD, into_reg(function_new_vreg_like(function, left)), left,
+                         right, 0);
+  Reg carry = function_new_vreg_like(function, left);
+  build_binary(&builder, G_AND, into_reg(carry), sum, build_i64(&builder, wide, 1 << type.bits), 0);
+  build_compare(&builder, ICMP_NE, into_reg(overflow), carry, build_i64(&builder, wide, 0), 0);
+  build_unary(&builder, G_TRUNC, into_reg(narrow), sum, 0);
+  Instrs users = users_of(sweep, narrow);
+  vec_each (user, &users)
+    if ((*user)->opcode == G_ZEXT && type_equal(instr_type(*user, 0), wide.type))
+      sweep_replace_instr(sweep, *user, sum);
+  return true;
+}

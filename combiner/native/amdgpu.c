@@ -1,0 +1,226 @@
+// AMDGPU's rules that concern its own opcodes and intrinsics.
+#include "combiner/native/support.h"
+#include "mir/module.h"
+
+// The name of its intrinsic, or else of its opcode.
+static Str operation_name(const Instr *instr) {
+  const Target *target = instr->block->function->target;
+  uint32_t defs = instr_def_count(instr);
+  if (defs < instr->operand_count && instr->operands[defs].kind == OPERAND_INTRINSIC)
+    return target_intrinsic_name(target, instr->operands[defs].intrinsic);
+  return target_opcode_name(target, instr->opcode);
+}
+
+static uint32_t first_source(const Instr *instr) {
+  return instr->operands[1].kind == OPERAND_INTRINSIC ? 2 : 1;
+}
+
+// How an operation comes to give its own negation: by negating all its sources, but for a product
+// only one of the first two.
+typedef struct Negation {
+  char name[28];
+  bool is_product;
+  bool is_sum;       // the sign of a zero may change
+  char opposite[24]; // a minimum also becomes a maximum
+} Negation;
+
+static const Negation *negation_of(const Instr *instr) {
+  static const Negation negations[] = {
+      {"G_FADD", .is_sum = true},
+      {"G_FSUB", .is_sum = true},
+      {"G_FMUL", .is_product = true},
+      {"G_FMA", .is_product = true, .is_sum = true},
+      {"G_FMAD", .is_product = true, .is_sum = true},
+      {"G_FMINNUM", .opposite = "G_FMAXNUM"},
+      {"G_FMAXNUM", .opposite = "G_FMINNUM"},
+      {"G_FMINNUM_IEEE", .opposite = "G_FMAXNUM_IEEE"},
+      {"G_FMAXNUM_IEEE", .opposite = "G_FMINNUM_IEEE"},
+      {"G_FMINIMUM", .opposite = "G_FMAXIMUM"},
+      {"G_FMAXIMUM", .opposite = "G_FMINIMUM"},
+      {"G_AMDGPU_FMIN_LEGACY", .opposite = "G_AMDGPU_FMAX_LEGACY"},
+      {"G_AMDGPU_FMAX_LEGACY", .opposite = "G_AMDGPU_FMIN_LEGACY"},
+      {.name = "G_FSIN"},
+      {.name = "G_FPEXT"},
+      {.name = "G_FPTRUNC"},
+      {.name = "G_FRINT"},
+      {.name = "G_FNEARBYINT"},
+      {.name = "G_FCANONICALIZE"},
+      {.name = "G_INTRINSIC_TRUNC"},
+      {.name = "G_INTRINSIC_ROUND"},
+      {.name = "G_INTRINSIC_ROUNDEVEN"},
+      {.name = "G_AMDGPU_RCP_IFLAG"},
+      {.name = "llvm.amdgcn.rcp"},
+      {.name = "llvm.amdgcn.rcp.legacy"},
+      {.name = "llvm.amdgcn.sin"},
+      {.name = "llvm.amdgcn.fmed3"},
+      {"llvm.amdgcn.fmul.legacy", .is_product = true},
+      {"llvm.amdgcn.fma.legacy", .is_product = true, .is_sum = true},
+  };
+  Str name = operation_name(instr);
+  for (size_t i = 0; i < COUNT_OF(negations); i++)
+    if (str_is(name, negations[i].name))
+      return &negations[i];
+  return NULL;
+}
+
+static bool can_negate_sources(const Instr *user) {
+  switch (user->opcode) {
+  case OP_COPY:
+  case OP_INLINEASM:
+  case OP_INLINEASM_BR:
+  case G_SELECT:
+  case G_FDIV:
+  case G_FREM:
+  case G_INTRINSIC_W_SIDE_EFFECTS:
+  case G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS:
+  case G_BITCAST:
+  case G_ANYEXT:
+  case G_BUILD_VECTOR:
+  case G_BUILD_VECTOR_TRUNC:
+  case G_PHI: return false;
+  default: break;
+  }
+  Str name = operation_name(user);
+  bool interpolates = str_starts_with(name, "llvm.amdgcn.interp.") && !str_contains(name, "inreg");
+  return !user->memory_count && !interpolates && !str_is(name, "llvm.amdgcn.div.scale");
+}
+
+// Only the long encoding has room to negate a source.
+static bool is_long_already(const Instr *user) {
+  return user->operand_count > 2 + (user->operand_count > 1 ? first_source(user) : 0) ||
+         (operand_is_reg(user->operands) && instr_type(user, 0).bits == 64);
+}
+
+// Whether every user could negate the value itself, and at most `growing` would get longer.
+static bool users_negate(Sweep *sweep, Reg reg, uint32_t growing) {
+  Instrs users = users_of(sweep, reg);
+  vec_each (user, &users)
+    if (!can_negate_sources(*user) || (!is_long_already(*user) && growing-- == 0))
+      return false;
+  return true;
+}
+
+// 0 and 1 / 2pi fit in an instruction, and their negations do not.
+static bool is_cheaper_than_negation(Sweep *sweep, Reg reg) {
+  FloatConstant value;
+  if (!constant_or_splat_float(sweep, reg, UNDEF_LANES_ALLOWED, &value))
+    return false;
+  uint64_t inverse_tau = value.format == FLOAT_HALF     ? 0x3118
+                         : value.format == FLOAT_SINGLE ? 0x3e22f983
+                         : value.format == FLOAT_DOUBLE ? 0x3fc45f306dc9c882
+                                                        : 0;
+  return int_is_zero(value.bits) ||
+         (int_limited(value.bits, UINT64_MAX) == inverse_tau &&
+          answers_has_feature(sweep->answers, sweep->function, "inv-2pi-inline-imm"));
+}
+
+static void negate_source(Builder *builder, Instr *instr, uint32_t index) {
+  const Instr *negation = operand_made_by(instr, index, G_FNEG);
+  sweep_set_reg(builder->sweep, instr, index,
+                negation ? instr_reg(negation, 1)
+                         : build_unary(builder, G_FNEG, into_new(instr_type(instr, index)),
+                                       instr_reg(instr, index), 0));
+}
+
+static void negate_result(Sweep *sweep, Instr *instr, const Negation *negation) {
+  Builder builder = builder_before(sweep, instr, BUILD_SHARED);
+  uint32_t index = first_source(instr);
+  if (negation->is_product) {
+    negate_source(&builder, instr, operand_made_by(instr, index, G_FNEG) ? index : index + 1);
+    index += 2;
+  }
+  for (; index < instr->operand_count && operand_is_vreg(&instr->operands[index]); index++)
+    negate_source(&builder, instr, index);
+  if (negation->opposite[0]) {
+    sweep_changing(sweep, instr);
+    instr->opcode = opcode_named(sweep, negation->opposite);
+    sweep_changed(sweep, instr);
+  }
+}
+
+static bool ignores_sign_of_zero(const Instr *instr) {
+  Str value;
+  return (instr->flags & FLAG_NSZ) ||
+         (function_has_attribute(instr->block->function, "no-signed-zeros-fp-math", &value) &&
+          str_is(value, "true"));
+}
+
+static bool is_worth_folding(Sweep *sweep, Reg negated, Reg source) {
+  enum { MOST_GROWING = 4 };
+  if (!sweep_may_walk_uses(sweep, negated) || !sweep_may_walk_uses(sweep, source))
+    return false;
+  if (sweep_has_one_use(sweep, source))
+    return !users_negate(sweep, negated, 0);
+  return !users_negate(sweep, negated, MOST_GROWING) && users_negate(sweep, source, MOST_GROWING);
+}
+
+bool native_foldable_fneg(Sweep *sweep, Instr *root) {
+  Reg source = instr_reg(root, 1);
+  Instr *def = operand_def_of(root, 1);
+  const Negation *negation = def ? negation_of(def) : NULL;
+  if (!negation)
+    return native_decline(sweep, "the operand's def cannot give its own negation");
+  if (negation->is_sum && !ignores_sign_of_zero(def))
+    return native_decline(sweep, "the sum is not nsz");
+  if (negation->opposite[0] && is_cheaper_than_negation(sweep, instr_reg(def, 2)))
+    return native_decline(sweep, "the constant is cheaper than its negation");
+  if (!is_worth_folding(sweep, instr_reg(root, 0), source))
+    return native_decline(sweep, "its users negate for free, or the operand's other users cannot");
+
+  negate_result(sweep, def, negation);
+  if (sweep_has_one_use(sweep, source)) {
+    sweep_replace_instr(sweep, root, source);
+    return true;
+  }
+  Reg negated = function_new_vreg(sweep->function, instr_type(root, 0));
+  sweep_set_reg(sweep, def, 0, negated);
+  sweep_replace_reg(sweep, instr_reg(root, 0), negated);
+  // The other users have not made the root's promises.
+  Flags flags = root->flags & (def->flags | ~(Flags)(FLAGS_POISON | FLAG_NSZ));
+  Builder builder = builder_before(sweep, def->next ? def->next : def, BUILD_SHARED);
+  builder.position = def->next;
+  build_unary(&builder, G_FNEG, into_reg(source), negated, flags);
+  return finish(sweep);
+}
+
+static bool short_bound(Sweep *sweep, const Instr *extreme, int64_t *bound) {
+  Int value;
+  if (!constant_int(sweep, instr_reg(extreme, 2), REACH_DIRECT, &value))
+    return false;
+  *bound = int_to_i64(value);
+  return int_fits_signed(value, 16);
+}
+
+bool native_clamp_i64_to_i16(Sweep *sweep, Instr *root) {
+  if (!type_equal(instr_type(root, 0), type_scalar(16)) ||
+      !type_equal(instr_type(root, 1), type_scalar(64)))
+    return native_decline(sweep, "it does not truncate s64 to s16");
+  const Instr *outer = operand_def_of(root, 1), *inner = NULL;
+  if (outer && (outer->opcode == G_SMIN || outer->opcode == G_SMAX))
+    inner = operand_made_by(outer, 1, outer->opcode == G_SMIN ? G_SMAX : G_SMIN);
+  int64_t low, high;
+  if (!inner || !short_bound(sweep, outer, &high) || !short_bound(sweep, inner, &low))
+    return native_decline(sweep, "the operand is not clamped between 16-bit constants");
+  if (outer->opcode == G_SMAX)
+    SWAP(low, high);
+  uint32_t pack = opcode_named(sweep, "G_AMDGPU_CVT_PK_I16_I32");
+  if (high - low < 2 || pack == TARGET_NO_OPCODE)
+    return native_decline(sweep, "the bounds leave fewer than three values");
+
+  // Saturating each half to 16 bits keeps the whole on the same side of both bounds.
+  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  Destination word = into_new(type_scalar(32));
+  Operand whole = operand_use(instr_reg(inner, 1));
+  const Instr *halves =
+      build_instr(&builder, G_UNMERGE_VALUES, (Destination[]){word, word}, 2, &whole, 1, 0);
+  Reg packed = build_binary(&builder, pack, into_new(type_vector(2, type_scalar(16))),
+                            instr_reg(halves, 0), instr_reg(halves, 1), 0);
+  Reg sources[3];
+  sources[0] = build_i64(&builder, word, low);
+  sources[2] = build_i64(&builder, word, high);
+  sources[1] = build_unary(&builder, G_BITCAST, word, packed, 0);
+  Reg middle = build_from_regs(&builder, opcode_named(sweep, "G_AMDGPU_SMED3"), word, sources,
+                               COUNT_OF(sources), 0);
+  build_unary(&builder, G_TRUNC, into_reg(instr_reg(root, 0)), middle, 0);
+  return finish(sweep);
+}
