@@ -15,7 +15,7 @@ function nodeLabel(line) {
     ? [line.results.map(result => result.name).join(', ') + ' = ',
        line.text.slice(line.text.indexOf(' = ') + 3)]
     : ['', line.text];
-  const label = results + operation.replace(/ :: .*|,? debug-location .*/, '')
+  const label = results + operation.replace(/ :: .*|,? debug-location .*|G_F?CONSTANT /g, '')
     .replace(/,? %[\w.-]+(\([^)]*\))?/g, word => line.operands.length ? '' : word);
   return label.length > NODE.longestLabel ? label.slice(0, NODE.longestLabel - 1) + '…' : label;
 }

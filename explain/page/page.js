@@ -109,14 +109,20 @@ function stepDetails(step) {
   if (step.kind === 'reuse')
     return [element('h1', '', 'Reuse'),
             element('p', '', `${step.rule} took the marked instruction instead of building it again.`)];
-  return [element('h1', '', step.rule), element('pre', '', view.trace.rules[step.rule].trimEnd()),
-          ...factTable('Bound', step.bindings), ...factTable('Guards that hold', step.guards)];
+  const [, comment, text] = view.trace.rules[step.rule].match(/^((?:#.*\n)*)([^]*)\n$/);
+  const [summary, ...remarks] = comment.replace(/^# ?/gm, '').split('\n');
+  const bound = step.bindings.map(([name, value]) => element('code', '', `${name} = ${value}`));
+  return [element('h1', '', step.rule), element('p', 'summary', summary),
+          element('p', 'remarks', remarks.join(' ')), element('pre', '', text),
+          ...(bound.length ? [element('h2', '', 'Bound'), element('p', 'bound', ...bound)] : []),
+          ...factTable('Guards that hold', step.guards)];
 }
 
 // The step's lines as they were at `moment`, with the defs of their operands.
 function graphItems(step, moment) {
   const {lines, defs} = view.trace;
-  const core = [...new Set([...step.matched, ...step.changes])].map(number => lines[number])
+  const matched = moment < view.step ? step.matched : [];
+  const core = [...new Set([...matched, ...step.changes])].map(number => lines[number])
     .filter(line => isThere(line, moment)).slice(-MOST_GRAPH_LINES);
   const sources = core.flatMap(line => line.operands.flatMap(name => linesAt(defs, name, moment)));
   return [...new Set([...core, ...sources])].slice(0, 2 * MOST_GRAPH_LINES)

@@ -1,0 +1,130 @@
+"""Drives the page of `mirlab explain --html` in headless Chromium.
+
+usage: page_test.py MIRLAB [SCREENSHOT_FOLDER]
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLE = (ROOT / "examples/shifts.mir").read_text()
+MIRLAB = sys.argv[1]
+SCREENSHOTS = Path(sys.argv[2]) if len(sys.argv) > 2 else None
+
+
+def long_function(count):
+    lines = ["%v0:_(s32) = COPY $w0", "%four:_(s32) = G_CONSTANT i32 4"]
+    for i in range(1, count // 2):
+        lines += [f"%m{i}:_(s32) = G_MUL %v{i - 1}, %four",
+                  f"%v{i}:_(s32) = G_UDIV %m{i}, %v0"]
+    lines.append(f"$w0 = COPY %v{count // 2 - 1}")
+    return "---\nname: long\nbody: |\n  bb.0:\n" + "".join(f"    {line}\n" for line in lines)
+
+
+class PageTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        for flag in ("headless disable-gpu disable-quic no-first-run disable-background-networking "
+                     "disable-component-update disable-sync window-size=1400,860").split():
+            options.add_argument("--" + flag)
+        if os.geteuid() == 0:
+            options.add_argument("--no-sandbox")
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+        cls.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
+                                       options=options)
+        cls.addClassCleanup(cls.browser.quit)
+
+    def open(self, text):
+        (self.folder / "shifts.mir").write_text(text)
+        self.page = self.folder / f"{self._testMethodName}.html"
+        subprocess.run([os.path.abspath(MIRLAB), "explain", "shifts.mir", "--html", self.page],
+                       cwd=self.folder, check=True)
+        self.browser.get_log("performance")
+        self.browser.get(self.page.as_uri())
+
+    def tearDown(self):
+        self.assertEqual(self.browser.get_log("browser"), [])
+        events = [json.loads(entry["message"])["message"]
+                  for entry in self.browser.get_log("performance")]
+        requested = {event["params"]["request"]["url"] for event in events
+                     if event["method"] == "Network.requestWillBeSent"}
+        self.assertEqual(requested - {"data:,"}, {self.page.as_uri()})
+
+    def all(self, selector):
+        return self.browser.find_elements(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        return [found.get_property("textContent") for found in self.all(selector)]
+
+    def press(self, *keys):
+        ActionChains(self.browser).send_keys(*keys).perform()
+
+    def shoot(self, name):
+        if SCREENSHOTS:
+            self.browser.save_screenshot(str(SCREENSHOTS / f"{name}.png"))
+
+    def test_keys_and_clicks_step_through_the_rewrites(self):
+        self.open(EXAMPLE)
+        self.press(Keys.RIGHT)
+        self.assertEqual(self.texts("#details h1"), ["mul_to_shl"])
+        self.assertEqual(self.texts("#rows .removed"), ["%high:_(s32) = G_MUL %x, %eight"])
+        self.assertIn("%high:_(s32) = G_SHL %x, %7(s32)", self.texts("#rows .added"))
+        self.all("#next")[0].click()
+        self.assertEqual(self.texts("#details h1"), ["Dead code"])
+        self.all("#steps button")[3].click()
+        self.assertIn("C1 is 2", self.texts("#details td"))
+        self.assertEqual(self.texts("#graph .removed text"), ["%scaled = G_SHL"])
+        self.assertIn("%scaled = G_OR", self.texts("#graph .added text"))
+        self.shoot("small")
+        self.press(Keys.HOME)
+        self.assertEqual(self.texts("#rows .added"), [])
+
+    def test_pointing_at_a_value_describes_it(self):
+        self.open(EXAMPLE)
+        high = next(value for value in self.all(".value") if value.text == "%high")
+        ActionChains(self.browser).move_to_element(high).perform()
+        self.assertEqual(self.texts("#tip")[0].splitlines(),
+                         ["def   %high:_(s32) = G_MUL %x, %eight", "bits  ?{24} ?????000",
+                          "uses  %both:_(s32) = G_OR %high, %y"])
+        self.shoot("hover")
+
+    def test_names_stay_text(self):
+        name = "</script><b>"
+        self.open(EXAMPLE.replace("name: pack", f"name: '{name}'"))
+        self.assertEqual(self.texts("#function option"), [name])
+        self.assertEqual(self.all("b"), [])
+
+    def test_a_fault_stands_under_its_line(self):
+        self.open(EXAMPLE.replace("%both:_(s32)", "%both:_(s64)"))
+        rows = self.texts(".row")
+        line = next(i for i, row in enumerate(rows) if row.startswith("%both"))
+        self.assertTrue(rows[line + 1].startswith("^ error: "), rows)
+        self.shoot("fault")
+
+    def test_a_long_function_in_the_dark(self):
+        self.open(long_function(2000))
+        self.all("#theme")[0].click()
+        self.press(Keys.END, Keys.LEFT)
+        self.assertEqual(self.texts("#rows .removed"), ["%m999:_(s32) = G_MUL %v998, %four"])
+        self.assertTrue(self.all("#rows .removed")[0].is_displayed())
+        self.assertLess(len(self.all(".row")), 100)
+        self.assertEqual(self.all("body")[0].value_of_css_property("color-scheme"), "dark")
+        self.shoot("large")
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])
