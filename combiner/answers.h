@@ -12,16 +12,15 @@
 #define TARGET_QUESTIONS(X)                                                                        \
   X(TRUNCATE_FREE, "truncate_is_free", 2) /* from, to */                                           \
   X(ZEXT_FREE, "zext_is_free", 2)         /* from, to */                                           \
+  X(SEXT_CHEAPER, "sext_is_cheaper", 2)   /* than a zext; from, to */                              \
   X(FMA_FASTER, "fma_is_faster", 1)       /* than a multiplication and an addition */              \
   X(FMAD_LEGAL, "fmad_is_legal", 1)                                                                \
   X(AGGRESSIVE_FUSION, "fuses_aggressively", 1)                                                    \
   X(FPEXT_FOLDS_INTO_FMA, "fpext_folds_into_fma", 2)   /* to, from */                              \
   X(FPEXT_FOLDS_INTO_FMAD, "fpext_folds_into_fmad", 2) /* to, from */                              \
   X(DIVISION_CHEAP, "division_is_cheap", 1)                                                        \
-  X(CONSTANT_UBFX_LEGAL, "constant_ubfx_is_legal", 2) /* value, position */                        \
-  X(PULLS_EXT_FROM_SHL, "pulls_ext_from_shl", 1)      /* the wide type */                          \
+  X(PULLS_EXT_FROM_SHL, "pulls_ext_from_shl", 1) /* the wide type */                               \
   X(COMMUTES_WITH_SHIFT, "commutes_with_shift", 1)                                                 \
-  X(REASSOCIATES_SHARED, "reassociates_shared", 1) /* even an operand that has other uses */       \
   X(FOLDS_BUILD_VECTOR_SOURCES, "prefers_build_vector_sources", 1)                                 \
   X(ADDRESS_EXTENDS_OFFSET, "address_extends_offset", 1) /* at no cost, to that type */
 

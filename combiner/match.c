@@ -82,7 +82,7 @@ static bool match_expr(Site *site, const Expr *expr, Kind kind, Datum datum) {
   return term_is_true(equal);
 }
 
-static Reach reach_of(uint8_t search) {
+static Reach reach_of(uint16_t search) {
   return search & SEARCH_DIRECT   ? REACH_DIRECT
          : search & SEARCH_COPIES ? REACH_COPIES
          : search & SEARCH_CASTS  ? REACH_CASTS
@@ -90,8 +90,10 @@ static Reach reach_of(uint8_t search) {
 }
 
 static bool find_constant(Sweep *sweep, const PatternOperand *operand, Reg reg, Datum *datum) {
-  bool is_vector = type_is_vector(function_type(sweep->function, reg));
-  if (!(operand->search & (is_vector ? SEARCH_SPLAT : SEARCH_SCALAR)))
+  Type type = function_type(sweep->function, reg);
+  bool is_vector = type_is_vector(type);
+  if (!(operand->search & (is_vector ? SEARCH_SPLAT : SEARCH_SCALAR)) ||
+      (operand->search & SEARCH_NARROW && type.bits > INT_WORD_BITS))
     return false;
   UndefLanes undef = operand->search & SEARCH_UNDEF ? UNDEF_LANES_ALLOWED : UNDEF_LANES_REFUSED;
   Reach reach = reach_of(operand->search);
@@ -100,6 +102,9 @@ static bool find_constant(Sweep *sweep, const PatternOperand *operand, Reg reg, 
   if (operand->content->kind == KIND_FLOAT)
     is_found = is_vector ? splat_float(sweep, reg, undef, &found)
                          : constant_float(sweep, reg, reach, &found);
+  else if (operand->search & SEARCH_RAW)
+    is_found = is_vector ? splat_bits(sweep, reg, undef, &found.bits)
+                         : constant_bits(sweep, reg, reach, &found.bits);
   else
     is_found = is_vector ? splat_int(sweep, reg, undef, &found.bits)
                          : constant_int(sweep, reg, reach, &found.bits);
@@ -338,6 +343,7 @@ static PlanOutcome match_conditions(Match *match) {
       return PLAN_DECLINED;
     match->progress++;
   }
+  match->guard_visits++;
   const Clause *failed = evaluate_clauses(&match->evaluation, &form->clauses);
   match->progress += failed ? (uint32_t)(failed - form->clauses.items) : form->clauses.count;
   const Arm *arm = failed ? NULL : choose_arm(&match->evaluation, &failed);
@@ -388,12 +394,12 @@ static PlanOutcome match_line(Site *site, uint32_t number) {
   match->bindings.instrs[number] = (Instr *)site->instr;
   match->bindings.flags[number] = flags_term(site->instr->flags);
   uint64_t bound = match->bindings.bound;
-  uint32_t progress = match->progress;
+  uint32_t progress = match->progress, guard_visits = match->guard_visits;
   for (int exchanged = 0; exchanged <= site->line->either; exchanged++) {
     match->bindings.bound = bound;
     match->progress = progress;
     PlanOutcome outcome = match_instr(site, exchanged) ? match_lines(match, number) : PLAN_DECLINED;
-    if (outcome != PLAN_DECLINED)
+    if (outcome != PLAN_DECLINED || (site->line->once && match->guard_visits != guard_visits))
       return outcome;
   }
   return PLAN_DECLINED;
@@ -425,7 +431,7 @@ void match_begin(Match *match, Sweep *sweep, Domain *domain) {
 PlanOutcome match_form(Match *match, const Form *form, Instr *root) {
   match->bindings.form = form;
   match->bindings.bound = 0;
-  match->progress = 0;
+  match->progress = match->guard_visits = 0;
   return match_line(&(Site){.match = match, .line = form_root(form), .instr = root},
                     form->lines.count - 1);
 }

@@ -39,6 +39,7 @@ typedef struct Match {
   void (*missed)(struct Match *match, const Miss *miss, void *context);
   void *context;
   uint32_t progress;
+  uint32_t guard_visits; // how often all the lines have matched
 } Match;
 
 // A Match is large, so it is set up in place and serves for many calls.

@@ -18,7 +18,7 @@ Signatures instr_signatures(const Instr *instr) {
   return signatures;
 }
 
-static uint64_t bits_of_constant(uint8_t search) {
+static uint64_t bits_of_constant(uint16_t search) {
   uint64_t bits = bit_of(G_CONSTANT) | bit_of(G_FCONSTANT) | bits_of_copies();
   if (search & (SEARCH_CASTS | SEARCH_ANYEXT))
     bits |=

@@ -51,6 +51,14 @@ static Datum uses(const Call *call) {
 static Datum one_user(const Call *call) {
   return datum_truth(sweep_only_user(sweep_of(call), reg_at(call, 0)) != NULL);
 }
+static Datum used_by(const Call *call) {
+  if (!sweep_may_walk_uses(sweep_of(call), reg_at(call, 0)))
+    return call_failure(call);
+  each_use (use, sweep_of(call)->function, reg_at(call, 0))
+    if (use->parent->opcode == call->arguments[1].opcode)
+      return datum_truth(true);
+  return datum_truth(false);
+}
 static Datum same_block(const Call *call) {
   const Instr *a = def_at(call, 0), *b = def_at(call, 1);
   return datum_truth(a && b && a->block == b->block);
@@ -124,6 +132,7 @@ const Builtin FACT_BUILTINS[] = {
             "both are known to hold one value", 0),
     HINT("uses(%x)", "v", NUMBER, uses, "the operands that read it, but for debug instructions"),
     HINT("one_user(%x)", "v", TRUTH, one_user, "one instruction reads it, however often"),
+    HINT("used_by(%x, OPCODE)", "vo", TRUTH, used_by, "an instruction with that opcode reads it"),
     HINT("same_block(%x, %y)", "vv", TRUTH, same_block, "both are defined in one block"),
     HINT("can_replace(%x, %y)", "vv", TRUTH, can_replace, "%y has the type, class and bank for %x"),
     HINT("defined_by(%x, OPCODE...)", "vo+", TRUTH, defined_by, "its def has one of the opcodes"),

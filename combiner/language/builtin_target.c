@@ -1,4 +1,5 @@
 // Functions that ask the pass's target, or about the function as a whole.
+#include "base/limits.h"
 #include "combiner/language/builtin.h"
 #include "mir/module.h"
 
@@ -47,6 +48,55 @@ static Datum shift_amount_type(const Call *call) {
       .type = answers_shift_amount_type(answers_of(call), function_of(call), first_type(call))};
 }
 
+static bool is_access(const Instr *instr) {
+  return instr->opcode == G_STORE || instr->opcode == G_LOAD || instr->opcode == G_SEXTLOAD ||
+         instr->opcode == G_ZEXTLOAD;
+}
+
+static bool takes_offset(const Call *call, Type accessed, Type pointer, uint32_t argument) {
+  Int offset = term_int(call->arguments[argument].term);
+  return int_signed_bits(offset) <= INT_WORD_BITS &&
+         answers_offset_is_legal(answers_of(call), function_of(call), accessed, pointer,
+                                 int_to_i64(offset));
+}
+
+static bool loses_offset(const Call *call, Type accessed, Type pointer) {
+  return takes_offset(call, accessed, pointer, 1) && !takes_offset(call, accessed, pointer, 2);
+}
+
+static Datum first_access_loses_offset(const Call *call) {
+  Register address = call->arguments[0].value;
+  if (!sweep_may_walk_uses(sweep_of(call), address.reg))
+    return call_failure(call);
+  each_use (use, function_of(call), address.reg)
+    if (is_access(use->parent))
+      return datum_truth(loses_offset(call, instr_type(use->parent, 0), address.type));
+  return datum_truth(false);
+}
+
+static const Instr *user_past_pointer_casts(const Sweep *sweep, const Instr *user) {
+  for (unsigned step = 0; step < LIMIT_NESTING; step++) {
+    if ((user->opcode != G_PTRTOINT && user->opcode != G_INTTOPTR) ||
+        function_use_count(sweep->function, instr_reg(user, 0)) != 1)
+      break;
+    user = sweep_only_user(sweep, instr_reg(user, 0));
+  }
+  return user;
+}
+
+static Datum any_access_loses_offset(const Call *call) {
+  Reg address = call->arguments[0].value.reg;
+  if (!sweep_may_walk_uses(sweep_of(call), address))
+    return call_failure(call);
+  each_use (use, function_of(call), address) {
+    const Instr *user = user_past_pointer_casts(sweep_of(call), use->parent);
+    if (is_access(user) && user->memory_count &&
+        loses_offset(call, user->memory[0]->type, instr_type(user, 1)))
+      return datum_truth(true);
+  }
+  return datum_truth(false);
+}
+
 static Datum ask(const Call *call) {
   Type second = call->expr->argument_count > 1 ? call->arguments[1].type : NO_TYPE;
   return datum_truth(answers_say(answers_of(call), function_of(call), call_variant(call),
@@ -77,5 +127,9 @@ const Builtin TARGET_BUILTINS[] = {
             "what a comparison with a result of type T gives for true: 1 or -1", 0),
     BUILTIN("shift_amount_type(T)", "t", TYPE, SOME_TYPE, shift_amount_type,
             "the type that the target likes for shifting a T", 0),
+    HINT("any_access_loses_offset(%p, OLD, NEW)", "vbb", TRUTH, any_access_loses_offset,
+         "a load or store that reads %p could add OLD to an address at no cost, but not NEW"),
+    HINT("first_access_loses_offset(%p, OLD, NEW)", "vbb", TRUTH, first_access_loses_offset,
+         "the same of the first one, judged by its register's type"),
     TARGET_QUESTIONS(QUESTION){0},
 };

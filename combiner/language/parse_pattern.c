@@ -3,7 +3,7 @@
 
 typedef struct SearchWord {
   const char *word;
-  uint8_t reach, shape;
+  uint16_t reach, shape;
 } SearchWord;
 
 enum { SEARCH_REACH = SEARCH_DIRECT | SEARCH_COPIES | SEARCH_CASTS | SEARCH_ANYEXT };
@@ -12,6 +12,7 @@ static const SearchWord SEARCH_WORDS[] = {
     {"direct", .reach = SEARCH_DIRECT},     {"via_copies", .reach = SEARCH_COPIES},
     {"via_anyext", .reach = SEARCH_ANYEXT}, {"scalar", .shape = SEARCH_SCALAR},
     {"splat", .shape = SEARCH_SPLAT},       {"loose", .shape = SEARCH_UNDEF},
+    {"narrow", .shape = SEARCH_NARROW},     {"raw", .shape = SEARCH_RAW},
 };
 
 // opcode = OPCODE | NAME
@@ -134,8 +135,8 @@ static const Expr *parse_content(Parser *parser, Kind kind, bool is_list) {
   return expr_as(parser, number, kind == KIND_FLOAT ? KIND_FLOAT : KIND_NUMBER);
 }
 
-static uint8_t parse_search_words(Parser *parser) {
-  uint8_t search = 0;
+static uint16_t parse_search_words(Parser *parser) {
+  uint16_t search = 0;
   for (size_t i = 0; i < COUNT_OF(SEARCH_WORDS) && char_is_lower(*parser_position(parser)); i++)
     if (!(SEARCH_WORDS[i].reach && search) && parser_accept(parser, SEARCH_WORDS[i].word))
       search |= SEARCH_WORDS[i].reach | SEARCH_WORDS[i].shape;
@@ -146,7 +147,8 @@ static uint8_t parse_search_words(Parser *parser) {
   return search;
 }
 
-// constant = [reach] [shape] ["loose"] ["float"] content | [reach] NAME "..."
+// constant = [reach] [shape] ["loose"] ["narrow"] ["raw"] ["float"] content
+//          | [reach] NAME "..."
 static void parse_constant(Parser *parser, const PatternLine *line, PatternOperand *operand) {
   operand->search = parse_search_words(parser);
   Lexer ahead = parser->lexer;
@@ -242,6 +244,8 @@ static void parse_modifiers(Parser *parser, PatternLine *line) {
       line->one_use = true;
     else if (!line->each && parser_accept(parser, "either"))
       line->either = true;
+    else if (line->either && parser_accept(parser, "once"))
+      line->once = true;
     else if (parser_accept(parser, "via_copies"))
       line->via_copies = true;
     else if (!(flags = parse_flag_names(parser)))

@@ -34,12 +34,12 @@ typedef enum Kind {
 typedef enum ExprOp {
   EXPR_LITERAL,
   EXPR_VARIABLE,
-  EXPR_ELEMENT, // of the list `variable`, at arguments[0]
-  EXPR_COUNT,   // of the list `variable`
-  EXPR_FLAGS,   // of the matched `line`
-  EXPR_INDEX,   // of the innermost repetition
+  EXPR_ELEMENT,    // of the list `variable`, at arguments[0]
+  EXPR_COUNT,      // of the list `variable`
+  EXPR_FLAGS,      // of the matched `line`
+  EXPR_INDEX,      // of the innermost repetition
   EXPR_LINE_INDEX, // of the repetition of the whole line
-  EXPR_ALL,     // whether arguments[0] holds at each index below arguments[1]
+  EXPR_ALL,        // whether arguments[0] holds at each index below arguments[1]
   EXPR_TYPE_OF,
   EXPR_CALL,
   EXPR_CHOICE, // arguments[0] ? arguments[1] : arguments[2]
@@ -106,9 +106,11 @@ enum {
   SEARCH_CASTS = 1 << 2,  // also through extensions and truncations
   SEARCH_ANYEXT = 1 << 3, // G_ANYEXT too, taken as G_SEXT
   SEARCH_SCALAR = 1 << 4,
-  SEARCH_SPLAT = 1 << 5, // the same in all lanes of a vector
-  SEARCH_UNDEF = 1 << 6, // ... but for lanes that are undefined
-  SEARCH_LANES = 1 << 7, // one for each lane, as a list
+  SEARCH_SPLAT = 1 << 5,  // the same in all lanes of a vector
+  SEARCH_UNDEF = 1 << 6,  // ... but for lanes that are undefined
+  SEARCH_LANES = 1 << 7,  // one for each lane, as a list
+  SEARCH_NARROW = 1 << 8, // of at most 64 bits
+  SEARCH_RAW = 1 << 9,    // the bits of a float constant too
 };
 
 typedef struct PatternOperand {
@@ -116,7 +118,7 @@ typedef struct PatternOperand {
   uint8_t slot;     // SlotKind
   uint8_t value;    // the register's variable, or NO_VARIABLE if it is not a register
   bool is_spread;   // `value` is a list, of this operand and those after it
-  uint8_t search;   // SEARCH_*, for a register that must hold a constant
+  uint16_t search;  // SEARCH_*, for a register that must hold a constant
   const Expr *type; // a variable or a literal; or NULL
   // The register's constant, or what stands in any other slot: a variable or a literal; or NULL.
   const Expr *content;
@@ -130,6 +132,7 @@ typedef struct PatternLine {
   uint8_t anchor;    // the def through which the line is reached from a later one
   Flags flags;       // those that it must carry
   bool one_use, either, via_copies;
+  bool once; // with `either`: an order that reached the guards is the last to be tried
   bool each; // matches once for each element of the list that it defines
 } PatternLine;
 
