@@ -79,6 +79,8 @@ static int read_valued(OptionReader *reader, Str name, Str value) {
     options->read.arch = value;
   else if (str_is(name, "mcpu"))
     options->read.cpu = value;
+  else if (str_is(name, "code-model"))
+    options->read.code_model = str_is(value, "small") ? STR("") : value;
   else if (str_is(name, "mattr"))
     options->read.features = joined(&reader->call->arena, options->read.features, value);
   else if (str_is_among(name, "run-pass passes"))

@@ -23,19 +23,30 @@ typedef struct IrAttributeGroup {
   Str text;
 } IrAttributeGroup;
 
+// The numbers that llc would print metadata nodes with. Zeroed, it changes none.
+typedef struct IrNumbering {
+  Map new_by_old;
+  VEC(uint64_t) old;      // by new number
+  uint32_t reached_count; // of the nodes that the IR uses, which come first
+  bool changes;
+} IrNumbering;
+
 typedef struct IrModule {
-  Str text; // with the indentation that it has in the file
-  uint32_t indent; // 0 exactly if the file has no IR
+  Str text;                             // with the indentation that it has in the file
+  uint32_t indent;                      // 0 exactly if the file has no IR
   Str source_name, triple, data_layout; // as the text gives them, or empty
   VEC(IrGlobal *) globals;              // in order
   VEC(IrGlobal *) unnamed_globals;
   VEC(IrAttributeGroup) attribute_groups;
-  VEC(Str) incidental; // comment lines, and the lines that give the three names above
-  Map global_by_name;  // to an IrGlobal *
-  Map group_by_number; // to a Str *
-  Map node_by_number;  // to a Str *, the text after `!N =`
-  Map type_by_name;    // to a Str *, the text after `%NAME = type`
-  Map block_addresses; // "FUNCTION BLOCK" for each blockaddress constant
+  VEC(Str) incidental;        // comment lines, and the lines that give the three names above
+  Map global_by_name;         // to an IrGlobal *
+  Map group_by_number;        // to a Str *
+  Map node_by_number;         // to a Str *, the text after `!N =`
+  Map type_by_name;           // to a Str *, the text after `%NAME = type`
+  Map block_addresses;        // "FUNCTION BLOCK" for each blockaddress constant
+  VEC(uint64_t) node_numbers; // in order
+  VEC(Str) named_nodes;       // the text after `!NAME =`
+  IrNumbering numbering;
 } IrModule;
 
 // ---- Tokens ----

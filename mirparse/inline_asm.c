@@ -1,6 +1,13 @@
 #include "mirparse/inline_asm.h"
 
-enum { REG_USE_GROUP = 1, REG_DEF_GROUP, EARLY_DEF_GROUP, CLOBBER_GROUP, IMMEDIATE_GROUP, MEMORY_GROUP };
+enum {
+  REG_USE_GROUP = 1,
+  REG_DEF_GROUP,
+  EARLY_DEF_GROUP,
+  CLOBBER_GROUP,
+  IMMEDIATE_GROUP,
+  MEMORY_GROUP
+};
 
 enum {
   KIND_MASK = 7,
@@ -13,7 +20,8 @@ enum {
 };
 #define TIED (UINT32_C(1) << 31)
 
-static const char KINDS[][10] = {"", "reguse", "regdef", "regdef-ec", "clobber", "imm", "mem", "mem"};
+static const char KINDS[][10] = {"",        "reguse", "regdef", "regdef-ec",
+                                 "clobber", "imm",    "mem",    "mem"};
 static const char CONSTRAINTS[][3] = {"?", "es", "i",  "k",  "m",  "o",  "v",  "A",  "Q",  "R",
                                       "S", "T",  "Um", "Un", "Uq", "Us", "Ut", "Uv", "Uy", "X",
                                       "Z", "ZB", "ZC", "Zy", "p",  "ZQ", "ZR", "ZS", "ZT"};

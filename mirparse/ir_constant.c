@@ -105,7 +105,10 @@ static bool read_expression(ConstantReader *reader, Str opcode) {
     size_t operand = out->size;
     if (!read_typed(reader, &type))
       return false;
-    is_idle &= base.size ? is_zero(written_since(reader, operand)) : type.is_pointer;
+    Str written = written_since(reader, operand);
+    is_idle &= base.size ? is_zero(written) || str_ends_with(written, " poison") ||
+                               str_ends_with(written, " undef")
+                         : type.is_pointer;
     if (!base.size)
       base = str_copy(reader->arena, written_since(reader, operand));
   }

@@ -133,10 +133,20 @@ static void scan_attribute_group(Scanner *scanner, Str text) {
       keep(scanner, group.text);
 }
 
+static void scan_node(Scanner *scanner, Str name, Str text) {
+  IrModule *ir = scanner->ir;
+  uint64_t number;
+  if (!str_to_u64(name, &number)) {
+    vec_push(scanner->arena, &ir->named_nodes, text);
+    return;
+  }
+  map_slot_number(scanner->arena, &ir->node_by_number, number)->constant = keep(scanner, text);
+  vec_push(scanner->arena, &ir->node_numbers, number);
+}
+
 static void scan_line(Scanner *scanner, Str line) {
   IrModule *ir = scanner->ir;
   Str text = line, first = ir_next(&text);
-  uint64_t number;
   if (str_is(first, "source_filename"))
     scan_setting(scanner, line, text, &ir->source_name);
   else if (str_is(first, "target") && ir_accept(&text, "triple"))
@@ -151,8 +161,8 @@ static void scan_line(Scanner *scanner, Str line) {
     scan_variable(scanner, first, text);
   else if (first.data[0] == '%' && ir_accept(&text, "type"))
     map_slot(scanner->arena, &ir->type_by_name, str_drop(first, 1))->constant = keep(scanner, text);
-  else if (first.data[0] == '!' && str_to_u64(str_drop(first, 1), &number))
-    map_slot_number(scanner->arena, &ir->node_by_number, number)->constant = keep(scanner, text);
+  else if (first.data[0] == '!')
+    scan_node(scanner, str_drop(first, 1), text);
 }
 
 Str ir_block_address_key(Arena *arena, Str function, Str block) {
@@ -161,7 +171,9 @@ Str ir_block_address_key(Arena *arena, Str function, Str block) {
 
 static void scan_block_addresses(Scanner *scanner) {
   Str text = scanner->ir->text, opening = STR("blockaddress(");
-  for (const char *found; (found = str_find(text, opening));) {
+  // strstr is far faster than memmem, even though it may look past the IR once.
+  for (const char *found;
+       text.size && (found = strstr(text.data, opening.data)) && found < scanner->end;) {
     text = str_between(found + opening.size, scanner->end);
     Str function = str_drop(ir_next(&text), 1);
     if (!ir_accept(&text, ","))

@@ -292,7 +292,8 @@ static bool parse_block(Parser *parser, Block *block, bool *marks) {
     if (accept_word(parser, "successors")) {
       // As in LLVM, each list rescales all the probabilities so far.
       if (++successor_lists > LIMIT_SUCCESSOR_LISTS)
-        return fail(parser, "a block may have at most %d lists of successors", LIMIT_SUCCESSOR_LISTS);
+        return fail(parser, "a block may have at most %d lists of successors",
+                    LIMIT_SUCCESSOR_LISTS);
       if (!parse_list(parser, block, parse_successor))
         return false;
       normalize_probabilities(block->successors.items, block->successors.count);

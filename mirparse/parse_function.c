@@ -171,5 +171,8 @@ Function *empty_function(const Module *module, const IrGlobal *ir) {
   function->ir = ir;
   function->name = str_copy(&function->arena, ir_unquote(&function->arena, ir->name));
   choose_subtarget(function);
+  field_set(
+      &function->arena, &function->header,
+      field_of_number(&function->arena, "alignment", target_function_alignment(function->target)));
   return function;
 }

@@ -2,6 +2,7 @@
 #include "mirparse/parser.h"
 
 #include "base/limits.h"
+#include "mirparse/spellings.h"
 
 static bool at_metadata_word(const Parser *parser, const char *word) {
   return at_token(parser, TOKEN_METADATA_WORD) && str_is(parser->token.name, word);
@@ -230,11 +231,9 @@ bool parse_own_metadata(Parser *parser, const Field *nodes) {
 }
 
 bool parse_debug_info_fields(Parser *parser, Field *entry) {
-  static const char KEYS[][24] = {"debug-info-variable", "debug-info-expression",
-                                  "debug-info-location"};
   static const char KINDS[][16] = {"DILocalVariable", "DIExpression", "DILocation"};
-  for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
-    Field *field = field_find(entry, KEYS[i]);
+  for (size_t i = 0; i < COUNT_OF(DEBUG_INFO_KEYS); i++) {
+    Field *field = field_find(entry, DEBUG_INFO_KEYS[i]);
     if (!field || !field->text.size)
       continue;
     parser_start_on_field(parser, field);
@@ -243,8 +242,8 @@ bool parse_debug_info_fields(Parser *parser, Field *entry) {
     if (!at_token(parser, TOKEN_END))
       return fail(parser, "expected end of string after the metadata node");
   }
-  for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
-    const Field *field = field_find(entry, KEYS[i]);
+  for (size_t i = 0; i < COUNT_OF(DEBUG_INFO_KEYS); i++) {
+    const Field *field = field_find(entry, DEBUG_INFO_KEYS[i]);
     if (field && field->text.size && !metadata_is(parser, field->text, KINDS[i]))
       return fail_at(parser, field->offset, "expected a reference to a '%s' metadata node",
                      KINDS[i]);

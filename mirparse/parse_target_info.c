@@ -116,7 +116,18 @@ static void narrow_condition_mask(Function *function) {
     }
 }
 
+static void note_missing_red_zone(Function *function) {
+  const Field *read = field_find(&function->header, "machineFunctionInfo");
+  if (field_find(read, "hasRedZone") || !function_has_attribute(function, "noredzone", NULL))
+    return;
+  Field info = read ? *read : (Field){.key = STR("machineFunctionInfo")};
+  field_set(&function->arena, &info, field_scalar("hasRedZone", STR("false")));
+  field_set(&function->arena, &function->header, info);
+}
+
 void finish_for_target(Parser *parser) {
+  if (parser->options->as_llc && target_is(parser->target, "AArch64"))
+    note_missing_red_zone(parser->function);
   if (target_is(parser->target, "AMDGPU") && target_has_feature(parser->target, "wavefrontsize32"))
     narrow_condition_mask(parser->function);
 }

@@ -1,6 +1,7 @@
 // What the parts of the printer share, which is internal to mirparse.
 #pragma once
 
+#include "mirparse/ir_metadata.h"
 #include "mirparse/printer.h"
 
 // The number that a block is printed with.
@@ -22,6 +23,13 @@ static inline void print_between(Buf *out, const char *before, Str text, const c
   buf_text(out, before);
   buf_str(out, text);
   buf_text(out, after);
+}
+
+static inline void print_node(Buf *out, const Function *function, Str text, PrintStyle style) {
+  if (style == PRINT_AS_LLC && function->module)
+    ir_print_node(out, &function->module->ir, text);
+  else
+    buf_str(out, text);
 }
 
 // One instruction being printed.

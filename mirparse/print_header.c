@@ -115,6 +115,32 @@ static void update_physical_registers(HeaderPrinter *printer, Field *header) {
 
 // ---- The frame ----
 
+static Str node_text(HeaderPrinter *printer, Str node) {
+  print_node(&printer->text, printer->function, node, printer->style);
+  return take_text(printer);
+}
+
+static void update_debug_info(HeaderPrinter *printer, Field *entry) {
+  for (size_t i = 0; i < COUNT_OF(DEBUG_INFO_KEYS); i++) {
+    Str node = field_text(entry, DEBUG_INFO_KEYS[i]);
+    if (node.size)
+      update_text(printer, entry, DEBUG_INFO_KEYS[i], node_text(printer, node));
+  }
+}
+
+// For a list of nodes, or of entries that name nodes.
+static void update_nodes(HeaderPrinter *printer, Field *header, const char *key) {
+  const Field *read = field_find(header, key);
+  Fields items = {0};
+  each_field (item, read) {
+    Field copy = *item;
+    copy.text = node_text(printer, copy.text);
+    update_debug_info(printer, &copy);
+    vec_push(&printer->arena, &items, copy);
+  }
+  update_list(printer, header, key, items);
+}
+
 static Field object_entry(HeaderPrinter *printer, const StackObject *object, uint32_t id) {
   Field entry = copy_of(object->entry);
   bool keeps_id = printer->style == PRINT_AS_SOURCE && object->entry;
@@ -132,6 +158,7 @@ static Field object_entry(HeaderPrinter *printer, const StackObject *object, uin
   update_flag(printer, &entry, "isImmutable", object->is_immutable);
   update_flag(printer, &entry, "isAliased", object->is_aliased);
   update_text(printer, &entry, "callee-saved-register", reg_text(printer, object->callee_saved));
+  update_debug_info(printer, &entry);
   return entry;
 }
 
@@ -204,7 +231,7 @@ static void complete_frame(HeaderPrinter *printer, Field *frame) {
   update_number(printer, frame, "maxAlignment", alignment, true);
   bool knows_calls = field_find(frame, "maxCallFrameSize") &&
                      field_number(frame, "maxCallFrameSize") != UINT32_MAX;
-  if (!knows_calls && target_is(function->target, "AArch64"))
+  if (!knows_calls && function->offset_in_source && target_is(function->target, "AArch64"))
     update_number(printer, frame, "maxCallFrameSize", largest_call_frame(function), true);
 }
 
@@ -379,6 +406,8 @@ void print_header(Buf *out, const Function *function, const PrintOptions *option
   update_physical_registers(&printer, &header);
   update_frame(&printer, &header);
   update_objects(&printer, &header);
+  update_nodes(&printer, &header, "entry_values");
+  update_nodes(&printer, &header, "machineMetadataNodes");
   update_jump_tables(&printer, &header);
   update_calls(&printer, &header, "callSites", true);
   update_calls(&printer, &header, "calledGlobals", false);

@@ -53,7 +53,17 @@ static void print_number_extra(Buf *out, bool *needs_comma, const char *word, ui
   buf_u64(out, number);
 }
 
-void mir_print_extras(Buf *out, const Instr *instr) {
+static void print_node_extra(const InstrPrinter *printer, bool *needs_comma, const char *word,
+                             Str node) {
+  if (!node.size)
+    return;
+  start_extra(printer->out, needs_comma, word);
+  print_node(printer->out, printer->function, node, printer->style);
+}
+
+static void print_extras(const InstrPrinter *printer) {
+  Buf *out = printer->out;
+  const Instr *instr = printer->instr;
   const InstrExtra *extra = instr->extra;
   if (!extra)
     return;
@@ -62,11 +72,15 @@ void mir_print_extras(Buf *out, const Instr *instr) {
     print_text_extra(out, &comma, INSTR_SYMBOLS[i].word, "<mcsymbol ",
                      *text_at(extra, &INSTR_SYMBOLS[i]), ">");
   for (size_t i = 0; i < COUNT_OF(INSTR_NODES); i++)
-    print_text_extra(out, &comma, INSTR_NODES[i].word, "", *text_at(extra, &INSTR_NODES[i]), "");
+    print_node_extra(printer, &comma, INSTR_NODES[i].word, *text_at(extra, &INSTR_NODES[i]));
   print_number_extra(out, &comma, "cfi-type", extra->cfi_type);
   print_text_extra(out, &comma, "deactivation-symbol", "@", extra->deactivation_symbol, "");
   print_number_extra(out, &comma, "debug-instr-number", extra->debug_number);
-  print_text_extra(out, &comma, "debug-location", "", extra->debug_location, "");
+  print_node_extra(printer, &comma, "debug-location", extra->debug_location);
+}
+
+void mir_print_extras(Buf *out, const Instr *instr) {
+  print_extras(&(InstrPrinter){.out = out, .instr = instr});
 }
 
 static Str spelled_opcode(const Function *function, uint32_t opcode) {
@@ -100,7 +114,7 @@ void mir_print_instr(Buf *out, const Function *function, const Instr *instr, Pri
     buf_char(out, ' ');
     print_operand(&printer, i, false);
   }
-  mir_print_extras(out, instr);
+  print_extras(&printer);
   for (uint32_t i = 0; i < instr->memory_count; i++) {
     buf_text(out, i ? ", " : " :: ");
     mir_print_memory(out, function, instr->memory[i], style);

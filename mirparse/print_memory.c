@@ -69,7 +69,7 @@ void mir_print_memory(Buf *out, const Function *function, const MemoryOperand *m
     if (!node.size)
       continue;
     print_between(out, ", ", str_from(MEMORY_NODES[i].word), " ");
-    buf_str(out, node);
+    print_node(out, function, node, style);
   }
   if (memory->address_space) {
     buf_text(out, ", addrspace ");

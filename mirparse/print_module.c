@@ -41,11 +41,11 @@ static void print_without_incidentals(Buf *out, const IrModule *ir) {
   const char *at = ir->text.data;
   vec_each (line, &ir->incidental) {
     if (line->data > at)
-      buf_str(out, str_between(at, line->data));
+      ir_print_renumbered(out, ir, str_between(at, line->data));
     at = MAX(at, str_end(*line));
   }
   if (at < str_end(ir->text))
-    buf_str(out, str_between(at, str_end(ir->text)));
+    ir_print_renumbered(out, ir, str_between(at, str_end(ir->text)));
 }
 
 void mir_print_ir(Buf *out, const Module *module, const Str *function_names, size_t count,

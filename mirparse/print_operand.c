@@ -338,7 +338,7 @@ void print_operand(InstrPrinter *printer, uint32_t index, bool is_result) {
       print_reg_set(printer, operand->regs.set, "CustomRegMask(", ",");
     break;
   case OPERAND_LIVE_OUT: print_reg_set(printer, operand->regs.set, "liveout(", ", "); break;
-  case OPERAND_METADATA:
+  case OPERAND_METADATA: print_node(out, printer->function, operand->text, printer->style); break;
   case OPERAND_CFI:
   case OPERAND_INSTR_REF: buf_str(out, operand->text); break;
   case OPERAND_LANE_MASK:

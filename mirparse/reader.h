@@ -12,6 +12,7 @@ typedef struct ReadOptions {
   Str triple;                // else the embedded IR's, else the first RUN line's, else AArch64
   Str arch;                  // as -march: replaces the first part of the triple
   Str cpu, features;         // as -mcpu and -mattr; with no `triple`, else the first RUN line's
+  Str code_model;            // as -code-model
   const Target *description; // a user's, tried before the built-in targets
   unsigned jobs;             // 0 means 1
   // Refuse what llc refuses but other commands keep: keys that no LLVM has, and call sites without

@@ -2,6 +2,7 @@
 
 #include "mirparse/choose_target.h"
 #include "mirparse/documents.h"
+#include "mirparse/ir_metadata.h"
 
 // Leaves in *document what follows the IR: a function may, with no marker before it.
 static bool read_ir(Module *module, Str *document, Diags *diags) {
@@ -26,7 +27,8 @@ static bool is_text(const Source *source, Diags *diags) {
 
 Status reading_start(Reading *reading, Module *module, const Source *source,
                      const ReadOptions *options, Diags *diags) {
-  *reading = (Reading){.module = module, .options = options, .jobs = MAX(options->jobs, 1), .unreadable = SIZE_MAX};
+  *reading = (Reading){
+      .module = module, .options = options, .jobs = MAX(options->jobs, 1), .unreadable = SIZE_MAX};
   reading->workers = arena_array(&reading->arena, ReadingWorker, reading->jobs);
   module->source = source;
   if (!is_text(source, diags))
@@ -35,6 +37,11 @@ Status reading_start(Reading *reading, Module *module, const Source *source,
   bool has_ir = documents.count && *skip_blanks(documents.items[0].data) == '|';
   if (has_ir && !read_ir(module, &documents.items[0], diags))
     return STATUS_BAD_INPUT;
+  if (has_ir && options->as_llc) {
+    ir_number_metadata(&module->arena, &module->ir);
+    documents.items[0].size = 0; // llc overlooks a function with no marker before it
+  }
+  module->code_model = options->code_model;
   if (!choose_target(module, options, diags))
     return STATUS_UNDECIDED;
   vec_reserve(&reading->arena, &reading->units, documents.count);

@@ -26,7 +26,7 @@ typedef struct Reading {
   unsigned jobs;
   ReadingWorker *workers;
   _Atomic size_t unreadable; // a unit with an error, after which none need be read; or SIZE_MAX
-  Map unit_by_name; // to the index of the first
+  Map unit_by_name;          // to the index of the first
 } Reading;
 
 // Finds the IR, the target and the documents. Call reading_free whatever the result.

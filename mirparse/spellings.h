@@ -73,3 +73,6 @@ static const Member FRAME_FLAGS[] = {
 };
 
 static const char STACK_KIND_WORDS[][16] = {"default", "spill-slot", "variable-sized"};
+
+static const char DEBUG_INFO_KEYS[][24] = {"debug-info-variable", "debug-info-expression",
+                                           "debug-info-location"};

@@ -46,7 +46,8 @@ const char *delay_read(Str word, int64_t *value) {
     skip = 0;
   else if (!str_starts_with(word, "NEXT") && !str_starts_with(word, "SKIP_"))
     return "Unexpected Skip Value";
-  else if (!str_consume(&word, "NEXT") && !(str_consume(&word, "SKIP_") && take_digit(&word, &skip)))
+  else if (!str_consume(&word, "NEXT") &&
+           !(str_consume(&word, "SKIP_") && take_digit(&word, &skip)))
     return "Expected integer Skip value";
   if (!str_consume(&word, "_id1_"))
     return "Expected _id1_";
