@@ -1,5 +1,6 @@
 // The edits of mir/cfg.h.
 #include "mir/cfg.h"
+#include "mir/reg_set.h"
 
 // ---- Edges and phi entries ----
 
@@ -162,19 +163,13 @@ static void append_jump(Block *block, Block *target) {
 
 // ---- Splitting ----
 
-static void add_with_parts(const Target *target, uint32_t *set, Reg reg, bool is_member) {
-  RegList parts = target_sub_regs(target, reg);
-  for (uint32_t i = 0; i <= parts.count; i++)
-    (is_member ? reg_set_add : reg_set_remove)(set, i < parts.count ? reg_list_at(parts, i) : reg);
-}
-
 static void step_back(const Target *target, const Instr *instr, uint32_t *live) {
   each_operand (operand, instr) {
     if (operand->kind == OPERAND_REG_MASK)
       for (uint32_t word = 0; word < target_reg_set_words(target); word++)
         live[word] &= operand->regs.set[word];
     else if (operand_is_def(operand) && reg_is_physical(operand->reg))
-      add_with_parts(target, live, operand->reg, false);
+      reg_set_remove_with_parts(target, live, operand->reg);
   }
   each_operand (operand, instr)
     if (operand_is_use(operand) && reg_is_physical(operand->reg) &&

@@ -98,6 +98,11 @@ bool parse_cfi(Parser *parser, Operand *operand) {
   buf_text(&out, directive->name);
   buf_char(&out, ' ');
   advance(parser);
+  // llc prints a directive's label, but cannot read it.
+  if (at_token(parser, TOKEN_MC_SYMBOL) && !parser->options->as_llc) {
+    buf_str(&out, parser->token.text);
+    advance(parser);
+  }
   bool ok = parse_arguments(parser, directive->arguments, &out);
   operand->kind = OPERAND_CFI;
   operand->text = buf_finish(&out, parser->arena);

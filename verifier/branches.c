@@ -136,13 +136,26 @@ static void check_fall_through(Verifier *v, const Instr *branch, bool as_llvm) {
           block_text(v, block->next));
 }
 
+static void mark_asm_targets(Verifier *v, const Block *block, uint32_t mark) {
+  each_instr (instr, block)
+    for (uint32_t i = 0; instr->opcode == OP_INLINEASM_BR && i < instr->operand_count; i++)
+      if (instr->operands[i].kind == OPERAND_BLOCK)
+        v->block_marks[instr->operands[i].block->number] = mark;
+}
+
 // The blocks that branches name carry `mark`.
 static void check_successors_taken(Verifier *v, const Block *block, uint32_t mark, bool falls,
                                    const char *llvm) {
+  bool knows_asm_targets = !v->strict; // the strict check of INLINEASM_BR says more of those
   vec_each (edge, &block->successors) {
     const Block *successor = edge->block;
-    if (v->block_marks[successor->number] != mark && !(falls && successor == block->next) &&
-        !successor->is_landing_pad && !successor->is_inline_asm_target)
+    if (v->block_marks[successor->number] == mark || (falls && successor == block->next) ||
+        successor->is_landing_pad || successor->is_inline_asm_target)
+      continue;
+    if (!knows_asm_targets)
+      mark_asm_targets(v, block, mark);
+    knows_asm_targets = true;
+    if (v->block_marks[successor->number] != mark)
       fault(v, at_block(block), llvm, "%s is a successor of {block}, but no branch goes there",
             block_text(v, successor));
   }

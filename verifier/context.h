@@ -57,6 +57,10 @@ const Dominators *verifier_dominators(Verifier *v);
 // A value that no entry of block_marks holds yet.
 static inline uint32_t verifier_new_mark(Verifier *v) { return ++v->last_mark; }
 
+static inline uint32_t *new_reg_set(Verifier *v) {
+  return arena_array(v->arena, uint32_t, target_reg_set_words(v->target));
+}
+
 // ---- Reporting (report.c) ----
 
 enum { WHOLE_INSTR = -1 };
@@ -152,6 +156,13 @@ static inline bool operand_ends_value(const Operand *operand) {
   return operand_kills(operand) || (operand->state & (REG_DEF | REG_DEAD)) == (REG_DEF | REG_DEAD);
 }
 
+// Whether the operand reads a register that has no def. That is said once, and explains the rest.
+static inline bool reads_undefined(const Verifier *v, uint32_t index) {
+  const Operand *operand = &v->instr->operands[index];
+  return v->facts && operand_is_vreg(operand) && !function_vreg(v->function, operand->reg)->defs &&
+         operand_reads(operand) && !instr_is_debug(v->instr);
+}
+
 // ---- Generic instructions ----
 
 // signature.c: the checks that follow from the opcode table. Stops at the first fault.
@@ -194,10 +205,12 @@ void check_stack_protector(Verifier *v);
 void check_convergence(Verifier *v); // convergence.c
 void check_phis(Verifier *v);        // phis.c
 
-// physical_liveness.c
+// reserved.c
 bool reg_may_be_reserved(Verifier *v, Reg reg);
 bool reg_is_surely_reserved(Verifier *v, Reg reg);
 bool reg_is_allocatable(Verifier *v, Reg reg);
+
+// physical_liveness.c
 void physical_enter_block(Verifier *v, const Block *block);
 void physical_check_read(Verifier *v, uint32_t index);
 void physical_step(Verifier *v, const Instr *first, const Instr *end);

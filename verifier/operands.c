@@ -137,9 +137,13 @@ static bool check_type_and_bank(Verifier *v, uint32_t index, const VReg *vreg) {
   if (v->function->selected)
     return operand_fault(v, index, "Generic virtual register invalid in a Selected function",
                          "{.} needs a register class, as the function is marked selected");
-  if (!type_is_valid(vreg->type))
-    return operand_fault(v, index, "Generic virtual register must have a valid type",
-                         "{.} has neither a type nor a register class");
+  if (!type_is_valid(vreg->type)) {
+    const char *llvm = "Generic virtual register must have a valid type";
+    if (!reads_undefined(v, index))
+      return operand_fault(v, index, llvm, "{.} has neither a type nor a register class");
+    fault_again(v, at_operand(v->instr, index), llvm);
+    return false;
+  }
   if (vreg->bank == REG_BANK_NONE)
     return !v->function->reg_bank_selected ||
            operand_fault(v, index,

@@ -1,71 +1,24 @@
 // Which physical registers hold a value, tracked through each block from its live-ins.
+#include "mir/reg_set.h"
 #include "verifier/context.h"
 
 // How far a note looks for the def that a read came too early for.
 enum { NOTE_SEARCH_LIMIT = 64 };
 
-static uint32_t *new_set(Verifier *v) {
-  return arena_array(v->arena, uint32_t, target_reg_set_words(v->target));
-}
-
-static inline void add_with_parts(const Target *target, uint32_t *set, Reg reg) {
-  reg_set_add(set, reg);
-  RegList parts = target_sub_regs(target, reg);
-  for (uint32_t i = 0; i < parts.count; i++)
-    reg_set_add(set, reg_list_at(parts, i));
-}
-
-static inline void remove_with_parts(const Target *target, uint32_t *set, Reg reg) {
-  reg_set_remove(set, reg);
-  RegList parts = target_sub_regs(target, reg);
-  for (uint32_t i = 0; i < parts.count; i++)
-    reg_set_remove(set, reg_list_at(parts, i));
-}
-
-static uint32_t *reserved_set(Verifier *v, ReservedKind kind) {
-  uint32_t *set = new_set(v);
-  target_reserved_regs(v->target, kind, v->function->features, set);
-  vec_each (reg, &v->function->reserved_regs) {
-    add_with_parts(v->target, set, *reg);
-    RegList wholes = target_super_regs(v->target, *reg);
-    for (uint32_t i = 0; i < wholes.count; i++)
-      reg_set_add(set, reg_list_at(wholes, i));
-  }
-  return set;
-}
-
-// LLVM decides for each function, by rules that no description holds. So a register is given the
-// benefit of the doubt in each direction.
-bool reg_may_be_reserved(Verifier *v, Reg reg) {
-  if (!v->may_be_reserved)
-    v->may_be_reserved = reserved_set(v, RESERVED_EVER);
-  return reg_set_has(v->may_be_reserved, reg);
-}
-
-bool reg_is_surely_reserved(Verifier *v, Reg reg) {
-  if (!v->surely_reserved)
-    v->surely_reserved = reserved_set(v, RESERVED_ALWAYS);
-  return reg_set_has(v->surely_reserved, reg);
-}
-
-bool reg_is_allocatable(Verifier *v, Reg reg) {
-  return target_reg_in_allocatable_class(v->target, reg) && !reg_may_be_reserved(v, reg);
-}
-
 // Callee-saved registers that the function does not save hold the caller's values throughout.
 static uint32_t *pristine_regs(Verifier *v) {
   const Function *function = v->function;
-  uint32_t *kept = new_set(v), *pristine = new_set(v);
+  uint32_t *kept = new_reg_set(v), *pristine = new_reg_set(v);
   RegList usual = target_callee_saved(v->target);
   for (uint32_t i = 0; !function->has_callee_saved_regs && i < usual.count; i++)
     reg_set_add(kept, reg_list_at(usual, i));
   vec_each (reg, &function->callee_saved_regs)
     reg_set_add(kept, *reg);
   vec_each (reg, &function->saved_regs)
-    remove_with_parts(v->target, kept, *reg);
+    reg_set_remove_with_parts(v->target, kept, *reg);
   for (Reg reg = 1; reg < target_reg_count(v->target); reg++)
     if (reg_set_has(kept, reg))
-      add_with_parts(v->target, pristine, reg);
+      reg_set_add_with_parts(v->target, pristine, reg);
   return pristine;
 }
 
@@ -81,7 +34,7 @@ void physical_enter_block(Verifier *v, const Block *block) {
     memset(v->live_regs, 0, size);
   vec_each (live_in, &block->live_ins) {
     if (reg_is_physical(live_in->reg))
-      add_with_parts(v->target, v->live_regs, live_in->reg);
+      reg_set_add_with_parts(v->target, v->live_regs, live_in->reg);
     else
       fault(v, at_block(block), "MBB live-in list contains non-physical register",
             "only physical registers can be live into {block}");
@@ -164,14 +117,14 @@ void physical_step(Verifier *v, const Instr *first, const Instr *end) {
         for (uint32_t i = 0, words = target_reg_set_words(v->target); i < words; i++)
           v->live_regs[i] &= operand->regs.set[i];
       else if (is_physical(operand) && operand_ends_value(operand) && !instr_is_debug(instr))
-        remove_with_parts(v->target, v->live_regs, operand->reg);
+        reg_set_remove_with_parts(v->target, v->live_regs, operand->reg);
     }
   }
   for (const Instr *instr = first; instr != end; instr = instr->next)
     each_operand (operand, instr)
       if (is_physical(operand) && (operand->state & (REG_DEF | REG_DEAD)) == REG_DEF &&
           !instr_is_debug(instr))
-        add_with_parts(v->target, v->live_regs, operand->reg);
+        reg_set_add_with_parts(v->target, v->live_regs, operand->reg);
 }
 
 // Only a register such as the condition codes must be live out of every predecessor.

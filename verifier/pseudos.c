@@ -6,20 +6,21 @@ typedef struct Size {
   bool scalable;
 } Size;
 
-// A physical register has the size of the smallest class in which it can hold `held`.
-static Size size_at(const Verifier *v, uint32_t index, Type held) {
-  Reg reg = reg_at(v, index);
+static Size size_at(const Verifier *v, uint32_t index) {
   Type type = type_at(v, index);
   if (type_is_valid(type))
     return (Size){type_bits(type), type.scalable};
-  RegClass reg_class = class_at(v, index);
-  if (reg_is_physical(reg) && type_is_valid(held))
-    reg_class = target_minimal_class_for_type(
-        v->target, reg,
-        (ClassType){type_has_pointers(held) ? 0 : held.bits, held.lanes, held.scalable});
-  if (reg_class != REG_CLASS_NONE)
-    return (Size){target_class_bits(v->target, reg_class), false};
+  if (class_at(v, index) != REG_CLASS_NONE)
+    return (Size){target_class_bits(v->target, class_at(v, index)), false};
+  Reg reg = reg_at(v, index);
   return (Size){reg_is_physical(reg) ? target_reg_bits(v->target, reg) : 0, false};
+}
+
+// Whether the operand is a physical register of some class that lists the type, whatever its size.
+static bool can_hold(const Verifier *v, uint32_t index, Type type) {
+  ClassType listed = {type_has_pointers(type) ? 0 : type.bits, type.lanes, type.scalable};
+  return reg_is_physical(reg_at(v, index)) &&
+         target_minimal_class_for_type(v->target, reg_at(v, index), listed) != REG_CLASS_NONE;
 }
 
 static const char *size_text(Verifier *v, Size size) {
@@ -29,14 +30,15 @@ static const char *size_text(Verifier *v, Size size) {
 }
 
 static void check_copy_sizes(Verifier *v) {
-  Size to = size_at(v, 0, type_at(v, 1)), from = size_at(v, 1, type_at(v, 0));
+  Size to = size_at(v, 0), from = size_at(v, 1);
   if (!to.bits || !from.bits || (to.bits == from.bits && to.scalable == from.scalable))
     return;
   // Whether a scalable value fits a physical register is not known yet.
   if ((to.scalable && reg_is_physical(reg_at(v, 1))) ||
       (from.scalable && reg_is_physical(reg_at(v, 0))))
     return;
-  if (v->instr->operands[0].subreg || v->instr->operands[1].subreg)
+  if (v->instr->operands[0].subreg || v->instr->operands[1].subreg ||
+      can_hold(v, 0, type_at(v, 1)) || can_hold(v, 1, type_at(v, 0)))
     return;
   instr_fault(v, "Copy Instruction is illegal with mismatching sizes",
               "COPY cannot change the size, but {0} has %s bits and {1} has %s", size_text(v, to),
@@ -92,7 +94,7 @@ static void check_insert_subreg(Verifier *v) {
   if (!check_subreg_index(v, 3, STRICT_ONLY))
     return;
   SubRegIndex part = v->instr->operands[2].subreg;
-  uint64_t bits = part ? target_subreg_bits(v->target, part) : size_at(v, 2, NO_TYPE).bits;
+  uint64_t bits = part ? target_subreg_bits(v->target, part) : size_at(v, 2).bits;
   unsigned room = target_subreg_bits(v->target, (SubRegIndex)immediate_at(v, 3));
   if (bits > room)
     instr_fault(v,

@@ -45,9 +45,23 @@ static void check_systemz_addresses(Verifier *v) {
   }
 }
 
+// Each operand of a kind of RISC-V's own that has no class is a number or a symbol.
+static void check_riscv_immediates(Verifier *v) {
+  for (uint32_t i = 0; i < v->desc.operand_count; i++) {
+    const OperandDesc *desc = &v->desc.operands[i];
+    if (desc->kind != DESC_OPERAND_TARGET || desc->reg_class != REG_CLASS_NONE ||
+        !operand_is(v, i, OPERAND_REG))
+      continue;
+    instr_fault(v, "Expected a non-register operand.", "operand %u of {op} cannot be a register", i);
+    return;
+  }
+}
+
 void check_target_rules(Verifier *v) {
   if (v->back_end == BACK_END_X86)
     check_x86_address(v);
   else if (v->back_end == BACK_END_SYSTEMZ)
     check_systemz_addresses(v);
+  else if (v->back_end == BACK_END_RISCV)
+    check_riscv_immediates(v);
 }
