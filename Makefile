@@ -1,5 +1,6 @@
 # make            build/mirlab and build/libmirlab.a
 # make unit-tests the programs that run-tests.sh runs
+# make install, uninstall, dist and deb are in packaging/build.mk, and make bench in bench/build.mk.
 # BUILD, CC, CFLAGS and LDFLAGS may be set on the command line.
 
 BUILD ?= build
@@ -11,7 +12,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 STATIC_LIBS = -lyaml -lpcre2-8 -lmpfr -lgmp
 LDLIBS ?= -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic -ldl -lm
 
-LAYERS = base mir mirparse verifier semantics combiner filecheck harness fuzz explain
+LAYERS = base mir mirparse verifier semantics combiner filecheck harness fuzz explain library
 objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1:=/*.c) $(1:=/*/*.c)))
 LIBRARY_OBJECTS := $(call objects_in,$(LAYERS))
 CLI_OBJECTS := $(call objects_in,cli)

@@ -1,7 +1,6 @@
 #include "combiner/combine.h"
 #include "cli/input.h"
 #include "cli/rule_options.h"
-#include "verifier/verifier.h"
 
 typedef struct Job {
   const ChosenRules *rules;
@@ -10,17 +9,9 @@ typedef struct Job {
 
 static Status combine_one(void *context, Function *function, unsigned worker, StepReport *report) {
   const Job *job = context;
-  Arena *scratch = &job->scratch[worker];
-  if (!verify_function_leniently(function, scratch, &report->diags))
-    return STATUS_FINDING;
   CombineOptions options = {.observer = job->rules->observer};
-  if (!combine_function(job->rules->pass, function, &options, &report->diags))
-    return STATUS_BAD_INPUT;
-  if (verify_function_leniently(function, scratch, &report->diags))
-    return STATUS_OK;
-  diag_note(&report->diags, function_location(function, 0),
-            "'%.*s' was valid before it was combined", STR_ARG(function->name));
-  return STATUS_FINDING;
+  return combine_and_verify(job->rules->pass, function, &options, &job->scratch[worker],
+                            &report->diags);
 }
 
 static Status combine_file(Invocation *call, const ChosenRules *rules) {

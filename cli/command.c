@@ -12,6 +12,14 @@ const Command *const COMMANDS[] = {
 #undef COMMAND
     NULL};
 
+static const struct {
+  const char *names;
+  void (*print)(FILE *stream);
+} PAGES[] = {{"--help -h help", help_overview},
+             {"--version", help_version},
+             {"--man-page", help_man_page},
+             {"--bash-completion", help_bash_completion}};
+
 static bool is_help(const char *word) { return !strcmp(word, "--help") || !strcmp(word, "-h"); }
 
 static const Option *find_option(Invocation *call, Str name) {
@@ -82,13 +90,11 @@ static int dispatch(Invocation *call, int argc, char **argv) {
     help_overview(console->err);
     return STATUS_BAD_INPUT;
   }
-  if (is_help(argv[1]) || !strcmp(argv[1], "help")) {
-    help_overview(console->out);
-    return STATUS_OK;
-  }
-  if (!strcmp(argv[1], "--version")) {
-    help_version(console->out);
-    return STATUS_OK;
+  for (size_t i = 0; i < COUNT_OF(PAGES); i++) {
+    if (str_is_among(str_from(argv[1]), PAGES[i].names)) {
+      PAGES[i].print(console->out);
+      return STATUS_OK;
+    }
   }
   Suggestion suggestion = {.typed = str_from(argv[1])};
   for (const Command *const *command = COMMANDS; *command; command++) {

@@ -2,7 +2,7 @@
 
 #include "combiner/commit.h"
 #include "combiner/native.h"
-#include "mir/module.h"
+#include "verifier/verifier.h"
 
 // Real code takes less than one rewrite an instruction. Past the allowance the rules are taken to
 // loop, and are watched a little longer to see which of them take part.
@@ -131,4 +131,17 @@ bool combine_function(const Pass *pass, Function *function, const CombineOptions
       (options && options->unoptimized) || function_has_attribute(function, "optnone", NULL);
   sweep_function(function, &sweep);
   return !run.failed;
+}
+
+Status combine_and_verify(const Pass *pass, Function *function, const CombineOptions *options,
+                          Arena *scratch, Diags *diags) {
+  if (!verify_function_leniently(function, scratch, diags))
+    return STATUS_FINDING;
+  if (!combine_function(pass, function, options, diags))
+    return STATUS_BAD_INPUT;
+  if (verify_function_leniently(function, scratch, diags))
+    return STATUS_OK;
+  diag_note(diags, function_location(function, 0), "'%.*s' was valid before it was combined",
+            STR_ARG(function->name));
+  return STATUS_FINDING;
 }

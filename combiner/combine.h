@@ -1,6 +1,7 @@
 // Runs a pass on a function.
 #pragma once
 
+#include "base/status.h"
 #include "combiner/match.h"
 #include "combiner/pass.h"
 
@@ -29,3 +30,7 @@ typedef struct CombineOptions {
 // build something ill-formed; the function is then still valid. `options` may be NULL.
 bool combine_function(const Pass *pass, Function *function, const CombineOptions *options,
                       Diags *diags);
+// The same on any function, between two runs of LLVM's checks. STATUS_FINDING if one of those
+// fails.
+Status combine_and_verify(const Pass *pass, Function *function, const CombineOptions *options,
+                          Arena *scratch, Diags *diags);

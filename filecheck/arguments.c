@@ -92,7 +92,9 @@ void tool_arguments_print_help(const char *program, FILE *stream) {
     int width = fprintf(stream, "  %s%s%s", dashes(flag->name), flag->name, flag->value_name);
     fprintf(stream, "%*s %s\n", HELP_COLUMN - width, "", flag->help);
   }
-  fputs("\nOptions are read from FILECHECK_OPTS, then from the command line.\n", stream);
+  fputs("\nOptions are read from FILECHECK_OPTS, then from the command line.\n"
+        "\nexample: mirlab combine test.mir | mirlab filecheck test.mir\n",
+        stream);
 }
 
 static bool add_words(Parser *parser, Str text);

@@ -20,18 +20,6 @@ Words words_option_values(Arena *arena, Words words, const char *name) {
   return values;
 }
 
-static ssize_t append_to_buf(void *buf, const char *data, size_t size) {
-  buf_str(buf, (Str){data, size});
-  return (ssize_t)size;
-}
-
-static FILE *open_buf(Buf *buf) {
-  FILE *stream = fopencookie(buf, "w", (cookie_io_functions_t){.write = append_to_buf});
-  if (stream)
-    setvbuf(stream, NULL, _IONBF, 0);
-  return stream;
-}
-
 static int serve_as_process(Shell *shell, Words words, const Streams *streams) {
   if (shell->tools->rule_files.count && strcmp(words.items[0], "FileCheck") != 0)
     return shell_stop(shell, STOP_UNSUPPORTED, "--rules does not reach a command that names /dev/");
@@ -50,7 +38,7 @@ int serve_in_process(Shell *shell, Words words, const Streams *streams) {
       return serve_as_process(shell, words, streams);
   }
   FILE *in = fmemopen((void *)(streams->in.size ? streams->in.data : ""), streams->in.size, "r");
-  FILE *opened[] = {in, open_buf(streams->out), open_buf(streams->err)};
+  FILE *opened[] = {in, buf_open_stream(streams->out), buf_open_stream(streams->err)};
   Console console = {streams->real_in ? streams->real_in : in, opened[1], opened[2]};
   int status = in && console.out && console.err
                    ? shell->tools->serve(shell->tools->context, &console, (int)words.count,

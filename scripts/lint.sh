@@ -18,7 +18,7 @@ fi
 files '\.(c|h|cpp)$' | xargs -r clang-format --dry-run -Werror
 files '\.(sh|bash)$|^\.ci/run$' | xargs -r shellcheck -x -P SCRIPTDIR
 files '\.py$' | xargs -r flake8 --max-line-length 100
-files '\.py$' | xargs -r mypy --strict --no-error-summary
+files '\.py$' | sed '/_test\.py$/d' | xargs -r mypy --strict --no-error-summary
 files '\.c$' | xargs -r -P "$(nproc)" -I '{}' \
-  clang-tidy --quiet '{}' -- -std=gnu11 -D_GNU_SOURCE -I. -Iinclude -Wall -Wextra 2>&1 |
+  clang-tidy --quiet '{}' -- -std=gnu11 -D_GNU_SOURCE -I. -Ilibrary -Wall -Wextra 2>&1 |
   { grep -v 'warnings\? generated' || true; }

@@ -6,9 +6,11 @@ set -euo pipefail
 packages_of() {
   case $1 in
   build) echo gcc make libc6-dev libyaml-dev libpcre2-dev libgmp-dev libmpfr-dev libz3-dev ;;
-  test) echo libcmocka-dev ;;
+  test) echo libcmocka-dev pkg-config ;;
   lint) echo clang clang-format clang-tidy shellcheck mypy flake8 ;;
-  bench) echo python3 llvm-22 llvm-22-tools clang-22 libc6-dev-arm64-cross libstb-dev ;;
+  browser) echo chromium chromium-driver python3-selenium ;;
+  sanitizers) echo clang libclang-rt-dev ;;
+  bench) echo python3 hyperfine time llvm-22 llvm-22-tools clang-22 libc6-dev-arm64-cross libstb-dev ;;
   *) echo "unknown group: $1" >&2 && return 2 ;;
   esac
 }

@@ -1,0 +1,179 @@
+"""Times each command of mirlab beside its peer in LLVM 22, and prints a Markdown table.
+
+A time is the median wall time of hyperfine's runs; memory is the peak resident size. For a generated
+shape, growth is the cost of the full size over that of a tenth of it.
+"""
+
+import argparse
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import inputs
+
+ROOT = Path(__file__).resolve().parents[1]
+EXAMPLE = ROOT / "examples/shifts.mir"
+LLVM = Path("/usr/lib/llvm-22")
+COMBINE = ["-mtriple=aarch64", "-run-pass=aarch64-prelegalizer-combiner", "-verify-machineinstrs"]
+SECONDS_FOR_A_COMMAND = 1.5
+PEER_TIME_LIMIT = 120
+
+Command = Sequence[str | Path]
+
+
+@dataclass
+class Job:
+    name: str
+    ours: Command
+    peer: Command = ()
+    tenth: Command = ()
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def measure(command: Command, folder: Path) -> Cost | None:
+    """None if it runs out of time."""
+    report = folder / "report"
+    start = time.perf_counter()
+    status = subprocess.run(["timeout", str(PEER_TIME_LIMIT), "/usr/bin/time", "-f%M", "-o", report,
+                             *command], stdout=subprocess.DEVNULL).returncode
+    seconds = time.perf_counter() - start
+    if status == 124:
+        return None
+    if status not in (0, 3):
+        raise SystemExit(f"exit status {status}: {shlex.join(map(str, command))}")
+    megabytes = int(report.read_text().split()[-1]) / 1024
+    if seconds < 2 * SECONDS_FOR_A_COMMAND:
+        runs = min(max(round(SECONDS_FOR_A_COMMAND / seconds), 5), 200)
+        subprocess.run(["hyperfine", "-N", "-i", f"--runs={runs}", "--export-json", report,
+                        shlex.join(map(str, command))], capture_output=True, check=True)
+        seconds = json.loads(report.read_text())["results"][0]["median"]
+    return Cost(seconds, megabytes)
+
+
+def saved(path: Path, text: str) -> Path:
+    path.write_text(text)
+    return path
+
+
+def file_jobs(mirlab: Path, path: Path, folder: Path) -> Iterator[Job]:
+    out = folder / "out.mir"
+    llc: Command = ["llc-22", *COMBINE, path, "-o", out]
+    plain: Command = ["llc-22", "-mtriple=aarch64", "-run-pass=none", path, "-o", out]
+    yield Job(f"combine {path.name}", [mirlab, "combine", path, "-o", out], llc)
+    yield Job(f"combine {path.name}, one core",
+              ["taskset", "-c", "0", mirlab, "combine", path, "-o", out],
+              ["taskset", "-c", "0", *llc])
+    yield Job(f"llc {path.name}", [mirlab, "llc", *llc[1:]], llc)
+    yield Job(f"print {path.name}", [mirlab, "print", path, "-o", out], plain)
+    yield Job(f"verify {path.name}", [mirlab, "verify", path], plain)
+    yield Job(f"explain {path.name}", [mirlab, "explain", path])
+
+
+def shape_jobs(mirlab: Path, folder: Path) -> Iterator[Job]:
+    out = folder / "out.mir"
+    for name, size, write in inputs.MIR_SHAPES:
+        tenth, whole = (saved(folder / f"{write.__name__}-{count}.mir", write(count))
+                        for count in (size // 10, size))
+        yield Job(f"combine {size:,} {name}", [mirlab, "combine", whole, "-o", out],
+                  ["llc-22", *COMBINE, whole, "-o", out], [mirlab, "combine", tenth, "-o", out])
+    for name, size, write_pair in inputs.CHECK_SHAPES:
+        arguments: list[Command] = []
+        for count in (size // 10, size):
+            checks, text = write_pair(count)
+            stem = f"{write_pair.__name__}-{count}"
+            arguments.append([saved(folder / f"{stem}.check", checks), "--input-file",
+                              saved(folder / f"{stem}.txt", text)])
+        yield Job(f"filecheck {size:,} {name}", [mirlab, "filecheck", *arguments[1]],
+                  ["FileCheck-22", *arguments[1]], [mirlab, "filecheck", *arguments[0]])
+
+
+def suite_job(mirlab: Path, tests: Sequence[Path], folder: Path) -> Job:
+    """On a copy of those tests that pass both with mirlab and with LLVM."""
+    suite = folder / "suite"
+    shutil.rmtree(suite, ignore_errors=True)
+    suite.mkdir()
+    for number, test in enumerate(tests):
+        copy = Path(shutil.copy(test, suite / f"{number}-{test.name}"))
+        if re.search(r"RUN:.*\bmirlab\b", copy.read_text()) or any(
+                subprocess.run([mirlab, "test", copy, *llc], capture_output=True).returncode
+                for llc in ([], ["--llc", "llc-22"])):
+            copy.unlink()
+    count = len(list(suite.iterdir()))
+    saved(suite / "lit.cfg",
+          "import lit.formats\nconfig.test_format = lit.formats.ShTest()\n"
+          f"config.suffixes = ['.mir']\nconfig.environment['PATH'] = '{LLVM}/bin:/usr/bin:/bin'\n")
+    return Job(f"test {count} files", [mirlab, "test", "--jobs", "2", suite],
+               ["python3", LLVM / "build/utils/lit/lit.py", "-j2", suite])
+
+
+def all_jobs(mirlab: Path, folder: Path, tests: Sequence[Path]) -> Iterator[Job]:
+    yield from file_jobs(mirlab, EXAMPLE, folder)
+    yield from file_jobs(mirlab, inputs.compile_library(folder, "stb_image", "O2"), folder)
+    for name, level in ("stb_truetype", "O1"), ("stb_image_write", "O3"), ("stb_ds", "Os"):
+        yield next(file_jobs(mirlab, inputs.compile_library(folder, name, level), folder))
+    combined = folder / "combined.mir"
+    subprocess.run([mirlab, "llc", *COMBINE, EXAMPLE, "-o", combined], check=True)
+    check: Command = [EXAMPLE, "--input-file", combined]
+    yield Job(f"filecheck {EXAMPLE.name}", [mirlab, "filecheck", *check], ["FileCheck-22", *check])
+    yield suite_job(mirlab, tests, folder)
+    yield from shape_jobs(mirlab, folder)
+    yield Job(f"run {EXAMPLE.name}", [mirlab, "run", EXAMPLE, "w0=1", "w1=2"])
+    yield Job(f"equiv {EXAMPLE.name}", [mirlab, "equiv", EXAMPLE, combined])
+    yield Job("prove the built-in rules", [mirlab, "prove"])
+    script = saved(folder / "interesting", '#!/bin/sh\ngrep -q G_UMAX "$1"\n')
+    script.chmod(0o755)
+    arguments: Command = [inputs.compile_library(folder, "stb_ds", "Os"), "--test", script,
+                          "-o", folder / "out.mir"]
+    yield Job("reduce stb_ds-Os.mir", [mirlab, "reduce", *arguments],
+              ["sh", "-c", '"$@" 2>/dev/null', "sh", "llvm-reduce-22", *arguments])
+
+
+def cost_text(cost: Cost | None) -> str:
+    if not cost:
+        return f"over {PEER_TIME_LIMIT} s | "
+    digits = 1 if cost.seconds < 0.1 else 0
+    return f"{cost.seconds * 1000:,.{digits}f} ms | {cost.megabytes:.0f} MB"
+
+
+def row(job: Job, folder: Path) -> str:
+    ours = measure(job.ours, folder)
+    peer = measure(job.peer, folder) if job.peer else None
+    tenth = measure(job.tenth, folder) if job.tenth else None
+    ratio = f"{peer.seconds / ours.seconds:.1f}x" if ours and peer else ""
+    growth = (f"{ours.seconds / tenth.seconds:.1f}x, {ours.megabytes / tenth.megabytes:.1f}x"
+              if ours and tenth else "")
+    return (f"| {job.name} | {cost_text(ours)} | {cost_text(peer) if job.peer else ' | '} "
+            f"| {ratio} | {growth} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mirlab", type=Path, required=True)
+    parser.add_argument("--folder", type=Path, required=True, help="for inputs and outputs")
+    parser.add_argument("--only", default="", metavar="REGEX", help="the jobs whose names match")
+    parser.add_argument("--tests", type=Path, nargs="+", metavar="FILE",
+                        default=sorted((ROOT / "cases/rules").glob("*.mir")),
+                        help="to time beside lit (default: cases/rules)")
+    options = parser.parse_args()
+    folder = options.folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    print("| Job | mirlab | memory | LLVM 22 | memory | Speed | Growth of time, memory |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for job in all_jobs(options.mirlab.resolve(), folder, options.tests):
+        if re.search(options.only, job.name):
+            print(row(job, folder), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+"""The benchmark's inputs: real C libraries, and generated files of awkward shapes."""
+
+import random
+import subprocess
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+OPERATIONS = "G_ADD G_SUB G_MUL G_AND G_OR G_XOR G_SHL G_LSHR".split()
+
+
+def compile_library(folder: Path, name: str, level: str) -> Path:
+    """Generic AArch64 MIR of one of the stb libraries."""
+    path = folder / f"{name}-{level}.mir"
+    if not path.exists():
+        code = subprocess.run(
+            ["clang-22", "--target=aarch64-linux-gnu", "-isystem", "/usr/aarch64-linux-gnu/include",
+             "-idirafter", "/usr/include", "-w", f"-{level}", f"-D{name.upper()}_IMPLEMENTATION",
+             "-S", "-emit-llvm", "-x", "c", "-", "-o", "-"],
+            input=f"#include <stb/{name}.h>".encode(), stdout=subprocess.PIPE, check=True).stdout
+        subprocess.run(["llc-22", "-global-isel", "-stop-after=irtranslator", "-o", path],
+                       input=code, check=True)
+    return path
+
+
+def function(name: str, lines: Iterable[str]) -> str:
+    body = "".join(f"  {line}\n" if line.endswith(":") else f"    {line}\n" for line in lines)
+    return (f"---\nname: {name}\ntracksRegLiveness: true\nbody: |\n  bb.0:\n"
+            f"    liveins: $w0, $x1\n    %0:_(s32) = COPY $w0\n    %p:_(p0) = COPY $x1\n"
+            f"{body}    RET_ReallyLR\n...\n")
+
+
+def arithmetic(count: int, chooser: random.Random) -> Iterable[str]:
+    """Each value is used by the next, so none is dead to begin with."""
+    for i in range(1, count, 2):
+        other = i if chooser.random() < 0.5 else max(i - 1 - 2 * chooser.randrange(1, 6), 0)
+        yield f"%{i}:_(s32) = G_CONSTANT i32 {chooser.randrange(1, 9)}"
+        yield f"%{i + 1}:_(s32) = {chooser.choice(OPERATIONS[:8 if other == i else 6])} " \
+              f"%{i - 1}, %{other}"
+        if i % 16 == 15 or i + 2 >= count:
+            yield f"G_STORE %{i + 1}, %p :: (store (s32))"
+
+
+def long_function(size: int) -> str:
+    return function("long", arithmetic(size, random.Random(1)))
+
+
+def tiny_functions(size: int) -> str:
+    chooser = random.Random(2)
+    return "".join(function(f"f{i}", arithmetic(4, chooser)) for i in range(size))
+
+
+def many_blocks(size: int) -> str:
+    """A chain of triangles, each joined by a phi."""
+    lines = []
+    for i in range(0, size, 2):
+        lines += [f"%c{i}:_(s1) = G_TRUNC %{i}", f"G_BRCOND %c{i}, %bb.{i + 2}",
+                  f"G_BR %bb.{i + 1}", f"bb.{i + 1}:", f"%{i + 1}:_(s32) = G_MUL %{i}, %{i}",
+                  f"bb.{i + 2}:", f"%{i + 2}:_(s32) = G_PHI %{i}, %bb.{i}, %{i + 1}, %bb.{i + 1}"]
+    return function("blocks", [*lines, f"G_STORE %{size}, %p :: (store (s32))"])
+
+
+def many_uses(size: int) -> str:
+    lines = ["%k:_(s32) = G_CONSTANT i32 4", "%v:_(s32) = G_LOAD %p :: (load (s32))"]
+    for i in range(1, size + 1):
+        lines += [f"%{i}:_(s32) = G_MUL %v, %k", f"G_STORE %{i}, %p :: (store (s32))"]
+    return function("uses", lines)
+
+
+def captured_lines(size: int) -> tuple[str, str]:
+    """Checks and their input."""
+    checks = ["CHECK: [[V0:%[0-9]+]]:_(s32) = COPY $w0"]
+    checks += [f"CHECK-NEXT: [[V{i}:%[0-9]+]]:_(s32) = G_ADD [[V{i - 1}]], [[V0]]"
+               for i in range(1, size)]
+    text = ["%0:_(s32) = COPY $w0"] + [f"%{i}:_(s32) = G_ADD %{i - 1}, %0" for i in range(1, size)]
+    return "\n".join(checks) + "\n", "\n".join(text) + "\n"
+
+
+def dag_group(size: int) -> tuple[str, str]:
+    order = random.Random(3).sample(range(size), size)
+    return ("".join(f"CHECK-DAG: [[V{i}:%[0-9]+]]:_(s32) = G_CONSTANT i32 {i}{{{{$}}}}\n"
+                    for i in order),
+            "".join(f"%{i}:_(s32) = G_CONSTANT i32 {i}\n" for i in range(size)))
+
+
+MIR_SHAPES: list[tuple[str, int, Callable[[int], str]]] = [
+    ("instructions in a function", 200_000, long_function),
+    ("blocks", 20_000, many_blocks),
+    ("tiny functions", 50_000, tiny_functions),
+    ("uses of a value", 100_000, many_uses),
+]
+CHECK_SHAPES: list[tuple[str, int, Callable[[int], tuple[str, str]]]] = [
+    ("CHECK-NEXT lines", 50_000, captured_lines),
+    ("CHECK-DAG lines", 5_000, dag_group),
+]
