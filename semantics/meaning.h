@@ -55,7 +55,7 @@ typedef struct Operation {
   // Every explicit operand after the defs, in MIR's order. An immediate, the `i32 7` or the float's
   // bits of a constant, or a predicate (LLVM's number, 6 bits or more) is a value_immediate. These
   // may be symbolic, but not the offsets of G_EXTRACT, G_INSERT and the subvector opcodes, nor
-  // scales and rounding modes. A shuffle mask is a Value of constant 32-bit lanes, -1 for undef.
+  // scales and rounding modes. A shuffle mask is a Value of 32-bit lanes, -1 for undef.
   const Value *operands;
   Value *results; // from value_new, sharing no lanes with an operand; their lanes are filled in
   uint32_t operand_count;

@@ -128,13 +128,24 @@ static void insert_element(Domain *d, const Operation *op, unsigned variant) {
   }
 }
 
+static Lane shuffled_lane(Domain *d, const Operation *op, Term index) {
+  uint32_t count = value_lane_count(op->operands[0]);
+  Lane lane = op->operands[0].lanes[0];
+  for (uint32_t i = 1; i < 2 * count; i++)
+    lane = pick(d, is_index(d, index, i), op->operands[i / count].lanes[i % count], lane);
+  term_reuse(d, (Term *)&lane, 2);
+  return pick(d, term_sign(d, index), lane_of(term_undef(d, lane.bits.width)), lane);
+}
+
 static void shuffle(Domain *d, const Operation *op, unsigned variant) {
   (void)variant;
   uint32_t count = value_lane_count(op->operands[0]);
   for (uint32_t i = 0; i < value_lane_count(*op->results); i++) {
     uint64_t index = op->operands[2].lanes[i].bits.word;
     Lane *lane = &op->results->lanes[i];
-    if (index >= 2 * (uint64_t)count) {
+    if (!term_is_constant(op->operands[2].lanes[i].bits)) {
+      *lane = shuffled_lane(d, op, op->operands[2].lanes[i].bits);
+    } else if (index >= 2 * (uint64_t)count) {
       *lane = lane_of(term_undef(d, op->results->type.bits));
     } else {
       // A lane that is picked twice is used twice.

@@ -3,10 +3,18 @@
 #include "combiner/language/builtin.h"
 #include "mir/opcode_types.h"
 
-enum { MAX_STEPS = 1 << 22 };
+enum { MAX_STEPS = 1 << 22, TAIL_LENGTHS = 4 };
+
+static bool ends_in_two_lists(const PatternLine *line) {
+  return line->operands.count >= line->def_count + 2U &&
+         line->operands.items[line->operands.count - 2].is_spread;
+}
 
 uint32_t form_expansion_count(const Form *form) {
   uint32_t count = 1;
+  vec_each (line, &form->lines)
+    if (ends_in_two_lists(line))
+      count = TAIL_LENGTHS;
   vec_each (loop, &form->loops)
     count *= loop_row_count(loop);
   return count;
@@ -97,6 +105,7 @@ bool pattern_init(Pattern *pattern, const Form *form, uint32_t expansion, const 
     pattern->rows[i] = expansion % loop_row_count(&form->loops.items[i]);
     expansion /= loop_row_count(&form->loops.items[i]);
   }
+  pattern->tail_length = expansion;
   for (uint32_t i = 0; i < RULE_MAX_VARIABLES; i++)
     pattern->class_of[i] = i;
   memset(pattern->line_classes, NO_VARIABLE, sizeof pattern->line_classes);
@@ -125,8 +134,10 @@ static bool set_length(Bindings *bindings, uint8_t variable, uint32_t length) {
 }
 
 // The operands that repeat a slot must be as many as the types say.
-static bool fit_parts(const PatternLine *line, Opcode opcode, const Type *types,
+static bool fit_parts(const Pattern *pattern, uint32_t number, const Type *types,
                       Bindings *bindings) {
+  const PatternLine *line = &pattern->form->lines.items[number];
+  Opcode opcode = pattern->opcodes[number];
   Variadic variadic = opcode_info(opcode)->variadic;
   if (variadic == VARIADIC_NONE)
     return true;
@@ -136,6 +147,12 @@ static bool fit_parts(const PatternLine *line, Opcode opcode, const Type *types,
   uint32_t parts = opcode_part_count(opcode, types), named = end - first - last->is_spread;
   if (!last->is_spread)
     return parts == named;
+  if (variadic == VARIADIC_USES && ends_in_two_lists(line)) {
+    named += pattern->tail_length - 1;
+    if (!set_length(bindings, last->value, pattern->tail_length))
+      return false;
+    last--;
+  }
   return parts >= named && set_length(bindings, last->value, parts - named);
 }
 
@@ -177,7 +194,7 @@ bool pattern_bind(const Pattern *pattern, const Type *typing, Evaluation *evalua
     const PatternLine *line = &form->lines.items[i];
     Type types[OPCODE_MAX_TYPES];
     pattern_line_types(pattern, typing, i, types);
-    if (!fit_parts(line, pattern->opcodes[i], types, bindings))
+    if (!fit_parts(pattern, i, types, bindings))
       return false;
     vec_each (operand, &line->operands)
       if (!bind_operand(pattern, typing, line, operand, bindings))

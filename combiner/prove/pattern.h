@@ -23,9 +23,10 @@ typedef struct Pattern {
   Type given[RULE_MAX_VARIABLES];       // by class; NO_TYPE unless the rule spells it
   uint8_t line_classes[RULE_MAX_LINES][OPCODE_MAX_TYPES]; // by line and type index
   uint32_t class_count;
+  uint32_t tail_length; // of the second list, where a line ends in two
 } Pattern;
 
-// The number of ways to take a row from each loop.
+// The number of ways to take a row from each loop, and a length for a second list.
 uint32_t form_expansion_count(const Form *form);
 // False if the expansion asks for two types at once, and so cannot match.
 bool pattern_init(Pattern *pattern, const Form *form, uint32_t expansion, const Target *target);

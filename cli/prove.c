@@ -1,0 +1,94 @@
+#include "base/file.h"
+#include "cli/rule_options.h"
+#include "combiner/prove/report.h"
+
+enum { DEFAULT_SECONDS = 5, MAX_SECONDS = 86400, MILLISECONDS = 1000 };
+
+// The rules of the files, or with no file the built-in ones; or those that --only names.
+static bool choose_rules(Invocation *call, const RuleSet *set, Rules *rules) {
+  Names only = option_names(call, "--only");
+  Rules named = {0};
+  vec_each (name, &only)
+    if (!rules_expand(set, *name, &call->arena, &named, &call->diags))
+      return false;
+  bool *is_named = arena_array(&call->arena, bool, set->rules.count);
+  vec_each (rule, &named)
+    is_named[(*rule)->number] = true;
+  vec_each (rule, &set->rules)
+    if (only.count ? is_named[(*rule)->number] : (*rule)->is_built_in == !call->operands.count)
+      vec_push(&call->arena, rules, *rule);
+  return true;
+}
+
+static bool save(Invocation *call, const char *folder, Str name, const char *suffix, Str text) {
+  const char *path = str_format(&call->arena, "%s/%.*s%s", folder, STR_ARG(name), suffix).data;
+  int error = file_make_directories(folder);
+  if (!error)
+    error = file_replace(path, text);
+  if (error)
+    call_fail(call, "cannot write %s: %s", path, strerror(error));
+  return !error;
+}
+
+static bool save_witnesses(Invocation *call, const ProofReport *report) {
+  const char *folder = option_text(call, "--out", NULL);
+  for (uint32_t i = 0; folder && i < report->count; i++) {
+    const Witness *witness = &report->proofs[i].witness;
+    Str name = report->proofs[i].rule->name;
+    if ((witness->file.size && !save(call, folder, name, ".mir", witness->file)) ||
+        (witness->wrong_file.size && !save(call, folder, name, ".wrong.mir", witness->wrong_file)))
+      return false;
+  }
+  return true;
+}
+
+static Status prove(Invocation *call, const Rules *rules, const ProveOptions *options,
+                    SkippedRules skipped) {
+  ProofReport report = {prove_rules(rules, options, &call->arena), rules->count, skipped,
+                        option_given(call, "-v")};
+  Buf out = {0};
+  if (option_given(call, "--json")) {
+    proofs_to_json(&(Json){.out = &out}, &report);
+    buf_char(&out, '\n');
+  } else {
+    proofs_print(&out, &report);
+  }
+  buf_flush(&out, call->console->out);
+  return save_witnesses(call, &report) ? proofs_status(&report) : STATUS_BAD_INPUT;
+}
+
+static Status run(Invocation *call) {
+  uint64_t seconds = DEFAULT_SECONDS;
+  ProveOptions options = {.thorough = option_given(call, "--thorough")};
+  if (!option_jobs(call, &options.jobs) ||
+      !option_number(call, "--timeout", 1, MAX_SECONDS, &seconds))
+    return STATUS_BAD_INPUT;
+  options.milliseconds = (uint32_t)seconds * MILLISECONDS;
+  ChosenRules chosen;
+  Rules rules = {0};
+  Status status = STATUS_BAD_INPUT;
+  if (chosen_rules_read(call, call->operands, &chosen) && choose_rules(call, &chosen.set, &rules))
+    status = prove(call, &rules, &options, (SkippedRules){0});
+  chosen_rules_free(call, &chosen);
+  return status;
+}
+
+const Command prove_command = {
+    .name = "prove",
+    .operands = "[FILE...]",
+    .summary = "prove the rules of rule files or of a .td file; with no file, the built-in rules",
+    .example = "mirlab prove my.rules --out counterexamples",
+    .options =
+        (const Option[]){
+            {"--only", "R,...", "prove only these rules or groups"},
+            {"--thorough", NULL, "go up to 64 bits, with more types"},
+            {"--timeout", "SECONDS", "the solver's time for one question (default: 5)"},
+            {"--out", "FOLDER", "write each counterexample as RULE.mir and RULE.wrong.mir"},
+            {"-v", NULL, "list each typing that was tried"},
+            OPTION_JOBS,
+            OPTION_JSON,
+            {0},
+        },
+    .max_operands = ANY_NUMBER,
+    .run = run,
+};

@@ -1,0 +1,189 @@
+#include "combiner/prove/prove.h"
+
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "combiner/prove/typings.h"
+
+enum {
+  QUICK_BITS = 8,
+  QUICK_PRODUCT_BITS = 4,
+  THOROUGH_BITS = 64,
+  FREE_MISSES = 200, // in looking for the first match
+};
+
+// One expansion of one form.
+typedef struct Job {
+  const Form *form;
+  uint32_t expansion;
+  Arena arena;
+  Attempts attempts;
+  Trial worst;
+  uint64_t arms;
+} Job;
+
+typedef struct Prover {
+  const ProveOptions *options;
+  const Target *target;
+  VEC(Job) jobs;
+} Prover;
+
+static Str describe(const Pattern *pattern, const Type *typing, Arena *arena) {
+  const Form *form = pattern->form;
+  Buf text = {0};
+  uint64_t classes_named = 0;
+  for (uint32_t i = 0; i < form->variables.count; i++) {
+    const Variable *variable = &form->variables.items[i];
+    if (variable->loop != NO_VARIABLE && variable->name.size)
+      buf_format(&text, "%s%.*s = %.*s", text.size ? ", " : "", STR_ARG(variable->name),
+                 STR_ARG(loop_cell(&form->loops.items[variable->loop],
+                                   pattern->rows[variable->loop], variable->column)
+                             ->text));
+  }
+  for (uint32_t i = 0; i < form->variables.count; i++) {
+    const Variable *variable = &form->variables.items[i];
+    uint8_t class = pattern->class_of[i];
+    if (class == NO_VARIABLE || variable->kind != KIND_VALUE || classes_named >> class & 1)
+      continue;
+    classes_named |= UINT64_C(1) << class;
+    Str name = variable->name.size ? variable->name : STR("constant");
+    buf_format(&text, "%s%.*s:_(%s)", text.size ? ", " : "", STR_ARG(name),
+               type_text(arena, typing[class]));
+  }
+  return buf_finish(&text, arena);
+}
+
+static bool multiplies(const Pattern *pattern) {
+  static const Opcode products[] = {G_MUL,  G_UMULH, G_SMULH, G_UMULO,   G_SMULO,   G_UDIV,
+                                    G_SDIV, G_UREM,  G_SREM,  G_UDIVREM, G_SDIVREM, G_VSCALE};
+  for (uint32_t line = 0; line < pattern->form->lines.count; line++)
+    for (size_t i = 0; i < COUNT_OF(products); i++)
+      if (pattern->opcodes[line] == products[i])
+        return true;
+  return false;
+}
+
+static void record(Job *job, const Pattern *pattern, const Type *typing, const Trial *trial,
+                   double seconds) {
+  Attempt attempt = {describe(pattern, typing, &job->arena), typing_subject(pattern, typing),
+                     trial->outcome, seconds};
+  vec_push(&job->arena, &job->attempts, attempt);
+  job->arms |= trial->arms;
+  if (trial->outcome > job->worst.outcome)
+    job->worst = *trial;
+}
+
+// False if it is refuted with pointers that the target lacks, which says too little.
+static bool try_typings(const Prover *prover, Job *job, const Pattern *pattern, Breadth breadth) {
+  Typings typings;
+  typings_begin(&typings, pattern, breadth);
+  bool is_settled = true;
+  uint32_t misses = 0;
+  for (const Type *typing;
+       job->worst.outcome < TRIAL_UNDECIDED && (typing = typings_next(&typings));) {
+    double start = clock_seconds();
+    Trial trial = trial_run(pattern, typing, prover->options->milliseconds, &job->arena);
+    if (trial.outcome == TRIAL_REFUTED && typing_is_imaginary(pattern, typing)) {
+      is_settled = false;
+      break;
+    }
+    if (trial.outcome != TRIAL_NO_MATCH) {
+      record(job, pattern, typing, &trial, clock_seconds() - start);
+      typings_note_match(&typings);
+    } else if (job->attempts.count || ++misses > FREE_MISSES) {
+      typings_note_miss(&typings, trial.solver_calls);
+    }
+  }
+  typings_end(&typings);
+  return is_settled;
+}
+
+static void run_job(void *context, size_t index, unsigned worker) {
+  (void)worker;
+  const Prover *prover = context;
+  Job *job = &prover->jobs.items[index];
+  Pattern pattern;
+  if (!pattern_init(&pattern, job->form, job->expansion, prover->target))
+    return;
+  Breadth breadth = {.widest = multiplies(&pattern) ? QUICK_PRODUCT_BITS : QUICK_BITS};
+  if (prover->options->thorough)
+    breadth = (Breadth){THOROUGH_BITS, .many_types = true};
+  bool is_settled = try_typings(prover, job, &pattern, breadth);
+  if (is_settled && job->attempts.count)
+    return;
+  job->attempts.count = 0;
+  breadth.many_types |= is_settled;
+  breadth.real_pointers = true;
+  try_typings(prover, job, &pattern, breadth);
+}
+
+// ---- Gathering the results ----
+
+static Str copy_or_empty(Arena *arena, Str text) {
+  return text.size ? str_copy(arena, text) : text;
+}
+
+static void demote(Proof *proof, Standing standing, const char *reason, Str where, Arena *arena) {
+  if (standing <= proof->standing)
+    return;
+  proof->standing = standing;
+  proof->reason = str_copy(arena, str_from(reason)).data;
+  proof->where = where;
+}
+
+static void gather_job(Proof *proof, const Job *job, Arena *arena) {
+  vec_each (attempt, &job->attempts) {
+    vec_push(arena, &proof->attempts, *attempt);
+    vec_last(&proof->attempts).text = str_copy(arena, attempt->text);
+  }
+  Str where = form_root(job->form)->text;
+  const Witness *witness = &job->worst.witness;
+  if (job->worst.outcome == TRIAL_LICENSED)
+    demote(proof, STANDING_LICENSED, "it rounds differently, as its fast-math flags allow", where,
+           arena);
+  if (job->worst.outcome == TRIAL_UNDECIDED)
+    demote(proof, STANDING_UNDECIDED, job->worst.reason, where, arena);
+  if (job->worst.outcome == TRIAL_REFUTED && proof->standing != STANDING_REFUTED) {
+    demote(proof, STANDING_REFUTED, witness->fault, where, arena);
+    proof->witness = (Witness){proof->reason,
+                               copy_or_empty(arena, witness->values),
+                               copy_or_empty(arena, witness->before),
+                               copy_or_empty(arena, witness->after),
+                               copy_or_empty(arena, witness->file),
+                               copy_or_empty(arena, witness->wrong_file)};
+  }
+}
+
+static void gather_form(Proof *proof, const Form *form, Job *jobs, Arena *arena) {
+  uint64_t arms = 0;
+  TrialOutcome worst = TRIAL_NO_MATCH;
+  for (Job *job = jobs; job < jobs + form_expansion_count(form); job++) {
+    gather_job(proof, job, arena);
+    arms |= job->arms;
+    worst = MAX(worst, job->worst.outcome);
+    arena_free(&job->arena);
+  }
+  if (worst == TRIAL_NO_MATCH)
+    demote(proof, STANDING_NEVER_MATCHES, "no types and constants satisfy its pattern and guards",
+           form_root(form)->text, arena);
+}
+
+Proof *prove_rules(const Rules *rules, const ProveOptions *options, Arena *arena) {
+  Prover prover = {options, .target = target_find(STR("aarch64"))};
+  vec_each (rule, rules)
+    vec_each (form, &(*rule)->forms)
+      for (uint32_t i = 0; i < form_expansion_count(*form); i++)
+        vec_push(arena, &prover.jobs, (Job){*form, .expansion = i});
+  parallel_for(options->jobs, prover.jobs.count, run_job, &prover);
+  Proof *proofs = arena_array(arena, Proof, rules->count);
+  Job *jobs = prover.jobs.items;
+  for (uint32_t i = 0; i < rules->count; i++) {
+    const Rule *rule = proofs[i].rule = rules->items[i];
+    if (rule->native)
+      demote(&proofs[i], STANDING_NATIVE, "it is written in C", rule->name, arena);
+    vec_each (form, &rule->forms) {
+      gather_form(&proofs[i], *form, jobs, arena);
+      jobs += form_expansion_count(*form);
+    }
+  }
+  return proofs;
+}

@@ -1,0 +1,131 @@
+#include "combiner/prove/trial.h"
+
+#include "combiner/prove/witness.h"
+
+enum { MAX_PATHS = 2000 };
+
+typedef struct Trier {
+  Trial trial;
+  const Type *typing;
+  Arena *arena;
+  Path path;
+} Trier;
+
+static void conclude(Trier *trier, TrialOutcome outcome) {
+  trier->trial.outcome = MAX(trier->trial.outcome, outcome);
+}
+
+static void give_up(Trier *trier, const char *reason) {
+  if (!trier->trial.reason)
+    trier->trial.reason = str_copy(trier->arena, str_from(reason)).data;
+  conclude(trier, TRIAL_UNDECIDED);
+}
+
+static Solution refute(Path *path, const Claim *claim) {
+  path->solver_calls++;
+  return solver_refute(&path->domain, claim, path->milliseconds);
+}
+
+// Keeps a truth false in the counterexample, if there is one like that.
+static void prefer_false(Path *path, Claim *claim, Solution *found, Term truth) {
+  Domain *d = &path->domain;
+  Claim narrower = *claim;
+  narrower.assumed = term_and_not(d, claim->assumed, truth);
+  Solution other = model_value(d, found->model, truth).word ? refute(path, &narrower) : *found;
+  if (other.result == SOLVE_FOUND) {
+    *claim = narrower;
+    *found = other;
+  }
+}
+
+// Leaves only the poison and the flags that the counterexample needs.
+static void simplify(Path *path, Claim *claim, Solution *found) {
+  vec_each (input, &path->inputs)
+    for (uint32_t i = 0; i < value_lane_count(path_value(path, *input)); i++)
+      prefer_false(path, claim, found, path_value(path, *input).lanes[i].poison);
+  vec_each (built, &path->instance.built)
+    for (uint32_t bit = 0; bit < FLAG_BIT_COUNT; bit++)
+      prefer_false(path, claim, found, term_bit(&path->domain, built->flags, bit));
+}
+
+// Whether there is surely no case in which the rule builds something ill-formed.
+static bool rule_out(Trier *trier, Term is_faulty, const char *fault) {
+  Path *path = &trier->path;
+  Solution found = path_find(path, is_faulty);
+  if (found.result == SOLVE_UNKNOWN)
+    give_up(trier, found.reason);
+  if (found.result == SOLVE_FOUND) {
+    conclude(trier, TRIAL_REFUTED);
+    trier->trial.witness = witness_make(path, found.model, NULL, fault, trier->arena);
+  }
+  return found.result == SOLVE_NONE;
+}
+
+static void judge_plan(Trier *trier) {
+  Path *path = &trier->path;
+  Claim claim;
+  Term ill_formed;
+  if (!path_denote_plan(path, &claim, &ill_formed))
+    return;
+  Solution matched = path_find(path, term_bool(true));
+  if (matched.result == SOLVE_UNKNOWN)
+    give_up(trier, matched.reason);
+  if (matched.result != SOLVE_FOUND)
+    return;
+  size_t arm = (size_t)(path->plan.arm - path->pattern->form->arms.items);
+  trier->trial.arms |= UINT64_C(1) << arm % INT_WORD_BITS;
+  if (!rule_out(trier, ill_formed, "an immediate, mask, index or offset would be ill-formed"))
+    return;
+  Solution found = refute(path, &claim);
+  if (found.result == SOLVE_UNKNOWN) {
+    give_up(trier, found.reason);
+  } else if (found.result == SOLVE_NONE) {
+    conclude(trier, TRIAL_PROVED);
+  } else {
+    conclude(trier, TRIAL_REFUTED);
+    simplify(path, &claim, &found);
+    trier->trial.witness =
+        witness_make(path, found.model, &claim, failure_name(found.failure), trier->arena);
+  }
+}
+
+static void follow(Trier *trier) {
+  Path *path = &trier->path;
+  Evaluation *evaluation = &path->evaluation;
+  if (!instance_build(&path->instance, path->pattern, trier->typing, path->sweep.function->first,
+                      &path->picker, evaluation) ||
+      !path_denote_pattern(path) || evaluate_clauses(evaluation, &path->pattern->form->clauses))
+    return;
+  const Clause *failed;
+  const Arm *arm = choose_arm(evaluation, &failed);
+  if (!arm || term_is_false(path->assumed))
+    return;
+  path->matched =
+      arena_copy(path->domain.arena, path->bindings.variables, sizeof path->bindings.variables);
+  PlanOutcome outcome = plan_arm(evaluation, arm, &path->plan);
+  if (outcome == PLAN_FAULTY)
+    rule_out(trier, term_bool(true), path->plan.fault);
+  if (outcome == PLAN_READY)
+    judge_plan(trier);
+}
+
+Trial trial_run(const Pattern *pattern, const Type *typing, uint32_t milliseconds, Arena *arena) {
+  Trier trier = {.typing = typing, .arena = arena};
+  Tape tape = {0};
+  Arena terms = {0};
+  uint32_t count = 0;
+  do {
+    path_begin(&trier.path, pattern, &tape, &terms, milliseconds);
+    follow(&trier);
+    if (trier.path.obstacle)
+      give_up(&trier, trier.path.obstacle);
+    if (++count == MAX_PATHS)
+      give_up(&trier, "there are too many cases");
+    trier.trial.solver_calls += trier.path.solver_calls;
+    path_end(&trier.path);
+    arena_clear(&terms);
+  } while (trier.trial.outcome < TRIAL_UNDECIDED && tape_advance(&tape));
+  arena_free(&terms);
+  arena_free(&tape.arena);
+  return trier.trial;
+}

@@ -1,0 +1,32 @@
+// Tries to prove one expansion of a rule at one typing, for all constants, flags and inputs.
+#pragma once
+
+#include "combiner/prove/pattern.h"
+
+// Later ones outweigh earlier ones.
+typedef enum TrialOutcome {
+  TRIAL_NO_MATCH,
+  TRIAL_PROVED,
+  TRIAL_LICENSED, // proved, but for the rounding that the fast-math flags it requires leave open
+  TRIAL_UNDECIDED,
+  TRIAL_REFUTED,
+} TrialOutcome;
+
+// A case in which a rule is wrong.
+typedef struct Witness {
+  const char *fault;    // "wrong value", "new poison", ...
+  Str values;           // lines that give the inputs and both results
+  Str before, after;    // the instructions; `after` is empty if they cannot be built
+  Str file, wrong_file; // the same as .mir files
+} Witness;
+
+typedef struct Trial {
+  TrialOutcome outcome;
+  uint64_t arms; // those that applied, by number
+  uint32_t solver_calls;
+  const char *reason; // if undecided
+  Witness witness;    // if refuted
+} Trial;
+
+// The texts go into `arena`.
+Trial trial_run(const Pattern *pattern, const Type *typing, uint32_t milliseconds, Arena *arena);

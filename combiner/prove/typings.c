@@ -1,0 +1,204 @@
+#include "combiner/prove/typings.h"
+
+#include <stdlib.h>
+
+enum {
+  MAX_TYPINGS = 20000,
+  RANDOM_TYPINGS = 4000, // more, if there are too many to list
+  FULL_CREDIT = 48,
+  COSTLY_MISS = 16,
+  STAND_IN_BITS = 4,
+  ROOMY_BITS = 4, // at fewer, many wrong rules happen to be right
+  SHORT_POINTER_SPACE = 270,
+  MAX_ORDERED_CLASSES = 3,
+};
+
+// ---- Candidates ----
+
+typedef struct Shape {
+  uint8_t lanes;
+  uint8_t widths[14]; // ends with 0
+} Shape;
+
+static const Shape FEW_SHAPES[] = {{1, {1, 2, 3, 4, 6, 8, 16, 32, 64}},
+                                   {2, {1, 2, 4, 8, 16, 32}},
+                                   {3, {1, 2}},
+                                   {4, {1, 2, 4}},
+                                   {0}};
+static const Shape MANY_SHAPES[] = {{1, {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 64, 128}},
+                                    {2, {1, 2, 3, 4, 8, 16, 32, 64}},
+                                    {3, {1, 2, 4, 8}},
+                                    {4, {1, 2, 4, 8, 16, 32}},
+                                    {6, {2}},
+                                    {8, {1, 2, 8, 16}},
+                                    {16, {1, 8}},
+                                    {0}};
+
+typedef VEC(Type) Types;
+
+static Types list_candidates(Typings *typings) {
+  Arena *arena = &typings->arena;
+  const Target *target = typings->pattern->target;
+  Types types = {0};
+  for (const Shape *shape = typings->breadth.many_types ? MANY_SHAPES : FEW_SHAPES; shape->lanes;
+       shape++)
+    for (const uint8_t *width = shape->widths; *width; width++)
+      vec_push(arena, &types, type_vector(shape->lanes, type_scalar(*width)));
+  Type pointer = type_pointer(0, target_pointer_bits(target, 0));
+  vec_push(arena, &types, pointer);
+  if (typings->breadth.real_pointers)
+    vec_push(arena, &types,
+             type_pointer(SHORT_POINTER_SPACE, target_pointer_bits(target, SHORT_POINTER_SPACE)));
+  else
+    vec_push(arena, &types, pointer = type_pointer(1, STAND_IN_BITS));
+  vec_push(arena, &types, type_vector(2, pointer));
+  return types;
+}
+
+bool typing_is_imaginary(const Pattern *pattern, const Type *typing) {
+  for (uint32_t i = 0; i < pattern->class_count; i++)
+    if (type_has_pointers(typing[i]) &&
+        typing[i].bits != target_pointer_bits(pattern->target, typing[i].address_space))
+      return true;
+  return false;
+}
+
+Type typing_subject(const Pattern *pattern, const Type *typing) {
+  uint32_t root = pattern->form->lines.count - 1;
+  bool gives_truth = opcode_info(pattern->opcodes[root])->types[0].relations & RELATION_BOOLEAN;
+  return typing[pattern->line_classes[root][gives_truth]];
+}
+
+static bool add_typing(void *context, const Type *types, uint64_t answers) {
+  Typings *typings = context;
+  uint32_t count = typings->pattern->class_count;
+  Typing typing = {arena_copy(&typings->arena, types, count * sizeof(Type)), answers,
+                   .number = typings->all.count};
+  for (uint32_t i = 0; i < count; i++)
+    typing.cost += type_lane_count(types[i]) * (types[i].bits + 2) + type_has_pointers(types[i]);
+  vec_push(&typings->arena, &typings->all, typing);
+  return typings->all.count < MAX_TYPINGS;
+}
+
+static int by_cost(const void *left, const void *right) {
+  const Typing *a = left, *b = right;
+  return a->cost != b->cost ? (a->cost < b->cost ? -1 : 1) : (int)a->number - (int)b->number;
+}
+
+static bool moves_lanes(const Pattern *pattern) {
+  for (uint32_t line = 0; line < pattern->form->lines.count; line++) {
+    const OpcodeInfo *info = opcode_info(pattern->opcodes[line]);
+    for (uint32_t i = 0; i < info->type_count; i++)
+      if (info->variadic || !(info->types[i].shapes & SHAPE_SCALAR) ||
+          info->types[i].relations &
+              (RELATION_SAME_SIZE | RELATION_SMALLER | RELATION_LARGER | RELATION_USUALLY_ELEMENT))
+        return true;
+  }
+  return false;
+}
+
+void typings_begin(Typings *typings, const Pattern *pattern, Breadth breadth) {
+  *typings = (Typings){.pattern = pattern, .breadth = breadth, .moves_lanes = moves_lanes(pattern)};
+  Types candidates = list_candidates(typings);
+  TypeSearch search = {candidates.items, candidates.count, NULL, add_typing, typings};
+  if (!pattern_search(pattern, &search) && typings->all.count >= MAX_TYPINGS) {
+    search.random = &(Random){0};
+    for (uint32_t i = 0; i < RANDOM_TYPINGS && typings->all.count == MAX_TYPINGS + i; i++)
+      pattern_search(pattern, &search);
+  }
+  if (typings->all.count)
+    qsort(typings->all.items, typings->all.count, sizeof(Typing), by_cost);
+}
+
+void typings_end(Typings *typings) { arena_free(&typings->arena); }
+
+// ---- Features ----
+
+typedef enum Aspect {
+  ASPECT_ANSWERS,
+  ASPECT_WIDTH,
+  ASPECT_SHAPE,
+  ASPECT_LANES,
+  ASPECT_WIDTHS,
+  ASPECT_SHAPES,
+  ASPECT_ORDER,
+} Aspect;
+
+static void add_feature(Typings *typings, Aspect aspect, uint32_t where, uint64_t what) {
+  vec_push(&typings->arena, &typings->features,
+           hash_combine(hash_combine(hash_combine(1, aspect), where), what));
+}
+
+static uint64_t order_of(uint64_t a, uint64_t b) { return (a <= b) + (a < b); }
+
+// A type is much narrower than another if it cannot count that one's bits.
+static uint64_t width_relation(uint32_t a, uint32_t b) {
+  uint32_t least = MIN(a, b), most = MAX(a, b);
+  return hash_combine(order_of(a, b), least < INT_WORD_BITS && word_mask(least) < most - 1);
+}
+
+static uint64_t shape_of(Type type) { return type_is_vector(type) * 2U + type_has_pointers(type); }
+
+static bool is_usual_width(uint32_t width) {
+  return width <= STAND_IN_BITS || !(width & (width - 1));
+}
+
+static void add_class_features(Typings *typings, uint32_t class, Type type) {
+  if (type.bits <= typings->breadth.widest && is_usual_width(type.bits))
+    add_feature(typings, ASPECT_WIDTH, class, type.bits);
+  add_feature(typings, ASPECT_SHAPE, class, hash_combine(shape_of(type), type.bits >= 2));
+  if (typings->moves_lanes)
+    add_feature(typings, ASPECT_LANES, class, type.lanes);
+}
+
+static void add_pair_features(Typings *typings, uint32_t pair, Type a, Type b) {
+  uint32_t least = MIN(a.bits, b.bits), most = MAX(a.bits, b.bits);
+  add_feature(typings, ASPECT_WIDTHS, pair, width_relation(a.bits, b.bits));
+  if (least >= ROOMY_BITS && most <= typings->breadth.widest && is_usual_width(most))
+    add_feature(typings, ASPECT_WIDTHS, pair, hash_combine(order_of(a.bits, b.bits) + 1, most));
+  uint64_t shapes = hash_combine(type_is_vector(a) + 1, type_is_vector(b));
+  if (typings->moves_lanes)
+    shapes =
+        hash_combine(hash_combine(shapes, order_of(a.lanes, b.lanes)), order_of(a.bits, b.bits));
+  add_feature(typings, ASPECT_SHAPES, pair, shapes);
+}
+
+static void list_features(Typings *typings, const Typing *typing) {
+  uint32_t count = typings->pattern->class_count;
+  uint64_t order = 1;
+  typings->features.count = 0;
+  add_feature(typings, ASPECT_ANSWERS, 0, typing->answers);
+  for (uint32_t i = 0; i < count; i++) {
+    add_class_features(typings, i, typing->types[i]);
+    for (uint32_t k = 0; k < i; k++) {
+      add_pair_features(typings, i * RULE_MAX_VARIABLES + k, typing->types[i], typing->types[k]);
+      order = hash_combine(order, order_of(typing->types[i].bits, typing->types[k].bits));
+    }
+  }
+  if (count <= MAX_ORDERED_CLASSES)
+    add_feature(typings, ASPECT_ORDER, 0, order);
+}
+
+const Type *typings_next(Typings *typings) {
+  while (typings->next < typings->all.count) {
+    const Typing *typing = &typings->all.items[typings->next++];
+    list_features(typings, typing);
+    vec_each (feature, &typings->features) {
+      const MapValue *spent = map_find_number(&typings->credit, *feature);
+      if (!spent || spent->number < FULL_CREDIT)
+        return typing->types;
+    }
+  }
+  return NULL;
+}
+
+static void spend(Typings *typings, uint32_t amount) {
+  vec_each (feature, &typings->features)
+    map_slot_number(&typings->arena, &typings->credit, *feature)->number += amount;
+}
+
+void typings_note_match(Typings *typings) { spend(typings, FULL_CREDIT); }
+
+void typings_note_miss(Typings *typings, bool was_costly) {
+  spend(typings, was_costly ? COSTLY_MISS : 1);
+}

@@ -1,0 +1,238 @@
+#include "combiner/prove/witness.h"
+
+#include "combiner/builder.h"
+#include "combiner/commit.h"
+#include "combiner/language/builtin.h"
+#include "mirparse/printer.h"
+
+typedef struct Case {
+  Path *path;
+  Model *model;
+  Arena *arena;
+  const char *triple;
+} Case;
+
+static Int value_in(void *context, Term term) {
+  Case *found = context;
+  return model_value(&found->path->domain, found->model, term);
+}
+
+static void settle_term(Case *found, Term *term) { *term = term_from_int(value_in(found, *term)); }
+
+static Lane settled_lane(Case *found, Lane lane) {
+  settle_term(found, &lane.bits);
+  settle_term(found, &lane.poison);
+  return lane;
+}
+
+static void settle_plan(Case *found) {
+  vec_each (step, &found->path->plan.steps) {
+    settle_term(found, &step->flags);
+    vec_each (operand, &step->operands) {
+      if (operand->slot == SLOT_SHUFFLE_MASK)
+        for (uint32_t i = 0; i < operand->datum.list.count; i++)
+          settle_term(found, &operand->datum.list.items[i].term);
+      else if (operand->slot != SLOT_REGISTER)
+        settle_term(found, &operand->datum.term);
+    }
+  }
+}
+
+// ---- Values ----
+
+static void print_value(Case *found, Buf *out, Value value) {
+  Value settled = value_new(&found->path->domain, value.type);
+  for (uint32_t i = 0; i < value_lane_count(value); i++)
+    settled.lanes[i] = settled_lane(found, value.lanes[i]);
+  for (uint32_t i = 0; i < value_lane_count(value); i++) // TEMPORARY
+    buf_format(out, "%s%s", i ? ", " : "",
+               settled.lanes[i].poison.word
+                   ? "poison"
+                   : int_to_hex(found->arena, term_int(settled.lanes[i].bits)));
+}
+
+static void print_given(Case *found, Buf *out) {
+  Path *path = found->path;
+  const Function *function = path->sweep.function;
+  vec_each (input, &path->inputs) {
+    buf_format(out, "%s:_(%s) is ", function_reg_name(function, found->arena, *input),
+               type_text(found->arena, function_type(function, *input)));
+    print_value(found, out, path_value(path, *input));
+    buf_char(out, '\n');
+  }
+  vec_each (answer, &path->answers) {
+    if (answer->expr->kind == KIND_TYPE)
+      continue;
+    Int value = value_in(found, answer->datum.term);
+    buf_format(out, "%.*s is ", STR_ARG(answer->expr->text));
+    if (answer->expr->kind == KIND_TRUTH)
+      buf_format(out, "%s\n", int_is_zero(value) ? "false" : "true");
+    else if (answer->expr->kind == KIND_NUMBER)
+      buf_format(out, "%s\n", int_to_decimal(found->arena, value, true));
+    else
+      buf_format(out, "0x%s\n", int_to_hex(found->arena, value));
+  }
+  static const char *const unusual[] = {
+      [TRAIT_BIG_ENDIAN] = "the target is big-endian\n",
+      [TRAIT_SCALAR_TRUTH] = "a scalar comparison gives -1 for true\n",
+      [TRAIT_VECTOR_TRUTH] = "a vector comparison gives 1 for true\n"};
+  for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
+    if (path->traits[trait] > 1)
+      buf_text(out, unusual[trait]);
+}
+
+static void print_results(Case *found, Buf *out, const Claim *claim) {
+  Domain *d = &found->path->domain;
+  if (!int_is_zero(value_in(found, claim->after_undefined))) {
+    buf_text(out, "the new code has undefined behaviour\n");
+    return;
+  }
+  const LanePair *pair = claim->pairs.items;
+  vec_each (reg, &found->path->claimed) {
+    Value before = path_value(found->path, *reg), after = value_new(d, before.type);
+    for (uint32_t i = 0; i < value_lane_count(after); i++)
+      after.lanes[i] = pair++->after;
+    buf_format(out, "%s was ", function_reg_name(found->path->sweep.function, found->arena, *reg));
+    print_value(found, out, before);
+    buf_text(out, " and becomes ");
+    print_value(found, out, after);
+    buf_char(out, '\n');
+  }
+}
+
+// ---- Functions ----
+
+static void name_registers(Path *path) {
+  const Form *form = path->pattern->form;
+  Function *function = path->sweep.function;
+  for (uint32_t i = 0; i < form->variables.count; i++) {
+    const Variable *variable = &form->variables.items[i];
+    if (variable->kind != KIND_VALUE || !variable->name.size ||
+        path->pattern->class_of[i] == NO_VARIABLE)
+      continue;
+    Str name = str_drop(variable->name, 1);
+    const Datum *datum = &path->matched[i];
+    if (char_is_digit(*name.data))
+      name = str_format(&function->arena, "v%.*s", STR_ARG(name));
+    if (!variable->is_list)
+      function_vreg(function, datum->value.reg)->name = name;
+    for (uint32_t k = 0; variable->is_list && k < datum->list.count; k++)
+      function_vreg(function, datum->list.items[k].value.reg)->name =
+          str_format(&function->arena, "%.*s.%u", STR_ARG(name), k);
+  }
+}
+
+static void add_return(Path *path) {
+  Function *function = path->sweep.function;
+  uint32_t opcode = G_TRAP;
+  target_find_opcode(function->target, STR("RET_ReallyLR"), &opcode);
+  Instr *instr = instr_new(function, opcode, NULL, 0);
+  vec_each (reg, &path->claimed)
+    instr_add_operand(function, instr,
+                      (Operand){.kind = OPERAND_REG, .state = REG_IMPLICIT, .reg = *reg});
+  block_insert(function->first, NULL, instr);
+}
+
+static Reg build_lane(Builder *builder, Destination to, Type type, Lane lane) {
+  if (!term_is_true(lane.poison))
+    return build_int(builder, to, term_int(lane.bits));
+  Destination number = into_new(type_scalar(type.bits));
+  Reg zero = build_i64(builder, number, 0), one = build_i64(builder, number, 1);
+  if (!type_has_pointers(type))
+    return build_binary(builder, G_SUB, to, zero, one, FLAG_NUW);
+  return build_cast(builder, to, build_binary(builder, G_SUB, number, zero, one, FLAG_NUW));
+}
+
+static bool asks_about_values(const Path *path) {
+  vec_each (answer, &path->answers)
+    if (answer->expr->builtin->promise != PROMISE_NOTHING)
+      return true;
+  return false;
+}
+
+// The inputs are constants, hidden from a combiner unless the rule needs to know about them.
+static void define_inputs(Case *found, Function *function) {
+  Sweep sweep;
+  sweep_begin(&sweep, function, &(SweepOptions){.without_reuse = true});
+  Builder builder = builder_before(&sweep, function->first->first, BUILD_PRIVATE);
+  bool hides = !asks_about_values(found->path);
+  vec_each (input, &found->path->inputs) {
+    Value value = path_value(found->path, *input);
+    Destination to = hides ? into_new(value.type) : into_reg(*input);
+    Type element = type_element(value.type);
+    Reg *lanes = arena_array(&sweep.scratch, Reg, value_lane_count(value));
+    for (uint32_t i = 0; i < value_lane_count(value); i++)
+      lanes[i] = build_lane(&builder, type_is_vector(value.type) ? into_new(element) : to, element,
+                            settled_lane(found, value.lanes[i]));
+    Reg whole = type_is_vector(value.type) ? build_from_regs(&builder, G_BUILD_VECTOR, to, lanes,
+                                                             value_lane_count(value), 0)
+                                           : lanes[0];
+    if (hides)
+      build_unary(&builder, G_CONSTANT_FOLD_BARRIER, into_reg(*input), whole, 0);
+  }
+  sweep_end(&sweep);
+}
+
+static bool is_unused(const Function *function, const Instr *instr) {
+  for (uint32_t i = 0; i < instr_def_count(instr); i++)
+    if (function_use_count(function, instr_reg(instr, i)))
+      return false;
+  return instr_def_count(instr);
+}
+
+static Str listing(Case *found, Function *function) {
+  for (Instr *instr = function->first->last, *previous; instr; instr = previous) {
+    previous = instr->previous;
+    if (is_unused(function, instr) && found->path->claimed.count)
+      instr_erase(instr);
+  }
+  Buf out = {0};
+  each_instr (instr, function->first) {
+    mir_print_instr(&out, function, instr, PRINT_PLAIN);
+    buf_char(&out, '\n');
+  }
+  return buf_finish(&out, found->arena);
+}
+
+static Str file_of(Case *found, Function *function, const Witness *witness) {
+  define_inputs(found, function);
+  Buf out = {0};
+  buf_format(&out, "# Rule %.*s: %s.\n", STR_ARG(function->name), witness->fault);
+  for (Str rest = witness->values; rest.size;) {
+    Str line = str_cut(&rest, '\n');
+    buf_format(&out, "#   %.*s\n", STR_ARG(line));
+  }
+  buf_format(&out, "# RUN: mirlab run -mtriple=%s %%s\n", found->triple);
+  mir_print_function(&out, function, &(PrintOptions){.simplify = true});
+  return buf_finish(&out, found->arena);
+}
+
+Witness witness_make(Path *path, Model *model, const Claim *claim, const char *fault,
+                     Arena *arena) {
+  Case found = {path, model, arena, path->traits[TRAIT_BIG_ENDIAN] > 1 ? "aarch64_be" : "aarch64"};
+  Witness witness = {.fault = str_copy(arena, str_from(fault)).data};
+  Function *function = path->sweep.function;
+  Instr *root = instance_root(&path->instance);
+  name_registers(path);
+  Buf values = {0};
+  print_given(&found, &values);
+  if (claim)
+    print_results(&found, &values, claim);
+  witness.values = buf_finish(&values, arena);
+
+  instance_settle(&path->instance, value_in, &found);
+  if (!path->claimed.count)
+    vec_push(path->domain.arena, &path->claimed, instr_reg(root, 0));
+  add_return(path);
+  Function *before = function_clone(function);
+  witness.before = listing(&found, before);
+  witness.file = file_of(&found, before, &witness);
+  function_free(before);
+  if (claim) {
+    settle_plan(&found);
+    plan_commit(&path->sweep, &path->plan, root);
+    witness.after = listing(&found, function);
+    witness.wrong_file = file_of(&found, function, &witness);
+  }
+  return witness;
+}
