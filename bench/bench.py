@@ -1,7 +1,7 @@
 """Times each command of mirlab beside its peer in LLVM 22, and prints a Markdown table.
 
-A time is the median wall time of hyperfine's runs; memory is the peak resident size. For a generated
-shape, growth is the cost of the full size over that of a tenth of it.
+A time is the median wall time of hyperfine's runs; memory is the peak resident size. For a
+generated shape, growth is the cost of the full size over that of a tenth of it.
 """
 
 import argparse
