@@ -39,7 +39,18 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
 
-$(BUILD)/libmirlab.a: $(LIBRARY_OBJECTS)
+$(BUILD)/unoutlined.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) qcsT $@ $^
+
+$(BUILD)/outliner: $(BUILD)/obj/scripts/outliner.o $(BUILD)/unoutlined.a
+	@$(LINK) $^ $(LDLIBS) -o $@
+
+$(BUILD)/outlines.o: $(BUILD)/outliner
+	$< >$(BUILD)/outlines.c
+	$(COMPILE) -c $(BUILD)/outlines.c -o $@
+
+$(BUILD)/libmirlab.a: $(LIBRARY_OBJECTS) $(BUILD)/outlines.o
 	@rm -f $@
 	@$(AR) qcs $@ $^
 

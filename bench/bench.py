@@ -107,7 +107,7 @@ def suite_job(mirlab: Path, tests: Sequence[Path], folder: Path) -> Job:
         copy = Path(shutil.copy(test, suite / f"{number}-{test.name}"))
         if re.search(r"RUN:.*\bmirlab\b", copy.read_text()) or any(
                 subprocess.run([mirlab, "test", copy, *llc], capture_output=True).returncode
-                for llc in ([], ["--llc", "llc-22"])):
+                for llc in ((), ("--llc", "llc-22"))):
             copy.unlink()
     count = len(list(suite.iterdir()))
     saved(suite / "lit.cfg",

@@ -50,5 +50,6 @@ const Command combine_command = {
                                 {0}},
     .min_operands = 1,
     .max_operands = 1,
+    .only_runs_rules = true,
     .run = run,
 };

@@ -32,6 +32,7 @@ typedef struct Command {
   Status (*run)(Invocation *call);
   // Instead of `run`, for a stand-in for one of LLVM's tools, which reads its own arguments.
   int (*run_tool)(Invocation *call, int argc, char **argv);
+  bool only_runs_rules;  // it never looks into their forms, so those can be parsed when needed
   const char *tool_name; // a link of this name calls the command
 } Command;
 

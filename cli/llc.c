@@ -188,6 +188,7 @@ const Command llc_command = {
     .operands = "-run-pass=NAME FILE",
     .summary = "run a pass on a .mir file, as LLVM's llc does",
     .example = "mirlab llc -mtriple=aarch64 -run-pass=aarch64-prelegalizer-combiner test.mir -o -",
+    .only_runs_rules = true,
     .run_tool = llc_main,
     .tool_name = "llc",
 };

@@ -28,6 +28,10 @@ static bool read_file(Invocation *call, const char *path, ChosenRules *rules) {
 }
 
 static bool read_files(Invocation *call, Arguments files, ChosenRules *rules) {
+  bool is_measured = (call->host && call->host->coverage) || option_given(call, "--coverage") ||
+                     option_given(call, "--mutate");
+  if (call->command->only_runs_rules && !is_measured)
+    rules_defer_forms(&rules->set);
   if (!rules_read_built_in(&rules->set, &call->diags))
     return false;
   for (uint32_t i = 0; call->host && i < call->host->tools->rule_files.count; i++)
@@ -41,7 +45,7 @@ static bool read_files(Invocation *call, Arguments files, ChosenRules *rules) {
 
 bool chosen_rules_read(Invocation *call, Arguments files, ChosenRules *rules) {
   const Host *host = call->host;
-  *rules = (ChosenRules){.is_borrowed = host && !files.count};
+  *rules = (ChosenRules){.is_borrowed = host && !files.count && call->command->only_runs_rules};
   if (!rules->is_borrowed && !read_files(call, files, rules))
     return false;
   if (host && host->coverage) {

@@ -184,5 +184,6 @@ const Command test_command = {
         },
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
+    .only_runs_rules = true,
     .run = run,
 };

@@ -62,9 +62,9 @@ static bool try_native(Run *run, Sweep *sweep, const Rule *rule, Instr *root) {
 }
 
 static bool try_candidate(Run *run, Sweep *sweep, const Candidate *candidate, Instr *root) {
-  if (!candidate->form)
+  if (candidate->rule->native)
     return try_native(run, sweep, candidate->rule, root);
-  PlanOutcome outcome = match_form(run->match, candidate->form, root);
+  PlanOutcome outcome = match_form(run->match, rule_form(candidate->rule, candidate->form), root);
   if (outcome == PLAN_FAULTY)
     report_fault(run, sweep, candidate->rule, root);
   if (outcome != PLAN_READY)

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "base/suggest.h"
+#include "combiner/outline.h"
 #include "combiner/pass_file.h"
 
 typedef struct Expander {
@@ -130,10 +131,11 @@ static void add_candidates(Pass *pass, const Rule *rule, uint32_t opcode) {
     if (candidate->rule == rule)
       return;
   if (rule->native)
-    vec_push(&pass->arena, candidates, (Candidate){rule, NULL, signatures_of_anything()});
-  vec_each (form, &rule->forms)
-    if (form_has_root(*form, opcode))
-      vec_push(&pass->arena, candidates, (Candidate){rule, *form, form_signatures(*form)});
+    vec_push(&pass->arena, candidates, (Candidate){rule, 0, signatures_of_anything()});
+  Openings openings = rule_openings(&pass->arena, rule);
+  vec_each (opening, &openings)
+    if (opening->opcode == opcode)
+      vec_push(&pass->arena, candidates, (Candidate){rule, opening->form, opening->signatures});
 }
 
 static void add_all_candidates(Pass *pass, uint32_t first, uint32_t end) {

@@ -12,7 +12,7 @@ typedef VEC(Str) Names;
 
 typedef struct Candidate {
   const Rule *rule;
-  const Form *form; // NULL for a rule in C
+  uint32_t form; // unless the rule is in C
   Signatures signatures;
 } Candidate;
 
@@ -30,7 +30,7 @@ typedef struct Pass {
   Rules rules; // all that it has; the first `numbered_count` stand at LLVM's numbers
   uint32_t numbered_count;
   const Rule *afterwards; // in C, and called on each block once the sweep is over; or NULL
-  RuleState *states; // by Rule.number
+  RuleState *states;      // by Rule.number
   Candidates by_opcode[OPCODE_TARGET_FIRST];
 } Pass;
 

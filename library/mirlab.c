@@ -78,6 +78,7 @@ MirlabResult mirlab_combiner_new(const char *pass, const MirlabText *rules,
   Diags diags = {0};
   if (rules)
     source_from_text(&made->source, rules->name, str_from(rules->text));
+  rules_defer_forms(&made->set);
   if (rules_read_built_in(&made->set, &diags) &&
       (!rules || rules_read(&made->set, &made->source, false, &diags)))
     made->pass = pass_new(&made->set, str_from(pass ? pass : DEFAULT_PASS), NULL, &diags);

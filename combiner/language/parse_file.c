@@ -8,7 +8,7 @@ static bool at_item(const Parser *parser) {
          parser_at_kind(parser, TOKEN_END);
 }
 
-static void add_root(Parser *parser, Rule *rule, uint32_t opcode) {
+void parser_add_root(Parser *parser, Rule *rule, uint32_t opcode) {
   vec_each (root, &rule->roots)
     if (*root == opcode)
       return;
@@ -62,7 +62,7 @@ static void parse_form(Parser *parser, Rule *rule) {
       arena_copy(parser->arena, parser->variables, form->variables.count * sizeof(Variable));
   const Expr *opcode = form_root(form)->opcode;
   for (uint32_t i = 0; i < opcode_choice_count(parser->form, opcode); i++)
-    add_root(parser, rule, opcode_choice(parser->form, opcode, i));
+    parser_add_root(parser, rule, opcode_choice(parser->form, opcode, i));
   vec_push(parser->arena, &rule->forms, form);
 }
 
@@ -78,6 +78,13 @@ static void parse_form_variants(Parser *parser, Rule *rule) {
   } while (++reading->present < 1U << reading->optional_count);
 }
 
+// forms = form { "or" form }
+void parse_forms(Parser *parser, Rule *rule) {
+  do
+    parse_form_variants(parser, rule);
+  while (parser_accept(parser, "or"));
+}
+
 // native = "native" OPCODE { OPCODE }
 static void parse_native(Parser *parser, Rule *rule) {
   if (!(rule->native = native_find(rule->name)))
@@ -86,7 +93,7 @@ static void parse_native(Parser *parser, Rule *rule) {
     const Expr *opcode = parse_opcode_literal(parser);
     if (!opcode)
       parser_fail_expecting(parser, "an opcode");
-    add_root(parser, rule, opcode->opcode);
+    parser_add_root(parser, rule, opcode->opcode);
   } while (!parser_at_line_end(parser));
   parser_expect_line_end(parser);
 }
@@ -118,8 +125,9 @@ static void check_name_is_free(Parser *parser, Str name, const Rule *replaceable
   longjmp(parser->on_error, 1);
 }
 
-// body = native | form { "or" form }
-static void parse_rule_body(Parser *parser, const char *start, Str name, bool is_built_in) {
+// body = native | forms
+static void parse_rule_body(Parser *parser, const char *start, Str name) {
+  bool is_built_in = parser->is_built_in;
   MapValue *slot = map_slot(parser->arena, &parser->set->rule_by_name, name);
   Rule *rule = slot->pointer;
   check_name_is_free(parser, name, rule && rule->is_built_in && !is_built_in ? rule : NULL);
@@ -133,18 +141,17 @@ static void parse_rule_body(Parser *parser, const char *start, Str name, bool is
                  .source = parser->source,
                  .is_built_in = is_built_in,
                  .number = rule->source ? rule->number : parser->set->rules.count - 1};
-  if (parser_accept(parser, "native")) {
+  if (parser_accept(parser, "native"))
     parse_native(parser, rule);
-  } else {
-    do
-      parse_form_variants(parser, rule);
-    while (parser_accept(parser, "or"));
-  }
+  else if (is_built_in && parser->set->late_reader)
+    parser_defer_forms(parser, rule, start);
+  else
+    parse_forms(parser, rule);
   rule->text = parser_text_since(parser, start);
 }
 
 // rule = "rule" name { [","] name } body
-static void parse_rule(Parser *parser, bool is_built_in) {
+static void parse_rule(Parser *parser) {
   const char *start = parser_take(parser).data;
   VEC(Str) names = {0};
   do
@@ -155,7 +162,7 @@ static void parse_rule(Parser *parser, bool is_built_in) {
   for (uint32_t i = 0; i < names.count; i++) {
     parser->lexer = body;
     parser->reading = (Reading){.name_index = i, .name_count = names.count};
-    parse_rule_body(parser, start, names.items[i], is_built_in);
+    parse_rule_body(parser, start, names.items[i]);
   }
 }
 
@@ -179,6 +186,7 @@ static void parse_definition(Parser *parser) {
   Definition *definition = arena_new(parser->arena, Definition);
   definition->number = parser->set->definition_count++;
   definition->source = parser->source;
+  definition->is_built_in = parser->is_built_in;
   if (!char_is_lower(*parser_position(parser)))
     parser_fail_expecting(parser, "a lower-case name");
   Str name = parser_take(parser);
@@ -195,7 +203,14 @@ static void parse_definition(Parser *parser) {
   while (!parser_at_line_end(parser))
     parser_take(parser);
   parser_expect_line_end(parser);
-  map_slot(parser->arena, &parser->set->definition_by_name, name)->constant = definition;
+  RuleSet *set = parser->set;
+  MapValue *slot =
+      map_slot(parser->arena,
+               parser->is_built_in ? &set->built_in_definitions : &set->users_definitions, name);
+  // A deferred rule sees all the built-in definitions, so none may hide another name.
+  if (parser->is_built_in && (slot->constant || map_find(&set->builtin_by_name, name)))
+    parser_fail(parser, name.data, "'%.*s' is already defined", STR_ARG(name));
+  slot->constant = definition;
 }
 
 // version = "format" NUMBER
@@ -209,12 +224,12 @@ static void parse_version(Parser *parser) {
 }
 
 // file = [version] { rule | group | definition }
-static void parse_file(Parser *parser, bool is_built_in) {
+static void parse_file(Parser *parser) {
   if (parser_accept(parser, "format"))
     parse_version(parser);
   while (!parser_at_kind(parser, TOKEN_END)) {
     if (parser_at(parser, "rule"))
-      parse_rule(parser, is_built_in);
+      parse_rule(parser);
     else if (parser_accept(parser, "group"))
       parse_group(parser);
     else if (parser_accept(parser, "define"))
@@ -235,12 +250,13 @@ bool rules_read(RuleSet *set, const Source *source, bool is_built_in, Diags *dia
     index_builtins(set);
   Parser parser = {.lexer = lexer_start(source->text),
                    .set = set,
+                   .is_built_in = is_built_in,
                    .arena = &set->arena,
                    .source = source,
                    .diags = diags};
   if (setjmp(parser.on_error))
     return false;
-  parse_file(&parser, is_built_in);
+  parse_file(&parser);
   return true;
 }
 
@@ -255,6 +271,7 @@ const Group *rules_find_group(const RuleSet *set, Str name) {
 }
 
 void rules_free(RuleSet *set) {
+  late_reader_free(set->late_reader);
   arena_free(&set->arena);
   *set = (RuleSet){0};
 }

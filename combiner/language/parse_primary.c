@@ -318,8 +318,10 @@ static _Noreturn void fail_unknown_word(Parser *parser, Str word) {
 
 static const Expr *parse_word(Parser *parser) {
   Str word = parser_take(parser);
-  const MapValue *found = map_find(&parser->set->definition_by_name, word);
-  if (found)
+  bool is_built_in =
+      parser->expansion ? parser->expansion->definition->is_built_in : parser->is_built_in;
+  const MapValue *found = is_built_in ? NULL : map_find(&parser->set->users_definitions, word);
+  if (found || (found = map_find(&parser->set->built_in_definitions, word)))
     return expand(parser, word, found->constant);
   if ((found = map_find(&parser->set->builtin_by_name, word)))
     return parse_call(parser, word, found->constant);

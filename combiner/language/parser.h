@@ -12,6 +12,7 @@ struct Definition {
   uint32_t number; // it may use only those with a lower one
   VEC(Str) parameters;
   const Source *source;
+  bool is_built_in;
   Lexer body;
 };
 
@@ -43,6 +44,7 @@ typedef struct Reading {
 typedef struct Parser {
   Lexer lexer;
   RuleSet *set;
+  bool is_built_in;
   Arena *arena;
   const Source *source;
   Diags *diags;
@@ -94,6 +96,14 @@ bool parser_at_capital_name(const Parser *parser);
 uint8_t parser_find_variable(const Parser *parser, Str name);
 uint8_t parser_add_variable(Parser *parser, Str name, Kind kind, bool is_list);
 const char *kind_description(Kind kind);
+
+// ---- parse_file.c, deferred.c ----
+
+void parse_forms(Parser *parser, Rule *rule);
+// Skips the forms of the rule that begins at `start`, and takes its roots from its outline.
+void parser_defer_forms(Parser *parser, Rule *rule, const char *start);
+void late_reader_free(LateReader *reader);
+void parser_add_root(Parser *parser, Rule *rule, uint32_t opcode);
 
 // ---- parse_expression.c, parse_primary.c ----
 

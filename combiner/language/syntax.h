@@ -191,6 +191,8 @@ typedef struct Form {
 } Form;
 
 typedef struct Native Native;
+typedef struct DeferredForms DeferredForms;
+typedef struct LateReader LateReader;
 
 struct Rule {
   Str name;
@@ -198,9 +200,10 @@ struct Rule {
   const Source *source;
   uint32_t number; // its place in RuleSet.rules
   bool is_built_in;
-  VEC(Form *) forms;    // tried in order
-  const Native *native; // instead of forms, for a rule that is written in C
-  VEC(uint32_t) roots;  // the opcodes that it is tried on
+  VEC(Form *) forms;       // tried in order
+  const Native *native;    // instead of forms, for a rule that is written in C
+  VEC(uint32_t) roots;     // the opcodes that it is tried on
+  DeferredForms *deferred; // if set, `forms` is reached only through rule_form
 };
 
 typedef struct Group {
@@ -216,8 +219,10 @@ typedef struct RuleSet {
   Arena arena;
   VEC(Rule *) rules; // in the order read
   VEC(Group *) groups;
-  Map rule_by_name, group_by_name, definition_by_name;
+  Map rule_by_name, group_by_name;
+  Map built_in_definitions, users_definitions; // the former never see the latter
   Map builtin_by_name;
+  LateReader *late_reader; // if set, the forms of built-in rules are deferred
   uint32_t built_in_count; // the first of `rules`, even where a user has replaced one
   uint32_t definition_count;
 } RuleSet;
@@ -225,6 +230,10 @@ typedef struct RuleSet {
 // Adds a file's rules. A rule of a user's file takes the place of a built-in one of the same name.
 // The source must outlive the set. False after reporting the first error.
 bool rules_read(RuleSet *set, const Source *source, bool is_built_in, Diags *diags);
+// Call it on an empty set that is only to be run by passes: see combiner/outline.h.
+void rules_defer_forms(RuleSet *set);
+// Parses the rule's forms first if they were deferred. Any thread may call it.
+const Form *rule_form(const Rule *rule, uint32_t index);
 const Rule *rules_find(const RuleSet *set, Str name);        // or NULL
 const Group *rules_find_group(const RuleSet *set, Str name); // or NULL
 void rules_free(RuleSet *set);

@@ -1,0 +1,16 @@
+#include "combiner/outline.h"
+
+Openings rule_openings(Arena *arena, const Rule *rule) {
+  if (rule->deferred) {
+    const RuleOutline *outline = &built_in_outlines[rule->number];
+    return (Openings){(Opening *)built_in_openings + outline->first_opening, outline->opening_count,
+                      0};
+  }
+  Openings openings = {0};
+  for (uint32_t form = 0; form < rule->forms.count; form++)
+    vec_each (root, &rule->roots)
+      if (form_has_root(rule->forms.items[form], *root))
+        vec_push(arena, &openings,
+                 (Opening){*root, form, form_signatures(rule->forms.items[form])});
+  return openings;
+}

@@ -1,0 +1,26 @@
+// Parsing all the built-in rules would take several times as long as a small job. So the build
+// parses them once (scripts/outliner.c) and keeps what a pass needs to choose among them; a rule's
+// forms are then parsed when it first gets past its signatures.
+#pragma once
+
+#include "combiner/signature.h"
+
+// One form, on one of its root's opcodes.
+typedef struct Opening {
+  uint16_t opcode, form;
+  Signatures signatures;
+} Opening;
+
+typedef VEC(Opening) Openings;
+
+typedef struct RuleOutline {
+  uint32_t text_size;
+  uint32_t first_opening, opening_count;
+} RuleOutline;
+
+// The first is by Rule.number.
+extern const RuleOutline built_in_outlines[];
+extern const Opening built_in_openings[];
+
+// In the order of the forms. None for a rule in C.
+Openings rule_openings(Arena *arena, const Rule *rule);
