@@ -63,7 +63,8 @@ bool block_has_successor(const Block *block, const Block *successor) {
 
 bool block_can_fall_through(const Block *block) {
   const Instr *last = block->last;
-  while (last && instr_is_debug(last))
+  while (last && !last->bundled_with_previous &&
+         (instr_is_debug(last) || last->opcode == OP_PSEUDO_PROBE))
     last = last->previous;
   for (; last; last = last->bundled_with_previous ? last->previous : NULL)
     if (instr_has_property(last, DESC_BARRIER))
@@ -76,4 +77,22 @@ Block *instr_block_operand(const Instr *instr) {
     if (operand->kind == OPERAND_BLOCK)
       return operand->block;
   return NULL;
+}
+
+void normalize_probabilities(Successor *successors, uint32_t count) {
+  uint64_t sum = 0, unknown = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    bool is_known = successors[i].probability != PROBABILITY_UNKNOWN;
+    sum += is_known ? successors[i].probability : 0;
+    unknown += !is_known;
+  }
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t *probability = &successors[i].probability;
+    if (*probability == PROBABILITY_UNKNOWN)
+      *probability = sum < PROBABILITY_ONE ? (uint32_t)((PROBABILITY_ONE - sum) / unknown) : 0;
+    if (unknown && sum <= PROBABILITY_ONE)
+      continue;
+    *probability = (uint32_t)(sum ? ((uint64_t)*probability * PROBABILITY_ONE + sum / 2) / sum
+                                  : ((uint64_t)PROBABILITY_ONE + count / 2) / count);
+  }
 }

@@ -23,12 +23,14 @@ bool block_has_successor(const Block *block, const Block *successor);
 bool block_can_fall_through(const Block *block);
 // The first block among the operands, or NULL.
 Block *instr_block_operand(const Instr *instr);
+// Scales the probabilities so that they add up to about PROBABILITY_ONE, as LLVM rounds them.
+void normalize_probabilities(Successor *successors, uint32_t count);
 
 // Moves `position` and what follows it (nothing, if it is NULL) to a new block, which the rest
 // falls into, and returns that. An edge stays with the half that takes it, or with both: the first
 // keeps the targets of its INLINEASM_BR and the landing pad of its call.
-// Fails before a phi, inside a bundle or the terminators, and where a value or physical register
-// could not cross the new edge.
+// Fails before a phi, inside a bundle or the terminators, and where a value, a physical register
+// or a call frame could not cross an edge.
 Block *cfg_split_block(Block *block, Instr *position);
 
 // Removes the edge, its phi entries, and the branch that took it; a conditional branch that is left

@@ -15,18 +15,6 @@ static uint32_t phi_entry(const Instr *phi, const Block *from) {
   return 0;
 }
 
-static void normalize_probabilities(Block *block) {
-  uint64_t sum = 0;
-  vec_each (edge, &block->successors) {
-    if (edge->probability == PROBABILITY_UNKNOWN)
-      return;
-    sum += edge->probability;
-  }
-  vec_each (edge, &block->successors)
-    edge->probability = sum ? (uint32_t)((edge->probability * (uint64_t)PROBABILITY_ONE) / sum)
-                            : PROBABILITY_ONE / block->successors.count;
-}
-
 static void unlink_edge(Block *block, Block *successor) {
   for (uint32_t i = block->successors.count; i-- > 0;)
     if (block->successors.items[i].block == successor)
@@ -38,7 +26,7 @@ static void unlink_edge(Block *block, Block *successor) {
 
 void cfg_forget_edge(Block *block, Block *successor) {
   unlink_edge(block, successor);
-  normalize_probabilities(block);
+  normalize_probabilities(block->successors.items, block->successors.count);
   each_phi (phi, successor) {
     for (uint32_t entry; (entry = phi_entry(phi, block));) {
       instr_remove_operand(phi, entry + 1);
@@ -222,6 +210,15 @@ static bool phi_values_precede(const Block *block, const Instr *position, const 
   return true;
 }
 
+// Whether a call frame is open before `position` and not at the block's end, or the reverse.
+static bool changes_call_frame(const Target *target, const Instr *position) {
+  int balance = 0;
+  for (; position; position = position->next)
+    balance += (position->opcode == target_call_frame_setup(target)) -
+               (position->opcode == target_call_frame_destroy(target));
+  return balance != 0;
+}
+
 static bool can_split(const Block *block, const Instr *position, const Regs *live) {
   const Function *function = block->function;
   if (position && (instr_is_phi(position) || position->bundled_with_previous))
@@ -233,7 +230,8 @@ static bool can_split(const Block *block, const Instr *position, const Regs *liv
       return false;
   vec_each (edge, &block->successors)
     if (first_half_takes(block, position, edge->block) &&
-        !phi_values_precede(block, position, edge->block))
+        (!phi_values_precede(block, position, edge->block) ||
+         changes_call_frame(function->target, position)))
       return false;
   return true;
 }
@@ -277,7 +275,7 @@ static Block *split(Arena *scratch, Block *block, Instr *position) {
   block->successors.count = kept;
   block_add_successor(block, second, PROBABILITY_ONE);
   if (kept)
-    normalize_probabilities(second);
+    normalize_probabilities(second->successors.items, second->successors.count);
   return second;
 }
 
@@ -387,10 +385,22 @@ bool cfg_remove_edge(Block *block, Block *successor) {
 
 // ---- Merging and erasing blocks ----
 
+// Only a table that no branch uses any more can name a block that is about to go.
+static void drop_table_entries(Function *function, const Block *erased, const CfgWalk *walk) {
+  vec_each (table, &function->jump_tables) {
+    uint32_t kept = 0;
+    vec_each (entry, table)
+      if (*entry != erased && (!walk || walk->place[(*entry)->number]))
+        table->items[kept++] = *entry;
+    table->count = kept;
+  }
+}
+
 static bool can_merge(const Block *block, const Block *second) {
   if (second == block || second == block->function->first || second->predecessors.count != 1 ||
       second->is_landing_pad || second->is_funclet_entry || second->is_inline_asm_target ||
-      second->has_address_taken || second->ir_address_taken.size)
+      second->has_address_taken || second->ir_address_taken.size || second->save_point ||
+      second->restore_point)
     return false;
   return ends_in_plain_branches(block) &&
          !any_names_block(block->first, block_first_terminator(block), second);
@@ -417,6 +427,7 @@ bool cfg_merge_blocks(Block *block) {
   vec_each (edge, &second->successors)
     move_edge(second, block, *edge);
   second->successors.count = 0;
+  drop_table_entries(block->function, second, NULL);
   function_erase_block(block->function, second);
   if (fallen_into && fallen_into != block->next)
     append_jump(block, fallen_into);
@@ -427,10 +438,7 @@ bool cfg_remove_unreachable(Function *function) {
   Arena scratch = {0};
   CfgWalk walk = cfg_walk(&scratch, function);
   bool removed = false;
-  vec_each (table, &function->jump_tables)
-    for (uint32_t i = table->count; i-- > 0;)
-      if (!walk.place[table->items[i]->number])
-        vec_remove(table, i);
+  drop_table_entries(function, NULL, &walk);
   for (Block *block = function->first, *next; block; block = next) {
     next = block->next;
     if (walk.place[block->number])

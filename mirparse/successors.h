@@ -2,11 +2,8 @@
 // supplies these, and the printer may leave them out.
 #pragma once
 
-#include "mir/function.h"
+#include "mir/cfg.h"
 
 // Appends the blocks that its instructions name, each once, and then the next block if it can fall
 // through. `marks` has an entry for each block number; it is zero before and after.
 void guess_successors(const Block *block, Arena *arena, bool *marks, Blocks *guessed);
-
-// Scales the probabilities so that they add up to about PROBABILITY_ONE, as LLVM rounds them.
-void normalize_probabilities(Successor *successors, uint32_t count);

@@ -101,7 +101,8 @@ static bool explain_type_fault(Verifier *v, const Binding *binding, TypeFault br
 static bool bind_type(Verifier *v, Binding *binding, uint32_t index, const Slot *slot) {
   Type type = type_at(v, index), *bound = &binding->types[slot->type_index];
   if (!type_is_valid(type))
-    return !reads_undefined(v, index) && operand_fault(v, index, STRICT_ONLY,
+    return !reads_undefined(v, index) &&
+           operand_fault(v, index, STRICT_ONLY,
                          "{op} needs a virtual register with a type, but {.} has none");
   if (!type_is_valid(*bound) ||
       (bound->kind == TYPE_SCALAR && type_equal(type, *bound) && type.kind != TYPE_SCALAR)) {

@@ -52,7 +52,8 @@ static void check_riscv_immediates(Verifier *v) {
     if (desc->kind != DESC_OPERAND_TARGET || desc->reg_class != REG_CLASS_NONE ||
         !operand_is(v, i, OPERAND_REG))
       continue;
-    instr_fault(v, "Expected a non-register operand.", "operand %u of {op} cannot be a register", i);
+    instr_fault(v, "Expected a non-register operand.", "operand %u of {op} cannot be a register",
+                i);
     return;
   }
 }
