@@ -72,12 +72,12 @@ Term graph_node(Domain *d, const Node *content) {
   return term_of_node(node);
 }
 
-static Term new_variable(Domain *d, uint32_t width, unsigned holds) {
+Term graph_variable(Domain *d, uint32_t width, unsigned holds) {
   Node content = {.op = TERM_VARIABLE, .width = width, .detail = d->choice_count};
   return term_of_node(add_node(d, &content, holds | HOLDS_VARIABLE));
 }
 
-Term term_variable(Domain *d, uint32_t width) { return new_variable(d, width, 0); }
+Term term_variable(Domain *d, uint32_t width) { return graph_variable(d, width, 0); }
 
 static Term choose(Domain *d, uint32_t width, unsigned holds) {
   d->choice_count++;
@@ -85,7 +85,7 @@ static Term choose(Domain *d, uint32_t width, unsigned holds) {
     return partial_unknown(d, width);
   if (d->mode == CHOOSE_FIXED)
     return term_from_int(int_splat(d->arena, width, int_small(INT_WORD_BITS, d->fill)));
-  Term choice = new_variable(d, width, holds | HOLDS_CHOICE | (d->is_before ? HOLDS_BEFORE : 0));
+  Term choice = graph_variable(d, width, holds | HOLDS_CHOICE | (d->is_before ? HOLDS_BEFORE : 0));
   vec_push(d->arena, &d->graph->choices, choice);
   return choice;
 }
@@ -97,7 +97,7 @@ Term term_doubt(Domain *d, uint32_t width) {
   if (d->mode == CHOOSE_UNKNOWN)
     return partial_unknown(d, width);
   if (d->mode == CHOOSE_SYMBOLIC && d->is_before)
-    return new_variable(d, width, HOLDS_DOUBT | HOLDS_BEFORE);
+    return graph_variable(d, width, HOLDS_DOUBT | HOLDS_BEFORE);
   return term_u64(d, width, 0);
 }
 

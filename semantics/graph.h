@@ -19,6 +19,7 @@ enum {
   HOLDS_FLOAT = 1 << 6,
   HOLDS_PRODUCT = 1 << 7, // a multiplication or division, which is slow to solve
   HOLDS_APPLICATION = 1 << 8,
+  HOLDS_LOCAL = 1 << 9, // the address of a stack object
 };
 
 enum { NODE_MAX_OPERANDS = 3 };
@@ -52,6 +53,8 @@ static inline const Node *term_as(Term a, TermOp op) {
 }
 
 Graph *graph_of(Domain *d);
+// A new variable that holds what is stated.
+Term graph_variable(Domain *d, uint32_t width, unsigned holds);
 // The node with exactly this content. Its `holds`, `id` and `same_hash` are not read.
 Term graph_node(Domain *d, const Node *content);
 // A simpler equal of the content, or else its node. Some operand is symbolic.

@@ -72,13 +72,15 @@ struct Machine {
   VEC(Call) calls;
   Term call_count;
   Pins choices;       // in CHOOSE_SYMBOLIC, the results that it had a say in
+  const Instr *saw_opaque; // the first whose result it took as unknown, for want of a meaning
   bool forked;        // it followed more than one path
   bool approximate;   // one of the calls is an instruction whose meaning another could share
   bool saw_invariant; // it loaded from memory that is said never to change
 
   // The rest is for semantics/ alone.
   Path path;
-  Path **waiting;    // by block number
+  struct Schedule *schedule; // once it has forked
+  Map pins_by_reg;
   bool *used;        // by virtual register: whether a use has taken its undef
   const Block *next; // on a single path
   bool is_fragment, big_endian;

@@ -28,6 +28,9 @@ typedef struct Value {
 } Value;
 
 static inline Lane lane_of(Term bits) { return (Lane){bits, term_bool(false)}; }
+static inline Lane lane_select(Domain *d, Term condition, Lane a, Lane b) {
+  return (Lane){term_ite(d, condition, a.bits, b.bits), term_ite(d, condition, a.poison, b.poison)};
+}
 static inline uint32_t value_lane_count(Value value) { return type_lane_count(value.type); }
 
 // Room for a value, its lanes not yet set.
@@ -45,6 +48,10 @@ static inline Value value_immediate(Domain *d, Term bits) {
 Value value_reuse(Domain *d, Value value);
 // Reads the bits of `from` as the type of `*to`, of the same size, as G_BITCAST does.
 void value_reinterpret(Domain *d, Value from, Value *to, bool big_endian);
+// The same for any two sizes: high bits are dropped, or added as zeros.
+Value value_convert(Domain *d, Value from, Type type, bool big_endian);
+// `a` where the condition holds, else `b`. They have one type.
+Value value_select(Domain *d, Term condition, Value a, Value b);
 
 // Flags as Operation takes them. For symbolic ones: term_and(variable, flags_term(allowed)).
 static inline Term flags_term(Flags flags) { return term_word(FLAG_BIT_COUNT, flags); }

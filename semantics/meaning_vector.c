@@ -31,6 +31,29 @@ void value_reinterpret(Domain *d, Value from, Value *to, bool big_endian) {
   fill_from(d, to, from, 0, big_endian);
 }
 
+Value value_convert(Domain *d, Value from, Type type, bool big_endian) {
+  if (from.type.bits == type.bits && value_lane_count(from) == type_lane_count(type))
+    return (Value){type, from.lanes};
+  Lane whole;
+  if (type_bits(from.type) != type_bits(type)) {
+    whole = slice(d, from, 0, MIN(type_bits(from.type), type_bits(type)), big_endian);
+    whole.bits = term_zext(d, whole.bits, type_bits(type));
+    from = (Value){type_scalar(whole.bits.width), &whole};
+  }
+  Value to = value_new(d, type);
+  value_reinterpret(d, from, &to, big_endian);
+  return to;
+}
+
+Value value_select(Domain *d, Term condition, Value a, Value b) {
+  if (a.lanes == b.lanes || condition.kind == TERM_WORD)
+    return term_is_true(condition) ? a : b;
+  Value value = value_new(d, a.type);
+  for (uint32_t i = 0; i < value_lane_count(a); i++)
+    value.lanes[i] = lane_select(d, condition, a.lanes[i], b.lanes[i]);
+  return value;
+}
+
 static void copy(Domain *d, const Operation *op, unsigned is_cast) {
   value_reinterpret(d, op->operands[0], op->results, is_cast && op->big_endian);
 }
@@ -92,10 +115,6 @@ static void insert(Domain *d, const Operation *op, unsigned in_lanes) {
   }
 }
 
-static Lane pick(Domain *d, Term condition, Lane a, Lane b) {
-  return (Lane){term_ite(d, condition, a.bits, b.bits), term_ite(d, condition, a.poison, b.poison)};
-}
-
 static Term is_index(Domain *d, Term index, uint32_t number) {
   bool fits = index.width >= INT_WORD_BITS || number <= word_mask(index.width);
   return fits ? term_eq(d, index, term_u64(d, index.width, number)) : term_bool(false);
@@ -111,7 +130,7 @@ static void extract_element(Domain *d, const Operation *op, unsigned variant) {
   Lane index = *op->operands[1].lanes;
   Lane lane = vector.lanes[0];
   for (uint32_t i = 1; i < value_lane_count(vector); i++)
-    lane = pick(d, is_index(d, index.bits, i), vector.lanes[i], lane);
+    lane = lane_select(d, is_index(d, index.bits, i), vector.lanes[i], lane);
   lane.poison = term_or(d, lane.poison, is_bad_index(d, index, vector));
   *op->results->lanes = resized(d, lane, op->results->type.bits);
 }
@@ -123,7 +142,7 @@ static void insert_element(Domain *d, const Operation *op, unsigned variant) {
   Lane index = *op->operands[2].lanes;
   Term bad = is_bad_index(d, index, vector);
   for (uint32_t i = 0; i < value_lane_count(vector); i++) {
-    Lane lane = pick(d, is_index(d, index.bits, i), element, vector.lanes[i]);
+    Lane lane = lane_select(d, is_index(d, index.bits, i), element, vector.lanes[i]);
     op->results->lanes[i] = (Lane){lane.bits, term_or(d, lane.poison, bad)};
   }
 }
@@ -169,7 +188,7 @@ static void compress(Domain *d, const Operation *op, unsigned variant) {
     bool known = term_is_constant(place);
     for (uint32_t k = known ? place.word : 0; k <= (known ? place.word : i); k++)
       result[k] =
-          pick(d, term_and(d, chosen, is_index(d, place, k)), op->operands[0].lanes[i], result[k]);
+          lane_select(d, term_and(d, chosen, is_index(d, place, k)), op->operands[0].lanes[i], result[k]);
     place = term_add(d, place, term_zext(d, chosen, PLACE_BITS));
     bad_mask = term_or(d, bad_mask, mask.poison);
   }

@@ -34,6 +34,9 @@ typedef struct Memory {
   uint64_t work;            // how many writes the reads have had to look through
 } Memory;
 
+// Once `work` has reached this, what is read may be wrong.
+enum { MEMORY_MOST_WORK = 1 << 21 };
+
 void memory_write(Memory *memory, Write write);
 // The byte as it was at a time, on a path where `guard` holds.
 Lane memory_read(Memory *memory, uint32_t time, Term guard, Term address);

@@ -13,6 +13,7 @@ typedef struct Effort {
   uint32_t unroll;       // how often the solver follows a loop
   uint64_t steps;        // the most instructions that one test may execute
   uint64_t seed;
+  bool poison_inputs; // whether a register that comes in may be poison
 } Effort;
 
 #define EFFORT_QUICK ((Effort){.tests = 4, .steps = 2000})
@@ -24,6 +25,7 @@ typedef struct Refinement {
   Verdict verdict;
   const char *reason; // if undecided
   bool solver_missing;
+  bool is_unchanged; // proved by being the same code
   // Of the inputs tried, on how many the new code was right, and on how many only the solver could
   // say: the versions differed, but in bits that depend on the old code's choices.
   uint32_t passed, unsure;

@@ -3,8 +3,7 @@
 // the same. `World w = {.d = d, .function = function}` gives zeros.
 #pragma once
 
-#include "base/random.h"
-#include "mir/function.h"
+#include "semantics/sample.h"
 #include "semantics/solver.h"
 
 // One input, as `mirlab run` takes it: "x0" and "0x5", "[0x1000]" and "11,22".
@@ -24,22 +23,15 @@ typedef enum WorldKind {
 // Where objects lie. Calls can neither read nor write the first.
 typedef enum Region { REGION_PRIVATE, REGION_STACK, REGION_GLOBAL, REGION_COUNT } Region;
 
-typedef VEC(Int) Ints;
-
-typedef struct Sampler {
-  Random random;
-  uint32_t number; // of the test: the first ones take the plainest values
-  Ints constants;  // of the code, near which its boundaries lie
-} Sampler;
-
-// A physical register's value, or a call's clobbering of all that `preserved` lacks.
+// A physical register's value. One without lanes is what call number `call` left: in `reg`, or
+// else in all that `preserved` lacks.
 typedef struct RegisterWrite {
   Term guard; // the condition under which it happened
   Reg reg;
   bool is_result; // an ordinary instruction wrote it
   Value value;
   const uint32_t *preserved;
-  Term call; // its number, if `preserved` is set
+  Term call;
 } RegisterWrite;
 
 typedef VEC(RegisterWrite) RegisterWrites;
@@ -54,7 +46,7 @@ struct World {
   World *symbolic;
   Model *model;
   bool poison_inputs;     // a register may be poison
-  bool calls_keep_memory; // no call writes to it
+  bool calls_write_memory; // world_set turns it on if a setting says so
   bool at_program_start;  // so variables, not only constants, hold their initializers
   bool records;           // keep what world_settings needs
 
@@ -63,15 +55,17 @@ struct World {
 
   // The rest is for semantics/ alone.
   RegisterWrites registers;
-  Map values, given, bytes, objects;
+  Map values, given, bytes, objects, recorded;
   Settings named;
   VEC(struct InputByte) bytes_read;
-  VEC(struct Image) images;
+  VEC(struct Image *) images;
   uint64_t region_used[REGION_COUNT];
 };
 
 // Sets one input. Gives NULL, or what is wrong with the setting.
 const char *world_set(World *w, Setting setting);
+// False for a setting of an address or of a call's result that nothing has asked for.
+bool world_was_read(const World *w, const char *name);
 // The inputs that were asked for, in the form that world_set takes. Needs `records`.
 Settings world_settings(World *w);
 
@@ -81,11 +75,14 @@ Value world_register(World *w, Reg reg, Type wanted);
 // What call `number`, counted from 1, leaves in a physical register, or gives as its def number
 // reg_virtual_index(reg). With REG_NONE, whether it throws.
 Value world_call_result(World *w, Term number, Reg reg, Type type);
-// The byte at a 64-bit address after call `number`, or on entry if that is 0.
-Lane world_byte(World *w, Term number, Term address);
+// The byte at a 64-bit address after call `number`, or on entry if that is 0. False if the call left
+// it alone.
+bool world_byte(World *w, Term number, Term address, Lane *byte);
 // The address of a stack object, global, symbol, constant pool entry or jump table.
 Term world_address(World *w, const Operand *operand, uint32_t width);
 // Whether a 64-bit address lies in the region.
-Term world_is_in(Domain *d, Term address, Region region);
+Term world_is_in(const World *w, Term address, Region region);
+// The same, given that only a stack object's own address leads to it.
+Term world_is_local(const World *w, Term address, Region region);
 
 enum { CALL_NUMBER_BITS = 32, ADDRESS_BITS = 64 };

@@ -1,0 +1,180 @@
+#include "semantics/compare.h"
+
+#include "semantics/graph.h"
+
+#include <limits.h>
+
+enum { MOST_CALL_PAIRS = 1 << 20 };
+
+static uint32_t common_divisor(uint32_t a, uint32_t b) { return b ? common_divisor(b, a % b) : a; }
+
+// Values of different types are cut into pieces that lie within one lane of each.
+static void see(Comparison *c, Term when, Sight sight) {
+  Domain *d = c->d;
+  Value before = sight.before;
+  Value after = sight.after;
+  uint64_t bits = type_bits(before.type);
+  if (before.type.bits != after.type.bits || bits != type_bits(after.type)) {
+    uint32_t piece = common_divisor(before.type.bits, after.type.bits);
+    Type type = bits / piece > UINT16_MAX ? before.type : type_vector(bits / piece, type_scalar(piece));
+    before = value_convert(d, before, type, c->before->big_endian);
+    after = value_convert(d, after, type, c->before->big_endian);
+  }
+  sight.first_pair = c->claim.pairs.count;
+  for (uint32_t i = 0; i < value_lane_count(before); i++) {
+    Lane a = before.lanes[i];
+    Lane b = after.lanes[i];
+    if (!term_identical(a.bits, b.bits) || !term_identical(a.poison, b.poison))
+      vec_push(d->arena, &c->claim.pairs, (LanePair){when, a, b});
+  }
+  sight.end_pair = c->claim.pairs.count;
+  if (c->keeps_sights && sight.end_pair > sight.first_pair)
+    vec_push(d->arena, &c->sights, sight);
+}
+
+void compare_registers(Comparison *c, Reg before, Reg after) {
+  if (c->before->stop || c->after->stop)
+    return;
+  Sight sight = {SIGHT_REGISTER, before, .before = machine_register(c->before, before)};
+  sight.after = machine_register(c->after, after);
+  see(c, term_bool(true), sight);
+}
+
+// ---- Memory ----
+
+typedef struct Moment {
+  Machine *machine;
+  uint32_t time;
+  Term guard;
+} Moment;
+
+static Moment moment_of(Machine *m, const Call *call) {
+  return call ? (Moment){m, call->memory_time, call->guard}
+              : (Moment){m, m->memory.writes.count, term_bool(true)};
+}
+
+static Value byte_at(Moment moment, Term address) {
+  Value byte = value_new(moment.machine->d, type_scalar(CHAR_BIT));
+  *byte.lanes = memory_read(&moment.machine->memory, moment.time, moment.guard, address);
+  return byte;
+}
+
+static void see_byte(Comparison *c, Term when, Sight sight, Term address) {
+  Domain *d = c->d;
+  const World *world = c->before->world;
+  Term hidden = world_is_local(world, address, REGION_PRIVATE);
+  if (!sight.before_call && !c->before->is_fragment)
+    hidden = term_or(d, hidden, world_is_local(world, address, REGION_STACK));
+  else if (c->before->is_fragment)
+    hidden = term_bool(false);
+  when = term_and_not(d, when, hidden);
+  if (term_is_false(when))
+    return;
+  sight.address = address;
+  sight.before = byte_at(moment_of(c->before, sight.before_call), address);
+  sight.after = byte_at(moment_of(c->after, sight.after_call), address);
+  see(c, when, sight);
+}
+
+// Looks at all that either has written since a call that has looked already.
+static void see_memory(Comparison *c, Term when, const Call *before_call, const Call *after_call) {
+  Domain *d = c->d;
+  Sight sight = {SIGHT_MEMORY, .before_call = before_call, .after_call = after_call};
+  Moment moments[] = {moment_of(c->before, before_call), moment_of(c->after, after_call)};
+  Map seen[2] = {0};
+  bool has_runs = false;
+  for (const Moment *moment = moments; moment < moments + COUNT_OF(moments); moment++) {
+    const Memory *memory = &moment->machine->memory;
+    for (uint32_t i = memory_last_call(memory, moment->time, moment->guard); i < moment->time; i++) {
+      const Write *write = &memory->writes.items[i];
+      has_runs |= write->kind == WRITE_FILL || write->kind == WRITE_COPY;
+      if (write->kind == WRITE_BYTE &&
+          !map_slot_number(d->arena, &seen[write->address.kind != TERM_WORD], write->address.word)
+               ->number++)
+        see_byte(c, when, sight, write->address);
+    }
+  }
+  if (has_runs) {
+    // Any address will do; it counts as local so that the stack is left out.
+    see_byte(c, when, sight, graph_variable(d, ADDRESS_BITS, HOLDS_LOCAL));
+  }
+}
+
+// ---- Calls ----
+
+static Value identity_of(Domain *d, const Call *call) {
+  return value_immediate(d, term_word(INT_WORD_BITS, call->identity));
+}
+
+static void see_call(Comparison *c, const Call *before, const Call *after) {
+  Domain *d = c->d;
+  Term when = term_and(d, term_eq(d, before->number, after->number),
+                       term_and(d, before->guard, after->guard));
+  if (term_is_false(when))
+    return;
+  Sight sight = {SIGHT_CALLEE, .before_call = before, .after_call = after};
+  if (before->identity != after->identity) {
+    sight.before = identity_of(d, before);
+    sight.after = identity_of(d, after);
+    see(c, when, sight);
+    return;
+  }
+  sight.kind = SIGHT_ARGUMENT;
+  for (; sight.index < MIN(before->arguments.count, after->arguments.count); sight.index++) {
+    sight.before = before->arguments.items[sight.index];
+    sight.after = after->arguments.items[sight.index];
+    see(c, when, sight);
+  }
+  if (before->sees_memory)
+    see_memory(c, when, before, after);
+}
+
+static bool has_room(Comparison *c) {
+  c->is_too_large |= c->before->memory.work >= MEMORY_MOST_WORK ||
+                     c->after->memory.work >= MEMORY_MOST_WORK ||
+                     (c->d->graph && c->d->graph->node_count > GRAPH_MAX_NODES);
+  return !c->is_too_large;
+}
+
+static void see_calls(Comparison *c) {
+  const Machine *before = c->before;
+  const Machine *after = c->after;
+  if (!before->forked && !after->forked) {
+    for (uint32_t i = 0; i < MIN(before->calls.count, after->calls.count) && has_room(c); i++)
+      see_call(c, &before->calls.items[i], &after->calls.items[i]);
+  } else {
+    c->is_too_large |= (uint64_t)before->calls.count * after->calls.count > MOST_CALL_PAIRS;
+    vec_each (a, &before->calls)
+      for (uint32_t i = 0; i < after->calls.count && has_room(c); i++)
+        see_call(c, a, &after->calls.items[i]);
+  }
+  if (!term_identical(before->call_count, after->call_count))
+    see(c, term_bool(true),
+        (Sight){SIGHT_CALL_COUNT, .before = value_immediate(c->d, before->call_count),
+                .after = value_immediate(c->d, after->call_count)});
+}
+
+bool compare_same_callees(const Machine *before, const Machine *after) {
+  for (uint32_t i = 0; i < MIN(before->calls.count, after->calls.count); i++)
+    if (before->calls.items[i].identity != after->calls.items[i].identity)
+      return false;
+  return before->calls.count == after->calls.count;
+}
+
+Comparison compare_runs(Machine *before, Machine *after, bool keeps_sights) {
+  Domain *d = before->d;
+  Comparison c = {d, before, after, claim_new(), .keeps_sights = keeps_sights};
+  c.claim.before_undefined = before->undefined;
+  c.claim.after_undefined = after->undefined;
+  c.claim.assumed = term_and_not(d, term_and(d, before->possible, after->possible),
+                                 term_or(d, before->unfinished, after->unfinished));
+  if (before->stop || after->stop)
+    return c;
+  see_calls(&c);
+  vec_each (reg, &before->results)
+    compare_registers(&c, *reg, *reg);
+  if (before->memory.writes.count || after->memory.writes.count)
+    see_memory(&c, term_bool(true), NULL, NULL);
+  has_room(&c);
+  return c;
+}

@@ -1,0 +1,42 @@
+// Pairs up what two runs let the outside see, for semantics/refine.c.
+#pragma once
+
+#include "semantics/machine.h"
+
+typedef enum SightKind {
+  SIGHT_REGISTER,
+  SIGHT_CALL_COUNT,
+  SIGHT_CALLEE,
+  SIGHT_ARGUMENT,
+  SIGHT_MEMORY,
+} SightKind;
+
+// One thing that must be the same, or better defined, after.
+typedef struct Sight {
+  SightKind kind;
+  uint32_t index;                       // the register, or the number of the argument
+  const Call *before_call, *after_call; // for memory, NULL at the end of the function
+  Term address;
+  Value before, after;
+  uint32_t first_pair, end_pair; // in the claim
+} Sight;
+
+typedef struct Comparison {
+  Domain *d;
+  Machine *before, *after;
+  Claim claim;
+  bool keeps_sights;
+  VEC(Sight) sights;
+  bool is_too_large;
+} Comparison;
+
+// Both machines have stopped: at their ends, or at undefined behaviour.
+Comparison compare_runs(Machine *before, Machine *after, bool keeps_sights);
+// Also compares a virtual register of each.
+void compare_registers(Comparison *c, Reg before, Reg after);
+
+// Whether two finished single paths made the same calls, whatever the arguments.
+bool compare_same_callees(const Machine *before, const Machine *after);
+
+// Whether the functions are the same but for the names of registers and blocks.
+bool compare_same_code(Arena *arena, const Function *before, const Function *after);

@@ -1,0 +1,403 @@
+// Executes one instruction.
+#include "semantics/execute.h"
+#include "semantics/graph.h"
+#include "semantics/registers.h"
+#include "semantics/value_text.h"
+
+enum { FEW_OPERANDS = 6, PREDICATE_BITS = 8, MASK_BITS = 32, BITS_A_STEP = 1024, LANES_A_STEP = 16 };
+
+Flags machine_granted_flags(const Function *function) {
+  static const struct {
+    char name[sizeof "no-signed-zeros-fp-math"];
+    Flags flags;
+  } grants[] = {
+      {"no-nans-fp-math", FLAG_NNAN},
+      {"no-infs-fp-math", FLAG_NINF},
+      {"no-signed-zeros-fp-math", FLAG_NSZ},
+      {"approx-func-fp-math", FLAG_AFN},
+      {"unsafe-fp-math", FLAGS_FAST_MATH & ~FLAGS_POISON},
+  };
+  Flags flags = 0;
+  Str value;
+  for (size_t i = 0; function->ir && i < COUNT_OF(grants); i++)
+    if (function_has_attribute(function, grants[i].name, &value) && str_contains(value, "true"))
+      flags |= grants[i].flags;
+  return flags;
+}
+
+Machine machine_new(Domain *d, World *world, const Function *function, uint64_t steps) {
+  Term none = term_word(CALL_NUMBER_BITS, 0);
+  uint32_t vreg_count = function->vregs.count;
+  return (Machine){
+      .d = d,
+      .world = world,
+      .function = function,
+      .steps = steps,
+      .undefined = term_bool(false),
+      .unfinished = term_bool(false),
+      .possible = term_bool(true),
+      .memory = {.d = d, .world = world},
+      .call_count = none,
+      .path = {term_bool(true), none, arena_array(d->arena, Value, vreg_count)},
+      .used = d->mode == CHOOSE_SYMBOLIC ? arena_array(d->arena, bool, vreg_count) : NULL,
+      .big_endian = function_is_big_endian(function),
+      .float_flags = machine_granted_flags(function),
+  };
+}
+
+void machine_stop(Machine *m, Stop stop) {
+  if (!m->stop)
+    m->stop = stop;
+}
+
+void machine_undefined_if(Machine *m, Term condition) {
+  if (term_is_false(condition))
+    return;
+  m->undefined = term_or(m->d, m->undefined, term_and(m->d, m->path.guard, condition));
+  if (term_is_true(m->undefined))
+    machine_stop(m, STOP_UNDEFINED);
+}
+
+bool machine_spend(Machine *m, uint64_t steps) {
+  if (steps > m->steps || m->memory.work >= MEMORY_MOST_WORK ||
+      (m->d->graph && m->d->graph->node_count > GRAPH_MAX_NODES))
+    machine_stop(m, STOP_STEPS);
+  m->steps -= MIN(steps, m->steps);
+  return !m->stop;
+}
+
+// ---- Operands ----
+
+Type machine_type(const Machine *m, const Operand *operand) {
+  if (!reg_is_virtual(operand->reg))
+    return NO_TYPE;
+  const VReg *vreg = function_vreg(m->function, operand->reg);
+  if (LIKELY(vreg->type.bits))
+    return vreg->type;
+  bool has_class = vreg->reg_class != REG_CLASS_NONE;
+  return type_scalar(
+      MAX(has_class ? target_class_bits(m->function->target, vreg->reg_class) : 0, 1U));
+}
+
+static Value undef_value(Machine *m, Type type) {
+  Value value = value_new(m->d, type);
+  for (uint32_t i = 0; i < value_lane_count(value); i++)
+    value.lanes[i] = lane_of(term_undef(m->d, type.bits));
+  return value;
+}
+
+static Value read_virtual(Machine *m, const Operand *operand) {
+  uint32_t index = reg_virtual_index(operand->reg);
+  Value value = m->path.vregs[index];
+  if (UNLIKELY(!value.lanes || operand->state & REG_UNDEF)) {
+    Type type = machine_type(m, operand);
+    if (!m->is_fragment || operand->state & REG_UNDEF)
+      return undef_value(m, type);
+    value = value_convert(m->d, world_register(m->world, operand->reg, type), type, false);
+  }
+  if (m->used && m->used[index])
+    return value_reuse(m->d, value);
+  if (m->used)
+    m->used[index] = true;
+  return value;
+}
+
+static Value read_part(Machine *m, Value whole, SubRegIndex index) {
+  const Target *target = m->function->target;
+  uint32_t low = target_subreg_offset(target, index);
+  uint32_t bits = target_subreg_bits(target, index);
+  if (!bits || low + bits > type_bits(whole.type)) {
+    machine_stop(m, STOP_UNSUPPORTED);
+    return whole;
+  }
+  Value operands[] = {whole, value_immediate(m->d, term_word(INT_WORD_BITS, low))};
+  return machine_apply(m, G_EXTRACT, type_scalar(bits), operands, COUNT_OF(operands));
+}
+
+static Value read_physical(Machine *m, const Operand *operand, Type wanted) {
+  if (operand->reg == REG_NONE)
+    return value_immediate(m->d, term_bool(false));
+  return registers_read(m->world, &m->registers, m->path.guard, operand->reg, wanted);
+}
+
+static Value read_constant(Machine *m, const Operand *operand) {
+  Domain *d = m->d;
+  switch (operand->kind) {
+  case OPERAND_INT:
+  case OPERAND_FLOAT: return value_immediate(d, term_from_int(operand->value));
+  case OPERAND_PREDICATE: return value_immediate(d, term_word(PREDICATE_BITS, operand->predicate));
+  case OPERAND_IMMEDIATE: return value_immediate(d, term_word(INT_WORD_BITS, operand->immediate));
+  case OPERAND_SHUFFLE_MASK: {
+    Value mask = value_new(d, type_vector(operand->mask.count, type_scalar(MASK_BITS)));
+    for (uint32_t i = 0; i < MIN(operand->mask.count, value_lane_count(mask)); i++)
+      mask.lanes[i] = lane_of(term_word(MASK_BITS, (uint32_t)operand->mask.lanes[i]));
+    return mask;
+  }
+  default: return value_immediate(d, term_word(INT_WORD_BITS, UINT64_MAX));
+  }
+}
+
+Value machine_read(Machine *m, const Operand *operand) {
+  if (!operand_is_reg(operand))
+    return read_constant(m, operand);
+  if (!reg_is_virtual(operand->reg))
+    return read_physical(m, operand, NO_TYPE);
+  Value value = read_virtual(m, operand);
+  return UNLIKELY(operand->subreg) ? read_part(m, value, operand->subreg) : value;
+}
+
+void machine_write(Machine *m, const Operand *operand, Value value) {
+  if (UNLIKELY(operand->subreg || value.type.scalable))
+    machine_stop(m, STOP_UNSUPPORTED);
+  if (UNLIKELY(value.type.lanes >= LANES_A_STEP || value.type.bits >= BITS_A_STEP))
+    machine_spend(m, value.type.lanes / LANES_A_STEP + type_bits(value.type) / BITS_A_STEP);
+  if (reg_is_virtual(operand->reg)) {
+    m->path.vregs[reg_virtual_index(operand->reg)] = value;
+    if (m->used)
+      m->used[reg_virtual_index(operand->reg)] = false;
+  } else if (operand->reg != REG_NONE) {
+    registers_write(m->world, &m->registers,
+                    (RegisterWrite){m->path.guard, operand->reg, !operand_is_implicit(operand),
+                                    .value = value});
+  }
+}
+
+Value machine_convert(Machine *m, Value value, Type type) {
+  return value_convert(m->d, value_reuse(m->d, value), type, m->big_endian);
+}
+
+Term machine_definite(Machine *m, Lane lane, Term needed) {
+  Domain *d = m->d;
+  Term bad = lane.poison;
+  if (term_holds_undef(lane.bits)) {
+    Term again = lane.bits;
+    term_reuse(d, &again, 1);
+    bad = term_or(d, bad, term_ne(d, lane.bits, again));
+  }
+  machine_undefined_if(m, term_and(d, needed, bad));
+  return term_freeze(d, lane.bits);
+}
+
+bool machine_can_follow(Machine *m, Term term) {
+  if (!term_is_constant(term) && m->world->kind != WORLD_SYMBOLIC)
+    machine_stop(m, STOP_UNKNOWN);
+  return !m->stop;
+}
+
+Value machine_register(Machine *m, Reg reg) {
+  if (reg_is_virtual(reg))
+    return read_virtual(m, &(Operand){.reg = reg});
+  return registers_read(m->world, &m->registers, term_bool(true), reg, NO_TYPE);
+}
+
+// ---- Instructions ----
+
+Value machine_apply(Machine *m, Opcode opcode, Type type, const Value *operands, uint32_t count) {
+  Value result = value_new(m->d, type);
+  Operation operation = {opcode, flags_term(0), operands, &result, count, .result_count = 1};
+  if (meaning_apply(m->d, &operation, &m->undefined))
+    return result;
+  machine_stop(m, STOP_UNSUPPORTED);
+  return undef_value(m, type);
+}
+
+// Of targets' conventions for wide truth values, this much is common.
+static bool truth_is_all_ones(const Machine *m, Type type) {
+  const Target *target = m->function->target;
+  return type.lanes && type.bits > 1 && !target_is(target, "AMDGPU") && !target_is(target, "RISCV");
+}
+
+static bool compute(Machine *m, const Instr *instr) {
+  Domain *d = m->d;
+  const Operand *operands = instr->operands;
+  uint32_t count = instr->operand_count;
+  while (count && operand_is_reg(&operands[count - 1]) && operand_is_implicit(&operands[count - 1]))
+    count--;
+  Value few[FEW_OPERANDS];
+  Value *values = count <= FEW_OPERANDS ? few : arena_array(d->arena, Value, count);
+  uint32_t defs = 0;
+  for (; defs < count && operand_is_def(&operands[defs]); defs++) {
+    Type type = machine_type(m, &operands[defs]);
+    if (!type.bits)
+      return false;
+    values[defs] = value_new(d, type);
+  }
+  for (uint32_t i = defs; i < count; i++)
+    values[i] = machine_read(m, &operands[i]);
+  if (!defs)
+    return false;
+  Flags flags = instr->flags;
+  if (m->float_flags && instr->opcode != G_SELECT)
+    flags |= m->float_flags & opcode_info(instr->opcode)->flags;
+  Operation operation = {.opcode = instr->opcode,
+                         .flags = flags_term(flags),
+                         .operands = values + defs,
+                         .operand_count = count - defs,
+                         .results = values,
+                         .result_count = defs,
+                         .big_endian = m->big_endian,
+                         .true_is_all_ones = truth_is_all_ones(m, values[defs - 1].type)};
+  Term undefined = term_bool(false);
+  if (!meaning_apply(d, &operation, &undefined))
+    return false;
+  machine_undefined_if(m, undefined);
+  for (uint32_t i = 0; i < defs; i++)
+    machine_write(m, &operands[i], values[i]);
+  return true;
+}
+
+static void copy(Machine *m, const Instr *instr) {
+  const Operand *from = &instr->operands[1];
+  Type type = machine_type(m, instr->operands);
+  Value value = operand_is_reg(from) && !reg_is_virtual(from->reg)
+                    ? value_reuse(m->d, read_physical(m, from, type))
+                    : machine_read(m, from);
+  machine_write(m, instr->operands,
+                type.bits ? value_convert(m->d, value, type, m->big_endian) : value);
+}
+
+static void define_undef(Machine *m, const Operand *def) {
+  Type type = machine_type(m, def);
+  if (!type.bits)
+    type = type_scalar(MAX(target_reg_bits(m->function->target, def->reg), 1U));
+  machine_write(m, def, undef_value(m, type));
+}
+
+static bool take_address(Machine *m, const Instr *instr) {
+  enum { NARROWEST = 32 };
+  Type type = machine_type(m, instr->operands);
+  const Operand *object = &instr->operands[1];
+  bool is_object = object->kind >= OPERAND_FRAME_INDEX && object->kind <= OPERAND_BLOCK_ADDRESS;
+  if (!is_object || object->target_flags || type.bits < NARROWEST || type.bits > ADDRESS_BITS)
+    return false;
+  machine_write(m, instr->operands,
+                value_splat(m->d, type, world_address(m->world, object, type.bits)));
+  return true;
+}
+
+static bool execute_generic(Machine *m, const Instr *instr) {
+  switch (instr->opcode) {
+  case OP_COPY:
+  case OP_ARITH_FENCE: copy(m, instr); return true;
+  case OP_IMPLICIT_DEF: define_undef(m, instr->operands); return true;
+  case G_FRAME_INDEX:
+  case G_GLOBAL_VALUE:
+  case G_CONSTANT_POOL:
+  case G_JUMP_TABLE: return take_address(m, instr);
+  case G_PREFETCH:
+  case G_INVOKE_REGION_START: return true;
+  default:
+    if (meaning_exists(instr->opcode))
+      return compute(m, instr);
+    return machine_execute_access(m, instr) ||
+           (opcode_has(instr->opcode, OPCODE_META | OPCODE_LABEL | OPCODE_DEBUG) &&
+            !instr_def_count(instr));
+  }
+}
+
+static void apply_pin(Machine *m, Reg reg) {
+  MapValue *next = map_find_number(&m->pins_by_reg, reg);
+  if (!next)
+    return;
+  Value *value = &m->path.vregs[reg_virtual_index(reg)];
+  *value = value_convert(m->d, m->pins.items[next->number].value, value->type, m->big_endian);
+  for (uint32_t i = next->number + 1; i < m->pins.count; i++) {
+    if (m->pins.items[i].reg == reg) {
+      next->number = i;
+      break;
+    }
+  }
+}
+
+void machine_finish_instr(Machine *m, const Instr *instr, uint32_t choices) {
+  bool chose = m->used && m->d->choice_count != choices;
+  if (m->stop || !(chose || m->pins.count || m->trace))
+    return;
+  if (!m->pins_by_reg.count)
+    for (uint32_t i = m->pins.count; i-- > 0;)
+      map_slot_number(m->d->arena, &m->pins_by_reg, m->pins.items[i].reg)->number = i;
+  uint32_t count = instr_def_count(instr);
+  Value *defs = arena_array(m->d->arena, Value, count);
+  for (uint32_t i = 0; i < count; i++) {
+    Reg reg = instr_reg(instr, i);
+    if (!reg_is_virtual(reg)) {
+      defs[i] = m->trace ? read_physical(m, &instr->operands[i], NO_TYPE) : defs[i];
+      continue;
+    }
+    if (!m->path.vregs[reg_virtual_index(reg)].lanes)
+      return;
+    apply_pin(m, reg);
+    defs[i] = m->path.vregs[reg_virtual_index(reg)];
+    if (chose)
+      vec_push(m->d->arena, &m->choices, (Pin){reg, m->path.guard, defs[i]});
+  }
+  if (m->trace)
+    m->trace(m->trace_context, instr, defs, count);
+}
+
+void machine_execute(Machine *m, const Instr *instr) {
+  uint32_t choices = m->d->choice_count;
+  m->stopped_at = instr;
+  if (!machine_spend(m, 1))
+    return;
+  if (opcode_is_target(instr->opcode) || !execute_generic(m, instr)) {
+    if (machine_execute_branch(m, instr))
+      return;
+    machine_execute_opaque(m, instr);
+  }
+  machine_finish_instr(m, instr, choices);
+}
+
+// ---- For people ----
+
+static const char *set_pin(Machine *m, Setting setting) {
+  const Function *function = m->function;
+  Arena *arena = m->d->arena;
+  for (uint32_t i = 0; i < function->vregs.count; i++) {
+    Pin pin = {reg_virtual(i), .guard = term_bool(true)};
+    if (!function_def(function, pin.reg) ||
+        strcmp(function_reg_name(function, arena, pin.reg), setting.name) != 0)
+      continue;
+    uint64_t bits = type_bits(machine_type(m, &(Operand){.reg = pin.reg}));
+    const char *error = value_parse(m->d, str_from(setting.value), bits, &pin.value);
+    if (!error)
+      vec_push(arena, &m->pins, pin);
+    return error;
+  }
+  return "the function defines no such register";
+}
+
+const char *machine_set(Machine *m, Setting setting) {
+  Str name = str_from(setting.name);
+  if (str_is(name, "choices")) {
+    Value bits;
+    const char *error = value_parse(m->d, str_from(setting.value), INT_WORD_BITS, &bits);
+    if (!error)
+      m->d->fill = bits.lanes->bits.word;
+    return error;
+  }
+  bool is_object = str_starts_with(name, "%stack.") || str_starts_with(name, "%fixed-stack.") ||
+                   str_starts_with(name, "%const.") || str_starts_with(name, "%jump-table.");
+  return str_starts_with(name, "%") && !is_object ? set_pin(m, setting)
+                                                  : world_set(m->world, setting);
+}
+
+const char *machine_stop_reason(const Machine *m) {
+  if (m->stop == STOP_STEPS)
+    return "it reached the step limit";
+  if (m->stop == STOP_NONE)
+    return "it ended";
+  static const char reasons[][sizeof "depends on a value that is not known"] = {
+      [STOP_UNDEFINED] = "has undefined behaviour",
+      [STOP_UNKNOWN] = "depends on a value that is not known",
+      [STOP_UNSUPPORTED] = "is not supported"};
+  const Instr *instr = m->stopped_at;
+  const char *detail = "";
+  each_operand (operand, instr)
+    if (operand_is_vreg(operand) && machine_type(m, operand).scalable)
+      detail = " on a scalable vector";
+  return str_format(m->d->arena, "%s%s %s",
+                    target_opcode_name(m->function->target, instr->opcode).data, detail,
+                    reasons[m->stop])
+      .data;
+}

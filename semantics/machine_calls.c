@@ -1,0 +1,223 @@
+// What the interpreter cannot look into. An instruction with effects joins the sequence of calls;
+// one without is some function of its operands.
+#include "semantics/execute.h"
+#include "semantics/graph.h"
+#include "semantics/registers.h"
+
+uint64_t operand_identity(const Function *function, const Operand *operand) {
+  uint64_t hash = hash_combine(operand->kind, operand->target_flags);
+  switch ((OperandKind)operand->kind) {
+  case OPERAND_REG: return hash_combine(hash, operand->reg);
+  case OPERAND_IMMEDIATE:
+  case OPERAND_LANE_MASK: return hash_combine(hash, operand->immediate);
+  case OPERAND_INT:
+  case OPERAND_FLOAT:
+    return hash_combine(hash_combine(hash, operand->value.width), int_hash(operand->value));
+  case OPERAND_BLOCK: return hash_combine(hash, operand->block->number);
+  case OPERAND_PREDICATE: return hash_combine(hash, operand->predicate);
+  case OPERAND_INTRINSIC: return hash_combine(hash, operand->intrinsic);
+  case OPERAND_SHUFFLE_MASK:
+    return hash_combine(hash, str_hash((Str){(const char *)operand->mask.lanes,
+                                             operand->mask.count * sizeof(int32_t)}));
+  case OPERAND_REG_MASK:
+  case OPERAND_LIVE_OUT:
+    return hash_combine(hash,
+                        str_hash((Str){(const char *)operand->regs.set,
+                                       target_reg_set_words(function->target) * sizeof(uint32_t)}));
+  case OPERAND_METADATA:
+    return hash_combine(hash, str_hash(function_metadata(function, operand->text)));
+  case OPERAND_FRAME_INDEX:
+  case OPERAND_JUMP_TABLE:
+  case OPERAND_CONSTANT_POOL:
+    return hash_combine(hash_combine(hash, operand->index), operand->offset);
+  default:
+    hash = hash_combine(hash_combine(hash, operand->index), operand->offset);
+    return hash_combine(hash, str_hash(operand->text));
+  }
+}
+
+// The stack pointer is named by every call, and is the same after it.
+static bool is_passed_over(const Machine *m, const Operand *operand) {
+  return operand_is_reg(operand) && !reg_is_virtual(operand->reg) &&
+         (operand->reg == REG_NONE ||
+          (operand_is_implicit(operand) &&
+           operand->reg == target_stack_pointer(m->function->target)));
+}
+
+static bool is_argument(const Machine *m, const Operand *operand) {
+  return operand_is_use(operand) && !(operand->state & REG_UNDEF) && !is_passed_over(m, operand);
+}
+
+static uint64_t identity_of(const Machine *m, const Instr *instr) {
+  uint64_t hash = hash_combine(0, instr->opcode);
+  each_operand (operand, instr) {
+    if (operand_is_vreg(operand))
+      hash = hash_combine(hash, type_bits(machine_type(m, operand)));
+    else if (!is_passed_over(m, operand))
+      hash = hash_combine(hash, operand_identity(m->function, operand));
+  }
+  return hash;
+}
+
+Call *machine_add_call(Machine *m, const Instr *instr, uint64_t identity) {
+  Domain *d = m->d;
+  m->path.call_count = term_add(d, m->path.call_count, term_word(CALL_NUMBER_BITS, 1));
+  machine_can_follow(m, m->path.call_count);
+  vec_push(d->arena, &m->calls,
+           (Call){instr, identity, m->path.guard, m->path.call_count,
+                  .memory_time = m->memory.writes.count});
+  return &vec_last(&m->calls);
+}
+
+static void take_call_results(Machine *m, const Instr *instr, Term number) {
+  RegisterWrite unknown = {m->path.guard, .call = number};
+  each_operand (operand, instr) {
+    unknown.preserved = operand->kind == OPERAND_REG_MASK ? operand->regs.set : NULL;
+    if (unknown.preserved)
+      registers_write(m->world, &m->registers, unknown);
+  }
+  unknown.preserved = NULL;
+  uint32_t def_count = 0;
+  each_operand (operand, instr) {
+    if (!operand_is_reg(operand) || !operand_is_def(operand) || is_passed_over(m, operand))
+      continue;
+    unknown.reg = operand->reg;
+    Type type = machine_type(m, operand);
+    if (type.bits)
+      machine_write(
+          m, operand,
+          machine_convert(m, world_call_result(m->world, number, reg_virtual(def_count++), type),
+                          type));
+    else
+      registers_write(m->world, &m->registers, unknown);
+  }
+}
+
+static void maybe_throw(Machine *m, const Instr *instr, Term number) {
+  if (m->is_fragment)
+    return;
+  // Only a block's last call can be one that has a landing pad.
+  for (const Instr *later = instr->next; later; later = later->next)
+    if (instr_has_property(later, DESC_CALL))
+      return;
+  vec_each (successor, &instr->block->successors) {
+    if (successor->block->is_landing_pad) {
+      Value throws = world_call_result(m->world, number, REG_NONE, type_scalar(1));
+      machine_branch(m, instr->block, successor->block, throws.lanes->bits);
+    }
+  }
+}
+
+static void call_out(Machine *m, const Instr *instr, uint32_t properties) {
+  Domain *d = m->d;
+  bool traps = instr->opcode == G_TRAP || instr->opcode == G_UBSANTRAP;
+  Call *call = machine_add_call(m, instr, identity_of(m, instr));
+  Term number = call->number;
+  if (m->stop)
+    return;
+  each_operand (operand, instr)
+    if (is_argument(m, operand))
+      vec_push(d->arena, &call->arguments, machine_read(m, operand));
+  m->approximate |= !(properties & DESC_CALL) && !traps && instr->opcode != OP_INLINEASM;
+  call->sees_memory = true;
+  WriteRange range = {.source = number};
+  memory_write(&m->memory, (Write){WRITE_CALL, .guard = m->path.guard,
+                                   .range = arena_copy(d->arena, &range, sizeof range)});
+  take_call_results(m, instr, number);
+  if (traps || properties & (DESC_RETURN | DESC_TRAP))
+    machine_end_path(m);
+  else if (properties & DESC_CALL)
+    maybe_throw(m, instr, number);
+}
+
+// Virtual registers are returned as the arguments of a last call.
+static void return_from(Machine *m, const Instr *instr) {
+  Call *call = NULL;
+  each_operand (operand, instr) {
+    if (!is_argument(m, operand))
+      continue;
+    if (!reg_is_virtual(operand->reg)) {
+      vec_push(m->d->arena, &m->returned, operand->reg);
+      continue;
+    }
+    call = call ? call : machine_add_call(m, instr, identity_of(m, instr));
+    vec_push(m->d->arena, &call->arguments, machine_read(m, operand));
+  }
+  machine_end_path(m);
+}
+
+// All the operands as one term. Nothing is known of what poison does, so that is part of it.
+static Term join_arguments(Machine *m, const Instr *instr) {
+  Domain *d = m->d;
+  Term all = term_bool(false);
+  each_operand (operand, instr) {
+    Value value = is_argument(m, operand) ? machine_read(m, operand) : (Value){0};
+    for (uint32_t i = 0; value.lanes && i < value_lane_count(value); i++) {
+      Lane lane = value.lanes[i];
+      Term bits = term_ite(d, lane.poison, term_like(d, lane.bits, 0), lane.bits);
+      all = term_concat(d, term_concat(d, lane.poison, bits), all);
+    }
+  }
+  return all;
+}
+
+static void apply_unknown(Machine *m, const Instr *instr) {
+  Domain *d = m->d;
+  bool is_symbolic = m->world->kind == WORLD_SYMBOLIC;
+  if (d->mode == CHOOSE_SYMBOLIC && !is_symbolic) {
+    machine_stop(m, STOP_UNKNOWN);
+    return;
+  }
+  Term arguments = join_arguments(m, instr);
+  uint64_t function = hash_combine(identity_of(m, instr), instr->flags & ~FLAGS_NEUTRAL);
+  m->saw_opaque = m->saw_opaque ? m->saw_opaque : instr;
+  each_operand (operand, instr) {
+    if (!operand_is_reg(operand) || !operand_is_def(operand) || is_passed_over(m, operand))
+      continue;
+    Type type = machine_type(m, operand);
+    if (!type.bits)
+      type = type_scalar(MAX(target_reg_bits(m->function->target, operand->reg), 1U));
+    Value value = value_new(d, type);
+    for (uint32_t i = 0; i < value_lane_count(value); i++) {
+      function = hash_combine(function, 1);
+      Term both = is_symbolic ? term_apply(d, function, arguments, type.bits + 1)
+                              : partial_unknown(d, type.bits + 1);
+      value.lanes[i] = (Lane){term_extract(d, both, 0, type.bits), term_sign(d, both)};
+    }
+    machine_write(m, operand, value);
+  }
+}
+
+void machine_execute_opaque(Machine *m, const Instr *instr) {
+  enum { EFFECTS = DESC_CALL | DESC_SIDE_EFFECTS | DESC_MAY_LOAD | DESC_MAY_STORE | DESC_TRAP };
+  const Target *target = m->function->target;
+  uint32_t properties = target_instr_properties(target, instr->opcode);
+  if (instr->opcode == target_call_frame_setup(target) ||
+      instr->opcode == target_call_frame_destroy(target))
+    return;
+  if ((properties & (DESC_RETURN | DESC_CALL)) == DESC_RETURN)
+    return_from(m, instr);
+  else if (properties & DESC_TERMINATOR && !(properties & (DESC_CALL | DESC_TRAP)))
+    machine_stop(m, STOP_UNSUPPORTED);
+  else if (properties & EFFECTS || instr->opcode == OP_INLINEASM)
+    call_out(m, instr, properties);
+  else
+    apply_unknown(m, instr);
+}
+
+const char *machine_call_name(const Machine *m, const Call *call) {
+  const Instr *instr = call->instr;
+  const Target *target = m->function->target;
+  Buf name = {0};
+  if (!call->sees_memory && instr->memory_count)
+    buf_text(&name, instr->memory[0]->flags & MEMORY_VOLATILE ? "volatile " : "atomic ");
+  buf_str(&name, target_opcode_name(target, instr->opcode));
+  each_operand (operand, instr) {
+    if (operand->kind == OPERAND_INTRINSIC)
+      buf_format(&name, " @%s", target_intrinsic_name(target, operand->intrinsic).data);
+    else if (operand->kind == OPERAND_GLOBAL || operand->kind == OPERAND_EXTERNAL_SYMBOL)
+      buf_format(&name, " %c%.*s", operand->kind == OPERAND_GLOBAL ? '@' : '&',
+                 STR_ARG(operand->text));
+  }
+  return buf_finish(&name, m->d->arena).data;
+}

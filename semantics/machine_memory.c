@@ -1,0 +1,339 @@
+// Loads, stores, atomics, the memory functions and the dynamic stack.
+#include "semantics/execute.h"
+#include "semantics/graph.h"
+#include "semantics/registers.h"
+
+enum { BYTE_BITS = 8, DECIMAL = 10, BYTES_A_STEP = 4, LONGEST_SYMBOLIC_RUN = 128 };
+
+static Term offset_by(Domain *d, Term pointer, uint64_t offset) {
+  return term_zext(d, term_add(d, pointer, term_u64(d, pointer.width, offset)), ADDRESS_BITS);
+}
+
+// Nothing points to the function's stack before it has told someone.
+static void assume_off_stack(Machine *m, Term address) {
+  if (m->world->kind != WORLD_SYMBOLIC || term_holds(address) & (HOLDS_LOCAL | HOLDS_CHOICE))
+    return;
+  Domain *d = m->d;
+  Term on_stack = world_is_in(m->world, address, REGION_PRIVATE);
+  if (!m->memory.call_times.count)
+    on_stack = term_or(d, on_stack, world_is_in(m->world, address, REGION_STACK));
+  m->possible = term_and_not(d, m->possible, term_and(d, m->path.guard, on_stack));
+}
+
+static bool take_pointer(Machine *m, Value value, Term needed, Term *pointer) {
+  *pointer = machine_definite(m, *value.lanes, needed);
+  if (type_is_vector(value.type))
+    machine_stop(m, STOP_UNSUPPORTED);
+  return machine_can_follow(m, *pointer);
+}
+
+// ---- Bytes ----
+
+static Lane read_byte(Machine *m, Term pointer, uint64_t offset) {
+  Term address = offset_by(m->d, pointer, offset);
+  assume_off_stack(m, address);
+  return memory_read(&m->memory, m->memory.writes.count, m->path.guard, address);
+}
+
+static void write_byte(Machine *m, Term pointer, uint64_t offset, Lane byte) {
+  Term address = offset_by(m->d, pointer, offset);
+  assume_off_stack(m, address);
+  memory_write(&m->memory,
+               (Write){WRITE_BYTE, .guard = m->path.guard, .address = address, .byte = byte});
+}
+
+// What holds a value of the type in memory. False, having stopped, if nothing can.
+static bool bytes_for(Machine *m, Type type, Type *bytes) {
+  if (type.scalable || !type.bits || type_bytes(type) > UINT16_MAX)
+    machine_stop(m, STOP_UNSUPPORTED);
+  *bytes = type_vector(type_bytes(type), type_scalar(BYTE_BITS));
+  return machine_spend(m, type_bytes(type) / BYTES_A_STEP);
+}
+
+static bool load_value(Machine *m, Term pointer, Type type, Value *value) {
+  Type bytes;
+  if (!bytes_for(m, type, &bytes))
+    return false;
+  *value = value_new(m->d, bytes);
+  for (uint32_t i = 0; i < type_bytes(type); i++)
+    value->lanes[i] = read_byte(m, pointer, i);
+  *value = machine_convert(m, *value, type);
+  return true;
+}
+
+static void store_value(Machine *m, Term pointer, Value value) {
+  Type bytes;
+  if (!bytes_for(m, value.type, &bytes))
+    return;
+  value = value_convert(m->d, value, bytes, m->big_endian);
+  for (uint32_t i = 0; i < type_bytes(bytes); i++)
+    write_byte(m, pointer, i, value.lanes[i]);
+}
+
+// ---- Loads and stores ----
+
+// Volatile and ordered accesses are seen from outside, in order.
+static void observe(Machine *m, const Instr *instr, Term pointer, const Value *stored) {
+  for (uint32_t i = 0; i < instr->memory_count; i++) {
+    const MemoryOperand *access = instr->memory[i];
+    if (!(access->flags & MEMORY_VOLATILE) && access->ordering <= ORDERING_UNORDERED)
+      continue;
+    uint64_t kind = access->flags & (MEMORY_LOAD | MEMORY_STORE | MEMORY_VOLATILE);
+    uint64_t identity = hash_combine(hash_combine(kind, access->ordering), type_bytes(access->type));
+    Call *call = machine_add_call(m, instr, identity);
+    vec_push(m->d->arena, &call->arguments, value_immediate(m->d, pointer));
+    if (stored)
+      vec_push(m->d->arena, &call->arguments, *stored);
+    return;
+  }
+}
+
+// The type in memory of a register's value: its own, or one with narrower lanes.
+static Type accessed_type(Machine *m, const Instr *instr, Type type) {
+  Type accessed = instr->memory_count ? instr->memory[0]->type : NO_TYPE;
+  if (!accessed.bits || type_bits(accessed) >= type_bits(type))
+    return type;
+  uint32_t lanes = type_lane_count(type);
+  if (type_bits(accessed) % lanes) {
+    machine_stop(m, STOP_UNSUPPORTED);
+    return type;
+  }
+  return type_with_element(type, type_scalar(type_bits(accessed) / lanes));
+}
+
+static bool take_bound(Machine *m, Str *text, uint32_t width, Term *bound) {
+  uint64_t bits;
+  if (!str_to_u64(str_drop(ir_next(text), 1), &bits) || bits != width)
+    return false;
+  Str digits = ir_next(text);
+  Int number = int_small(1, str_is(digits, "true"));
+  bool is_number = int_parse(m->d->arena, digits.data, digits.size, DECIMAL, width, &number, NULL);
+  *bound = term_from_int(number);
+  ir_accept(text, ",");
+  return is_number || width == 1;
+}
+
+// !{i32 0, i32 10, ...} lists the ranges outside which the value is poison.
+static Value keep_in_range(Machine *m, Str ranges, Value value) {
+  Domain *d = m->d;
+  str_cut(&ranges, '{');
+  Value kept = value_new(d, value.type);
+  for (uint32_t i = 0; i < value_lane_count(value); i++) {
+    Lane lane = value.lanes[i];
+    Term inside = term_bool(false);
+    Str text = ranges;
+    Term low;
+    Term end;
+    while (take_bound(m, &text, lane.bits.width, &low) &&
+           take_bound(m, &text, lane.bits.width, &end))
+      inside = term_or(d, inside, term_ult(d, term_sub(d, lane.bits, low), term_sub(d, end, low)));
+    if (!ir_accept(&text, "}"))
+      return value;
+    kept.lanes[i] = (Lane){lane.bits, term_implies(d, inside, lane.poison)};
+  }
+  return kept;
+}
+
+static void load(Machine *m, const Instr *instr, Value address, Opcode extension) {
+  Type type = machine_type(m, instr->operands);
+  Term pointer;
+  Value value;
+  if (!take_pointer(m, address, term_bool(true), &pointer) ||
+      !load_value(m, pointer, accessed_type(m, instr, type), &value))
+    return;
+  const MemoryOperand *access = instr->memory_count ? instr->memory[0] : &(MemoryOperand){0};
+  if (access->metadata && access->metadata->range.size)
+    value = keep_in_range(m, function_metadata(m->function, access->metadata->range), value);
+  m->saw_invariant |= access->flags & MEMORY_INVARIANT;
+  observe(m, instr, pointer, NULL);
+  if (value.type.bits < type.bits)
+    value = machine_apply(m, extension, type, &value, 1);
+  machine_write(m, instr->operands, value);
+}
+
+static void store(Machine *m, const Instr *instr, Value value, Value address) {
+  Term pointer;
+  Type type = accessed_type(m, instr, value.type);
+  if (!take_pointer(m, address, term_bool(true), &pointer))
+    return;
+  if (type.bits < value.type.bits)
+    value = machine_apply(m, G_TRUNC, type, &value, 1);
+  observe(m, instr, pointer, &value);
+  store_value(m, pointer, value);
+}
+
+// Writes the updated pointer to operand `updated`, and returns the address to access.
+static Value take_indexed(Machine *m, const Instr *instr, uint32_t updated) {
+  const Operand *base = &instr->operands[2];
+  Value parts[] = {machine_read(m, base), machine_read(m, base + 1)};
+  Value sum = machine_apply(m, G_PTR_ADD, parts->type, parts, COUNT_OF(parts));
+  machine_write(m, &instr->operands[updated], sum);
+  return base[2].immediate ? sum : parts[0];
+}
+
+// ---- Atomics ----
+
+static Lane counted(Domain *d, Opcode opcode, Lane old, Lane value) {
+  Term a = old.bits;
+  Term b = value.bits;
+  Term zero = term_like(d, a, 0);
+  Term bits;
+  if (opcode == G_ATOMICRMW_NAND)
+    bits = term_not(d, term_and(d, a, b));
+  else if (opcode == G_ATOMICRMW_UINC_WRAP)
+    bits = term_ite(d, term_ult(d, a, b), term_add(d, a, term_like(d, a, 1)), zero);
+  else if (opcode == G_ATOMICRMW_UDEC_WRAP)
+    bits = term_ite(d, term_or(d, term_is_zero(d, a), term_ult(d, b, a)), b,
+                    term_add(d, a, term_like(d, a, -1)));
+  else
+    bits = term_ite(d, term_ult(d, a, b), a, term_sub(d, a, b));
+  return (Lane){bits, term_or(d, old.poison, value.poison)};
+}
+
+static Value updated_value(Machine *m, Opcode opcode, Value old, Value value) {
+  static const uint16_t plain[OPCODE_TARGET_FIRST] = {
+      [G_ATOMICRMW_ADD] = G_ADD,           [G_ATOMICRMW_SUB] = G_SUB,
+      [G_ATOMICRMW_AND] = G_AND,           [G_ATOMICRMW_OR] = G_OR,
+      [G_ATOMICRMW_XOR] = G_XOR,           [G_ATOMICRMW_MAX] = G_SMAX,
+      [G_ATOMICRMW_MIN] = G_SMIN,          [G_ATOMICRMW_UMAX] = G_UMAX,
+      [G_ATOMICRMW_UMIN] = G_UMIN,         [G_ATOMICRMW_FADD] = G_FADD,
+      [G_ATOMICRMW_FSUB] = G_FSUB,         [G_ATOMICRMW_FMAX] = G_FMAXNUM,
+      [G_ATOMICRMW_FMIN] = G_FMINNUM,      [G_ATOMICRMW_FMAXIMUM] = G_FMAXIMUM,
+      [G_ATOMICRMW_FMINIMUM] = G_FMINIMUM, [G_ATOMICRMW_USUB_SAT] = G_USUBSAT};
+  if (opcode == G_ATOMICRMW_XCHG)
+    return value;
+  if (plain[opcode])
+    return machine_apply(m, plain[opcode], old.type, (Value[]){old, value}, 2);
+  Value result = value_new(m->d, old.type);
+  for (uint32_t i = 0; i < value_lane_count(old); i++)
+    result.lanes[i] = counted(m->d, opcode, old.lanes[i], value.lanes[i]);
+  return result;
+}
+
+static Value exchanged_value(Machine *m, const Instr *instr, Value old, const Value *arguments) {
+  Value comparison[] = {value_immediate(m->d, term_word(BYTE_BITS, ICMP_EQ)), old, arguments[0]};
+  bool has_success = instr->opcode == G_ATOMIC_CMPXCHG_WITH_SUCCESS;
+  Type truth = has_success ? machine_type(m, &instr->operands[1]) : type_scalar(1);
+  Value same = machine_apply(m, G_ICMP, truth, comparison, COUNT_OF(comparison));
+  if (has_success)
+    machine_write(m, &instr->operands[1], same);
+  return machine_apply(m, G_SELECT, old.type, (Value[]){same, arguments[1], old}, 3);
+}
+
+static void update(Machine *m, const Instr *instr) {
+  const Operand *uses = instr->operands + instr_def_count(instr);
+  Type type = machine_type(m, instr->operands);
+  Type accessed = accessed_type(m, instr, type);
+  bool compares = instr->opcode < G_ATOMICRMW_XCHG;
+  Value arguments[2];
+  for (unsigned i = 0; i < 1U + compares; i++)
+    arguments[i] = value_convert(m->d, machine_read(m, uses + 1 + i), accessed, false);
+  Term pointer;
+  Value old;
+  if (!take_pointer(m, machine_read(m, uses), term_bool(true), &pointer) ||
+      !load_value(m, pointer, accessed, &old))
+    return;
+  Value stored = compares ? exchanged_value(m, instr, old, arguments)
+                          : updated_value(m, instr->opcode, old, arguments[0]);
+  observe(m, instr, pointer, &stored);
+  store_value(m, pointer, stored);
+  machine_write(m, instr->operands, machine_apply(m, G_ANYEXT, type, &old, 1));
+}
+
+// ---- Runs of bytes ----
+
+// `from` has no width for a fill.
+static void write_run(Machine *m, Term to, Term from, Lane byte, Term size) {
+  Domain *d = m->d;
+  if (m->world->kind == WORLD_SYMBOLIC && (size.kind || size.word > LONGEST_SYMBOLIC_RUN)) {
+    WriteRange range = {size, from.width ? offset_by(d, from, 0) : from};
+    memory_write(&m->memory, (Write){from.width ? WRITE_COPY : WRITE_FILL, .guard = m->path.guard,
+                                     .address = offset_by(d, to, 0), .byte = byte,
+                                     .range = arena_copy(d->arena, &range, sizeof range)});
+    return;
+  }
+  if (!machine_spend(m, size.word / BYTES_A_STEP))
+    return;
+  Lane *bytes = arena_array(d->arena, Lane, size.word);
+  for (uint64_t i = 0; i < size.word; i++)
+    bytes[i] = from.width ? read_byte(m, from, i) : byte;
+  for (uint64_t i = 0; i < size.word; i++)
+    write_byte(m, to, i, bytes[i]);
+}
+
+static Term overlaps(Domain *d, Term to, Term from, Term size) {
+  Term distance = term_sub(d, offset_by(d, to, 0), offset_by(d, from, 0));
+  return term_and(d, term_is_nonzero(d, distance), term_ult(d, term_abs(d, distance), size));
+}
+
+static void call_memory_function(Machine *m, const Instr *instr) {
+  Domain *d = m->d;
+  Opcode opcode = instr->opcode;
+  const Operand *operands = instr->operands;
+  Value count = machine_read(m, &operands[opcode == G_BZERO ? 1 : 2]);
+  Term size = term_zext(d, machine_definite(m, *count.lanes, term_bool(true)), ADDRESS_BITS);
+  Term needed = term_is_nonzero(d, size);
+  Term to;
+  Term from = {0};
+  Lane byte = lane_of(term_word(BYTE_BITS, 0));
+  if (!machine_can_follow(m, size) || !take_pointer(m, machine_read(m, operands), needed, &to))
+    return;
+  if (opcode == G_MEMSET)
+    byte = *machine_convert(m, machine_read(m, &operands[1]), type_scalar(BYTE_BITS)).lanes;
+  else if (opcode != G_BZERO && !take_pointer(m, machine_read(m, &operands[1]), needed, &from))
+    return;
+  if (opcode == G_MEMCPY || opcode == G_MEMCPY_INLINE)
+    machine_undefined_if(m, overlaps(d, to, from, size));
+  write_run(m, to, from, byte, size);
+}
+
+// ---- The stack pointer ----
+
+static bool move_stack(Machine *m, const Instr *instr) {
+  Domain *d = m->d;
+  Reg stack_pointer = target_stack_pointer(m->function->target);
+  if (!stack_pointer)
+    return false;
+  Operand top = {.kind = OPERAND_REG, .reg = stack_pointer, .state = REG_IMPLICIT};
+  if (instr->opcode == G_STACKRESTORE) {
+    machine_write(m, &top, machine_read(m, instr->operands));
+    return true;
+  }
+  Type type = machine_type(m, instr->operands);
+  Value value = machine_convert(m, machine_read(m, &top), type);
+  if (instr->opcode == G_DYN_STACKALLOC) {
+    Term size = machine_definite(m, *machine_read(m, &instr->operands[1]).lanes, term_bool(true));
+    Term bits = term_sub(d, value.lanes->bits, term_zext(d, size, type.bits));
+    uint64_t alignment = MAX((uint64_t)instr->operands[2].immediate,
+                             target_stack_alignment(m->function->target));
+    bits = term_and(d, bits, term_neg(d, term_u64(d, type.bits, alignment)));
+    value = value_splat(d, type, bits);
+    machine_write(m, &top, value);
+  }
+  machine_write(m, instr->operands, value);
+  return true;
+}
+
+bool machine_execute_access(Machine *m, const Instr *instr) {
+  static const uint16_t extensions[] = {G_ANYEXT, G_SEXT, G_ZEXT};
+  const Operand *operands = instr->operands;
+  switch (instr->opcode) {
+  case G_LOAD ... G_ZEXTLOAD:
+    load(m, instr, machine_read(m, &operands[1]), extensions[instr->opcode - G_LOAD]);
+    return true;
+  case G_INDEXED_LOAD ... G_INDEXED_ZEXTLOAD:
+    load(m, instr, take_indexed(m, instr, 1), extensions[instr->opcode - G_INDEXED_LOAD]);
+    return true;
+  case G_STORE:
+  case G_INDEXED_STORE: {
+    bool is_indexed = instr->opcode == G_INDEXED_STORE;
+    Value value = machine_read(m, &operands[is_indexed]);
+    store(m, instr, value, is_indexed ? take_indexed(m, instr, 0) : machine_read(m, &operands[1]));
+    return true;
+  }
+  case G_ATOMIC_CMPXCHG_WITH_SUCCESS ... G_ATOMICRMW_USUB_SAT: update(m, instr); return true;
+  case G_MEMCPY ... G_BZERO: call_memory_function(m, instr); return true;
+  case G_DYN_STACKALLOC ... G_STACKRESTORE: return move_stack(m, instr);
+  default: return false;
+  }
+}

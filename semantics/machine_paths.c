@@ -1,0 +1,228 @@
+// Control flow. Until a branch depends on a variable there is one path. From then on the blocks are
+// swept in reverse post-order, so that paths meet before a block is executed; each further sweep
+// takes the loops round once more.
+#include "mir/cfg.h"
+#include "semantics/execute.h"
+
+enum { VREGS_A_STEP = 32 };
+
+typedef struct Schedule {
+  Blocks order;
+  Path *waiting; // by block number; one without registers is none
+  uint32_t position, waiting_count;
+  bool has_forked; // in this sweep
+} Schedule;
+
+static void start_schedule(Machine *m, const Block *current) {
+  Arena *arena = m->d->arena;
+  Schedule *s = m->schedule = arena_new(arena, Schedule);
+  s->order = cfg_reverse_post_order(arena, m->function);
+  s->waiting = arena_array(arena, Path, m->function->block_number_count);
+  while (s->position < s->order.count && s->order.items[s->position] != current)
+    s->position++;
+  m->forked = true;
+}
+
+static void join(Machine *m, Path *waiting, const Path *arriving) {
+  Domain *d = m->d;
+  for (uint32_t i = 0; i < m->function->vregs.count; i++) {
+    Value *value = &waiting->vregs[i];
+    if (arriving->vregs[i].lanes)
+      *value = value->lanes ? value_select(d, arriving->guard, arriving->vregs[i], *value)
+                            : arriving->vregs[i];
+  }
+  waiting->call_count = term_ite(d, arriving->guard, arriving->call_count, waiting->call_count);
+  waiting->guard = term_or(d, waiting->guard, arriving->guard);
+}
+
+static const Operand *incoming(const Instr *phi, const Block *from) {
+  for (uint32_t i = 1; i + 1 < phi->operand_count; i += 2)
+    if (phi->operands[i + 1].block == from)
+      return &phi->operands[i];
+  return NULL;
+}
+
+// All phis read before any writes.
+static void execute_phis(Machine *m, const Block *from, const Block *to) {
+  VEC(Value) values = {0};
+  uint32_t choices = m->d->choice_count;
+  const Instr *phi;
+  for (phi = to->first; phi && instr_is_phi(phi); phi = phi->next) {
+    const Operand *source = incoming(phi, from);
+    m->stopped_at = phi;
+    if (!source)
+      machine_stop(m, STOP_UNSUPPORTED);
+    if (!machine_spend(m, 1) || !source)
+      return;
+    vec_push(m->d->arena, &values,
+             value_convert(m->d, machine_read(m, source), machine_type(m, phi->operands), false));
+  }
+  phi = to->first;
+  vec_each (value, &values) {
+    machine_write(m, phi->operands, *value);
+    machine_finish_instr(m, phi, choices);
+    phi = phi->next;
+  }
+}
+
+// Moves the current path to the block.
+static void arrive(Machine *m, const Block *from, const Block *to) {
+  execute_phis(m, from, to);
+  Schedule *s = m->schedule;
+  if (!s) {
+    m->next = to;
+    return;
+  }
+  Path *waiting = &s->waiting[to->number];
+  if (waiting->vregs) {
+    join(m, waiting, &m->path);
+  } else {
+    *waiting = m->path;
+    s->waiting_count++;
+  }
+}
+
+void machine_branch(Machine *m, const Block *from, const Block *to, Term condition) {
+  Domain *d = m->d;
+  if (condition.kind == TERM_PARTIAL)
+    machine_stop(m, STOP_UNKNOWN);
+  if (m->stop || m->is_fragment)
+    return;
+  Path rest = m->path;
+  rest.guard = term_and_not(d, rest.guard, condition);
+  m->path.guard = term_and(d, m->path.guard, condition);
+  if (!term_is_false(m->path.guard) && !term_is_false(rest.guard)) {
+    if (!m->schedule)
+      start_schedule(m, from);
+    m->schedule->has_forked = true;
+    uint32_t count = m->function->vregs.count;
+    machine_spend(m, count / VREGS_A_STEP);
+    m->path.vregs = arena_copy(d->arena, rest.vregs, count * sizeof(Value));
+  }
+  if (!term_is_false(m->path.guard))
+    arrive(m, from, to);
+  m->path = rest;
+}
+
+void machine_end_path(Machine *m) {
+  m->call_count = term_ite(m->d, m->path.guard, m->path.call_count, m->call_count);
+  m->path.guard = term_bool(false);
+}
+
+static void branch_by_table(Machine *m, const Instr *instr) {
+  Domain *d = m->d;
+  Term index = machine_definite(m, *machine_read(m, &instr->operands[2]).lanes, term_bool(true));
+  const Blocks *table = &m->function->jump_tables.items[instr->operands[1].index];
+  machine_undefined_if(m, term_not(d, term_below(d, index, table->count)));
+  index = term_zext(d, index, MAX(index.width, (uint32_t)INT_WORD_BITS));
+  uint32_t first = term_is_constant(index) ? int_limited(term_int(index), table->count) : 0;
+  for (uint32_t i = first; i < table->count && !term_is_false(m->path.guard); i++) {
+    Term is_taken = term_eq(d, index, term_like(d, index, i));
+    machine_branch(m, instr->block, table->items[i],
+                   i + 1 < table->count ? is_taken : term_bool(true));
+  }
+}
+
+bool machine_execute_branch(Machine *m, const Instr *instr) {
+  uint32_t properties = target_instr_properties(m->function->target, instr->opcode);
+  if (instr->opcode != OP_INLINEASM_BR && (!(properties & DESC_BRANCH) || properties & DESC_RETURN))
+    return false;
+  if (m->is_fragment)
+    return true;
+  if (m->trace)
+    m->trace(m->trace_context, instr, NULL, 0);
+  const Block *target = instr_block_operand(instr);
+  if (instr->opcode == G_BRJT) {
+    branch_by_table(m, instr);
+  } else if (instr->opcode == G_BRCOND) {
+    Lane condition = *machine_read(m, instr->operands).lanes;
+    condition.bits = meaning_condition(m->d, condition.bits);
+    machine_branch(m, instr->block, target, machine_definite(m, condition, term_bool(true)));
+  } else if (target && properties & DESC_BARRIER && instr->operand_count == 1) {
+    machine_branch(m, instr->block, target, term_bool(true));
+  } else {
+    machine_stop(m, STOP_UNSUPPORTED);
+  }
+  return true;
+}
+
+static void execute_block(Machine *m, const Block *block) {
+  const Instr *instr = block_first_non_phi(block);
+  for (; instr && !m->stop && !term_is_false(m->path.guard); instr = instr->next)
+    machine_execute(m, instr);
+  // An empty block takes a step too, as it may be its own successor.
+  if (term_is_false(m->path.guard) || !machine_spend(m, !block->first))
+    return;
+  if (block->next && block_has_successor(block, block->next) && !block->next->is_landing_pad)
+    machine_branch(m, block, block->next, term_bool(true));
+  else
+    machine_end_path(m);
+}
+
+// Gives up on all the paths that wait.
+static void abandon(Machine *m, const Schedule *s) {
+  vec_each (block, &s->order)
+    if (s->waiting[(*block)->number].vregs)
+      m->unfinished = term_or(m->d, m->unfinished, s->waiting[(*block)->number].guard);
+}
+
+static const Block *take_next(Machine *m) {
+  Schedule *s = m->schedule;
+  const Block *block = m->next;
+  m->next = NULL;
+  if (!s) {
+    m->path.guard = term_bool(true);
+    return block;
+  }
+  while (s->waiting_count) {
+    if (++s->position >= s->order.count) {
+      if (s->has_forked && !m->unroll) {
+        abandon(m, s);
+        break;
+      }
+      m->unroll -= s->has_forked;
+      s->position = 0;
+      s->has_forked = false;
+      if (!machine_spend(m, s->order.count / VREGS_A_STEP))
+        break;
+    }
+    Path *waiting = &s->waiting[s->order.items[s->position]->number];
+    if (waiting->vregs) {
+      m->path = *waiting;
+      waiting->vregs = NULL;
+      s->waiting_count--;
+      return s->order.items[s->position];
+    }
+  }
+  return NULL;
+}
+
+static void add_result(Machine *m, Reg reg) {
+  vec_each (result, &m->results)
+    if (*result == reg)
+      return;
+  vec_push(m->d->arena, &m->results, reg);
+}
+
+static void list_results(Machine *m) {
+  vec_each (reg, &m->returned)
+    add_result(m, *reg);
+  vec_each (write, &m->registers)
+    if (write->is_result)
+      add_result(m, write->reg);
+}
+
+void machine_run(Machine *m) {
+  for (const Block *block = m->function->first; block && !m->stop; block = take_next(m))
+    execute_block(m, block);
+  list_results(m);
+}
+
+void machine_run_line(Machine *m, Instr *const *instrs, uint32_t count) {
+  m->is_fragment = true;
+  for (uint32_t i = 0; i < count && !m->stop && !term_is_false(m->path.guard); i++)
+    if (!instr_is_phi(instrs[i]))
+      machine_execute(m, instrs[i]);
+  machine_end_path(m);
+  list_results(m);
+}

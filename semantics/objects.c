@@ -1,0 +1,226 @@
+// Each object has pages of its own in its region, and starts anywhere in the first that its
+// alignment allows.
+#include "semantics/objects.h"
+
+#include "mir/module.h"
+#include "semantics/graph.h"
+
+enum {
+  PAGE_BITS = 12,
+  PAGE_BYTES = 1 << PAGE_BITS,
+  REGION_BITS = 27,
+  FIRST_REGION = 10,
+  NARROW_BITS = 32,
+  HIGH_HALF = 0x7f00, // of the addresses in all regions, if pointers are wide
+  UNKNOWN_SIZE = 1 << 16,
+  LARGEST_SIZE = 1 << 24,
+  LONGEST_CHAIN = 64,
+};
+
+typedef struct Object {
+  Region region;
+  uint64_t size, alignment;
+  Str initializer; // with its type
+  bool is_constant;
+} Object;
+
+typedef struct Image {
+  Object object;
+  uint64_t address;
+  uint8_t *bytes;
+} Image;
+
+// ---- Stack objects ----
+
+// Whether the pointer, or one computed from it, is used as anything but an address.
+static bool escapes(const Function *function, Reg pointer, unsigned depth) {
+  if (!reg_is_virtual(pointer) || depth == LONGEST_CHAIN)
+    return true;
+  each_use (use, function, pointer) {
+    const Instr *user = use->parent;
+    bool is_address = user->opcode == G_LOAD || user->opcode == G_SEXTLOAD ||
+                      user->opcode == G_ZEXTLOAD ||
+                      (user->opcode == G_STORE && use != user->operands) ||
+                      (user->opcode >= G_MEMCPY && user->opcode <= G_BZERO);
+    if (is_address || instr_is_debug(user))
+      continue;
+    if ((user->opcode != G_PTR_ADD && user->opcode != OP_COPY) ||
+        function_vreg(function, pointer)->defs->next ||
+        escapes(function, instr_reg(user, 0), depth + 1))
+      return true;
+  }
+  return false;
+}
+
+static uint64_t escape_key(int32_t index) { return hash_combine(UINT64_MAX, (uint32_t)index); }
+
+static void mark_escapes(World *w, const Function *function) {
+  each_block (block, function)
+    each_instr (instr, block)
+      each_operand (operand, instr)
+        if (operand->kind == OPERAND_FRAME_INDEX && !instr_has_property(instr, DESC_META) &&
+            (instr->opcode != G_FRAME_INDEX || escapes(function, instr_reg(instr, 0), 0)))
+          map_slot_number(w->d->arena, &w->objects, escape_key(operand->index));
+}
+
+static Object describe_stack_object(World *w, int32_t index) {
+  const Function *versions[] = {w->function, w->other};
+  bool is_first = !w->region_used[REGION_PRIVATE] && !w->region_used[REGION_STACK];
+  Object object = {.alignment = 1};
+  for (size_t i = 0; i < COUNT_OF(versions) && versions[i]; i++) {
+    if (is_first)
+      mark_escapes(w, versions[i]);
+    if (index < 0 ? (uint32_t)(-1 - index) >= versions[i]->fixed_stack.count
+                  : (uint32_t)index >= versions[i]->stack.count)
+      continue;
+    const StackObject *own = function_stack_object(versions[i], index);
+    object.size = MAX(object.size, own->size);
+    object.alignment = MAX(object.alignment, own->alignment);
+  }
+  bool is_shared = index < 0 || map_find_number(&w->objects, escape_key(index));
+  object.region = is_shared ? REGION_STACK : REGION_PRIVATE;
+  return object;
+}
+
+// ---- Globals ----
+
+static void describe_variable(const Module *module, Str text, Object *object) {
+  bool may_be_replaced = false;
+  Str word;
+  while ((word = ir_next(&text)).size && !str_is(word, "global") && !str_is(word, "constant"))
+    may_be_replaced |= str_contains(word, "extern") || str_is(word, "weak") ||
+                       str_is(word, "linkonce") || str_is(word, "common");
+  Str typed = text;
+  IrType type;
+  if (!ir_take_type(&module->ir, module->data_layout, &text, &type))
+    return;
+  object->is_constant = str_is(word, "constant");
+  object->size = type.size ? type.size : object->size;
+  object->alignment = type.alignment;
+  if (!may_be_replaced && type.size && type.size <= LARGEST_SIZE)
+    object->initializer = typed;
+  while ((word = ir_next(&text)).size)
+    if (str_is(word, "align"))
+      str_to_u64(ir_next(&text), &object->alignment);
+}
+
+static Object describe(World *w, const Operand *operand) {
+  if (operand->kind == OPERAND_FRAME_INDEX)
+    return describe_stack_object(w, operand->index);
+  Object object = {REGION_GLOBAL, .size = UNKNOWN_SIZE, .alignment = 1};
+  const Module *module = w->function->module;
+  const IrGlobal *global =
+      module && operand->kind == OPERAND_GLOBAL ? ir_find_global(&module->ir, operand->text) : NULL;
+  if (global && global->kind == IR_VARIABLE)
+    describe_variable(module, global->text, &object);
+  return object;
+}
+
+bool objects_initial_byte(World *w, uint64_t address, bool only_constants, uint8_t *byte) {
+  for (uint32_t i = 0; i < w->images.count; i++) {
+    Image *image = w->images.items[i];
+    const Object *object = &image->object;
+    if (address - image->address >= object->size || (only_constants && !object->is_constant))
+      continue;
+    if (!image->bytes) {
+      image->bytes = arena_alloc(w->d->arena, object->size);
+      if (!initializer_read(w, object->initializer, image->bytes, object->size))
+        image->object.size = 0;
+    }
+    *byte = image->bytes[address - image->address];
+    return object->size;
+  }
+  return false;
+}
+
+// ---- Addresses ----
+
+static const char *name_of(Arena *arena, const Operand *operand) {
+  int32_t index = operand->index;
+  switch (operand->kind) {
+  case OPERAND_FRAME_INDEX:
+    return str_format(arena, "%%%sstack.%d", index < 0 ? "fixed-" : "",
+                      index < 0 ? -1 - index : index)
+        .data;
+  case OPERAND_CONSTANT_POOL: return str_format(arena, "%%const.%d", index).data;
+  case OPERAND_JUMP_TABLE: return str_format(arena, "%%jump-table.%d", index).data;
+  default: return str_format(arena, "@%.*s", STR_ARG(operand->text)).data;
+  }
+}
+
+static uint64_t reserve(World *w, const Object *object) {
+  uint64_t unit = MAX(MIN(object->alignment, (uint64_t)LARGEST_SIZE), (uint64_t)PAGE_BYTES);
+  uint64_t start = (w->region_used[object->region] + unit) / unit * unit;
+  w->region_used[object->region] = start + MIN(object->size, (uint64_t)LARGEST_SIZE) + PAGE_BYTES;
+  return (uint64_t)HIGH_HALF << NARROW_BITS |
+         (((uint64_t)(FIRST_REGION + object->region) << REGION_BITS) + start);
+}
+
+static Term place(World *w, const Operand *operand, const Object *object, uint32_t width) {
+  Domain *d = w->d;
+  uint32_t low = MIN(__builtin_ctzll(object->alignment | PAGE_BYTES), PAGE_BITS);
+  Term address = term_word(ADDRESS_BITS, reserve(w, object));
+  if (w->kind == WORLD_SAMPLED)
+    address.word += (random_next(&w->sampler.random) << low) % PAGE_BYTES;
+  if (w->kind == WORLD_SYMBOLIC) {
+    unsigned holds = object->region == REGION_GLOBAL ? 0 : HOLDS_LOCAL;
+    // An object aligned to a page can only vary in a high bit, but must vary to be known as local.
+    bool is_paged = low == PAGE_BITS;
+    Term variable = graph_variable(d, is_paged ? 1 : PAGE_BITS - low, holds);
+    address = term_insert(d, address, variable, is_paged ? REGION_BITS - 1 : low);
+  }
+  Value value = value_immediate(d, term_zext(d, address, width));
+  if (w->kind == WORLD_SOLVED) {
+    Operand base = *operand;
+    base.offset = 0;
+    value = world_solve(w, value_immediate(d, world_address(w->symbolic, &base, width)));
+  } else if (w->kind == WORLD_GIVEN) {
+    value = world_given(w, name_of(d->arena, operand), value);
+  }
+  return value.lanes->bits;
+}
+
+Term world_address(World *w, const Operand *operand, uint32_t width) {
+  Domain *d = w->d;
+  bool is_named = operand->kind != OPERAND_FRAME_INDEX && operand->kind != OPERAND_CONSTANT_POOL &&
+                  operand->kind != OPERAND_JUMP_TABLE;
+  uint64_t key = is_named ? str_hash(operand->text)
+                          : hash_combine(operand->kind, (uint32_t)operand->index + UINT64_C(1));
+  if (!map_find_number(&w->objects, key)) {
+    Object object = describe(w, operand);
+    Term address = place(w, operand, &object, width);
+    map_slot_number(d->arena, &w->objects, key)->pointer =
+        arena_copy(d->arena, &address, sizeof address);
+    if (object.initializer.size && address.kind == TERM_WORD) {
+      Image image = {object, address.word, NULL};
+      vec_push(d->arena, &w->images, arena_copy(d->arena, &image, sizeof image));
+    }
+  }
+  Term address = *(const Term *)map_find_number(&w->objects, key)->constant;
+  if (w->records)
+    world_record(w, name_of(d->arena, operand), value_immediate(d, address));
+  return term_add(d, term_zext(d, address, width), term_i64(d, width, operand->offset));
+}
+
+static bool has_stack(const Function *function) {
+  return function && (function->stack.count || function->fixed_stack.count);
+}
+
+Term world_is_in(const World *w, Term address, Region region) {
+  Domain *d = w->d;
+  if (region != REGION_GLOBAL && !has_stack(w->function) && !has_stack(w->other))
+    return term_bool(false);
+  Term high = term_extract(d, address, NARROW_BITS, NARROW_BITS);
+  Term fits = term_eq(d, high, term_like(d, high, HIGH_HALF));
+  const Target *target = w->function->target;
+  if (target_pointer_bits(target, 0) < ADDRESS_BITS || target_is(target, "AMDGPU"))
+    fits = term_or(d, fits, term_is_zero(d, high));
+  Term number = term_extract(d, address, REGION_BITS, NARROW_BITS - REGION_BITS);
+  return term_and(d, fits, term_eq(d, number, term_like(d, number, FIRST_REGION + region)));
+}
+
+Term world_is_local(const World *w, Term address, Region region) {
+  if (w->kind == WORLD_SYMBOLIC && !(term_holds(address) & HOLDS_LOCAL))
+    return term_bool(false);
+  return world_is_in(w, address, region);
+}

@@ -1,0 +1,18 @@
+// Where stack objects and globals lie, and what globals hold at first. For semantics/world.c.
+#pragma once
+
+#include "semantics/world.h"
+
+// The byte that an initializer puts at the address, if there is one that still holds.
+bool objects_initial_byte(World *w, uint64_t address, bool only_constants, uint8_t *byte);
+
+// Fills `size` zeroed bytes from the type and constant that the text begins with. False if it holds
+// an expression.
+bool initializer_read(World *w, Str text, uint8_t *bytes, uint64_t size);
+
+// The input of that name in WORLD_GIVEN, or else `fallback`.
+Value world_given(World *w, const char *name, Value fallback);
+// Notes an input for world_settings.
+void world_record(World *w, const char *name, Value value);
+// In WORLD_SOLVED, a value of the symbolic world.
+Value world_solve(World *w, Value symbolic);

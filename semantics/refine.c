@@ -1,0 +1,231 @@
+// Tests come first, as they are cheap and their counterexamples are plain. Whatever the solver finds
+// is then run as one more test, so every counterexample is one that replays.
+#include "semantics/objects.h"
+#include "semantics/trial.h"
+
+enum {
+  MOST_CONSTANTS = 64,
+  SYMBOLIC_STEPS = 200000,
+  REPLAY_STEPS = 1000000,
+  MOST_SUSPECTS = 4, // tests that are put to the solver if it cannot decide the whole
+  SUSPECT_SHARE = 8,
+};
+
+static const char TOO_LARGE[] = "the formula is too large";
+
+typedef struct Refiner {
+  Arena *arena;
+  Versions versions;
+  Effort effort;
+  Refinement result;
+  Int constants[MOST_CONSTANTS];
+  uint32_t constant_count;
+  uint32_t suspects[MOST_SUSPECTS];
+} Refiner;
+
+// ---- Tests ----
+
+static void note_constant(Refiner *r, const Instr *instr, Random *random) {
+  if (instr->opcode != G_CONSTANT && instr->opcode != G_FCONSTANT)
+    return;
+  uint32_t slot = r->constant_count < MOST_CONSTANTS ? r->constant_count++
+                                                     : random_below(random, MOST_CONSTANTS);
+  r->constants[slot] = instr->operands[1].value;
+}
+
+static void gather_constants(Refiner *r) {
+  Random random = {r->effort.seed};
+  const Fragment *fragment = r->versions.fragments[BEFORE];
+  for (uint32_t i = 0; fragment && i < fragment->instr_count; i++)
+    note_constant(r, fragment->instrs[i], &random);
+  if (!fragment)
+    each_block (block, r->versions.functions[BEFORE])
+      each_instr (instr, block)
+        note_constant(r, instr, &random);
+}
+
+static void start_test(const Refiner *r, Trial *t, uint32_t number) {
+  enum { FILL_KINDS = 3 };
+  trial_init(t, r->arena, &r->versions, r->effort.steps);
+  Random random = {hash_combine(r->effort.seed, number + 1)};
+  uint64_t seed = random_next(&random);
+  t->world.kind = WORLD_SAMPLED;
+  t->world.poison_inputs = r->effort.poison_inputs && number;
+  t->world.calls_write_memory = number % 2;
+  t->world.sampler = (Sampler){random, seed, number, r->constants, .constant_count = r->constant_count};
+  t->fill = number % FILL_KINDS == 0 ? 0 : number % FILL_KINDS == 1 ? UINT64_MAX : seed;
+}
+
+static void run_tests(Refiner *r) {
+  Refinement *result = &r->result;
+  gather_constants(r);
+  for (uint32_t number = 0; number < r->effort.tests; number++) {
+    ArenaMark mark = arena_mark(r->arena);
+    Trial t;
+    start_test(r, &t, number);
+    Outcome outcome = trial_judge(&t);
+    if (outcome == OUTCOME_FAILED && trial_report(&t, result))
+      return;
+    if (outcome == OUTCOME_UNSURE && result->unsure < MOST_SUSPECTS)
+      r->suspects[result->unsure] = number;
+    result->passed += outcome == OUTCOME_PASSED;
+    result->unsure += outcome == OUTCOME_UNSURE;
+    arena_rewind(r->arena, mark);
+  }
+}
+
+static bool refutes(Refiner *r, Trial *t, uint32_t milliseconds) {
+  t->unroll = r->effort.unroll;
+  Outcome outcome = trial_judge(t);
+  return (outcome == OUTCOME_FAILED ||
+          (outcome == OUTCOME_UNSURE && trial_confirm(t, milliseconds))) &&
+         trial_report(t, &r->result);
+}
+
+static void try_suspects(Refiner *r) {
+  for (uint32_t i = 0; i < MIN(r->result.unsure, MOST_SUSPECTS) && !r->result.verdict; i++) {
+    Trial t;
+    start_test(r, &t, r->suspects[i]);
+    refutes(r, &t, r->effort.milliseconds / SUSPECT_SHARE);
+  }
+}
+
+// ---- Proofs ----
+
+static bool replay(Refiner *r, Trial *symbolic, Model *model, bool with_choices) {
+  Trial t;
+  trial_init(&t, r->arena, &r->versions, REPLAY_STEPS);
+  t.world.kind = WORLD_SOLVED;
+  t.world.symbolic = &symbolic->world;
+  t.world.model = model;
+  t.world.calls_write_memory = symbolic->world.calls_write_memory;
+  vec_each (choice, &symbolic->runs[AFTER].choices)
+    if (with_choices && model_value(&symbolic->d, model, choice->guard).word)
+      vec_push(r->arena, &t.pins,
+               (Pin){choice->reg, term_bool(true), world_solve(&t.world, choice->value)});
+  return refutes(r, &t, r->effort.milliseconds);
+}
+
+static const char *why_no_replay(const Trial *t) {
+  for (unsigned version = BEFORE; version <= AFTER; version++) {
+    const Machine *m = &t->runs[version];
+    if (m->saw_opaque)
+      return str_format(t->d.arena, "it depends on what %s does",
+                        machine_call_name(m, &(Call){.instr = m->saw_opaque, .sees_memory = true}))
+          .data;
+  }
+  if (t->runs[BEFORE].approximate || t->runs[AFTER].approximate)
+    return "it depends on what a target's instructions do";
+  return "the solver's counterexample does not show in a run";
+}
+
+static void take_unknown(Refiner *r, Solution solution) {
+  r->result.reason = solution.reason;
+  r->result.solver_missing = solution.solver_missing;
+}
+
+// The claim holds on all paths that were followed. It is a proof if there are no others.
+static void conclude(Refiner *r, Trial *t) {
+  Domain *d = &t->d;
+  const Machine *before = &t->runs[BEFORE];
+  Term unfinished = term_or(d, before->unfinished, t->runs[AFTER].unfinished);
+  Solution longer = solver_satisfy(d, term_and_not(d, unfinished, before->undefined),
+                                   r->effort.milliseconds);
+  if (longer.result == SOLVE_NONE)
+    r->result.verdict = VERDICT_PROVED;
+  else
+    r->result.reason =
+        str_format(r->arena, "it holds while loops go round at most %u times in all",
+                   r->effort.unroll)
+            .data;
+}
+
+static void prove(Refiner *r) {
+  Trial t;
+  trial_init(&t, r->arena, &r->versions, SYMBOLIC_STEPS);
+  t.unroll = r->effort.unroll;
+  t.world.kind = WORLD_SYMBOLIC;
+  t.world.poison_inputs = r->effort.poison_inputs;
+  t.world.calls_write_memory = true;
+  for (unsigned version = BEFORE; version <= AFTER; version++) {
+    if (!trial_run(&t, version, CHOOSE_SYMBOLIC)) {
+      r->result.reason =
+          t.runs[version].stop == STOP_STEPS ? TOO_LARGE : machine_stop_reason(&t.runs[version]);
+      return;
+    }
+  }
+  Comparison c = trial_compare(&t, false);
+  if (c.is_too_large) {
+    r->result.reason = TOO_LARGE;
+    return;
+  }
+  Solution solution = solver_refute(&t.d, &c.claim, r->effort.milliseconds);
+  if (solution.result == SOLVE_NONE)
+    conclude(r, &t);
+  else if (solution.result == SOLVE_UNKNOWN)
+    take_unknown(r, solution);
+  else if (!replay(r, &t, solution.model, false) &&
+           !(t.runs[AFTER].choices.count && replay(r, &t, solution.model, true)))
+    r->result.reason = why_no_replay(&t);
+}
+
+static Refinement refine(Arena *arena, Versions versions, Effort effort) {
+  Refiner r;
+  r.arena = arena;
+  r.versions = versions;
+  r.effort = effort;
+  r.result = (Refinement){.reason = "only tests were tried"};
+  r.constant_count = 0;
+  run_tests(&r);
+  if (!r.result.verdict && effort.milliseconds) {
+    prove(&r);
+    try_suspects(&r);
+  }
+  if (r.result.verdict)
+    r.result.reason = NULL;
+  return r.result;
+}
+
+Refinement refine_function(Arena *arena, const Function *before, const Function *after,
+                           Effort effort) {
+  if (effort.milliseconds && compare_same_code(arena, before, after))
+    return (Refinement){.verdict = VERDICT_PROVED, .is_unchanged = true};
+  return refine(arena, (Versions){.functions = {before, after}}, effort);
+}
+
+static bool has_phi(const Fragment *fragment, Reg reg) {
+  for (uint32_t i = 0; i < fragment->instr_count; i++)
+    if (instr_is_phi(fragment->instrs[i]) && instr_reg(fragment->instrs[i], 0) == reg)
+      return true;
+  return false;
+}
+
+Refinement refine_fragment(Arena *arena, const Fragment *before, const Fragment *after,
+                           bool poison_inputs, Effort effort) {
+  for (uint32_t i = 0; i < after->instr_count; i++)
+    if (instr_is_phi(after->instrs[i]) && !has_phi(before, instr_reg(after->instrs[i], 0)))
+      return (Refinement){.reason = "it makes a new phi"};
+  effort.poison_inputs |= poison_inputs;
+  return refine(arena, (Versions){{before->function, after->function}, {before, after}}, effort);
+}
+
+// ---- For people ----
+
+static void describe_settings(Buf *out, const char *label, const Settings *settings) {
+  if (!settings->count)
+    return;
+  buf_format(out, "  %-8s", label);
+  vec_each (setting, settings)
+    buf_format(out, " %s=%s", setting->name, setting->value);
+  buf_char(out, '\n');
+}
+
+void refinement_describe(Buf *out, const Refinement *refinement) {
+  buf_format(out, "  %s", failure_name(refinement->failure));
+  if (refinement->failure != FAILURE_UNDEFINED)
+    buf_format(out, " in %s", refinement->place);
+  buf_char(out, '\n');
+  describe_settings(out, "inputs:", &refinement->inputs);
+  describe_settings(out, "choices:", &refinement->choices);
+  buf_format(out, "  before:  %s\n  after:   %s\n", refinement->before, refinement->after);
+}

@@ -1,0 +1,105 @@
+#include "semantics/registers.h"
+
+#include "mir/module.h"
+
+Type register_type(const Target *target, Reg reg) {
+  unsigned bits = target_reg_bits(target, reg);
+  return bits ? type_scalar(bits) : NO_TYPE;
+}
+
+bool register_write_covers(const Target *target, const RegisterWrite *write, Reg reg) {
+  if (write->preserved)
+    return !reg_set_has(write->preserved, reg);
+  return write->reg == reg || target_is_sub_reg_or_equal(target, write->reg, reg);
+}
+
+static bool touches(const Target *target, const RegisterWrite *write, Reg reg) {
+  if (write->preserved)
+    return !reg_set_has(write->preserved, reg);
+  return write->reg == reg || target_regs_overlap(target, write->reg, reg);
+}
+
+static Lane as_number(World *w, Reg reg, Value value) {
+  const Function *function = w->function;
+  Type type = type_scalar(MAX(target_reg_bits(function->target, reg), 1U));
+  return *value_convert(w->d, value, type, function_is_big_endian(function)).lanes;
+}
+
+// False if `part` is not one range of the bits of `whole`.
+static bool find_part(const Target *target, Reg whole, Reg part, uint32_t *low) {
+  SubRegIndex index = target_subreg_between(target, whole, part);
+  *low = index ? target_subreg_offset(target, index) : 0;
+  uint32_t bits = target_reg_bits(target, part);
+  return (index || whole == part) && bits && *low + bits <= target_reg_bits(target, whole);
+}
+
+Value register_overlay(World *w, const RegisterWrite *write, Reg reg, Value old) {
+  if (write->reg == reg)
+    return write->value;
+  Domain *d = w->d;
+  const Target *target = w->function->target;
+  bool covers = register_write_covers(target, write, reg);
+  Lane from = as_number(w, write->reg, write->value);
+  Lane to = as_number(w, reg, covers ? value_immediate(d, term_bool(false)) : old);
+  RegList parts = target_sub_regs(target, write->reg);
+  for (uint32_t i = 0; i <= parts.count; i++) {
+    Reg part = i ? reg_list_at(parts, i - 1) : write->reg;
+    uint32_t from_low;
+    uint32_t to_low;
+    if (!find_part(target, write->reg, part, &from_low) || !find_part(target, reg, part, &to_low))
+      continue;
+    Term bits = term_extract(d, from.bits, from_low, target_reg_bits(target, part));
+    to = (Lane){term_insert(d, to.bits, bits, to_low), term_or(d, to.poison, from.poison)};
+    if (part == reg || part == write->reg)
+      break;
+  }
+  Value value = value_new(d, type_scalar(to.bits.width));
+  *value.lanes = to;
+  return value;
+}
+
+static bool replaces(const Target *target, const RegisterWrite *write, const RegisterWrite *old) {
+  if (!guard_is_certain(write->guard, old->guard))
+    return false;
+  return old->preserved ? old->preserved == write->preserved
+                        : register_write_covers(target, write, old->reg);
+}
+
+void registers_write(World *w, RegisterWrites *writes, RegisterWrite write) {
+  uint32_t kept = 0;
+  vec_each (old, writes)
+    if (!replaces(w->function->target, &write, old))
+      writes->items[kept++] = *old;
+  writes->count = kept;
+  vec_push(w->d->arena, writes, write);
+}
+
+static Value after_write(World *w, RegisterWrite write, Reg reg, Type wanted, Value old) {
+  if (!write.value.lanes) {
+    write.reg = write.preserved ? reg : write.reg;
+    write.value = world_call_result(w, write.call, write.reg, wanted);
+  }
+  return register_overlay(w, &write, reg, old);
+}
+
+Value registers_read(World *w, const RegisterWrites *writes, Term guard, Reg reg, Type wanted) {
+  const Target *target = w->function->target;
+  uint32_t start = writes->count;
+  while (start && !(guard_is_certain(writes->items[start - 1].guard, guard) &&
+                    register_write_covers(target, &writes->items[start - 1], reg)))
+    start--;
+  Value value = start ? after_write(w, writes->items[start - 1], reg, wanted, (Value){0})
+                      : world_register(w, reg, wanted);
+  for (const RegisterWrite *write = writes->items; start < writes->count; start++) {
+    if (!touches(target, &write[start], reg))
+      continue;
+    Value next = after_write(w, write[start], reg, wanted, value);
+    if (guard_is_certain(write[start].guard, guard))
+      value = next;
+    else
+      value = value_select(
+          w->d, write[start].guard, next,
+          value_convert(w->d, value, next.type, function_is_big_endian(w->function)));
+  }
+  return value;
+}

@@ -1,0 +1,83 @@
+#include "semantics/sample.h"
+
+typedef enum Pick {
+  PICK_SMALL,
+  PICK_AMOUNT,
+  PICK_END,
+  PICK_POWER,
+  PICK_CONSTANT,
+  PICK_PREVIOUS,
+  PICK_FLOAT,
+  PICK_SHORT,
+  PICK_RANDOM,
+  PICK_COUNT = PICK_RANDOM + 3,
+} Pick;
+
+enum { SMALL = 4 };
+
+static Term any_bits(Sampler *s, Domain *d, uint32_t width) {
+  if (width <= INT_WORD_BITS)
+    return term_word(width, random_next(&s->random));
+  size_t count = int_limb_count(width);
+  uint64_t *limbs = arena_array(d->arena, uint64_t, count);
+  for (size_t i = 0; i < count; i++)
+    limbs[i] = random_next(&s->random);
+  return term_from_int(int_from_limbs(d->arena, width, limbs, count));
+}
+
+static Term below(Sampler *s, Domain *d, uint32_t width, uint32_t bound) {
+  return term_u64(d, width, random_below(&s->random, bound));
+}
+
+// Half of the time itself, or else one of its neighbours.
+static Term near(Sampler *s, Domain *d, Term a) {
+  static const int8_t steps[] = {0, 0, 1, -1};
+  return term_add(d, a, term_like(d, a, steps[random_below(&s->random, COUNT_OF(steps))]));
+}
+
+static Term special_float(Sampler *s, Domain *d, FloatFormat format) {
+  static const double numbers[] = {
+      0, 1, 0.5, 1.5, 2, 2.5, 3, 0.1, 1e-40, 65504, 0x1p31, 0x1p63, __builtin_inf(), __builtin_nan("")};
+  double number = numbers[random_below(&s->random, COUNT_OF(numbers))];
+  Term bits = near(s, d, term_from_int(float_from_double(d->arena, format, number)));
+  return random_one_in(&s->random, 2) ? bits : term_xor(d, bits, term_signed_min(d, bits.width));
+}
+
+static Term picked(Sampler *s, Domain *d, uint32_t width, Pick pick) {
+  Random *random = &s->random;
+  if (pick == PICK_CONSTANT && s->constant_count) {
+    Term constant = term_from_int(s->constants[random_below(random, s->constant_count)]);
+    constant = term_sext(d, constant, width);
+    return near(s, d, random_one_in(random, SMALL) ? term_neg(d, constant) : constant);
+  }
+  if (pick == PICK_PREVIOUS && s->previous.width)
+    return near(s, d, term_sext(d, term_from_int(s->previous), width));
+  if (pick == PICK_FLOAT && float_format_of_width(width))
+    return special_float(s, d, float_format_of_width(width));
+  switch (pick) {
+  case PICK_SMALL: return below(s, d, width, SMALL);
+  case PICK_AMOUNT: return below(s, d, width, width + 2);
+  case PICK_END:
+    return near(s, d, random_one_in(random, 2) ? term_signed_min(d, width) : term_i64(d, width, -1));
+  case PICK_POWER: return near(s, d, term_shl(d, term_u64(d, width, 1), below(s, d, width, width)));
+  case PICK_SHORT: {
+    Term bits = any_bits(s, d, width);
+    return term_ashr(d, bits, below(s, d, width, width));
+  }
+  default: return any_bits(s, d, width);
+  }
+}
+
+Term sample_bits(Sampler *s, Domain *d, uint32_t width) {
+  bool is_tame = s->number % SMALL == 0;
+  Term bits = picked(s, d, width, random_below(&s->random, is_tame ? PICK_END : PICK_COUNT));
+  s->previous = term_int(bits);
+  return bits;
+}
+
+uint8_t sample_byte(const Sampler *s, uint64_t place) {
+  enum { BYTE_BITS = 8 };
+  static const uint8_t ends[] = {0, 0, 0, 0, 1, INT8_MAX, INT8_MAX + 1, UINT8_MAX};
+  uint64_t bits = random_next(&(Random){hash_combine(s->seed, place)});
+  return s->number % SMALL == 2 ? ends[(bits >> BYTE_BITS) % COUNT_OF(ends)] : (uint8_t)bits;
+}

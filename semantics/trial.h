@@ -1,0 +1,44 @@
+// Runs two versions of some code on one input, for semantics/refine.c.
+#pragma once
+
+#include "semantics/compare.h"
+#include "semantics/refine.h"
+
+// The two versions: whole functions, or else fragments.
+typedef struct Versions {
+  const Function *functions[2];
+  const Fragment *fragments[2];
+} Versions;
+
+enum { BEFORE, AFTER };
+
+typedef enum Outcome {
+  OUTCOME_NONE, // the old code is undefined, or a run did not end
+  OUTCOME_PASSED,
+  OUTCOME_UNSURE, // they differ, but another choice of the old code may explain it
+  OUTCOME_FAILED,
+} Outcome;
+
+// It must not be moved once `world` points to `d`.
+typedef struct Trial {
+  const Versions *versions;
+  Domain d;
+  World world;
+  uint64_t steps;
+  uint32_t unroll;
+  uint64_t fill; // these two are the new code's choices
+  Pins pins;
+  Machine runs[2];
+} Trial;
+
+void trial_init(Trial *t, Arena *arena, const Versions *versions, uint64_t steps);
+// Runs one version. False unless it ended or is undefined.
+bool trial_run(Trial *t, unsigned version, ChooseMode mode);
+Comparison trial_compare(Trial *t, bool keeps_sights);
+
+// These need a world that is not symbolic.
+Outcome trial_judge(Trial *t);
+// After OUTCOME_UNSURE: whether the solver finds that no choice of the old code explains it.
+bool trial_confirm(Trial *t, uint32_t milliseconds);
+// After a failure: describes it. False if it does not show in the runs.
+bool trial_report(Trial *t, Refinement *result);
