@@ -28,7 +28,12 @@ LIBRARIES = {
     "stb_ds": ["-DSTB_DS_IMPLEMENTATION", "-O0", "-g"],
     "stb_c_lexer": ["-DSTB_C_LEXER_IMPLEMENTATION", "-O2", "-fPIC"],
     "stb_dxt": ["-DSTB_DXT_IMPLEMENTATION", "-include", "string.h", "-O2", "-ffast-math"],
+    "constructs-plain": ["-O0", "-fexceptions"],
+    "constructs-optimized": ["-O2", "-g", "-fexceptions", "-fPIC"],
+    "constructs-fast": ["-O3", "-ffast-math", "-fno-omit-frame-pointer"],
+    "constructs-strict": ["-Oz", "-ffp-model=strict", "-ftrapv", "-fstack-clash-protection"],
 }
+CONSTRUCTS = Path(__file__).resolve().with_name("constructs.c")
 COMMON_STAGES = ["finalize-isel", "virtregrewriter", "regallocfast", "prologepilog", "livedebugvalues"]
 GENERIC_STAGES = re.compile(
     r"irtranslator|legalizer|regbankselect|localizer|instruction-select|loadstore-opt|"
@@ -39,10 +44,11 @@ def compile_to_ir(cache: Path, library: str, target: str) -> Path:
     output = cache / f"{library}-{target}.ll"
     if not output.exists():
         triple = f"{target}-linux-gnu"
+        source = f"stb/{library}.h" if library.startswith("stb") else CONSTRUCTS
         subprocess.run(["clang-22", f"--target={triple}", "-isystem", f"/usr/{triple}/include",
                         "-idirafter", "/usr/include", "-w", *TARGETS[target], *LIBRARIES[library],
                         "-S", "-emit-llvm", "-x", "c", "-", "-o", str(output)],
-                       input=f"#include <stb/{library}.h>", text=True, check=True)
+                       input=f"#include <{source}>", text=True, check=True)
     return output
 
 
