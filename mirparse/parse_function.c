@@ -72,7 +72,9 @@ static bool settle_property(Parser *parser, const char *key, bool holds, const c
                             bool *property) {
   const Field *stated = field_find(&parser->function->header, key);
   *property = stated ? str_is(stated->text, "true") : holds;
-  return holds || !*property ||
+  // llc prints what is left of a function that GlobalISel gave up on, with stale properties.
+  bool may_be_stale = parser->function->failed_isel && !parser->options->as_llc;
+  return holds || !*property || may_be_stale ||
          fail_at(parser, parser->options->as_llc ? NO_OFFSET : stated->offset,
                  "%.*s has explicit property %s", STR_ARG(parser->function->name), conflict);
 }

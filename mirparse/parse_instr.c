@@ -129,13 +129,19 @@ static bool parse_memory_operands(Parser *parser) {
   return true;
 }
 
+// X86 drops these operands when it allocates the x87 stack, and llc cannot read the result.
+static bool may_be_dropped(const Parser *parser, Reg reg) {
+  return !parser->options->as_llc && target_is(parser->target, "X86") &&
+         str_starts_with(target_reg_name(parser->target, reg), "st");
+}
+
 static bool check_implicit(Parser *parser, RegList regs, bool is_def, uint32_t offset) {
   for (uint32_t i = 0; i < regs.count; i++) {
     Reg reg = reg_list_at(regs, i);
     bool found = false;
     vec_each (operand, &parser->operands)
       found |= operand_is_reg(operand) && operand->reg == reg && operand_is_def(operand) == is_def;
-    if (!found)
+    if (!found && !may_be_dropped(parser, reg))
       return fail_at(parser, offset, "missing implicit register operand '%s $%s'",
                      is_def ? "implicit-def" : "implicit",
                      target_reg_name(parser->target, reg).data);

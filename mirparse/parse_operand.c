@@ -289,12 +289,28 @@ static bool parse_bare_operand(Parser *parser, Operand *operand) {
   }
 }
 
+// llc prints this for a flag that the back end has not named, and cannot read it. Any value
+// without a name stands for it.
+static bool accept_unnamed_flag(Parser *parser, Operand *operand) {
+  Str rest = str_between(parser->token.text.data, parser->end);
+  if (parser->options->as_llc || !str_consume(&rest, "<unknown target flag>"))
+    return false;
+  uint16_t value = (uint16_t)target_direct_flag_mask(parser->target);
+  while (value && target_value_name(parser->target, TARGET_DIRECT_FLAG, value).size)
+    value--;
+  operand->target_flags |= value;
+  parser_resume(parser, rest.data);
+  return true;
+}
+
 // '(' flag (',' bitmask-flag)* ')'
 static bool parse_target_flags(Parser *parser, Operand *operand) {
   if (!expect(parser, '('))
     return false;
   bool is_first = true;
   do {
+    if (accept_unnamed_flag(parser, operand))
+      continue;
     Str name = parser->token.text;
     uint32_t value;
     if (!(is_first && target_find_value(parser->target, TARGET_DIRECT_FLAG, name, &value)) &&

@@ -196,6 +196,9 @@ bool fault_in_words(Verifier *v, const char *llvm, const char *plain) {
 
 void check_flags(Verifier *v) {
   Flags wrong = v->instr->flags & ~(opcode_info(v->instr->opcode)->flags | FLAGS_NEUTRAL);
+  // The legalizer leaves these on the integer code that it makes of a float operation.
+  if (v->function->legalized)
+    wrong &= ~(Flags)FLAGS_FAST_MATH;
   for (; wrong; wrong &= wrong - 1)
     instr_fault(v, STRICT_ONLY, "{op} cannot have the flag %s", flag_name(wrong & -wrong));
 }

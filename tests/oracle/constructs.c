@@ -121,7 +121,10 @@ int dense_switch(int key) {
   case 5: __builtin_trap();
   case 6: use("d"); return 2;
   case 7: use("e"); return 9;
-  case 100: case 102: case 110: case 131: use("f"); return 3;
+  case 100:
+  case 102:
+  case 110:
+  case 131: use("f"); return 3;
   default: __builtin_unreachable();
   }
   return 0;
