@@ -151,9 +151,9 @@ static Lane shuffled_lane(Domain *d, const Operation *op, Term index) {
   uint32_t count = value_lane_count(op->operands[0]);
   Lane lane = op->operands[0].lanes[0];
   for (uint32_t i = 1; i < 2 * count; i++)
-    lane = pick(d, is_index(d, index, i), op->operands[i / count].lanes[i % count], lane);
+    lane = lane_select(d, is_index(d, index, i), op->operands[i / count].lanes[i % count], lane);
   term_reuse(d, (Term *)&lane, 2);
-  return pick(d, term_sign(d, index), lane_of(term_undef(d, lane.bits.width)), lane);
+  return lane_select(d, term_sign(d, index), lane_of(term_undef(d, lane.bits.width)), lane);
 }
 
 static void shuffle(Domain *d, const Operation *op, unsigned variant) {
@@ -187,8 +187,8 @@ static void compress(Domain *d, const Operation *op, unsigned variant) {
     Term chosen = meaning_condition(d, mask.bits);
     bool known = term_is_constant(place);
     for (uint32_t k = known ? place.word : 0; k <= (known ? place.word : i); k++)
-      result[k] =
-          lane_select(d, term_and(d, chosen, is_index(d, place, k)), op->operands[0].lanes[i], result[k]);
+      result[k] = lane_select(d, term_and(d, chosen, is_index(d, place, k)),
+                              op->operands[0].lanes[i], result[k]);
     place = term_add(d, place, term_zext(d, chosen, PLACE_BITS));
     bad_mask = term_or(d, bad_mask, mask.poison);
   }
