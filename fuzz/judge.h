@@ -3,6 +3,7 @@
 #pragma once
 
 #include "mirparse/reader.h"
+#include "semantics/refine.h"
 
 typedef enum FaultKind {
   FAULT_CRASH,
@@ -10,9 +11,10 @@ typedef enum FaultKind {
   FAULT_INVALID_OUTPUT, // by the command's own verifier, or by our reader or verifier
   FAULT_WRONG_CODE,     // equiv has a counterexample
   FAULT_REFUSED,        // an ordinary error, or the command's verifier refuses the input
+  FAULT_KIND_COUNT
 } FaultKind;
 
-const char *fault_kind_name(FaultKind kind); // "crash", "hang", "invalid output"...
+const char *fault_kind_name(FaultKind kind); // "crash", "hang", "invalid-output"...
 
 typedef struct Fault {
   FaultKind kind;
@@ -25,16 +27,29 @@ typedef struct Fault {
 
 typedef VEC(Fault) Faults;
 
+// How hard to look for wrong code; with no tests, not at all. The solver is asked only where a test
+// could not decide, unless `always_solves`.
+typedef struct Scrutiny {
+  Effort effort;
+  bool always_solves;
+} Scrutiny;
+
+#define SCRUTINY_THOROUGH ((Scrutiny){{.tests = 400, .milliseconds = 1000, 2, .steps = 2000}, false})
+
 typedef struct Judge {
   const char *command; // shell text
   const char *file;    // where the text is put for the command
-  double seconds;      // for the command, or 0
-  bool skip_meaning;   // do not look for wrong code
+  // Of processor time, so that a busy machine causes no false hang. A command that waits instead
+  // gets several times as long.
+  uint32_t seconds;
+  double impatience; // if not 0, the seconds on the clock after which it counts as hung anyway
+  ReadOptions read;
+  Scrutiny scrutiny;
 } Judge;
 
 typedef enum JudgeEnding {
   JUDGE_COMPLETE,    // every function was judged: those without a fault are fine
-  JUDGE_DIED,        // there is no output, so nothing is known of functions without a fault
+  JUDGE_DIED,        // there is one fault and no output, so nothing is known of other functions
   JUDGE_INTERRUPTED, // see interrupts_hold
   JUDGE_CANNOT_RUN,  // `output` says why
 } JudgeEnding;
@@ -45,18 +60,21 @@ typedef struct Judgement {
   Str output;
 } Judgement;
 
-// `input` is the text as read, or NULL to have only the command's own verdict. The result is in the
-// arena.
-Judgement judge_run(const Judge *judge, Str text, const Module *input, Arena *arena);
+// `functions` are those of the text; with none, only the command's own verdict counts. The result
+// is in the arena.
+Judgement judge_run(const Judge *judge, Str text, Function *const *functions, size_t count,
+                    Arena *arena);
 
 // Verifies one transformed function and compares it with the original. False if it finds no fault.
-// Output is not blamed for being invalid where the input is.
-bool judge_function(const Function *before, const Function *after, bool skip_meaning, Arena *arena,
+// Output is not blamed where the input is invalid.
+bool judge_function(const Function *before, const Function *after, Scrutiny scrutiny, Arena *arena,
                     Fault *fault);
 
-// The first fault with the kind and signature of `wanted`, or NULL.
+// The first fault with the kind of `wanted`, and its signature if it has one; or NULL.
 const Fault *judgement_find(const Judgement *judgement, const Fault *wanted);
 
+// The value of an option such as "-mtriple" in a command, or "".
+Str command_option(const char *command, const char *name);
 // Fills in the triple, cpu and features that the command's -mtriple, -mcpu and -mattr give, where
 // `options` has none. They point into the command.
 void judge_read_options(const char *command, ReadOptions *options);

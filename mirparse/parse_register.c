@@ -160,11 +160,21 @@ static bool parse_use_suffix(Parser *parser, Reg reg) {
   return set_type(parser, reg, type);
 }
 
+// llc prints `%q:_(s32), %r:_ = G_UDIVREM`, though it cannot read that back.
+static bool take_type_of_previous_def(Parser *parser, Reg reg) {
+  const Operand *previous = parser->operands.count ? &vec_last(&parser->operands) : NULL;
+  Type type = previous && operand_is_def(previous) && !parser->options->as_llc
+                  ? function_type(parser->function, previous->reg)
+                  : NO_TYPE;
+  return type_is_valid(type) ? set_type(parser, reg, type)
+                             : fail(parser, "generic virtual registers must have a type");
+}
+
 static bool parse_def_suffix(Parser *parser, Reg reg) {
   Type type;
   if (!accept(parser, '('))
     return !reg_is_virtual(reg) || !*declared_generic(parser, reg) ||
-           fail(parser, "generic virtual registers must have a type");
+           take_type_of_previous_def(parser, reg);
   if (!reg_is_virtual(reg))
     return fail(parser, "unexpected type on physical register");
   return parse_type(parser, &type) && set_type(parser, reg, type);

@@ -8,11 +8,11 @@
 #include "mirparse/reader.h"
 
 // Valid during the call that it is given to.
-typedef struct Candidate {
+typedef struct Attempt {
   Str text;
   // The text as read, or NULL if the input itself could not be read. It is the test's to change.
   Module *module;
-} Candidate;
+} Attempt;
 
 typedef enum Interest {
   INTEREST_NO,
@@ -25,7 +25,7 @@ typedef struct ReduceSize {
 } ReduceSize;
 
 typedef struct Reduction {
-  Interest (*test)(void *context, const Candidate *candidate);
+  Interest (*test)(void *context, const Attempt *candidate);
   // Called with each new best text; false ends the reduction. May be NULL.
   bool (*improved)(void *context, Str text, ReduceSize size);
   void *context;

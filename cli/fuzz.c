@@ -1,0 +1,271 @@
+#include "base/process.h"
+#include "cli/input.h"
+#include "cli/rule_options.h"
+#include "fuzz/campaign/campaign.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { DEFAULT_SECONDS = 60, DEFAULT_TIMEOUT = 2, LOG_SECONDS = 30, MOST_TIMEOUT = 3600 };
+
+typedef struct Display {
+  Invocation *call;
+  bool is_terminal, is_json;
+  double shown_at;
+  Buf findings; // as JSON
+  Json json;
+} Display;
+
+static void clear_status(const Display *display) {
+  if (display->is_terminal)
+    fputs("\r\033[K", display->call->console->err);
+}
+
+static void print_tally(FILE *stream, const Tally *tally) {
+  fprintf(stream, "%.0f s: %llu functions (%.0f a second), %u of %u rules fired, %u finding%s",
+          tally->seconds, (unsigned long long)tally->functions,
+          (double)tally->functions / MAX(tally->seconds, 0.001), tally->rules_fired,
+          tally->rule_count, tally->findings, tally->findings == 1 ? "" : "s");
+}
+
+static void show_progress(void *context, const Tally *tally) {
+  Display *display = context;
+  FILE *err = display->call->console->err;
+  if (tally->seconds - display->shown_at < (display->is_terminal ? 0.2 : LOG_SECONDS))
+    return;
+  display->shown_at = tally->seconds;
+  clear_status(display);
+  print_tally(err, tally);
+  fputs(display->is_terminal ? "" : "\n", err);
+  fflush(err);
+}
+
+static void show_finding(void *context, const News *news, const Tally *tally) {
+  Display *display = context;
+  Json *json = &display->json;
+  json_begin_object(json);
+  json_text(json_key(json, "path"), news->path);
+  json_text(json_key(json, "kind"), fault_kind_name(news->kind));
+  json_text(json_key(json, "summary"), news->summary);
+  json_number(json_key(json, "instructions"), news->instructions);
+  json_number(json_key(json, "milliseconds"), (int64_t)(tally->seconds * 1000));
+  json_end_object(json);
+  if (display->is_json)
+    return;
+  clear_status(display);
+  fprintf(display->call->console->out, "%s: %s (%u instructions, after %.0f s)\n", news->path,
+          news->summary, news->instructions, tally->seconds);
+  fflush(display->call->console->out);
+}
+
+static void show_result(Display *display, const Tally *tally) {
+  const Console *console = display->call->console;
+  clear_status(display);
+  if (!display->is_json) {
+    print_tally(console->out, tally);
+    fputc('\n', console->out);
+    return;
+  }
+  Json *json = &display->json;
+  json_end_array(json);
+  json_number(json_key(json, "findings_in_folder"), tally->findings);
+  json_number(json_key(json, "functions"), (int64_t)tally->functions);
+  json_number(json_key(json, "instructions"), (int64_t)tally->instructions);
+  json_number(json_key(json, "failures"), (int64_t)tally->suspects);
+  json_number(json_key(json, "unrepeated"), (int64_t)tally->irregular);
+  json_number(json_key(json, "refused"), (int64_t)tally->refused);
+  json_number(json_key(json, "rules"), tally->rule_count);
+  json_number(json_key(json, "rules_fired"), tally->rules_fired);
+  json_number(json_key(json, "milliseconds"), (int64_t)(tally->seconds * 1000));
+  json_number(json_key(json, "processor_milliseconds"), (int64_t)(tally->processor_seconds * 1000));
+  json_end_object(json);
+  fprintf(console->out, "%s\n", buf_view(&display->findings).data);
+}
+
+// ---- Options ----
+
+static bool read_shard(Invocation *call, Campaign *campaign) {
+  Str rest = str_from(option_text(call, "--shard", "1/1"));
+  uint64_t shard, count;
+  if (!str_to_u64(str_cut(&rest, '/'), &shard) || !str_to_u64(rest, &count) || shard < 1 ||
+      shard > count || count > UINT16_MAX)
+    return diag_error(&call->diags, NOWHERE, "--shard takes K/N, with K from 1 to N");
+  campaign->shard = (uint32_t)shard - 1;
+  campaign->shard_count = (uint32_t)count;
+  return true;
+}
+
+static bool read_limits(Invocation *call, Campaign *campaign) {
+  uint64_t seconds = option_given(call, "--functions") ? 0 : DEFAULT_SECONDS;
+  uint64_t timeout = DEFAULT_TIMEOUT, findings = 0;
+  if (!option_number(call, "--seconds", 0, UINT32_MAX, &seconds) ||
+      !option_number(call, "--timeout", 1, MOST_TIMEOUT, &timeout) ||
+      !option_number(call, "--findings", 1, UINT32_MAX, &findings) ||
+      !option_number(call, "--functions", 1, UINT64_MAX, &campaign->most_functions) ||
+      !option_number(call, "--seed", 0, UINT64_MAX, &campaign->seed))
+    return false;
+  campaign->seconds = (uint32_t)seconds;
+  campaign->timeout = (uint32_t)timeout;
+  campaign->most_findings = (uint32_t)findings;
+  return option_jobs(call, &campaign->jobs) && read_shard(call, campaign);
+}
+
+// `PROGRAM combine`, with the options that choose the rules and the target.
+static const char *own_command(Invocation *call, const char *program) {
+  static const char *const KEPT[] = {"--pass",    "--rules",  "--only",
+                                     "--disable", "--triple", "--target-file"};
+  Buf command = {0};
+  buf_shell_word(&command, str_from(program));
+  buf_text(&command, " combine");
+  vec_each (given, &call->given) {
+    for (size_t i = 0; i < COUNT_OF(KEPT); i++) {
+      if (!strcmp(given->option->name, KEPT[i])) {
+        buf_format(&command, " %s ", KEPT[i]);
+        buf_shell_word(&command, str_from(given->value));
+      }
+    }
+  }
+  return buf_finish(&command, &call->arena).data;
+}
+
+static Str run_line(Invocation *call, const char *command) {
+  Buf line = {0};
+  for (; *command; command++)
+    buf_text(&line, *command == '%' ? "%%" : *command == '\n' ? " " : (char[]){*command, 0});
+  buf_text(&line, " %s -o %t");
+  return buf_finish(&line, &call->arena);
+}
+
+// The pass and the target follow the command, where they are not given.
+static bool read_subject(Invocation *call, Campaign *campaign) {
+  campaign->command = option_text(call, "--against", NULL);
+  if (!input_options(call, &campaign->read))
+    return false;
+  campaign->read.jobs = 1;
+  const char *program = realpath("/proc/self/exe", arena_alloc(&call->arena, PATH_MAX));
+  campaign->own_command = own_command(call, program ? program : "mirlab");
+  campaign->run_line =
+      run_line(call, campaign->command ? campaign->command : own_command(call, "mirlab"));
+  if (!campaign->command)
+    return true;
+  judge_read_options(campaign->command, &campaign->read);
+  Str pass = command_option(campaign->command, "-run-pass");
+  if (!option_given(call, "--pass") && pass_exists(pass))
+    vec_push(&call->arena, &call->given,
+             (GivenOption){&call->command->options[0], str_copy(&call->arena, pass).data});
+  return true;
+}
+
+// ---- The whole ----
+
+typedef VEC(Input *) Inputs;
+
+static bool read_corpus(Invocation *call, const Campaign *campaign, Material *material,
+                        Inputs *inputs) {
+  bool is_useful = !call->operands.count;
+  vec_each (path, &call->operands) {
+    Input *input = arena_new(&call->arena, Input);
+    vec_push(&call->arena, inputs, input);
+    if (!call_load_source(call, *path, &input->source) ||
+        mir_read(&input->module, &input->source, &campaign->read, &call->diags) != STATUS_OK)
+      return false;
+    vec_each (function, &input->module.functions)
+      is_useful |= material_add_example(material, *function);
+  }
+  return is_useful || diag_error(&call->diags, NOWHERE, "the corpus has no valid generic code");
+}
+
+static Status run_campaign(Invocation *call, Campaign *campaign) {
+  Display display = {call, isatty(fileno(call->console->err)), .is_json = option_given(call, "--json")};
+  display.json.out = &display.findings;
+  json_begin_object(&display.json);
+  json_begin_array(json_key(&display.json, "findings"));
+  campaign->found = show_finding;
+  campaign->progress = show_progress;
+  campaign->context = &display;
+  Tally tally;
+  interrupts_hold();
+  bool has_run = campaign_run(campaign, &tally, &call->diags);
+  if (has_run)
+    show_result(&display, &tally);
+  buf_free(&display.findings);
+  call_flush_diags(call);
+  fflush(call->console->out);
+  interrupts_release();
+  return !has_run ? STATUS_BAD_INPUT : tally.findings ? STATUS_FINDING : STATUS_OK;
+}
+
+static const Target *choose_target(Invocation *call, Campaign *campaign) {
+  ReadOptions *read = &campaign->read;
+  if (!read->triple.size && str_is(campaign->pass->target_name, "AMDGPU"))
+    read->triple = STR("amdgcn");
+  Source source;
+  Module module = {0};
+  source_from_text(&source, "the command line", STR("---\nname: f\n...\n"));
+  const Target *target = mir_read(&module, &source, read, &call->diags) == STATUS_OK
+                             ? module.functions.items[0]->target
+                             : NULL;
+  call_flush_diags(call);
+  module_free(&module);
+  source_free(&source);
+  return target;
+}
+
+static Status run(Invocation *call) {
+  Campaign campaign = {option_text(call, "--out", NULL), .seed = 1};
+  if (!campaign.folder || !*campaign.folder)
+    return call_fail(call, "give a folder for the findings with --out DIR");
+  if (!read_limits(call, &campaign) || !read_subject(call, &campaign))
+    return STATUS_BAD_INPUT;
+  Status status = STATUS_BAD_INPUT;
+  ChosenRules rules;
+  const Target *target = NULL;
+  if (chosen_rules_load(call, &rules)) {
+    campaign.pass = rules.pass;
+    target = choose_target(call, &campaign);
+  }
+  if (target) {
+    Material *material = material_new(rules.pass, target, campaign.command);
+    Inputs corpus = {0};
+    campaign.material = material;
+    if (read_corpus(call, &campaign, material, &corpus))
+      status = run_campaign(call, &campaign);
+    vec_each (input, &corpus)
+      input_free(call, *input);
+    material_free(material);
+  }
+  chosen_rules_free(call, &rules);
+  return status;
+}
+
+static const Option OPTIONS[] = {
+    OPTION_PASS, // first, for read_subject
+    {"--out", "DIR", "keep the findings in DIR, and resume the campaign that is there"},
+    {"--against", "CMD", "test `CMD FILE -o -` instead of mirlab's own combiner"},
+    {"--seconds", "N", "stop after N seconds (default: 60; 0 for never)"},
+    {"--functions", "N", "stop after N functions"},
+    {"--findings", "N", "stop after N new findings"},
+    {"--seed", "N", "choose the functions by N (default: 1)"},
+    {"--shard", "K/N", "do only the Kth of N parts of the campaign"},
+    {"--timeout", "N", "one function may take N seconds of processor time (default: 2)"},
+    OPTION_RULES,
+    OPTION_ONLY,
+    OPTION_DISABLE,
+    OPTION_TRIPLE,
+    OPTION_TARGET_FILE,
+    OPTION_JOBS,
+    OPTION_JSON,
+    {0},
+};
+
+const Command fuzz_command = {
+    .name = "fuzz",
+    .operands = "[CORPUS...]",
+    .summary = "find crashes, hangs, invalid output and wrong code in a combiner",
+    .example = "mirlab fuzz --out found --against 'llc -mtriple=aarch64 "
+               "-run-pass=aarch64-prelegalizer-combiner'",
+    .options = OPTIONS,
+    .max_operands = ANY_NUMBER,
+    .run = run,
+};

@@ -1,0 +1,1 @@
+$(eval $(call embed,FUZZ_IDIOMS,$(sort $(wildcard fuzz/idioms/*.mir))))

@@ -1,0 +1,77 @@
+#include "fuzz/campaign/blame.h"
+
+#include "fuzz/text.h"
+#include "verifier/verifier.h"
+
+const Fault *inquiry_test(Inquiry *inquiry, Function *function, RulesOff off) {
+  if (inquiry->is_interrupted)
+    return NULL;
+  inquiry->latest =
+      subject_judge(inquiry->subject, &function, 1, off, inquiry->scrutiny, inquiry->arena);
+  inquiry->is_interrupted = inquiry->latest.ending == JUDGE_INTERRUPTED;
+  return judgement_find(&inquiry->latest, &inquiry->wanted);
+}
+
+static bool *all_but(const Inquiry *inquiry, const Switches *on) {
+  uint32_t count = inquiry->subject->rule_count;
+  bool *off = memset(arena_array(inquiry->arena, bool, count), true, count);
+  vec_each (rule, on)
+    off[*rule] = false;
+  return off;
+}
+
+RulesOff inquiry_all_but(const Inquiry *inquiry, const Switches *on) { return all_but(inquiry, on); }
+
+static bool fails_with(Inquiry *inquiry, Function *function, const Switches *needed,
+                       const Switches *order, uint32_t count) {
+  bool *off = all_but(inquiry, needed);
+  for (uint32_t i = 0; i < count; i++)
+    off[order->items[i]] = false;
+  return inquiry_test(inquiry, function, off);
+}
+
+// The last rule of the shortest failing prefix is needed, and the others that are lie before it.
+Switches blame_rules(Inquiry *inquiry, Function *function, const Switches *likely) {
+  Switches order = {0}, needed = {0};
+  vec_each (rule, likely)
+    vec_push(inquiry->arena, &order, *rule);
+  RulesOff is_unlikely = all_but(inquiry, likely);
+  for (uint32_t rule = 0; rule < inquiry->subject->rule_count; rule++)
+    if (is_unlikely[rule])
+      vec_push(inquiry->arena, &order, rule);
+  uint32_t enough = order.count;
+  do {
+    uint32_t too_few = 0;
+    while (enough - too_few > 1) {
+      uint32_t middle = too_few < likely->count && likely->count < enough ? likely->count
+                                                                          : (too_few + enough) / 2;
+      *(fails_with(inquiry, function, &needed, &order, middle) ? &enough : &too_few) = middle;
+    }
+    vec_push(inquiry->arena, &needed, order.items[--enough]);
+  } while (enough && !inquiry->is_interrupted && !fails_with(inquiry, function, &needed, &order, 0));
+  return needed;
+}
+
+Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint32_t *culprit) {
+  vec_each (rule, needed) {
+    bool *off = all_but(inquiry, needed);
+    off[*rule] = true;
+    inquiry_test(inquiry, function, off);
+    if (inquiry->latest.ending != JUDGE_COMPLETE || inquiry->latest.faults.count)
+      continue;
+    ReadText read;
+    Str prepared = inquiry->latest.output;
+    Function *next = read_text(&read, prepared, &inquiry->subject->judge.read, NULL) &&
+                             read.module.functions.count == 1
+                         ? read.module.functions.items[0]
+                         : NULL;
+    bool fails_alone = next && inquiry_test(inquiry, next, all_but(inquiry, &(Switches){rule, 1, 1})) &&
+                       inquiry_test(inquiry, next, NULL);
+    read_text_free(&read);
+    if (fails_alone) {
+      *culprit = *rule;
+      return prepared;
+    }
+  }
+  return STR("");
+}

@@ -1,0 +1,27 @@
+// Finds the rule behind a fault by switching rules off.
+#pragma once
+
+#include "fuzz/campaign/subject.h"
+
+typedef VEC(uint32_t) Switches;
+
+// A fault that is being looked into.
+typedef struct Inquiry {
+  const Subject *subject;
+  Fault wanted;
+  Scrutiny scrutiny;
+  Arena *arena;
+  bool is_interrupted;
+  Judgement latest; // in the arena
+} Inquiry;
+
+// The fault if the function shows it, else NULL.
+const Fault *inquiry_test(Inquiry *inquiry, Function *function, RulesOff off);
+RulesOff inquiry_all_but(const Inquiry *inquiry, const Switches *on);
+
+// A least set of rules with which the function shows the fault, given that it does with all of them
+// and not with none. The `likely` ones are tried first.
+Switches blame_rules(Inquiry *inquiry, Function *function, const Switches *likely);
+// Where other rules only prepare the ground for one, finds that one, and gives their output, on
+// which it fails by itself. Else "".
+Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint32_t *culprit);

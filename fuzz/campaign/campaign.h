@@ -1,0 +1,48 @@
+// Fuzzes a combiner, and leaves one reduced finding for each cause in a folder.
+//
+// The work is cut into numbered streams of functions. Each runs in a process of its own, so that a
+// crash of mirlab's own combiner is a finding like any other.
+#pragma once
+
+#include "fuzz/campaign/subject.h"
+#include "fuzz/generate/generator.h"
+
+typedef struct Tally {
+  uint64_t functions, instructions;
+  uint64_t suspects;   // functions on which the subject failed
+  uint64_t refused;    // ... that it would not read
+  uint64_t irregular;  // ... where the failure did not recur, and so was not reported
+  uint32_t findings;   // in the folder
+  uint32_t rules_fired, rule_count; // of mirlab's own combiner
+  double seconds, processor_seconds;
+} Tally;
+
+typedef struct News {
+  FaultKind kind;
+  uint32_t instructions;
+  char path[512], summary[160];
+} News;
+
+typedef struct Campaign {
+  const char *folder;
+  const Pass *pass;
+  const Material *material;
+  const char *command;     // the outside combiner, or NULL
+  const char *own_command; // runs `pass` in a new process: "mirlab combine ..."
+  Str run_line;            // for findings: with `%s` for the input and `%t` for the output
+  ReadOptions read;
+  uint64_t seed;
+  uint32_t shard, shard_count; // from 0
+  uint64_t most_functions;     // or 0
+  uint32_t most_findings;      // new ones; or 0
+  uint32_t seconds;            // or 0
+  uint32_t timeout;            // for the subject on one function
+  unsigned jobs;
+
+  void (*found)(void *context, const News *news, const Tally *tally);
+  void (*progress)(void *context, const Tally *tally); // several times a second
+  void *context;
+} Campaign;
+
+// Call interrupts_hold first. False after a diagnostic.
+bool campaign_run(const Campaign *campaign, Tally *tally, Diags *diags);

@@ -1,0 +1,118 @@
+#include "fuzz/campaign/finding.h"
+
+#include "base/file.h"
+
+#include <dirent.h>
+
+enum { MOST_DETAIL_LINES = 12, MOST_OUTPUT_LINES = 60, LONGEST_CAUSE = 100 };
+
+const char *finding_path(Arena *arena, const char *folder, Str cause, FaultKind kind) {
+  Buf path = {0};
+  buf_format(&path, "%s/", folder);
+  for (size_t i = 0; i < MIN(cause.size, LONGEST_CAUSE); i++)
+    if (char_is_word(cause.data[i]) || path.data[path.size - 1] != '-')
+      buf_char(&path, char_is_word(cause.data[i]) ? cause.data[i] : '-');
+  buf_format(&path, ".%s.mir", fault_kind_name(kind));
+  return buf_finish(&path, arena).data;
+}
+
+bool finding_exists(const char *folder, Str cause, FaultKind kind) {
+  Arena arena = {0};
+  Buf text = {0};
+  bool exists = !file_read(finding_path(&arena, folder, cause, kind), &text) &&
+                !str_contains(buf_view(&text), "\n# reduced: no\n");
+  buf_free(&text);
+  arena_free(&arena);
+  return exists;
+}
+
+// Text from elsewhere must not become a line of the file's own, nor a directive.
+static void write_comment_text(Buf *out, Str text) {
+  for (size_t i = 0; i < text.size; i++) {
+    char c = text.data[i];
+    if (c == ':' && i >= 3 && char_is_upper(text.data[i - 1]) && char_is_upper(text.data[i - 2]) &&
+        !str_starts_with(str_drop(text, i), "::"))
+      buf_char(out, ' ');
+    buf_char(out, c == '\t' || c == '\n' ? ' ' : c < ' ' || c > '~' ? '?' : c);
+  }
+}
+
+static void write_field(Buf *out, const char *key, Str value) {
+  if (!value.size)
+    return;
+  buf_format(out, "# %s: ", key);
+  write_comment_text(out, value);
+  buf_char(out, '\n');
+}
+
+static void write_block(Buf *out, const char *key, Str text, uint32_t most_lines) {
+  if (!text.size)
+    return;
+  buf_format(out, "# %s:\n", key);
+  for (uint32_t count = 0; text.size && count < most_lines;) {
+    Str line = str_trim(str_cut(&text, '\n'));
+    if (!line.size || str_is(line, "..."))
+      continue;
+    buf_text(out, "#   ");
+    write_comment_text(out, line);
+    buf_char(out, '\n');
+    count++;
+  }
+}
+
+static Str from_line_after(Str text, const char *marker) {
+  const char *at = str_find(text, str_from(marker));
+  Str rest = at ? str_between(at + 1, str_end(text)) : (Str){0};
+  str_cut(&rest, '\n');
+  return rest;
+}
+
+// Of llc's messages, the part that is about the fault. Addresses would make equal findings differ.
+static Str witness(const Fault *fault) {
+  if (fault->kind == FAULT_CRASH || str_contains(fault->detail, "Stack dump:")) {
+    const char *report = str_find(fault->detail, STR("*** Bad machine code"));
+    Str rest = report ? str_between(report, str_end(fault->detail)) : (Str){0};
+    const char *end = str_find(rest, STR("LLVM ERROR"));
+    return end ? str_between(report, end) : rest;
+  }
+  return fault->detail;
+}
+
+int finding_save(const char *folder, const Finding *finding) {
+  Buf text = {0};
+  FaultKind kind = finding->fault.kind;
+  buf_format(&text, "# RUN: %.*s\n", STR_ARG(finding->run_line));
+  if (kind == FAULT_WRONG_CODE || kind == FAULT_INVALID_OUTPUT)
+    buf_format(&text, "# RUN: mirlab %s %%t\n", kind == FAULT_WRONG_CODE ? "equiv %s" : "verify");
+  buf_format(&text, "#\n# mirlab-finding: %d\n", FINDING_FORMAT_VERSION);
+  write_field(&text, "kind", str_from(fault_kind_name(kind)));
+  write_field(&text, "rule", finding->rule);
+  write_field(&text, "needs", finding->needs);
+  write_field(&text, "summary", finding->fault.signature);
+  write_field(&text, "origin", finding->origin);
+  write_field(&text, "reduced", finding->is_reduced ? STR("yes") : STR("no"));
+  write_block(&text, "witness", witness(&finding->fault), MOST_DETAIL_LINES);
+  if (kind != FAULT_HANG)
+    write_block(&text, "output", from_line_after(finding->output, "\nbody:"), MOST_OUTPUT_LINES);
+  buf_str(&text, finding->function);
+  Arena arena = {0};
+  int error = file_replace(finding_path(&arena, folder, finding->cause, kind), buf_view(&text));
+  arena_free(&arena);
+  buf_free(&text);
+  return error;
+}
+
+uint32_t findings_count(const char *folder) {
+  uint32_t count = 0;
+  DIR *listing = opendir(folder);
+  for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
+      char ending[32];
+      snprintf(ending, sizeof ending, ".%s.mir", fault_kind_name(kind));
+      count += str_ends_with(str_from(entry->d_name), ending);
+    }
+  }
+  if (listing)
+    closedir(listing);
+  return count;
+}

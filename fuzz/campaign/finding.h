@@ -1,0 +1,28 @@
+// The files that a campaign leaves; docs/fuzzing.md has their format.
+//
+// A finding's name is its cause, CAUSE.KIND.mir, so a folder holds one for each and folders merge by
+// copying.
+#pragma once
+
+#include "fuzz/judge.h"
+
+enum { FINDING_FORMAT_VERSION = 1 };
+
+typedef struct Finding {
+  Str cause; // the rule's name, or what stands for it
+  Fault fault;
+  Str run_line;
+  Str rule;    // "NAME (number N)", or "unknown"
+  Str needs;   // the other rules without which it does not show
+  Str origin;  // where in the campaign it came from
+  bool is_reduced;
+  Str output; // what the combiner made of it, or ""
+  Str function;
+} Finding;
+
+const char *finding_path(Arena *arena, const char *folder, Str cause, FaultKind kind);
+// Whether the folder has it, fully reduced.
+bool finding_exists(const char *folder, Str cause, FaultKind kind);
+// Atomically. Returns 0 or an errno value.
+int finding_save(const char *folder, const Finding *finding);
+uint32_t findings_count(const char *folder);

@@ -1,0 +1,179 @@
+#include "fuzz/campaign/subject.h"
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "base/version.h"
+#include "fuzz/text.h"
+
+// More than any version of LLVM has in one pass. Numbers past the last are accepted.
+enum { UNKNOWN_RULE_COUNT = 512 };
+
+static void name_rules(Subject *subject, uint32_t count, bool has_own_names, Arena *arena) {
+  subject->rule_count = count;
+  subject->has_own_names = has_own_names;
+  subject->rule_names = arena_array(arena, Str, count);
+  for (uint32_t i = 0; i < count; i++)
+    subject->rule_names[i] =
+        has_own_names ? subject->pass->rules.items[i]->name : str_format(arena, "rule-%u", i);
+}
+
+void subject_init_own(Subject *subject, const Pass *pass, Arena *arena) {
+  subject->pass = pass;
+  subject->disable_option = STR("--disable=");
+  subject->takes_names = true;
+  name_rules(subject, pass->rules.count, true, arena);
+}
+
+// ---- Mirlab's own combiner ----
+
+static bool combine_and_judge(const Pass *pass, const Function *function, Function *after,
+                              const Observer *observer, Scrutiny scrutiny, Arena *arena,
+                              Fault *fault) {
+  Diags diags = {0};
+  bool is_combined = combine_function(pass, after, &(CombineOptions){.observer = observer}, &diags);
+  if (!is_combined) {
+    Str message = diags.list.items[0].message;
+    bool loops = !str_starts_with(message, "in rule ");
+    *fault = (Fault){loops ? FAULT_HANG : FAULT_INVALID_OUTPUT, str_copy(arena, function->name),
+                     loops ? STR("the rules keep firing") : STR("a rule builds ill-formed code"),
+                     str_format(arena, "%.*s\n", STR_ARG(message))};
+  }
+  diags_free(&diags);
+  return !is_combined || judge_function(function, after, scrutiny, arena, fault);
+}
+
+bool own_combiner_fails(const Pass *pass, const Function *function, const Observer *observer,
+                        Scrutiny scrutiny, Arena *arena, Fault *fault) {
+  Function *after = function_clone(function);
+  bool fails = combine_and_judge(pass, function, after, observer, scrutiny, arena, fault);
+  function_free(after);
+  return fails;
+}
+
+static const Pass *pass_without(const Pass *pass, RulesOff off, Arena *arena) {
+  Pass *copy = arena_copy(arena, pass, sizeof *pass);
+  bool *is_off = arena_array(arena, bool, pass->set->rules.count);
+  for (uint32_t i = 0; i < pass->rules.count; i++)
+    is_off[pass->rules.items[i]->number] = off[i];
+  for (uint32_t opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++) {
+    copy->by_opcode[opcode] = (Candidates){0};
+    vec_each (candidate, &pass->by_opcode[opcode])
+      if (!is_off[candidate->rule->number])
+        vec_push(arena, &copy->by_opcode[opcode], *candidate);
+  }
+  return copy;
+}
+
+static Judgement judge_own(const Pass *pass, Function *const *functions, size_t count,
+                           Scrutiny scrutiny, Arena *arena) {
+  Judgement judgement = {JUDGE_COMPLETE};
+  Buf output = {0};
+  for (size_t i = 0; i < count; i++) {
+    Function *after = function_clone(functions[i]);
+    Fault fault;
+    if (combine_and_judge(pass, functions[i], after, NULL, scrutiny, arena, &fault))
+      vec_push(arena, &judgement.faults, fault);
+    function_print_briefly(&output, after);
+    function_free(after);
+  }
+  judgement.output = buf_finish(&output, arena);
+  return judgement;
+}
+
+// ---- An outside one ----
+
+static const char *command_without(const Subject *subject, RulesOff off, Arena *arena) {
+  Buf list = {0};
+  for (uint32_t i = 0; off && i < subject->rule_count; i++) {
+    if (!off[i])
+      continue;
+    buf_text(&list, list.size ? "," : "");
+    if (subject->takes_names) {
+      buf_str(&list, subject->rule_names[i]);
+      continue;
+    }
+    uint32_t first = i;
+    while (i + 1 < subject->rule_count && off[i + 1])
+      i++;
+    buf_u64(&list, first);
+    if (i > first)
+      buf_format(&list, "-%u", i);
+  }
+  Str rules = buf_finish(&list, arena);
+  return rules.size ? str_format(arena, "%s %.*s%.*s", subject->judge.command,
+                                 STR_ARG(subject->disable_option), STR_ARG(rules))
+                          .data
+                    : subject->judge.command;
+}
+
+Judgement subject_judge(const Subject *subject, Function *const *functions, size_t count,
+                        RulesOff off, Scrutiny scrutiny, Arena *arena) {
+  const size_t functions_a_second = 1000; // far fewer than llc manages
+  if (!subject->judge.command)
+    return judge_own(off ? pass_without(subject->pass, off, arena) : subject->pass, functions, count,
+                     scrutiny, arena);
+  Judge judge = subject->judge;
+  judge.command = command_without(subject, off, arena);
+  judge.scrutiny = scrutiny;
+  judge.seconds += count / functions_a_second;
+  Buf text = {0};
+  for (size_t i = 0; i < count; i++)
+    function_print_briefly(&text, functions[i]);
+  Judgement judgement = judge_run(&judge, buf_view(&text), functions, count, arena);
+  buf_free(&text);
+  return judgement;
+}
+
+// The pass's numbers are those of one release of LLVM.
+static bool has_our_numbers(const Subject *subject) {
+  const char *argv[] = {"--version", NULL};
+  ProcessResult result = process_run_shell(
+      subject->judge.command, &(Process){argv, .seconds = subject->judge.seconds * 5.0});
+  Str version = buf_view(&result.out), asked = command_option(subject->judge.command, "-run-pass");
+  bool is_ours = str_contains(version, "mirlab") ||
+                 str_contains(version, "LLVM version " MIRLAB_LLVM_VERSION ".");
+  process_result_free(&result);
+  return is_ours && (!asked.size || str_equal(asked, subject->pass->name));
+}
+
+// "-aarch64prelegalizercombiner" and so on.
+static Str option_stem(const Subject *subject, Arena *arena) {
+  Str name = command_option(subject->judge.command, "-run-pass");
+  name = name.size ? name : subject->pass->name;
+  Buf stem = {0};
+  buf_char(&stem, '-');
+  for (size_t i = 0; i < name.size; i++)
+    if (char_is_word(name.data[i]))
+      buf_char(&stem, name.data[i]);
+  return buf_finish(&stem, arena);
+}
+
+static bool accepts_switches(Subject *subject, Str option, Function *trivial, Arena *arena) {
+  subject->disable_option = option;
+  bool *off = memset(arena_array(arena, bool, subject->rule_count), true, subject->rule_count);
+  Judgement judgement = subject_judge(subject, &trivial, 1, off, (Scrutiny){0}, arena);
+  return judgement.ending == JUDGE_COMPLETE;
+}
+
+Str subject_init_outside(Subject *subject, const Pass *pass, Function *trivial, Arena *arena) {
+  subject->pass = pass;
+  double start = clock_seconds();
+  Judgement judgement = subject_judge(subject, &trivial, 1, NULL, (Scrutiny){0}, arena);
+  subject->usual_seconds = clock_seconds() - start;
+  if (judgement.ending == JUDGE_CANNOT_RUN)
+    return judgement.output;
+  if (judgement.faults.count)
+    return str_format(arena, "'%s' fails on a function that does nothing: %.*s",
+                      subject->judge.command, STR_ARG(judgement.faults.items[0].signature));
+  bool is_known = has_our_numbers(subject);
+  name_rules(subject, is_known ? pass->numbered_count : UNKNOWN_RULE_COUNT, is_known, arena);
+  Str stem = option_stem(subject, arena);
+  if (accepts_switches(subject, str_format(arena, "%s-disable-rule=", stem.data), trivial, arena) ||
+      accepts_switches(subject, str_format(arena, "%shelper-disable-rule=", stem.data), trivial,
+                       arena))
+    return STR("");
+  subject_init_own(subject, pass, arena); // it may be `mirlab combine`
+  if (!accepts_switches(subject, subject->disable_option, trivial, arena))
+    subject->rule_count = 0;
+  return STR("");
+}

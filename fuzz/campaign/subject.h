@@ -1,0 +1,33 @@
+// The combiner under test, mirlab's own or an outside one, with a switch for each of its rules.
+#pragma once
+
+#include "combiner/combine.h"
+#include "fuzz/judge.h"
+
+typedef struct Subject {
+  const Pass *pass; // the subject itself, if the judge has no command
+  Judge judge;
+  double usual_seconds; // that the command takes on a small function
+
+  uint32_t rule_count; // 0 if its rules cannot be switched
+  Str *rule_names;     // "rule-N" where only the number is known
+  bool has_own_names;  // the switches are the pass's rules, in order
+  Str disable_option;  // takes a list of numbers, or of names if `takes_names`
+  bool takes_names;
+} Subject;
+
+// By switch: whether the rule is off. NULL stands for all on.
+typedef const bool *RulesOff;
+
+// In this process.
+void subject_init_own(Subject *subject, const Pass *pass, Arena *arena);
+// Finds out, by running the judge's command on the function, whether and how its rules can be
+// switched. Gives what is wrong with the command, or "".
+Str subject_init_outside(Subject *subject, const Pass *pass, Function *trivial, Arena *arena);
+
+// The functions need different names. `output` is complete only for a single function.
+Judgement subject_judge(const Subject *subject, Function *const *functions, size_t count,
+                        RulesOff off, Scrutiny scrutiny, Arena *arena);
+// The same for mirlab's own combiner and one function, without the output. `observer` may be NULL.
+bool own_combiner_fails(const Pass *pass, const Function *function, const Observer *observer,
+                        Scrutiny scrutiny, Arena *arena, Fault *fault);

@@ -1,0 +1,71 @@
+// What the processes of a campaign share, and what each has for itself.
+#pragma once
+
+#include "base/limits.h"
+#include "fuzz/campaign/campaign.h"
+
+#include <stdatomic.h>
+
+enum { STREAM_LENGTH = 1 << 17, MOST_NEWS = 1024, LONGEST_ERROR = 512 };
+
+#define NO_FUNCTION UINT32_MAX
+
+// Where a worker is, so that its death can be explained.
+typedef struct Whereabouts {
+  _Atomic uint32_t function;
+  _Atomic bool is_in_combiner; // mirlab's own
+} Whereabouts;
+
+typedef struct RuleRecord {
+  _Atomic bool is_known[FAULT_KIND_COUNT]; // it has a finding, or one is being reduced
+  _Atomic bool has_fired;                  // by Rule.number
+} RuleRecord;
+
+// In shared memory.
+typedef struct Board {
+  _Atomic bool is_over;
+  _Atomic uint64_t functions, instructions, suspects, refused, irregular;
+  _Atomic uint32_t news_count;
+  struct {
+    _Atomic bool is_ready;
+    News news;
+  } news[MOST_NEWS];
+  _Atomic bool has_error;
+  char error[LONGEST_ERROR];
+  // What the subject does not know, being older.
+  _Atomic bool lacks_opcode[OPCODE_TARGET_FIRST];
+  _Atomic Flags lacked_flags;
+  Whereabouts workers[LIMIT_THREADS];
+  RuleRecord rules[]; // by switch
+} Board;
+
+typedef struct Assignment {
+  uint64_t stream;
+  uint32_t length;
+  // Mirlab's own combiner died or hung on this function: only that one is to be looked into.
+  uint32_t fatal_function;
+} Assignment;
+
+// The opcodes of a function, apart from those that any function has.
+typedef struct OpcodeSet {
+  bool has[OPCODE_TARGET_FIRST];
+} OpcodeSet;
+
+typedef struct Worker {
+  const Campaign *campaign;
+  Subject subject;
+  Board *board;
+  Whereabouts *whereabouts;
+  Assignment assignment;
+  Arena arena;
+  VEC(OpcodeSet) unattributed; // of the wrong code that no rule was to blame for
+  bool is_baffled;             // the fatal function does no harm to the combiner alone
+} Worker;
+
+void worker_run(Worker *worker);
+bool worker_must_stop(const Worker *worker);
+// Ends the campaign.
+void worker_fail(Worker *worker, Str message);
+
+// Confirms the fault, finds its rule, and saves a reduced finding if that is a new cause (triage.c).
+void triage(Worker *worker, const Function *function, const Fault *fault, Scrutiny scrutiny);

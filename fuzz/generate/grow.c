@@ -1,0 +1,241 @@
+// Random code, typed by the opcode table.
+#include "combiner/prove/instance.h"
+#include "fuzz/generate/draft.h"
+#include "mir/opcode_types.h"
+
+enum { LOOK_BACK = 12, OPCODE_ATTEMPTS = 4, MOST_OPERANDS = 24 };
+
+static bool same_operands(const OpcodeInfo *a, const OpcodeInfo *b) {
+  if (a->slot_count != b->slot_count || a->def_count != b->def_count || a->variadic != b->variadic ||
+      !(a->types[0].elements & b->types[0].elements))
+    return false;
+  for (uint32_t i = 0; i < a->slot_count; i++)
+    if (a->slots[i].kind != b->slots[i].kind ||
+        (a->slots[i].type_index != b->slots[i].type_index && a->slot_count == 2))
+      return false;
+  return a->type_count == b->type_count || a->slot_count > 2;
+}
+
+void vocabulary_init(Vocabulary *vocabulary, Arena *arena, const Target *target) {
+  *vocabulary = (Vocabulary){.lane_index_bits = target_is(target, "AMDGPU")
+                                                    ? 32
+                                                    : target_pointer_bits(target, 0)};
+  for (Opcode opcode = OPCODE_GENERIC_FIRST; opcode < OPCODE_NEWER_FIRST; opcode++)
+    if (opcode_suits_rules(opcode) && meaning_exists(opcode) &&
+        opcode_info(opcode)->types[0].shapes != SHAPE_SCALABLE)
+      vec_push(arena, &vocabulary->all, opcode);
+  vec_each (opcode, &vocabulary->all)
+    vec_each (other, &vocabulary->all)
+      if (same_operands(opcode_info(*opcode), opcode_info(*other)))
+        vec_push(arena, &vocabulary->siblings[*opcode], *other);
+}
+
+Reg draft_emit(Draft *draft, Opcode opcode, Type type, const Reg *uses, uint32_t use_count) {
+  Reg def = function_new_vreg(draft->function, type);
+  insert_instr(draft->block, draft->position, opcode, def, uses, use_count);
+  return def;
+}
+
+// ---- Constants ----
+
+static Reg emit_literal(Draft *draft, Type type, Operand literal) {
+  Reg reg = draft_emit(draft, literal.kind == OPERAND_FLOAT ? G_FCONSTANT : G_CONSTANT, type, NULL, 0);
+  instr_add_operand(draft->function, function_def(draft->function, reg), literal);
+  return reg;
+}
+
+static Reg grow_lane(Draft *draft, Type type, bool is_float) {
+  FloatFormat format = is_float ? type_float_format(type) : FLOAT_NONE;
+  return emit_literal(draft, type,
+                      format ? operand_float(format, pick_float(draft, format))
+                             : operand_int(pick_integer(draft, type.bits)));
+}
+
+static Reg emit_splat(Draft *draft, Type type, Reg lane, bool is_float, bool is_exact) {
+  if (!type_is_vector(type))
+    return lane;
+  if (type.scalable)
+    return draft_emit(draft, G_SPLAT_VECTOR, type, &lane, 1);
+  Reg *lanes = arena_array(draft->scratch, Reg, type.lanes);
+  for (uint32_t i = 0; i < type.lanes; i++)
+    lanes[i] = is_exact || !i || draft_one_in(draft, 2) ? lane
+               : draft_one_in(draft, 4) ? draft_emit(draft, G_IMPLICIT_DEF, type_element(type), NULL, 0)
+                                        : grow_lane(draft, type_element(type), is_float);
+  return draft_emit(draft, G_BUILD_VECTOR, type, lanes, type.lanes);
+}
+
+Reg grow_integer(Draft *draft, Type type, Int value) {
+  Reg lane = emit_literal(draft, type_element(type), operand_int(value));
+  return emit_splat(draft, type, lane, false, true);
+}
+
+Reg grow_constant(Draft *draft, Type type, bool is_float) {
+  Reg lane = grow_lane(draft, type_element(type), is_float);
+  return emit_splat(draft, type, lane, is_float, !draft_one_in(draft, 3));
+}
+
+// ---- Values ----
+
+// One of the arguments, or of the values just before the draft's position; or REG_NONE.
+static Reg earlier_value(Draft *draft, Type type) {
+  Function *function = draft->function;
+  const Instr *instr = draft->position ? draft->position->previous : draft->block->last;
+  Reg found = REG_NONE;
+  for (uint32_t count = 0, seen = 0; instr && count < LOOK_BACK; instr = instr->previous, count++)
+    each_operand (operand, instr)
+      if (operand_is_vreg(operand) && (operand_is_def(operand) || !instr_is_phi(instr)) &&
+          type_identical(function_type(function, operand->reg), type) && draft_one_in(draft, ++seen))
+        found = operand->reg;
+  return found;
+}
+
+static Reg grow_tree(Draft *draft, Type type, bool is_float, uint32_t depth) {
+  for (uint32_t attempt = 0; attempt < OPCODE_ATTEMPTS; attempt++) {
+    Opcode opcode = is_float ? draft_item(draft, &draft->vocabulary->all) : pick_opcode(draft);
+    const OpcodeInfo *info = opcode_info(opcode);
+    uint32_t def = draft_below(draft, info->def_count);
+    Type types[OPCODE_MAX_TYPES] = {0};
+    types[info->slots[def].type_index] = type;
+    if (!opcode_accepts_types(opcode, types, TYPES_VALID, NULL) ||
+        (type.bits > 1 && (info->types[info->slots[def].type_index].relations & RELATION_BOOLEAN) &&
+         !draft_one_in(draft, 8)))
+      continue;
+    const Instr *instr = grow_instr(draft, opcode, types, depth - 1);
+    if (instr)
+      return instr_reg(instr, def);
+  }
+  return REG_NONE;
+}
+
+Reg grow_value(Draft *draft, Type type, bool is_float, uint32_t depth) {
+  uint32_t roll = draft_below(draft, 32);
+  Reg reg = REG_NONE;
+  if (roll == 0)
+    reg = draft_emit(draft, G_IMPLICIT_DEF, type, NULL, 0);
+  else if (roll < 4)
+    reg = grow_constant(draft, type, is_float);
+  else if (roll < 10)
+    reg = earlier_value(draft, type);
+  else if (roll < 20 && depth)
+    reg = grow_tree(draft, type, is_float, depth);
+  return reg ? reg : function_new_vreg(draft->function, type);
+}
+
+// ---- Instructions ----
+
+void instr_types(const Instr *instr, Type *types) {
+  for (uint32_t i = 0; i < OPCODE_MAX_TYPES; i++)
+    types[i] = NO_TYPE;
+  for (uint32_t i = 0; i < instr->operand_count; i++) {
+    const Slot *slot = opcode_slot(instr->opcode, i, instr->operand_count);
+    if (slot && slot->type_index != SLOT_UNTYPED && operand_is_reg(&instr->operands[i]))
+      types[slot->type_index] = instr_type(instr, i);
+  }
+}
+
+bool operand_wants_float(const Instr *instr, uint32_t index) {
+  const Slot *slot = opcode_is_generic(instr->opcode)
+                         ? opcode_slot(instr->opcode, index, instr->operand_count)
+                         : NULL;
+  return slot && slot->type_index != SLOT_UNTYPED &&
+         opcode_info(instr->opcode)->types[slot->type_index].elements == ELEMENT_FLOAT;
+}
+
+static int64_t pick_content(Draft *draft, Opcode opcode, Range range) {
+  if (range.most <= range.least)
+    return range.least;
+  if (opcode == G_ASSERT_ALIGN)
+    return INT64_C(1) << draft_below(draft, 5);
+  int64_t number = pick_between(draft, range.least, range.most);
+  return number - number % range.step;
+}
+
+// Mostly runs of neighbouring lanes, which is what rules look for.
+static Operand grow_mask(Draft *draft, Range range, uint32_t count) {
+  int32_t *lanes = arena_array(&draft->function->arena, int32_t, count);
+  uint32_t source_lanes = (uint32_t)(range.most + 1) / 2;
+  bool has_runs = draft_one_in(draft, 2);
+  for (uint32_t i = 0; i < count; i++) {
+    if (!has_runs || draft_one_in(draft, 8))
+      lanes[i] = (int32_t)pick_between(draft, range.least, range.most);
+    else if (i % source_lanes && lanes[i - 1] < range.most)
+      lanes[i] = lanes[i - 1] < 0 ? SHUFFLE_UNDEF : lanes[i - 1] + 1;
+    else
+      lanes[i] = (int32_t)(draft_below(draft, 2) * source_lanes);
+  }
+  return (Operand){.kind = OPERAND_SHUFFLE_MASK, .mask = {lanes, count}};
+}
+
+static Operand content_for(Draft *draft, Opcode opcode, SlotKind kind, const Type *types) {
+  Range range = opcode_content_range(opcode, types);
+  FloatFormat format = type_float_format(types[0]);
+  switch (kind) {
+  case SLOT_INTEGER: return operand_int(pick_integer(draft, types[0].bits));
+  case SLOT_FLOAT: return operand_float(format, pick_float(draft, format));
+  case SLOT_SHUFFLE_MASK: return grow_mask(draft, range, type_lane_count(types[0]));
+  case SLOT_IMMEDIATE: return operand_immediate(pick_content(draft, opcode, range));
+  default: return operand_predicate(pick_content(draft, opcode, range));
+  }
+}
+
+void grow_content(Draft *draft, Instr *instr, uint32_t index) {
+  Type types[OPCODE_MAX_TYPES];
+  instr_types(instr, types);
+  const Slot *slot = opcode_slot(instr->opcode, index, instr->operand_count);
+  if (slot->kind != SLOT_FLOAT || type_float_format(types[0]))
+    instr->operands[index] = content_for(draft, instr->opcode, slot->kind, types);
+}
+
+// A last operand is often a constant, as it is in canonical code.
+static Reg grow_operand(Draft *draft, const OpcodeInfo *info, const Slot *slot, Type type,
+                        uint32_t depth) {
+  bool is_float = info->types[slot->type_index].elements == ELEMENT_FLOAT;
+  bool is_last = slot == &info->slots[info->slot_count - 1] && info->slot_count > info->def_count + 1;
+  if (is_last && !draft_one_in(draft, 3))
+    return grow_constant(draft, type, is_float);
+  return grow_value(draft, type, is_float, depth);
+}
+
+Instr *grow_instr(Draft *draft, Opcode opcode, Type *types, uint32_t depth) {
+  if (!opcode_suits_rules(opcode) || !pick_types(draft, opcode, types))
+    return NULL;
+  const OpcodeInfo *info = opcode_info(opcode);
+  uint32_t extra = opcode_part_count(opcode, types) - 1, count = info->slot_count + extra;
+  uint32_t def_count = info->def_count + (info->variadic == VARIADIC_DEFS ? extra : 0);
+  Operand operands[MOST_OPERANDS];
+  for (uint32_t i = 0; i < count; i++) {
+    const Slot *slot = opcode_slot(opcode, i, count);
+    if (slot->kind != SLOT_REGISTER)
+      operands[i] = content_for(draft, opcode, slot->kind, types);
+    else if (i < def_count)
+      operands[i] = operand_def(function_new_vreg(draft->function, types[slot->type_index]));
+    else
+      operands[i] = operand_use(
+          grow_operand(draft, info, slot, types[slot->type_index], extra > 1 ? 0 : depth));
+  }
+  Instr *instr = instr_new(draft->function, opcode, operands, count);
+  instr->flags = pick_flags(draft, info->flags);
+  block_insert(draft->block, draft->position, instr);
+  return instr;
+}
+
+void grow_user(Draft *draft, Reg value) {
+  for (uint32_t attempt = 0; attempt < OPCODE_ATTEMPTS; attempt++) {
+    Opcode opcode = pick_opcode(draft);
+    const OpcodeInfo *info = opcode_info(opcode);
+    uint32_t index = info->def_count;
+    while (index < info->slot_count && info->slots[index].kind != SLOT_REGISTER)
+      index++;
+    if (index == info->slot_count)
+      continue;
+    Type types[OPCODE_MAX_TYPES] = {0};
+    types[info->slots[index].type_index] = function_type(draft->function, value);
+    Instr *user = opcode_accepts_types(opcode, types, TYPES_VALID, NULL)
+                      ? grow_instr(draft, opcode, types, 0)
+                      : NULL;
+    if (user) {
+      instr_set_reg(user, index + instr_def_count(user) - info->def_count, value);
+      return;
+    }
+  }
+}

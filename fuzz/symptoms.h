@@ -1,0 +1,10 @@
+// Reads what a compiler that failed wrote to standard error.
+#pragma once
+
+#include "base/process.h"
+#include "fuzz/judge.h"
+
+// `file` is the name under which the compiler got its input.
+Fault fault_of_process(ProcessResult *result, const char *file, Arena *arena);
+// The message with "N" for each number that is no part of a word.
+Str without_numbers(Arena *arena, Str message);
