@@ -81,7 +81,7 @@ static bool try_typings(const Prover *prover, Job *job, const Pattern *pattern, 
   for (const Type *typing;
        job->worst.outcome < TRIAL_UNDECIDED && (typing = typings_next(&typings));) {
     double start = clock_seconds();
-    Trial trial = trial_run(pattern, typing, prover->options->milliseconds, &job->arena);
+    Trial trial = rule_trial_run(pattern, typing, prover->options->milliseconds, &job->arena);
     if (trial.outcome == TRIAL_REFUTED && typing_is_imaginary(pattern, typing)) {
       is_settled = false;
       break;

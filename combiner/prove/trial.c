@@ -109,7 +109,7 @@ static void follow(Trier *trier) {
     judge_plan(trier);
 }
 
-Trial trial_run(const Pattern *pattern, const Type *typing, uint32_t milliseconds, Arena *arena) {
+Trial rule_trial_run(const Pattern *pattern, const Type *typing, uint32_t milliseconds, Arena *arena) {
   Trier trier = {.typing = typing, .arena = arena};
   Tape tape = {0};
   Arena terms = {0};

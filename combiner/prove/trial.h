@@ -29,4 +29,4 @@ typedef struct Trial {
 } Trial;
 
 // The texts go into `arena`.
-Trial trial_run(const Pattern *pattern, const Type *typing, uint32_t milliseconds, Arena *arena);
+Trial rule_trial_run(const Pattern *pattern, const Type *typing, uint32_t milliseconds, Arena *arena);
