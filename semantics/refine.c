@@ -103,6 +103,10 @@ static bool replay(Refiner *r, Trial *symbolic, Model *model, bool with_choices)
     if (with_choices && model_value(&symbolic->d, model, choice->guard).word)
       vec_push(r->arena, &t.pins,
                (Pin){choice->reg, term_bool(true), world_solve(&t.world, choice->value)});
+  // The solver knows no initializers, so with them its choices need not be legal ones.
+  if (with_choices && trial_run(&t, AFTER, CHOOSE_FIXED) &&
+      (t.world.images.count || t.runs[AFTER].saw_opaque))
+    return false;
   return refutes(r, &t, r->effort.milliseconds);
 }
 

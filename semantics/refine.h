@@ -2,7 +2,8 @@
 //
 // It tries boundary and random inputs, then, if given time, the solver. A counterexample is never a
 // false alarm: it is reported only if no legal choice of the old code explains it. The answer for
-// one seed is always the same, unless time runs out. Both versions must have passed the verifier.
+// one seed is always the same, unless time runs out. Both versions must have passed the verifier,
+// or at least verify_function_has_meaning.
 #pragma once
 
 #include "semantics/world.h"

@@ -28,6 +28,7 @@ typedef struct Verifier {
   BackEnd back_end;
   Arena *arena;
   bool strict;
+  bool strict_signatures; // of the stricter checks, those of the opcode table alone
   uint32_t fault_count;
   Diags *diags; // the plain voice, or NULL
   Buf *report;  // LLVM's voice, or NULL

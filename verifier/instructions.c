@@ -51,8 +51,12 @@ void check_instr(Verifier *v) {
     check_target_rules(v);
     return;
   }
-  if (v->strict && opcode != OP_PATCHPOINT) // whose def is optional
+  if ((v->strict || v->strict_signatures) && opcode != OP_PATCHPOINT) { // whose def is optional
+    bool was_strict = v->strict;
+    v->strict = true;
     check_signature(v);
+    v->strict = was_strict;
+  }
   if (!opcode_is_generic(opcode)) {
     check_pseudo(v);
     return;

@@ -152,6 +152,14 @@ bool verify_function_leniently(const Function *function, Arena *scratch, Diags *
   return function->fails_verification || run(&v) == 0;
 }
 
+bool verify_function_has_meaning(const Function *function, Arena *scratch, Diags *diags) {
+  Verifier v = {.function = function, .arena = scratch, .diags = diags, .strict_signatures = true};
+  if (!function->failed_isel)
+    return run(&v) == 0;
+  return diags &&
+         diag_error(diags, function_location(function, 0), "the function is marked failedISel");
+}
+
 uint32_t verify_function_as_llvm(const Function *function, Arena *scratch, const char *banner,
                                  Buf *report) {
   Verifier v = {.function = function, .arena = scratch, .report = report, .banner = banner};

@@ -15,6 +15,10 @@ bool verify_function(const Function *function, Arena *scratch, Diags *diags);
 // The same with LLVM's checks only, for code that llc accepts and so must not be refused.
 bool verify_function_leniently(const Function *function, Arena *scratch, Diags *diags);
 
+// What the interpreter relies on: LLVM's checks, and operands that fit the opcode table. No mark
+// excuses a function from them.
+bool verify_function_has_meaning(const Function *function, Arena *scratch, Diags *diags);
+
 // LLVM's checks only, as llc reports them. If there are faults, appends "# BANNER" (unless that is
 // NULL), the function and a "*** Bad machine code" entry for each to `report`. Returns their
 // number, with which llc goes on to abort: "LLVM ERROR: Found N machine code errors."

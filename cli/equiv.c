@@ -1,0 +1,249 @@
+// mirlab equiv: whether each function of one file refines its namesake in another.
+#include "base/parallel.h"
+#include "cli/input.h"
+#include "semantics/refine.h"
+#include "verifier/verifier.h"
+
+enum { MILLISECONDS = 1000, MOST_SECONDS = 24 * 60 * 60, MOST_TESTS = 100000000, MOST_UNROLL = 1000 };
+
+typedef struct Pair {
+  const Function *before, *after;
+  Verdict verdict;
+  bool is_invalid; // the new version is, and the old is not
+  Diags diags;
+  Buf text;
+} Pair;
+
+typedef struct Equiv {
+  Invocation *call;
+  Effort effort;
+  bool wants_json, is_verbose;
+  VEC(Pair) pairs;
+} Equiv;
+
+// ---- One function ----
+
+static void append_word(Buf *out, Str word) {
+  buf_char(out, ' ');
+  buf_shell_word(out, word);
+}
+
+static void append_settings(Buf *out, Arena *arena, const Settings *settings) {
+  vec_each (setting, settings)
+    append_word(out, str_format(arena, "%s=%s", setting->name, setting->value));
+}
+
+static const char *replay_command(const Equiv *e, Arena *arena, const Pair *pair,
+                                  const Refinement *result, bool is_after) {
+  const Module *module = pair->before->module;
+  const char *description = option_text(e->call, "--target-file", NULL);
+  Buf out = {0};
+  buf_text(&out, "mirlab run");
+  append_word(&out, str_from(e->call->operands.items[is_after]));
+  if (module->functions.count > 1 || pair->after->module->functions.count > 1) {
+    buf_text(&out, " --function");
+    append_word(&out, pair->before->name);
+  }
+  if (description) {
+    buf_text(&out, " --target-file");
+    append_word(&out, str_from(description));
+  }
+  if (option_given(e->call, "--triple") || (is_after && !str_is(module->triple, "aarch64"))) {
+    buf_text(&out, " --triple");
+    append_word(&out, module->triple);
+  }
+  append_settings(&out, arena, &result->inputs);
+  if (is_after)
+    append_settings(&out, arena, &result->choices);
+  return buf_finish(&out, arena).data;
+}
+
+static void settings_to_json(Json *json, const Settings *settings) {
+  json_begin_object(json);
+  vec_each (setting, settings)
+    json_text(json_key(json, setting->name), setting->value);
+  json_end_object(json);
+}
+
+static void describe_as_json(const Equiv *e, Arena *arena, Pair *pair, const Refinement *result) {
+  static const char *const verdicts[] = {
+      [VERDICT_UNDECIDED] = "undecided", [VERDICT_PROVED] = "proved", [VERDICT_REFUTED] = "refuted"};
+  Json *json = &(Json){.out = &pair->text};
+  json_begin_object(json);
+  json_str(json_key(json, "function"), pair->before->name);
+  json_text(json_key(json, "verdict"), pair->is_invalid ? "invalid" : verdicts[result->verdict]);
+  json_bool(json_key(json, "unchanged"), result->is_unchanged);
+  json_number(json_key(json, "inputs_passed"), result->passed);
+  if (result->reason)
+    json_text(json_key(json, "reason"), result->reason);
+  if (result->verdict == VERDICT_REFUTED) {
+    json_text(json_key(json, "failure"), failure_name(result->failure));
+    json_text(json_key(json, "place"), result->place);
+    settings_to_json(json_key(json, "inputs"), &result->inputs);
+    settings_to_json(json_key(json, "choices"), &result->choices);
+    json_text(json_key(json, "before"), result->before);
+    json_text(json_key(json, "after"), result->after);
+    json_text(json_key(json, "replay_before"), replay_command(e, arena, pair, result, false));
+    json_text(json_key(json, "replay_after"), replay_command(e, arena, pair, result, true));
+  }
+  json_end_object(json);
+}
+
+static void describe(const Equiv *e, Arena *arena, Pair *pair, const Refinement *result) {
+  Buf *out = &pair->text;
+  if (result->verdict == VERDICT_PROVED && !e->is_verbose)
+    return;
+  buf_format(out, "%.*s: ", STR_ARG(pair->before->name));
+  if (pair->is_invalid) {
+    buf_format(out, "%s\n", result->reason);
+  } else if (result->verdict == VERDICT_PROVED) {
+    buf_text(out, result->is_unchanged ? "proved (unchanged)\n" : "proved\n");
+  } else if (result->verdict == VERDICT_UNDECIDED) {
+    buf_format(out, "undecided: %s; %u input%s passed\n", result->reason, result->passed,
+               result->passed == 1 ? "" : "s");
+  } else {
+    buf_text(out, "counterexample\n");
+    refinement_describe(out, result);
+    buf_format(out, "  replay:  %s\n           %s\n", replay_command(e, arena, pair, result, false),
+               replay_command(e, arena, pair, result, true));
+  }
+}
+
+static Refinement judge(const Equiv *e, Arena *arena, Pair *pair) {
+  if (!pair->after)
+    return (Refinement){.reason = "AFTER has no such function"};
+  if (!verify_function_has_meaning(pair->before, arena, &pair->diags))
+    return (Refinement){.reason = "BEFORE is not valid"};
+  pair->is_invalid = !verify_function_has_meaning(pair->after, arena, &pair->diags);
+  if (pair->is_invalid)
+    return (Refinement){.reason = "AFTER is not valid"};
+  return refine_function(arena, pair->before, pair->after, e->effort);
+}
+
+static void check_pair(void *context, size_t index, unsigned worker) {
+  (void)worker;
+  const Equiv *e = context;
+  Pair *pair = &e->pairs.items[index];
+  Arena arena = {0};
+  Refinement result = judge(e, &arena, pair);
+  pair->verdict = result.verdict;
+  (e->wants_json ? describe_as_json : describe)(e, &arena, pair, &result);
+  arena_free(&arena);
+}
+
+// ---- The files ----
+
+static Status report(Equiv *e) {
+  uint32_t counts[VERDICT_REFUTED + 1] = {0};
+  uint32_t invalid = 0;
+  Buf out = {0};
+  buf_text(&out, e->wants_json ? "[" : "");
+  vec_each (pair, &e->pairs) {
+    ++*(pair->is_invalid ? &invalid : &counts[pair->verdict]);
+    buf_text(&out, e->wants_json && pair != e->pairs.items ? ",\n" : "");
+    buf_str(&out, buf_finish(&pair->text, &e->call->arena));
+    diags_move(&e->call->diags, &pair->diags);
+  }
+  if (e->wants_json)
+    buf_char(&out, ']');
+  else
+    buf_format(&out, "%u proved, %u refuted, %u undecided", counts[VERDICT_PROVED],
+               counts[VERDICT_REFUTED], counts[VERDICT_UNDECIDED]);
+  if (invalid && !e->wants_json)
+    buf_format(&out, ", %u invalid", invalid);
+  buf_char(&out, '\n');
+  call_flush_diags(e->call);
+  Status status = counts[VERDICT_REFUTED] || invalid ? STATUS_FINDING
+                  : counts[VERDICT_UNDECIDED]        ? STATUS_UNDECIDED
+                                                     : STATUS_OK;
+  return status_worse(status,
+                      call_write_output(e->call, (Str[]){buf_finish(&out, &e->call->arena)}, 1));
+}
+
+static Status compare_modules(Equiv *e, const Module *before, const Module *after, unsigned jobs) {
+  Invocation *call = e->call;
+  const Function *only = NULL;
+  if (!input_pick_function(call, before, &only))
+    return STATUS_BAD_INPUT;
+  Map by_name = {0};
+  vec_each (function, &after->functions)
+    map_slot(&call->arena, &by_name, (*function)->name)->constant = *function;
+  uint32_t matched = 0;
+  vec_each (function, &before->functions) {
+    if (only && *function != only)
+      continue;
+    const MapValue *found = map_find(&by_name, (*function)->name);
+    vec_push(&call->arena, &e->pairs, (Pair){*function, .after = found ? found->constant : NULL});
+    matched += found != NULL;
+  }
+  if (!matched)
+    return call_fail(call, "the files have no function in common");
+  e->is_verbose = option_given(call, "-v") || e->pairs.count == 1;
+  parallel_for(jobs, e->pairs.count, check_pair, e);
+  return report(e);
+}
+
+static bool read_effort(Invocation *call, Effort *effort) {
+  *effort = EFFORT_FULL;
+  uint64_t tests = effort->tests;
+  uint64_t seconds = effort->milliseconds / MILLISECONDS;
+  uint64_t unroll = effort->unroll;
+  bool is_read = option_number(call, "--tests", 0, MOST_TESTS, &tests) &&
+                 option_number(call, "--timeout", 0, MOST_SECONDS, &seconds) &&
+                 option_number(call, "--unroll", 0, MOST_UNROLL, &unroll) &&
+                 option_number(call, "--seed", 0, UINT64_MAX, &effort->seed);
+  effort->tests = tests;
+  effort->milliseconds = seconds * MILLISECONDS;
+  effort->unroll = unroll;
+  effort->poison_inputs = option_given(call, "--poison-inputs");
+  return is_read;
+}
+
+static Status run(Invocation *call) {
+  Equiv e = {call, .wants_json = option_given(call, "--json")};
+  if (!read_effort(call, &e.effort))
+    return STATUS_BAD_INPUT;
+  Input before;
+  Input after = {0};
+  Status status = input_load(call, call->operands.items[0], &before);
+  if (status == STATUS_OK) {
+    // llc's output has lost the RUN lines that may have named the target.
+    after.options = before.options;
+    after.options.triple = before.module.triple;
+    after.options.cpu = before.module.cpu;
+    after.options.features = before.module.features;
+    status = call_load_source(call, call->operands.items[1], &after.source)
+                 ? mir_read(&after.module, &after.source, &after.options, &call->diags)
+                 : STATUS_BAD_INPUT;
+  }
+  if (status == STATUS_OK)
+    status = compare_modules(&e, &before.module, &after.module, before.options.jobs);
+  input_free(call, &after);
+  input_free(call, &before);
+  return status;
+}
+
+const Command equiv_command = {
+    .name = "equiv",
+    .operands = "BEFORE AFTER",
+    .summary = "prove that each function of AFTER refines that of BEFORE, or find a counterexample",
+    .example = "llc -run-pass=aarch64-prelegalizer-combiner f.mir -o - | mirlab equiv f.mir -",
+    .options =
+        (const Option[]){
+            {"--function", "NAME", "compare only this function"},
+            {"--tests", "N", "try N inputs before the solver (default: 500)"},
+            {"--timeout", "SECONDS", "the solver's time for a function (default: 10; 0 for tests only)"},
+            {"--unroll", "N", "follow loops round N times (default: 8)"},
+            {"--poison-inputs", NULL, "let the registers that come in be poison"},
+            {"--seed", "N", "vary the inputs that are tried"},
+            {"-v", NULL, "list the functions that are proved too"},
+            OPTION_TRIPLE,
+            OPTION_TARGET_FILE,
+            OPTION_JOBS,
+            OPTION_OUTPUT,
+            OPTION_JSON,
+            {0}},
+    .min_operands = 2,
+    .max_operands = 2,
+    .run = run,
+};
