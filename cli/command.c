@@ -74,7 +74,7 @@ static Status parse_and_run(Invocation *call, int argc, char **argv) {
   return command->run(call);
 }
 
-static int run_command(Invocation *call, const Command *command, int argc, char **argv) {
+static int invoke(Invocation *call, const Command *command, int argc, char **argv) {
   call->command = command;
   if (command->run_tool)
     return command->run_tool(call, argc, argv);
@@ -85,7 +85,7 @@ static int dispatch(Invocation *call, int argc, char **argv) {
   const Console *console = call->console;
   for (const Command *const *command = COMMANDS; *command; command++)
     if ((*command)->tool_name && !strcmp(basename(argv[0]), (*command)->tool_name))
-      return run_command(call, *command, argc, argv);
+      return invoke(call, *command, argc, argv);
   if (argc < 2) {
     help_overview(console->err);
     return STATUS_BAD_INPUT;
@@ -99,7 +99,7 @@ static int dispatch(Invocation *call, int argc, char **argv) {
   Suggestion suggestion = {.typed = str_from(argv[1])};
   for (const Command *const *command = COMMANDS; *command; command++) {
     if (!strcmp(argv[1], (*command)->name))
-      return run_command(call, *command, argc - 1, argv + 1);
+      return invoke(call, *command, argc - 1, argv + 1);
     suggestion_offer(&suggestion, str_from((*command)->name));
   }
   return call_fail(call, "there is no command '%s'%s", argv[1],

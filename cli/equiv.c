@@ -4,7 +4,12 @@
 #include "semantics/refine.h"
 #include "verifier/verifier.h"
 
-enum { MILLISECONDS = 1000, MOST_SECONDS = 24 * 60 * 60, MOST_TESTS = 100000000, MOST_UNROLL = 1000 };
+enum {
+  MILLISECONDS = 1000,
+  MOST_SECONDS = 24 * 60 * 60,
+  MOST_TESTS = 100000000,
+  MOST_UNROLL = 1000
+};
 
 typedef struct Pair {
   const Function *before, *after;
@@ -66,8 +71,9 @@ static void settings_to_json(Json *json, const Settings *settings) {
 }
 
 static void describe_as_json(const Equiv *e, Arena *arena, Pair *pair, const Refinement *result) {
-  static const char *const verdicts[] = {
-      [VERDICT_UNDECIDED] = "undecided", [VERDICT_PROVED] = "proved", [VERDICT_REFUTED] = "refuted"};
+  static const char *const verdicts[] = {[VERDICT_UNDECIDED] = "undecided",
+                                         [VERDICT_PROVED] = "proved",
+                                         [VERDICT_REFUTED] = "refuted"};
   Json *json = &(Json){.out = &pair->text};
   json_begin_object(json);
   json_str(json_key(json, "function"), pair->before->name);
@@ -229,20 +235,20 @@ const Command equiv_command = {
     .summary = "prove that each function of AFTER refines that of BEFORE, or find a counterexample",
     .example = "llc -run-pass=aarch64-prelegalizer-combiner f.mir -o - | mirlab equiv f.mir -",
     .options =
-        (const Option[]){
-            {"--function", "NAME", "compare only this function"},
-            {"--tests", "N", "try N inputs before the solver (default: 500)"},
-            {"--timeout", "SECONDS", "the solver's time for a function (default: 10; 0 for tests only)"},
-            {"--unroll", "N", "follow loops round N times (default: 8)"},
-            {"--poison-inputs", NULL, "let the registers that come in be poison"},
-            {"--seed", "N", "vary the inputs that are tried"},
-            {"-v", NULL, "list the functions that are proved too"},
-            OPTION_TRIPLE,
-            OPTION_TARGET_FILE,
-            OPTION_JOBS,
-            OPTION_OUTPUT,
-            OPTION_JSON,
-            {0}},
+        (const Option[]){{"--function", "NAME", "compare only this function"},
+                         {"--tests", "N", "try N inputs before the solver (default: 500)"},
+                         {"--timeout", "SECONDS",
+                          "the solver's time for a function (default: 10; 0 for tests only)"},
+                         {"--unroll", "N", "follow loops round N times (default: 8)"},
+                         {"--poison-inputs", NULL, "let the registers that come in be poison"},
+                         {"--seed", "N", "vary the inputs that are tried"},
+                         {"-v", NULL, "list the functions that are proved too"},
+                         OPTION_TRIPLE,
+                         OPTION_TARGET_FILE,
+                         OPTION_JOBS,
+                         OPTION_OUTPUT,
+                         OPTION_JSON,
+                         {0}},
     .min_operands = 2,
     .max_operands = 2,
     .run = run,

@@ -1,5 +1,7 @@
 #include "cli/input.h"
 
+#include "base/suggest.h"
+
 static bool read_description(Invocation *call, const char *path, ReadOptions *options) {
   Source source;
   if (!call_load_source(call, path, &source))
@@ -22,6 +24,19 @@ Status input_load(Invocation *call, const char *path, Input *input) {
   if (!input_options(call, &input->options) || !call_load_source(call, path, &input->source))
     return STATUS_BAD_INPUT;
   return mir_read(&input->module, &input->source, &input->options, &call->diags);
+}
+
+bool input_pick_function(Invocation *call, const Module *module, const Function **function) {
+  const char *name = option_text(call, "--function", NULL);
+  *function = name ? module_find_function(module, str_from(name)) : NULL;
+  if (*function || !name)
+    return true;
+  Suggestion suggestion = {.typed = str_from(name)};
+  vec_each (other, &module->functions)
+    suggestion_offer(&suggestion, (*other)->name);
+  return diag_error(&call->diags, (Location){module->source, NO_OFFSET},
+                    "there is no function '%s'%s", name,
+                    suggestion_hint(&suggestion, &call->arena));
 }
 
 void input_free(Invocation *call, Input *input) {

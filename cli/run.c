@@ -1,5 +1,4 @@
 // mirlab run: interprets a function on the inputs given.
-#include "base/suggest.h"
 #include "cli/input.h"
 #include "mirparse/printer.h"
 #include "semantics/machine.h"
@@ -92,7 +91,8 @@ static void print_memory(Run *run, Machine *m) {
   VEC(uint64_t) addresses = {0};
   Map seen = {0};
   vec_each (write, &m->memory.writes)
-    if (write->kind == WRITE_BYTE && !map_slot_number(arena, &seen, write->address.word)->number++ &&
+    if (write->kind == WRITE_BYTE &&
+        !map_slot_number(arena, &seen, write->address.word)->number++ &&
         !term_is_true(world_is_in(m->world, write->address, REGION_PRIVATE)) &&
         !term_is_true(world_is_in(m->world, write->address, REGION_STACK)))
       vec_push(arena, &addresses, write->address.word);

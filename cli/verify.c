@@ -43,13 +43,6 @@ static Status check_file(Invocation *call, const char *path, Rewrite rewrite, Js
   return status;
 }
 
-// Unreadable input outranks a fault, and a fault outranks a file that could not be checked.
-static Status worse(Status a, Status b) {
-  if (a == STATUS_BAD_INPUT || b == STATUS_BAD_INPUT)
-    return STATUS_BAD_INPUT;
-  return a == STATUS_FINDING || b == STATUS_OK ? a : b;
-}
-
 static Status run(Invocation *call) {
   ReadOptions options = {0};
   if (!input_options(call, &options))
@@ -64,11 +57,11 @@ static Status run(Invocation *call) {
   Status status = STATUS_OK;
   json_begin_array(&json);
   vec_each (path, &call->operands)
-    status = worse(status, check_file(call, *path, rewrite, wants_json ? &json : NULL));
+    status = status_worse(status, check_file(call, *path, rewrite, wants_json ? &json : NULL));
   json_end_array(&json);
   buf_char(&text, '\n');
   if (wants_json)
-    status = worse(status, call_write_output(call, (Str[]){buf_view(&text)}, 1));
+    status = status_worse(status, call_write_output(call, (Str[]){buf_view(&text)}, 1));
   buf_free(&text);
   for (size_t i = 0; i < COUNT_OF(checking->scratch); i++)
     arena_free(&checking->scratch[i]);

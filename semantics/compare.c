@@ -16,7 +16,8 @@ static void see(Comparison *c, Term when, Sight sight) {
   uint64_t bits = type_bits(before.type);
   if (before.type.bits != after.type.bits || bits != type_bits(after.type)) {
     uint32_t piece = common_divisor(before.type.bits, after.type.bits);
-    Type type = bits / piece > UINT16_MAX ? before.type : type_vector(bits / piece, type_scalar(piece));
+    Type type =
+        bits / piece > UINT16_MAX ? before.type : type_vector(bits / piece, type_scalar(piece));
     before = value_convert(d, before, type, c->before->big_endian);
     after = value_convert(d, after, type, c->before->big_endian);
   }
@@ -85,7 +86,8 @@ static void see_memory(Comparison *c, Term when, const Call *before_call, const 
   bool has_runs = false;
   for (const Moment *moment = moments; moment < moments + COUNT_OF(moments); moment++) {
     const Memory *memory = &moment->machine->memory;
-    for (uint32_t i = memory_last_call(memory, moment->time, moment->guard); i < moment->time; i++) {
+    for (uint32_t i = memory_last_call(memory, moment->time, moment->guard); i < moment->time;
+         i++) {
       const Write *write = &memory->writes.items[i];
       has_runs |= write->kind == WRITE_FILL || write->kind == WRITE_COPY;
       if (write->kind == WRITE_BYTE &&

@@ -21,7 +21,8 @@ void machine_write(Machine *m, const Operand *operand, Value value);
 Value machine_convert(Machine *m, Value value, Type type);
 // The bits of an address, size or condition, for which poison and undef are undefined behaviour.
 Term machine_definite(Machine *m, Lane lane, Term needed);
-// False, having stopped, unless the machine can act on the term: it is constant, or all is symbolic.
+// False, having stopped, unless the machine can act on the term: it is constant, or all is
+// symbolic.
 bool machine_can_follow(Machine *m, Term term);
 // An opcode of semantics/meaning.h on values.
 Value machine_apply(Machine *m, Opcode opcode, Type type, const Value *operands, uint32_t count);

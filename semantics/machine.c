@@ -4,7 +4,13 @@
 #include "semantics/registers.h"
 #include "semantics/value_text.h"
 
-enum { FEW_OPERANDS = 6, PREDICATE_BITS = 8, MASK_BITS = 32, BITS_A_STEP = 1024, LANES_A_STEP = 16 };
+enum {
+  FEW_OPERANDS = 6,
+  PREDICATE_BITS = 8,
+  MASK_BITS = 32,
+  BITS_A_STEP = 1024,
+  LANES_A_STEP = 16
+};
 
 Flags machine_granted_flags(const Function *function) {
   static const struct {

@@ -71,11 +71,11 @@ struct Machine {
   Memory memory;
   VEC(Call) calls;
   Term call_count;
-  Pins choices;       // in CHOOSE_SYMBOLIC, the results that it had a say in
+  Pins choices;            // in CHOOSE_SYMBOLIC, the results that it had a say in
   const Instr *saw_opaque; // the first whose result it took as unknown, for want of a meaning
-  bool forked;        // it followed more than one path
-  bool approximate;   // one of the calls is an instruction whose meaning another could share
-  bool saw_invariant; // it loaded from memory that is said never to change
+  bool forked;             // it followed more than one path
+  bool approximate;        // one of the calls is an instruction whose meaning another could share
+  bool saw_invariant;      // it loaded from memory that is said never to change
 
   // The rest is for semantics/ alone.
   Path path;

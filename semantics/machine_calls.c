@@ -39,9 +39,8 @@ uint64_t operand_identity(const Function *function, const Operand *operand) {
 // The stack pointer is named by every call, and is the same after it.
 static bool is_passed_over(const Machine *m, const Operand *operand) {
   return operand_is_reg(operand) && !reg_is_virtual(operand->reg) &&
-         (operand->reg == REG_NONE ||
-          (operand_is_implicit(operand) &&
-           operand->reg == target_stack_pointer(m->function->target)));
+         (operand->reg == REG_NONE || (operand_is_implicit(operand) &&
+                                       operand->reg == target_stack_pointer(m->function->target)));
 }
 
 static bool is_argument(const Machine *m, const Operand *operand) {

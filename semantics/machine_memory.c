@@ -79,7 +79,8 @@ static void observe(Machine *m, const Instr *instr, Term pointer, const Value *s
     if (!(access->flags & MEMORY_VOLATILE) && access->ordering <= ORDERING_UNORDERED)
       continue;
     uint64_t kind = access->flags & (MEMORY_LOAD | MEMORY_STORE | MEMORY_VOLATILE);
-    uint64_t identity = hash_combine(hash_combine(kind, access->ordering), type_bytes(access->type));
+    uint64_t identity =
+        hash_combine(hash_combine(kind, access->ordering), type_bytes(access->type));
     Call *call = machine_add_call(m, instr, identity);
     vec_push(m->d->arena, &call->arguments, value_immediate(m->d, pointer));
     if (stored)
@@ -304,8 +305,8 @@ static bool move_stack(Machine *m, const Instr *instr) {
   if (instr->opcode == G_DYN_STACKALLOC) {
     Term size = machine_definite(m, *machine_read(m, &instr->operands[1]).lanes, term_bool(true));
     Term bits = term_sub(d, value.lanes->bits, term_zext(d, size, type.bits));
-    uint64_t alignment = MAX((uint64_t)instr->operands[2].immediate,
-                             target_stack_alignment(m->function->target));
+    uint64_t alignment =
+        MAX((uint64_t)instr->operands[2].immediate, target_stack_alignment(m->function->target));
     bits = term_and(d, bits, term_neg(d, term_u64(d, type.bits, alignment)));
     value = value_splat(d, type, bits);
     machine_write(m, &top, value);

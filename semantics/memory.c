@@ -99,7 +99,8 @@ static Lane read_mixed(Memory *memory, uint32_t time, Term guard, Term address, 
   Candidate last = {term_bool(false), lane_of(term_word(CHAR_BIT, 0))};
   if (depth == DEEPEST_COPY)
     memory->work = MEMORY_MOST_WORK;
-  for (; time-- > 0 && !term_is_true(last.when) && memory->work < MEMORY_MOST_WORK; memory->work++) {
+  for (; time-- > 0 && !term_is_true(last.when) && memory->work < MEMORY_MOST_WORK;
+       memory->work++) {
     const Write *write = &memory->writes.items[time];
     last.when = hits(memory, write, address, &last.byte);
     if (!guard_is_certain(write->guard, guard))

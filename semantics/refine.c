@@ -1,5 +1,5 @@
-// Tests come first, as they are cheap and their counterexamples are plain. Whatever the solver finds
-// is then run as one more test, so every counterexample is one that replays.
+// Tests come first, as they are cheap and their counterexamples are plain. Whatever the solver
+// finds is then run as one more test, so every counterexample is one that replays.
 #include "semantics/objects.h"
 #include "semantics/trial.h"
 
@@ -52,25 +52,44 @@ static void start_test(const Refiner *r, Trial *t, uint32_t number) {
   t->world.kind = WORLD_SAMPLED;
   t->world.poison_inputs = r->effort.poison_inputs && number;
   t->world.calls_write_memory = number % 2;
-  t->world.sampler = (Sampler){random, seed, number, r->constants, .constant_count = r->constant_count};
+  t->world.sampler =
+      (Sampler){random, seed, number, r->constants, .constant_count = r->constant_count};
   t->fill = number % FILL_KINDS == 0 ? 0 : number % FILL_KINDS == 1 ? UINT64_MAX : seed;
 }
 
+// How hard a counterexample is to read. One that needs a choice, such as a NaN's bits, is hardest.
+static size_t obscurity(const Trial *t, const Refinement *found) {
+  enum { CHOICE_COST = 1000 };
+  size_t size = (t->has_chosen[AFTER] + found->choices.count) * (size_t)CHOICE_COST;
+  vec_each (input, &found->inputs)
+    size += strlen(input->value);
+  return size;
+}
+
+// With time to spare, it goes on after a counterexample, to find a plainer one.
 static void run_tests(Refiner *r) {
   Refinement *result = &r->result;
+  size_t least = SIZE_MAX;
   gather_constants(r);
   for (uint32_t number = 0; number < r->effort.tests; number++) {
     ArenaMark mark = arena_mark(r->arena);
     Trial t;
     start_test(r, &t, number);
     Outcome outcome = trial_judge(&t);
-    if (outcome == OUTCOME_FAILED && trial_report(&t, result))
-      return;
     if (outcome == OUTCOME_UNSURE && result->unsure < MOST_SUSPECTS)
       r->suspects[result->unsure] = number;
     result->passed += outcome == OUTCOME_PASSED;
     result->unsure += outcome == OUTCOME_UNSURE;
-    arena_rewind(r->arena, mark);
+    Refinement found;
+    if (outcome == OUTCOME_FAILED && trial_report(&t, &found) && obscurity(&t, &found) < least) {
+      least = obscurity(&t, &found);
+      found.passed = result->passed;
+      *result = found;
+      if (!r->effort.milliseconds)
+        return;
+    } else {
+      arena_rewind(r->arena, mark);
+    }
   }
 }
 
@@ -133,15 +152,14 @@ static void conclude(Refiner *r, Trial *t) {
   Domain *d = &t->d;
   const Machine *before = &t->runs[BEFORE];
   Term unfinished = term_or(d, before->unfinished, t->runs[AFTER].unfinished);
-  Solution longer = solver_satisfy(d, term_and_not(d, unfinished, before->undefined),
-                                   r->effort.milliseconds);
+  Solution longer =
+      solver_satisfy(d, term_and_not(d, unfinished, before->undefined), r->effort.milliseconds);
   if (longer.result == SOLVE_NONE)
     r->result.verdict = VERDICT_PROVED;
   else
-    r->result.reason =
-        str_format(r->arena, "it holds while loops go round at most %u times in all",
-                   r->effort.unroll)
-            .data;
+    r->result.reason = str_format(r->arena, "it holds while loops go round at most %u times in all",
+                                  r->effort.unroll)
+                           .data;
 }
 
 static void prove(Refiner *r) {

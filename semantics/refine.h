@@ -52,9 +52,9 @@ typedef struct Fragment {
   uint32_t result_count;
 } Fragment;
 
-// Checks one rewrite. Results, memory and calls are compared. A virtual register that is read before
-// it is defined is an input, shared by both versions, and may be poison if `poison_inputs`: so a
-// rewrite that relied on a fact about a register must come with the instructions that show it.
+// Checks one rewrite. Results, memory and calls are compared. A virtual register that is read
+// before it is defined is an input, shared by both versions, and may be poison if `poison_inputs`:
+// so a rewrite that relied on a fact about a register must come with the instructions that show it.
 // Phis are inputs too, and branches are ignored.
 Refinement refine_fragment(Arena *arena, const Fragment *before, const Fragment *after,
                            bool poison_inputs, Effort effort);

@@ -97,9 +97,9 @@ Value registers_read(World *w, const RegisterWrites *writes, Term guard, Reg reg
     if (guard_is_certain(write[start].guard, guard))
       value = next;
     else
-      value = value_select(
-          w->d, write[start].guard, next,
-          value_convert(w->d, value, next.type, function_is_big_endian(w->function)));
+      value =
+          value_select(w->d, write[start].guard, next,
+                       value_convert(w->d, value, next.type, function_is_big_endian(w->function)));
   }
   return value;
 }

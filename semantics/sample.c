@@ -36,8 +36,20 @@ static Term near(Sampler *s, Domain *d, Term a) {
 }
 
 static Term special_float(Sampler *s, Domain *d, FloatFormat format) {
-  static const double numbers[] = {
-      0, 1, 0.5, 1.5, 2, 2.5, 3, 0.1, 1e-40, 65504, 0x1p31, 0x1p63, __builtin_inf(), __builtin_nan("")};
+  static const double numbers[] = {0,
+                                   1,
+                                   0.5,
+                                   1.5,
+                                   2,
+                                   2.5,
+                                   3,
+                                   0.1,
+                                   1e-40,
+                                   65504,
+                                   0x1p31,
+                                   0x1p63,
+                                   __builtin_inf(),
+                                   __builtin_nan("")};
   double number = numbers[random_below(&s->random, COUNT_OF(numbers))];
   Term bits = near(s, d, term_from_int(float_from_double(d->arena, format, number)));
   return random_one_in(&s->random, 2) ? bits : term_xor(d, bits, term_signed_min(d, bits.width));
@@ -58,7 +70,8 @@ static Term picked(Sampler *s, Domain *d, uint32_t width, Pick pick) {
   case PICK_SMALL: return below(s, d, width, SMALL);
   case PICK_AMOUNT: return below(s, d, width, width + 2);
   case PICK_END:
-    return near(s, d, random_one_in(random, 2) ? term_signed_min(d, width) : term_i64(d, width, -1));
+    return near(s, d,
+                random_one_in(random, 2) ? term_signed_min(d, width) : term_i64(d, width, -1));
   case PICK_POWER: return near(s, d, term_shl(d, term_u64(d, width, 1), below(s, d, width, width)));
   case PICK_SHORT: {
     Term bits = any_bits(s, d, width);

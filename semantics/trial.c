@@ -25,6 +25,7 @@ bool trial_run(Trial *t, unsigned version, ChooseMode mode) {
   if (version == AFTER)
     m->pins = t->pins;
   const Fragment *fragment = t->versions->fragments[version];
+  uint32_t choices = t->d.choice_count;
   if (fragment)
     machine_run_line(m, fragment->instrs, fragment->instr_count);
   else
@@ -32,6 +33,7 @@ bool trial_run(Trial *t, unsigned version, ChooseMode mode) {
   for (uint32_t i = 0; fragment && !m->stop && i < fragment->result_count; i++)
     m->path.vregs[reg_virtual_index(fragment->results[i])] =
         machine_register(m, fragment->results[i]);
+  t->has_chosen[version] = t->d.choice_count != choices;
   // The results are settled: reading them again is no further use.
   m->used = NULL;
   return m->stop <= STOP_UNDEFINED;
@@ -60,8 +62,9 @@ static Outcome outcome_of(Trial *t) {
   Term fails = claim_fails(&t->d, &c.claim, FAILURE_NONE);
   if (c.is_too_large || (!term_is_false(fails) && is_excused(t)))
     return OUTCOME_NONE;
-  return term_is_false(fails) ? OUTCOME_PASSED
-                              : term_is_true(fails) ? OUTCOME_FAILED : OUTCOME_UNSURE;
+  return term_is_false(fails)  ? OUTCOME_PASSED
+         : term_is_true(fails) ? OUTCOME_FAILED
+                               : OUTCOME_UNSURE;
 }
 
 Outcome trial_judge(Trial *t) {
@@ -77,8 +80,9 @@ Outcome trial_judge(Trial *t) {
   if (!trial_run(t, BEFORE, CHOOSE_FIXED) || before->stop)
     return OUTCOME_NONE;
   outcome = outcome_of(t);
-  return outcome == OUTCOME_FAILED ? OUTCOME_UNSURE
-                                   : outcome == OUTCOME_PASSED ? outcome : OUTCOME_NONE;
+  return outcome == OUTCOME_FAILED   ? OUTCOME_UNSURE
+         : outcome == OUTCOME_PASSED ? outcome
+                                     : OUTCOME_NONE;
 }
 
 bool trial_confirm(Trial *t, uint32_t milliseconds) {
@@ -160,14 +164,13 @@ static bool report_difference(Trial *t, ChooseMode mode, Refinement *result) {
 bool trial_report(Trial *t, Refinement *result) {
   Arena *arena = t->d.arena;
   t->world.records = true;
-  uint32_t choices = t->d.choice_count;
   trial_run(t, AFTER, CHOOSE_FIXED);
-  bool used_fill = t->fill && t->d.choice_count != choices;
-  if (!report_difference(t, CHOOSE_UNKNOWN, result) && !report_difference(t, CHOOSE_FIXED, result))
+  Refinement found = {.verdict = VERDICT_REFUTED};
+  if (!report_difference(t, CHOOSE_UNKNOWN, &found) && !report_difference(t, CHOOSE_FIXED, &found))
     return false;
-  result->verdict = VERDICT_REFUTED;
+  *result = found;
   result->inputs = world_settings(&t->world);
-  if (used_fill)
+  if (t->fill && t->has_chosen[AFTER])
     vec_push(arena, &result->choices,
              (Setting){"choices", str_format(arena, "0x%llx", (unsigned long long)t->fill).data});
   vec_each (pin, &t->pins)

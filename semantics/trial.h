@@ -29,6 +29,7 @@ typedef struct Trial {
   uint64_t fill; // these two are the new code's choices
   Pins pins;
   Machine runs[2];
+  bool has_chosen[2];
 } Trial;
 
 void trial_init(Trial *t, Arena *arena, const Versions *versions, uint64_t steps);

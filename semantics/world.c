@@ -143,7 +143,7 @@ Value world_register(World *w, Reg reg, Type wanted) {
 
 static const char *result_name(const World *w, uint64_t number, Reg reg) {
   Arena *arena = w->d->arena;
-  Str part = reg == REG_NONE      ? STR("throws")
+  Str part = reg == REG_NONE       ? STR("throws")
              : reg_is_virtual(reg) ? str_format(arena, "%u", reg_virtual_index(reg))
                                    : target_reg_name(w->function->target, reg);
   return str_format(arena, "call%llu.%.*s", (unsigned long long)number, STR_ARG(part)).data;

@@ -1,6 +1,6 @@
-// All that a function may find outside itself: registers, memory, the addresses of objects, and what
-// calls give back. Each input is settled when it is first asked for, so two runs in one World see
-// the same. `World w = {.d = d, .function = function}` gives zeros.
+// All that a function may find outside itself: registers, memory, the addresses of objects, and
+// what calls give back. Each input is settled when it is first asked for, so two runs in one World
+// see the same. `World w = {.d = d, .function = function}` gives zeros.
 #pragma once
 
 #include "semantics/sample.h"
@@ -45,10 +45,10 @@ struct World {
   Sampler sampler;
   World *symbolic;
   Model *model;
-  bool poison_inputs;     // a register may be poison
+  bool poison_inputs;      // a register may be poison
   bool calls_write_memory; // world_set turns it on if a setting says so
-  bool at_program_start;  // so variables, not only constants, hold their initializers
-  bool records;           // keep what world_settings needs
+  bool at_program_start;   // so variables, not only constants, hold their initializers
+  bool records;            // keep what world_settings needs
 
   const char *error; // the first setting that could not be read
   Regs defaulted;    // in WORLD_GIVEN, the registers that were read but not given
@@ -75,8 +75,8 @@ Value world_register(World *w, Reg reg, Type wanted);
 // What call `number`, counted from 1, leaves in a physical register, or gives as its def number
 // reg_virtual_index(reg). With REG_NONE, whether it throws.
 Value world_call_result(World *w, Term number, Reg reg, Type type);
-// The byte at a 64-bit address after call `number`, or on entry if that is 0. False if the call left
-// it alone.
+// The byte at a 64-bit address after call `number`, or on entry if that is 0. False if the call
+// left it alone.
 bool world_byte(World *w, Term number, Term address, Lane *byte);
 // The address of a stack object, global, symbol, constant pool entry or jump table.
 Term world_address(World *w, const Operand *operand, uint32_t width);
