@@ -9,6 +9,7 @@ import json
 import re
 import shlex
 import shutil
+import statistics
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
@@ -157,6 +158,25 @@ def row(job: Job, folder: Path) -> str:
             f"| {ratio} | {growth} |")
 
 
+def sweep_rows(timer: Path, path: Path) -> Iterator[str]:
+    """The pass alone, by each program's own processor clock."""
+    def output(*command: str | Path) -> str:
+        return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                              check=True).stdout
+
+    def peer_seconds() -> float:
+        report = output("llc-22", *COMBINE[:2], "-time-passes", path, "-o", "/dev/null")
+        line = next(line for line in report.splitlines() if line.endswith("PreLegalizerCombiner"))
+        return float(re.findall(r"([\d.]+) \(", line)[-2])
+
+    runs = [[float(word) for word in output(timer, path).split()] for _ in range(9)]
+    loading, ours = (statistics.median(column) for column in zip(*runs))
+    peer = statistics.median(peer_seconds() for _ in range(5))
+    yield f"| loading the built-in rules | {loading * 1000:.2f} ms | | | | | |"
+    yield (f"| the sweep alone, {path.name} | {ours * 1000:.1f} ms | | {peer * 1000:.1f} ms | "
+           f"| {peer / ours:.1f}x | |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mirlab", type=Path, required=True)
@@ -170,6 +190,9 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     print("| Job | mirlab | memory | LLVM 22 | memory | Speed | Growth of time, memory |")
     print("|---|--:|--:|--:|--:|--:|--:|")
+    if re.search(options.only, "sweep"):
+        library = inputs.compile_library(folder, "stb_image", "O2")
+        print(*sweep_rows(options.mirlab.with_name("sweep-timer"), library), sep="\n")
     for job in all_jobs(options.mirlab.resolve(), folder, options.tests):
         if re.search(options.only, job.name):
             print(row(job, folder), flush=True)

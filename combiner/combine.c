@@ -85,7 +85,9 @@ static bool visit(Sweep *sweep, Instr *root, void *context) {
   match_begin(run->match, sweep, &run->domain);
   run->match->missed = run->observer.missed;
   run->match->context = run->observer.context;
-  Signatures signatures = instr_signatures(root);
+  // One who watches the misses is to see them all.
+  Signatures signatures =
+      run->observer.missed ? signatures_of_anything() : instr_signatures(sweep, root);
   vec_each (candidate, &run->pass->by_opcode[root->opcode]) {
     if (run->failed || !signatures_admit(&candidate->signatures, &signatures) ||
         !try_candidate(run, sweep, candidate, root))

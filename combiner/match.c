@@ -54,8 +54,7 @@ static bool bind_list(Match *match, uint8_t variable, Datum list) {
   return is_same;
 }
 
-// Binds the variable, or its element in an `each` line; or compares with what it is bound to.
-static bool bind(Site *site, uint8_t variable, Datum datum) {
+static bool bind_element_or_compare(Site *site, uint8_t variable, Datum datum) {
   Bindings *bindings = &site->match->bindings;
   const Variable *declared = &bindings->form->variables.items[variable];
   Datum *place = &bindings->variables[variable];
@@ -74,7 +73,16 @@ static bool bind(Site *site, uint8_t variable, Datum datum) {
   return true;
 }
 
-static bool match_expr(Site *site, const Expr *expr, Kind kind, Datum datum) {
+// Binds the variable, or its element in an `each` line; or compares with what it is bound to.
+static inline bool bind(Site *site, uint8_t variable, Datum datum) {
+  Bindings *bindings = &site->match->bindings;
+  if (bindings_have(bindings, variable) || bindings->form->variables.items[variable].is_list)
+    return bind_element_or_compare(site, variable, datum);
+  bindings_set(bindings, variable, datum);
+  return true;
+}
+
+static inline bool match_expr(Site *site, const Expr *expr, Kind kind, Datum datum) {
   if (expr->op == EXPR_VARIABLE)
     return bind(site, expr->variable, datum);
   Evaluation *evaluation = &site->match->evaluation;
@@ -135,8 +143,8 @@ static bool match_constant(Site *site, const PatternOperand *operand, Reg reg) {
          miss(site, MISS_CONTENT, operand, reg);
 }
 
-static bool read_register(Site *site, const PatternOperand *operand, const Operand *actual,
-                          Datum *datum) {
+static inline bool read_register(Site *site, const PatternOperand *operand, const Operand *actual,
+                                 Datum *datum) {
   // A line that was reached through copies defines the register that led to it.
   bool is_source =
       site->line->via_copies && operand_is_def(actual) &&
@@ -280,9 +288,13 @@ static bool match_opcode(Site *site) {
   const Form *form = site->match->bindings.form;
   const Expr *opcode = site->line->opcode;
   uint32_t actual = site->instr->opcode;
-  for (uint32_t i = opcode_choice_count(form, opcode); i-- > 0;)
-    if (opcode_choice(form, opcode, i) == actual &&
-        (opcode->op == EXPR_LITERAL || bind(site, opcode->variable, (Datum){.opcode = actual})))
+  if (opcode->op == EXPR_LITERAL)
+    return opcode->opcode == actual || miss(site, MISS_OPCODE, NULL, site->reached_through);
+  const Variable *variable = &form->variables.items[opcode->variable];
+  const Loop *loop = &form->loops.items[variable->loop];
+  for (uint32_t i = variable->column; i < loop->cells.count; i += loop->width)
+    if (loop->cells.items[i]->opcode == actual &&
+        bind(site, opcode->variable, (Datum){.opcode = actual}))
       return true;
   return miss(site, MISS_OPCODE, NULL, site->reached_through);
 }
@@ -367,6 +379,9 @@ static PlanOutcome match_loops(Match *match, uint32_t number) {
   if (number == form->loops.count)
     return match_conditions(match);
   const Loop *loop = &form->loops.items[number];
+  if (loop->width == 1 && loop->cells.items[0]->kind == KIND_OPCODE &&
+      bindings_have(&match->bindings, loop->first_variable))
+    return match_loops(match, number + 1); // match_opcode has found its row
   uint64_t bound = match->bindings.bound;
   uint32_t progress = match->progress;
   bool has_row = false;

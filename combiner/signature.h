@@ -1,10 +1,10 @@
-// A quick test that turns most rules away without matching them. An instruction's signature has one
-// bit for each of its first operands, chosen by the opcode that defines it; a form's has the bits
-// of all the opcodes that its pattern could accept there.
+// A quick test that turns most rules away without matching them. For each of an instruction's first
+// operands, its signature has bits for the opcode that defines it and for the constant that it may
+// be. A form's has the bits of all that its pattern and guards could accept there.
 #pragma once
 
 #include "combiner/language/syntax.h"
-#include "mir/function.h"
+#include "combiner/sweep.h"
 
 enum { SIGNATURE_USES = 3 };
 
@@ -13,7 +13,7 @@ typedef struct Signatures {
   bool either; // the first two may be exchanged
 } Signatures;
 
-Signatures instr_signatures(const Instr *instr);
+Signatures instr_signatures(const Sweep *sweep, const Instr *instr);
 Signatures form_signatures(const Form *form);
 static inline Signatures signatures_of_anything(void) {
   return (Signatures){{UINT64_MAX, UINT64_MAX, UINT64_MAX}, false};

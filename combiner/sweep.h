@@ -37,9 +37,9 @@ struct Sweep {
   Function *function;
   const TargetAnswers *answers;
   SweepOptions options;
-  Arena scratch; // rewound after each visit
-  Instr *root;   // the instruction being visited, which may have been erased
-  bool stopped;  // set it to end the sweep after this visit
+  Arena scratch;        // rewound after each visit
+  Instr *root;          // the instruction being visited, which may have been erased
+  bool stopped;         // set it to end the sweep after this visit
   const char *declined; // why the last rule in C did not apply
   struct SweepState *state;
 };

@@ -102,8 +102,17 @@ static Datum fold(const Call *call) {
 }
 
 static Datum holds(const Call *call) {
-  bool is_float = call->expr->arguments[1]->kind == KIND_FLOAT;
-  return fold_lane(call, is_float ? G_FCMP : G_ICMP, type_scalar(1), 0);
+  if (call->expr->arguments[1]->kind == KIND_FLOAT)
+    return fold_lane(call, G_FCMP, type_scalar(1), 0);
+  if (call->expr->arguments[2]->kind != KIND_BITS ||
+      term_at(call, 1).width != term_at(call, 2).width)
+    return call_failure(call);
+  return datum_of(
+      meaning_compare(domain_of(call), term_at(call, 0), term_at(call, 1), term_at(call, 2)));
+}
+
+static Datum sign_mask(const Call *call) {
+  return datum_of(term_signed_min(domain_of(call), call->arguments[0].type.bits));
 }
 
 static Datum float_is(const Call *call) {
@@ -121,6 +130,7 @@ const Builtin CONSTANT_BUILTINS[] = {
          "a number, or a zero-extended constant, wrapped to a lane of T"),
     BUILTIN("min(N, M)", "nn", NUMBER, PURE, extreme, "the lesser number", false),
     BUILTIN("max(N, M)", "nn", NUMBER, PURE, extreme, "the greater number", true),
+    PURE("sign_mask(T)", "t", BITS, sign_mask, "the highest bit of a lane of T"),
     PURE("popcount(C)", "b", NUMBER, popcount, "the number of bits that are 1"),
     PURE("leading_zeros(C)", "b", NUMBER, leading_zeros, "the width for 0"),
     PURE("trailing_zeros(C)", "b", NUMBER, trailing_zeros, "the width for 0"),

@@ -92,7 +92,10 @@ static Term floats_equal(Evaluation *evaluation, Datum a, Datum b) {
 }
 
 // Gives both the width of the constant, or of the wider constant.
-static void align_as_bits(Evaluation *evaluation, Kind kind_a, Datum *a, Kind kind_b, Datum *b) {
+static inline void align_as_bits(Evaluation *evaluation, Kind kind_a, Datum *a, Kind kind_b,
+                                 Datum *b) {
+  if (a->term.width == b->term.width)
+    return;
   uint32_t width =
       MAX(kind_a == KIND_BITS ? a->term.width : 0, kind_b == KIND_BITS ? b->term.width : 0);
   a->term = datum_as_bits(evaluation, kind_a, *a, width);
@@ -166,9 +169,17 @@ static Term shift(Domain *domain, const Expr *expr, Term value, Term amount) {
   return term_ite(domain, in_range, shifted, term_like(domain, value, 0));
 }
 
-static Datum evaluate_binary(Evaluation *evaluation, const Expr *expr) {
+// Most operands are plain names, which are not worth a call.
+static inline Datum evaluate_operand(Evaluation *evaluation, const Expr *expr) {
+  const Bindings *bindings = evaluation->bindings;
+  if (expr->op == EXPR_VARIABLE && !bindings->form->variables.items[expr->variable].is_list)
+    return bindings->variables[expr->variable];
+  return evaluate(evaluation, expr);
+}
+
+static NOINLINE Datum evaluate_binary(Evaluation *evaluation, const Expr *expr) {
   const Expr *left = expr->arguments[0], *right = expr->arguments[1];
-  Datum a = evaluate(evaluation, left), b = evaluate(evaluation, right);
+  Datum a = evaluate_operand(evaluation, left), b = evaluate_operand(evaluation, right);
   if (evaluation->failed)
     return evaluation_fail(evaluation, expr);
   switch (expr->op) {
@@ -199,7 +210,7 @@ static Term evaluate_connective(Evaluation *evaluation, Term left, const Expr *r
   return decide(evaluation, left) == is_and ? evaluate(evaluation, right).term : term_bool(!is_and);
 }
 
-static Datum evaluate_choice(Evaluation *evaluation, const Expr *expr) {
+static NOINLINE Datum evaluate_choice(Evaluation *evaluation, const Expr *expr) {
   Term condition = evaluate(evaluation, expr->arguments[0]).term;
   if (evaluation->failed)
     return evaluation_fail(evaluation, expr);
@@ -215,7 +226,7 @@ static Datum evaluate_choice(Evaluation *evaluation, const Expr *expr) {
   return evaluate(evaluation, expr->arguments[decide(evaluation, condition) ? 1 : 2]);
 }
 
-static Datum evaluate_all(Evaluation *evaluation, const Expr *expr) {
+static NOINLINE Datum evaluate_all(Evaluation *evaluation, const Expr *expr) {
   uint32_t count = evaluate_count(evaluation, expr->arguments[1]), outer_index = evaluation->index;
   Term all = term_bool(true);
   for (uint32_t i = 0; i < count && !term_is_false(all); i++) {
@@ -226,10 +237,10 @@ static Datum evaluate_all(Evaluation *evaluation, const Expr *expr) {
   return (Datum){.term = all};
 }
 
-static Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
+static NOINLINE Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
   Datum arguments[RULE_MAX_ARGUMENTS];
   for (uint32_t i = 0; i < expr->argument_count; i++) {
-    arguments[i] = evaluate(evaluation, expr->arguments[i]);
+    arguments[i] = evaluate_operand(evaluation, expr->arguments[i]);
     // Nothing is known of a register that is not built yet.
     if (expr->arguments[i]->kind == KIND_VALUE && arguments[i].value.planned)
       evaluation_fail(evaluation, expr);
@@ -242,7 +253,7 @@ static Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
   return expr->builtin->apply(&call);
 }
 
-static Datum evaluate_variable(Evaluation *evaluation, const Expr *expr) {
+static NOINLINE Datum evaluate_variable(Evaluation *evaluation, const Expr *expr) {
   const Bindings *bindings = evaluation->bindings;
   const Datum *datum = &bindings->variables[expr->variable];
   if (!bindings->form->variables.items[expr->variable].is_list)
@@ -263,9 +274,9 @@ static Datum evaluate_literal(const Expr *expr) {
   }
 }
 
-static Datum evaluate_unary(Evaluation *evaluation, const Expr *expr) {
+static NOINLINE Datum evaluate_unary(Evaluation *evaluation, const Expr *expr) {
   Domain *domain = evaluation->domain;
-  Datum operand = evaluate(evaluation, expr->arguments[0]);
+  Datum operand = evaluate_operand(evaluation, expr->arguments[0]);
   if (evaluation->failed)
     return operand;
   if (expr->op == EXPR_TYPE_OF)
