@@ -63,6 +63,17 @@ static bool is_callee_saved(const Target *target, Reg reg) {
   return false;
 }
 
+// Such a register's size is only the least that it may have.
+static bool is_scalable(const Target *target, Reg reg) {
+  const uint32_t lane_widths[] = {1, SMALLEST_PORT};
+  for (size_t i = 0; i < COUNT_OF(lane_widths); i++) {
+    ClassType type = {lane_widths[i], target_reg_bits(target, reg) / lane_widths[i], true};
+    if (target_minimal_class_for_type(target, reg, type) != REG_CLASS_NONE)
+      return true;
+  }
+  return false;
+}
+
 static uint32_t find_return_opcode(const Target *target) {
   const uint32_t unwanted = DESC_CALL | DESC_EH_SCOPE_RETURN | DESC_BRANCH | DESC_GENERIC;
   uint32_t found = TARGET_NO_OPCODE, best = 0;
@@ -93,7 +104,7 @@ void ports_init(Ports *ports, const Target *target) {
   int ranks[PORT_SIZES][PORT_REGISTERS] = {0};
   for (Reg reg = 1; reg < target_reg_count(target); reg++) {
     uint32_t size = size_index(target_reg_bits(target, reg));
-    if (size < PORT_SIZES && !reg_set_has(reserved, reg) &&
+    if (size < PORT_SIZES && !reg_set_has(reserved, reg) && !is_scalable(target, reg) &&
         target_reg_in_allocatable_class(target, reg) && !is_callee_saved(target, reg))
       insert_by_rank(ports->registers[size], ranks[size], reg, register_rank(target, reg));
   }

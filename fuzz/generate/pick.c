@@ -10,7 +10,7 @@ uint32_t pick_width(Draft *draft) {
   static const uint8_t USUAL[] = {8, 8, 8, 16, 16, 32, 32, 32, 64, 64};
   // Narrow values meet their boundaries by chance.
   static const uint16_t ODD[] = {1,  1,  1,  2,  2,  3,  4,  4,  5,  6,   7,   9,   12,  17,
-                                 24, 31, 33, 48, 63, 65, 72, 80, 96, 128, 128, 128, 129, 256};
+                                 24, 31, 33, 48, 63, 65, 72, 88, 96, 128, 128, 128, 129, 256};
   return draft_one_in(draft, 3) ? draft_among(draft, ODD) : draft_among(draft, USUAL);
 }
 
