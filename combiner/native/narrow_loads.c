@@ -1,4 +1,4 @@
-// Loads of which only a part is used.
+// Loads of which only a part is used, and stores of which nothing is.
 #include "combiner/analysis/facts.h"
 #include "combiner/native/access.h"
 #include "mir/module.h"
@@ -134,4 +134,14 @@ bool native_combine_extracted_vector_load(Sweep *sweep, Instr *root) {
   build_load(&builder, G_LOAD, into_reg(instr_reg(root, 0)), address, &memory);
   sweep_erase(sweep, load);
   return finish(sweep);
+}
+
+bool native_erase_undef_store(Sweep *sweep, Instr *root) {
+  const Instr *value = def_ignoring_copies(sweep, instr_reg(root, 0));
+  if (!value || value->opcode != G_IMPLICIT_DEF)
+    return native_decline(sweep, "the value is not undef");
+  if (!memory_is_simple(access_of(root)))
+    return native_decline(sweep, "the store is volatile or atomic");
+  sweep_erase(sweep, root);
+  return true;
 }
