@@ -2,6 +2,7 @@
 // points. verifier.c calls them in the order in which llc reports faults.
 #pragma once
 
+#include "base/limits.h"
 #include "mir/dominators.h"
 #include "verifier/verifier.h"
 
@@ -50,6 +51,8 @@ typedef struct Verifier {
 
   uint32_t *may_be_reserved, *surely_reserved; // built when first needed
   uint32_t *live_regs, *pristine_regs;
+  Regs implicit_regs; // each once, of the instruction `implicit_owner`
+  const Instr *implicit_owner;
   VEC(MissingLiveOut) missing_live_outs;
   BlockFact **facts; // by virtual register; NULL if they are not tracked
 } Verifier;
@@ -86,6 +89,11 @@ static inline Site at_operand(const Instr *instr, uint32_t index) {
 }
 static inline Site at_vreg_operand(const Operand *operand) {
   return at_operand(operand->parent, (uint32_t)(operand - operand->parent->operands));
+}
+
+// Whether the last fault was told, and not only counted.
+static inline bool fault_is_shown(const Verifier *v) {
+  return v->fault_count <= LIMIT_FAULTS_SHOWN;
 }
 
 #define COLD __attribute__((cold))

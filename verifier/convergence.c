@@ -17,6 +17,7 @@ typedef struct Convergence {
   Style style;
   bool follows_convergent; // in this block
   bool *has_heart;         // by block number
+  uint32_t *stretch;       // likewise; see find_stretches
 } Convergence;
 
 static bool defines_token(const Instr *instr) {
@@ -129,8 +130,25 @@ static void check_locally(Convergence *state, const Instr *instr) {
     state->style = style;
 }
 
-// Marks the reachable blocks from which a path leads to `block` without passing `avoided`.
-static uint32_t mark_leading_to(Verifier *v, const Block *block, const Block *avoided) {
+// Cuts the order wherever no edge leads back across the cut, so that each cycle lies within one
+// stretch, and a search for it need go no further. Unreachable blocks are in stretch 0.
+static void find_stretches(const Convergence *state, const Blocks *order) {
+  Verifier *v = state->v;
+  uint32_t *place = arena_array(v->arena, uint32_t, v->function->block_number_count);
+  for (uint32_t i = 0; i < order->count; i++)
+    place[order->items[i]->number] = i;
+  for (uint32_t i = order->count, lowest = i, stretch = 0; i-- > 0;) {
+    stretch += lowest > i;
+    state->stretch[order->items[i]->number] = stretch;
+    vec_each (edge, &order->items[i]->successors)
+      lowest = MIN(lowest, place[edge->block->number]);
+  }
+}
+
+// Marks the blocks of its stretch from which a path leads to `block` without passing `avoided`.
+static uint32_t mark_leading_to(const Convergence *state, const Block *block,
+                                const Block *avoided) {
+  Verifier *v = state->v;
   uint32_t mark = verifier_new_mark(v);
   VEC(const Block *) work = {0};
   vec_push(v->arena, &work, block);
@@ -138,7 +156,7 @@ static uint32_t mark_leading_to(Verifier *v, const Block *block, const Block *av
     const Block *next = vec_pop(&work);
     vec_each (each, &next->predecessors) {
       if (*each == avoided || v->block_marks[(*each)->number] == mark ||
-          !dominators_reach(&v->dominators, *each))
+          state->stretch[(*each)->number] != state->stretch[block->number])
         continue;
       v->block_marks[(*each)->number] = mark;
       vec_push(v->arena, &work, *each);
@@ -172,7 +190,7 @@ static void check_cycle(const Convergence *state, const Instr *user, const Instr
   if (block == token->block)
     return;
   ArenaMark start = arena_mark(v->arena);
-  uint32_t mark = mark_leading_to(v, block, token->block);
+  uint32_t mark = mark_leading_to(state, block, token->block);
   bool in_cycle = v->block_marks[block->number] == mark;
   bool is_header = in_cycle && dominates_cycle(v, block, mark);
   arena_rewind(v->arena, start);
@@ -228,6 +246,7 @@ static void check_regions(const Convergence *state) {
   const Region **at_entry = arena_array(v->arena, const Region *, v->function->block_number_count);
   bool *is_entered = arena_array(v->arena, bool, v->function->block_number_count);
   Blocks order = cfg_reverse_post_order(v->arena, v->function);
+  find_stretches(state, &order);
   vec_each (block, &order) {
     const Region *open = at_entry[(*block)->number];
     each_instr (instr, *block) {
@@ -252,7 +271,8 @@ void check_convergence(Verifier *v) {
   Convergence state = {.v = v,
                        .token_used =
                            arena_array(v->arena, const Instr *, v->function->instr_id_count),
-                       .has_heart = arena_array(v->arena, bool, v->function->block_number_count)};
+                       .has_heart = arena_array(v->arena, bool, v->function->block_number_count),
+                       .stretch = arena_array(v->arena, uint32_t, v->function->block_number_count)};
   each_block (block, v->function) {
     state.follows_convergent = false;
     each_instr (instr, block)

@@ -57,11 +57,28 @@ static bool covers_units(const Target *target, Reg whole, Reg part) {
   return found == inner.count;
 }
 
+static bool is_physical(const Operand *operand) {
+  return operand_is_reg(operand) && reg_is_physical(operand->reg);
+}
+
+static void list_implicit_regs(Verifier *v) {
+  v->implicit_owner = v->instr;
+  v->implicit_regs.count = 0;
+  each_operand (operand, v->instr) {
+    bool is_new = is_physical(operand) && operand_is_implicit(operand);
+    for (uint32_t i = 0; is_new && i < v->implicit_regs.count; i++)
+      is_new = v->implicit_regs.items[i] != operand->reg;
+    if (is_new)
+      vec_push(v->arena, &v->implicit_regs, operand->reg);
+  }
+}
+
 // Then it is that operand which is checked.
-static bool is_within_implicit_operand(const Verifier *v, Reg reg) {
-  each_operand (other, v->instr)
-    if (operand_is_reg(other) && operand_is_implicit(other) && reg_is_physical(other->reg) &&
-        other->reg != reg && covers_units(v->target, other->reg, reg))
+static bool is_within_implicit_operand(Verifier *v, Reg reg) {
+  if (v->implicit_owner != v->instr)
+    list_implicit_regs(v);
+  vec_each (other, &v->implicit_regs)
+    if (*other != reg && covers_units(v->target, *other, reg))
       return true;
   return false;
 }
@@ -101,12 +118,8 @@ void physical_check_read(Verifier *v, uint32_t index) {
     return;
   operand_fault(v, index, "Using an undefined physical register",
                 "{.} is read, but holds no value here");
-  if (v->diags && !note_cause(v, reg, false) && !note_cause(v, reg, true))
+  if (v->diags && fault_is_shown(v) && !note_cause(v, reg, false) && !note_cause(v, reg, true))
     plain_note(v, at_block(v->instr->block), "it is not among the live-ins of {block}");
-}
-
-static bool is_physical(const Operand *operand) {
-  return operand_is_reg(operand) && reg_is_physical(operand->reg);
 }
 
 // All that a bundle ends comes before all that it defines.

@@ -95,15 +95,18 @@ static void tell_as_llvm(Verifier *v, Site site, const char *llvm) {
 
 void fault_again(Verifier *v, Site site, const char *llvm) {
   v->fault_count++;
-  if (v->report)
+  if (v->report && fault_is_shown(v))
     tell_as_llvm(v, site, llvm);
+  if (v->diags && v->fault_count == LIMIT_FAULTS_SHOWN + 1)
+    diag_error(v->diags, function_location(v->function, 0),
+               "this function has more faults, which are not shown");
 }
 
 bool fault(Verifier *v, Site site, const char *llvm, const char *plain, ...) {
   if (llvm == STRICT_ONLY && !v->strict)
     return false;
   fault_again(v, site, llvm);
-  if (v->diags) {
+  if (v->diags && fault_is_shown(v)) {
     va_list arguments;
     va_start(arguments, plain);
     diag_vadd(v->diags, SEVERITY_ERROR, site_location(v, site), expand(v, site, plain, 2),
@@ -114,7 +117,7 @@ bool fault(Verifier *v, Site site, const char *llvm, const char *plain, ...) {
 }
 
 void llvm_detail(Verifier *v, const char *format, ...) {
-  if (!v->report)
+  if (!v->report || !fault_is_shown(v))
     return;
   va_list arguments;
   va_start(arguments, format);
@@ -124,7 +127,7 @@ void llvm_detail(Verifier *v, const char *format, ...) {
 }
 
 void llvm_instr_detail(Verifier *v, const char *label, const Instr *instr) {
-  if (!v->report)
+  if (!v->report || !fault_is_shown(v))
     return;
   buf_text(v->report, label);
   dump_instr(v->report, instr);
@@ -132,7 +135,7 @@ void llvm_instr_detail(Verifier *v, const char *label, const Instr *instr) {
 }
 
 void plain_note(Verifier *v, Site site, const char *plain, ...) {
-  if (!v->diags)
+  if (!v->diags || !fault_is_shown(v))
     return;
   va_list arguments;
   va_start(arguments, plain);

@@ -1,7 +1,7 @@
 // Whether each virtual register has a value wherever it is read.
 //
 // The walk over the instructions leaves one fact for each block that mentions a register. Nearly
-// every register is then settled by dominance: one def, which dominates the rest, and no mark that
+// every register is then settled by dominance: its first def dominates the rest, and no mark
 // ends its value too early. The others are followed along the edges, 64 at a time.
 #include "verifier/context.h"
 #include "verifier/flow.h"
@@ -84,7 +84,7 @@ static bool is_settled(Verifier *v, Reg reg) {
   bool is_exposed = false, is_simple = true;
   each_fact (fact, v, reg) {
     is_exposed |= fact->exposed != NULL;
-    is_simple &= !fact->killer && !(fact->is_live && home);
+    is_simple &= !fact->killer;
     home = fact->is_live ? fact->block : home;
   }
   if (!is_exposed || !is_simple || !home)

@@ -71,6 +71,13 @@ test_faults_come_in_file_order_on_any_number_of_threads() {
   (($(grep -c error: err) == 40))
 }
 
+test_a_flood_of_faults_is_cut_short() {
+  function_with f "RET_ReallyLR $(printf 'implicit $w1, %.0s' {1..1500})implicit \$w1" >flood.mir
+  expect 1 mirlab verify flood.mir
+  (($(grep -c 'holds no value' err) == 1000))
+  has err 'more faults, which are not shown'
+}
+
 test_functions_marked_as_failing_are_skipped() {
   write_files
   for mark in failedISel failsVerification; do
