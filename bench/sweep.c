@@ -36,7 +36,8 @@ int main(int argc, char **argv) {
   rules_read_built_in(&set, &diags);
   Stopwatch watch = {.pass = pass_new(&set, STR(DEFAULT_PASS), NULL, &diags)};
   double loading = processor_seconds() - start;
-  Rewrite rewrite = {.read = &(ReadOptions){0}, .step = time_pass, .context = &watch};
+  ReadOptions options = {.jobs = 1};
+  Rewrite rewrite = {.read = &options, .step = time_pass, .context = &watch};
   Status status = mir_rewrite(&rewrite, &source);
   printf("%f %f\n", loading, watch.seconds);
   return (int)status;
