@@ -81,15 +81,18 @@ static bool visit(Sweep *sweep, Instr *root, void *context) {
     run->observer.visiting(run->observer.context, sweep, root);
   if (opcode_is_target(root->opcode) || !run->pass->by_opcode[root->opcode].count)
     return false;
-  run->domain = (Domain){.arena = &sweep->scratch};
-  match_begin(run->match, sweep, &run->domain);
-  run->match->missed = run->observer.missed;
-  run->match->context = run->observer.context;
-  // One who watches the misses is to see them all.
-  Signatures signatures =
-      run->observer.missed ? signatures_of_anything() : instr_signatures(sweep, root);
+  if (!run->domain.arena) {
+    run->domain.arena = &sweep->scratch;
+    match_begin(run->match, sweep, &run->domain);
+    run->match->missed = run->observer.missed;
+    run->match->context = run->observer.context;
+  }
+  evaluation_forget(&run->match->evaluation);
+  Signatures signatures = signatures_of_anything();
+  if (!run->observer.missed) // one who watches the misses is to see them all
+    instr_signatures(sweep, root, &signatures);
   vec_each (candidate, &run->pass->by_opcode[root->opcode]) {
-    if (run->failed || !signatures_admit(&candidate->signatures, &signatures) ||
+    if (!signatures_admit(&candidate->signatures, &signatures) || run->failed ||
         !try_candidate(run, sweep, candidate, root))
       continue;
     if (run->observer.fired)

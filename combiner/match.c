@@ -158,7 +158,35 @@ static inline bool read_register(Site *site, const PatternOperand *operand, cons
          miss(site, MISS_TYPE, operand, actual->reg);
 }
 
-static bool match_register(Site *site, const PatternOperand *operand, const Operand *actual) {
+// Binds the first mention of a register or a type in place: this is the matcher's hottest path, and
+// copying a Datum just after it was put together stalls the processor.
+static inline Datum *place_if_first(Bindings *bindings, uint8_t variable) {
+  if (bindings_have(bindings, variable))
+    return NULL;
+  bindings->bound |= UINT64_C(1) << variable;
+  bindings->variables[variable].format = FLOAT_NONE;
+  return &bindings->variables[variable];
+}
+
+static inline bool match_single_register(Site *site, const PatternOperand *operand, Reg reg,
+                                         Type type) {
+  Bindings *bindings = &site->match->bindings;
+  const Expr *wanted = operand->type;
+  Datum *place =
+      wanted && wanted->op == EXPR_VARIABLE ? place_if_first(bindings, wanted->variable) : NULL;
+  if (place)
+    place->type = type;
+  else if (wanted && !match_expr(site, wanted, KIND_TYPE, (Datum){.type = type}))
+    return miss(site, MISS_TYPE, operand, reg);
+  if ((place = place_if_first(bindings, operand->value)))
+    place->value = (Register){reg, 0, type};
+  else if (bindings->variables[operand->value].value.reg != reg)
+    return miss(site, MISS_REGISTER, operand, reg);
+  return !operand->content || match_constant(site, operand, reg);
+}
+
+static NOINLINE bool match_register(Site *site, const PatternOperand *operand,
+                                    const Operand *actual) {
   Datum datum;
   if (!read_register(site, operand, actual, &datum))
     return false;
@@ -245,7 +273,12 @@ static bool match_group(Site *site, uint32_t first, uint32_t end, uint32_t at, u
     } else {
       if (exchanged && registers_seen < 2)
         actual += registers_seen++ == 0 ? 1 : -1;
-      if (!match_register(site, operand, actual))
+      Type type = operand_is_reg(actual) && !actual->subreg
+                      ? function_type(function_of(site->match), actual->reg)
+                      : NO_TYPE;
+      bool is_single = type_is_valid(type) && !site->line->each && !site->line->via_copies;
+      if (!(is_single ? match_single_register(site, operand, actual->reg, type)
+                      : match_register(site, operand, actual)))
         return false;
     }
     site->match->progress++;

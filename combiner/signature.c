@@ -69,13 +69,11 @@ static uint64_t bits_of_register(const Sweep *sweep, Reg reg) {
          (may_be_constant(sweep->function, def) ? MAY_BE_CONSTANT : 0);
 }
 
-Signatures instr_signatures(const Sweep *sweep, const Instr *instr) {
-  Signatures signatures = signatures_of_anything();
+void instr_signatures(const Sweep *sweep, const Instr *instr, Signatures *signatures) {
   uint32_t count = 0;
   for (uint32_t i = 0; i < instr->operand_count && count < SIGNATURE_USES; i++)
     if (operand_is_use(&instr->operands[i]))
-      signatures.of_use[count++] = bits_of_register(sweep, instr_reg(instr, i));
-  return signatures;
+      signatures->of_use[count++] = bits_of_register(sweep, instr_reg(instr, i));
 }
 
 static uint64_t bits_of_opcodes(const Form *form, const Expr *opcode) {

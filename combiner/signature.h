@@ -13,7 +13,8 @@ typedef struct Signatures {
   bool either; // the first two may be exchanged
 } Signatures;
 
-Signatures instr_signatures(const Sweep *sweep, const Instr *instr);
+// Narrows signatures_of_anything().
+void instr_signatures(const Sweep *sweep, const Instr *instr, Signatures *signatures);
 Signatures form_signatures(const Form *form);
 static inline Signatures signatures_of_anything(void) {
   return (Signatures){{UINT64_MAX, UINT64_MAX, UINT64_MAX}, false};

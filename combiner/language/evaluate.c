@@ -67,9 +67,12 @@ uint32_t evaluate_count(Evaluation *evaluation, const Expr *count) {
   return evaluation_settle_number(evaluation, count, number, 0, LIMIT_VECTOR_LANES);
 }
 
+static Term as_bits(Domain *domain, Kind kind, Term term, uint32_t width) {
+  return kind == KIND_NUMBER ? term_sext(domain, term, width) : term_zext(domain, term, width);
+}
+
 Term datum_as_bits(Evaluation *evaluation, Kind kind, Datum datum, uint32_t width) {
-  return kind == KIND_NUMBER ? term_sext(evaluation->domain, datum.term, width)
-                             : term_zext(evaluation->domain, datum.term, width);
+  return as_bits(evaluation->domain, kind, datum.term, width);
 }
 
 bool datum_as_float(Evaluation *evaluation, Datum datum, FloatFormat format, Term *bits) {
@@ -92,45 +95,41 @@ static Term floats_equal(Evaluation *evaluation, Datum a, Datum b) {
 }
 
 // Gives both the width of the constant, or of the wider constant.
-static inline void align_as_bits(Evaluation *evaluation, Kind kind_a, Datum *a, Kind kind_b,
-                                 Datum *b) {
-  if (a->term.width == b->term.width)
+static inline void align_as_bits(Domain *domain, Kind kind_a, Term *a, Kind kind_b, Term *b) {
+  if (a->width == b->width)
     return;
-  uint32_t width =
-      MAX(kind_a == KIND_BITS ? a->term.width : 0, kind_b == KIND_BITS ? b->term.width : 0);
-  a->term = datum_as_bits(evaluation, kind_a, *a, width);
-  b->term = datum_as_bits(evaluation, kind_b, *b, width);
+  uint32_t width = MAX(kind_a == KIND_BITS ? a->width : 0, kind_b == KIND_BITS ? b->width : 0);
+  *a = as_bits(domain, kind_a, *a, width);
+  *b = as_bits(domain, kind_b, *b, width);
 }
 
-static Term integers_equal(Evaluation *evaluation, Kind kind_a, Datum a, Kind kind_b, Datum b) {
-  Domain *domain = evaluation->domain;
-  if (kind_a != kind_b) {
-    Term bits = kind_a == KIND_BITS ? a.term : b.term,
-         number = kind_a == KIND_BITS ? b.term : a.term;
-    if (term_is_constant(number) && needed_width(number) <= bits.width)
-      return term_eq(domain, bits, term_sext(domain, number, bits.width));
-    return term_or(domain, numbers_equal(domain, bits, number),
-                   numbers_equal(domain, number_from_unsigned(domain, bits), number));
-  }
+static Term constant_is(Domain *domain, Term bits, Term number) {
+  if (term_is_constant(number) && needed_width(number) <= bits.width)
+    return term_eq(domain, bits, term_sext(domain, number, bits.width));
+  return term_or(domain, numbers_equal(domain, bits, number),
+                 numbers_equal(domain, number_from_unsigned(domain, bits), number));
+}
+
+static inline Term terms_equal(Domain *domain, Kind kind_a, Term a, Kind kind_b, Term b) {
+  if (kind_a != kind_b)
+    return kind_a == KIND_BITS ? constant_is(domain, a, b) : constant_is(domain, b, a);
   if (kind_a == KIND_NUMBER)
-    return numbers_equal(domain, a.term, b.term);
-  align_as_bits(evaluation, kind_a, &a, kind_b, &b);
-  return term_eq(domain, a.term, b.term);
+    return numbers_equal(domain, a, b);
+  align_as_bits(domain, kind_a, &a, kind_b, &b);
+  return term_eq(domain, a, b);
 }
 
 Term data_equal(Evaluation *evaluation, Kind kind_a, Datum a, Kind kind_b, Datum b) {
   switch (kind_a) {
-  case KIND_TRUTH:
-  case KIND_PREDICATE: return term_eq(evaluation->domain, a.term, b.term);
   case KIND_FLOAT: return floats_equal(evaluation, a, b);
   case KIND_TYPE: return term_bool(type_equal(a.type, b.type));
   case KIND_VALUE: return term_bool(a.value.reg == b.value.reg);
   case KIND_OPCODE: return term_bool(a.opcode == b.opcode);
-  default: return integers_equal(evaluation, kind_a, a, kind_b, b);
+  default: return terms_equal(evaluation->domain, kind_a, a.term, kind_b, b.term);
   }
 }
 
-static Term apply_operator(Domain *domain, ExprOp op, Term a, Term b) {
+static inline Term apply_operator(Domain *domain, ExprOp op, Term a, Term b) {
   switch (op) {
   case EXPR_ADD: return term_add(domain, a, b);
   case EXPR_SUBTRACT: return term_sub(domain, a, b);
@@ -143,19 +142,21 @@ static Term apply_operator(Domain *domain, ExprOp op, Term a, Term b) {
   }
 }
 
-static Datum evaluate_arithmetic(Evaluation *evaluation, const Expr *expr, Datum a, Datum b) {
+static Term fail_term(Evaluation *evaluation, const Expr *expr) {
+  return evaluation_fail(evaluation, expr).term;
+}
+
+static Term apply_to_numbers(Evaluation *evaluation, const Expr *expr, Term a, Term b) {
   Domain *domain = evaluation->domain;
-  if (expr->kind == KIND_BITS) {
-    align_as_bits(evaluation, expr->arguments[0]->kind, &a, expr->arguments[1]->kind, &b);
-    return (Datum){.term = apply_operator(domain, expr->op, a.term, b.term)};
-  }
-  uint32_t width_a = needed_width(a.term), width_b = needed_width(b.term);
+  uint32_t width_a = needed_width(a), width_b = needed_width(b);
   bool divides = expr->op == EXPR_DIVIDE || expr->op == EXPR_MODULO;
-  if (width_a + width_b > WIDEST_NUMBER ||
-      (divides && decide(evaluation, term_is_zero(domain, b.term))))
-    return evaluation_fail(evaluation, expr);
-  numbers_align(domain, &a.term, &b.term, expr->op == EXPR_MULTIPLY ? MIN(width_a, width_b) : 1);
-  return (Datum){.term = apply_operator(domain, expr->op, a.term, b.term)};
+  if (width_a + width_b > WIDEST_NUMBER || (divides && decide(evaluation, term_is_zero(domain, b))))
+    return fail_term(evaluation, expr);
+  uint32_t width = MAX(width_a, width_b) + (expr->op == EXPR_MULTIPLY ? MIN(width_a, width_b) : 1);
+  // A constant keeps a whole word, as literals do, so that the two compare without being aligned.
+  if (term_is_constant(a) && term_is_constant(b))
+    width = MAX(width, (uint32_t)INT_WORD_BITS);
+  return apply_operator(domain, expr->op, term_sext(domain, a, width), term_sext(domain, b, width));
 }
 
 // An amount that is negative, or the width or more, shifts everything out.
@@ -169,25 +170,51 @@ static Term shift(Domain *domain, const Expr *expr, Term value, Term amount) {
   return term_ite(domain, in_range, shifted, term_like(domain, value, 0));
 }
 
-// Most operands are plain names, which are not worth a call.
-static inline Datum evaluate_operand(Evaluation *evaluation, const Expr *expr) {
+static bool is_term(Kind kind) { return kind <= KIND_BITS || kind == KIND_PREDICATE; }
+
+static Term evaluate_operator(Evaluation *evaluation, const Expr *expr);
+
+// What a plain name is bound to, or NULL for another expression.
+static inline const Datum *named(const Evaluation *evaluation, const Expr *expr) {
   const Bindings *bindings = evaluation->bindings;
-  if (expr->op == EXPR_VARIABLE && !bindings->form->variables.items[expr->variable].is_list)
-    return bindings->variables[expr->variable];
-  return evaluate(evaluation, expr);
+  bool is_plain =
+      expr->op == EXPR_VARIABLE && !bindings->form->variables.items[expr->variable].is_list;
+  return is_plain ? &bindings->variables[expr->variable] : NULL;
 }
 
-static NOINLINE Datum evaluate_binary(Evaluation *evaluation, const Expr *expr) {
+// Operators work on Terms, which unlike a Datum travel in registers.
+static inline Term evaluate_term(Evaluation *evaluation, const Expr *expr) {
+  if (expr->op >= EXPR_NOT)
+    return evaluate_operator(evaluation, expr);
+  if (expr->op == EXPR_LITERAL && expr->kind != KIND_PREDICATE)
+    return term_from_int(expr->integer);
+  const Datum *datum = named(evaluation, expr);
+  return datum ? datum->term : evaluate(evaluation, expr).term;
+}
+
+static NOINLINE Term evaluate_equality(Evaluation *evaluation, const Expr *expr) {
   const Expr *left = expr->arguments[0], *right = expr->arguments[1];
-  Datum a = evaluate_operand(evaluation, left), b = evaluate_operand(evaluation, right);
+  Datum a = evaluate(evaluation, left), b = evaluate(evaluation, right);
+  return evaluation->failed ? term_bool(false)
+                            : data_equal(evaluation, left->kind, a, right->kind, b);
+}
+
+static Term evaluate_binary(Evaluation *evaluation, const Expr *expr, Term a) {
+  Domain *domain = evaluation->domain;
+  Kind kind_a = expr->arguments[0]->kind, kind_b = expr->arguments[1]->kind;
+  Term b = evaluate_term(evaluation, expr->arguments[1]);
   if (evaluation->failed)
-    return evaluation_fail(evaluation, expr);
+    return term_bool(false);
   switch (expr->op) {
-  case EXPR_EQUAL: return (Datum){.term = data_equal(evaluation, left->kind, a, right->kind, b)};
-  case EXPR_LESS: return (Datum){.term = numbers_less(evaluation->domain, a.term, b.term)};
+  case EXPR_EQUAL: return terms_equal(domain, kind_a, a, kind_b, b);
+  case EXPR_LESS: return numbers_less(domain, a, b);
   case EXPR_SHIFT_LEFT:
-  case EXPR_SHIFT_RIGHT: return (Datum){.term = shift(evaluation->domain, expr, a.term, b.term)};
-  default: return evaluate_arithmetic(evaluation, expr, a, b);
+  case EXPR_SHIFT_RIGHT: return shift(domain, expr, a, b);
+  default:
+    if (expr->kind == KIND_NUMBER)
+      return apply_to_numbers(evaluation, expr, a, b);
+    align_as_bits(domain, kind_a, &a, kind_b, &b);
+    return apply_operator(domain, expr->op, a, b);
   }
 }
 
@@ -207,15 +234,15 @@ static Term evaluate_connective(Evaluation *evaluation, Term left, const Expr *r
   if (!term_is_constant(left) && evaluate_conditionally(evaluation, right, &other))
     return is_and ? term_and(evaluation->domain, left, other.term)
                   : term_or(evaluation->domain, left, other.term);
-  return decide(evaluation, left) == is_and ? evaluate(evaluation, right).term : term_bool(!is_and);
+  return decide(evaluation, left) == is_and ? evaluate_term(evaluation, right) : term_bool(!is_and);
 }
 
 static NOINLINE Datum evaluate_choice(Evaluation *evaluation, const Expr *expr) {
-  Term condition = evaluate(evaluation, expr->arguments[0]).term;
+  Term condition = evaluate_term(evaluation, expr->arguments[0]);
   if (evaluation->failed)
     return evaluation_fail(evaluation, expr);
   Datum a, b;
-  if (!term_is_constant(condition) && (expr->kind <= KIND_BITS || expr->kind == KIND_PREDICATE) &&
+  if (!term_is_constant(condition) && is_term(expr->kind) &&
       evaluate_conditionally(evaluation, expr->arguments[1], &a) &&
       evaluate_conditionally(evaluation, expr->arguments[2], &b)) {
     if (expr->kind == KIND_NUMBER)
@@ -240,7 +267,11 @@ static NOINLINE Datum evaluate_all(Evaluation *evaluation, const Expr *expr) {
 static NOINLINE Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
   Datum arguments[RULE_MAX_ARGUMENTS];
   for (uint32_t i = 0; i < expr->argument_count; i++) {
-    arguments[i] = evaluate_operand(evaluation, expr->arguments[i]);
+    const Datum *datum = named(evaluation, expr->arguments[i]);
+    if (datum)
+      arguments[i] = *datum;
+    else
+      arguments[i] = evaluate(evaluation, expr->arguments[i]);
     // Nothing is known of a register that is not built yet.
     if (expr->arguments[i]->kind == KIND_VALUE && arguments[i].value.planned)
       evaluation_fail(evaluation, expr);
@@ -274,18 +305,25 @@ static Datum evaluate_literal(const Expr *expr) {
   }
 }
 
-static NOINLINE Datum evaluate_unary(Evaluation *evaluation, const Expr *expr) {
+static Term evaluate_operator(Evaluation *evaluation, const Expr *expr) {
   Domain *domain = evaluation->domain;
-  Datum operand = evaluate_operand(evaluation, expr->arguments[0]);
+  if (!is_term(expr->arguments[0]->kind))
+    return evaluate_equality(evaluation, expr);
+  Term first = evaluate_term(evaluation, expr->arguments[0]);
   if (evaluation->failed)
-    return operand;
-  if (expr->op == EXPR_TYPE_OF)
-    return (Datum){.type = operand.value.type};
-  if (expr->op != EXPR_NEGATE)
-    return (Datum){.term = term_not(domain, operand.term)};
-  if (expr->kind == KIND_NUMBER)
-    operand.term = term_sext(domain, operand.term, needed_width(operand.term) + 1);
-  return (Datum){.term = term_neg(domain, operand.term)};
+    return term_bool(false);
+  switch (expr->op) {
+  case EXPR_NOT:
+  case EXPR_COMPLEMENT: return term_not(domain, first);
+  case EXPR_NEGATE:
+    return term_neg(domain, expr->kind == KIND_NUMBER
+                                ? term_sext(domain, first, needed_width(first) + 1)
+                                : first);
+  case EXPR_AND:
+  case EXPR_OR:
+    return evaluate_connective(evaluation, first, expr->arguments[1], expr->op == EXPR_AND);
+  default: return evaluate_binary(evaluation, expr, first);
+  }
 }
 
 Datum evaluate(Evaluation *evaluation, const Expr *expr) {
@@ -300,17 +338,8 @@ Datum evaluate(Evaluation *evaluation, const Expr *expr) {
   case EXPR_ALL: return evaluate_all(evaluation, expr);
   case EXPR_CALL: return evaluate_call(evaluation, expr);
   case EXPR_CHOICE: return evaluate_choice(evaluation, expr);
-  case EXPR_TYPE_OF:
-  case EXPR_NOT:
-  case EXPR_NEGATE:
-  case EXPR_COMPLEMENT: return evaluate_unary(evaluation, expr);
-  case EXPR_AND:
-  case EXPR_OR: {
-    Term left = evaluate(evaluation, expr->arguments[0]).term;
-    return (Datum){
-        .term = evaluate_connective(evaluation, left, expr->arguments[1], expr->op == EXPR_AND)};
-  }
-  default: return evaluate_binary(evaluation, expr);
+  case EXPR_TYPE_OF: return (Datum){.type = evaluate(evaluation, expr->arguments[0]).value.type};
+  default: return (Datum){.term = evaluate_operator(evaluation, expr)};
   }
 }
 
@@ -322,11 +351,16 @@ static bool admits(Evaluation *evaluation, Term truth) {
 
 const Clause *evaluate_clauses(Evaluation *evaluation, const Clauses *clauses) {
   vec_each (clause, clauses) {
+    if (clause->variable == NO_VARIABLE) {
+      Term truth = evaluate_term(evaluation, clause->expr);
+      if (evaluation->failed || !admits(evaluation, truth))
+        return clause;
+      continue;
+    }
     Datum datum = evaluate(evaluation, clause->expr);
-    if (evaluation->failed || (clause->variable == NO_VARIABLE && !admits(evaluation, datum.term)))
+    if (evaluation->failed)
       return clause;
-    if (clause->variable != NO_VARIABLE)
-      bindings_set(evaluation->bindings, clause->variable, datum);
+    bindings_set(evaluation->bindings, clause->variable, datum);
   }
   return NULL;
 }

@@ -85,6 +85,11 @@ struct Evaluation {
   } known[2];
 };
 
+// Call it when the function may have changed, or the scratch arena has been cleared.
+static inline void evaluation_forget(Evaluation *evaluation) {
+  evaluation->known[0].reg = evaluation->known[1].reg = REG_NONE;
+}
+
 Datum evaluate(Evaluation *evaluation, const Expr *expr);
 // Binds each `let` and tests each `if`. Gives the first that does not hold, or NULL.
 const Clause *evaluate_clauses(Evaluation *evaluation, const Clauses *clauses);

@@ -43,7 +43,7 @@ typedef enum ExprOp {
   EXPR_TYPE_OF,
   EXPR_CALL,
   EXPR_CHOICE, // arguments[0] ? arguments[1] : arguments[2]
-  EXPR_NOT,
+  EXPR_NOT,    // this and the rest are the operators
   EXPR_NEGATE,
   EXPR_COMPLEMENT,
   EXPR_AND,
