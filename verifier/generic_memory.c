@@ -88,7 +88,8 @@ static void check_copy(Verifier *v) {
         "{op} needs two memory operands: a store and then a load");
     return;
   }
-  if (type_bytes(memory[0]->type) != type_bytes(memory[1]->type))
+  if (type_bytes(memory[0]->type) != type_bytes(memory[1]->type) ||
+      memory[0]->type.scalable != memory[1]->type.scalable)
     instr_fault(v, "inconsistent memory operand sizes",
                 "the memory operands of {op} differ in size");
   if (!require(v, type_is_pointer(type_at(v, 0)) && type_is_pointer(type_at(v, 1)),
