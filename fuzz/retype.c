@@ -89,12 +89,12 @@ static void adapt_mask(Instr *instr) {
 }
 
 static void adapt_memory(Instr *instr, Change change) {
-  for (uint32_t i = 0; i < instr->memory_count; i++) {
-    MemoryOperand *memory =
-        arena_copy(&instr->block->function->arena, instr->memory[i], sizeof *memory);
-    memory->type = changed_type(change, memory->type);
-    instr->memory[i] = memory;
-  }
+  if (instr->memory_count != 1 || instr->opcode == G_MEMSET)
+    return;
+  MemoryOperand *memory =
+      arena_copy(&instr->block->function->arena, instr->memory[0], sizeof *memory);
+  memory->type = changed_type(change, memory->type);
+  instr->memory[0] = memory;
 }
 
 // An invalid function may have any operands.

@@ -46,23 +46,25 @@ static Str frame_function(Str line) {
 static bool is_crash_machinery(Str line, Str function) {
   return str_contains(line, "libc.so") || str_starts_with(function, "llvm::sys::") ||
          str_contains(function, "SignalHandler") || str_is(function, "abort") ||
-         str_is(function, "raise") || str_starts_with(function, "__");
+         str_starts_with(function, "llvm::report") || str_is(function, "raise") || str_starts_with(function, "__");
 }
 
 static Str crash_signature(Arena *arena, Str errors, int signal_number) {
   Str assertion = after(errors, "Assertion `"), fatal = after(errors, "LLVM ERROR: ");
   if (assertion.size)
     return str_format(arena, "assertion `%.*s", STR_ARG(assertion));
-  if (fatal.size)
-    return without_numbers(arena, before(fatal, " (in function"));
   Buf text = {0};
   Str place = after(errors, "UNREACHABLE executed");
-  buf_text(&text, place.data ? "unreachable code" : strsignal(signal_number));
+  if (fatal.size)
+    buf_str(&text, without_numbers(arena, before(before(fatal, " (in function"), ". ")));
+  else
+    buf_text(&text, place.data ? "unreachable code" : strsignal(signal_number));
   buf_str(&text, place);
-  for (int frames = 0; errors.size && frames < FRAMES_IN_SIGNATURE;) {
+  // Without a message, one frame says too little: it is often a mere accessor.
+  for (int frames = 0; errors.size && frames < (fatal.size ? 1 : FRAMES_IN_SIGNATURE);) {
     Str line = str_cut(&errors, '\n'), function = frame_function(line);
     if (function.size && !is_crash_machinery(line, function))
-      buf_format(&text, "%s%.*s", frames++ ? ", from " : " in ", STR_ARG(function));
+      buf_format(&text, "%s%.*s", frames++ ? ", from " : CRASH_PLACE_MARK, STR_ARG(function));
   }
   return buf_finish(&text, arena);
 }

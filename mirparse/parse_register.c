@@ -166,8 +166,10 @@ static bool take_type_of_previous_def(Parser *parser, Reg reg) {
   Type type = previous && operand_is_def(previous) && !parser->options->as_llc
                   ? function_type(parser->function, previous->reg)
                   : NO_TYPE;
-  return type_is_valid(type) ? set_type(parser, reg, type)
-                             : fail(parser, "generic virtual registers must have a type");
+  if (!type_is_valid(type))
+    return fail(parser, "generic virtual registers must have a type");
+  function_vreg(parser->function, reg)->type = type;
+  return true;
 }
 
 static bool parse_def_suffix(Parser *parser, Reg reg) {

@@ -102,17 +102,40 @@ int finding_save(const char *folder, const Finding *finding) {
   return error;
 }
 
+static bool is_finding_of_kind(const struct dirent *entry, FaultKind kind) {
+  char ending[32];
+  snprintf(ending, sizeof ending, ".%s.mir", fault_kind_name(kind));
+  return str_ends_with(str_from(entry->d_name), ending);
+}
+
 uint32_t findings_count(const char *folder) {
   uint32_t count = 0;
   DIR *listing = opendir(folder);
-  for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
-      char ending[32];
-      snprintf(ending, sizeof ending, ".%s.mir", fault_kind_name(kind));
-      count += str_ends_with(str_from(entry->d_name), ending);
-    }
-  }
+  for (const struct dirent *entry; listing && (entry = readdir(listing));)
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++)
+      count += is_finding_of_kind(entry, kind);
   if (listing)
     closedir(listing);
   return count;
+}
+
+bool findings_have_summary(const char *folder, Str except, const Fault *fault) {
+  Arena arena = {0};
+  Buf line = {0}, text = {0};
+  write_field(&line, "summary", fault->signature);
+  const char *own_path = finding_path(&arena, folder, except, fault->kind);
+  bool is_found = false;
+  DIR *listing = opendir(folder);
+  for (const struct dirent *entry; listing && !is_found && (entry = readdir(listing));) {
+    Str path = str_format(&arena, "%s/%s", folder, entry->d_name);
+    text.size = 0;
+    is_found = is_finding_of_kind(entry, fault->kind) && !str_is(path, own_path) &&
+               !file_read(path.data, &text) && str_find(buf_view(&text), buf_view(&line));
+  }
+  if (listing)
+    closedir(listing);
+  buf_free(&line);
+  buf_free(&text);
+  arena_free(&arena);
+  return is_found;
 }

@@ -26,3 +26,5 @@ bool finding_exists(const char *folder, Str cause, FaultKind kind);
 // Atomically. Returns 0 or an errno value.
 int finding_save(const char *folder, const Finding *finding);
 uint32_t findings_count(const char *folder);
+// Whether a finding for another cause than `except` has the fault's kind and signature.
+bool findings_have_summary(const char *folder, Str except, const Fault *fault);

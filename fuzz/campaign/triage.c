@@ -4,6 +4,7 @@
 #include "fuzz/campaign/finding.h"
 #include "fuzz/campaign/worker.h"
 #include "fuzz/reduce/reduce.h"
+#include "fuzz/symptoms.h"
 #include "fuzz/text.h"
 
 // Past this size, the solver is asked to help: tests may be missing the fault in smaller candidates.
@@ -59,13 +60,15 @@ static OpcodeSet opcodes_of(const Function *function) {
   return set;
 }
 
-static bool resembles_earlier(const Case *c) {
-  OpcodeSet set = opcodes_of(case_function(c));
-  vec_each (earlier, &c->worker->unattributed) {
-    bool has_all = true;
-    for (uint32_t opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++)
+static bool resembles_earlier(const Worker *worker, const Function *function, const Fault *fault) {
+  OpcodeSet set = opcodes_of(function);
+  vec_each (earlier, &worker->unattributed) {
+    bool has_all = true, is_empty = true;
+    for (uint32_t opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++) {
       has_all &= set.has[opcode] || !earlier->has[opcode];
-    if (has_all)
+      is_empty &= !earlier->has[opcode];
+    }
+    if (has_all && !is_empty && earlier->kind == fault->kind)
       return true;
   }
   return false;
@@ -84,6 +87,7 @@ static Str cause_of_opcodes(Case *c) {
   for (uint32_t opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++)
     if (set.has[opcode])
       buf_format(&cause, "-%s", opcode_name(opcode));
+  set.kind = c->inquiry.wanted.kind;
   vec_push(&c->worker->arena, &c->worker->unattributed, set);
   return buf_finish(&cause, &c->arena);
 }
@@ -149,10 +153,12 @@ static bool find_cause(Case *c) {
   if (!inquiry->subject->rule_count ||
       inquiry_test(inquiry, case_function(c), inquiry_all_but(inquiry, &c->needed))) {
     c->finding.rule = STR("unknown");
-    c->finding.cause = str_format(&c->arena, "unknown-%.*s", STR_ARG(inquiry->wanted.signature));
-    return goes_by_opcodes(c) ? !resembles_earlier(c)
-                              : !finding_exists(c->worker->campaign->folder, c->finding.cause,
-                                                inquiry->wanted.kind);
+    Str name = inquiry->wanted.signature;
+    const char *place = str_find(name, STR(CRASH_PLACE_MARK));
+    name = place ? str_between(place + strlen(CRASH_PLACE_MARK), str_end(name)) : name;
+    c->finding.cause = str_format(&c->arena, "unknown-%.*s", STR_ARG(name));
+    return goes_by_opcodes(c) ||
+           !finding_exists(c->worker->campaign->folder, c->finding.cause, inquiry->wanted.kind);
   }
   Switches likely = likely_rules(c);
   c->needed = blame_rules(inquiry, case_function(c), &likely);
@@ -162,7 +168,11 @@ static bool find_cause(Case *c) {
   if (c->needed.count > 1)
     narrow_blame(c);
   describe_rules(c);
-  return !inquiry->is_interrupted && !atomic_exchange(known_mark(c, c->needed.items[0]), true);
+  if (inquiry->is_interrupted || atomic_exchange(known_mark(c, c->needed.items[0]), true))
+    return false;
+  // A crash at a known place has the same cause, whichever rule led there.
+  return !str_contains(inquiry->wanted.signature, CRASH_PLACE_MARK) ||
+         !findings_have_summary(c->worker->campaign->folder, c->finding.cause, &inquiry->wanted);
 }
 
 // ---- Reducing ----
@@ -255,6 +265,8 @@ static void report(Case *c) {
 }
 
 void triage(Worker *worker, const Function *function, const Fault *fault, Scrutiny scrutiny) {
+  if (resembles_earlier(worker, function, fault))
+    return;
   Case c = {worker, .inquiry = {&worker->subject, {fault->kind}, SCRUTINY_THOROUGH, &c.arena}};
   c.inquiry.scrutiny.effort.seed = scrutiny.effort.seed;
   if (fault->kind != FAULT_WRONG_CODE) {

@@ -49,6 +49,7 @@ typedef struct Assignment {
 // The opcodes of a function, apart from those that any function has.
 typedef struct OpcodeSet {
   bool has[OPCODE_TARGET_FIRST];
+  FaultKind kind; // of the fault that it showed
 } OpcodeSet;
 
 typedef struct Worker {
@@ -58,7 +59,7 @@ typedef struct Worker {
   Whereabouts *whereabouts;
   Assignment assignment;
   Arena arena;
-  VEC(OpcodeSet) unattributed; // of the wrong code that no rule was to blame for
+  VEC(OpcodeSet) unattributed; // of the findings with no rule to blame
   bool is_baffled;             // the fatal function does no harm to the combiner alone
 } Worker;
 

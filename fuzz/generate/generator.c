@@ -8,6 +8,8 @@
 #include "mir/opcode_types.h"
 #include "verifier/verifier.h"
 
+#include <limits.h>
+
 enum {
   SAMPLES_PER_SHAPE = 12,
   TOURNAMENT = 3,
@@ -146,14 +148,28 @@ Function *material_trivial_function(const Material *material) {
   return function;
 }
 
-// What the IR translator might emit, but that truth values may be wide.
+// Whether the IR translator might emit it. Tests often give a comparison a wide result, and the
+// legalizer widens all truth values.
 static bool is_usual(const Instr *instr, const Type *types) {
+  const Function *function = instr->block->function;
   const OpcodeInfo *info = opcode_info(instr->opcode);
+  bool may_be_wide = function->legalized || instr->opcode == G_ICMP || instr->opcode == G_FCMP;
   Type narrowed[OPCODE_MAX_TYPES];
   for (uint32_t i = 0; i < info->type_count; i++)
-    narrowed[i] = info->types[i].relations & RELATION_BOOLEAN ? type_with_bits(types[i], 1) : types[i];
-  return opcode_accepts_types(instr->opcode, narrowed, TYPES_USUAL, NULL) &&
-         !(instr->opcode == G_SHUFFLE_VECTOR && types[0].scalable);
+    narrowed[i] = may_be_wide && (info->types[i].relations & RELATION_BOOLEAN)
+                      ? type_with_bits(types[i], 1)
+                      : types[i];
+  for (uint32_t i = 0; i < instr->memory_count; i++)
+    if (instr->memory[i]->type.bits % CHAR_BIT)
+      return false;
+  if (!opcode_accepts_types(instr->opcode, narrowed, TYPES_USUAL, NULL))
+    return false;
+  switch (instr->opcode) {
+  case G_SHUFFLE_VECTOR: return !types[0].scalable;
+  case G_MEMSET: return types[1].bits == CHAR_BIT;
+  case G_MEMCPY_INLINE: return function_def(function, instr_reg(instr, 2))->opcode == G_CONSTANT;
+  default: return true;
+  }
 }
 
 static bool admits_instr(const Material *material, const Instr *instr) {
@@ -327,8 +343,8 @@ static bool finish(Generator *generator, Draft *draft) {
         return_unused(draft, block, exit->last);
   }
   function->legalized = generator->material->pass->answers.after_legalizer;
-  return ports_close(ports, function) && material_admits(generator->material, function) &&
-         verify_function(function, &generator->scratch, NULL);
+  return ports_close(ports, function) && verify_function(function, &generator->scratch, NULL) &&
+         material_admits(generator->material, function);
 }
 
 Function *generator_next(Generator *generator) {
