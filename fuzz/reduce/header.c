@@ -32,6 +32,8 @@ static void reset_members(Function *function, Str key) {
       *flags[i].member = false;
   if (str_is(key, "liveins"))
     function->live_ins.count = 0;
+  if (str_is(key, "jumpTable"))
+    function->jump_tables.count = 0;
   if (str_is(key, "frameInfo"))
     function->stack_size = 0;
   if (str_is(key, "registers"))

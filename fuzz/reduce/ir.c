@@ -162,7 +162,7 @@ void empty_ir_bodies(Edit *edit) {
     join_entities(edit, &entities);
 }
 
-// Attribute groups of functions, named metadata and the data layout.
+// Attribute groups of functions, attachments of variables, named metadata and the data layout.
 void drop_ir_attributes(Edit *edit) {
   Entities entities = split_entities(edit);
   bool is_changed = false;
@@ -170,6 +170,8 @@ void drop_ir_attributes(Edit *edit) {
     Str first = ir_peek(entity->text), shorter = entity->text;
     if (str_is(first, "define") || str_is(first, "declare"))
       shorter = without_trailing(edit->arena, entity->text, '#');
+    else if (str_starts_with(first, "@") && str_find(entity->text, STR(", !")))
+      shorter = str_between(entity->text.data, str_find(entity->text, STR(", !")));
     else if (!entity->name.size && !str_starts_with(str_trim(entity->text), "target triple"))
       shorter = STR("");
     if (shorter.size < entity->text.size && edit_takes(edit)) {
