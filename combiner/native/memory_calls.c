@@ -220,8 +220,6 @@ bool native_inline_memcpy_family(Sweep *sweep, Instr *root) {
   if (length == 0)
     return finish(sweep);
   bool is_volatile = (root->memory[0]->flags | root->memory[!is_set]->flags) & MEMORY_VOLATILE;
-  if (is_volatile && !is_forced)
-    return native_decline(sweep, "it is volatile");
   if (sweep->options.unoptimized && length > UNOPTIMIZED_LENGTH && !is_forced)
     return native_decline(sweep, "it is too long to expand without optimization");
   return expand(sweep, root, length, is_volatile);
