@@ -1,0 +1,141 @@
+#!/usr/bin/env bash
+# shellcheck disable=SC2016
+source "$(dirname "$0")/lib.sh"
+
+INPUT=$ROOT/tests/data/reduce.mir
+
+script() {
+  printf '#!/bin/sh\n%s\n' "$1" >test.sh
+  chmod +x test.sh
+}
+instructions() { grep -cE '^    (%|\$|[A-Z])' "$1"; }
+
+test_comes_down_to_the_instruction_that_matters() {
+  script 'mirlab verify "$1" || touch invalid; grep -q G_UDIV "$1"'
+  cp "$INPUT" in.mir
+  expect 0 mirlab reduce in.mir -o small.mir --test test.sh
+  cmp in.mir "$INPUT"
+  [[ ! -e invalid ]]
+  has small.mir '= G_UDIV %x, %divisor'
+  has small.mir '%divisor:_(s32) = COPY $w1'
+  for gone in G_IMPLICIT_DEF exact define stack: bb.1 other frameInfo; do lacks small.mir "$gone"; done
+  (($(instructions small.mir) == 5))
+  has err 'reduced: 5 -> 1 blocks'
+}
+
+test_keeps_the_control_flow_that_matters() {
+  script 'mirlab verify "$1" || touch invalid; grep -q "G_PHI.*,.*,.*," "$1"'
+  expect 0 mirlab reduce "$INPUT" -o small.mir --test ./test.sh
+  [[ ! -e invalid ]]
+  (($(instructions small.mir) <= 9))
+}
+
+test_keeps_only_the_ir_that_is_used() {
+  script 'grep -q "G_GLOBAL_VALUE @counter" "$1"'
+  expect 0 mirlab reduce "$INPUT" --test ./test.sh
+  has out '@counter = global i32 0'
+  has out '{ unreachable }'
+  for gone in @unused @other attributes tbaa; do lacks out "$gone"; done
+}
+
+test_renumbers_stack_objects() {
+  script 'grep -q "G_FRAME_INDEX" "$1"'
+  expect 0 mirlab reduce "$INPUT" --test ./test.sh
+  has out '{ id: 0, size: 4, alignment: 4 }'
+  has out 'G_FRAME_INDEX %stack.0'
+  lacks out 'id: 1'
+}
+
+test_selected_code_keeps_its_target() {
+  cat >in.mir <<'EOF'
+--- |
+  target triple = "riscv64"
+  define void @f() { ret void }
+...
+---
+name: f
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $x10, $x11
+    $x12 = ADD $x10, $x11
+    $x13 = XOR killed $x12, $x11
+    $x10 = SUB $x13, $x10
+    PseudoRET implicit $x10
+...
+EOF
+  script 'mirlab verify "$1" || touch invalid; grep -q XOR "$1"'
+  expect 0 mirlab reduce in.mir --test ./test.sh
+  [[ ! -e invalid ]]
+  has out '-mtriple=riscv64'
+  (($(instructions out) == 2))
+}
+
+test_keeps_the_verifiers_message_on_invalid_input() {
+  sed 's/G_ADD %i, %one/G_ADD %i, %wide/' "$INPUT" >in.mir
+  expect 0 mirlab reduce in.mir --against 'mirlab llc -run-pass=none'
+  has err 'keeping error: Type mismatch in generic instruction'
+  has out G_ADD
+  (($(instructions out) <= 5))
+}
+
+test_keeps_a_miscompile() {
+  printf 'rule wrong\n  %%r = G_UDIV %%x, %%y\n=>\n  %%r = G_SDIV %%x, %%y\n' >wrong.rules
+  expect 0 mirlab reduce "$INPUT" -o small.mir --against 'mirlab combine --rules wrong.rules'
+  has err 'keeping wrong-code'
+  (($(instructions small.mir) <= 5))
+  mirlab combine small.mir --rules wrong.rules -o after.mir
+  expect 1 mirlab equiv small.mir after.mir
+}
+
+test_keeps_the_same_crash() {
+  script 'grep -q G_UDIV "$1" && echo "LLVM ERROR: division" >&2 && kill -ABRT $$
+          echo "LLVM ERROR: another" >&2; kill -ABRT $$'
+  expect 0 mirlab reduce "$INPUT" --against ./test.sh
+  has err 'keeping crash: division'
+  has out G_UDIV
+}
+
+test_cuts_unreadable_input_as_lines() {
+  sed 's/G_UDIV/G_NONSENSE/' "$INPUT" >in.mir
+  script 'grep -q G_NONSENSE "$1"'
+  expect 0 mirlab reduce in.mir --test ./test.sh
+  (($(wc -l <out) == 1))
+}
+
+test_says_when_the_input_is_not_interesting() {
+  script 'exit 7'
+  expect 2 mirlab reduce "$INPUT" -o small.mir --test ./test.sh
+  has err 'is not interesting to begin with: the test exits with status 7'
+  [[ ! -e small.mir ]]
+  expect 2 mirlab reduce "$INPUT" --against 'mirlab print'
+  has err 'no fault was found'
+}
+
+test_times_out_a_hung_test() {
+  script 'exec sleep 100'
+  expect 2 mirlab reduce "$INPUT" --test ./test.sh --timeout 1
+  has err 'ran past its --timeout'
+}
+
+test_an_interruption_leaves_the_best_so_far() {
+  script 'echo >>calls; [ "$(wc -l <calls)" -lt 5 ] || kill -TERM $PPID; grep -q G_UDIV "$1"'
+  expect 143 mirlab reduce "$INPUT" -o small.mir --test ./test.sh
+  has err 'stopped early'
+  lacks small.mir other
+  mirlab verify small.mir
+}
+
+test_wrong_usage() {
+  cp "$INPUT" in.mir
+  expect 2 mirlab reduce in.mir
+  has err 'give either --test'
+  expect 2 mirlab reduce in.mir -o ./in.mir --test true
+  has err 'never changed'
+  expect 2 mirlab reduce in.mir --test ./missing.sh
+  has err 'cannot run ./missing.sh'
+  expect 2 mirlab reduce in.mir --test true -o missing/out.mir
+  has err 'cannot write'
+}
+
+run_tests

@@ -1,0 +1,158 @@
+// Properties of the generator and the reducer, on seeded functions.
+#include "fuzz/generate/generator.h"
+#include "fuzz/reduce/reduce.h"
+#include "fuzz/symptoms.h"
+#include "fuzz/text.h"
+#include "tests/support/test.h"
+#include "verifier/verifier.h"
+
+#include <signal.h>
+
+typedef struct Bench {
+  RuleSet set;
+  Pass *pass;
+  Material *material;
+  ReadOptions read;
+  Arena arena;
+} Bench;
+
+static void bench_open(Bench *bench, const char *triple) {
+  Diags diags = {0};
+  *bench = (Bench){.read.triple = str_from(triple)};
+  assert_true(rules_read_built_in(&bench->set, &diags));
+  bench->pass = pass_new(&bench->set, STR(DEFAULT_PASS), NULL, &diags);
+  bench->material = material_new(bench->pass, target_find(bench->read.triple), true);
+  diags_free(&diags);
+}
+
+static void bench_close(Bench *bench) {
+  material_free(bench->material);
+  pass_free(bench->pass);
+  rules_free(&bench->set);
+  arena_free(&bench->arena);
+}
+
+static Str next_text(Bench *bench, Generator *generator) {
+  Function *function = generator_next(generator), *combined = function_clone(function);
+  Diags diags = {0};
+  combine_function(bench->pass, combined,
+                   &(CombineOptions){.observer = generator_observer(generator)}, &diags);
+  Buf text = {0};
+  function_print_briefly(&text, function);
+  function_free(combined);
+  function_free(function);
+  diags_free(&diags);
+  return buf_finish(&text, &bench->arena);
+}
+
+TEST(generated_text_is_valid_and_repeatable_on_every_target) {
+  const char *triples[] = {"aarch64", "x86_64", "riscv32", "amdgcn", "s390x"};
+  for (size_t i = 0; i < COUNT_OF(triples); i++) {
+    Bench bench;
+    bench_open(&bench, triples[i]);
+    Generator *generator = generator_new(bench.material, 7), *twin = generator_new(bench.material, 7);
+    for (int count = 0; count < 300; count++) {
+      Str text = next_text(&bench, generator);
+      assert_string_equal(text.data, next_text(&bench, twin).data);
+      ReadText read;
+      if (!read_text(&read, text, &bench.read, NULL) ||
+          !verify_function(read.module.functions.items[0], &bench.arena, NULL))
+        fail_msg("%s:\n%s", triples[i], text.data);
+      read_text_free(&read);
+    }
+    generator_free(generator);
+    generator_free(twin);
+    bench_close(&bench);
+  }
+}
+
+TEST(a_short_stream_fires_most_rules_and_has_memory_and_phis) {
+  Bench bench;
+  bench_open(&bench, "aarch64");
+  Generator *generator = generator_new(bench.material, 1);
+  uint32_t stores = 0, phis = 0, fired = 0;
+  for (int count = 0; count < 5000; count++) {
+    Str text = next_text(&bench, generator);
+    stores += str_contains(text, "G_STORE");
+    phis += str_contains(text, "G_PHI");
+  }
+  vec_each (rule, &bench.pass->rules)
+    fired += generator_firings(generator, *rule) > 0;
+  assert_true(stores > 100 && phis > 100);
+  assert_true(fired > bench.pass->rules.count * 3 / 4);
+  generator_free(generator);
+  bench_close(&bench);
+}
+
+typedef struct Watcher {
+  Arena *arena;
+  Map seen;
+  Random random;
+} Watcher;
+
+// Its whims lead the reducer through all kinds of half-reduced functions.
+static Interest whimsical_test(void *context, const Attempt *attempt) {
+  Watcher *watcher = context;
+  assert_int_equal(map_slot_number(watcher->arena, &watcher->seen, str_hash(attempt->text))->number++,
+                   0);
+  assert_non_null(attempt->module);
+  assert_true(verify_function(attempt->module->functions.items[0], watcher->arena, NULL));
+  return watcher->seen.count <= 2 || random_one_in(&watcher->random, 8) ? INTEREST_YES : INTEREST_NO;
+}
+
+TEST(candidates_are_valid_and_new_and_a_reduction_ends) {
+  Bench bench;
+  bench_open(&bench, "aarch64");
+  Generator *generator = generator_new(bench.material, 3);
+  for (uint64_t count = 0; count < 100; count++) {
+    Watcher watcher = {&bench.arena, .random = {count}};
+    Reduction reduction = {whimsical_test, .context = &watcher, .read = bench.read};
+    assert_int_equal(reduce(&reduction, next_text(&bench, generator)), REDUCE_DONE);
+    assert_true(reduction.after.blocks <= reduction.before.blocks);
+    buf_free(&reduction.text);
+  }
+  generator_free(generator);
+  bench_close(&bench);
+}
+
+static void expect_fault(ProcessEnding ending, int code, const char *errors, FaultKind kind,
+                         const char *function, const char *signature) {
+  Arena arena = {0};
+  ProcessResult result = {.ending = ending, .code = code};
+  buf_text(&result.err, errors);
+  Fault fault = fault_of_process(&result, "/tmp/x1/a.mir", &arena);
+  assert_int_equal(fault.kind, kind);
+  assert_string_equal(str_copy(&arena, fault.function).data, function);
+  assert_string_equal(str_copy(&arena, fault.signature).data, signature);
+  process_result_free(&result);
+  arena_free(&arena);
+}
+
+TEST(symptoms_name_the_function_and_leave_out_what_varies) {
+  expect_fault(PROCESS_SIGNALED, SIGSEGV,
+               "Stack dump:\n2.\tRunning pass 'P' on function '@f12'\n"
+               "0  libLLVM.so 0x00007f01 llvm::sys::PrintStackTrace(int) + 54\n"
+               "1  libc.so.6  0x00007f02\n"
+               "2  libLLVM.so 0x00007f03 llvm::inner(int) + 918\n"
+               " #3 0x00007f04 llvm::outer() const a.cpp:1:2\n",
+               FAULT_CRASH, "f12", "Segmentation fault, at llvm::inner, from llvm::outer");
+  expect_fault(PROCESS_EXITED, 134, "llc: a.cpp:3: f: Assertion `a && \"b\"' failed.\n", FAULT_CRASH,
+               "", "assertion `a && \"b\"' failed.");
+  expect_fault(PROCESS_SIGNALED, SIGABRT,
+               "# After P\n*** Bad machine code: Odd ***\n- function:    f3\nLLVM ERROR: Found 1\n",
+               FAULT_INVALID_OUTPUT, "f3", "Odd");
+  expect_fault(PROCESS_SIGNALED, SIGXCPU, "Running pass 'P' on function '@g'\n", FAULT_HANG, "g",
+               "it does not finish");
+  expect_fault(PROCESS_EXITED, 1, "error: /tmp/x1/a.mir:7:12: no register %15\n", FAULT_REFUSED, "",
+               "no register %N");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(generated_text_is_valid_and_repeatable_on_every_target),
+      cmocka_unit_test(a_short_stream_fires_most_rules_and_has_memory_and_phis),
+      cmocka_unit_test(candidates_are_valid_and_new_and_a_reduction_ends),
+      cmocka_unit_test(symptoms_name_the_function_and_leave_out_what_varies),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
