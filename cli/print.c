@@ -19,7 +19,7 @@ static Status run(Invocation *call) {
   if (option_given(call, "--dot"))
     return print_graphs(call);
   PrintOptions print = {
-      .style = option_given(call, "--as-llc") ? PRINT_AS_LLC : PRINT_PLAIN,
+      .style = option_given(call, "--as-llc") ? PRINT_AS_LLC : PRINT_AS_SOURCE,
       .simplify = option_given(call, "--simplify"),
   };
   return input_rewrite(call, call->operands.items[0], (Rewrite){.print = &print});
@@ -33,7 +33,7 @@ const Command print_command = {
     .options =
         (const Option[]){
             {"--simplify", NULL, "leave out default values and what a reader can infer"},
-            {"--as-llc", NULL, "print every key and renumber the registers, as llc does"},
+            {"--as-llc", NULL, "print every key and renumber everything, as llc does"},
             {"--dot", NULL, "print each function's CFG and data flow as a Graphviz graph"},
             OPTION_OUTPUT,
             OPTION_TRIPLE,
