@@ -15,7 +15,7 @@ static bool fail_on_opcode(Parser *parser) {
     suggestion_offer(&suggestion, target_opcode_name(parser->target, opcode));
   fail(parser, "unknown machine instruction name '%.*s'%s", STR_ARG(name),
        suggestion_hint(&suggestion, parser->scratch));
-  if (count && !suggestion.best.size)
+  if (count && !(suggestion.best.size && str_starts_with(name, "G_")))
     parser->note = str_starts_with(name, "G_")
                        ? STR("it may be a generic opcode of an LLVM newer than mirlab knows")
                        : str_format(parser->scratch, "the target is %s; --triple chooses another",

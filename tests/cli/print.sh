@@ -1,0 +1,154 @@
+#!/usr/bin/env bash
+# mirlab print and mirlab llc: choosing the target, bad input, limits and exit statuses.
+# shellcheck disable=SC2016
+source "$(dirname "$0")/lib.sh"
+
+# function_of NAME LINE...
+function_of() { printf -- '---\nname: %s\nbody: |\n  bb.0:\n' "$1" && printf '    %s\n' "${@:2}"; }
+llc_none() { mirlab llc -mtriple=aarch64 -run-pass=none "$@"; }
+
+# refuses LINE MESSAGE
+refuses() { function_of f "$1" >a.mir && expect 2 mirlab print a.mir && has err "$2"; }
+
+test_errors_have_a_place_the_line_and_a_caret() {
+  refuses '%0:_(s32) = G_FUTURISTIC %1' "a.mir:5:17: error: unknown machine instruction name 'G_FUTURISTIC'"
+  has err '    %0:_(s32) = G_FUTURISTIC %1'
+  has err '                ^'
+  has err 'newer'
+  [[ ! -s out ]]
+  refuses '%0:_(s32) = G_ADDD %0, %0' "did you mean 'G_ADD"
+  refuses '$w0 = COPY $rax' "5:16: error: unknown register name 'rax'"
+  refuses 'G_BR %bb.9' 'undefined machine basic block #9'
+  refuses '%0:_(p0) = G_GLOBAL_VALUE @absent' "undefined global value '@absent'"
+  refuses '%0:_(s32) = G_ADD %0(s64), %0' 'inconsistent type'
+  refuses 'BUNDLE {' "expected '}'"
+  refuses 'BL &"open' 'before the closing'
+}
+
+test_header_errors() {
+  printf 'name: f\nlegalized: maybe\n' >a.mir
+  expect 2 mirlab print a.mir
+  has err 'a.mir:2:12: error: invalid boolean'
+  printf 'name: f\nstack: [ {\n' >a.mir
+  expect 2 mirlab print a.mir
+  has err 'a.mir:2:'
+  { function_of f RET_ReallyLR && function_of f RET_ReallyLR; } >a.mir
+  expect 2 mirlab print a.mir
+  has err "7:7: error: redefinition of machine function 'f'"
+  expect 2 mirlab print absent.mir
+  has err 'cannot read absent.mir'
+}
+
+test_limits() {
+  refuses '%0:_(s65536) = G_IMPLICIT_DEF' 'invalid size for scalar type'
+  refuses '%0:_(<65536 x s1>) = G_IMPLICIT_DEF' 'invalid number of vector elements'
+  refuses '%4294967296:_(s1) = G_IMPLICIT_DEF' 'too large'
+  refuses "$(printf 'successors: %%bb.0\n    %.0s' {0..256})" 'at most 256 lists'
+  refuses "RET_ReallyLR debug-location $(printf '!DILocation(inlinedAt: %.0s' {1..300})" 'too deeply'
+  printf 'name: f\nx: %s\n' "$(printf '[%.0s' {1..300})" >a.mir
+  expect 2 mirlab print a.mir
+  has err 'nested too deeply'
+  printf 'name: f\0\n' >a.mir
+  expect 2 mirlab print a.mir
+  has err 'not a text file'
+}
+
+test_line_ends_change_nothing() {
+  local file style
+  for file in "$ROOT"/cases/syntax/*.mir; do
+    for style in --as-llc --simplify; do
+      # The embedded IR is kept as it stands, so its trailing spaces are too.
+      mirlab print $style - <"$file" | sed 's/ *$//' >wanted
+      sed 's/$/\r/' "$file" | mirlab print $style - | sed 's/ *$//' | cmp - wanted
+      sed 's/$/  /' "$file" | mirlab print $style - | sed 's/ *$//' | cmp - wanted
+      printf '\xEF\xBB\xBF%s' "$(<"$file")" | mirlab print $style - | sed 's/ *$//' | cmp - wanted
+    done
+  done
+}
+
+test_choice_of_target() {
+  function_of f RET64 >body
+  expect 2 mirlab print body
+  has err '--triple'
+  expect 0 mirlab print body --triple x86_64
+  { printf '# RUN: llc -run-pass=none \\\n# RUN:   -march=x86-64 %%s\n' && cat body; } >run.mir
+  expect 0 mirlab print run.mir
+  expect 2 mirlab print run.mir --triple riscv64
+  { printf '# RUN: llc -mtriple=aarch64\n--- |\n  target triple = "x86_64--"\n' &&
+    printf '  define void @f() { ret void }\n' && cat body; } >ir.mir
+  expect 0 mirlab print ir.mir
+  expect 3 mirlab print body --triple vax
+  has err "no description of the target 'vax'"
+}
+
+test_threads_change_nothing() {
+  local i
+  for i in {1..200}; do function_of "f$i" "%0:_(s32) = G_CONSTANT i32 $i"; done >a.mir
+  mirlab print a.mir --jobs 1 >wanted
+  mirlab print a.mir --jobs 4 | cmp - wanted
+  sed -i 's/i32 1[0-9]0$/oops/' a.mir
+  expect 2 mirlab print a.mir --jobs 4
+  has err 'a.mir:500:'
+  (($(grep -c error: err) == 1))
+}
+
+test_output_is_replaced_only_on_success() {
+  function_of f 'RET_ReallyLR  ; gone' >a.mir
+  expect 0 mirlab print a.mir -o a.mir
+  has a.mir RET_ReallyLR
+  lacks a.mir gone
+  function_of f G_NOTHING >bad.mir
+  expect 2 mirlab print bad.mir -o a.mir
+  has a.mir RET_ReallyLR
+}
+
+test_llc_output() {
+  function_of f '%9:_(s32) = G_IMPLICIT_DEF' >a.mir
+  expect 0 llc_none a.mir
+  has a.s '%0:_(s32) = G_IMPLICIT_DEF'
+  has a.s 'define void @f()'
+  ln -s "$(command -v mirlab)" llc
+  ./llc --mtriple aarch64 -run-pass machineverifier -O0 a.mir -o=- | cmp - a.s
+  expect 0 llc_none -x mir <a.mir
+  has out 'name:            f'
+}
+
+test_llc_follows_the_order_of_the_ir() {
+  { printf -- '--- |\n' && printf '  define void @%s() { ret void }\n' a b c &&
+    function_of c RET_ReallyLR && function_of a RET_ReallyLR; } >a.mir
+  [[ $(llc_none a.mir -o - | sed -n 's/^name: *//p' | xargs) == 'a b c' ]]
+  [[ $(mirlab print a.mir | sed -n 's/^name: *//p' | xargs) == 'c a' ]]
+}
+
+test_llc_failures() {
+  function_of f G_NOTHING >a.mir
+  expect 1 llc_none a.mir
+  has err "error: a.mir:5:5: unknown machine instruction name"
+  printf 'name: f\nnovel: 1\n' >a.mir
+  expect 1 llc_none a.mir
+  has err "error: YAML:2:1: unknown key 'novel'"
+  expect 1 llc_none absent.mir
+  has err 'Could not open input file'
+  expect 1 llc_none a.mir -O7
+  expect 1 llc_none a.mir -mcpu
+  has err 'requires a value'
+  function_of f '%0:_(s32) = G_IMPLICIT_DEF' '%1:_(s64) = G_ADD %0, %0' >a.mir
+  { expect 134 llc_none a.mir; } 2>/dev/null
+  has err 'Bad machine code: Type mismatch'
+  has err 'LLVM ERROR: Found 2 machine code errors.'
+  [[ ! -e a.s ]]
+}
+
+test_llc_says_what_it_lacks() {
+  function_of f RET_ReallyLR >a.mir
+  expect 3 mirlab llc -mtriple=aarch64 -run-pass=legalizer a.mir
+  has err "no pass 'legalizer'"
+  expect 3 mirlab llc -mtriple=aarch64 a.mir
+  has err 'needs -run-pass'
+  expect 3 mirlab llc -mtriple=vax -run-pass=none a.mir
+  has err "target 'vax'"
+  expect 3 llc_none a.mir -enable-misched
+  has err "no flag '-enable-misched'"
+}
+
+run_tests
