@@ -3,7 +3,7 @@
 
 #include <dlfcn.h>
 
-enum { DECIMAL = 10, MILLISECONDS = 1000, MAX_MEGABYTES = 4096 };
+enum { DECIMAL = 10, MILLISECONDS = 1000, MAX_MEGABYTES = 4096, CHECKS_PER_CONTEXT = 1000 };
 
 static Solution unknown(const char *reason) {
   return (Solution){.result = SOLVE_UNKNOWN, .reason = reason};
@@ -22,10 +22,13 @@ static Z3Calls *load_calls(Arena *arena) {
   return complete ? calls : NULL;
 }
 
-static bool open_z3(Z3 *z3, Arena *arena) {
+static bool open_z3(Z3 *z3) {
+  // A context never forgets an expression.
+  if (z3->checks++ == CHECKS_PER_CONTEXT)
+    z3_close(z3);
   if (z3->context)
     return true;
-  z3->calls = load_calls(arena);
+  z3->calls = load_calls(&z3->arena);
   if (!z3->calls)
     return false;
   Z3_config config = z3->calls->mk_config();
@@ -36,8 +39,11 @@ static bool open_z3(Z3 *z3, Arena *arena) {
 }
 
 void z3_close(Z3 *z3) {
+  if (z3->small_solver)
+    z3->calls->solver_dec_ref(z3->context, z3->small_solver);
   if (z3->context)
     z3->calls->del_context(z3->context);
+  arena_free(&z3->arena);
   *z3 = (Z3){0};
 }
 
@@ -95,6 +101,10 @@ static Z3_solver new_solver(const Encoder *e, Z3Query query) {
                          ? Z3(mk_solver)
                          : Z3(mk_solver_for_logic, Z3(mk_string_symbol, logic));
   Z3(solver_inc_ref, solver);
+  return solver;
+}
+
+static void set_limits(const Encoder *e, Z3_solver solver, Z3Query query) {
   Z3_params params = Z3(mk_params);
   Z3(params_inc_ref, params);
   double left = (query.deadline - clock_seconds()) * MILLISECONDS;
@@ -104,7 +114,6 @@ static Z3_solver new_solver(const Encoder *e, Z3Query query) {
   Z3(params_set_bool, params, Z3(mk_string_symbol, "ctrl_c"), false);
   Z3(solver_set_params, solver, params);
   Z3(params_dec_ref, params);
-  return solver;
 }
 
 Solution z3_check(Z3 *z3, Domain *d, Z3Query query) {
@@ -114,14 +123,19 @@ Solution z3_check(Z3 *z3, Domain *d, Z3Query query) {
                       .model = arena_new(d->arena, Model)};
   if (clock_seconds() >= query.deadline)
     return unknown("the solver ran out of time");
-  if (!open_z3(z3, d->arena))
+  if (!open_z3(z3))
     return (Solution){.result = SOLVE_UNKNOWN,
                       .reason = "cannot load Z3 (libz3.so.4, version 4.8.12 or later)",
                       .solver_missing = true};
   Encoder *e =
       &(Encoder){.d = d, .calls = z3->calls, .context = z3->context, .abstract = query.abstract};
   Z3_ast formula = encode_goal(e, goal);
-  Z3_solver solver = new_solver(e, query);
+  if (query.is_small && !z3->small_solver)
+    z3->small_solver = new_solver(e, query);
+  Z3_solver solver = query.is_small ? z3->small_solver : new_solver(e, query);
+  set_limits(e, solver, query);
+  if (query.is_small)
+    Z3(solver_push, solver);
   Z3(solver_assert, solver, query.for_all_before ? for_all_before(e, formula) : formula);
   Z3_lbool answer = Z3(get_error_code) == Z3_OK ? Z3(solver_check, solver) : Z3_L_UNDEF;
   Solution solution = {.result = SOLVE_NONE};
@@ -131,6 +145,11 @@ Solution z3_check(Z3 *z3, Domain *d, Z3Query query) {
     solution = unknown(clock_seconds() + 2.0 / MILLISECONDS >= query.deadline
                            ? "the solver ran out of time"
                            : "the solver gave up");
-  Z3(solver_dec_ref, solver);
+  if (!query.is_small)
+    Z3(solver_dec_ref, solver);
+  else if (answer == Z3_L_UNDEF)
+    z3_close(z3);
+  else
+    Z3(solver_pop, solver, 1);
   return solution;
 }

@@ -8,6 +8,7 @@ struct Model {
   Map variables;    // from a node's id to a Term *
   Map applications; // from an application_key to a Term *
   Rewriter evaluation;
+  uint64_t seed; // unless it is 0, the other variables get values at random
 };
 
 // What identifies the application of a function to a constant.
@@ -17,12 +18,16 @@ Str application_key(Arena *arena, const Node *application, Term argument);
 typedef struct Z3 {
   struct Z3Calls *calls;
   void *context;
+  void *small_solver; // kept for small questions, since making one costs more than answering them
+  uint32_t checks;
+  Arena arena;
 } Z3;
 
 typedef struct Z3Query {
   Term goal;
   double deadline;     // on clock_seconds
   bool abstract;       // take float operations and products as unknown functions: proofs only
+  bool is_small;       // skip the preprocessing, which only pays for hard questions; no floats
   bool for_all_before; // the goal must hold for all choices of the code to be refined
 } Z3Query;
 

@@ -11,7 +11,7 @@
   X(mk_config) X(del_config) X(mk_context) X(del_context) X(set_error_handler) X(get_error_code) \
   X(mk_string_symbol) X(mk_int_symbol) X(mk_params) X(params_inc_ref) X(params_dec_ref) \
   X(params_set_uint) X(params_set_bool) X(mk_solver) X(mk_solver_for_logic) X(solver_inc_ref) \
-  X(solver_dec_ref) X(solver_set_params) X(solver_assert) X(solver_check) X(solver_get_model) \
+  X(solver_dec_ref) X(solver_push) X(solver_pop) X(solver_set_params) X(solver_assert) X(solver_check) X(solver_get_model) \
   X(model_inc_ref) X(model_dec_ref) X(model_eval) X(get_numeral_string) X(mk_forall_const) \
   X(to_app) X(mk_bv_sort) X(mk_const) X(mk_func_decl) X(mk_app) X(mk_numeral) \
   X(mk_unsigned_int64) X(mk_true) X(mk_false) X(mk_eq) X(mk_not) X(mk_and) X(mk_or) X(mk_xor) \

@@ -2,9 +2,10 @@
 // all the guesses at those choices so far, then for choices that answer those inputs. If there are
 // none, the inputs are a counterexample; otherwise the answer is the next guess.
 #include "base/clock.h"
+#include "base/random.h"
 #include "semantics/guess.h"
 
-enum { GUESSED_ROUNDS = 12, MILLISECONDS = 1000, ABSTRACT_SHARE = 4 };
+enum { GUESSED_ROUNDS = 12, MILLISECONDS = 1000, ABSTRACT_SHARE = 4, SMALL_SHARE = 8, PROBES = 24 };
 
 const char *failure_name(Failure failure) {
   static const char names[][sizeof "new undefined behaviour"] = {
@@ -49,6 +50,15 @@ Term claim_fails(Domain *d, const Claim *claim, Failure failure) {
 
 // ---- Models ----
 
+// Guards tend to hold for small numbers.
+static Term random_value(Domain *d, const Model *model, Term variable) {
+  Random random = {hash_combine(model->seed, variable.node->id)};
+  uint64_t word = random_next(&random);
+  if (variable.width == 1)
+    return term_bool(model->seed % 3 ? word % 4 == 0 : word % 4 != 0);
+  return term_like(d, variable, model->seed % 2 ? (int64_t)(word % 4) - 1 : (int64_t)word);
+}
+
 static Term put_model(Rewriter *rewriter, Term original, const Node *rebuilt) {
   Domain *d = rewriter->d;
   const Model *model = rewriter->context;
@@ -60,6 +70,8 @@ static Term put_model(Rewriter *rewriter, Term original, const Node *rebuilt) {
         map_find(&model->applications, application_key(d->arena, rebuilt, rebuilt->operands[0]));
   else
     return term_make(d, rebuilt);
+  if (!value && model->seed && rebuilt->op == TERM_VARIABLE && !(rebuilt->holds & HOLDS_DOUBT))
+    return random_value(d, model, original);
   return value ? *(const Term *)value->constant : term_like(d, original, 0);
 }
 
@@ -69,6 +81,13 @@ Int model_value(Domain *d, Model *model, Term term) {
         (Rewriter){.holding = HOLDS_VARIABLE, .replace = put_model, .context = model};
   model->evaluation.d = d;
   return term_int(graph_rewrite(&model->evaluation, term));
+}
+
+void model_set(Domain *d, Model *model, Term variable, Int value) {
+  Term term = term_from_int(value);
+  map_slot_number(d->arena, &model->variables, variable.node->id)->pointer =
+      arena_copy(d->arena, &term, sizeof term);
+  model->evaluation = (Rewriter){0};
 }
 
 static Term put_inputs(Rewriter *rewriter, Term original, const Node *rebuilt) {
@@ -115,12 +134,35 @@ static Claim rewrite_claim(Rewriter *rewriter, const Claim *claim) {
 
 typedef struct Search {
   Domain *d;
-  Z3 z3;
+  Z3 own; // used if the domain has no session
   double deadline;
 } Search;
 
 static Search new_search(Domain *d, uint32_t milliseconds) {
   return (Search){.d = d, .deadline = clock_seconds() + (double)milliseconds / MILLISECONDS};
+}
+
+SolverSession *solver_session_new(Arena *arena) { return arena_new(arena, Z3); }
+void solver_session_end(SolverSession *session) { z3_close(session); }
+
+static Solution ask(Search *s, Z3Query query) {
+  return z3_check(s->d->session ? s->d->session : &s->own, s->d, query);
+}
+
+static double share_of_time(const Search *s, unsigned share) {
+  double now = clock_seconds();
+  return now + (s->deadline - now) / share;
+}
+
+// Looks for a solution by trying values.
+static bool probe(Domain *d, Term goal, Solution *found) {
+  for (uint64_t seed = 1; seed <= PROBES && !term_is_constant(goal); seed++) {
+    *found = (Solution){.result = SOLVE_FOUND, .model = arena_new(d->arena, Model)};
+    found->model->seed = seed;
+    if (model_value(d, found->model, goal).word)
+      return true;
+  }
+  return false;
 }
 
 static Solution undecided(const char *reason) {
@@ -130,15 +172,21 @@ static Solution undecided(const char *reason) {
 static bool is_slow(Term goal) { return term_holds(goal) & (HOLDS_FLOAT | HOLDS_PRODUCT); }
 
 static Solution check(Search *s, Term goal) {
+  Solution solution;
+  if (s->d->session && term_holds(goal) & HOLDS_FLOAT && probe(s->d, goal, &solution))
+    return solution;
+  if (s->d->session && !(term_holds(goal) & (HOLDS_FLOAT | HOLDS_APPLICATION))) {
+    solution = ask(s, (Z3Query){goal, share_of_time(s, SMALL_SHARE), .is_small = true});
+    if (solution.result != SOLVE_UNKNOWN)
+      return solution;
+  }
   if (is_slow(goal)) {
-    double now = clock_seconds();
-    Z3Query quick = {goal, now + (s->deadline - now) / ABSTRACT_SHARE, .abstract = true};
-    Solution solution = z3_check(&s->z3, s->d, quick);
+    solution = ask(s, (Z3Query){goal, share_of_time(s, ABSTRACT_SHARE), .abstract = true});
     if (solution.result == SOLVE_NONE ||
         (solution.result == SOLVE_FOUND && model_value(s->d, solution.model, goal).word))
       return solution;
   }
-  return z3_check(&s->z3, s->d, (Z3Query){goal, .deadline = s->deadline});
+  return ask(s, (Z3Query){goal, .deadline = s->deadline});
 }
 
 // Slow lanes are far quicker one at a time.
@@ -168,7 +216,9 @@ static Solution confirm(Search *s, const Claim *claim, Solution found) {
   if (term_holds(fails) & HOLDS_DOUBT) {
     Solution excuse = check(s, term_not(d, fails));
     if (excuse.result == SOLVE_FOUND)
-      return undecided("they differ only where fast-math or the target leaves the result open");
+      return (Solution){.result = SOLVE_UNKNOWN,
+                        .reason = "they differ only where fast-math or the target leaves the result open",
+                        .is_doubtful = true, .model = found.model};
     if (excuse.result == SOLVE_UNKNOWN)
       return excuse;
   }
@@ -203,7 +253,7 @@ static Solution refute(Search *s, const Claim *claim) {
     if (round < GUESSED_ROUNDS)
       found = check(s, defeats);
     else
-      found = z3_check(&s->z3, d, (Z3Query){fails, s->deadline, .for_all_before = true});
+      found = ask(s, (Z3Query){fails, s->deadline, .for_all_before = true});
   }
   return found;
 }
@@ -213,14 +263,17 @@ Solution solver_refute(Domain *d, const Claim *claim, uint32_t milliseconds) {
     return undecided("the formula is too large");
   Search search = new_search(d, milliseconds);
   Solution solution = refute(&search, claim);
-  z3_close(&search.z3);
+  z3_close(&search.own);
   return solution;
 }
 
 Solution solver_satisfy(Domain *d, Term goal, uint32_t milliseconds) {
+  Solution solution;
+  if (d->session && probe(d, goal, &solution))
+    return solution;
   Search search = new_search(d, milliseconds);
-  Solution solution = check(&search, goal);
-  z3_close(&search.z3);
+  solution = check(&search, goal);
+  z3_close(&search.own);
   if (solution.result == SOLVE_FOUND && !model_value(d, solution.model, goal).word)
     return undecided("it depends on a float function that the solver does not know");
   return solution;

@@ -57,6 +57,7 @@ typedef struct Solution {
   SolveResult result;
   Failure failure; // of a refuted claim
   const char *reason;
+  bool is_doubtful;    // the reason is that only a term_doubt answers the inputs of `model`
   bool solver_missing; // the reason is that Z3 could not be loaded
   Model *model;        // in the domain's arena
 } Solution;
@@ -69,3 +70,11 @@ Solution solver_satisfy(Domain *d, Term goal, uint32_t milliseconds);
 
 // The value of any term of the domain. Variables that the solver did not need are zero.
 Int model_value(Domain *d, Model *model, Term term);
+// Gives another value to a term_variable.
+void model_set(Domain *d, Model *model, Term variable, Int value);
+
+// Keeps Z3 running between the questions of one thread, which makes small ones several times as
+// fast. Put it in Domain.session. Which solution is found then depends on earlier questions.
+typedef struct Z3 SolverSession;
+SolverSession *solver_session_new(Arena *arena);
+void solver_session_end(SolverSession *session);

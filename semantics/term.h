@@ -43,6 +43,7 @@ typedef struct Domain {
   uint32_t choice_count; // how many choices were made, so a folder can tell that there was one
   bool is_before; // set it while evaluating the code to be refined: the solver may pick its choices
   struct Graph *graph; // the symbolic terms
+  struct Z3 *session;  // or NULL: see solver_session_new
 } Domain;
 
 // ---- Constants and variables ----

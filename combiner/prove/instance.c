@@ -288,9 +288,14 @@ static void add_content(Maker *maker, Built *built, const PatternOperand *operan
   add_operand(maker, built, (Operand){.kind = is_mask ? OPERAND_SHUFFLE_MASK : kind});
 }
 
-static void exchange_operands(Instr *instr) {
+static void exchange_operands(const Built *built) {
+  Instr *instr = built->instr;
   uint32_t first = instr_def_count(instr);
-  first += !operand_is_reg(&instr->operands[first]);
+  if (instr->operands[first].kind == OPERAND_PREDICATE) {
+    Operand *predicate = &instr->operands[first++];
+    predicate->predicate = predicate_swapped(predicate->predicate);
+    built->contents.items[0] = datum_predicate(predicate->predicate).term;
+  }
   Reg left = instr_reg(instr, first);
   instr_set_reg(instr, first, instr_reg(instr, first + 1));
   instr_set_reg(instr, first + 1, left);
@@ -314,7 +319,7 @@ static void build_line(Maker *maker, uint32_t number) {
   built.flags = term_or(maker->domain, optional, flags_term(line->flags));
   finish(maker, &built);
   if (line->either && maker->picker->exchanges(maker->picker, opcode))
-    exchange_operands(built.instr);
+    exchange_operands(&built);
   maker->evaluation->bindings->instrs[number] = line->each ? NULL : built.instr;
   maker->evaluation->bindings->flags[number] = built.flags;
 }

@@ -23,7 +23,7 @@ struct Picker {
   Term (*number)(Picker *self, Range range);
   // Some of these flags. Those that the line requires are added.
   Term (*flags)(Picker *self, Flags allowed);
-  // Whether to exchange the operands of an `either` line.
+  // Whether to exchange the operands of an `either` line; not with a symbolic predicate.
   bool (*exchanges)(Picker *self, Opcode opcode);
   // Whether a lane of a `loose` splat is undef. One lane never is.
   bool (*loosens)(Picker *self);

@@ -122,7 +122,8 @@ static Term pick_flags(Picker *self, Flags allowed) {
 }
 
 static bool pick_order(Picker *self, Opcode opcode) {
-  return !opcode_has(opcode, OPCODE_COMMUTATIVE) && path_fork(PATH_OF(self, picker), 2);
+  bool means_the_same = opcode_has(opcode, OPCODE_COMMUTATIVE) || opcode == G_ICMP || opcode == G_FCMP;
+  return !means_the_same && path_fork(PATH_OF(self, picker), 2);
 }
 
 static bool pick_undef(Picker *self) { return path_fork(PATH_OF(self, picker), 2); }

@@ -309,7 +309,8 @@ static bool line_accepts(const Searcher *searcher, uint32_t line, uint8_t class)
 }
 
 static bool holds_constant(const PatternOperand *operand, Type type) {
-  if (!(operand->search & (type_is_vector(type) ? SEARCH_SPLAT : SEARCH_SCALAR)))
+  if (!(operand->search & (type_is_vector(type) ? SEARCH_SPLAT : SEARCH_SCALAR)) ||
+      (operand->search & SEARCH_NARROW && type.bits > INT_WORD_BITS))
     return false;
   return operand->content->kind != KIND_FLOAT || type_float_format(type);
 }

@@ -25,6 +25,7 @@ typedef struct Prover {
   const ProveOptions *options;
   const Target *target;
   VEC(Job) jobs;
+  SolverSession **sessions; // by worker
 } Prover;
 
 static Str describe(const Pattern *pattern, const Type *typing, Arena *arena) {
@@ -72,8 +73,18 @@ static void record(Job *job, const Pattern *pattern, const Type *typing, const T
     job->worst = *trial;
 }
 
+// So that the counterexample does not depend on what this thread did before.
+static void refute_afresh(Job *job, const Pattern *pattern, const Type *typing, Solver solver,
+                          Trial *trial) {
+  solver.session = solver_session_new(&job->arena);
+  Trial again = try_typing(pattern, typing, solver, &job->arena);
+  solver_session_end(solver.session);
+  if (again.outcome == TRIAL_REFUTED)
+    *trial = again;
+}
+
 // False if it is refuted with pointers that the target lacks, which says too little.
-static bool try_typings(const Prover *prover, Job *job, const Pattern *pattern, Breadth breadth) {
+static bool try_typings(Solver solver, Job *job, const Pattern *pattern, Breadth breadth) {
   Typings typings;
   typings_begin(&typings, pattern, breadth);
   bool is_settled = true;
@@ -81,11 +92,13 @@ static bool try_typings(const Prover *prover, Job *job, const Pattern *pattern, 
   for (const Type *typing;
        job->worst.outcome < TRIAL_UNDECIDED && (typing = typings_next(&typings));) {
     double start = clock_seconds();
-    Trial trial = rule_trial_run(pattern, typing, prover->options->milliseconds, &job->arena);
+    Trial trial = try_typing(pattern, typing, solver, &job->arena);
     if (trial.outcome == TRIAL_REFUTED && typing_is_imaginary(pattern, typing)) {
       is_settled = false;
       break;
     }
+    if (trial.outcome == TRIAL_REFUTED)
+      refute_afresh(job, pattern, typing, solver, &trial);
     if (trial.outcome != TRIAL_NO_MATCH) {
       record(job, pattern, typing, &trial, clock_seconds() - start);
       typings_note_match(&typings);
@@ -98,22 +111,22 @@ static bool try_typings(const Prover *prover, Job *job, const Pattern *pattern, 
 }
 
 static void run_job(void *context, size_t index, unsigned worker) {
-  (void)worker;
   const Prover *prover = context;
   Job *job = &prover->jobs.items[index];
+  Solver solver = {prover->sessions[worker], prover->options->milliseconds};
   Pattern pattern;
   if (!pattern_init(&pattern, job->form, job->expansion, prover->target))
     return;
   Breadth breadth = {.widest = multiplies(&pattern) ? QUICK_PRODUCT_BITS : QUICK_BITS};
   if (prover->options->thorough)
     breadth = (Breadth){THOROUGH_BITS, .many_types = true};
-  bool is_settled = try_typings(prover, job, &pattern, breadth);
+  bool is_settled = try_typings(solver, job, &pattern, breadth);
   if (is_settled && job->attempts.count)
     return;
   job->attempts.count = 0;
   breadth.many_types |= is_settled;
   breadth.real_pointers = true;
-  try_typings(prover, job, &pattern, breadth);
+  try_typings(solver, job, &pattern, breadth);
 }
 
 // ---- Gathering the results ----
@@ -173,7 +186,12 @@ Proof *prove_rules(const Rules *rules, const ProveOptions *options, Arena *arena
     vec_each (form, &(*rule)->forms)
       for (uint32_t i = 0; i < form_expansion_count(*form); i++)
         vec_push(arena, &prover.jobs, (Job){*form, .expansion = i});
+  prover.sessions = arena_array(arena, SolverSession *, options->jobs);
+  for (unsigned i = 0; i < options->jobs; i++)
+    prover.sessions[i] = solver_session_new(arena);
   parallel_for(options->jobs, prover.jobs.count, run_job, &prover);
+  for (unsigned i = 0; i < options->jobs; i++)
+    solver_session_end(prover.sessions[i]);
   Proof *proofs = arena_array(arena, Proof, rules->count);
   Job *jobs = prover.jobs.items;
   for (uint32_t i = 0; i < rules->count; i++) {

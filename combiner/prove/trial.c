@@ -1,5 +1,6 @@
 #include "combiner/prove/trial.h"
 
+#include "combiner/prove/fast_math.h"
 #include "combiner/prove/witness.h"
 
 enum { MAX_PATHS = 2000 };
@@ -48,17 +49,66 @@ static void simplify(Path *path, Claim *claim, Solution *found) {
       prefer_false(path, claim, found, term_bit(&path->domain, built->flags, bit));
 }
 
+static void tell_counterexample(Trier *trier, const Claim *claim, Model *model, const char *fault) {
+  conclude(trier, TRIAL_REFUTED);
+  trier->trial.witness = witness_make(&trier->path, model, claim, fault, trier->arena);
+}
+
 // Whether there is surely no case in which the rule builds something ill-formed.
 static bool rule_out(Trier *trier, Term is_faulty, const char *fault) {
   Path *path = &trier->path;
   Solution found = path_find(path, is_faulty);
   if (found.result == SOLVE_UNKNOWN)
     give_up(trier, found.reason);
+  if (found.result == SOLVE_FOUND)
+    tell_counterexample(trier, NULL, found.model, fault);
+  return found.result == SOLVE_NONE;
+}
+
+// Whether the solver proved the claim. If not, the trial is concluded.
+static bool accept(Trier *trier, Claim *claim, Solution found) {
+  if (found.result == SOLVE_UNKNOWN)
+    give_up(trier, found.reason);
   if (found.result == SOLVE_FOUND) {
-    conclude(trier, TRIAL_REFUTED);
-    trier->trial.witness = witness_make(path, found.model, NULL, fault, trier->arena);
+    simplify(&trier->path, claim, &found);
+    tell_counterexample(trier, claim, found.model, failure_name(found.failure));
   }
   return found.result == SOLVE_NONE;
+}
+
+// Leaves the cases with as few of the flags that loosen rounding as the rule lets by.
+static void assume_strict_rounding(Path *path, Claim *claim) {
+  Domain *d = &path->domain;
+  const Flags loose = FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC;
+  vec_each (built, &path->instance.built) {
+    for (uint32_t bit = 0; bit < FLAG_BIT_COUNT; bit++) {
+      Term is_clear = term_not(d, term_bit(d, built->flags, bit));
+      if (loose >> bit & 1 && path_find(path, is_clear).result == SOLVE_FOUND)
+        path_assume(path, is_clear);
+    }
+  }
+  claim->assumed = path->assumed;
+}
+
+// The versions differ in a case where the old one leaves its rounding open. That must be so even
+// with only the flags that the rule asks for, and they must be the same in exact arithmetic.
+static void judge_rounding(Trier *trier, Claim *claim, const char *doubt) {
+  Path *path = &trier->path;
+  Claim of_poison = *claim;
+  of_poison.pairs.items =
+      arena_copy(path->domain.arena, claim->pairs.items, claim->pairs.count * sizeof(LanePair));
+  vec_each (pair, &of_poison.pairs)
+    pair->after.bits = pair->before.bits;
+  assume_strict_rounding(path, claim);
+  Solution found = refute(path, claim);
+  if (found.result == SOLVE_FOUND)
+    accept(trier, claim, found);
+  else if (!found.is_doubtful || !path_is_polynomial(path))
+    give_up(trier, found.reason ? found.reason : doubt);
+  else if (!path_agrees_exactly(path, claim, found.model))
+    tell_counterexample(trier, claim, found.model, "wrong value, even where nothing rounds");
+  else if (accept(trier, &of_poison, refute(path, &of_poison)))
+    conclude(trier, TRIAL_LICENSED);
 }
 
 static void judge_plan(Trier *trier) {
@@ -77,16 +127,10 @@ static void judge_plan(Trier *trier) {
   if (!rule_out(trier, ill_formed, "an immediate, mask, index or offset would be ill-formed"))
     return;
   Solution found = refute(path, &claim);
-  if (found.result == SOLVE_UNKNOWN) {
-    give_up(trier, found.reason);
-  } else if (found.result == SOLVE_NONE) {
+  if (found.is_doubtful)
+    judge_rounding(trier, &claim, found.reason);
+  else if (accept(trier, &claim, found))
     conclude(trier, TRIAL_PROVED);
-  } else {
-    conclude(trier, TRIAL_REFUTED);
-    simplify(path, &claim, &found);
-    trier->trial.witness =
-        witness_make(path, found.model, &claim, failure_name(found.failure), trier->arena);
-  }
 }
 
 static void follow(Trier *trier) {
@@ -109,13 +153,14 @@ static void follow(Trier *trier) {
     judge_plan(trier);
 }
 
-Trial rule_trial_run(const Pattern *pattern, const Type *typing, uint32_t milliseconds, Arena *arena) {
+Trial try_typing(const Pattern *pattern, const Type *typing, Solver solver, Arena *arena) {
   Trier trier = {.typing = typing, .arena = arena};
   Tape tape = {0};
   Arena terms = {0};
   uint32_t count = 0;
   do {
-    path_begin(&trier.path, pattern, &tape, &terms, milliseconds);
+    path_begin(&trier.path, pattern, &tape, &terms, solver.milliseconds);
+    trier.path.domain.session = solver.session;
     follow(&trier);
     if (trier.path.obstacle)
       give_up(&trier, trier.path.obstacle);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "combiner/prove/pattern.h"
+#include "semantics/solver.h"
 
 // Later ones outweigh earlier ones.
 typedef enum TrialOutcome {
@@ -28,5 +29,10 @@ typedef struct Trial {
   Witness witness;    // if refuted
 } Trial;
 
+typedef struct Solver {
+  SolverSession *session;
+  uint32_t milliseconds; // for each question
+} Solver;
+
 // The texts go into `arena`.
-Trial rule_trial_run(const Pattern *pattern, const Type *typing, uint32_t milliseconds, Arena *arena);
+Trial try_typing(const Pattern *pattern, const Type *typing, Solver solver, Arena *arena);

@@ -180,22 +180,32 @@ static bool is_unused(const Function *function, const Instr *instr) {
   return instr_def_count(instr);
 }
 
-static Str listing(Case *found, Function *function) {
+static void erase_dead(Function *function) {
   for (Instr *instr = function->first->last, *previous; instr; instr = previous) {
     previous = instr->previous;
-    if (is_unused(function, instr) && found->path->claimed.count)
+    if (is_unused(function, instr))
       instr_erase(instr);
   }
+}
+
+// Completes the function, and lists what stands between its inputs and its return.
+static Str finish(Case *found, Function *function) {
+  erase_dead(function);
+  const Instr *first = function->first->first;
+  define_inputs(found, function);
   Buf out = {0};
-  each_instr (instr, function->first) {
+  for (const Instr *instr = first; instr->next; instr = instr->next) {
     mir_print_instr(&out, function, instr, PRINT_PLAIN);
+    buf_char(&out, '\n');
+  }
+  if (!out.size) {
+    mir_print_instr(&out, function, first, PRINT_PLAIN);
     buf_char(&out, '\n');
   }
   return buf_finish(&out, found->arena);
 }
 
 static Str file_of(Case *found, Function *function, const Witness *witness) {
-  define_inputs(found, function);
   Buf out = {0};
   buf_format(&out, "# Rule %.*s: %s.\n", STR_ARG(function->name), witness->fault);
   for (Str rest = witness->values; rest.size;) {
@@ -225,13 +235,13 @@ Witness witness_make(Path *path, Model *model, const Claim *claim, const char *f
     vec_push(path->domain.arena, &path->claimed, instr_reg(root, 0));
   add_return(path);
   Function *before = function_clone(function);
-  witness.before = listing(&found, before);
+  witness.before = finish(&found, before);
   witness.file = file_of(&found, before, &witness);
   function_free(before);
   if (claim) {
     settle_plan(&found);
     plan_commit(&path->sweep, &path->plan, root);
-    witness.after = listing(&found, function);
+    witness.after = finish(&found, function);
     witness.wrong_file = file_of(&found, function, &witness);
   }
   return witness;
