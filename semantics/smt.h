@@ -8,7 +8,8 @@ struct Model {
   Map variables;    // from a node's id to a Term *
   Map applications; // from an application_key to a Term *
   Rewriter evaluation;
-  uint64_t seed; // unless it is 0, the other variables get values at random
+  uint64_t seed;        // unless it is 0, the other variables get values at random
+  const Model *outline; // or NULL; it has those that are not as wide as a float
 };
 
 // What identifies the application of a function to a constant.

@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "semantics/guess.h"
 
-enum { GUESSED_ROUNDS = 12, MILLISECONDS = 1000, ABSTRACT_SHARE = 4, SMALL_SHARE = 8, PROBES = 24 };
+enum { GUESSED_ROUNDS = 12, MILLISECONDS = 1000, ABSTRACT_SHARE = 4, SMALL_SHARE = 8, PROBES = 32 };
 
 const char *failure_name(Failure failure) {
   static const char names[][sizeof "new undefined behaviour"] = {
@@ -54,6 +54,10 @@ Term claim_fails(Domain *d, const Claim *claim, Failure failure) {
 static Term random_value(Domain *d, const Model *model, Term variable) {
   Random random = {hash_combine(model->seed, variable.node->id)};
   uint64_t word = random_next(&random);
+  if (model->outline && !float_format_of_width(variable.width)) {
+    const MapValue *kept = map_find_number(&model->outline->variables, variable.node->id);
+    return kept ? *(const Term *)kept->constant : term_like(d, variable, 0);
+  }
   if (variable.width == 1)
     return term_bool(model->seed % 3 ? word % 4 == 0 : word % 4 != 0);
   return term_like(d, variable, model->seed % 2 ? (int64_t)(word % 4) - 1 : (int64_t)word);
@@ -154,13 +158,15 @@ static double share_of_time(const Search *s, unsigned share) {
   return now + (s->deadline - now) / share;
 }
 
-// Looks for a solution by trying values.
-static bool probe(Domain *d, Term goal, Solution *found) {
+// Looks for a solution by trying values. With `outline`, only floats differ from its values.
+static bool probe(Domain *d, Term goal, const Model *outline, Solution *found) {
   for (uint64_t seed = 1; seed <= PROBES && !term_is_constant(goal); seed++) {
-    *found = (Solution){.result = SOLVE_FOUND, .model = arena_new(d->arena, Model)};
-    found->model->seed = seed;
-    if (model_value(d, found->model, goal).word)
+    Model *model = arena_new(d->arena, Model);
+    *model = (Model){.seed = outline ? 2 * seed : seed, .outline = outline};
+    if (model_value(d, model, goal).word) {
+      *found = (Solution){.result = SOLVE_FOUND, .model = model};
       return true;
+    }
   }
   return false;
 }
@@ -173,8 +179,6 @@ static bool is_slow(Term goal) { return term_holds(goal) & (HOLDS_FLOAT | HOLDS_
 
 static Solution check(Search *s, Term goal) {
   Solution solution;
-  if (s->d->session && term_holds(goal) & HOLDS_FLOAT && probe(s->d, goal, &solution))
-    return solution;
   if (s->d->session && !(term_holds(goal) & (HOLDS_FLOAT | HOLDS_APPLICATION))) {
     solution = ask(s, (Z3Query){goal, share_of_time(s, SMALL_SHARE), .is_small = true});
     if (solution.result != SOLVE_UNKNOWN)
@@ -184,6 +188,8 @@ static Solution check(Search *s, Term goal) {
     solution = ask(s, (Z3Query){goal, share_of_time(s, ABSTRACT_SHARE), .abstract = true});
     if (solution.result == SOLVE_NONE ||
         (solution.result == SOLVE_FOUND && model_value(s->d, solution.model, goal).word))
+      return solution;
+    if (solution.result == SOLVE_FOUND && probe(s->d, goal, solution.model, &solution))
       return solution;
   }
   return ask(s, (Z3Query){goal, .deadline = s->deadline});
@@ -217,8 +223,9 @@ static Solution confirm(Search *s, const Claim *claim, Solution found) {
     Solution excuse = check(s, term_not(d, fails));
     if (excuse.result == SOLVE_FOUND)
       return (Solution){.result = SOLVE_UNKNOWN,
-                        .reason = "they differ only where fast-math or the target leaves the result open",
-                        .is_doubtful = true, .model = found.model};
+                        .reason =
+                            "they differ only where fast-math or the target leaves the result open",
+                        .is_doubtful = true};
     if (excuse.result == SOLVE_UNKNOWN)
       return excuse;
   }
@@ -269,7 +276,7 @@ Solution solver_refute(Domain *d, const Claim *claim, uint32_t milliseconds) {
 
 Solution solver_satisfy(Domain *d, Term goal, uint32_t milliseconds) {
   Solution solution;
-  if (d->session && probe(d, goal, &solution))
+  if (d->session && probe(d, goal, NULL, &solution))
     return solution;
   Search search = new_search(d, milliseconds);
   solution = check(&search, goal);

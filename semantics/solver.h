@@ -57,7 +57,7 @@ typedef struct Solution {
   SolveResult result;
   Failure failure; // of a refuted claim
   const char *reason;
-  bool is_doubtful;    // the reason is that only a term_doubt answers the inputs of `model`
+  bool is_doubtful;    // the reason is that only a term_doubt answers some inputs
   bool solver_missing; // the reason is that Z3 could not be loaded
   Model *model;        // in the domain's arena
 } Solution;

@@ -122,7 +122,8 @@ static Term pick_flags(Picker *self, Flags allowed) {
 }
 
 static bool pick_order(Picker *self, Opcode opcode) {
-  bool means_the_same = opcode_has(opcode, OPCODE_COMMUTATIVE) || opcode == G_ICMP || opcode == G_FCMP;
+  bool means_the_same =
+      opcode_has(opcode, OPCODE_COMMUTATIVE) || opcode == G_ICMP || opcode == G_FCMP;
   return !means_the_same && path_fork(PATH_OF(self, picker), 2);
 }
 

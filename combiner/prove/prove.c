@@ -63,9 +63,9 @@ static bool multiplies(const Pattern *pattern) {
   return false;
 }
 
-static void record(Job *job, const Pattern *pattern, const Type *typing, const Trial *trial,
+static void record(Job *job, const Typings *typings, const Type *typing, const Trial *trial,
                    double seconds) {
-  Attempt attempt = {describe(pattern, typing, &job->arena), typing_subject(pattern, typing),
+  Attempt attempt = {describe(typings->pattern, typing, &job->arena), typing[typings->subject],
                      trial->outcome, seconds};
   vec_push(&job->arena, &job->attempts, attempt);
   job->arms |= trial->arms;
@@ -100,7 +100,7 @@ static bool try_typings(Solver solver, Job *job, const Pattern *pattern, Breadth
     if (trial.outcome == TRIAL_REFUTED)
       refute_afresh(job, pattern, typing, solver, &trial);
     if (trial.outcome != TRIAL_NO_MATCH) {
-      record(job, pattern, typing, &trial, clock_seconds() - start);
+      record(job, &typings, typing, &trial, clock_seconds() - start);
       typings_note_match(&typings);
     } else if (job->attempts.count || ++misses > FREE_MISSES) {
       typings_note_miss(&typings, trial.solver_calls);
@@ -119,7 +119,7 @@ static void run_job(void *context, size_t index, unsigned worker) {
     return;
   Breadth breadth = {.widest = multiplies(&pattern) ? QUICK_PRODUCT_BITS : QUICK_BITS};
   if (prover->options->thorough)
-    breadth = (Breadth){THOROUGH_BITS, .many_types = true};
+    breadth = (Breadth){THOROUGH_BITS, .every_class = true, .many_types = true};
   bool is_settled = try_typings(solver, job, &pattern, breadth);
   if (is_settled && job->attempts.count)
     return;

@@ -90,24 +90,34 @@ static void assume_strict_rounding(Path *path, Claim *claim) {
   claim->assumed = path->assumed;
 }
 
-// The versions differ in a case where the old one leaves its rounding open. That must be so even
-// with only the flags that the rule asks for, and they must be the same in exact arithmetic.
-static void judge_rounding(Trier *trier, Claim *claim, const char *doubt) {
+static void judge_values(Trier *trier, Claim *claim) {
   Path *path = &trier->path;
-  Claim of_poison = *claim;
-  of_poison.pairs.items =
-      arena_copy(path->domain.arena, claim->pairs.items, claim->pairs.count * sizeof(LanePair));
-  vec_each (pair, &of_poison.pairs)
-    pair->after.bits = pair->before.bits;
-  assume_strict_rounding(path, claim);
   Solution found = refute(path, claim);
-  if (found.result == SOLVE_FOUND)
-    accept(trier, claim, found);
-  else if (!found.is_doubtful || !path_is_polynomial(path))
-    give_up(trier, found.reason ? found.reason : doubt);
-  else if (!path_agrees_exactly(path, claim, found.model))
-    tell_counterexample(trier, claim, found.model, "wrong value, even where nothing rounds");
-  else if (accept(trier, &of_poison, refute(path, &of_poison)))
+  if (found.is_doubtful) {
+    assume_strict_rounding(path, claim);
+    Solution strict = refute(path, claim);
+    found = strict.result == SOLVE_FOUND ? strict : found;
+  }
+  if (accept(trier, claim, found))
+    conclude(trier, TRIAL_PROVED);
+}
+
+static bool may_round_freely(Path *path) {
+  Domain *d = &path->domain;
+  Term licence =
+      term_and(d, vec_last(&path->instance.built).flags, flags_term(FLAG_CONTRACT | FLAG_REASSOC));
+  return path_is_polynomial(path) && path_find(path, term_is_zero(d, licence)).result == SOLVE_NONE;
+}
+
+// The two versions must be the same in exact arithmetic, and the new one no more often poison.
+static void judge_rounding(Trier *trier, Claim *claim, Model *match) {
+  if (!path_agrees_exactly(&trier->path, claim, match)) {
+    tell_counterexample(trier, claim, match, "wrong value, even where nothing rounds");
+    return;
+  }
+  vec_each (pair, &claim->pairs)
+    pair->after.bits = pair->before.bits;
+  if (accept(trier, claim, refute(&trier->path, claim)))
     conclude(trier, TRIAL_LICENSED);
 }
 
@@ -126,11 +136,10 @@ static void judge_plan(Trier *trier) {
   trier->trial.arms |= UINT64_C(1) << arm % INT_WORD_BITS;
   if (!rule_out(trier, ill_formed, "an immediate, mask, index or offset would be ill-formed"))
     return;
-  Solution found = refute(path, &claim);
-  if (found.is_doubtful)
-    judge_rounding(trier, &claim, found.reason);
-  else if (accept(trier, &claim, found))
-    conclude(trier, TRIAL_PROVED);
+  if (may_round_freely(path))
+    judge_rounding(trier, &claim, matched.model);
+  else
+    judge_values(trier, &claim);
 }
 
 static void follow(Trier *trier) {

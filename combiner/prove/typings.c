@@ -63,10 +63,30 @@ bool typing_is_imaginary(const Pattern *pattern, const Type *typing) {
   return false;
 }
 
-Type typing_subject(const Pattern *pattern, const Type *typing) {
+static uint8_t subject_class(const Pattern *pattern) {
   uint32_t root = pattern->form->lines.count - 1;
   bool gives_truth = opcode_info(pattern->opcodes[root])->types[0].relations & RELATION_BOOLEAN;
-  return typing[pattern->line_classes[root][gives_truth]];
+  return pattern->line_classes[root][gives_truth];
+}
+
+static uint64_t truth_classes(const Pattern *pattern) {
+  uint64_t classes = 0;
+  for (uint32_t line = 0; line < pattern->form->lines.count; line++) {
+    const OpcodeInfo *info = opcode_info(pattern->opcodes[line]);
+    for (uint32_t i = 0; i < info->type_count; i++)
+      if (info->types[i].relations & RELATION_BOOLEAN)
+        classes |= UINT64_C(1) << pattern->line_classes[line][i];
+  }
+  return classes;
+}
+
+// A root that computes on truth values is about what was compared.
+static uint8_t choose_subject(const Pattern *pattern, uint64_t truths) {
+  uint8_t subject = subject_class(pattern);
+  for (uint8_t class = 0; truths >> subject & 1 && class < pattern->class_count; class ++)
+    if (!(truths >> class & 1))
+      subject = class;
+  return subject;
 }
 
 static bool add_typing(void *context, const Type *types, uint64_t answers) {
@@ -99,6 +119,8 @@ static bool moves_lanes(const Pattern *pattern) {
 
 void typings_begin(Typings *typings, const Pattern *pattern, Breadth breadth) {
   *typings = (Typings){.pattern = pattern, .breadth = breadth, .moves_lanes = moves_lanes(pattern)};
+  typings->truths = truth_classes(pattern);
+  typings->subject = choose_subject(pattern, typings->truths);
   Types candidates = list_candidates(typings);
   TypeSearch search = {candidates.items, candidates.count, NULL, add_typing, typings};
   if (!pattern_search(pattern, &search) && typings->all.count >= MAX_TYPINGS) {
@@ -120,6 +142,7 @@ typedef enum Aspect {
   ASPECT_SHAPE,
   ASPECT_LANES,
   ASPECT_WIDTHS,
+  ASPECT_ROOMY,
   ASPECT_SHAPES,
   ASPECT_ORDER,
 } Aspect;
@@ -143,19 +166,34 @@ static bool is_usual_width(uint32_t width) {
   return width <= STAND_IN_BITS || !(width & (width - 1));
 }
 
+static bool is_truth(const Typings *typings, uint32_t class) {
+  return typings->truths >> class & 1;
+}
+
 static void add_class_features(Typings *typings, uint32_t class, Type type) {
-  if (type.bits <= typings->breadth.widest && is_usual_width(type.bits))
+  bool matters =
+      class == typings->subject || (typings->breadth.every_class && !is_truth(typings, class));
+  if (matters && type.bits <= typings->breadth.widest && is_usual_width(type.bits))
     add_feature(typings, ASPECT_WIDTH, class, type.bits);
   add_feature(typings, ASPECT_SHAPE, class, hash_combine(shape_of(type), type.bits >= 2));
   if (typings->moves_lanes)
     add_feature(typings, ASPECT_LANES, class, type.lanes);
 }
 
-static void add_pair_features(Typings *typings, uint32_t pair, Type a, Type b) {
+static void add_pair_features(Typings *typings, const Type *types, uint32_t first,
+                              uint32_t second) {
+  Type a = types[first], b = types[second];
+  uint32_t pair = first * RULE_MAX_VARIABLES + second;
   uint32_t least = MIN(a.bits, b.bits), most = MAX(a.bits, b.bits);
-  add_feature(typings, ASPECT_WIDTHS, pair, width_relation(a.bits, b.bits));
-  if (least >= ROOMY_BITS && most <= typings->breadth.widest && is_usual_width(most))
-    add_feature(typings, ASPECT_WIDTHS, pair, hash_combine(order_of(a.bits, b.bits) + 1, most));
+  if (is_truth(typings, first) || is_truth(typings, second)) {
+    add_feature(typings, ASPECT_WIDTHS, pair, order_of(a.bits, b.bits));
+  } else {
+    add_feature(typings, ASPECT_WIDTHS, pair, width_relation(a.bits, b.bits));
+    if (least >= ROOMY_BITS && most <= typings->breadth.widest && is_usual_width(most))
+      add_feature(
+          typings, ASPECT_ROOMY, pair,
+          hash_combine(order_of(a.bits, b.bits) + 1, typings->breadth.every_class ? most : 0));
+  }
   uint64_t shapes = hash_combine(type_is_vector(a) + 1, type_is_vector(b));
   if (typings->moves_lanes)
     shapes =
@@ -171,11 +209,11 @@ static void list_features(Typings *typings, const Typing *typing) {
   for (uint32_t i = 0; i < count; i++) {
     add_class_features(typings, i, typing->types[i]);
     for (uint32_t k = 0; k < i; k++) {
-      add_pair_features(typings, i * RULE_MAX_VARIABLES + k, typing->types[i], typing->types[k]);
+      add_pair_features(typings, typing->types, i, k);
       order = hash_combine(order, order_of(typing->types[i].bits, typing->types[k].bits));
     }
   }
-  if (count <= MAX_ORDERED_CLASSES)
+  if (count <= MAX_ORDERED_CLASSES && (!typings->truths || typings->breadth.every_class))
     add_feature(typings, ASPECT_ORDER, 0, order);
 }
 

@@ -9,6 +9,7 @@
 
 typedef struct Breadth {
   uint32_t widest;    // each usual width up to this is proved; wider ones only if the rule asks
+  bool every_class;   // otherwise that is so only for the subject
   bool many_types;    // candidates that few rules need, too
   bool real_pointers; // otherwise, pointers of a few bits stand in for most
 } Breadth;
@@ -24,6 +25,8 @@ typedef struct Typings {
   const Pattern *pattern;
   Breadth breadth;
   bool moves_lanes;
+  uint64_t truths; // the classes of truth values
+  uint8_t subject; // the class that the root computes on
   VEC(Typing) all;
   uint32_t next;
   VEC(uint64_t) features; // of the latest typing
@@ -41,5 +44,3 @@ void typings_note_miss(Typings *typings, bool was_costly);
 
 // Whether a type is a stand-in for the target's pointers.
 bool typing_is_imaginary(const Pattern *pattern, const Type *typing);
-// The type that the root computes on.
-Type typing_subject(const Pattern *pattern, const Type *typing);

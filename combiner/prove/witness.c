@@ -4,6 +4,7 @@
 #include "combiner/commit.h"
 #include "combiner/language/builtin.h"
 #include "mirparse/printer.h"
+#include "semantics/value_text.h"
 
 typedef struct Case {
   Path *path;
@@ -44,11 +45,7 @@ static void print_value(Case *found, Buf *out, Value value) {
   Value settled = value_new(&found->path->domain, value.type);
   for (uint32_t i = 0; i < value_lane_count(value); i++)
     settled.lanes[i] = settled_lane(found, value.lanes[i]);
-  for (uint32_t i = 0; i < value_lane_count(value); i++) // TEMPORARY
-    buf_format(out, "%s%s", i ? ", " : "",
-               settled.lanes[i].poison.word
-                   ? "poison"
-                   : int_to_hex(found->arena, term_int(settled.lanes[i].bits)));
+  value_print(out, settled);
 }
 
 static void print_given(Case *found, Buf *out) {
