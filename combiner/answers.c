@@ -90,11 +90,13 @@ bool answers_has_feature(const TargetAnswers *answers, const Function *function,
          has_feature(&(Inquiry){.answers = answers, .function = function}, str_from(name));
 }
 
+// In MIR the mode that AMDGPU records counts, and the function's attributes do not.
 static bool flushes_denormals(const Function *function, bool is_single) {
-  Str mode = {0};
-  if (!is_single || !function_has_attribute(function, "denormal-fp-math-f32", &mode))
-    function_has_attribute(function, "denormal-fp-math", &mode);
-  return str_is(mode, "preserve-sign") || str_is(mode, "preserve-sign,preserve-sign");
+  const Field *mode = field_find(field_find(&function->header, "machineFunctionInfo"), "mode");
+  const char *input = is_single ? "fp32-input-denormals" : "fp64-fp16-input-denormals";
+  const char *output = is_single ? "fp32-output-denormals" : "fp64-fp16-output-denormals";
+  return field_find(mode, input) && !field_is_true(mode, input) && field_find(mode, output) &&
+         !field_is_true(mode, output);
 }
 
 static bool holds(const Inquiry *inquiry, Str name) {

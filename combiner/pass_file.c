@@ -90,7 +90,6 @@ static bool read_entry(Arena *arena, Str words, PassFile *file, Diags *diags) {
   if (str_is(keyword, "target")) {
     file->target_name = take_word(&words);
   } else if (str_is(keyword, "sweep")) {
-    file->sweep.without_reuse = str_contains(words, "without_reuse");
     file->sweep.keeps_dead_input = str_contains(words, "keeps_dead_input");
   } else if (str_is(keyword, "rules")) {
     add_words(arena, &file->rules, words);

@@ -28,7 +28,7 @@ typedef struct SweepOptions {
   void *context;
   const TargetAnswers *answers;
   bool unoptimized;      // -O0: only constants and undef are reused, and known bits stop at depth 2
-  bool without_reuse;    // every builder is private (amdgpu-prelegalizer-combiner)
+  bool without_reuse;    // every builder is private
   bool keeps_dead_input; // what is dead to begin with stays (aarch64-postlegalizer-combiner)
   bool to_fixed_point;   // sweeps again until nothing fires, which none of LLVM's passes does
 } SweepOptions;

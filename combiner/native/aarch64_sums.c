@@ -22,7 +22,7 @@ static uint32_t register_lanes(Type type) { return REGISTER_BITS / type.bits; }
 // What is left over after whole registers must divide a register.
 static bool splits_evenly(Type type) {
   uint32_t rest = type.lanes % register_lanes(type);
-  return !rest || register_lanes(type) % rest == 0;
+  return !rest || rest == type.lanes || register_lanes(type) % rest == 0;
 }
 
 // Whole registers, then what is left over.

@@ -92,16 +92,8 @@ static Reg shift_right(Division *division, Reg value, uint32_t amount) {
 static Reg divide_exactly(Division *division, bool is_signed) {
   enum { SHIFT, INVERSE };
   Arena *arena = division->arena;
-  Int common;
-  bool is_splat =
-      splat_int(division->builder.sweep, division->divisor, UNDEF_LANES_REFUSED, &common);
   bool shifts = false;
   for (uint32_t lane = 0; lane < division->lanes; lane++) {
-    if (lane && is_splat) {
-      division->columns[SHIFT][lane] = division->columns[SHIFT][0];
-      division->columns[INVERSE][lane] = division->columns[INVERSE][0];
-      continue;
-    }
     Int divisor = division->divisors[lane];
     uint32_t twos = int_trailing_zeros(divisor);
     Int odd = is_signed ? int_ashr(arena, divisor, twos) : int_lshr(arena, divisor, twos);

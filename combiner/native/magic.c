@@ -51,6 +51,9 @@ static UnsignedMagic magic_unshifted(Arena *arena, Int divisor, uint32_t leading
   Search search = search_begin(
       arena, divisor, int_one_bit(arena, search_width(divisor), width - leading_zeros), false);
   uint32_t power = least_power(&search, width);
+  // For 2^(width - 1) + 1 LLVM passes over the least power, and the next is as right.
+  power += power == 2 * width - 1 &&
+           int_eq(search.worst, int_one_bit(arena, search.worst.width, width - 1));
   Int multiplier = multiplier_at(&search, power);
   bool overflows = !int_fits_unsigned(multiplier, width);
   return (UnsignedMagic){int_trunc(arena, multiplier, width), 0, power - width - overflows,

@@ -1,5 +1,5 @@
 // The multipliers that replace a division by a constant (Granlund and Montgomery; Warren, Hacker's
-// Delight, chapter 10). Each is the one with the least shift. Below, `high` is the upper half of a
+// Delight, chapter 10). Each is the one that LLVM picks. Below, `high` is the upper half of a
 // product.
 #pragma once
 
