@@ -45,4 +45,4 @@ generate $passes/aarch64-late-legality.answers aarch64 --legality=$late --varian
 generate $passes/amdgpu-legality.answers amdgcn --legality=$early \
   --variant=16-bit-insts=fiji,vop3p=gfx900,gfx12-insts=gfx1200 \
   --variant=mad-mac-f32-insts,fast-fmaf,dl-insts,mad-mix-insts,fma-mix-insts,flat-global-insts \
-  --variant=inv-2pi-inline-imm,gfx10-insts,gfx11-insts
+  --variant=inv-2pi-inline-imm,gfx10-insts,gfx11-insts,flat-segment-offset-bug
