@@ -7,8 +7,8 @@
 #include "mir/module.h"
 
 enum {
-  CROWD = 256,                 // a register with more uses than this is crowded
-  CROWD_VISITS_PER_INSTR = 16, // see sweep_may_walk_uses
+  CROWD = 256,           // a register with more uses than this is crowded
+  BUDGET_PER_INSTR = 16, // see sweep_may_spend
 };
 
 void sweep_begin(Sweep *sweep, Function *function, const SweepOptions *options) {
@@ -176,9 +176,11 @@ void sweep_replace_instr(Sweep *sweep, Instr *instr, Reg to) {
   sweep_erase(sweep, instr);
 }
 
+bool sweep_may_spend(Sweep *sweep, uint32_t steps) { return (sweep->state->budget -= steps) >= 0; }
+
 bool sweep_may_walk_uses(Sweep *sweep, Reg reg) {
   uint32_t uses = function_use_count(sweep->function, reg);
-  return uses <= CROWD || (sweep->state->crowd_budget -= uses) >= 0;
+  return uses <= CROWD || sweep_may_spend(sweep, uses);
 }
 
 Instr *sweep_only_user(const Sweep *sweep, Reg reg) {
@@ -253,7 +255,7 @@ static void fill_worklist(Sweep *sweep, bool erases_dead) {
       if (!instr->bundled_with_previous && !(erases_dead && erase_if_dead(sweep, instr)))
         push(sweep, instr);
     }
-  state->crowd_budget = (int64_t)function->instr_id_count * CROWD_VISITS_PER_INSTR;
+  state->budget = (int64_t)function->instr_id_count * BUDGET_PER_INSTR;
 }
 
 static bool drain_worklist(Sweep *sweep) {

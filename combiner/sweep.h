@@ -84,8 +84,9 @@ void sweep_replace_instr(Sweep *sweep, Instr *instr, Reg to);
 static inline bool sweep_has_one_use(const Sweep *sweep, Reg reg) {
   return function_use_count(sweep->function, reg) == 1;
 }
-// Ask before walking a register's uses. Each of N rewrites could revisit a register with N uses, so
-// a crowded one may be walked only while a budget lasts, which real code never spends.
+// Takes steps from a budget for work that could otherwise be quadratic. Real code never spends it.
+bool sweep_may_spend(Sweep *sweep, uint32_t steps);
+// Ask before walking a register's uses: each of N rewrites could revisit a register with N uses.
 bool sweep_may_walk_uses(Sweep *sweep, Reg reg);
 // The only instruction that reads it, however often, not counting debug instructions; or NULL.
 Instr *sweep_only_user(const Sweep *sweep, Reg reg);

@@ -11,7 +11,7 @@ typedef struct SweepState {
   InstrStack touched; // created or changed by this rewrite
   Regs lost_uses;     // registers that may have lost a use to it
   VEC(bool) has_lost_use;
-  int64_t crowd_budget; // see sweep_may_walk_uses
+  int64_t budget; // see sweep_may_spend
   ReuseTable reuse;
   Dominators dominators;
   bool knows_size_goals, optimizes_size, minimizes_size;

@@ -86,6 +86,9 @@ bool native_push_freeze_to_prevent_poison_from_propagating(Sweep *sweep, Instr *
   uint32_t doubtful;
   if (!find_doubtful_operand(sweep, def, &doubtful))
     return false;
+  // Each of N freezes could travel up a chain of N instructions.
+  if (doubtful && !sweep_may_spend(sweep, 1))
+    return native_decline(sweep, "freezes have been moved too far in this function");
 
   sweep_set_flags(sweep, def, def->flags & ~(Flags)FLAGS_POISON);
   Builder builder = builder_before(sweep, root, BUILD_SHARED);
