@@ -25,18 +25,20 @@ static void *allocated(void *memory) {
 
 void *heap_resize(void *memory, size_t size) { return allocated(realloc(memory, MAX(size, 1))); }
 
-// A large arena takes huge pages: faulting in small ones can be a third of a run.
+// A large block takes huge pages: faulting in small ones can be a third of a run.
+void *heap_alloc_at_least(size_t *size) {
+  if (*size < LARGEST_CHUNK_BYTES)
+    return heap_resize(NULL, *size);
+  size_t well_used_pages = (*size + HUGE_PAGE_BYTES / 2) / HUGE_PAGE_BYTES;
+  *size = (*size + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+  void *memory = allocated(aligned_alloc(HUGE_PAGE_BYTES, *size));
+  madvise(memory, well_used_pages * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+  return memory;
+}
+
 static ArenaChunk *new_chunk(size_t size) {
   size_t total = sizeof(ArenaChunk) + size;
-  ArenaChunk *chunk;
-  if (size < LARGEST_CHUNK_BYTES) {
-    chunk = heap_resize(NULL, total);
-  } else {
-    size_t whole_pages = MAX(total / HUGE_PAGE_BYTES, 1) * HUGE_PAGE_BYTES;
-    total = (total + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
-    chunk = allocated(aligned_alloc(HUGE_PAGE_BYTES, total));
-    madvise(chunk, whole_pages, MADV_HUGEPAGE);
-  }
+  ArenaChunk *chunk = heap_alloc_at_least(&total);
   chunk->size = total - sizeof(ArenaChunk);
   return chunk;
 }

@@ -53,3 +53,5 @@ void arena_free(Arena *arena);
 
 // realloc that never returns NULL.
 void *heap_resize(void *memory, size_t size) __attribute__((returns_nonnull));
+// malloc that never returns NULL, and sets *size to what it gave.
+void *heap_alloc_at_least(size_t *size) __attribute__((returns_nonnull));

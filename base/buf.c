@@ -6,7 +6,8 @@ enum { FIRST_CAPACITY = 256, LONGEST_U64 = 20, USUAL_FORMATTED_SIZE = 128 };
 
 void buf_grow(Buf *buf, size_t extra) {
   buf->capacity = MAX(buf->capacity * 2, buf->size + extra + FIRST_CAPACITY);
-  buf->data = heap_resize(buf->data, buf->capacity);
+  buf->data =
+      buf->data ? heap_resize(buf->data, buf->capacity) : heap_alloc_at_least(&buf->capacity);
 }
 
 void buf_repeat(Buf *buf, char c, size_t count) {
@@ -14,11 +15,24 @@ void buf_repeat(Buf *buf, char c, size_t count) {
   buf->size += count;
 }
 
+// Without a branch on the number of digits, which is hard to predict.
+static size_t write_four_digits(char *start, uint32_t value) {
+  char digits[8] = {(char)('0' + value / 1000), (char)('0' + value / 100 % 10),
+                    (char)('0' + value / 10 % 10), (char)('0' + value % 10)};
+  size_t zeros = (size_t)(value < 10) + (value < 100) + (value < 1000);
+  memcpy(start, digits + zeros, 4);
+  return 4 - zeros;
+}
+
 void buf_u64(Buf *buf, uint64_t value) {
+  char *start = buf_reserve(buf, LONGEST_U64);
+  if (LIKELY(value < 10000)) {
+    buf->size += write_four_digits(start, (uint32_t)value);
+    return;
+  }
   size_t digits = 1;
   for (uint64_t rest = value; rest >= 10; rest /= 10)
     digits++;
-  char *start = buf_reserve(buf, LONGEST_U64);
   buf->size += digits;
   for (; digits > 0; value /= 10)
     start[--digits] = (char)('0' + value % 10);

@@ -15,9 +15,15 @@ const char *str_find(Str text, Str needle) {
 }
 
 bool str_is_among(Str word, const char *words) {
-  for (Str rest = str_from(words); rest.size;)
-    if (str_equal(str_cut(&rest, ' '), word))
-      return word.size != 0;
+  for (const char *at = words; word.size && *at; at += *at == ' ') {
+    size_t same = 0;
+    while (same < word.size && at[same] > ' ' && at[same] == word.data[same])
+      same++;
+    if (same == word.size && at[same] <= ' ')
+      return true;
+    for (at += same; *at && *at != ' ';)
+      at++;
+  }
   return false;
 }
 

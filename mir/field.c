@@ -3,13 +3,15 @@
 #include <inttypes.h>
 
 static Field *find_key(const Field *map, Str key) {
-  each_field (item, map)
-    if (item->key.size == key.size && str_equal(item->key, key))
-      return item;
+  for (uint32_t i = 0; i < map->count; i++)
+    if (map->items[i].key.size == key.size && str_equal(map->items[i].key, key))
+      return &map->items[i];
   return NULL;
 }
 
-Field *field_find(const Field *map, const char *key) { return find_key(map, str_from(key)); }
+Field *field_find(const Field *map, const char *key) {
+  return map && map->count ? find_key(map, str_from(key)) : NULL;
+}
 
 Str field_text(const Field *map, const char *key) {
   const Field *item = field_find(map, key);

@@ -1,11 +1,17 @@
 // The tokens of IR text, and look-ups in a scanned module.
 #include "mir/ir.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static bool is_plain_char(char c) { return char_is_word(c) || c == '.' || c == '-'; }
-static bool is_name_char(char c) { return is_plain_char(c) || c == '$'; }
+static bool is_name_char(char c) {
+  static const bool IN_NAME[UCHAR_MAX + 1] = {
+      ['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true, ['_'] = true,
+      ['.'] = true,         ['-'] = true,         ['$'] = true};
+  return IN_NAME[(unsigned char)c];
+}
 static bool is_sigil(char c) { return c == '%' || c == '@' || c == '!' || c == '#' || c == '+'; }
 
 static const char *past(const char *at, const char *end, char last) {
@@ -34,7 +40,11 @@ Str ir_next(Str *text) {
 
 bool ir_accept(Str *text, const char *token) {
   Str rest = *text;
-  if (!str_is(ir_next(&rest), token))
+  while (rest.size && rest.data[0] == ' ')
+    rest = str_drop(rest, 1);
+  bool may_match =
+      rest.size && (rest.data[0] == token[0] || rest.data[0] == ';' || char_is_space(rest.data[0]));
+  if (!may_match || !str_is(ir_next(&rest), token))
     return false;
   *text = rest;
   return true;

@@ -15,7 +15,8 @@ void type_print(Buf *out, Type type) {
     buf_u64(out, type.lanes);
     buf_text(out, " x ");
   }
-  buf_text(out, KIND_PREFIXES[type.kind]);
+  for (const char *prefix = KIND_PREFIXES[type.kind]; *prefix; prefix++)
+    buf_char(out, *prefix);
   buf_u64(out, type_has_pointers(type) ? (uint32_t)type.address_space : (uint32_t)type.bits);
   if (type.lanes)
     buf_char(out, '>');

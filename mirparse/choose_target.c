@@ -1,5 +1,7 @@
 #include "mirparse/choose_target.h"
 
+#include "mirparse/documents.h"
+
 #if defined(__aarch64__)
 #define HOST_TRIPLE "aarch64-unknown-linux-gnu"
 #else
@@ -8,7 +10,7 @@
 
 // With the RUN lines that continue it.
 static Str first_run_line(Str text) {
-  const char *start = text.size ? strstr(text.data, "RUN:") : NULL; // far faster than memmem
+  const char *start = find_by_rare_char(text, STR("RUN:"), 'U');
   if (!start)
     return (Str){0};
   Str rest = str_between(start, str_end(text)), line;

@@ -47,3 +47,15 @@ LiteralBlock literal_block(Str header, size_t parent_indent) {
   block.text = str_between(start, line);
   return block;
 }
+
+const char *find_by_rare_char(Str text, Str needle, char rare) {
+  size_t before = (size_t)((const char *)memchr(needle.data, rare, needle.size) - needle.data);
+  for (const char *at;
+       text.size > before && (at = memchr(text.data + before, rare, text.size - before));) {
+    text = str_between(at - before, str_end(text));
+    if (str_equal(str_take(text, needle.size), needle))
+      return text.data;
+    text = str_drop(text, 1);
+  }
+  return NULL;
+}

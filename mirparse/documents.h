@@ -37,3 +37,6 @@ static inline bool line_is_blank_or_comment(const char *line) {
   char first = *skip_blanks(line);
   return first == '#' || first == '\n' || first == '\0';
 }
+
+// As str_find, and on a long text several times as fast if the needle's character `rare` is rare.
+const char *find_by_rare_char(Str text, Str needle, char rare);

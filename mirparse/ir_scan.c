@@ -171,9 +171,7 @@ Str ir_block_address_key(Arena *arena, Str function, Str block) {
 
 static void scan_block_addresses(Scanner *scanner) {
   Str text = scanner->ir->text, opening = STR("blockaddress(");
-  // strstr is far faster than memmem, even though it may look past the IR once.
-  for (const char *found;
-       text.size && (found = strstr(text.data, opening.data)) && found < scanner->end;) {
+  for (const char *found; (found = find_by_rare_char(text, opening, 'k'));) {
     text = str_between(found + opening.size, scanner->end);
     Str function = str_drop(ir_next(&text), 1);
     if (!ir_accept(&text, ","))

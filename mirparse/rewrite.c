@@ -107,10 +107,21 @@ static void collect_parts(Job *job, const uint32_t *order) {
   }
 }
 
+// The output is about as long as the input, and memory is cheaper in one piece.
+static void reserve_texts(Rewrite *rewrite, unsigned jobs) {
+  size_t ir_size = rewrite->module.ir.text.size;
+  size_t share = (rewrite->module.source->text.size - ir_size) / jobs;
+  for (unsigned i = 0; i < jobs; i++)
+    buf_reserve(&rewrite->texts.items[i], share + share / 4);
+  buf_reserve(&vec_last(&rewrite->texts), ir_size + ir_size / 8);
+}
+
 static Status rewrite_functions(Job *job) {
   Rewrite *rewrite = job->rewrite;
   Reading *reading = &job->reading;
   vec_resize(&rewrite->module.arena, &rewrite->texts, reading->jobs + 1); // the last is the IR's
+  if (rewrite->print)
+    reserve_texts(rewrite, reading->jobs);
   vec_resize(&reading->arena, &job->outcomes, reading->units.count);
   parallel_for(reading->jobs, reading->units.count, rewrite_function, job);
   Status status = report_early_failure(job);
