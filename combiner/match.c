@@ -143,6 +143,15 @@ static bool match_constant(Site *site, const PatternOperand *operand, Reg reg) {
          miss(site, MISS_CONTENT, operand, reg);
 }
 
+// Registers of a class need no type for a form that only forwards a copy's source.
+static bool may_be_untyped(const Site *site, Reg reg) {
+  const Form *form = site->match->bindings.form;
+  const Arm *arm = &form->arms.items[0];
+  return site->instr->opcode == OP_COPY && reg_is_virtual(reg) && form->lines.count == 1 &&
+         !form->clauses.count && !arm->condition.count && arm->actions.count == 1 &&
+         arm->actions.items[0].kind == ACTION_REPLACE;
+}
+
 static inline bool read_register(Site *site, const PatternOperand *operand, const Operand *actual,
                                  Datum *datum) {
   // A line that was reached through copies defines the register that led to it.
@@ -151,7 +160,8 @@ static inline bool read_register(Site *site, const PatternOperand *operand, cons
       actual->reg == reg_ignoring_copies(site->match->evaluation.sweep, site->reached_through);
   *datum =
       datum_register(function_of(site->match), is_source ? site->reached_through : actual->reg);
-  if (!operand_is_reg(actual) || actual->subreg || !type_is_valid(datum->value.type))
+  if (!operand_is_reg(actual) || actual->subreg ||
+      (!type_is_valid(datum->value.type) && !may_be_untyped(site, actual->reg)))
     return miss(site, MISS_UNTYPED, operand, actual->reg);
   return !operand->type ||
          match_expr(site, operand->type, KIND_TYPE, (Datum){.type = datum->value.type}) ||
