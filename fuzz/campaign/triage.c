@@ -279,7 +279,7 @@ void triage(Worker *worker, const Function *function, const Fault *fault, Scruti
                  (unsigned long long)worker->campaign->seed,
                  (unsigned long long)worker->assignment.stream, STR_ARG(str_drop(function->name, 1)));
   bool is_loaded = load(&c, function), recurs = is_loaded && confirm(&c);
-  if (is_loaded && !recurs && scrutiny.always_solves) {
+  if (is_loaded && !recurs && scrutiny.effort.milliseconds) {
     c.inquiry.scrutiny.always_solves = true;
     recurs = confirm(&c);
   }

@@ -7,9 +7,14 @@ enum {
   SMALLEST_BATCH = 64,
   LARGEST_BATCH = 2048,
   REPORT_EVERY = 256, // functions
-  QUICK_TESTS = 4,
+  QUICK_TESTS = 2,
   OUTSIDE_TESTS = 24, // an outside combiner is slow enough for these to cost little
   RETRY_ODDS = 4,     // a batch in this many has a deadly rule switched on again
+  MOST_STEPS = 200,
+  // Tests cannot decide all that depends on undef. The solver gets one function, or batch, in so many.
+  QUICK_SOLVER_ODDS = 1024,
+  OUTSIDE_SOLVER_ODDS = 8,
+  SOLVER_MILLISECONDS = 20,
 };
 
 typedef VEC(Function *) Functions;
@@ -194,11 +199,10 @@ typedef struct Stream {
   uint32_t next;
 } Stream;
 
-static Scrutiny scrutiny_for(Stream *stream, uint32_t tests) {
-  Scrutiny scrutiny = {EFFORT_QUICK, false};
-  scrutiny.effort.tests = tests;
-  scrutiny.effort.seed = random_next(&stream->random);
-  return scrutiny;
+static Scrutiny scrutiny_for(Stream *stream, uint32_t tests, uint32_t solver_odds) {
+  Effort effort = {.tests = tests, .steps = MOST_STEPS, .seed = random_next(&stream->random)};
+  effort.milliseconds = random_one_in(&stream->random, solver_odds) ? SOLVER_MILLISECONDS : 0;
+  return (Scrutiny){effort, false};
 }
 
 static Function *next_function(Stream *stream) {
@@ -232,7 +236,7 @@ static void test_own(Stream *stream, uint32_t end) {
   uint64_t instructions = 0, first = stream->next;
   while (stream->next < end && !worker->board->is_over) {
     Function *function = next_function(stream);
-    Scrutiny scrutiny = scrutiny_for(stream, QUICK_TESTS);
+    Scrutiny scrutiny = scrutiny_for(stream, QUICK_TESTS, QUICK_SOLVER_ODDS);
     Fault fault;
     if (run_own_combiner(stream, function, scrutiny, &fault)) {
       Batch batch = {worker, arena_array(&stream->scratch, bool, worker->subject.rule_count),
@@ -249,7 +253,7 @@ static void test_own(Stream *stream, uint32_t end) {
 
 // Gives how many times the subject died.
 static uint32_t test_outside(Stream *stream, uint32_t end) {
-  Batch batch = {stream->worker, .scrutiny = scrutiny_for(stream, OUTSIDE_TESTS)};
+  Batch batch = {stream->worker, .scrutiny = scrutiny_for(stream, OUTSIDE_TESTS, OUTSIDE_SOLVER_ODDS)};
   batch.off = batch_switches(stream->worker, &stream->random, &batch.arena);
   Functions all = {0}, understood = {0};
   while (stream->next < end) {
@@ -276,7 +280,7 @@ static void look_into_death(Stream *stream) {
     bool is_fatal = stream->next > worker->assignment.fatal_function;
     if (is_fatal) {
       Batch batch = {worker, arena_array(&worker->arena, bool, worker->subject.rule_count),
-                     .scrutiny = scrutiny_for(stream, OUTSIDE_TESTS)};
+                     .scrutiny = scrutiny_for(stream, OUTSIDE_TESTS, OUTSIDE_SOLVER_ODDS)};
       worker->subject.judge.command = worker->campaign->own_command;
       uint64_t earlier = worker->board->suspects;
       check(&batch, (Functions){&function, 1, 1});

@@ -1,6 +1,5 @@
 // Random instances of the rules' own patterns.
-#include "combiner/prove/instance.h"
-#include "fuzz/generate/draft.h"
+#include "fuzz/generate/guards.h"
 
 enum { TYPING_ATTEMPTS = 8, SEARCH_CANDIDATES = 2 * (DRAFT_WIDTHS + 3) };
 
@@ -116,8 +115,11 @@ bool draft_instance(Draft *draft, const Form *form) {
                              root->types[root->type_count - 1].elements == ELEMENT_FLOAT};
   Instance instance;
   Instr *before = draft->block->last;
-  if (instance_build(&instance, &pattern, typing, draft->block, &picker.picker, &evaluation))
+  if (instance_build(&instance, &pattern, typing, draft->block, &picker.picker, &evaluation)) {
+    if (draft_one_in(draft, 2))
+      meet_guards(draft, &instance, &evaluation);
     return true;
+  }
   while (draft->block->last != before)
     instr_erase(draft->block->last);
   return false;

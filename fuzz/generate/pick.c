@@ -24,7 +24,7 @@ void pick_style(Draft *draft) {
   for (uint32_t i = 0; i < DRAFT_WIDTHS; i++)
     draft->widths[i] = pick_width(draft);
   draft->lanes = pick_lanes(draft);
-  draft->likes_vectors = draft_one_in(draft, 5);
+  draft->likes_vectors = draft_one_in(draft, 6);
   draft->likes_pointers = draft_one_in(draft, 8);
   draft->likes_small_numbers = draft_one_in(draft, 3);
   draft->flag_odds = draft_among(draft, FLAG_ODDS);
@@ -52,7 +52,9 @@ static Type shaped(Draft *draft, Type element, uint8_t shapes) {
                    ((shapes & SHAPE_FIXED) && draft->likes_vectors && !draft_one_in(draft, 8));
   if (!is_vector)
     return element;
-  return type_vector(draft_one_in(draft, 4) ? pick_lanes(draft) : draft->lanes, element);
+  uint32_t lanes = draft_one_in(draft, 4) ? pick_lanes(draft) : draft->lanes;
+  // Large vectors are slow to run, and show nothing that small ones do not.
+  return type_vector(lanes * element.bits > WIDEST ? 2 : lanes, element);
 }
 
 Type pick_type(Draft *draft) { return shaped(draft, pick_element(draft, ELEMENT_ANY), SHAPE_ANY); }

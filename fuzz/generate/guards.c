@@ -1,0 +1,115 @@
+// Moves an instance's constants until the rule's guards on them hold. Chance alone rarely meets a
+// guard such as `LEAST == ~MOST`, but the value that it wants is usually one of its own terms.
+#include "fuzz/generate/guards.h"
+
+#include "combiner/language/builtin.h"
+
+enum { REPAIRS = 6, MOST_TERMS = 16 };
+
+typedef struct Terms {
+  const Expr *constants[MOST_TERMS], *values[MOST_TERMS];
+  uint32_t constant_count, value_count;
+} Terms;
+
+// Whether it can be worked out from what is bound, without analysing the function.
+static bool is_computable(const Bindings *bindings, const Expr *expr) {
+  bool reads_variable =
+      expr->op == EXPR_VARIABLE || expr->op == EXPR_ELEMENT || expr->op == EXPR_COUNT;
+  if ((reads_variable && !bindings_have(bindings, expr->variable)) ||
+      (expr->op == EXPR_CALL && expr->builtin->promise != PROMISE_PURE))
+    return false;
+  for (uint32_t i = 0; i < expr->argument_count; i++)
+    if (!is_computable(bindings, expr->arguments[i]))
+      return false;
+  return true;
+}
+
+static const Expr *definition_of(const Form *form, uint8_t variable) {
+  vec_each (clause, &form->clauses)
+    if (clause->variable == variable)
+      return clause->expr;
+  return NULL;
+}
+
+static void gather(const Form *form, const Expr *expr, Terms *terms) {
+  if (expr->op == EXPR_ALL)
+    return;
+  if ((expr->kind == KIND_BITS || expr->kind == KIND_NUMBER) && terms->value_count < MOST_TERMS)
+    terms->values[terms->value_count++] = expr;
+  if (expr->op == EXPR_VARIABLE && definition_of(form, expr->variable)) {
+    if (terms->value_count < MOST_TERMS)
+      gather(form, definition_of(form, expr->variable), terms);
+  } else if (expr->op == EXPR_VARIABLE && expr->kind == KIND_BITS &&
+             terms->constant_count < MOST_TERMS && !form->variables.items[expr->variable].is_list) {
+    terms->constants[terms->constant_count++] = expr;
+  }
+  for (uint32_t i = 0; i < expr->argument_count; i++)
+    gather(form, expr->arguments[i], terms);
+}
+
+// The first `if` that can be worked out and does not hold, or NULL.
+static const Expr *broken_guard(Evaluation *evaluation, const Clauses *clauses) {
+  vec_each (clause, clauses) {
+    if (!is_computable(evaluation->bindings, clause->expr))
+      continue;
+    evaluation->failed = NULL;
+    Datum datum = evaluate(evaluation, clause->expr);
+    if (evaluation->failed || (clause->variable == NO_VARIABLE && !term_is_true(datum.term)))
+      return clause->expr;
+    if (clause->variable != NO_VARIABLE)
+      bindings_set(evaluation->bindings, clause->variable, datum);
+  }
+  return NULL;
+}
+
+// One side of an equation, if the other is the constant; else any term, give or take the constant.
+static Int propose(Draft *draft, Evaluation *evaluation, const Expr *guard, const Terms *terms,
+                   const Expr *constant, Int old) {
+  const Expr *source = terms->values[draft_below(draft, terms->value_count)];
+  bool is_solved = guard->op == EXPR_EQUAL && guard->arguments[0] == constant;
+  if (is_solved)
+    source = guard->arguments[1];
+  if (!is_computable(evaluation->bindings, source) || (!is_solved && draft_one_in(draft, 3)))
+    return pick_integer(draft, old.width);
+  evaluation->failed = NULL;
+  Datum datum = evaluate(evaluation, source);
+  if (evaluation->failed)
+    return pick_integer(draft, old.width);
+  Int value = term_int(datum_as_bits(evaluation, source->kind, datum, old.width));
+  return !is_solved && draft_one_in(draft, 3) ? int_sub(draft->scratch, value, old) : value;
+}
+
+static void set_constant(Draft *draft, const Instance *instance, Datum *variable, Int value) {
+  vec_each (built, &instance->built) {
+    Operand *literal = &built->instr->operands[built->instr->operand_count - 1];
+    // Of equal constants the first is taken, which at worst wastes this function.
+    if (literal->kind == OPERAND_INT && int_eq(literal->value, term_int(variable->term))) {
+      literal->value = int_copy(&draft->function->arena, value);
+      break;
+    }
+  }
+  variable->term = term_from_int(value);
+}
+
+void meet_guards(Draft *draft, const Instance *instance, Evaluation *evaluation) {
+  const Form *form = evaluation->bindings->form;
+  const Clauses *condition = &draft_item(draft, &form->arms).condition;
+  for (uint32_t repair = 0; repair < REPAIRS; repair++) {
+    const Expr *guard = broken_guard(evaluation, &form->clauses);
+    guard = guard ? guard : broken_guard(evaluation, condition);
+    Terms terms;
+    terms.constant_count = terms.value_count = 0;
+    if (guard)
+      gather(form, guard, &terms);
+    if (!terms.constant_count)
+      return;
+    const Expr *constant = terms.constants[draft_below(draft, terms.constant_count)];
+    if (guard->op == EXPR_EQUAL && guard->arguments[0] == terms.constants[0])
+      constant = terms.constants[0];
+    if (!bindings_have(evaluation->bindings, constant->variable))
+      return;
+    Datum *variable = &evaluation->bindings->variables[constant->variable];
+    set_constant(draft, instance, variable,
+                 propose(draft, evaluation, guard, &terms, constant, term_int(variable->term)));
+  }
+}

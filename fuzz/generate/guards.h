@@ -1,0 +1,7 @@
+#pragma once
+
+#include "combiner/prove/instance.h"
+#include "fuzz/generate/draft.h"
+
+// Tries to change the constants of an instance that was just built so that its rule applies.
+void meet_guards(Draft *draft, const Instance *instance, Evaluation *evaluation);
