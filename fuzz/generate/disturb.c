@@ -213,7 +213,8 @@ static bool change_access(Draft *draft, Instr *instr) {
   MemoryOperand *memory = arena_copy(&draft->function->arena, instr->memory[index], sizeof *memory);
   instr->memory[index] = memory;
   bool is_single = instr->memory_count == 1 && instr->operand_count == 2;
-  switch (draft_below(draft, is_single ? 5 : 2)) {
+  // How a volatile copy may be split into accesses is not defined.
+  switch (is_single ? draft_below(draft, 5) : 1) {
   case 0: memory->flags ^= MEMORY_VOLATILE; break;
   case 1: memory->base_align_log2 = (uint8_t)draft_below(draft, 4); break;
   case 2: memory->ordering = draft_one_in(draft, 2) ? ORDERING_UNORDERED : ORDERING_SEQ_CST; break;

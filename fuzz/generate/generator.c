@@ -167,7 +167,10 @@ static bool is_usual(const Instr *instr, const Type *types) {
   switch (instr->opcode) {
   case G_SHUFFLE_VECTOR: return !types[0].scalable;
   case G_MEMSET: return types[1].bits == CHAR_BIT;
-  case G_MEMCPY_INLINE: return function_def(function, instr_reg(instr, 2))->opcode == G_CONSTANT;
+  case G_MEMCPY_INLINE: {
+    const Instr *size = function_def(function, instr_reg(instr, 2));
+    return size->opcode == G_CONSTANT && int_active_bits(size->operands[1].value) <= CHAR_BIT;
+  }
   default: return true;
   }
 }

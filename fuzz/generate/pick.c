@@ -219,6 +219,7 @@ static Int pick_boundary(Draft *draft, uint32_t width) {
   case 11: return int_low_bits(arena, width, amount);
   case 12: return int_bit_range(arena, width, amount, width);
   case 13: return int_bit_range(arena, width, amount, amount + 1 + draft_below(draft, width));
+  case 17: return int_low_bits(arena, width, MIN(width / 2, 8U << draft_below(draft, 3)));
   case 14: return int_from_i64(arena, width, (int64_t)draft_below(draft, 24) - 8);
   case 15:
   case 16: return random_bits(draft, width);
