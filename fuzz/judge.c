@@ -127,6 +127,21 @@ static ProcessResult run_command(const Judge *judge, Arena *arena) {
   return process_run_shell(command.data, &(Process){argv, .seconds = seconds});
 }
 
+// The function in which an error's line lies, or "".
+static Str function_at_error(Str text, Str errors, Arena *arena) {
+  const char *place = str_find(errors, STR(INPUT_NAME ":"));
+  Str rest = place ? str_between(place + sizeof INPUT_NAME, str_end(errors)) : STR("");
+  Str name = STR("");
+  uint64_t line_number = 0;
+  str_to_u64(str_cut(&rest, ':'), &line_number);
+  for (; text.size && line_number; line_number--) {
+    Str line = str_cut(&text, '\n');
+    if (str_consume(&line, "name:"))
+      name = str_trim(line);
+  }
+  return str_copy(arena, name);
+}
+
 Judgement judge_run(const Judge *judge, Str text, Function *const *functions, size_t count,
                     Arena *arena) {
   int error = file_replace(judge->file, text);
@@ -146,7 +161,10 @@ Judgement judge_run(const Judge *judge, Str text, Function *const *functions, si
     judgement.output = str_format(arena, "cannot run '%s': %.*s", judge->command, STR_ARG(why));
   } else if (!has_exited || result.code) {
     judgement.ending = JUDGE_DIED;
-    vec_push(arena, &judgement.faults, fault_of_process(&result, judge->file, arena));
+    Fault fault = fault_of_process(&result, judge->file, arena);
+    if (fault.kind == FAULT_REFUSED && !fault.function.size)
+      fault.function = function_at_error(text, fault.detail, arena);
+    vec_push(arena, &judgement.faults, fault);
   } else {
     judgement.output = str_copy(arena, buf_view(&result.out));
     if (count)

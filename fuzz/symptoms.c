@@ -72,7 +72,7 @@ static Str crash_signature(Arena *arena, Str errors, int signal_number) {
 static Str without_file(Arena *arena, Str text, const char *file) {
   Buf out = {0};
   for (const char *at; (at = str_find(text, str_from(file)));) {
-    buf_format(&out, "%.*sinput.mir", STR_ARG(str_between(text.data, at)));
+    buf_format(&out, "%.*s" INPUT_NAME, STR_ARG(str_between(text.data, at)));
     text = str_between(at + strlen(file), str_end(text));
   }
   buf_str(&out, text);
@@ -81,7 +81,7 @@ static Str without_file(Arena *arena, Str text, const char *file) {
 
 static Str error_signature(Arena *arena, Str errors, int status) {
   Str message = after(errors, "error: ");
-  if (str_starts_with(message, "input.mir:"))
+  if (str_starts_with(message, INPUT_NAME ":"))
     message = after(message, ": ");
   return message.size ? without_numbers(arena, message)
                       : str_format(arena, "exit status %d", status);

@@ -7,6 +7,9 @@
 // In the signature of a crash, what precedes the functions in which it happened.
 #define CRASH_PLACE_MARK ", at "
 
+// What the input is called in a fault's detail.
+#define INPUT_NAME "input.mir"
+
 // `file` is the name under which the compiler got its input.
 Fault fault_of_process(ProcessResult *result, const char *file, Arena *arena);
 // The message with "N" for each number that is no part of a word.

@@ -89,7 +89,8 @@ static void print_reg_state(const InstrPrinter *printer, const Operand *operand,
     buf_text(out, "renamable ");
 }
 
-// Of the operands that must have one type, only the first shows it.
+// Of the operands that must have one type, only the first shows it. llc cannot read a def that
+// lacks its type, so only the imitation of llc prints one.
 static bool shows_type(InstrPrinter *printer, uint32_t index) {
   const InstrDesc *desc = &printer->desc;
   if ((desc->properties & DESC_VARIADIC) || index >= desc->operand_count ||
@@ -98,7 +99,8 @@ static bool shows_type(InstrPrinter *printer, uint32_t index) {
   uint32_t bit = UINT32_C(1) << desc->operands[index].type_index % TYPE_INDEX_LIMIT;
   bool is_first = !(printer->shown_types & bit);
   printer->shown_types |= bit;
-  return is_first;
+  return is_first ||
+         (printer->style != PRINT_AS_LLC && operand_is_def(&printer->instr->operands[index]));
 }
 
 // llc shows the class of a def after the opcode only in `registers`, so it may lose it.

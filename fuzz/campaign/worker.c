@@ -115,7 +115,16 @@ static void sift(Batch *batch, const Functions *functions, Faults faults) {
   }
 }
 
+static bool has_scalable_vectors(const Function *function) {
+  vec_each (vreg, &function->vregs)
+    if (vreg->type.scalable)
+      return true;
+  return false;
+}
+
 static bool is_understood(const Board *board, Function *function) {
+  if (board->lacks_scalable_vectors && has_scalable_vectors(function))
+    return false;
   each_block (block, function) {
     each_instr (instr, block) {
       if (!opcode_is_target(instr->opcode) && board->lacks_opcode[instr->opcode])
@@ -165,10 +174,11 @@ static void check_after_death(Batch *batch, Functions functions, Fault fault) {
     batch->death_count++;
     rest++;
     fault.function = functions.items[place]->name;
-    if (fault.kind == FAULT_REFUSED)
-      worker->board->refused++;
-    else
+    if (fault.kind != FAULT_REFUSED)
       sift(batch, &functions, (Faults){&fault, 1, 1});
+    else if (str_contains(fault.signature, "for vector type"))
+      worker->board->lacks_scalable_vectors = true;
+    worker->board->refused += fault.kind == FAULT_REFUSED;
     add_known(worker, batch->off, fault.kind);
   }
   check(batch, (Functions){functions.items, end, end});

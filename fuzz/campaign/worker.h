@@ -35,6 +35,7 @@ typedef struct Board {
   // What the subject does not know, being older.
   _Atomic bool lacks_opcode[OPCODE_TARGET_FIRST];
   _Atomic Flags lacked_flags;
+  _Atomic bool lacks_scalable_vectors;
   Whereabouts workers[LIMIT_THREADS];
   RuleRecord rules[]; // by switch
 } Board;
