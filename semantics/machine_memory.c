@@ -20,6 +20,17 @@ static void assume_off_stack(Machine *m, Term address) {
   m->possible = term_and_not(d, m->possible, term_and(d, m->path.guard, on_stack));
 }
 
+// No object reaches the middle or the end of the address space.
+static void assume_in_one_half(Machine *m, Term pointer, Term size) {
+  Domain *d = m->d;
+  if ((term_holds(pointer) | term_holds(size)) & HOLDS_CHOICE)
+    return;
+  size = term_zext(d, size, pointer.width);
+  Term end = term_add(d, pointer, size);
+  Term crosses = term_sign(d, term_or(d, term_xor(d, pointer, end), size));
+  m->possible = term_and_not(d, m->possible, term_and(d, m->path.guard, crosses));
+}
+
 static bool take_pointer(Machine *m, Value value, Term needed, Term *pointer) {
   *pointer = machine_definite(m, *value.lanes, needed);
   if (type_is_vector(value.type))
@@ -43,7 +54,8 @@ static void write_byte(Machine *m, Term pointer, uint64_t offset, Lane byte) {
 }
 
 // What holds a value of the type in memory. False, having stopped, if nothing can.
-static bool bytes_for(Machine *m, Type type, Type *bytes) {
+static bool bytes_for(Machine *m, Term pointer, Type type, Type *bytes) {
+  assume_in_one_half(m, pointer, term_word(ADDRESS_BITS, type_bytes(type)));
   if (type.scalable || !type.bits || type_bytes(type) > UINT16_MAX)
     machine_stop(m, STOP_UNSUPPORTED);
   *bytes = type_vector(type_bytes(type), type_scalar(BYTE_BITS));
@@ -52,7 +64,7 @@ static bool bytes_for(Machine *m, Type type, Type *bytes) {
 
 static bool load_value(Machine *m, Term pointer, Type type, Value *value) {
   Type bytes;
-  if (!bytes_for(m, type, &bytes))
+  if (!bytes_for(m, pointer, type, &bytes))
     return false;
   *value = value_new(m->d, bytes);
   for (uint32_t i = 0; i < type_bytes(type); i++)
@@ -63,7 +75,7 @@ static bool load_value(Machine *m, Term pointer, Type type, Value *value) {
 
 static void store_value(Machine *m, Term pointer, Value value) {
   Type bytes;
-  if (!bytes_for(m, value.type, &bytes))
+  if (!bytes_for(m, pointer, value.type, &bytes))
     return;
   value = value_convert(m->d, value, bytes, m->big_endian);
   for (uint32_t i = 0; i < type_bytes(bytes); i++)
@@ -285,6 +297,13 @@ static void call_memory_function(Machine *m, const Instr *instr) {
     return;
   if (opcode == G_MEMCPY || opcode == G_MEMCPY_INLINE)
     machine_undefined_if(m, overlaps(d, to, from, size));
+  assume_in_one_half(m, to, size);
+  if (from.width)
+    assume_in_one_half(m, from, size);
+  // How a volatile run is split into accesses is open.
+  uint32_t calls = m->calls.count;
+  observe(m, instr, to, &count);
+  m->approximate |= m->calls.count != calls;
   write_run(m, to, from, byte, size);
 }
 

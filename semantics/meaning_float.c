@@ -132,7 +132,7 @@ static Term negate(Step *s) {
 }
 
 static Term absolute(Step *s) {
-  return exact_result(s, term_and(s->d, s->x[0], term_signed_max(s->d, s->width)));
+  return term_and(s->d, operand(s, 0), term_signed_max(s->d, s->width));
 }
 
 static Term copy_sign(Step *s) {

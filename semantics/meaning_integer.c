@@ -175,8 +175,7 @@ static Term fixed_point(Step *s) {
   Term result = term_add(d, floor, term_zext(d, up, wide));
   if (s->variant & SATURATE)
     return clamp(s, result, is_signed(s));
-  step_undefined_if(
-      s, term_not(d, term_or(d, s->poison, survives_truncation(s, result, is_signed(s)))));
+  step_poison_if(s, term_not(d, survives_truncation(s, result, is_signed(s))));
   return term_extract(d, result, 0, s->width);
 }
 
@@ -282,15 +281,14 @@ static Term count_signs(Step *s) {
 }
 
 static Term assert_extended(Step *s) {
-  Term broken = term_ne(s->d, extend_in_register(s), s->x[0]);
-  step_undefined_if(s, term_and_not(s->d, broken, s->poison));
+  step_poison_if(s, term_ne(s->d, extend_in_register(s), s->x[0]));
   return s->x[0];
 }
 
 static Term assert_aligned(Step *s) {
   Domain *d = s->d;
   Term mask = term_zext(d, term_sub(d, s->x[1], term_like(d, s->x[1], 1)), s->width);
-  step_undefined_if(s, term_and_not(d, term_is_nonzero(d, term_and(d, s->x[0], mask)), s->poison));
+  step_poison_if(s, term_is_nonzero(d, term_and(d, s->x[0], mask)));
   return s->x[0];
 }
 
@@ -365,9 +363,9 @@ static Term pointer_mask(Step *s) {
 #define TOO_FAR "Poison if amount is the width or more"
 #define DROPS_ONES TOO_FAR ", or if it has exact and shifts out a one."
 #define ROUNDS "It may round up or down"
-#define FIXED ROUNDS "; undefined behaviour if the result does not fit"
+#define FIXED ROUNDS "; poison if the result does not fit"
 #define FIELD "Poison if width is zero or the field reaches past the end of src."
-#define ASSERTS "Undefined behaviour if the assertion is false."
+#define ASSERTS "Poison if the assertion is false."
 
 const Meaning INTEGER_MEANINGS[OPCODE_TARGET_FIRST] = {
     [G_ADD] = {add, .hazards = WRAPS},
@@ -418,8 +416,8 @@ const Meaning INTEGER_MEANINGS[OPCODE_TARGET_FIRST] = {
     [G_SMULFIX] = {fixed_point, .variant = SIGNED, FIXED "."},
     [G_UMULFIXSAT] = {fixed_point, .variant = SATURATE, ROUNDS "."},
     [G_SMULFIXSAT] = {fixed_point, .variant = SIGNED | SATURATE, ROUNDS "."},
-    [G_UDIVFIX] = {fixed_point, .variant = DIVIDE, FIXED ", or rhs is zero or poison."},
-    [G_SDIVFIX] = {fixed_point, .variant = SIGNED | DIVIDE, FIXED ", or rhs is zero or poison."},
+    [G_UDIVFIX] = {fixed_point, .variant = DIVIDE, FIXED ". " BY_ZERO "."},
+    [G_SDIVFIX] = {fixed_point, .variant = SIGNED | DIVIDE, FIXED ". " BY_ZERO "."},
     [G_UDIVFIXSAT] = {fixed_point, .variant = DIVIDE | SATURATE, ROUNDS ". " BY_ZERO "."},
     [G_SDIVFIXSAT] = {fixed_point, .variant = SIGNED | DIVIDE | SATURATE, ROUNDS ". " BY_ZERO "."},
 

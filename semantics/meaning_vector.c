@@ -147,13 +147,18 @@ static void insert_element(Domain *d, const Operation *op, unsigned variant) {
   }
 }
 
+// MIR says undef, but the IR that it comes from says poison, and LLVM's combines rely on each.
+static Lane unpicked_lane(Domain *d, uint32_t width) {
+  return (Lane){term_undef(d, width), term_doubt(d, 1)};
+}
+
 static Lane shuffled_lane(Domain *d, const Operation *op, Term index) {
   uint32_t count = value_lane_count(op->operands[0]);
   Lane lane = op->operands[0].lanes[0];
   for (uint32_t i = 1; i < 2 * count; i++)
     lane = lane_select(d, is_index(d, index, i), op->operands[i / count].lanes[i % count], lane);
   term_reuse(d, (Term *)&lane, 2);
-  return lane_select(d, term_sign(d, index), lane_of(term_undef(d, lane.bits.width)), lane);
+  return lane_select(d, term_sign(d, index), unpicked_lane(d, lane.bits.width), lane);
 }
 
 static void shuffle(Domain *d, const Operation *op, unsigned variant) {
@@ -165,7 +170,7 @@ static void shuffle(Domain *d, const Operation *op, unsigned variant) {
     if (!term_is_constant(op->operands[2].lanes[i].bits)) {
       *lane = shuffled_lane(d, op, op->operands[2].lanes[i].bits);
     } else if (index >= 2 * (uint64_t)count) {
-      *lane = lane_of(term_undef(d, op->results->type.bits));
+      *lane = unpicked_lane(d, op->results->type.bits);
     } else {
       // A lane that is picked twice is used twice.
       *lane = op->operands[index / count].lanes[index % count];

@@ -60,7 +60,7 @@ static bool is_excused(const Trial *t) {
 static Outcome outcome_of(Trial *t) {
   Comparison c = trial_compare(t, false);
   Term fails = claim_fails(&t->d, &c.claim, FAILURE_NONE);
-  if (c.is_too_large || (!term_is_false(fails) && is_excused(t)))
+  if (c.is_too_large || term_is_false(c.claim.assumed) || (!term_is_false(fails) && is_excused(t)))
     return OUTCOME_NONE;
   return term_is_false(fails)  ? OUTCOME_PASSED
          : term_is_true(fails) ? OUTCOME_FAILED
