@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "cli/rule_options.h"
-#include "combiner/prove/report.h"
+#include "combiner/prove/tablegen.h"
 
 enum { DEFAULT_SECONDS = 5, MAX_SECONDS = 86400, MILLISECONDS = 1000 };
 
@@ -17,6 +17,17 @@ static bool choose_rules(Invocation *call, const RuleSet *set, Rules *rules) {
   vec_each (rule, &set->rules)
     if (only.count ? is_named[(*rule)->number] : (*rule)->is_built_in == !call->operands.count)
       vec_push(&call->arena, rules, *rule);
+  return true;
+}
+
+// With --only nothing is listed as skipped, and naming such a rule is an error.
+static bool check_named_skips(Invocation *call, SkippedRules *skipped) {
+  Names only = option_names(call, "--only");
+  vec_each (name, &only)
+    vec_each (rule, skipped)
+      if (str_equal(*name, rule->name))
+        return !call_fail(call, "cannot prove %.*s: %s", STR_ARG(*name), rule->reason);
+  skipped->count = only.count ? 0 : skipped->count;
   return true;
 }
 
@@ -42,10 +53,8 @@ static bool save_witnesses(Invocation *call, const ProofReport *report) {
   return true;
 }
 
-static Status prove(Invocation *call, const Rules *rules, const ProveOptions *options,
-                    SkippedRules skipped) {
-  ProofReport report = {prove_rules(rules, options, &call->arena), rules->count, skipped,
-                        option_given(call, "-v")};
+static Status tell(Invocation *call, const Proof *proofs, uint32_t count, SkippedRules skipped) {
+  ProofReport report = {proofs, count, skipped, option_given(call, "-v")};
   Buf out = {0};
   if (option_given(call, "--json")) {
     proofs_to_json(&(Json){.out = &out}, &report);
@@ -57,6 +66,36 @@ static Status prove(Invocation *call, const Rules *rules, const ProveOptions *op
   return save_witnesses(call, &report) ? proofs_status(&report) : STATUS_BAD_INPUT;
 }
 
+static Status prove_rule_files(Invocation *call, const ProveOptions *options) {
+  ChosenRules chosen;
+  Rules rules = {0};
+  Status status = STATUS_BAD_INPUT;
+  if (chosen_rules_read(call, call->operands, &chosen) && choose_rules(call, &chosen.set, &rules))
+    status = tell(call, prove_rules(&rules, options, &call->arena), rules.count, (SkippedRules){0});
+  chosen_rules_free(call, &chosen);
+  return status;
+}
+
+static Status prove_tablegen(Invocation *call, const ProveOptions *options) {
+  Arguments folders = option_all(call, "-I");
+  TableGenRequest request = {call->operands.items[0], option_text(call, "--tblgen", NULL),
+                             folders.items, folders.count};
+  RuleSet set = {0};
+  Rules rules = {0};
+  SkippedRules skipped = {0};
+  Status status = STATUS_BAD_INPUT;
+  if (tablegen_read_rules(&request, &set, &skipped, &call->diags) &&
+      check_named_skips(call, &skipped) && choose_rules(call, &set, &rules)) {
+    Proof *proofs = prove_rules(&rules, options, &call->arena);
+    // Only a rule's first line is a line of the file.
+    for (uint32_t i = 0; i < rules.count; i++)
+      proofs[i].where = proofs[i].rule->name;
+    status = tell(call, proofs, rules.count, skipped);
+  }
+  rules_free(&set);
+  return status;
+}
+
 static Status run(Invocation *call) {
   uint64_t seconds = DEFAULT_SECONDS;
   ProveOptions options = {.thorough = option_given(call, "--thorough")};
@@ -64,13 +103,14 @@ static Status run(Invocation *call) {
       !option_number(call, "--timeout", 1, MAX_SECONDS, &seconds))
     return STATUS_BAD_INPUT;
   options.milliseconds = (uint32_t)seconds * MILLISECONDS;
-  ChosenRules chosen;
-  Rules rules = {0};
-  Status status = STATUS_BAD_INPUT;
-  if (chosen_rules_read(call, call->operands, &chosen) && choose_rules(call, &chosen.set, &rules))
-    status = prove(call, &rules, &options, (SkippedRules){0});
-  chosen_rules_free(call, &chosen);
-  return status;
+  vec_each (path, &call->operands) {
+    if (!str_ends_with(str_from(*path), ".td") && !str_ends_with(str_from(*path), ".json"))
+      continue;
+    if (call->operands.count > 1)
+      return call_fail(call, "%s must be the only file", *path);
+    return prove_tablegen(call, &options);
+  }
+  return prove_rule_files(call, &options);
 }
 
 const Command prove_command = {
@@ -85,6 +125,8 @@ const Command prove_command = {
             {"--timeout", "SECONDS", "the solver's time for one question (default: 5)"},
             {"--out", "FOLDER", "write each counterexample as RULE.mir and RULE.wrong.mir"},
             {"-v", NULL, "list each typing that was tried"},
+            {"-I", "FOLDER", "where a .td file's includes are; may be repeated"},
+            {"--tblgen", "PROGRAM", "the llvm-tblgen that reads a .td file"},
             OPTION_JOBS,
             OPTION_JSON,
             {0},
