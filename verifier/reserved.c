@@ -22,6 +22,14 @@ static bool has_variable_frame(const Function *function) {
          field_is_true(&function->header, "hasEHFunclets");
 }
 
+static bool is_realigned(const Function *function) {
+  uint64_t alignment = field_number(field_find(&function->header, "frameInfo"), "maxAlignment");
+  vec_each (object, &function->stack)
+    alignment = MAX(alignment, object->alignment);
+  return alignment > target_stack_alignment(function->target) ||
+         function_has_attribute(function, "stackrealign", NULL);
+}
+
 // ---- AMDGPU ----
 
 // The fewest registers that an attribute can leave a function, unless it gives a number.
@@ -82,6 +90,7 @@ static uint32_t *reserved_set(Verifier *v, ReservedKind kind) {
 static bool may_reserve_more(const Verifier *v) {
   return v->back_end == BACK_END_AMDGPU || v->back_end == BACK_END_OTHER ||
          has_variable_frame(v->function) ||
+         (v->back_end == BACK_END_RISCV && is_realigned(v->function)) ||
          function_has_attribute(v->function, "speculative_load_hardening", NULL);
 }
 
