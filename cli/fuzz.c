@@ -177,7 +177,8 @@ static bool read_corpus(Invocation *call, const Campaign *campaign, Material *ma
 }
 
 static Status run_campaign(Invocation *call, Campaign *campaign) {
-  Display display = {call, isatty(fileno(call->console->err)), .is_json = option_given(call, "--json")};
+  Display display = {call, isatty(fileno(call->console->err)),
+                     .is_json = option_given(call, "--json")};
   display.json.out = &display.findings;
   json_begin_object(&display.json);
   json_begin_array(json_key(&display.json, "findings"));

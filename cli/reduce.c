@@ -24,8 +24,8 @@ typedef struct Job {
 } Job;
 
 static Interest stop_with_error(Job *job, const char *what, const char *path, int error) {
-  job->has_failed = !diag_error(&job->call->diags, NOWHERE, "cannot %s %s: %s", what, path,
-                                strerror(error));
+  job->has_failed =
+      !diag_error(&job->call->diags, NOWHERE, "cannot %s %s: %s", what, path, strerror(error));
   return INTEREST_STOP;
 }
 
@@ -83,8 +83,8 @@ static Judgement judge_input(Job *job, const Attempt *candidate, Arena *arena) {
 static Interest ask_judge(void *context, const Attempt *candidate) {
   Job *job = context;
   Arena arena = {0};
-  Judgement judgement = job->calls++ ? judge_candidate(job, candidate, &arena)
-                                     : judge_input(job, candidate, &arena);
+  Judgement judgement =
+      job->calls++ ? judge_candidate(job, candidate, &arena) : judge_input(job, candidate, &arena);
   Interest interest = judgement_find(&judgement, &job->wanted) ? INTEREST_YES : INTEREST_NO;
   if (judgement.ending == JUDGE_CANNOT_RUN)
     job->has_failed = !diag_error(&job->call->diags, NOWHERE, "%s", judgement.output.data);
@@ -173,8 +173,8 @@ static Status reduce_source(Job *job, const Source *source) {
     fputs("\r\033[K", call->console->err);
   Status status = job->has_failed ? STATUS_BAD_INPUT : STATUS_OK;
   if (ending == REDUCE_NOT_INTERESTING) {
-    status = call_fail(call, "%s is not interesting to begin with: %s", source->name,
-                       job->why_not.data);
+    status =
+        call_fail(call, "%s is not interesting to begin with: %s", source->name, job->why_not.data);
   } else if (!job->has_failed && reduction.text.size) {
     if (is_to_console(job))
       buf_flush(&reduction.text, call->console->out);

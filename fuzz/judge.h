@@ -34,7 +34,8 @@ typedef struct Scrutiny {
   bool always_solves;
 } Scrutiny;
 
-#define SCRUTINY_THOROUGH ((Scrutiny){{.tests = 400, .milliseconds = 1000, 2, .steps = 2000}, false})
+#define SCRUTINY_THOROUGH                                                                          \
+  ((Scrutiny){{.tests = 400, .milliseconds = 1000, 2, .steps = 2000}, false})
 
 typedef struct Judge {
   const char *command; // shell text

@@ -4,8 +4,8 @@
 // through if no register has its size. A result is a COPY to a register that the return reads, or
 // else an implicit operand of the return itself.
 //
-// An *open* function has neither: its arguments have no def, and its returns read virtual registers.
-// That is the form in which types and operands are easy to change.
+// An *open* function has neither: its arguments have no def, and its returns read virtual
+// registers. That is the form in which types and operands are easy to change.
 #pragma once
 
 #include "mir/module.h"

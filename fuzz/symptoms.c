@@ -32,7 +32,8 @@ Str without_numbers(Arena *arena, Str message) {
   return buf_finish(&out, arena);
 }
 
-// "5  libLLVM.so 0x00007f01 llvm::f(int) + 12" and " #5 0x00007f01 llvm::f(int) file:1" give llvm::f.
+// "5  libLLVM.so 0x00007f01 llvm::f(int) + 12" and " #5 0x00007f01 llvm::f(int) file:1" give
+// llvm::f.
 static Str frame_function(Str line) {
   line = str_trim(line);
   str_consume(&line, "#");
@@ -46,7 +47,8 @@ static Str frame_function(Str line) {
 static bool is_crash_machinery(Str line, Str function) {
   return str_contains(line, "libc.so") || str_starts_with(function, "llvm::sys::") ||
          str_contains(function, "SignalHandler") || str_is(function, "abort") ||
-         str_starts_with(function, "llvm::report") || str_is(function, "raise") || str_starts_with(function, "__");
+         str_starts_with(function, "llvm::report") || str_is(function, "raise") ||
+         str_starts_with(function, "__");
 }
 
 static Str crash_signature(Arena *arena, Str errors, int signal_number) {

@@ -16,6 +16,7 @@ typedef struct ReadText {
   Module module;
 } ReadText;
 
-// `error`, which may be NULL, gets the message of a failure. Call read_text_free whatever the result.
+// `error`, which may be NULL, gets the message of a failure. Call read_text_free whatever the
+// result.
 bool read_text(ReadText *read, Str text, const ReadOptions *options, Buf *error);
 void read_text_free(ReadText *read);

@@ -20,7 +20,9 @@ static bool *all_but(const Inquiry *inquiry, const Switches *on) {
   return off;
 }
 
-RulesOff inquiry_all_but(const Inquiry *inquiry, const Switches *on) { return all_but(inquiry, on); }
+RulesOff inquiry_all_but(const Inquiry *inquiry, const Switches *on) {
+  return all_but(inquiry, on);
+}
 
 static bool fails_with(Inquiry *inquiry, Function *function, const Switches *needed,
                        const Switches *order, uint32_t count) {
@@ -48,7 +50,8 @@ Switches blame_rules(Inquiry *inquiry, Function *function, const Switches *likel
       *(fails_with(inquiry, function, &needed, &order, middle) ? &enough : &too_few) = middle;
     }
     vec_push(inquiry->arena, &needed, order.items[--enough]);
-  } while (enough && !inquiry->is_interrupted && !fails_with(inquiry, function, &needed, &order, 0));
+  } while (enough && !inquiry->is_interrupted &&
+           !fails_with(inquiry, function, &needed, &order, 0));
   return needed;
 }
 
@@ -65,7 +68,8 @@ Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint
                              read.module.functions.count == 1
                          ? read.module.functions.items[0]
                          : NULL;
-    bool fails_alone = next && inquiry_test(inquiry, next, all_but(inquiry, &(Switches){rule, 1, 1})) &&
+    bool fails_alone = next &&
+                       inquiry_test(inquiry, next, all_but(inquiry, &(Switches){rule, 1, 1})) &&
                        inquiry_test(inquiry, next, NULL);
     read_text_free(&read);
     if (fails_alone) {

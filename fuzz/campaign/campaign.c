@@ -151,8 +151,12 @@ static void update_tally(Supervisor *supervisor) {
   const Campaign *campaign = supervisor->campaign;
   const Board *board = supervisor->board;
   Tally *tally = supervisor->tally;
-  *tally = (Tally){board->functions, board->instructions, board->suspects,
-                   board->refused,   board->irregular,    tally->findings,
+  *tally = (Tally){board->functions,
+                   board->instructions,
+                   board->suspects,
+                   board->refused,
+                   board->irregular,
+                   tally->findings,
                    .seconds = clock_seconds() - supervisor->started,
                    .processor_seconds = children_processor_seconds() - supervisor->processor_start};
   vec_each (rule, &campaign->pass->rules) {
@@ -194,9 +198,9 @@ static void supervise(Supervisor *supervisor) {
 static bool meet_subject(Supervisor *supervisor) {
   const Campaign *campaign = supervisor->campaign;
   Subject *subject = &supervisor->subject;
-  subject->judge =
-      (Judge){campaign->command, str_format(&supervisor->arena, "%s/first.mir", supervisor->scratch).data,
-              campaign->timeout, .read = campaign->read};
+  subject->judge = (Judge){campaign->command,
+                           str_format(&supervisor->arena, "%s/first.mir", supervisor->scratch).data,
+                           campaign->timeout, .read = campaign->read};
   if (!campaign->command) {
     subject_init_own(subject, campaign->pass, &supervisor->arena);
     return true;
@@ -208,7 +212,8 @@ static bool meet_subject(Supervisor *supervisor) {
 }
 
 static void run_on_board(Supervisor *supervisor) {
-  uint32_t rule_count = MAX(supervisor->subject.rule_count, supervisor->campaign->pass->set->rules.count);
+  uint32_t rule_count =
+      MAX(supervisor->subject.rule_count, supervisor->campaign->pass->set->rules.count);
   size_t size = sizeof(Board) + rule_count * sizeof(RuleRecord);
   Board *board = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (board == MAP_FAILED) {

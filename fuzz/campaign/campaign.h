@@ -9,10 +9,10 @@
 
 typedef struct Tally {
   uint64_t functions, instructions;
-  uint64_t suspects;   // functions on which the subject failed
-  uint64_t refused;    // ... that it would not read
-  uint64_t irregular;  // ... where the failure did not recur, and so was not reported
-  uint32_t findings;   // in the folder
+  uint64_t suspects;                // functions on which the subject failed
+  uint64_t refused;                 // ... that it would not read
+  uint64_t irregular;               // ... where the failure did not recur, and so was not reported
+  uint32_t findings;                // in the folder
   uint32_t rules_fired, rule_count; // of mirlab's own combiner
   double seconds, processor_seconds;
 } Tally;

@@ -1,7 +1,7 @@
 // The files that a campaign leaves; docs/fuzzing.md has their format.
 //
-// A finding's name is its cause, CAUSE.KIND.mir, so a folder holds one for each and folders merge by
-// copying.
+// A finding's name is its cause, CAUSE.KIND.mir, so a folder holds one for each and folders merge
+// by copying.
 #pragma once
 
 #include "fuzz/judge.h"
@@ -12,9 +12,9 @@ typedef struct Finding {
   Str cause; // the rule's name, or what stands for it
   Fault fault;
   Str run_line;
-  Str rule;    // "NAME (number N)", or "unknown"
-  Str needs;   // the other rules without which it does not show
-  Str origin;  // where in the campaign it came from
+  Str rule;   // "NAME (number N)", or "unknown"
+  Str needs;  // the other rules without which it does not show
+  Str origin; // where in the campaign it came from
   bool is_reduced;
   Str output; // what the combiner made of it, or ""
   Str function;

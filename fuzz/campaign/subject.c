@@ -110,8 +110,8 @@ Judgement subject_judge(const Subject *subject, Function *const *functions, size
                         RulesOff off, Scrutiny scrutiny, Arena *arena) {
   const size_t functions_a_second = 1000; // far fewer than llc manages
   if (!subject->judge.command)
-    return judge_own(off ? pass_without(subject->pass, off, arena) : subject->pass, functions, count,
-                     scrutiny, arena);
+    return judge_own(off ? pass_without(subject->pass, off, arena) : subject->pass, functions,
+                     count, scrutiny, arena);
   Judge judge = subject->judge;
   judge.command = command_without(subject, off, arena);
   judge.scrutiny = scrutiny;

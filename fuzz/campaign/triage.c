@@ -7,7 +7,8 @@
 #include "fuzz/symptoms.h"
 #include "fuzz/text.h"
 
-// Past this size, the solver is asked to help: tests may be missing the fault in smaller candidates.
+// Past this size, the solver is asked to help: tests may be missing the fault in smaller
+// candidates.
 enum { SMALL_FINDING = 8 };
 enum { IMPATIENCE_FACTOR = 5 };
 
@@ -76,8 +77,8 @@ static bool resembles_earlier(const Worker *worker, const Function *function, co
 
 // With no rule to blame, a crash goes by its signature, and anything else by its opcodes.
 static bool goes_by_opcodes(const Case *c) {
-  return !c->needed.count && (c->inquiry.wanted.kind == FAULT_WRONG_CODE ||
-                              c->inquiry.wanted.kind == FAULT_HANG);
+  return !c->needed.count &&
+         (c->inquiry.wanted.kind == FAULT_WRONG_CODE || c->inquiry.wanted.kind == FAULT_HANG);
 }
 
 static Str cause_of_opcodes(Case *c) {
@@ -143,7 +144,8 @@ static void describe_rules(Case *c) {
                                              : str_format(&c->arena, "number %u", rule);
   Buf others = {0};
   for (uint32_t i = 1; i < c->needed.count; i++)
-    buf_format(&others, "%s%.*s", i > 1 ? ", " : "", STR_ARG(subject->rule_names[c->needed.items[i]]));
+    buf_format(&others, "%s%.*s", i > 1 ? ", " : "",
+               STR_ARG(subject->rule_names[c->needed.items[i]]));
   c->finding.needs = buf_finish(&others, &c->arena);
 }
 
@@ -201,8 +203,8 @@ static void shrink(Case *c) {
   c->finding.is_reduced = reduce(&reduction, c->finding.function) != REDUCE_STOPPED;
   if (reduction.text.size)
     load_text(c, buf_view(&reduction.text));
-  c->instruction_count = reduction.text.size ? reduction.after.instructions
-                                             : reduction.before.instructions;
+  c->instruction_count =
+      reduction.text.size ? reduction.after.instructions : reduction.before.instructions;
   buf_free(&reduction.text);
 }
 
@@ -274,10 +276,9 @@ void triage(Worker *worker, const Function *function, const Fault *fault, Scruti
     c.inquiry.scrutiny = (Scrutiny){0};
   }
   c.finding.run_line = worker->campaign->run_line;
-  c.finding.origin =
-      str_format(&c.arena, "seed %llu, stream %llu, function %.*s",
-                 (unsigned long long)worker->campaign->seed,
-                 (unsigned long long)worker->assignment.stream, STR_ARG(str_drop(function->name, 1)));
+  c.finding.origin = str_format(
+      &c.arena, "seed %llu, stream %llu, function %.*s", (unsigned long long)worker->campaign->seed,
+      (unsigned long long)worker->assignment.stream, STR_ARG(str_drop(function->name, 1)));
   bool is_loaded = load(&c, function), recurs = is_loaded && confirm(&c);
   if (is_loaded && !recurs && scrutiny.effort.milliseconds) {
     c.inquiry.scrutiny.always_solves = true;

@@ -11,7 +11,8 @@ enum {
   OUTSIDE_TESTS = 24, // an outside combiner is slow enough for these to cost little
   RETRY_ODDS = 4,     // a batch in this many has a deadly rule switched on again
   MOST_STEPS = 200,
-  // Tests cannot decide all that depends on undef. The solver gets one function, or batch, in so many.
+  // Tests cannot decide all that depends on undef. The solver gets one function, or batch, in so
+  // many.
   QUICK_SOLVER_ODDS = 1024,
   OUTSIDE_SOLVER_ODDS = 8,
   SOLVER_MILLISECONDS = 20,
@@ -19,7 +20,9 @@ enum {
 
 typedef VEC(Function *) Functions;
 
-bool worker_must_stop(const Worker *worker) { return worker->board->is_over || interrupts_pending(); }
+bool worker_must_stop(const Worker *worker) {
+  return worker->board->is_over || interrupts_pending();
+}
 
 void worker_fail(Worker *worker, Str message) {
   Board *board = worker->board;
@@ -101,7 +104,8 @@ static void sift(Batch *batch, const Functions *functions, Faults faults) {
   while (faults.count && !worker_must_stop(worker)) {
     if (!add_known(worker, off, vec_last(&faults).kind)) {
       Fault fault = vec_pop(&faults);
-      triage(worker, functions->items[place_of(functions, fault.function)], &fault, batch->scrutiny);
+      triage(worker, functions->items[place_of(functions, fault.function)], &fault,
+             batch->scrutiny);
       continue;
     }
     Functions suspects = {0};
@@ -228,9 +232,9 @@ static bool run_own_combiner(Stream *stream, const Function *function, Scrutiny 
   Worker *worker = stream->worker;
   arena_clear(&stream->scratch);
   worker->whereabouts->is_in_combiner = true;
-  bool fails = own_combiner_fails(worker->campaign->pass, function,
-                                  generator_observer(stream->generator), scrutiny, &stream->scratch,
-                                  fault);
+  bool fails =
+      own_combiner_fails(worker->campaign->pass, function, generator_observer(stream->generator),
+                         scrutiny, &stream->scratch, fault);
   worker->whereabouts->is_in_combiner = false;
   return fails;
 }
@@ -263,7 +267,8 @@ static void test_own(Stream *stream, uint32_t end) {
 
 // Gives how many times the subject died.
 static uint32_t test_outside(Stream *stream, uint32_t end) {
-  Batch batch = {stream->worker, .scrutiny = scrutiny_for(stream, OUTSIDE_TESTS, OUTSIDE_SOLVER_ODDS)};
+  Batch batch = {stream->worker,
+                 .scrutiny = scrutiny_for(stream, OUTSIDE_TESTS, OUTSIDE_SOLVER_ODDS)};
   batch.off = batch_switches(stream->worker, &stream->random, &batch.arena);
   Functions all = {0}, understood = {0};
   while (stream->next < end) {

@@ -69,5 +69,6 @@ bool worker_must_stop(const Worker *worker);
 // Ends the campaign.
 void worker_fail(Worker *worker, Str message);
 
-// Confirms the fault, finds its rule, and saves a reduced finding if that is a new cause (triage.c).
+// Confirms the fault, finds its rule, and saves a reduced finding if that is a new cause
+// (triage.c).
 void triage(Worker *worker, const Function *function, const Fault *fault, Scrutiny scrutiny);

@@ -79,7 +79,8 @@ static bool nudge_constant(Draft *draft, Instr *instr) {
     return false;
   Arena *arena = &draft->function->arena;
   Int *value = &instr->operands[1].value;
-  *value = int_add(arena, *value, int_from_i64(arena, value->width, draft_one_in(draft, 2) ? 1 : -1));
+  *value =
+      int_add(arena, *value, int_from_i64(arena, value->width, draft_one_in(draft, 2) ? 1 : -1));
   return true;
 }
 
@@ -123,7 +124,8 @@ static bool change_lanes(Draft *draft, Instr *instr) {
   if (lanes > 1 && draft_one_in(draft, 4))
     retype_as_scalable(draft->function);
   else
-    retype_lanes(draft->function, lanes, lanes > 1 && draft_one_in(draft, 4) ? 1 : pick_lanes(draft));
+    retype_lanes(draft->function, lanes,
+                 lanes > 1 && draft_one_in(draft, 4) ? 1 : pick_lanes(draft));
   return true;
 }
 
@@ -314,12 +316,12 @@ static Instr *pick_instr(Draft *draft) {
 void draft_disturb(Draft *draft) {
   // One stands as many times as it is worth trying.
   static Disturbance *const DISTURBANCES[] = {
-      change_opcode,   change_opcode,      change_opcode,      change_flags,      change_flags,
-      change_flags,    change_flags,       change_literal,     change_literal,    change_literal,
-      change_literal,  nudge_constant,     nudge_constant,     disguise_constant, change_width,
-      change_width,    change_lanes,       change_amount_type, exchange_operands, replace_operand,
-      replace_operand, replace_operand,    wrap_operand,       add_use,           add_use,
-      change_access,   change_access,      add_store,          load_operand,      split_block,
+      change_opcode,   change_opcode,     change_opcode,      change_flags,      change_flags,
+      change_flags,    change_flags,      change_literal,     change_literal,    change_literal,
+      change_literal,  nudge_constant,    nudge_constant,     disguise_constant, change_width,
+      change_width,    change_lanes,      change_amount_type, exchange_operands, replace_operand,
+      replace_operand, replace_operand,   wrap_operand,       add_use,           add_use,
+      change_access,   change_access,     add_store,          load_operand,      split_block,
       change_literal,  branch_for_operand};
   for (uint32_t attempt = 0; attempt < ATTEMPTS; attempt++) {
     Disturbance *disturbance = draft_among(draft, DISTURBANCES);

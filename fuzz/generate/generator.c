@@ -52,7 +52,7 @@ struct Generator {
   const Material *material;
   Random random;
   Arena arena, scratch;
-  Record *records; // by shape
+  Record *records;   // by shape
   uint64_t *firings; // by rule
   Map seen;          // kinds of firing
   const Function *latest;
@@ -76,10 +76,12 @@ static bool stands_alone(const Function *function) {
   uint32_t count = 0;
   each_block (block, function) {
     each_instr (instr, block) {
-      if (++count > LONGEST_EXAMPLE || (opcode_is_target(instr->opcode) && instr != block_return(block)))
+      if (++count > LONGEST_EXAMPLE ||
+          (opcode_is_target(instr->opcode) && instr != block_return(block)))
         return false;
       each_operand (operand, instr)
-        if (operand->kind > OPERAND_FRAME_INDEX || reg_is_physical(operand_is_reg(operand) ? operand->reg : 0))
+        if (operand->kind > OPERAND_FRAME_INDEX ||
+            reg_is_physical(operand_is_reg(operand) ? operand->reg : 0))
           return false;
     }
   }
@@ -113,7 +115,8 @@ static void read_idioms(Material *material) {
 Material *material_new(const Pass *pass, const Target *target, bool is_usual_only) {
   Arena arena = {0};
   Material *material = arena_new(&arena, Material);
-  *material = (Material){.arena = arena, .pass = pass, .target = target, .is_usual_only = is_usual_only};
+  *material =
+      (Material){.arena = arena, .pass = pass, .target = target, .is_usual_only = is_usual_only};
   ports_init(&material->ports, target);
   vocabulary_init(&material->vocabulary, &material->arena, target);
   vec_each (rule, &pass->rules) {
@@ -137,7 +140,8 @@ bool material_add_example(Material *material, Function *function) {
     vec_push(&material->arena, &material->examples, function);
   each_block (block, function)
     each_instr (instr, block)
-      if (instr_suits_slice(instr) && instr->operand_count > 1 && operand_is_reg(&instr->operands[instr->operand_count - 1]))
+      if (instr_suits_slice(instr) && instr->operand_count > 1 &&
+          operand_is_reg(&instr->operands[instr->operand_count - 1]))
         vec_push(&material->arena, &material->corpus_roots, instr);
   return is_whole || material->corpus_roots.count > earlier_roots;
 }
@@ -185,8 +189,8 @@ static bool admits_instr(const Material *material, const Instr *instr) {
     return false;
   if (instr->memory_count)
     types[count++] = instr->memory[0]->type;
-  return !count ||
-         answers_allow(&material->pass->answers, instr->block->function, instr->opcode, types, count);
+  return !count || answers_allow(&material->pass->answers, instr->block->function, instr->opcode,
+                                 types, count);
 }
 
 bool material_admits(const Material *material, const Function *function) {
@@ -213,8 +217,8 @@ static Draft new_draft(Generator *generator, Function *function) {
     function = function_new(generator->material->target, STR("f"));
     function_new_block(function, NULL);
   }
-  return (Draft){&generator->material->vocabulary, &generator->random, &generator->scratch, function,
-                 .block = function->first};
+  return (Draft){&generator->material->vocabulary, &generator->random, &generator->scratch,
+                 function, .block = function->first};
 }
 
 // Of a few at random, the one that has been seen least.
@@ -243,8 +247,8 @@ static bool add_shape_piece(Generator *generator, Draft *draft) {
   Record *record = &generator->records[number];
   record->tries++;
   if (record->sample_count && draft_one_in(draft, 2))
-    return draft_slice(draft, record->samples[draft_below(draft, record->sample_count)]->first->last,
-                       true);
+    return draft_slice(
+        draft, record->samples[draft_below(draft, record->sample_count)]->first->last, true);
   if (shape->form)
     return draft_instance(draft, shape->form);
   Type types[OPCODE_MAX_TYPES] = {0};
@@ -381,9 +385,10 @@ static const Instr *original_of(const Generator *generator, const Instr *root) {
 static uint64_t kind_of_firing(const Generator *generator, uint32_t shape, const Instr *root) {
   Type type = instr_type(root, 0);
   uint64_t kind = hash_combine(shape, root->opcode);
-  kind = hash_combine(kind, generator->match ? (uintptr_t)generator->match->plan.arm -
-                                                   (uintptr_t)generator->match->bindings.form->arms.items
-                                             : 0);
+  kind = hash_combine(kind, generator->match
+                                ? (uintptr_t)generator->match->plan.arm -
+                                      (uintptr_t)generator->match->bindings.form->arms.items
+                                : 0);
   return hash_combine(kind, type_is_vector(type) + 2 * type_has_pointers(type) +
                                 4 * (type.bits > INT_WORD_BITS) + 8 * (type.bits % 8 != 0));
 }
@@ -391,8 +396,9 @@ static uint64_t kind_of_firing(const Generator *generator, uint32_t shape, const
 static void keep_sample(Generator *generator, Record *record, const Instr *root) {
   Draft draft = new_draft(generator, NULL);
   draft_slice(&draft, root, false);
-  uint32_t place = record->sample_count < SAMPLES_PER_SHAPE ? record->sample_count++
-                                                            : draft_below(&draft, SAMPLES_PER_SHAPE);
+  uint32_t place = record->sample_count < SAMPLES_PER_SHAPE
+                       ? record->sample_count++
+                       : draft_below(&draft, SAMPLES_PER_SHAPE);
   function_free(record->samples[place]);
   record->samples[place] = draft.function;
 }
@@ -411,7 +417,8 @@ static void on_fired(void *context, Sweep *sweep, const Rule *rule, Instr *root)
     const Instr *original = original_of(generator, root);
     // A new kind is kept, and now and then another, so that the samples drift.
     if (original && (!map_slot_number(&generator->arena, &generator->seen,
-                                      kind_of_firing(generator, shape->number, original))->number++ ||
+                                      kind_of_firing(generator, shape->number, original))
+                          ->number++ ||
                      random_one_in(&generator->random, 4 + record->firings / 4)))
       keep_sample(generator, record, original);
   }

@@ -10,8 +10,8 @@
 // What all streams draw on. Once filled, it is constant.
 typedef struct Material Material;
 
-// The pass must outlive it. `is_usual_only` leaves out types that LLVM's verifier lets pass but that
-// nothing emits, such as a pointer taken from a vector of integers.
+// The pass must outlive it. `is_usual_only` leaves out types that LLVM's verifier lets pass but
+// that nothing emits, such as a pointer taken from a vector of integers.
 Material *material_new(const Pass *pass, const Target *target, bool is_usual_only);
 // Whether a valid function keeps to that, and is legal if the pass runs after the legalizer.
 bool material_admits(const Material *material, const Function *function);

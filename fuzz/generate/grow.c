@@ -6,8 +6,8 @@
 enum { LOOK_BACK = 12, OPCODE_ATTEMPTS = 4, MOST_OPERANDS = 24 };
 
 static bool same_operands(const OpcodeInfo *a, const OpcodeInfo *b) {
-  if (a->slot_count != b->slot_count || a->def_count != b->def_count || a->variadic != b->variadic ||
-      !(a->types[0].elements & b->types[0].elements))
+  if (a->slot_count != b->slot_count || a->def_count != b->def_count ||
+      a->variadic != b->variadic || !(a->types[0].elements & b->types[0].elements))
     return false;
   for (uint32_t i = 0; i < a->slot_count; i++)
     if (a->slots[i].kind != b->slots[i].kind ||
@@ -17,9 +17,8 @@ static bool same_operands(const OpcodeInfo *a, const OpcodeInfo *b) {
 }
 
 void vocabulary_init(Vocabulary *vocabulary, Arena *arena, const Target *target) {
-  *vocabulary = (Vocabulary){.lane_index_bits = target_is(target, "AMDGPU")
-                                                    ? 32
-                                                    : target_pointer_bits(target, 0)};
+  *vocabulary = (Vocabulary){.lane_index_bits =
+                                 target_is(target, "AMDGPU") ? 32 : target_pointer_bits(target, 0)};
   for (Opcode opcode = OPCODE_GENERIC_FIRST; opcode < OPCODE_NEWER_FIRST; opcode++)
     if (opcode_suits_rules(opcode) && meaning_exists(opcode) &&
         opcode_info(opcode)->types[0].shapes != SHAPE_SCALABLE)
@@ -39,7 +38,8 @@ Reg draft_emit(Draft *draft, Opcode opcode, Type type, const Reg *uses, uint32_t
 // ---- Constants ----
 
 static Reg emit_literal(Draft *draft, Type type, Operand literal) {
-  Reg reg = draft_emit(draft, literal.kind == OPERAND_FLOAT ? G_FCONSTANT : G_CONSTANT, type, NULL, 0);
+  Reg reg =
+      draft_emit(draft, literal.kind == OPERAND_FLOAT ? G_FCONSTANT : G_CONSTANT, type, NULL, 0);
   instr_add_operand(draft->function, function_def(draft->function, reg), literal);
   return reg;
 }
@@ -59,8 +59,9 @@ static Reg emit_splat(Draft *draft, Type type, Reg lane, bool is_float, bool is_
   Reg *lanes = arena_array(draft->scratch, Reg, type.lanes);
   for (uint32_t i = 0; i < type.lanes; i++)
     lanes[i] = is_exact || !i || draft_one_in(draft, 2) ? lane
-               : draft_one_in(draft, 4) ? draft_emit(draft, G_IMPLICIT_DEF, type_element(type), NULL, 0)
-                                        : grow_lane(draft, type_element(type), is_float);
+               : draft_one_in(draft, 4)
+                   ? draft_emit(draft, G_IMPLICIT_DEF, type_element(type), NULL, 0)
+                   : grow_lane(draft, type_element(type), is_float);
   return draft_emit(draft, G_BUILD_VECTOR, type, lanes, type.lanes);
 }
 
@@ -84,7 +85,8 @@ static Reg earlier_value(Draft *draft, Type type) {
   for (uint32_t count = 0, seen = 0; instr && count < LOOK_BACK; instr = instr->previous, count++)
     each_operand (operand, instr)
       if (operand_is_vreg(operand) && (operand_is_def(operand) || !instr_is_phi(instr)) &&
-          type_identical(function_type(function, operand->reg), type) && draft_one_in(draft, ++seen))
+          type_identical(function_type(function, operand->reg), type) &&
+          draft_one_in(draft, ++seen))
         found = operand->reg;
   return found;
 }
@@ -190,7 +192,8 @@ void grow_content(Draft *draft, Instr *instr, uint32_t index) {
 static Reg grow_operand(Draft *draft, const OpcodeInfo *info, const Slot *slot, Type type,
                         uint32_t depth) {
   bool is_float = info->types[slot->type_index].elements == ELEMENT_FLOAT;
-  bool is_last = slot == &info->slots[info->slot_count - 1] && info->slot_count > info->def_count + 1;
+  bool is_last =
+      slot == &info->slots[info->slot_count - 1] && info->slot_count > info->def_count + 1;
   if (is_last && !draft_one_in(draft, 3))
     return grow_constant(draft, type, is_float);
   return grow_value(draft, type, is_float, depth);

@@ -24,9 +24,7 @@ static void resolve_phi(Repair *repair, Instr *phi, const Block *whole) {
   repair_erase(repair, phi);
 }
 
-static void forget_edges(Block *block) {
-  block->successors.count = block->predecessors.count = 0;
-}
+static void forget_edges(Block *block) { block->successors.count = block->predecessors.count = 0; }
 
 static void append_block(Repair *repair, Block *whole, Block *block, Instr **return_instr) {
   vec_each (live_in, &block->live_ins)

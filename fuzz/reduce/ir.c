@@ -1,5 +1,5 @@
-// Steps that shrink the embedded IR. It is text, so it is cut only in ways that keep it valid: whole
-// bodies, attributes, and the definitions that nothing refers to.
+// Steps that shrink the embedded IR. It is text, so it is cut only in ways that keep it valid:
+// whole bodies, attributes, and the definitions that nothing refers to.
 #include "fuzz/reduce/edit.h"
 #include "fuzz/text.h"
 #include "mirparse/printer.h"
@@ -147,8 +147,8 @@ void empty_ir_bodies(Edit *edit) {
                                  ? ir_find_global(&module->ir, str_drop(entity->name, 1))
                                  : NULL;
     if (!global || global->kind != IR_DEFINITION || global->body.data <= entity->text.data ||
-        global->body.data > str_end(entity->text) || str_is(str_trim(global->body), "unreachable") ||
-        !edit_takes(edit))
+        global->body.data > str_end(entity->text) ||
+        str_is(str_trim(global->body), "unreachable") || !edit_takes(edit))
       continue;
     Str head =
         without_trailing(edit->arena, str_between(entity->text.data, global->body.data), '!');

@@ -109,8 +109,8 @@ static bool consider(Reducer *reducer, Str text, bool must_be_simpler) {
     Cost cost = cost_of(&read.module, text);
     bool is_simpler = !must_be_simpler || cost_is_less(&cost, &reducer->cost);
     uint32_t error_count = is_simpler ? count_errors(reducer, &read.module) : 0;
-    is_kept = is_simpler && error_count <= reducer->error_count &&
-              offer(reducer, text, &read.module);
+    is_kept =
+        is_simpler && error_count <= reducer->error_count && offer(reducer, text, &read.module);
     if (is_kept) {
       reducer->cost = cost;
       reducer->error_count = error_count;
@@ -212,10 +212,10 @@ static Str find_run_lines(Arena *arena, Str text) {
 static Str lines_naming_target(Reducer *reducer, const Module *module) {
   Str lines = reducer->run_lines;
   ReadText probe;
-  bool is_same = read_text(&probe, str_format(&reducer->arena, "%.*s---\nname: f\n...\n",
-                                              STR_ARG(lines)),
-                           &reducer->reduction->read, NULL) &&
-                 probe.module.target == module->target;
+  bool is_same =
+      read_text(&probe, str_format(&reducer->arena, "%.*s---\nname: f\n...\n", STR_ARG(lines)),
+                &reducer->reduction->read, NULL) &&
+      probe.module.target == module->target;
   read_text_free(&probe);
   if (is_same)
     return lines;

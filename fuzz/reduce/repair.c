@@ -61,8 +61,8 @@ static bool is_dead(const Instr *instr) {
     if (operand_is_def(operand) && !operand_is_vreg(operand) && !(operand->state & REG_DEAD))
       return false;
   return instr_is_unused(instr) && !instr->bundled_with_previous &&
-         !instr_has_property(instr, DESC_MAY_STORE | DESC_SIDE_EFFECTS | DESC_CALL |
-                                        DESC_TERMINATOR);
+         !instr_has_property(instr,
+                             DESC_MAY_STORE | DESC_SIDE_EFFECTS | DESC_CALL | DESC_TERMINATOR);
 }
 
 // ---- Physical registers ----

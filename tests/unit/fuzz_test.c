@@ -50,7 +50,8 @@ TEST(generated_text_is_valid_and_repeatable_on_every_target) {
   for (size_t i = 0; i < COUNT_OF(triples); i++) {
     Bench bench;
     bench_open(&bench, triples[i]);
-    Generator *generator = generator_new(bench.material, 7), *twin = generator_new(bench.material, 7);
+    Generator *generator = generator_new(bench.material, 7),
+              *twin = generator_new(bench.material, 7);
     for (int count = 0; count < 300; count++) {
       Str text = next_text(&bench, generator);
       assert_string_equal(text.data, next_text(&bench, twin).data);
@@ -93,11 +94,12 @@ typedef struct Watcher {
 // Its whims lead the reducer through all kinds of half-reduced functions.
 static Interest whimsical_test(void *context, const Attempt *attempt) {
   Watcher *watcher = context;
-  assert_int_equal(map_slot_number(watcher->arena, &watcher->seen, str_hash(attempt->text))->number++,
-                   0);
+  assert_int_equal(
+      map_slot_number(watcher->arena, &watcher->seen, str_hash(attempt->text))->number++, 0);
   assert_non_null(attempt->module);
   assert_true(verify_function(attempt->module->functions.items[0], watcher->arena, NULL));
-  return watcher->seen.count <= 2 || random_one_in(&watcher->random, 8) ? INTEREST_YES : INTEREST_NO;
+  return watcher->seen.count <= 2 || random_one_in(&watcher->random, 8) ? INTEREST_YES
+                                                                        : INTEREST_NO;
 }
 
 TEST(candidates_are_valid_and_new_and_a_reduction_ends) {
@@ -136,8 +138,8 @@ TEST(symptoms_name_the_function_and_leave_out_what_varies) {
                "2  libLLVM.so 0x00007f03 llvm::inner(int) + 918\n"
                " #3 0x00007f04 llvm::outer() const a.cpp:1:2\n",
                FAULT_CRASH, "f12", "Segmentation fault, at llvm::inner, from llvm::outer");
-  expect_fault(PROCESS_EXITED, 134, "llc: a.cpp:3: f: Assertion `a && \"b\"' failed.\n", FAULT_CRASH,
-               "", "assertion `a && \"b\"' failed.");
+  expect_fault(PROCESS_EXITED, 134, "llc: a.cpp:3: f: Assertion `a && \"b\"' failed.\n",
+               FAULT_CRASH, "", "assertion `a && \"b\"' failed.");
   expect_fault(PROCESS_SIGNALED, SIGABRT,
                "# After P\n*** Bad machine code: Odd ***\n- function:    f3\nLLVM ERROR: Found 1\n",
                FAULT_INVALID_OUTPUT, "f3", "Odd");
