@@ -23,6 +23,7 @@ TYPES = ["s1", "s8", "s16", "s32", "s64", "s128", "p0", "p1", "<2 x s32>", "<4 x
 NUMBERS = ["0", "1", "-1", "2", "7", "64", "300", "65536"]
 MARKS = ["killed", "undef", "implicit", "dead", "renamable", "early-clobber", "internal"]
 FLAGS = ["nsw", "exact", "nnan", "frame-setup", "noconvergent"]
+ACCESSES = [" :: (load (s32))", " :: (store (s64))", " :: (load release (s8))"]
 PROPERTIES = ["tracksRegLiveness", "legalized", "regBankSelected", "selected", "isSSA", "noPhis"]
 OPCODE = r"(?<![%$@.&\w-])[A-Z]\w+"
 
@@ -101,7 +102,7 @@ MUTATIONS: dict[str, Mutation] = {
     "drop-mark": replace(rf"\b(?:implicit-def|{'|'.join(MARKS)}) ", [""]),
     "flag": replace(rf"(?={OPCODE})", [f"{flag} " for flag in FLAGS]),
     "drop-memory": replace(r" ::.*", [""]),
-    "memory": replace(r" ::.*", [" :: (load (s32))", " :: (store (s64))", " :: (load release (s8))"]),
+    "memory": replace(r" ::.*", ACCESSES),
 }
 
 
@@ -118,27 +119,32 @@ def toggle_property(rng: random.Random, header: str) -> str:
 
 
 def mutate_file(rng: random.Random, text: str, options: list[str]) -> Case | None:
-    """One function of the file, mutated, after the file's IR. None if the attempt does not apply."""
+    """One function of the file, mutated, after the file's IR. None if the attempt fails."""
     text = re.sub(r"(?m)^\s*#.*\n", "", text)
     documents = re.findall(r"(?ms)^---.*?(?=^---|^\.\.\.|\Z)", text)
     ir = "".join(f"{each}...\n" for each in documents[:1] if re.match(r"--- *\|", each))
     functions = documents[1:] if ir else documents
-    parts = functions and re.fullmatch(r"(?ms)(.*?)^body:[^\n]*\n(.*?)(^\S.*)?", rng.choice(functions))
+    if not functions:
+        return None
+    parts = re.fullmatch(r"(?ms)(.*?)^body:[^\n]*\n(.*?)(^\S.*)?", rng.choice(functions))
     if not parts or len(ir) + len(parts[0]) > LONGEST_INPUT:
         return None
     header = parts[1] + (parts[3] or "")
-    lines = [code for line in parts[2].splitlines() if (code := re.sub(r"\s*;.*", "", line)).strip()]
+    lines = [code for line in parts[2].splitlines()
+             if (code := re.sub(r"\s*;.*", "", line)).strip()]
     original, kind = list(lines), rng.choice([*MUTATIONS, "property"])
     if kind == "property":
         header = toggle_property(rng, header)
-    elif len(lines) < 2 or not any(MUTATIONS[kind](rng, lines, at) for at in
-                                   rng.sample(range(1, len(lines)), len(lines) - 1)) or lines == original:
-        return None
+    else:
+        places = rng.sample(range(1, len(lines)), max(len(lines) - 1, 0))
+        if not any(MUTATIONS[kind](rng, lines, at) for at in places) or lines == original:
+            return None
     return Case(kind, options, f"{ir}{header}body: |\n" + "\n".join(lines) + "\n...\n")
 
 
 def cases(manifest: Path, seed: int) -> Iterator[Case]:
-    rows = [line.split("\t") for line in manifest.read_text().splitlines() if line.startswith("print\t")]
+    rows = [line.split("\t") for line in manifest.read_text().splitlines()
+            if line.startswith("print\t")]
     rng = random.Random(seed)
     while True:
         _, _, path, options = rng.choice(rows)
@@ -150,15 +156,17 @@ def cases(manifest: Path, seed: int) -> Iterator[Case]:
 def verdict(command: list[str], case: Case) -> str:
     """One of `accept`, `crash`, or `refuse: ` and the first reason."""
     try:
-        done = subprocess.run([*command, "-x", "mir", *case.options, "-o", "/dev/null"], input=case.text,
-                              capture_output=True, text=True, errors="replace", timeout=10,
+        done = subprocess.run([*command, "-x", "mir", *case.options, "-o", "/dev/null"],
+                              input=case.text, capture_output=True, text=True, errors="replace",
+                              timeout=10,
                               env={"PATH": "/usr/bin", "LLVM_DISABLE_SYMBOLIZATION": "1"})
     except subprocess.TimeoutExpired:
         return "crash"
     if done.returncode == 0:
         return "accept"
     if done.returncode == 1 or "machine code errors" in done.stderr:
-        reason = re.search(r"(?:Bad machine code|error): (?:\S+:\d+: )?(.*?)( \*\*\*)?$", done.stderr, re.M)
+        reason = re.search(r"(?:Bad machine code|error): (?:\S+:\d+: )?(.*?)( \*\*\*)?$",
+                           done.stderr, re.M)
         return f"refuse: {reason[1] if reason else ''}"
     return "crash"
 
@@ -176,7 +184,8 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--mirlab", default="build/mirlab")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir(), "mirlab-mutations"))
+    parser.add_argument("--cache", type=Path,
+                        default=Path(tempfile.gettempdir(), "mirlab-mutations"))
     parser.add_argument("--keep", type=Path, help="a folder for the inputs on which the two differ")
     options = parser.parse_args()
     options.cache.mkdir(exist_ok=True)
@@ -195,7 +204,8 @@ def main() -> int:
         if options.keep and theirs != ours:
             options.keep.mkdir(exist_ok=True)
             (options.keep / f"{number}.mir").write_text(
-                f"# RUN: llc {shlex.join(case.options)}\n# llc: {theirs}\n# mirlab: {ours}\n{case.text}")
+                f"# RUN: llc {shlex.join(case.options)}\n# llc: {theirs}\n# mirlab: {ours}\n"
+                + case.text)
         if not agree:
             print(f"{number} {case.kind}: llc: {theirs}; mirlab: {ours}")
     share = 100 * tally["agree"] / tally["compared"]

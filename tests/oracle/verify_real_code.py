@@ -34,7 +34,8 @@ LIBRARIES = {
     "constructs-strict": ["-Oz", "-ffp-model=strict", "-ftrapv", "-fstack-clash-protection"],
 }
 CONSTRUCTS = Path(__file__).resolve().with_name("constructs.c")
-COMMON_STAGES = ["finalize-isel", "virtregrewriter", "regallocfast", "prologepilog", "livedebugvalues"]
+COMMON_STAGES = ["finalize-isel", "virtregrewriter", "regallocfast", "prologepilog",
+                 "livedebugvalues"]
 GENERIC_STAGES = re.compile(
     r"irtranslator|legalizer|regbankselect|localizer|instruction-select|loadstore-opt|"
     r".*legalizer-(combiner|lowering)|.*-post-select-optimize")
@@ -93,7 +94,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("libraries", nargs="*", default=list(LIBRARIES))
     parser.add_argument("--mirlab", default="build/mirlab")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir(), "mirlab-real-code"))
+    parser.add_argument("--cache", type=Path,
+                        default=Path(tempfile.gettempdir(), "mirlab-real-code"))
     options = parser.parse_args()
     options.cache.mkdir(exist_ok=True)
     files = functions = refused = 0
