@@ -66,7 +66,7 @@ static bool parse_bits(Arena *arena, FloatFormat format, const char *digits, siz
       !parse_word(arena, digits + first, count - first, &words[!swap]))
     return false;
   *result = int_from_limbs(arena, (uint32_t)width, words, 2);
-  return true;
+  return width >= INT_WORD_BITS || !(words[0] >> width);
 }
 
 static FloatLiteral parse_hex(Arena *arena, FloatFormat format, const char *text, size_t length,

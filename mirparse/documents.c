@@ -29,6 +29,10 @@ Documents documents_cut(Arena *arena, Str text) {
 LiteralBlock literal_block(Str header, size_t parent_indent) {
   const char *end = str_end(header), *start = next_line(header.data, end), *line = start;
   LiteralBlock block = {0};
+  const char *after_header = skip_blanks(header.data + 1 + strspn(header.data + 1, "+-123456789"));
+  if (!line_is_blank_or_comment(after_header))
+    return (LiteralBlock){.error = "Expected a line break after block scalar header",
+                          .error_at = after_header};
   for (; line != end; line = next_line(line, end)) {
     const char *first = line;
     while (*first == ' ')
@@ -39,7 +43,9 @@ LiteralBlock literal_block(Str header, size_t parent_indent) {
     if (*skip_blanks(first) == '\n' || skip_blanks(first) == end)
       continue;
     if (indent <= parent_indent || block.indent) {
-      block.ends_badly = indent > parent_indent && *first != '#';
+      if (indent > parent_indent && *first != '#')
+        return (LiteralBlock){.error = "A text line is less indented than the block scalar",
+                              .error_at = first};
       break;
     }
     block.indent = (uint32_t)indent;

@@ -14,7 +14,7 @@ Documents documents_cut(Arena *arena, Str text);
 typedef struct LiteralBlock {
   Str text; // whole lines, with their indentation
   uint32_t indent;
-  bool ends_badly; // the line after it is indented, but too little
+  const char *error, *error_at; // NULL if it is well-formed
 } LiteralBlock;
 
 // `header` starts at the block's `|`, and runs to the end of the document.

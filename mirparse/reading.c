@@ -6,11 +6,10 @@
 
 // Leaves in *document what follows the IR: a function may, with no marker before it.
 static bool read_ir(Module *module, Str *document, Diags *diags) {
-  LiteralBlock block = literal_block(*document, 0);
+  LiteralBlock block = literal_block(str_trim_left(*document), 0);
+  if (block.error)
+    return diag_error(diags, location_of(module->source, block.error_at), "%s", block.error);
   const char *end = str_end(*document), *line = str_end(block.text);
-  if (block.ends_badly)
-    return diag_error(diags, location_of(module->source, skip_blanks(line)),
-                      "A text line is less indented than the block scalar");
   while (line != end && line_is_blank_or_comment(line))
     line = next_line(line, end);
   *document = str_between(line, end);

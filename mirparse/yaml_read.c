@@ -139,11 +139,11 @@ static bool show_document(YamlReader *reader, Str text) {
     if (value && *value == '|') {
       show_line(reader, str_between(line.data, value));
       LiteralBlock body = literal_block(str_between(value, end), indent);
+      if (body.error)
+        return diag_error(reader->diags, location_of(reader->source, body.error_at), "%s",
+                          body.error);
       reader->document->body = body.text;
       at = str_end(body.text);
-      if (body.ends_badly)
-        return diag_error(reader->diags, location_of(reader->source, skip_blanks(at)),
-                          "A text line is less indented than the block scalar");
     } else if (in_call_sites) {
       show_call_site_line(reader, line, &repair);
     } else {

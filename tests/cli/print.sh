@@ -21,11 +21,18 @@ test_errors_have_a_place_the_line_and_a_caret() {
   refuses 'G_BR %bb.9' 'undefined machine basic block #9'
   refuses '%0:_(p0) = G_GLOBAL_VALUE @absent' "undefined global value '@absent'"
   refuses '%0:_(s32) = G_ADD %0(s64), %0' 'inconsistent type'
+  refuses '%0:_(s16) = G_FCONSTANT half 0xH13C00' 'floating point constant invalid for type'
   refuses 'BUNDLE {' "expected '}'"
   refuses 'BL &"open' 'before the closing'
 }
 
 test_header_errors() {
+  printf 'name: f\nbody: | bb.0:\n' >a.mir
+  expect 2 mirlab print a.mir
+  has err 'a.mir:2:9: error: Expected a line break'
+  printf 'name: f\nbody: |\n    bb.0:\n  RET_ReallyLR\n' >a.mir
+  expect 2 mirlab print a.mir
+  has err 'a.mir:4:3: error: A text line is less indented'
   printf 'name: f\nlegalized: maybe\n' >a.mir
   expect 2 mirlab print a.mir
   has err 'a.mir:2:12: error: invalid boolean'
