@@ -1,10 +1,11 @@
-#include "combiner/combine.h"
 #include "cli/input.h"
 #include "cli/rule_options.h"
+#include "combiner/check.h"
 
 typedef struct Job {
   const ChosenRules *rules;
-  Arena *scratch; // one for each worker
+  Arena *scratch;      // one for each worker
+  CheckTally *tallies; // likewise, with --check
 } Job;
 
 static Status combine_one(void *context, Function *function, unsigned worker, StepReport *report) {
@@ -14,13 +15,46 @@ static Status combine_one(void *context, Function *function, unsigned worker, St
                             &report->diags);
 }
 
+static void add_tally(CheckTally *sum, CheckTally part) {
+  sum->proved += part.proved;
+  sum->tested += part.tested;
+  sum->unchecked += part.unchecked;
+}
+
+static Status check_one(void *context, Function *function, unsigned worker, StepReport *report) {
+  const Job *job = context;
+  Checker checker = {.diags = &report->diags};
+  Observer observer = checker_observer(&checker);
+  Status status =
+      combine_and_verify(job->rules->pass, function, &(CombineOptions){.observer = &observer},
+                         &job->scratch[worker], &report->diags);
+  add_tally(&job->tallies[worker], checker.tally);
+  checker_free(&checker);
+  return checker.failed ? STATUS_FINDING : status;
+}
+
+static void tell_tally(Invocation *call, const Job *job, unsigned jobs) {
+  CheckTally sum = {0};
+  for (unsigned i = 0; i < jobs; i++)
+    add_tally(&sum, job->tallies[i]);
+  fprintf(call->console->err, "no wrong rewrite: %u proved, %u only tested, %u not checked\n",
+          sum.proved, sum.tested, sum.unchecked);
+}
+
 static Status combine_file(Invocation *call, const ChosenRules *rules) {
   unsigned jobs;
   if (!option_jobs(call, &jobs))
     return STATUS_BAD_INPUT;
-  Job job = {rules, arena_array(&call->arena, Arena, jobs)};
-  Rewrite rewrite = {.print = &(PrintOptions){0}, .step = combine_one, .context = &job};
+  Job job = {rules, arena_array(&call->arena, Arena, jobs),
+             arena_array(&call->arena, CheckTally, jobs)};
+  bool checks = option_given(call, "--check");
+  Rewrite rewrite = {.print = &(PrintOptions){0},
+                     .step = checks ? check_one : combine_one,
+                     .context = &job,
+                     .keep_going = checks};
   Status status = input_rewrite(call, call->operands.items[0], rewrite);
+  if (checks && status == STATUS_OK)
+    tell_tally(call, &job, jobs);
   for (unsigned i = 0; i < jobs; i++)
     arena_free(&job.scratch[i]);
   return status;
@@ -43,6 +77,8 @@ const Command combine_command = {
                                 OPTION_ONLY,
                                 OPTION_DISABLE,
                                 OPTION_ANSWERS,
+                                {"--check", NULL,
+                                 "check each rewrite, and name a rule that breaks the function"},
                                 OPTION_OUTPUT,
                                 OPTION_TRIPLE,
                                 OPTION_TARGET_FILE,

@@ -195,14 +195,38 @@ static Side new_side(const Path *path) {
                 arena_array(path->domain.arena, bool, count), term_bool(false)};
 }
 
+// Whether it decides which operands some arithmetic on floats gets. The solver is far quicker with
+// each case apart.
+static bool steers_floats(const Path *path, Reg input) {
+  bool selects = false, computes = false;
+  vec_each (built, &path->instance.built) {
+    const Instr *instr = built->instr;
+    selects |= instr->opcode == G_SELECT && instr_reg(instr, 1) == input;
+    computes |= opcode_info(instr->opcode)->types[0].elements == ELEMENT_FLOAT &&
+                instr->opcode != G_FCONSTANT;
+  }
+  return selects && computes;
+}
+
+static Value new_input(Path *path, Reg input) {
+  Domain *d = &path->domain;
+  Value value = value_new(d, function_type(path->sweep.function, input));
+  for (uint32_t i = 0; i < value_lane_count(value); i++) {
+    value.lanes[i] = (Lane){term_variable(d, value.type.bits), term_variable(d, 1)};
+    if (!steers_floats(path, input))
+      continue;
+    int64_t truth = value.type.bits > 1 && path_true_is_all_ones(path, value.type) ? -1 : 1;
+    value.lanes[i].bits = term_i64(d, value.type.bits, path_fork(path, 2) ? truth : 0);
+  }
+  return value;
+}
+
 bool path_denote_pattern(Path *path) {
   Domain *d = &path->domain;
   path->before = new_side(path);
   path->after = new_side(path);
   vec_each (input, &path->inputs) {
-    Value value = value_new(d, function_type(path->sweep.function, *input));
-    for (uint32_t i = 0; i < value_lane_count(value); i++)
-      value.lanes[i] = (Lane){term_variable(d, value.type.bits), term_variable(d, 1)};
+    Value value = new_input(path, *input);
     path->before.values[reg_virtual_index(*input)] = value;
     path->after.values[reg_virtual_index(*input)] = value;
   }

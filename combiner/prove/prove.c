@@ -8,6 +8,7 @@ enum {
   QUICK_BITS = 8,
   QUICK_PRODUCT_BITS = 4,
   THOROUGH_BITS = 64,
+  FAMILIAR_TRIES = 3,
   FREE_MISSES = 200, // in looking for the first match
 };
 
@@ -73,14 +74,22 @@ static void record(Job *job, const Typings *typings, const Type *typing, const T
     job->worst = *trial;
 }
 
-// So that the counterexample does not depend on what this thread did before.
-static void refute_afresh(Job *job, const Pattern *pattern, const Type *typing, Solver solver,
-                          Trial *trial) {
+// Tells the counterexample in types that programs use, if the rule is wrong in those too. A session
+// of its own keeps it from depending on what this thread did before.
+static const Type *refute_afresh(Job *job, Typings *typings, const Type *typing, Solver solver,
+                                 Trial *trial) {
   solver.session = solver_session_new(&job->arena);
-  Trial again = try_typing(pattern, typing, solver, &job->arena);
+  for (uint32_t tries = 0, next = 0; tries <= FAMILIAR_TRIES; tries++) {
+    const Type *other = tries < FAMILIAR_TRIES ? typings_next_familiar(typings, &next) : typing;
+    Trial again = other ? try_typing(typings->pattern, other, solver, &job->arena) : (Trial){0};
+    if (again.outcome == TRIAL_REFUTED) {
+      *trial = again;
+      typing = other;
+      break;
+    }
+  }
   solver_session_end(solver.session);
-  if (again.outcome == TRIAL_REFUTED)
-    *trial = again;
+  return typing;
 }
 
 // False if it is refuted with pointers that the target lacks, which says too little.
@@ -98,7 +107,7 @@ static bool try_typings(Solver solver, Job *job, const Pattern *pattern, Breadth
       break;
     }
     if (trial.outcome == TRIAL_REFUTED)
-      refute_afresh(job, pattern, typing, solver, &trial);
+      typing = refute_afresh(job, &typings, typing, solver, &trial);
     if (trial.outcome != TRIAL_NO_MATCH) {
       record(job, &typings, typing, &trial, clock_seconds() - start);
       typings_note_match(&typings);

@@ -1,5 +1,6 @@
 #include "combiner/prove/typings.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum {
@@ -226,6 +227,18 @@ const Type *typings_next(Typings *typings) {
       if (!spent || spent->number < FULL_CREDIT)
         return typing->types;
     }
+  }
+  return NULL;
+}
+
+const Type *typings_next_familiar(const Typings *typings, uint32_t *position) {
+  while (*position < typings->all.count) {
+    const Type *types = typings->all.items[(*position)++].types;
+    bool is_familiar = !typing_is_imaginary(typings->pattern, types);
+    for (uint32_t i = 0; i < typings->pattern->class_count; i++)
+      is_familiar &= is_truth(typings, i) ? types[i].bits == 1 : types[i].bits % CHAR_BIT == 0;
+    if (is_familiar)
+      return types;
   }
   return NULL;
 }

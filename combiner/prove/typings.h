@@ -38,6 +38,9 @@ void typings_end(Typings *typings);
 // The next that may show something new, or NULL.
 const Type *typings_next(Typings *typings);
 
+// The next, from `*position` on, that has only truths of one bit and types of whole bytes; or NULL.
+const Type *typings_next_familiar(const Typings *typings, uint32_t *position);
+
 // What became of the latest. After several misses, no more typings are offered for its sake.
 void typings_note_match(Typings *typings);
 void typings_note_miss(Typings *typings, bool was_costly);

@@ -1,0 +1,281 @@
+// A region has the instructions with effects that differ, what computes the values that differ, and
+// enough of what comes before those to show the facts that a rule may have used.
+#include "combiner/check_region.h"
+
+#include "combiner/dead_code.h"
+
+enum { CONTEXT_DEPTH = 8 }; // known bits look 6 deep
+enum { BEFORE, AFTER, VERSIONS };
+
+typedef struct Version {
+  const Function *function;
+  Instr **by_id;
+  Instrs effects; // those that differ, and any between them
+  Instrs line;
+  bool *is_listed; // by id
+  Regs results;
+} Version;
+
+typedef struct Cutter {
+  Arena *arena;
+  uint32_t root;
+  Version versions[VERSIONS];
+  uint8_t *reach; // by register: 0 for an input, else how much further the context goes, plus 1
+  Regs inputs;
+  Map compared;
+} Cutter;
+
+static const Function *function_of(const Cutter *cutter, int version) {
+  return cutter->versions[version].function;
+}
+
+static Instr *def_in(const Cutter *cutter, int version, Reg reg) {
+  const Function *function = function_of(cutter, version);
+  return reg_virtual_index(reg) < function->vregs.count ? function_def(function, reg) : NULL;
+}
+
+// ---- What differs ----
+
+static bool is_replaced(const Cutter *cutter, const Operand *old, const Operand *new) {
+  return operand_is_vreg(old) && operand_is_vreg(new) && operand_is_use(old) &&
+         !def_in(cutter, AFTER, old->reg) && old->subreg == new->subreg;
+}
+
+static bool are_same_operand(const Operand *old, const Operand *new) {
+  if (old->kind == OPERAND_BLOCK && new->kind == OPERAND_BLOCK)
+    return old->block->number == new->block->number;
+  return operand_equal(old, new);
+}
+
+// Whether it is as it was, but for reading the replacement of a register that is gone.
+static bool is_unchanged(const Cutter *cutter, const Instr *instr) {
+  const Instr *old = cutter->versions[BEFORE].by_id[instr->id];
+  const Instr *new = cutter->versions[AFTER].by_id[instr->id];
+  if (!old || !new || old->id == cutter->root || old->opcode != new->opcode ||
+      old->flags != new->flags || old->operand_count != new->operand_count ||
+      old->memory_count != new->memory_count ||
+      (old->memory_count && old->memory[0] != new->memory[0]))
+    return false;
+  for (uint32_t i = 0; i < old->operand_count; i++)
+    if (!are_same_operand(&old->operands[i], &new->operands[i]) &&
+        !is_replaced(cutter, &old->operands[i], &new->operands[i]))
+      return false;
+  return true;
+}
+
+static bool steers(const Instr *instr) {
+  return instr_is_phi(instr) || instr_has_property(instr, DESC_TERMINATOR);
+}
+
+// Whether its place among the others matters.
+static bool has_effect(const Instr *instr) {
+  if (instr_is_debug(instr))
+    return false;
+  each_operand (operand, instr)
+    if (operand_is_reg(operand) && reg_is_physical(operand->reg))
+      return true;
+  return steers(instr) || opcode_is_target(instr->opcode) || instr->memory_count ||
+         opcode_has(instr->opcode, OPCODE_MAY_LOAD | OPCODE_MAY_STORE | OPCODE_SIDE_EFFECTS);
+}
+
+static Instrs effects_of(const Block *block, Arena *arena) {
+  Instrs effects = {0};
+  each_instr (instr, block)
+    if (has_effect(instr))
+      vec_push(arena, &effects, instr);
+  return effects;
+}
+
+static bool are_twins(const Cutter *cutter, const Instr *old, const Instr *new) {
+  return old->id == new->id &&is_unchanged(cutter, old);
+}
+
+static void drop_common_ends(const Cutter *cutter, Instrs *old, Instrs *new) {
+  while (old->count && new->count && are_twins(cutter, vec_last(old), vec_last(new))) {
+    old->count--;
+    new->count--;
+  }
+  for (; old->count && new->count &&are_twins(cutter, *old->items, *new->items); old->count--) {
+    old->items++;
+    new->items++;
+    new->count--;
+  }
+}
+
+// False unless they are in one block, and none steers.
+static bool find_effects(Cutter *cutter) {
+  Version *versions = cutter->versions;
+  const Block *old = versions[BEFORE].function->first, *new = versions[AFTER].function->first;
+  for (; old && new && old->number == new->number; old = old->next, new = new->next) {
+    Instrs effects[] = {effects_of(old, cutter->arena), effects_of(new, cutter->arena)};
+    drop_common_ends(cutter, &effects[BEFORE], &effects[AFTER]);
+    if (!effects[BEFORE].count && !effects[AFTER].count)
+      continue;
+    if (versions[BEFORE].effects.count || versions[AFTER].effects.count)
+      return false;
+    for (int version = 0; version < VERSIONS; version++) {
+      versions[version].effects = effects[version];
+      vec_each (instr, &effects[version])
+        if (steers(*instr))
+          return false;
+    }
+  }
+  return !old && !new;
+}
+
+static void compare(Cutter *cutter, Reg old, Reg new) {
+  if (map_slot_number(cutter->arena, &cutter->compared, hash_combine(old, new))->number++)
+    return;
+  vec_push(cutter->arena, &cutter->versions[BEFORE].results, old);
+  vec_push(cutter->arena, &cutter->versions[AFTER].results, new);
+}
+
+// The results are what unchanged instructions read from changed ones.
+static void find_results(Cutter *cutter) {
+  each_block (block, function_of(cutter, AFTER)) {
+    each_instr (new, block) {
+      if (instr_is_debug(new) || !is_unchanged(cutter, new) || instr_is_dead(new))
+        continue;
+      const Instr *old = cutter->versions[BEFORE].by_id[new->id];
+      for (uint32_t i = 0; i < new->operand_count; i++) {
+        if (!operand_is_vreg(&new->operands[i]) || !operand_is_use(&new->operands[i]))
+          continue;
+        const Instr *def = def_in(cutter, AFTER, instr_reg(new, i));
+        if (instr_reg(old, i) != instr_reg(new, i) || (def && !is_unchanged(cutter, def)))
+          compare(cutter, instr_reg(old, i), instr_reg(new, i));
+      }
+    }
+  }
+}
+
+// ---- The context ----
+
+// A load of the context may be placed anywhere only if the region leaves memory alone.
+static bool can_be_context(const Cutter *cutter, const Instr *def) {
+  if (!has_effect(def))
+    return true;
+  return (def->opcode == G_LOAD || def->opcode == G_SEXTLOAD || def->opcode == G_ZEXTLOAD) &&
+         def->memory_count == 1 && memory_is_simple(def->memory[0]) &&
+         !cutter->versions[BEFORE].effects.count && !cutter->versions[AFTER].effects.count;
+}
+
+typedef struct Reaching {
+  Reg reg;
+  uint32_t depth;
+} Reaching;
+
+typedef VEC(Reaching) Frontier;
+
+static void push_operands(Cutter *cutter, Frontier *frontier, const Instr *instr, uint32_t depth) {
+  each_operand (operand, instr)
+    if (operand_is_vreg(operand) && operand_is_use(operand))
+      vec_push(cutter->arena, frontier, (Reaching){operand->reg, depth});
+}
+
+// Both versions must compute the same registers, or an input of one would be bound in the other.
+static void mark_context(Cutter *cutter) {
+  Frontier frontier = {0};
+  for (const Version *version = cutter->versions; version < cutter->versions + VERSIONS;
+       version++) {
+    vec_each (instr, &version->effects)
+      push_operands(cutter, &frontier, *instr, CONTEXT_DEPTH);
+    vec_each (reg, &version->results)
+      vec_push(cutter->arena, &frontier, (Reaching){*reg, CONTEXT_DEPTH});
+  }
+  while (frontier.count) {
+    Reaching next = vec_pop(&frontier);
+    uint8_t *reach = &cutter->reach[reg_virtual_index(next.reg)];
+    if (*reach > next.depth)
+      continue;
+    for (int version = 0; version < VERSIONS; version++) {
+      const Instr *def = def_in(cutter, version, next.reg);
+      if (!def || !can_be_context(cutter, def))
+        continue;
+      bool is_new = !is_unchanged(cutter, def);
+      bool is_free =
+          def->opcode == OP_COPY || def->opcode == G_CONSTANT || def->opcode == G_FCONSTANT;
+      if (!is_new && !is_free && !next.depth)
+        continue;
+      *reach = (is_new ? CONTEXT_DEPTH : next.depth) + 1;
+      push_operands(cutter, &frontier, def, is_new ? CONTEXT_DEPTH : next.depth - !is_free);
+    }
+  }
+}
+
+static Instr *unlisted_def(Cutter *cutter, int version, Reg reg) {
+  Instr *def = def_in(cutter, version, reg);
+  if (!def || cutter->versions[version].is_listed[def->id])
+    return NULL;
+  for (uint32_t i = 0; i < instr_def_count(def) && can_be_context(cutter, def); i++)
+    if (cutter->reach[reg_virtual_index(instr_reg(def, i))])
+      return def;
+  if (version == BEFORE)
+    vec_push(cutter->arena, &cutter->inputs, reg);
+  return NULL;
+}
+
+// Lists the instruction after the context that it reads.
+static void list(Cutter *cutter, int number, Instr *last) {
+  Version *version = &cutter->versions[number];
+  Instrs pending = {0};
+  vec_push(cutter->arena, &pending, last);
+  version->is_listed[last->id] = true;
+  while (pending.count) {
+    Instr *def = NULL;
+    each_operand (operand, vec_last(&pending))
+      if (!def && operand_is_vreg(operand) && operand_is_use(operand))
+        def = unlisted_def(cutter, number, operand->reg);
+    if (def) {
+      version->is_listed[def->id] = true;
+      vec_push(cutter->arena, &pending, def);
+    } else {
+      vec_push(cutter->arena, &version->line, vec_pop(&pending));
+    }
+  }
+}
+
+static Fragment fragment_of(Cutter *cutter, int number) {
+  Version *version = &cutter->versions[number];
+  vec_each (instr, &version->effects)
+    list(cutter, number, *instr);
+  vec_each (reg, &version->results) {
+    Instr *def = unlisted_def(cutter, number, *reg);
+    if (def)
+      list(cutter, number, def);
+  }
+  // The old code ran all of its context, even what only the new code reads.
+  for (uint32_t i = 0; number == BEFORE && i < version->function->vregs.count; i++) {
+    Instr *def = cutter->reach[i] ? unlisted_def(cutter, number, reg_virtual(i)) : NULL;
+    if (def)
+      list(cutter, number, def);
+  }
+  return (Fragment){version->function, version->line.items, version->line.count,
+                    version->results.items, version->results.count};
+}
+
+static Version new_version(const Function *function, uint32_t id_count, Arena *arena) {
+  Version version = {function, arena_array(arena, Instr *, id_count),
+                     .is_listed = arena_array(arena, bool, id_count)};
+  each_block (block, function)
+    each_instr (instr, block)
+      version.by_id[instr->id] = instr;
+  return version;
+}
+
+RewriteRegion region_of_rewrite(const Function *before, const Function *after, uint32_t root,
+                                Arena *arena) {
+  Cutter cutter = {arena,
+                   root,
+                   {new_version(before, after->instr_id_count, arena),
+                    new_version(after, after->instr_id_count, arena)},
+                   .reach = arena_array(arena, uint8_t, after->vregs.count)};
+  RewriteRegion region = {.is_straight = find_effects(&cutter)};
+  if (!region.is_straight)
+    return region;
+  find_results(&cutter);
+  mark_context(&cutter);
+  region.before = fragment_of(&cutter, BEFORE);
+  region.after = fragment_of(&cutter, AFTER);
+  region.inputs = cutter.inputs;
+  return region;
+}

@@ -1,0 +1,17 @@
+// Cuts out of two versions of a function the little that one rewrite concerns, for
+// combiner/check.c.
+#pragma once
+
+#include "semantics/refine.h"
+
+typedef struct RewriteRegion {
+  // False if the rewrite changed a phi, a branch, or what several blocks do to memory. The rest is
+  // then not set.
+  bool is_straight;
+  Fragment before, after;
+  Regs inputs; // registers that are read but not defined, in `before`
+} RewriteRegion;
+
+// `before` is a clone from just before the rewrite, and `root` the id of where the rule fired.
+RewriteRegion region_of_rewrite(const Function *before, const Function *after, uint32_t root,
+                                Arena *arena);
