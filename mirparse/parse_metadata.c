@@ -51,9 +51,25 @@ static bool parse_expression_of_ir(Parser *parser, Str node, Str *text) {
   return fail_at(parser, inner.error_offset, "%s", inner.error.data);
 }
 
+// llc prints a node that nothing in the IR reaches as its address, <0x55d0>, and cannot read that.
+static bool accept_node_address(Parser *parser, Str *text) {
+  Str rest = str_between(parser->token.text.data, parser->end);
+  if (parser->options->as_llc || !str_consume(&rest, "<0x"))
+    return false;
+  while (rest.size && char_is_word(rest.data[0]))
+    rest = str_drop(rest, 1);
+  if (!str_consume(&rest, ">"))
+    return false;
+  *text = str_between(parser->token.text.data, rest.data);
+  parser_resume(parser, rest.data);
+  return true;
+}
+
 bool parse_metadata_reference(Parser *parser, Str *text) {
   const char *start = parser->token.text.data;
   uint32_t number;
+  if (accept_node_address(parser, text))
+    return true;
   if (!accept(parser, '!'))
     return fail(parser, "expected a metadata node");
   if (!token_node_number(parser, &number))

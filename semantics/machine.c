@@ -281,6 +281,14 @@ static bool take_address(Machine *m, const Instr *instr) {
   return true;
 }
 
+static void scale(Machine *m, const Instr *instr) {
+  Domain *d = m->d;
+  Type type = machine_type(m, instr->operands);
+  Term factor = term_sext(d, machine_read(m, &instr->operands[1]).lanes->bits, type.bits);
+  Term product = term_mul(d, term_zext(d, world_vscale(m->world), type.bits), factor);
+  machine_write(m, instr->operands, value_splat(d, type, product));
+}
+
 static bool execute_generic(Machine *m, const Instr *instr) {
   switch (instr->opcode) {
   case OP_COPY:
@@ -290,6 +298,7 @@ static bool execute_generic(Machine *m, const Instr *instr) {
   case G_GLOBAL_VALUE:
   case G_CONSTANT_POOL:
   case G_JUMP_TABLE: return take_address(m, instr);
+  case G_VSCALE: scale(m, instr); return true;
   case G_PREFETCH:
   case G_INVOKE_REGION_START: return true;
   default:

@@ -116,8 +116,9 @@ static Type accessed_type(Machine *m, const Instr *instr, Type type) {
 
 static bool take_bound(Machine *m, Str *text, uint32_t width, Term *bound) {
   uint64_t bits;
-  if (!str_to_u64(str_drop(ir_next(text), 1), &bits) || bits != width)
+  if (!str_to_u64(str_drop(ir_peek(*text), 1), &bits) || bits != width)
     return false;
+  ir_next(text);
   Str digits = ir_next(text);
   Int number = int_small(1, str_is(digits, "true"));
   bool is_number = int_parse(m->d->arena, digits.data, digits.size, DECIMAL, width, &number, NULL);
@@ -274,9 +275,14 @@ static void write_run(Machine *m, Term to, Term from, Lane byte, Term size) {
     write_byte(m, to, i, bytes[i]);
 }
 
-static Term overlaps(Domain *d, Term to, Term from, Term size) {
+static void require_separate(Machine *m, Term to, Term from, Term size) {
+  Domain *d = m->d;
   Term distance = term_sub(d, offset_by(d, to, 0), offset_by(d, from, 0));
-  return term_and(d, term_is_nonzero(d, distance), term_ult(d, term_abs(d, distance), size));
+  machine_undefined_if(
+      m, term_and(d, term_is_nonzero(d, distance), term_ult(d, term_abs(d, distance), size)));
+  if (d->is_before && term_is_true(m->path.guard) && term_is_constant(size) && distance.kind &&
+      !(term_holds(distance) & HOLDS_CHOICE))
+    vec_push(d->arena, &m->world->separations, (Separation){distance, size.word});
 }
 
 static void call_memory_function(Machine *m, const Instr *instr) {
@@ -296,7 +302,7 @@ static void call_memory_function(Machine *m, const Instr *instr) {
   else if (opcode != G_BZERO && !take_pointer(m, machine_read(m, &operands[1]), needed, &from))
     return;
   if (opcode == G_MEMCPY || opcode == G_MEMCPY_INLINE)
-    machine_undefined_if(m, overlaps(d, to, from, size));
+    require_separate(m, to, from, size);
   assume_in_one_half(m, to, size);
   if (from.width)
     assume_in_one_half(m, from, size);

@@ -77,12 +77,27 @@ static Lane read_plain(Memory *memory, uint32_t time, Term address) {
   return written ? memory->writes.items[written - 1].byte : initial_byte(memory, address);
 }
 
+// Spares the solver from finding out, byte by byte, that a copy does not overwrite its source.
+static bool are_separate(Memory *memory, Term a, Term b) {
+  Domain *d = memory->d;
+  vec_each (separation, &memory->world->separations) {
+    memory->work++;
+    Term shift = term_sub(d, term_sub(d, a, b), separation->distance);
+    if (term_is_constant(shift) && shift.word && term_abs(d, shift).word < separation->size)
+      return true;
+  }
+  return false;
+}
+
 // The condition under which the write, if it happened, wrote the byte at the address.
 static Term hits(Memory *memory, const Write *write, Term address, Lane *byte) {
   Domain *d = memory->d;
   *byte = write->byte;
   switch (write->kind) {
-  case WRITE_BYTE: return term_eq(d, write->address, address);
+  case WRITE_BYTE: {
+    Term same = term_eq(d, write->address, address);
+    return same.kind && are_separate(memory, write->address, address) ? term_bool(false) : same;
+  }
   case WRITE_CALL: return call_writes(memory, write, address, byte);
   default: return term_ult(d, term_sub(d, address, write->address), write->range->size);
   }

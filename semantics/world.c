@@ -143,6 +143,8 @@ Value world_register(World *w, Reg reg, Type wanted) {
 
 static const char *result_name(const World *w, uint64_t number, Reg reg) {
   Arena *arena = w->d->arena;
+  if (!number)
+    return "vscale";
   Str part = reg == REG_NONE       ? STR("throws")
              : reg_is_virtual(reg) ? str_format(arena, "%u", reg_virtual_index(reg))
                                    : target_reg_name(w->function->target, reg);
@@ -166,6 +168,14 @@ Value world_call_result(World *w, Term number, Reg reg, Type type) {
   if (w->records)
     world_record(w, result_name(w, number.word, reg), *value);
   return *value;
+}
+
+// It is kept as the result of a call before the first.
+Term world_vscale(World *w) {
+  enum { VSCALE_BITS = 10 };
+  Term none = term_word(CALL_NUMBER_BITS, 0);
+  Term scale = world_call_result(w, none, reg_virtual(0), type_scalar(VSCALE_BITS)).lanes->bits;
+  return term_ite(w->d, term_is_zero(w->d, scale), term_word(VSCALE_BITS, 1), scale);
 }
 
 // ---- Memory ----
@@ -247,7 +257,8 @@ const char *world_set(World *w, Setting setting) {
   Str name = str_from(setting.name);
   if (str_consume(&name, "["))
     return set_bytes(w, name, str_from(setting.value));
-  if (!str_starts_with(name, "%") && !str_starts_with(name, "@") && !str_contains(name, ".")) {
+  if (!str_starts_with(name, "%") && !str_starts_with(name, "@") && !str_contains(name, ".") &&
+      !str_is(name, "vscale")) {
     str_consume(&name, "$");
     return set_register(w, name, str_from(setting.value));
   }

@@ -36,6 +36,12 @@ typedef struct RegisterWrite {
 
 typedef VEC(RegisterWrite) RegisterWrites;
 
+// Two runs of bytes whose addresses differ by `distance` do not overlap, unless they are the same.
+typedef struct Separation {
+  Term distance;
+  uint64_t size;
+} Separation;
+
 typedef struct World World;
 struct World {
   Domain *d;
@@ -59,6 +65,7 @@ struct World {
   Settings named;
   VEC(struct InputByte) bytes_read;
   VEC(struct Image *) images;
+  VEC(Separation) separations; // without which the code to be refined is undefined
   uint64_t region_used[REGION_COUNT];
 };
 
@@ -78,6 +85,8 @@ Value world_call_result(World *w, Term number, Reg reg, Type type);
 // The byte at a 64-bit address after call `number`, or on entry if that is 0. False if the call
 // left it alone.
 bool world_byte(World *w, Term number, Term address, Lane *byte);
+// How many times its least number of lanes a scalable vector has.
+Term world_vscale(World *w);
 // The address of a stack object, global, symbol, constant pool entry or jump table.
 Term world_address(World *w, const Operand *operand, uint32_t width);
 // Whether a 64-bit address lies in the region.
