@@ -16,6 +16,8 @@
 #include "mir/type.h"
 #include "semantics/term.h"
 
+enum { VSCALE_BITS = 10 }; // of the factor by which scalable vectors are longer
+
 typedef struct Lane {
   Term bits;
   Term poison; // a truth value; where it holds, `bits` means nothing

@@ -172,7 +172,6 @@ Value world_call_result(World *w, Term number, Reg reg, Type type) {
 
 // It is kept as the result of a call before the first.
 Term world_vscale(World *w) {
-  enum { VSCALE_BITS = 10 };
   Term none = term_word(CALL_NUMBER_BITS, 0);
   Term scale = world_call_result(w, none, reg_virtual(0), type_scalar(VSCALE_BITS)).lanes->bits;
   return term_ite(w->d, term_is_zero(w->d, scale), term_word(VSCALE_BITS, 1), scale);

@@ -67,7 +67,7 @@ static void spell_out_vscale(Path *path, Application *application) {
   Domain *d = &path->domain;
   Type type = application->results.items->type;
   if (!path->vscale.width)
-    path->vscale = term_variable(d, INT_WORD_BITS);
+    path->vscale = term_variable(d, VSCALE_BITS);
   application->opcode = G_MUL;
   vec_push(d->arena, &application->operands,
            value_splat(d, type, term_zext(d, path->vscale, type.bits)));
