@@ -83,3 +83,7 @@ static inline uint64_t hash_combine(uint64_t hash, uint64_t value) {
   hash = (hash ^ value) * 0x9e3779b97f4a7c15;
   return hash ^ (hash >> 32);
 }
+// For two plain numbers, which hash_combine would confuse with others that have the same xor.
+static inline uint64_t hash_pair(uint64_t a, uint64_t b) {
+  return hash_combine(hash_combine(0, a), b);
+}

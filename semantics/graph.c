@@ -13,7 +13,7 @@ bool term_identical(Term a, Term b) {
 }
 
 static uint64_t hash_content(const Node *content) {
-  uint64_t hash = hash_combine(hash_combine(content->op, content->width), content->detail);
+  uint64_t hash = hash_combine(hash_pair(content->op, content->width), content->detail);
   for (unsigned i = 0; i < content->operand_count; i++) {
     Term operand = content->operands[i];
     hash = hash_combine(hash,

@@ -172,7 +172,7 @@ static void want_of_operands(Search *s, const Node *node, uint32_t low, Term wan
 static void want(Search *s, Term a, uint32_t low, Term wanted) {
   if (!is_open(a) || s->depth == MAX_DEPTH)
     return;
-  uint64_t key = hash_combine(hash_combine(a.node->id, low), wanted.width);
+  uint64_t key = hash_combine(hash_pair(a.node->id, low), wanted.width);
   if (map_slot_number(s->d->arena, &s->visited, key)->number++)
     return;
   s->depth++;

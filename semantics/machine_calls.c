@@ -5,7 +5,7 @@
 #include "semantics/registers.h"
 
 uint64_t operand_identity(const Function *function, const Operand *operand) {
-  uint64_t hash = hash_combine(operand->kind, operand->target_flags);
+  uint64_t hash = hash_pair(operand->kind, operand->target_flags);
   switch ((OperandKind)operand->kind) {
   case OPERAND_REG: return hash_combine(hash, operand->reg);
   case OPERAND_IMMEDIATE:

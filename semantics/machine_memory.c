@@ -77,7 +77,13 @@ static void store_value(Machine *m, Term pointer, Value value) {
   Type bytes;
   if (!bytes_for(m, pointer, value.type, &bytes))
     return;
+  uint32_t spare = type_bits(bytes) - type_bits(value.type);
   value = value_convert(m->d, value, bytes, m->big_endian);
+  if (spare) {
+    value.lanes = arena_copy(m->d->arena, value.lanes, type_bytes(bytes) * sizeof(Lane));
+    Lane *top = &value.lanes[m->big_endian ? 0 : type_bytes(bytes) - 1];
+    top->bits = term_insert(m->d, top->bits, term_undef(m->d, spare), BYTE_BITS - spare);
+  }
   for (uint32_t i = 0; i < type_bytes(bytes); i++)
     write_byte(m, pointer, i, value.lanes[i]);
 }
@@ -91,8 +97,7 @@ static void observe(Machine *m, const Instr *instr, Term pointer, const Value *s
     if (!(access->flags & MEMORY_VOLATILE) && access->ordering <= ORDERING_UNORDERED)
       continue;
     uint64_t kind = access->flags & (MEMORY_LOAD | MEMORY_STORE | MEMORY_VOLATILE);
-    uint64_t identity =
-        hash_combine(hash_combine(kind, access->ordering), type_bytes(access->type));
+    uint64_t identity = hash_combine(hash_pair(kind, access->ordering), type_bytes(access->type));
     Call *call = machine_add_call(m, instr, identity);
     vec_push(m->d->arena, &call->arguments, value_immediate(m->d, pointer));
     if (stored)

@@ -185,7 +185,7 @@ Term world_address(World *w, const Operand *operand, uint32_t width) {
   bool is_named = operand->kind != OPERAND_FRAME_INDEX && operand->kind != OPERAND_CONSTANT_POOL &&
                   operand->kind != OPERAND_JUMP_TABLE;
   uint64_t key = is_named ? str_hash(operand->text)
-                          : hash_combine(operand->kind, (uint32_t)operand->index + UINT64_C(1));
+                          : hash_pair(operand->kind, (uint32_t)operand->index + UINT64_C(1));
   if (!map_find_number(&w->objects, key)) {
     Object object = describe(w, operand);
     Term address = place(w, operand, &object, width);

@@ -47,7 +47,7 @@ static void gather_constants(Refiner *r) {
 static void start_test(const Refiner *r, Trial *t, uint32_t number) {
   enum { FILL_KINDS = 3 };
   trial_init(t, r->arena, &r->versions, r->effort.steps);
-  Random random = {hash_combine(r->effort.seed, number + 1)};
+  Random random = {hash_pair(r->effort.seed, number + 1)};
   uint64_t seed = random_next(&random);
   t->world.kind = WORLD_SAMPLED;
   t->world.poison_inputs = r->effort.poison_inputs && number;

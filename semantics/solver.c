@@ -52,7 +52,7 @@ Term claim_fails(Domain *d, const Claim *claim, Failure failure) {
 
 // Guards tend to hold for small numbers.
 static Term random_value(Domain *d, const Model *model, Term variable) {
-  Random random = {hash_combine(model->seed, variable.node->id)};
+  Random random = {hash_pair(model->seed, variable.node->id)};
   uint64_t word = random_next(&random);
   if (model->outline && !float_format_of_width(variable.width)) {
     const MapValue *kept = map_find_number(&model->outline->variables, variable.node->id);

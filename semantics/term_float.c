@@ -77,10 +77,25 @@ Term term_float_is(Domain *d, FloatFormat format, Term a, unsigned classes) {
   return classify(d, format, nans && nans != FLOAT_ANY_NAN ? a : number_of(d, format, a), classes);
 }
 
+// Takes a negation off a float, and says whether there was one.
+static bool take_negation(Domain *d, Term *a) {
+  Term sign = term_signed_min(d, a->width);
+  const Node *flip = term_as(*a, TERM_XOR);
+  bool is_negated = flip ? term_identical(flip->operands[1], sign)
+                         : term_is_constant(*a) && int_is_negative(term_int(*a));
+  if (is_negated)
+    *a = term_xor(d, *a, sign);
+  return is_negated;
+}
+
+static bool is_arithmetic(Domain *d, Term a) {
+  take_negation(d, &a);
+  return term_as(a, TERM_FLOAT);
+}
+
 Term term_float_signals(Domain *d, FloatFormat format, Term a) {
   a = number_of(d, format, a);
-  return term_as(a, TERM_FLOAT) ? term_bool(false)
-                                : term_float_is(d, format, a, FLOAT_SIGNALING_NAN);
+  return is_arithmetic(d, a) ? term_bool(false) : term_float_is(d, format, a, FLOAT_SIGNALING_NAN);
 }
 
 // An unsigned number that is ordered as the floats are, but with -0 below +0.
@@ -129,6 +144,35 @@ static bool should_swap(FloatCall call, const Term *x) {
          (term_is_constant(x[0]) || x[0].node->id > x[1].node->id);
 }
 
+// Signs are moved to one place, so that rewrites which only move them need no float arithmetic from
+// the solver: a - b is a + -b, and -a * b is -(a * b).
+static Term make_symbolic_call(Domain *d, Node *content) {
+  FloatCall call = {.packed = content->detail};
+  Term *x = content->operands;
+  bool applies = call.kind == CALL_APPLY;
+  bool scales = applies && (call.how == FLOAT_MUL || call.how == FLOAT_DIV);
+  bool fuses = applies && call.how == FLOAT_FMA;
+  if (applies && call.how == FLOAT_SUB) {
+    call.how = FLOAT_ADD;
+    x[1] = term_xor(d, x[1], term_signed_min(d, x[1].width));
+  }
+  bool negates = false;
+  if (scales || fuses)
+    negates = take_negation(d, &x[0]) != take_negation(d, &x[1]);
+  else if (call.kind == CALL_CONVERT && call.how == ROUND_NEAREST_EVEN)
+    negates = take_negation(d, &x[0]);
+  if (should_swap(call, x))
+    SWAP(x[0], x[1]);
+  Term sign = negates ? term_signed_min(d, content->width) : term_u64(d, content->width, 0);
+  if (fuses)
+    x[0] = term_xor(d, x[0], sign);
+  content->detail = call.packed;
+  bool by_one =
+      scales && term_identical(x[1], term_from_int(float_from_double(d->arena, call.from, 1)));
+  Term result = by_one ? x[0] : graph_node(d, content);
+  return fuses ? result : term_xor(d, result, sign);
+}
+
 static Term make_call(Domain *d, Node *content) {
   FloatCall call = {.packed = content->detail};
   Term *x = content->operands;
@@ -144,15 +188,7 @@ static Term make_call(Domain *d, Node *content) {
   }
   if (constant)
     return term_from_int(fold_call(d->arena, call, content->width, constants));
-  // a - b is a + -b, so that rewrites between the two need no solver.
-  if (call.kind == CALL_APPLY && call.how == FLOAT_SUB) {
-    call.how = FLOAT_ADD;
-    x[1] = term_xor(d, x[1], term_signed_min(d, x[1].width));
-  }
-  if (should_swap(call, x))
-    SWAP(x[0], x[1]);
-  content->detail = call.packed;
-  return graph_node(d, content);
+  return make_symbolic_call(d, content);
 }
 
 static Term make_any_nan(Domain *d, const Node *content) {
@@ -178,7 +214,7 @@ Term term_float_any_nan(Domain *d, FloatFormat format, Term a) {
     return a;
   Term choice = term_choose(d, a.width);
   if (d->mode == CHOOSE_SYMBOLIC || a.kind == TERM_SYMBOLIC) {
-    if (!term_as(a, TERM_FLOAT))
+    if (!is_arithmetic(d, a))
       a = term_ite(d, nan, term_from_int(float_default_nan(d->arena, format)), a);
     return graph_node(d, &(Node){.op = TERM_ANY_NAN,
                                  .width = a.width,

@@ -76,13 +76,16 @@ Outcome trial_judge(Trial *t) {
   Outcome outcome = is_open ? OUTCOME_UNSURE : outcome_of(t);
   if (outcome != OUTCOME_UNSURE)
     return outcome;
-  // Most often the same choices give the same results.
-  if (!trial_run(t, BEFORE, CHOOSE_FIXED) || before->stop)
-    return OUTCOME_NONE;
-  outcome = outcome_of(t);
-  return outcome == OUTCOME_FAILED   ? OUTCOME_UNSURE
-         : outcome == OUTCOME_PASSED ? outcome
-                                     : OUTCOME_NONE;
+  // Most often the same choices explain it, or else quite other ones.
+  uint64_t fills[] = {t->fill, t->fill ? 0 : UINT64_MAX};
+  for (size_t i = 0; i < COUNT_OF(fills) && outcome == OUTCOME_UNSURE; i++) {
+    t->fill = fills[i];
+    outcome = trial_run(t, BEFORE, CHOOSE_FIXED) && !before->stop ? outcome_of(t) : OUTCOME_NONE;
+    if (outcome != OUTCOME_PASSED)
+      outcome = outcome == OUTCOME_FAILED ? OUTCOME_UNSURE : OUTCOME_NONE;
+  }
+  t->fill = fills[0];
+  return outcome;
 }
 
 bool trial_confirm(Trial *t, uint32_t milliseconds) {
@@ -115,6 +118,15 @@ static const char *place_of(const Trial *t, const Sight *sight) {
   }
 }
 
+// Whether two printed values may be one, `?` being any digit.
+static bool look_alike(const char *a, const char *b) {
+  while (*a && (*a == *b || (*a == '?' && char_is_word(*b)))) {
+    a++;
+    b++;
+  }
+  return !*a && !*b;
+}
+
 static bool report_sight(Trial *t, const Comparison *c, const Sight *sight, Refinement *result) {
   Claim own = c->claim;
   own.after_undefined = term_bool(false);
@@ -130,7 +142,7 @@ static bool report_sight(Trial *t, const Comparison *c, const Sight *sight, Refi
                              : value_text(t->d.arena, sight->before);
   result->after = is_callee ? machine_call_name(c->after, sight->after_call)
                             : value_text(t->d.arena, sight->after);
-  return true;
+  return is_callee || !look_alike(result->before, result->after);
 }
 
 static const char *first_result(Trial *t) {

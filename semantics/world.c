@@ -180,7 +180,7 @@ Term world_vscale(World *w) {
 // ---- Memory ----
 
 static uint64_t byte_key(uint64_t call, uint64_t address) {
-  return call ? hash_combine(hash_combine(FUNCTION_CALL, call), address) : address;
+  return call ? hash_pair(call, address) : address;
 }
 
 bool world_byte(World *w, Term number, Term address, Lane *byte) {
