@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-TARGETS = {
+TARGETS: dict[str, list[str]] = {
     "aarch64": [],
     "riscv64": ["-march=rv64gcv"],
     "s390x": ["-march=z14"],
