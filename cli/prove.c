@@ -2,7 +2,7 @@
 #include "cli/rule_options.h"
 #include "combiner/prove/tablegen.h"
 
-enum { DEFAULT_SECONDS = 5, MAX_SECONDS = 86400, MILLISECONDS = 1000 };
+enum { DEFAULT_SECONDS = 30, MAX_SECONDS = 86400, MILLISECONDS = 1000 };
 
 // The rules of the files, or with no file the built-in ones; or those that --only names.
 static bool choose_rules(Invocation *call, const RuleSet *set, Rules *rules) {
@@ -122,7 +122,7 @@ const Command prove_command = {
         (const Option[]){
             {"--only", "R,...", "prove only these rules or groups"},
             {"--thorough", NULL, "go up to 64 bits, with more types"},
-            {"--timeout", "SECONDS", "the solver's time for one question (default: 5)"},
+            {"--timeout", "SECONDS", "the solver's time for one question (default: 30)"},
             {"--out", "FOLDER", "write each counterexample as RULE.mir and RULE.wrong.mir"},
             {"-v", NULL, "list each typing that was tried"},
             {"-I", "FOLDER", "where a .td file's includes are; may be repeated"},

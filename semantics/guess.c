@@ -34,20 +34,30 @@ static Guess *new_guess(Domain *d) {
 
 static bool is_open(Term a) { return term_holds(a) & HOLDS_BEFORE; }
 
-Guess *guess_in_order(Domain *d) {
+Guess *guess_in_order(Domain *d, bool from_end) {
   Guess *guess = new_guess(d);
-  const Terms *choices = &graph_of(d)->choices;
+  uint32_t count = graph_of(d)->choices.count;
+  Term *choices = arena_array(d->arena, Term, count);
+  for (uint32_t i = 0; i < count; i++)
+    choices[from_end ? count - 1 - i : i] = graph_of(d)->choices.items[i];
   Map next_by_width = {0};
-  vec_each (choice, choices) {
+  for (const Term *choice = choices; choice < choices + count; choice++) {
     if (!is_open(*choice))
       continue;
     uint64_t *next = &map_slot_number(d->arena, &next_by_width, choice->width)->number;
-    while (*next < choices->count &&
-           (is_open(choices->items[*next]) || choices->items[*next].width != choice->width))
+    while (*next < count && (is_open(choices[*next]) || choices[*next].width != choice->width))
       ++*next;
-    if (*next < choices->count)
-      pick_for(guess, *choice)->value = choices->items[(*next)++];
+    if (*next < count)
+      pick_for(guess, *choice)->value = choices[(*next)++];
   }
+  return guess;
+}
+
+Guess *guess_all_ones(Domain *d) {
+  Guess *guess = new_guess(d);
+  vec_each (choice, &graph_of(d)->choices)
+    if (is_open(*choice))
+      pick_for(guess, *choice)->value = term_like(d, *choice, -1);
   return guess;
 }
 
@@ -158,8 +168,8 @@ static void want_of_operands(Search *s, const Node *node, uint32_t low, Term wan
       want(s, x[0], low, term_extract(d, wanted, 0, MIN(wanted.width, x[0].width - low)));
     break;
   case TERM_ITE:
-    want(s, x[1], low, wanted);
     want(s, x[2], low, wanted);
+    want(s, x[1], low, wanted);
     if (is_open(x[0]))
       want(s, x[0], 0,
            term_eq(d, term_extract(d, graph_rewrite(s->guess, x[1]), low, wanted.width), wanted));

@@ -8,8 +8,10 @@
 // Applying one to a term with graph_rewrite puts in the guess for each such choice: zero if none.
 typedef Rewriter Guess;
 
-// Each choice is the new code's next one of that width.
-Guess *guess_in_order(Domain *d);
+// Each choice is the new code's next one of that width, counting from the start or from the end.
+Guess *guess_in_order(Domain *d, bool from_end);
+// All ones is a NaN, a shift that is too long and an index past the end, so it often gives poison.
+Guess *guess_all_ones(Domain *d);
 // Works back from each result of the old code, given that it should equal the new code's.
 Guess *guess_from_results(Domain *d, const Claim *claim);
 // The choices of a model. Where one equals what the new code chose in `failure`, it stays equal.

@@ -30,7 +30,8 @@ static Term any_zero(Step *s, FloatFormat format, Term a) {
   Term loose = term_and(d, step_has(s, FLAG_NSZ), term_float_is(d, format, a, FLOAT_ANY_ZERO));
   if (term_is_false(loose))
     return a;
-  return term_ite(d, loose, with_sign(d, term_like(d, a, 0), term_choose(d, 1)), a);
+  return term_ite(d, term_and(d, loose, term_choose(d, 1)),
+                  term_xor(d, a, term_signed_min(d, a.width)), a);
 }
 
 // An operand of which the flags make promises.

@@ -77,6 +77,12 @@ static Term simplify_mul(Domain *d, Term a, Term b) {
     return b;
   if (is_power_of_two(b))
     return term_shl(d, a, exponent_of(d, b));
+  // A product of narrow numbers is computed at the width that it needs.
+  const Node *left = term_as(a, TERM_SEXT), *right = term_as(b, TERM_SEXT);
+  uint32_t needed = left && right ? left->operands[0].width + right->operands[0].width : a.width;
+  if (needed < a.width)
+    return term_sext(d, term_mul(d, term_extract(d, a, 0, needed), term_extract(d, b, 0, needed)),
+                     a.width);
   return is_all_ones(b) ? term_neg(d, a) : NO_TERM;
 }
 

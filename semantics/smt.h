@@ -15,6 +15,9 @@ struct Model {
 // What identifies the application of a function to a constant.
 Str application_key(Arena *arena, const Node *application, Term argument);
 
+// A goal without float operations that has a solution if this one has.
+Term abstract_floats(Domain *d, Term goal);
+
 // The library and a context. A zeroed one is ready; Z3 is loaded by the first check.
 typedef struct Z3 {
   struct Z3Calls *calls;

@@ -34,9 +34,45 @@ static Term high_product(Domain *d, const Term *x, Term (*extend)(Domain *, Term
                       width);
 }
 
+// The format whose range holds every product of a float and a power of two that matters.
+static FloatFormat roomier_format(FloatFormat format) {
+  return format == FLOAT_HALF ? FLOAT_SINGLE : format == FLOAT_DOUBLE ? FLOAT_QUAD : FLOAT_DOUBLE;
+}
+
+static Term float_call(Domain *d, FloatCall call, uint32_t count, Term a, Term b) {
+  return term_make(d, &(Node){.op = TERM_FLOAT,
+                              .width = float_width(call.to),
+                              .detail = call.packed,
+                              .operand_count = count,
+                              .operands = {a, b}});
+}
+
+// ldexp is an exact product in a roomier format, rounded once.
+static Term scale_by_product(Domain *d, FloatFormat format, Term a, Term exponent) {
+  FloatFormat roomy = roomier_format(format);
+  const FloatLayout *layout = float_layout(roomy);
+  exponent = term_sext(d, exponent, MAX(exponent.width, layout->exponent_bits + 1U));
+  Term most = term_like(d, exponent, 2 << float_layout(format)->exponent_bits),
+       least = term_neg(d, most);
+  exponent = term_ite(d, term_slt(d, most, exponent), most,
+                      term_ite(d, term_slt(d, exponent, least), least, exponent));
+  Term biased =
+      term_add(d, exponent, term_like(d, exponent, (1 << (layout->exponent_bits - 1)) - 1));
+  Term power = term_concat(d, term_zext(d, biased, layout->exponent_bits + 1),
+                           term_u64(d, layout->precision - 1, 0));
+  Term wide =
+      float_call(d, (FloatCall){{CALL_CONVERT, format, roomy, ROUND_NEAREST_EVEN}}, 1, a, a);
+  wide = float_call(d, (FloatCall){{CALL_APPLY, roomy, roomy, FLOAT_MUL}}, 2, wide, power);
+  return float_call(d, (FloatCall){{CALL_CONVERT, roomy, format, ROUND_NEAREST_EVEN}}, 1, wide,
+                    wide);
+}
+
 static Term expand(Rewriter *rewriter, Term original, const Node *node) {
   Domain *d = rewriter->d;
   const Term *x = node->operands;
+  FloatCall call = {.packed = node->detail};
+  if (node->op == TERM_FLOAT && call.kind == CALL_SCALE && float_width(call.from) <= INT_WORD_BITS)
+    return scale_by_product(d, call.from, x[0], x[1]);
   switch (node->op) {
   case TERM_POPCOUNT: return term_zext(d, count_ones(d, x[0]), node->width);
   case TERM_LEADING_ZEROS:

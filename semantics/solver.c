@@ -177,19 +177,24 @@ static Solution undecided(const char *reason) {
 
 static bool is_slow(Term goal) { return term_holds(goal) & (HOLDS_FLOAT | HOLDS_PRODUCT); }
 
+// Whether the answer to a looser question settles the goal too.
+static bool settles(Domain *d, Term goal, Solution *solution) {
+  if (solution->result != SOLVE_FOUND)
+    return solution->result == SOLVE_NONE;
+  return model_value(d, solution->model, goal).word || probe(d, goal, solution->model, solution);
+}
+
 static Solution check(Search *s, Term goal) {
-  Solution solution;
-  if (s->d->session && !(term_holds(goal) & (HOLDS_FLOAT | HOLDS_APPLICATION))) {
-    solution = ask(s, (Z3Query){goal, share_of_time(s, SMALL_SHARE), .is_small = true});
-    if (solution.result != SOLVE_UNKNOWN)
+  Solution solution = {.result = SOLVE_UNKNOWN};
+  if (s->d->session && !(term_holds(goal) & HOLDS_APPLICATION)) {
+    solution = ask(
+        s, (Z3Query){abstract_floats(s->d, goal), share_of_time(s, SMALL_SHARE), .is_small = true});
+    if (settles(s->d, goal, &solution))
       return solution;
   }
-  if (is_slow(goal)) {
+  if (is_slow(goal) && solution.result == SOLVE_UNKNOWN) {
     solution = ask(s, (Z3Query){goal, share_of_time(s, ABSTRACT_SHARE), .abstract = true});
-    if (solution.result == SOLVE_NONE ||
-        (solution.result == SOLVE_FOUND && model_value(s->d, solution.model, goal).word))
-      return solution;
-    if (solution.result == SOLVE_FOUND && probe(s->d, goal, solution.model, &solution))
+    if (settles(s->d, goal, &solution))
       return solution;
   }
   return ask(s, (Z3Query){goal, .deadline = s->deadline});
@@ -243,10 +248,13 @@ static Solution refute(Search *s, const Claim *claim) {
   Rewriter plain_terms = plain_rewriter(d);
   Claim plain = rewrite_claim(&plain_terms, claim);
   Term fails = claim_fails(d, &plain, FAILURE_NONE);
-  Term in_order = fails_with(d, guess_in_order(d), &plain);
-  if (term_is_false(in_order))
+  Term in_order = fails_with(d, guess_in_order(d, false), &plain);
+  if (term_is_false(in_order) || term_is_false(fails_with(d, guess_all_ones(d), &plain)))
     return (Solution){.result = SOLVE_NONE};
   Claim guessed = rewrite_claim(guess_from_results(d, &plain), &plain);
+  // Arithmetic on floats makes its choices last, whatever a rewrite does to its operands.
+  if (term_holds(fails) & HOLDS_FLOAT)
+    guessed.assumed = term_and(d, guessed.assumed, fails_with(d, guess_in_order(d, true), &plain));
   Solution found = check_claim(s, &guessed);
   Term defeats = term_and(d, claim_fails(d, &guessed, FAILURE_NONE), in_order);
   for (unsigned round = 0; found.result == SOLVE_FOUND; round++) {

@@ -184,6 +184,10 @@ static bool denote_instr(Path *path, Side *side, const Built *built) {
   }
   if (!apply(path, &application, side, NULL))
     return false;
+  // As undef as before, but the solver's first guess at it, zero, now gives the constant.
+  Lane *lane = application.results.items->lanes;
+  if (built->instead_of.width)
+    lane->bits = term_xor(d, lane->bits, built->instead_of);
   for (uint32_t i = 0; i < application.results.count; i++)
     side->values[reg_virtual_index(instr_reg(instr, i))] = application.results.items[i];
   return true;

@@ -187,13 +187,18 @@ static Term number_for(Maker *maker, const Expr *content, uint32_t index, Range 
 
 // ---- Registers ----
 
-static Reg make_scalar(Maker *maker, Type type, const Datum *constant) {
-  Built built = start(maker, !constant          ? G_IMPLICIT_DEF
-                             : constant->format ? G_FCONSTANT
-                                                : G_CONSTANT);
+static Reg make_scalar(Maker *maker, Type type, Datum constant) {
+  Built built = start(maker, constant.format ? G_FCONSTANT : G_CONSTANT);
   Reg reg = add_def(maker, &built, type);
-  if (constant)
-    add_constant(maker, &built, *constant);
+  add_constant(maker, &built, constant);
+  finish(maker, &built);
+  return reg;
+}
+
+static Reg make_undef(Maker *maker, Type type, Datum instead_of) {
+  Built built = start(maker, G_IMPLICIT_DEF);
+  Reg reg = add_def(maker, &built, type);
+  built.instead_of = instead_of.term;
   finish(maker, &built);
   return reg;
 }
@@ -205,7 +210,7 @@ static Datum lane_for(Maker *maker, const PatternOperand *operand, uint32_t lane
 
 static Reg make_constant(Maker *maker, const PatternOperand *operand, Type type) {
   Datum constant = lane_for(maker, operand, 0, type);
-  Reg first = make_scalar(maker, type_element(type), &constant);
+  Reg first = make_scalar(maker, type_element(type), constant);
   if (!type_is_vector(type))
     return first;
   Built vector = start(maker, G_BUILD_VECTOR);
@@ -214,9 +219,9 @@ static Reg make_constant(Maker *maker, const PatternOperand *operand, Type type)
     Reg lane = first;
     if (i > 0 && operand->search & SEARCH_LANES) {
       constant = lane_for(maker, operand, i, type);
-      lane = make_scalar(maker, type_element(type), &constant);
+      lane = make_scalar(maker, type_element(type), constant);
     } else if (i > 0 && operand->search & SEARCH_UNDEF && maker->picker->loosens(maker->picker)) {
-      lane = make_scalar(maker, type_element(type), NULL);
+      lane = make_undef(maker, type_element(type), constant);
     }
     add_operand(maker, &vector, operand_use(lane));
   }

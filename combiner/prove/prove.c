@@ -5,9 +5,6 @@
 #include "combiner/prove/typings.h"
 
 enum {
-  QUICK_BITS = 8,
-  QUICK_PRODUCT_BITS = 4,
-  THOROUGH_BITS = 64,
   FAMILIAR_TRIES = 3,
   FREE_MISSES = 200, // in looking for the first match
 };
@@ -54,19 +51,9 @@ static Str describe(const Pattern *pattern, const Type *typing, Arena *arena) {
   return buf_finish(&text, arena);
 }
 
-static bool multiplies(const Pattern *pattern) {
-  static const Opcode products[] = {G_MUL,  G_UMULH, G_SMULH, G_UMULO,   G_SMULO,   G_UDIV,
-                                    G_SDIV, G_UREM,  G_SREM,  G_UDIVREM, G_SDIVREM, G_VSCALE};
-  for (uint32_t line = 0; line < pattern->form->lines.count; line++)
-    for (size_t i = 0; i < COUNT_OF(products); i++)
-      if (pattern->opcodes[line] == products[i])
-        return true;
-  return false;
-}
-
 static void record(Job *job, const Typings *typings, const Type *typing, const Trial *trial,
                    double seconds) {
-  Attempt attempt = {describe(typings->pattern, typing, &job->arena), typing[typings->subject],
+  Attempt attempt = {describe(typings->pattern, typing, &job->arena), typing[typings->subject], 0,
                      trial->outcome, seconds};
   vec_push(&job->arena, &job->attempts, attempt);
   job->arms |= trial->arms;
@@ -100,7 +87,7 @@ static bool try_typings(Solver solver, Job *job, const Pattern *pattern, Breadth
   uint32_t misses = 0;
   for (const Type *typing;
        job->worst.outcome < TRIAL_UNDECIDED && (typing = typings_next(&typings));) {
-    double start = clock_seconds();
+    double start = clock_cpu_seconds();
     Trial trial = try_typing(pattern, typing, solver, &job->arena);
     if (trial.outcome == TRIAL_REFUTED && typing_is_imaginary(pattern, typing)) {
       is_settled = false;
@@ -109,7 +96,7 @@ static bool try_typings(Solver solver, Job *job, const Pattern *pattern, Breadth
     if (trial.outcome == TRIAL_REFUTED)
       typing = refute_afresh(job, &typings, typing, solver, &trial);
     if (trial.outcome != TRIAL_NO_MATCH) {
-      record(job, &typings, typing, &trial, clock_seconds() - start);
+      record(job, &typings, typing, &trial, clock_cpu_seconds() - start);
       typings_note_match(&typings);
     } else if (job->attempts.count || ++misses > FREE_MISSES) {
       typings_note_miss(&typings, trial.solver_calls);
@@ -126,15 +113,16 @@ static void run_job(void *context, size_t index, unsigned worker) {
   Pattern pattern;
   if (!pattern_init(&pattern, job->form, job->expansion, prover->target))
     return;
-  Breadth breadth = {.widest = multiplies(&pattern) ? QUICK_PRODUCT_BITS : QUICK_BITS};
-  if (prover->options->thorough)
-    breadth = (Breadth){THOROUGH_BITS, .every_class = true, .many_types = true};
+  Breadth breadth = breadth_for(&pattern, prover->options->thorough);
   bool is_settled = try_typings(solver, job, &pattern, breadth);
-  if (is_settled && job->attempts.count)
+  bool misses_arm = breadth.ignores_answers && job->worst.outcome < TRIAL_UNDECIDED &&
+                    job->arms != word_mask(job->form->arms.count);
+  if (is_settled && job->attempts.count && !misses_arm)
     return;
-  job->attempts.count = 0;
-  breadth.many_types |= is_settled;
+  breadth.many_types |= is_settled && !job->attempts.count;
   breadth.real_pointers = true;
+  breadth.ignores_answers = false;
+  job->attempts.count = 0;
   try_typings(solver, job, &pattern, breadth);
 }
 
@@ -153,7 +141,9 @@ static void demote(Proof *proof, Standing standing, const char *reason, Str wher
 }
 
 static void gather_job(Proof *proof, const Job *job, Arena *arena) {
+  uint32_t expansion = proof->attempts.count ? vec_last(&proof->attempts).expansion + 1 : 0;
   vec_each (attempt, &job->attempts) {
+    attempt->expansion = expansion;
     vec_push(arena, &proof->attempts, *attempt);
     vec_last(&proof->attempts).text = str_copy(arena, attempt->text);
   }
@@ -176,11 +166,9 @@ static void gather_job(Proof *proof, const Job *job, Arena *arena) {
 }
 
 static void gather_form(Proof *proof, const Form *form, Job *jobs, Arena *arena) {
-  uint64_t arms = 0;
   TrialOutcome worst = TRIAL_NO_MATCH;
   for (Job *job = jobs; job < jobs + form_expansion_count(form); job++) {
     gather_job(proof, job, arena);
-    arms |= job->arms;
     worst = MAX(worst, job->worst.outcome);
     arena_free(&job->arena);
   }

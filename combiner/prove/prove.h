@@ -26,6 +26,7 @@ typedef enum Standing {
 typedef struct Attempt {
   Str text; // "OP = G_ADD, %r:_(s8)"
   Type subject;
+  uint32_t expansion; // numbered through all the forms
   TrialOutcome outcome;
   double seconds;
 } Attempt;

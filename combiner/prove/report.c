@@ -1,6 +1,6 @@
 #include "combiner/prove/report.h"
 
-enum { WIDEST_LISTED = 128, NAME_COLUMN = 40, MILLISECONDS = 1000 };
+enum { WIDEST_LISTED = 128, MOST_SETS = 8, NAME_COLUMN = 40, MILLISECONDS = 1000 };
 
 static const char *const STANDING_NAMES[] = {
     [STANDING_PROVED] = "proved",
@@ -18,44 +18,80 @@ static const char *const OUTCOME_NAMES[] = {
     [TRIAL_REFUTED] = "refuted",
 };
 
-// What the root computed on in the typings that were proved.
+typedef unsigned __int128 Widths; // bit 0 is for one bit
+
+// What the root computed on in the typings that were proved. Each expansion was proved at all the
+// widths of one of the sets, at least.
 typedef struct Extent {
-  bool widths[WIDEST_LISTED + 1];
+  Widths sets[MOST_SETS];
+  uint32_t set_count;
   bool vectors, pointers;
   uint32_t count;
 } Extent;
 
-// An expansion stops at the first typing that fails, so no width from there up is proved of all.
+static bool has_width(Widths set, uint32_t width) {
+  return width <= WIDEST_LISTED && set >> (width - 1) & 1;
+}
+
+static void add_set(Extent *extent, Widths set) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < extent->set_count; i++)
+    if (!(extent->sets[i] & ~set))
+      return;
+  for (uint32_t i = 0; i < extent->set_count; i++)
+    if (set & ~extent->sets[i])
+      extent->sets[kept++] = extent->sets[i];
+  if (kept == MOST_SETS)
+    set &= extent->sets[--kept];
+  extent->sets[kept] = set;
+  extent->set_count = kept + 1;
+}
+
 static Extent extent_of(const Proof *proof) {
   Extent extent = {0};
-  uint32_t end = WIDEST_LISTED + 1;
-  vec_each (attempt, &proof->attempts)
-    if (attempt->outcome > TRIAL_LICENSED)
-      end = MIN(end, attempt->subject.bits);
+  Widths set = 0;
   vec_each (attempt, &proof->attempts) {
-    if (attempt->outcome > TRIAL_LICENSED || attempt->subject.bits >= end)
-      continue;
-    extent.widths[attempt->subject.bits] = true;
-    extent.vectors |= type_is_vector(attempt->subject);
-    extent.pointers |= type_has_pointers(attempt->subject);
-    extent.count++;
+    uint32_t width = attempt->subject.bits;
+    Widths bit = width <= WIDEST_LISTED ? (Widths)1 << (width - 1) : 0;
+    if (attempt->outcome > TRIAL_LICENSED) {
+      set &= bit - 1;
+    } else {
+      set |= bit;
+      extent.vectors |= type_is_vector(attempt->subject);
+      extent.pointers |= type_has_pointers(attempt->subject);
+      extent.count++;
+    }
+    if (attempt == &vec_last(&proof->attempts) || attempt[1].expansion != attempt->expansion) {
+      add_set(&extent, set);
+      set = 0;
+    }
   }
   return extent;
 }
 
-static void print_extent(Buf *out, const Extent *extent) {
+static void print_widths(Buf *out, Widths set) {
   const char *separator = "";
   for (uint32_t width = 1; width <= WIDEST_LISTED; width++) {
-    if (!extent->widths[width])
+    if (!has_width(set, width))
       continue;
-    uint32_t first = width;
-    while (width < WIDEST_LISTED && extent->widths[width + 1])
+    buf_format(out, "%s%u", separator, width);
+    separator = ",";
+    if (!has_width(set, width + 1))
+      continue;
+    while (has_width(set, width + 1))
       width++;
-    buf_format(out, first == width ? "%s%u" : "%s%u-%u", separator, first, width);
-    separator = ", ";
+    buf_format(out, "-%u", width);
   }
-  buf_format(out, " bits%s%s (%u typing%s)", extent->vectors ? ", vectors" : "",
-             extent->pointers ? ", pointers" : "", extent->count, extent->count == 1 ? "" : "s");
+}
+
+static void print_extent(Buf *out, const Extent *extent) {
+  for (uint32_t i = 0; i < extent->set_count; i++) {
+    buf_text(out, i ? " or " : "");
+    print_widths(out, extent->sets[i]);
+  }
+  buf_format(out, "%s bits%s%s (%u typing%s)", extent->sets[0] ? "" : "other",
+             extent->vectors ? ", vectors" : "", extent->pointers ? ", pointers" : "",
+             extent->count, extent->count == 1 ? "" : "s");
 }
 
 static void print_indented(Buf *out, const char *heading, Str lines) {
@@ -86,7 +122,7 @@ static void print_details(Buf *out, const Proof *proof) {
   }
   buf_char(out, '\n');
   Extent extent = extent_of(proof);
-  if (proof->standing == STANDING_UNDECIDED && extent.count) {
+  if (proof->standing == STANDING_UNDECIDED && extent.sets[0]) {
     buf_text(out, "  it holds at ");
     print_extent(out, &extent);
     buf_char(out, '\n');
@@ -168,9 +204,13 @@ static void proof_to_json(Json *json, const Proof *proof) {
     json_text(json_key(json, "reason"), proof->reason);
   Extent extent = extent_of(proof);
   json_begin_array(json_key(json, "widths"));
-  for (uint32_t width = 1; width <= WIDEST_LISTED && proof->standing != STANDING_REFUTED; width++)
-    if (extent.widths[width])
-      json_number(json, width);
+  for (uint32_t i = 0; i < extent.set_count && proof->standing != STANDING_REFUTED; i++) {
+    json_begin_array(json);
+    for (uint32_t width = 1; width <= WIDEST_LISTED; width++)
+      if (has_width(extent.sets[i], width))
+        json_number(json, width);
+    json_end_array(json);
+  }
   json_end_array(json);
   json_begin_array(json_key(json, "typings"));
   vec_each (attempt, &proof->attempts) {

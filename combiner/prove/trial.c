@@ -121,11 +121,20 @@ static void judge_rounding(Trier *trier, Claim *claim, Model *match) {
     conclude(trier, TRIAL_LICENSED);
 }
 
+// An undef lane that only the old code reads may be taken for the constant, which is another way.
+static bool is_covered_elsewhere(const Path *path) {
+  vec_each (built, &path->instance.built)
+    if (built->instead_of.width &&
+        !path->after.values[reg_virtual_index(instr_reg(built->instr, 0))].lanes)
+      return true;
+  return false;
+}
+
 static void judge_plan(Trier *trier) {
   Path *path = &trier->path;
   Claim claim;
   Term ill_formed;
-  if (!path_denote_plan(path, &claim, &ill_formed))
+  if (!path_denote_plan(path, &claim, &ill_formed) || is_covered_elsewhere(path))
     return;
   Solution matched = path_find(path, term_bool(true));
   if (matched.result == SOLVE_UNKNOWN)

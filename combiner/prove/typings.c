@@ -4,6 +4,12 @@
 #include <stdlib.h>
 
 enum {
+  THOROUGH_BITS = 64,
+  QUICK_BITS = 8,
+  PRODUCT_BITS = 4,
+  LONG_GUARD = 250, // nodes
+  LONG_GUARD_BITS = 3,
+  SHUFFLE_LANES = 3,
   MAX_TYPINGS = 20000,
   RANDOM_TYPINGS = 4000, // more, if there are too many to list
   FULL_CREDIT = 48,
@@ -13,6 +19,43 @@ enum {
   SHORT_POINTER_SPACE = 270,
   MAX_ORDERED_CLASSES = 3,
 };
+
+// ---- Breadth ----
+
+static bool is_product(Opcode opcode) {
+  static const Opcode products[] = {
+      G_MUL,  G_UMULH,   G_SMULH,   G_UMULO,  G_SMULO,   G_UDIV,    G_SDIV,       G_UREM,
+      G_SREM, G_UDIVREM, G_SDIVREM, G_VSCALE, G_SMULFIX, G_UMULFIX, G_SMULFIXSAT, G_UMULFIXSAT};
+  for (size_t i = 0; i < COUNT_OF(products); i++)
+    if (opcode == products[i])
+      return true;
+  return false;
+}
+
+static uint32_t guard_size(const Form *form) {
+  uint32_t size = 0;
+  vec_each (clause, &form->clauses)
+    size += clause->expr->size;
+  return size;
+}
+
+Breadth breadth_for(const Pattern *pattern, bool thorough) {
+  Breadth breadth = {guard_size(pattern->form) > LONG_GUARD ? LONG_GUARD_BITS : QUICK_BITS,
+                     .most_lanes = PATTERN_MAX_PARTS};
+  for (uint32_t line = 0; line < pattern->form->lines.count; line++) {
+    Opcode opcode = pattern->opcodes[line];
+    if (is_product(opcode))
+      breadth.widest = MIN(breadth.widest, PRODUCT_BITS);
+    if (opcode == G_SHUFFLE_VECTOR)
+      breadth.most_lanes = SHUFFLE_LANES + thorough;
+    breadth.ignores_answers |= !thorough && opcode_info(opcode)->types[0].elements == ELEMENT_FLOAT;
+  }
+  breadth.only_first = breadth.ignores_answers && guard_size(pattern->form) > LONG_GUARD;
+  if (thorough)
+    breadth.widest = THOROUGH_BITS;
+  breadth.every_class = breadth.many_types = thorough;
+  return breadth;
+}
 
 // ---- Candidates ----
 
@@ -179,7 +222,7 @@ static void add_class_features(Typings *typings, uint32_t class, Type type) {
   if (matters && type.bits <= typings->breadth.widest && is_usual_width(type.bits))
     add_feature(typings, ASPECT_WIDTH, class, type.bits);
   add_feature(typings, ASPECT_SHAPE, class, hash_combine(shape_of(type), type.bits >= 2));
-  if (typings->moves_lanes)
+  if (typings->moves_lanes && type.lanes <= typings->breadth.most_lanes)
     add_feature(typings, ASPECT_LANES, class, type.lanes);
 }
 
@@ -208,7 +251,7 @@ static void list_features(Typings *typings, const Typing *typing) {
   uint32_t count = typings->pattern->class_count;
   uint64_t order = 1;
   typings->features.count = 0;
-  add_feature(typings, ASPECT_ANSWERS, 0, typing->answers);
+  add_feature(typings, ASPECT_ANSWERS, 0, typings->breadth.ignores_answers ? 0 : typing->answers);
   for (uint32_t i = 0; i < count; i++) {
     add_class_features(typings, i, typing->types[i]);
     for (uint32_t k = 0; k < i; k++) {
@@ -250,7 +293,11 @@ static void spend(Typings *typings, uint32_t amount) {
     map_slot_number(&typings->arena, &typings->credit, *feature)->number += amount;
 }
 
-void typings_note_match(Typings *typings) { spend(typings, FULL_CREDIT); }
+void typings_note_match(Typings *typings) {
+  spend(typings, FULL_CREDIT);
+  if (typings->breadth.only_first)
+    typings->next = typings->all.count;
+}
 
 void typings_note_miss(Typings *typings, bool was_costly) {
   spend(typings, was_costly ? COSTLY_MISS : 1);

@@ -8,11 +8,17 @@
 #include "combiner/prove/pattern.h"
 
 typedef struct Breadth {
-  uint32_t widest;    // each usual width up to this is proved; wider ones only if the rule asks
-  bool every_class;   // otherwise that is so only for the subject
-  bool many_types;    // candidates that few rules need, too
-  bool real_pointers; // otherwise, pointers of a few bits stand in for most
+  uint32_t widest;      // each usual width up to this is proved; wider ones only if the rule asks
+  uint32_t most_lanes;  // likewise, where lanes move
+  bool ignores_answers; // what the rule asks calls for no other types
+  bool only_first;      // one typing is costly enough
+  bool every_class;     // otherwise `widest` is for the subject alone
+  bool many_types;      // candidates that few rules need, too
+  bool real_pointers;   // otherwise, pointers of a few bits stand in for most
 } Breadth;
+
+// The quick tier goes less far with rules that are costly to prove.
+Breadth breadth_for(const Pattern *pattern, bool thorough);
 
 typedef struct Typing {
   const Type *types; // by class
