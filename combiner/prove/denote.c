@@ -206,8 +206,7 @@ static bool steers_floats(const Path *path, Reg input) {
   vec_each (built, &path->instance.built) {
     const Instr *instr = built->instr;
     selects |= instr->opcode == G_SELECT && instr_reg(instr, 1) == input;
-    computes |= opcode_info(instr->opcode)->types[0].elements == ELEMENT_FLOAT &&
-                instr->opcode != G_FCONSTANT;
+    computes |= opcode_computes_floats(instr->opcode);
   }
   return selects && computes;
 }

@@ -59,3 +59,7 @@ void pattern_line_types(const Pattern *pattern, const Type *typing, uint32_t lin
 static inline Type pattern_type(const Pattern *pattern, const Type *typing, uint8_t variable) {
   return typing[pattern->class_of[variable]];
 }
+
+static inline bool opcode_computes_floats(Opcode opcode) {
+  return opcode != G_FCONSTANT && opcode_info(opcode)->types[0].elements == ELEMENT_FLOAT;
+}

@@ -42,15 +42,17 @@ static uint32_t guard_size(const Form *form) {
 Breadth breadth_for(const Pattern *pattern, bool thorough) {
   Breadth breadth = {guard_size(pattern->form) > LONG_GUARD ? LONG_GUARD_BITS : QUICK_BITS,
                      .most_lanes = PATTERN_MAX_PARTS};
+  bool selects = false;
   for (uint32_t line = 0; line < pattern->form->lines.count; line++) {
     Opcode opcode = pattern->opcodes[line];
+    selects |= opcode == G_SELECT;
     if (is_product(opcode))
       breadth.widest = MIN(breadth.widest, PRODUCT_BITS);
     if (opcode == G_SHUFFLE_VECTOR)
       breadth.most_lanes = SHUFFLE_LANES + thorough;
-    breadth.ignores_answers |= !thorough && opcode_info(opcode)->types[0].elements == ELEMENT_FLOAT;
+    breadth.ignores_answers |= !thorough && opcode_computes_floats(opcode);
   }
-  breadth.only_first = breadth.ignores_answers && guard_size(pattern->form) > LONG_GUARD;
+  breadth.only_first = breadth.ignores_answers && selects;
   if (thorough)
     breadth.widest = THOROUGH_BITS;
   breadth.every_class = breadth.many_types = thorough;
