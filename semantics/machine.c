@@ -272,12 +272,12 @@ static void define_undef(Machine *m, const Operand *def) {
 static bool take_address(Machine *m, const Instr *instr) {
   enum { NARROWEST = 32 };
   Type type = machine_type(m, instr->operands);
-  const Operand *object = &instr->operands[1];
-  bool is_object = object->kind >= OPERAND_FRAME_INDEX && object->kind <= OPERAND_BLOCK_ADDRESS;
-  if (!is_object || object->target_flags || type.bits < NARROWEST || type.bits > ADDRESS_BITS)
+  Operand object = world_object(m->function, &instr->operands[1]);
+  bool is_object = object.kind >= OPERAND_FRAME_INDEX && object.kind <= OPERAND_BLOCK_ADDRESS;
+  if (!is_object || object.target_flags || type.bits < NARROWEST || type.bits > ADDRESS_BITS)
     return false;
   machine_write(m, instr->operands,
-                value_splat(m->d, type, world_address(m->world, object, type.bits)));
+                value_splat(m->d, type, world_address(m->world, &object, type.bits)));
   return true;
 }
 
@@ -391,7 +391,7 @@ const char *machine_set(Machine *m, Setting setting) {
       m->d->fill = bits.lanes->bits.word;
     return error;
   }
-  bool is_object = str_starts_with(name, "%stack.") || str_starts_with(name, "%fixed-stack.") ||
+  bool is_object = str_starts_with(name, "%stack.") || str_is(name, "%fixed-stack") ||
                    str_starts_with(name, "%const.") || str_starts_with(name, "%jump-table.");
   return str_starts_with(name, "%") && !is_object ? set_pin(m, setting)
                                                   : world_set(m->world, setting);

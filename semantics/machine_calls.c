@@ -28,8 +28,10 @@ uint64_t operand_identity(const Function *function, const Operand *operand) {
     return hash_combine(hash, str_hash(function_metadata(function, operand->text)));
   case OPERAND_FRAME_INDEX:
   case OPERAND_JUMP_TABLE:
-  case OPERAND_CONSTANT_POOL:
-    return hash_combine(hash_combine(hash, operand->index), operand->offset);
+  case OPERAND_CONSTANT_POOL: {
+    Operand object = world_object(function, operand);
+    return hash_combine(hash_combine(hash, object.index), object.offset);
+  }
   default:
     hash = hash_combine(hash_combine(hash, operand->index), operand->offset);
     return hash_combine(hash, str_hash(operand->text));

@@ -63,6 +63,12 @@ static void mark_escapes(World *w, const Function *function) {
           map_slot_number(w->d->arena, &w->objects, escape_key(operand->index));
 }
 
+static void include_object(Object *object, const StackObject *own, uint64_t offset) {
+  object->size = MAX(object->size, offset + own->size);
+  object->alignment = MAX(object->alignment, own->alignment);
+}
+
+// The fixed objects are parts of one, as llc renumbers them and they may overlap.
 static Object describe_stack_object(World *w, int32_t index) {
   const Function *versions[] = {w->function, w->other};
   bool is_first = !w->region_used[REGION_PRIVATE] && !w->region_used[REGION_STACK];
@@ -70,12 +76,11 @@ static Object describe_stack_object(World *w, int32_t index) {
   for (size_t i = 0; i < COUNT_OF(versions) && versions[i]; i++) {
     if (is_first)
       mark_escapes(w, versions[i]);
-    if (index < 0 ? (uint32_t)(-1 - index) >= versions[i]->fixed_stack.count
-                  : (uint32_t)index >= versions[i]->stack.count)
-      continue;
-    const StackObject *own = function_stack_object(versions[i], index);
-    object.size = MAX(object.size, own->size);
-    object.alignment = MAX(object.alignment, own->alignment);
+    if (index < 0)
+      vec_each (part, &versions[i]->fixed_stack)
+        include_object(&object, part, MAX(part->offset, 0));
+    else if ((uint32_t)index < versions[i]->stack.count)
+      include_object(&object, function_stack_object(versions[i], index), 0);
   }
   bool is_shared = index < 0 || map_find_number(&w->objects, escape_key(index));
   object.region = is_shared ? REGION_STACK : REGION_PRIVATE;
@@ -139,9 +144,7 @@ static const char *name_of(Arena *arena, const Operand *operand) {
   int32_t index = operand->index;
   switch (operand->kind) {
   case OPERAND_FRAME_INDEX:
-    return str_format(arena, "%%%sstack.%d", index < 0 ? "fixed-" : "",
-                      index < 0 ? -1 - index : index)
-        .data;
+    return index < 0 ? "%fixed-stack" : str_format(arena, "%%stack.%d", index).data;
   case OPERAND_CONSTANT_POOL: return str_format(arena, "%%const.%d", index).data;
   case OPERAND_JUMP_TABLE: return str_format(arena, "%%jump-table.%d", index).data;
   default: return str_format(arena, "@%.*s", STR_ARG(operand->text)).data;
@@ -178,6 +181,15 @@ static Term place(World *w, const Operand *operand, const Object *object, uint32
     value = world_given(w, name_of(d->arena, operand), value);
   }
   return value.lanes->bits;
+}
+
+Operand world_object(const Function *function, const Operand *operand) {
+  Operand object = *operand;
+  if (object.kind == OPERAND_FRAME_INDEX && object.index < 0) {
+    object.offset = function_stack_object(function, object.index)->offset;
+    object.index = -1;
+  }
+  return object;
 }
 
 Term world_address(World *w, const Operand *operand, uint32_t width) {

@@ -87,7 +87,9 @@ Value world_call_result(World *w, Term number, Reg reg, Type type);
 bool world_byte(World *w, Term number, Term address, Lane *byte);
 // How many times its least number of lanes a scalable vector has.
 Term world_vscale(World *w);
-// The address of a stack object, global, symbol, constant pool entry or jump table.
+// What an operand names: a stack object, global, symbol, constant pool entry or jump table.
+Operand world_object(const Function *function, const Operand *operand);
+// The address of a world_object.
 Term world_address(World *w, const Operand *operand, uint32_t width);
 // Whether a 64-bit address lies in the region.
 Term world_is_in(const World *w, Term address, Region region);
