@@ -107,7 +107,7 @@ static Datum ask(const Call *call) {
 #define QUESTION_2(name, constant)                                                                 \
   BUILTIN(name "(T, U)", "tt", TRUTH, NOTHING, ask, ASKED, constant),
 #define QUESTION(constant, name, type_count) QUESTION_##type_count(name, ASK_##constant)
-#define ASKED "the target's answer: see docs/combiner.md"
+#define ASKED "the target's answer: see docs/passes.md"
 
 const Builtin TARGET_BUILTINS[] = {
     BUILTIN("allowed(OPCODE, T...)", "ot+", TRUTH, NOTHING, allowed,
