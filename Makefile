@@ -63,6 +63,10 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(TEST_SUPPORT_OBJECTS) $(BUILD)/l
 	@mkdir -p $(@D)
 	@$(LINK) $^ -lcmocka $(LDLIBS) -o $@
 
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzzers/%_fuzzer.o $(BUILD)/libmirlab.a
+	@mkdir -p $(@D)
+	@$(LINK) -fsanitize=fuzzer $^ $(LDLIBS) -o $@
+
 clean:
 	rm -rf $(BUILD)
 

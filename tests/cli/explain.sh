@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# mirlab explain. The page has its own tests in tests/browser/.
+# shellcheck disable=SC2016
+source "$(dirname "$0")/lib.sh"
+
+write_function() {
+  printf '%s\n' --- 'name: f' 'body: |' '  bb.0:' '    %x:_(s32) = COPY $w0' "${@/#/    }" >f.mir
+}
+
+test_reuse_and_dead_code_are_steps() {
+  write_function '%two:_(s32) = G_CONSTANT i32 2' '%r:_(s32) = G_ADD %two, %two' '$w0 = COPY %r' \
+    '%four:_(s32) = G_CONSTANT i32 4' '$w1 = COPY %four'
+  expect 0 mirlab explain f.mir
+  has out '1. dead code'
+  has out '2. constant_fold_binop'
+  has out '3. reuse: constant_fold_binop took this'
+  has out '+ %four:_(s32) = G_CONSTANT i32 4'
+}
+
+test_why_not_counts_uses() {
+  sed 's/^    $w0 = COPY %scaled/&\n    $w1 = COPY %both/' "$ROOT/examples/shifts.mir" >f.mir
+  expect 0 mirlab explain f.mir --why-not shift_of_shifted_logic_chain --at %scaled
+  has out '%both has 2 uses'
+}
+
+test_why_not_names_the_rule_that_came_first() {
+  write_function '%one:_(s32) = G_CONSTANT i32 1' '%r:_(s32) = G_MUL %x, %one' '$w0 = COPY %r'
+  expect 0 mirlab explain f.mir --why-not right_identity_one_int
+  has out 'mul_to_shl got there first'
+  expect 0 mirlab explain f.mir --why-not mul_to_shl --disable mul_to_shl
+  has out 'the rule is disabled'
+  expect 1 mirlab explain f.mir --why-not mul_to_shl --at %x
+  has err 'no such instruction defines %x'
+}
+
+test_every_opcode_and_rule_has_an_entry() {
+  local name summary
+  for list in opcodes rules; do
+    mirlab explain "$list" >names
+    (($(wc -l <names) > 200))
+    while read -r name summary; do
+      [[ -n $summary ]] || { echo "$name has no summary" && return 1; }
+      expect 0 mirlab explain "$name"
+      has out "$name"
+    done <names
+  done
+}
+
+test_an_opcode_has_computed_examples() {
+  expect 0 mirlab explain G_SDIV
+  has out 'G_SDIV -13(s8), 3(s8) gives -4(s8)'
+  has out 'G_SDIV -13(s8), 0(s8) is undefined behaviour'
+  has out 'exact G_SDIV -13(s8), 3(s8) gives poison'
+}
+
+test_a_misspelt_name_gets_a_suggestion() {
+  expect 2 mirlab explain G_SHLL
+  has err "did you mean 'G_SHL'?"
+  expect 2 mirlab explain mul_to_sh
+  has err "did you mean 'mul_to_shl'?"
+}
+
+test_the_graph_has_both_kinds_of_edge_and_quotes_names() {
+  sed "s/name: sum_to/name: 'a\"b\\\\'/" "$ROOT/cases/tutorial/6-loop.mir" >f.mir
+  expect 0 mirlab print --dot f.mir
+  has out 'label="a\"b\\";'
+  (($(grep -c penwidth out) == 3 && $(grep -c steelblue out) == 12))
+}
+
+run_tests

@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# Files as people save them, and outputs that cannot be written.
+# shellcheck disable=SC2016
+source "$(dirname "$0")/lib.sh"
+
+crlf() { sed 's/$/\r/'; }
+bom() { printf '\xef\xbb\xbf' && cat; }
+trailing_spaces() { sed 's/$/  /'; }
+no_final_newline() { printf '%s' "$(cat)"; }
+non_ascii_comment() { sed '$a # größer → 大'; }
+everything() { non_ascii_comment | trailing_spaces | crlf | no_final_newline | bom; }
+
+results() {
+  mirlab combine in.mir --rules my.rules | tee combined
+  mirlab verify in.mir
+  mirlab run in.mir w0=5 w1=3
+  mirlab equiv in.mir combined
+  mirlab prove my.rules
+  mirlab filecheck in.mir <combined
+  mirlab test in.mir --rules my.rules
+  mirlab explain in.mir --rules my.rules | grep -v '^   |'
+}
+
+test_every_way_of_saving_gives_the_same_results() {
+  for way in cat crlf bom trailing_spaces no_final_newline non_ascii_comment everything; do
+    mkdir "saved as $way"
+    sed 's| --rules %S/3-first.rules||' "$ROOT/cases/tutorial/3-first.mir" | $way >"saved as $way/in.mir"
+    $way <"$ROOT/cases/tutorial/3-first.rules" >"saved as $way/my.rules"
+    (cd "saved as $way" && results) >"$way"
+    diff cat "$way"
+  done
+}
+
+test_a_full_disk_is_an_error() {
+  expect 2 mirlab combine "$ROOT/examples/shifts.mir" -o /dev/full
+  has err 'No space left on device'
+  expect 2 bash -c 'mirlab print "$0" >/dev/full' "$ROOT/examples/shifts.mir"
+  has err 'No space left on device'
+}
+
+test_a_write_that_fails_leaves_the_old_file() {
+  mkdir folder
+  for option in -o --html; do
+    echo old >folder/kept
+    expect 2 bash -c 'ulimit -f 1; mirlab explain "$0" "$1" folder/kept' \
+      "$ROOT/cases/rules/shifts.mir" "$option"
+    has err 'cannot write'
+    [[ $(cat folder/kept) == old && $(ls -A folder) == kept ]]
+  done
+}
+
+test_a_closed_pipe_is_an_error() {
+  cat "$ROOT"/cases/rules/{arithmetic,casts,compares,logic,selects,shifts,vectors}.mir >all.mir
+  expect 2 bash -o pipefail -c 'mirlab print --as-llc all.mir | true'
+  has err 'Broken pipe'
+}
+
+test_without_z3_nothing_is_proved() {
+  echo 'int nothing;' | cc -shared -x c - -o libz3.so.4
+  cp "$ROOT"/cases/tutorial/3-first.* .
+  mirlab combine 3-first.mir --rules 3-first.rules -o after.mir
+  for command in 'prove 3-first.rules' 'equiv 3-first.mir after.mir'; do
+    # shellcheck disable=SC2086
+    LD_LIBRARY_PATH=$PWD expect 3 mirlab $command
+    cat err >>out
+    has out 'Z3'
+    has out '0 proved'
+  done
+}
+
+run_tests
