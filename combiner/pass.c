@@ -31,8 +31,6 @@ static bool expand(Expander *expander, Str name, Location location, uint32_t dep
     return true;
   }
   const Group *group = rules_find_group(expander->set, name);
-  if (!group && depth) // UNWRITTEN: remove once every rule of the groups exists
-    return true;
   if (!group)
     return report_unknown(expander, name, location);
   if (depth > LIMIT_NESTING)

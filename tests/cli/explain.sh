@@ -25,8 +25,8 @@ test_why_not_counts_uses() {
 
 test_why_not_names_the_rule_that_came_first() {
   write_function '%one:_(s32) = G_CONSTANT i32 1' '%r:_(s32) = G_MUL %x, %one' '$w0 = COPY %r'
-  expect 0 mirlab explain f.mir --why-not right_identity_one_int
-  has out 'mul_to_shl got there first'
+  expect 0 mirlab explain f.mir --why-not mul_to_shl
+  has out 'right_identity_one_int got there first'
   expect 0 mirlab explain f.mir --why-not mul_to_shl --disable mul_to_shl
   has out 'the rule is disabled'
   expect 1 mirlab explain f.mir --why-not mul_to_shl --at %x
