@@ -88,6 +88,14 @@ test_choice_of_target() {
   has err "no description of the target 'vax'"
 }
 
+test_a_users_own_target() {
+  function_of f '%0:pair = COPY $r0_r1' '%1:main(p1) = G_TOY_SPLAT target-flags(toy-low) &x' \
+    '%2:gpr = ADD %0.low, $r2, $r3, implicit-def $flags' 'RET implicit $r0' >a.mir
+  expect 0 mirlab print a.mir --target-file "$ROOT/tests/data/toy.target"
+  cmp <(grep '^    ' a.mir) <(grep '^    ' out)
+  expect 2 mirlab print a.mir --target-file a.mir
+}
+
 test_threads_change_nothing() {
   local i
   for i in {1..200}; do function_of "f$i" "%0:_(s32) = G_CONSTANT i32 $i"; done >a.mir
