@@ -60,6 +60,8 @@ Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint
     bool *off = all_but(inquiry, needed);
     off[*rule] = true;
     inquiry_test(inquiry, function, off);
+    if (inquiry->latest.faults.count) // the others go wrong already, in some other way
+      *culprit = needed->items[rule == needed->items];
     if (inquiry->latest.ending != JUDGE_COMPLETE || inquiry->latest.faults.count)
       continue;
     ReadText read;

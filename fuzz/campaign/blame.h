@@ -23,5 +23,6 @@ RulesOff inquiry_all_but(const Inquiry *inquiry, const Switches *on);
 // and not with none. The `likely` ones are tried first.
 Switches blame_rules(Inquiry *inquiry, Function *function, const Switches *likely);
 // Where other rules only prepare the ground for one, finds that one, and gives their output, on
-// which it fails by itself. Else "".
+// which it fails by itself. Else "", and `*culprit` is changed only if there is a better
+// guess.
 Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint32_t *culprit);

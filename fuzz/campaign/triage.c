@@ -123,12 +123,15 @@ static _Atomic bool *known_mark(const Case *c, uint32_t rule) {
 // rule before a built-in one.
 static void narrow_blame(Case *c) {
   const Subject *subject = &c->worker->subject;
-  uint32_t culprit = 0;
+  uint32_t culprit = c->needed.items[0];
   Str prepared = blame_one(&c->inquiry, case_function(c), &c->needed, &culprit);
   if (prepared.size && load_text(c, prepared)) {
     c->needed.items[0] = culprit;
     c->needed.count = 1;
   }
+  vec_each (rule, &c->needed)
+    if (*rule == culprit)
+      SWAP(*rule, c->needed.items[0]);
   vec_each (rule, &c->needed)
     if (subject->has_own_names && !subject->pass->rules.items[*rule]->is_built_in)
       SWAP(*rule, c->needed.items[0]);
@@ -162,6 +165,8 @@ static bool find_cause(Case *c) {
     return goes_by_opcodes(c) ||
            !finding_exists(c->worker->campaign->folder, c->finding.cause, inquiry->wanted.kind);
   }
+  if (inquiry->latest.faults.count) // the rules only trip over another fault, which has no switch
+    return false;
   Switches likely = likely_rules(c);
   c->needed = blame_rules(inquiry, case_function(c), &likely);
   vec_each (rule, &c->needed)

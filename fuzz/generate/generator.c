@@ -169,6 +169,8 @@ static bool is_usual(const Instr *instr, const Type *types) {
   if (!opcode_accepts_types(instr->opcode, narrowed, TYPES_USUAL, NULL))
     return false;
   switch (instr->opcode) {
+  case G_EXTRACT:
+  case G_INSERT: return !types[0].scalable && !types[1].scalable;
   case G_SHUFFLE_VECTOR: return !types[0].scalable;
   case G_MEMSET: return types[1].bits == CHAR_BIT;
   case G_MEMCPY_INLINE: {
