@@ -20,7 +20,7 @@ Value value_reuse(Domain *d, Value value) {
 }
 
 Term term_any_extend(Domain *d, Term a, uint32_t width) {
-  return width > a.width ? term_concat(d, term_choose(d, width - a.width), a)
+  return width > a.width ? term_concat(d, term_undef(d, width - a.width), a)
                          : term_extract(d, a, 0, width);
 }
 

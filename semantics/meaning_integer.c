@@ -440,7 +440,7 @@ const Meaning INTEGER_MEANINGS[OPCODE_TARGET_FIRST] = {
     [G_CONSTANT_FOLD_BARRIER] = {.lane = same},
     [G_IMPLICIT_DEF] = {undefined_value, .hazards = "Each use may see a different value."},
     [G_FREEZE] = {freeze, .hazards = "Never poison: it chooses one value, which every use sees."},
-    [G_ANYEXT] = {any_extend, .hazards = "It chooses the high bits, which every use then sees."},
+    [G_ANYEXT] = {any_extend, .hazards = "The high bits are undef."},
     [G_ZEXT] = {zero_extend, .hazards = "Poison if it has nneg and src is negative."},
     [G_SEXT] = {resize, .variant = SIGNED},
     [G_TRUNC] = {truncate, .hazards = "Poison if it has nuw and drops a one, or has nsw and drops "

@@ -59,5 +59,5 @@ static inline Term step_truth(const Step *step, Term truth, uint32_t width) {
   return (step->operation->true_is_all_ones ? term_sext : term_zext)(step->d, truth, width);
 }
 
-// Truncated, or extended with bits of the program's choice.
+// Truncated, or extended with undef.
 Term term_any_extend(Domain *d, Term a, uint32_t width);

@@ -82,7 +82,7 @@ bool term_identical(Term a, Term b);
 
 // A new input, which the solver may set to anything.
 Term term_variable(Domain *d, uint32_t width);
-// Any value that the program likes, fixed from now on: G_FREEZE, the high bits of G_ANYEXT.
+// Any value that the program likes, fixed from now on: G_FREEZE, the bits of a NaN.
 Term term_choose(Domain *d, uint32_t width);
 // The same, but it is chosen again at each further use: see term_reuse.
 Term term_undef(Domain *d, uint32_t width);
