@@ -105,6 +105,14 @@ static Term simplify_and_or(Domain *d, TermOp op, Term a, Term b) {
     return a;
   if (other_operand(b, op, a).width)
     return b;
+  // A mask that settles the high bits takes with it any undef that they held.
+  const Node *parts = term_is_constant(b) ? term_as(a, TERM_CONCAT) : NULL;
+  if (parts && term_holds_undef(parts->operands[0])) {
+    uint32_t split = parts->operands[1].width;
+    return term_concat(
+        d, term_binary(d, op, parts->operands[0], term_extract(d, b, split, a.width - split)),
+        term_binary(d, op, parts->operands[1], term_extract(d, b, 0, split)));
+  }
   if (term_is_constant(b))
     return gather_constants(d, op, a, b);
   return op == TERM_OR ? rejoin(a, b) : NO_TERM;
