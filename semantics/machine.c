@@ -411,6 +411,8 @@ const char *machine_stop_reason(const Machine *m) {
   each_operand (operand, instr)
     if (operand_is_vreg(operand) && machine_type(m, operand).scalable)
       detail = " on a scalable vector";
+    else if (operand_is_vreg(operand) && type_bits(machine_type(m, operand)) > TYPE_MAX_BITS)
+      detail = " on a vector of over a million bits";
   return str_format(m->d->arena, "%s%s %s",
                     target_opcode_name(m->function->target, instr->opcode).data, detail,
                     reasons[m->stop])

@@ -212,7 +212,20 @@ static void list_results(Machine *m) {
       add_result(m, write->reg);
 }
 
+// Any value must be able to become one number.
+static void refuse_huge_values(Machine *m, const Instr *instr) {
+  each_operand (operand, instr) {
+    if (operand_is_vreg(operand) && type_bits(machine_type(m, operand)) > TYPE_MAX_BITS) {
+      m->stopped_at = instr;
+      machine_stop(m, STOP_UNSUPPORTED);
+    }
+  }
+}
+
 void machine_run(Machine *m) {
+  vec_each (vreg, &m->function->vregs)
+    if (type_bits(vreg->type) > TYPE_MAX_BITS && (vreg->defs || vreg->uses))
+      refuse_huge_values(m, (vreg->defs ? vreg->defs : vreg->uses)->parent);
   for (const Block *block = m->function->first; block && !m->stop; block = take_next(m))
     execute_block(m, block);
   list_results(m);
@@ -220,6 +233,8 @@ void machine_run(Machine *m) {
 
 void machine_run_line(Machine *m, Instr *const *instrs, uint32_t count) {
   m->is_fragment = true;
+  for (uint32_t i = 0; i < count; i++)
+    refuse_huge_values(m, instrs[i]);
   for (uint32_t i = 0; i < count && !m->stop && !term_is_false(m->path.guard); i++)
     if (!instr_is_phi(instrs[i]))
       machine_execute(m, instrs[i]);

@@ -51,6 +51,13 @@ test_what_it_cannot_run_is_undecided() {
   has err 'no meaning here'
 }
 
+test_huge_vectors_are_refused() {
+  write_divide
+  sed -i 's/^    %b:/    %v:_(<65535 x s65535>) = G_IMPLICIT_DEF\n&/' f.mir
+  expect 3 mirlab run f.mir
+  has err 'over a million bits'
+}
+
 test_bad_inputs() {
   write_divide
   local input
