@@ -115,7 +115,7 @@ def suite_job(mirlab: Path, tests: Sequence[Path], folder: Path) -> Job:
           "import lit.formats\nconfig.test_format = lit.formats.ShTest()\n"
           f"config.suffixes = ['.mir']\nconfig.environment['PATH'] = '{LLVM}/bin:/usr/bin:/bin'\n")
     return Job(f"test {count} files", [mirlab, "test", "--jobs", "2", suite],
-               ["python3", LLVM / "build/utils/lit/lit.py", "-j2", suite])
+               [LLVM / "bin/lit", "-j2", suite])
 
 
 def all_jobs(mirlab: Path, folder: Path, tests: Sequence[Path]) -> Iterator[Job]:
