@@ -10,7 +10,7 @@ COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -I. -pthread $(WARNINGS) $(CPPFLAGS) $(
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 # Linked statically because loading them would double the time of a small job.
 STATIC_LIBS = -lyaml -lpcre2-8 -lmpfr -lgmp
-LDLIBS ?= -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic -ldl -lm
+LDLIBS ?= -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic -ldl
 
 LAYERS = base mir mirparse verifier semantics combiner filecheck harness fuzz explain library
 objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1:=/*.c) $(1:=/*/*.c)))

@@ -1,5 +1,6 @@
 // mirlab run: interprets a function on the inputs given.
 #include "cli/input.h"
+#include "explain/programs.h"
 #include "mirparse/printer.h"
 #include "semantics/machine.h"
 #include "semantics/value_text.h"
@@ -7,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { DEFAULT_STEPS = 1000000, MOST_STEPS = 50000000, TRACE_COLUMN = 56 };
+enum { DEFAULT_STEPS = 1000000, MOST_STEPS = 50000000 };
 
 typedef struct Run {
   Invocation *call;
@@ -21,34 +22,22 @@ typedef struct Run {
 
 static void trace_instr(void *context, const Instr *instr, const Value *defs, uint32_t count) {
   Run *run = context;
-  const Function *function = instr->block->function;
-  if (instr_is_debug(instr))
+  if (!run->wants_json)
+    execution_print_step(&run->text, instr, defs, count);
+  if (!run->wants_json || instr_is_debug(instr))
     return;
   Buf line = {0};
-  if (!instr->previous && !run->wants_json) {
-    mir_print_block_label(&run->text, instr->block, PRINT_AS_SOURCE);
-    buf_text(&run->text, ":\n");
+  mir_print_instr(&line, instr->block->function, instr, PRINT_AS_SOURCE);
+  json_begin_object(&run->json);
+  json_str(json_key(&run->json, "instruction"), buf_view(&line));
+  json_begin_array(json_key(&run->json, "values"));
+  for (uint32_t i = 0; i < count; i++) {
+    line.size = 0;
+    value_print(&line, defs[i]);
+    json_str(&run->json, buf_view(&line));
   }
-  mir_print_instr(&line, function, instr, PRINT_AS_SOURCE);
-  if (run->wants_json) {
-    json_begin_object(&run->json);
-    json_str(json_key(&run->json, "instruction"), buf_view(&line));
-    json_begin_array(json_key(&run->json, "values"));
-    for (uint32_t i = 0; i < count; i++) {
-      line.size = 0;
-      value_print(&line, defs[i]);
-      json_str(&run->json, buf_view(&line));
-    }
-    json_end_array(&run->json);
-    json_end_object(&run->json);
-  } else {
-    buf_format(&run->text, "  %-*s", count ? TRACE_COLUMN : 0, buf_view(&line).data);
-    for (uint32_t i = 0; i < count; i++) {
-      buf_text(&run->text, i ? ", " : " ; ");
-      value_print(&run->text, defs[i]);
-    }
-    buf_char(&run->text, '\n');
-  }
+  json_end_array(&run->json);
+  json_end_object(&run->json);
   buf_free(&line);
 }
 

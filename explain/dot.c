@@ -20,7 +20,8 @@ static void print_quoted(Buf *out, Buf *text) {
 
 static void print_block(Buf *out, const Block *block, Buf *text) {
   buf_format(out,
-             "  subgraph cluster_%u {\n    label=\"\";\n    b%u [shape=plain, fontname=\"monospace bold\", label=",
+             "  subgraph cluster_%u {\n    label=\"\";\n    b%u [shape=plain, fontname=\"monospace "
+             "bold\", label=",
              block->number, block->number);
   mir_print_block_label(text, block, PRINT_AS_SOURCE);
   print_quoted(out, text);

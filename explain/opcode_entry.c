@@ -1,5 +1,6 @@
 // What the opcode table and the opcode's meaning say of one opcode.
 #include "explain/example.h"
+#include "explain/programs.h"
 #include "explain/reference.h"
 #include "semantics/meaning.h"
 
@@ -175,6 +176,7 @@ void opcode_print_entry(Buf *out, const RuleSet *set, Opcode opcode) {
   if (opcode_newer_name(opcode))
     print_field(out, "later name", str_from(opcode_newer_name(opcode)));
   opcode_print_examples(out, opcode);
+  opcode_print_program(out, opcode);
   print_rules(out, set, opcode, ROLE_ROOT, "root of");
   print_rules(out, set, opcode, ROLE_OPERAND, "matched by");
   print_rules(out, set, opcode, ROLE_RESULT, "built by");

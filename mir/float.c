@@ -264,6 +264,7 @@ static Unpacked apply_in_mpfr(FloatFormat format, FloatOp op, const Int *operand
 }
 
 // A double has over twice the precision of each narrower format, so rounding twice does no harm.
+// What would need libm is left to MPFR: loading libm costs a sixth of a small job.
 static bool apply_in_double(FloatFormat format, FloatOp op, const Int *operands, double *result) {
   if (float_width(format) > INT_WORD_BITS)
     return false;
@@ -271,16 +272,10 @@ static bool apply_in_double(FloatFormat format, FloatOp op, const Int *operands,
   for (unsigned i = 0; i < float_op_arity(op); i++)
     x[i] = float_to_double(format, operands[i]);
   switch (op) {
-  case FLOAT_SQRT: *result = sqrt(x[0]); return true;
   case FLOAT_ADD: *result = x[0] + x[1]; return true;
   case FLOAT_SUB: *result = x[0] - x[1]; return true;
   case FLOAT_MUL: *result = x[0] * x[1]; return true;
   case FLOAT_DIV: *result = x[0] / x[1]; return true;
-  case FLOAT_REM: *result = fmod(x[0], x[1]); return true;
-  case FLOAT_FMA:
-    *result = format == FLOAT_SINGLE ? fmaf((float)x[0], (float)x[1], (float)x[2])
-                                     : fma(x[0], x[1], x[2]);
-    return format == FLOAT_SINGLE || format == FLOAT_DOUBLE;
   default: return false;
   }
 }

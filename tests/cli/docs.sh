@@ -23,6 +23,7 @@ follow() {
   mkdir cases
   cp -r "$ROOT/cases/tutorial" "$ROOT/cases/differences" cases
   ln -s "$ROOT/demo.sh" .
+  ln -s "$(dirname "$(command -v mirlab)")" build
   while IFS= read -r line; do
     if $is_console && [[ $line == '$ '* || $line == '```' ]]; then
       compare "$command" "${shown%$'\n'}"

@@ -51,6 +51,8 @@ test_an_opcode_has_computed_examples() {
   has out 'G_SDIV -13(s8), 3(s8) gives -4(s8)'
   has out 'G_SDIV -13(s8), 0(s8) is undefined behaviour'
   has out 'exact G_SDIV -13(s8), 3(s8) gives poison'
+  expect 0 mirlab explain G_ATOMICRMW_SUB
+  grep -q '%new:.*; 0xf0$' out
 }
 
 test_a_misspelt_name_gets_a_suggestion() {
