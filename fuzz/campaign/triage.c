@@ -75,6 +75,12 @@ static bool resembles_earlier(const Worker *worker, const Function *function, co
   return false;
 }
 
+// A crash at a known place has the same cause, whichever rule led there.
+static bool is_at_known_place(const Worker *worker, Str cause, const Fault *fault) {
+  return str_contains(fault->signature, CRASH_PLACE_MARK) &&
+         findings_have_summary(worker->campaign->folder, cause, fault);
+}
+
 // With no rule to blame, a crash goes by its signature, and anything else by its opcodes.
 static bool goes_by_opcodes(const Case *c) {
   return !c->needed.count &&
@@ -152,6 +158,24 @@ static void describe_rules(Case *c) {
   c->finding.needs = buf_finish(&others, &c->arena);
 }
 
+static bool is_known(const Case *c) {
+  vec_each (rule, &c->needed)
+    if (*known_mark(c, *rule))
+      return true;
+  return false;
+}
+
+// Tests miss some faults, such as a second use of undef, until later rules have made them plain.
+static void blame_with_solver(Case *c) {
+  Scrutiny usual = c->inquiry.scrutiny;
+  c->inquiry.scrutiny.always_solves = true;
+  Switches fewer = blame_rules(&c->inquiry, case_function(c), &c->needed);
+  if (fewer.count < c->needed.count)
+    c->needed = fewer;
+  else
+    c->inquiry.scrutiny = usual;
+}
+
 // False if the cause is known.
 static bool find_cause(Case *c) {
   Inquiry *inquiry = &c->inquiry;
@@ -169,17 +193,21 @@ static bool find_cause(Case *c) {
     return false;
   Switches likely = likely_rules(c);
   c->needed = blame_rules(inquiry, case_function(c), &likely);
-  vec_each (rule, &c->needed)
-    if (*known_mark(c, *rule))
+  if (c->needed.count > 1 && inquiry->wanted.kind == FAULT_WRONG_CODE && !is_known(c))
+    blame_with_solver(c);
+  bool is_deadly = inquiry->wanted.kind != FAULT_WRONG_CODE && !has_scalable_vectors(case_function(c));
+  vec_each (rule, &c->needed) {
+    if (*known_mark(c, *rule)) {
+      c->worker->board->rules[*rule].is_deadly |= is_deadly;
       return false;
+    }
+  }
   if (c->needed.count > 1)
     narrow_blame(c);
+  c->worker->board->rules[c->needed.items[0]].is_deadly |= is_deadly;
   describe_rules(c);
-  if (inquiry->is_interrupted || atomic_exchange(known_mark(c, c->needed.items[0]), true))
-    return false;
-  // A crash at a known place has the same cause, whichever rule led there.
-  return !str_contains(inquiry->wanted.signature, CRASH_PLACE_MARK) ||
-         !findings_have_summary(c->worker->campaign->folder, c->finding.cause, &inquiry->wanted);
+  return !inquiry->is_interrupted && !atomic_exchange(known_mark(c, c->needed.items[0]), true) &&
+         !is_at_known_place(c->worker, c->finding.cause, &inquiry->wanted);
 }
 
 // ---- Reducing ----
@@ -272,7 +300,8 @@ static void report(Case *c) {
 }
 
 void triage(Worker *worker, const Function *function, const Fault *fault, Scrutiny scrutiny) {
-  if (resembles_earlier(worker, function, fault))
+  if (resembles_earlier(worker, function, fault) ||
+      (has_scalable_vectors(function) && is_at_known_place(worker, STR(""), fault)))
     return;
   Case c = {worker, .inquiry = {&worker->subject, {fault->kind}, SCRUTINY_THOROUGH, &c.arena}};
   c.inquiry.scrutiny.effort.seed = scrutiny.effort.seed;

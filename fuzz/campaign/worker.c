@@ -41,12 +41,6 @@ static uint64_t count_instrs(const Function *function) {
 
 // ---- Rules that are known to be faulty ----
 
-// Those whose fault ends the process, and so spoils a batch.
-static bool is_deadly(const RuleRecord *rule) {
-  return rule->is_known[FAULT_CRASH] || rule->is_known[FAULT_HANG] ||
-         rule->is_known[FAULT_INVALID_OUTPUT];
-}
-
 // Switches off the rules that have a finding of that kind. Gives whether any was on.
 static bool add_known(const Worker *worker, bool *off, FaultKind kind) {
   bool is_changed = false;
@@ -62,8 +56,9 @@ static bool *batch_switches(const Worker *worker, Random *random, Arena *arena) 
   bool *off = arena_array(arena, bool, worker->subject.rule_count);
   uint32_t spared = 0, count = 0;
   for (uint32_t i = 0; i < worker->subject.rule_count; i++) {
-    off[i] = is_deadly(&worker->board->rules[i]);
-    if (off[i] && random_one_in(random, ++count))
+    const RuleRecord *rule = &worker->board->rules[i];
+    off[i] = rule->is_deadly;
+    if (off[i] && !rule->is_known[FAULT_HANG] && random_one_in(random, ++count))
       spared = i;
   }
   if (count && random_one_in(random, RETRY_ODDS))
@@ -79,6 +74,7 @@ typedef struct Batch {
   Scrutiny scrutiny;
   Arena arena;
   uint32_t death_count;
+  uint32_t most_deaths; // after which the rest is not worth the time; or 0
 } Batch;
 
 static uint32_t place_of(const Functions *functions, Str name) {
@@ -119,7 +115,7 @@ static void sift(Batch *batch, const Functions *functions, Faults faults) {
   }
 }
 
-static bool has_scalable_vectors(const Function *function) {
+bool has_scalable_vectors(const Function *function) {
   vec_each (vreg, &function->vregs)
     if (vreg->type.scalable)
       return true;
@@ -178,19 +174,22 @@ static void check_after_death(Batch *batch, Functions functions, Fault fault) {
     batch->death_count++;
     rest++;
     fault.function = functions.items[place]->name;
+    worker->board->suspects += fault.kind != FAULT_REFUSED;
     if (fault.kind != FAULT_REFUSED)
-      sift(batch, &functions, (Faults){&fault, 1, 1});
+      triage(worker, functions.items[place], &fault, batch->scrutiny);
     else if (str_contains(fault.signature, "for vector type"))
       worker->board->lacks_scalable_vectors = true;
     worker->board->refused += fault.kind == FAULT_REFUSED;
-    add_known(worker, batch->off, fault.kind);
+    for (uint32_t i = 0; i < worker->subject.rule_count; i++)
+      batch->off[i] |= worker->board->rules[i].is_deadly;
   }
   check(batch, (Functions){functions.items, end, end});
   check(batch, (Functions){functions.items + rest, functions.count - rest, 0});
 }
 
 static void check(Batch *batch, Functions functions) {
-  if (!functions.count || worker_must_stop(batch->worker))
+  if (!functions.count || worker_must_stop(batch->worker) ||
+      (batch->most_deaths && batch->death_count >= batch->most_deaths))
     return;
   Judgement judgement = judge_batch(batch, &functions, batch->off);
   if (judgement.ending == JUDGE_DIED) {
@@ -270,20 +269,25 @@ static uint32_t test_outside(Stream *stream, uint32_t end) {
   Batch batch = {stream->worker,
                  .scrutiny = scrutiny_for(stream, OUTSIDE_TESTS, OUTSIDE_SOLVER_ODDS)};
   batch.off = batch_switches(stream->worker, &stream->random, &batch.arena);
-  Functions all = {0}, understood = {0};
+  // So much crashes on scalable vectors that they get a small batch of their own.
+  Functions all = {0}, fixed = {0}, scalable = {0};
   while (stream->next < end) {
     Function *function = next_function(stream);
     Fault ignored;
     run_own_combiner(stream, function, (Scrutiny){0}, &ignored);
     vec_push(&batch.arena, &all, function);
+    Functions *part = has_scalable_vectors(function) ? &scalable : &fixed;
     if (is_understood(stream->worker->board, function))
-      vec_push(&batch.arena, &understood, function);
+      vec_push(&batch.arena, part, function);
   }
-  check(&batch, understood);
+  check(&batch, fixed);
+  uint32_t death_count = batch.death_count;
+  batch.most_deaths = death_count + 2;
+  check(&batch, scalable);
   vec_each (function, &all)
     function_free(*function);
   arena_free(&batch.arena);
-  return batch.death_count;
+  return death_count;
 }
 
 // Replays the stream, and runs the fatal function in another process.

@@ -18,6 +18,7 @@ typedef struct Whereabouts {
 
 typedef struct RuleRecord {
   _Atomic bool is_known[FAULT_KIND_COUNT]; // it has a finding, or one is being reduced
+  _Atomic bool is_deadly; // it ends the process, and so spoils batches
   _Atomic bool has_fired;                  // by Rule.number
 } RuleRecord;
 
@@ -68,6 +69,8 @@ void worker_run(Worker *worker);
 bool worker_must_stop(const Worker *worker);
 // Ends the campaign.
 void worker_fail(Worker *worker, Str message);
+
+bool has_scalable_vectors(const Function *function);
 
 // Confirms the fault, finds its rule, and saves a reduced finding if that is a new cause
 // (triage.c).

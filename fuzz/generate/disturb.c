@@ -121,7 +121,7 @@ static bool change_lanes(Draft *draft, Instr *instr) {
   vec_each (vreg, &draft->function->vregs)
     if (lanes == 1 && (type_is_vector(vreg->type) || draft->function->first->next))
       return false;
-  if (lanes > 1 && draft_one_in(draft, 4))
+  if (lanes > 1 && draft_one_in(draft, 6))
     retype_as_scalable(draft->function);
   else
     retype_lanes(draft->function, lanes,

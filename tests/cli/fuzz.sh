@@ -92,7 +92,7 @@ test_bisects_a_batch_that_dies() {
   compiler 'grep -q "G_MUL " "$1" && kill -SEGV $$'
   expect 1 mirlab fuzz --out found --against ./cc.sh --only mul_to_shl --functions 6
   has found/unknown-Segmentation-fault.crash.mir G_MUL
-  (($(grep -c ' = G_' found/unknown-Segmentation-fault.crash.mir) <= 2))
+  (($(grep -cE ' = (n.w )*G_(MUL|ADD|SUB|AND|OR|SHL)' found/unknown-Segmentation-fault.crash.mir) == 1))
 }
 
 test_finds_invalid_output() {
