@@ -98,7 +98,8 @@ static Status prove_tablegen(Invocation *call, const ProveOptions *options) {
 
 static Status run(Invocation *call) {
   uint64_t seconds = DEFAULT_SECONDS;
-  ProveOptions options = {.thorough = option_given(call, "--thorough")};
+  ProveOptions options = {.thorough = option_given(call, "--thorough"),
+                          .undef_inputs = option_given(call, "--undef")};
   if (!option_jobs(call, &options.jobs) ||
       !option_number(call, "--timeout", 1, MAX_SECONDS, &seconds))
     return STATUS_BAD_INPUT;
@@ -122,6 +123,7 @@ const Command prove_command = {
         (const Option[]){
             {"--only", "R,...", "prove only these rules or groups"},
             {"--thorough", NULL, "go up to 64 bits, with more types"},
+            {"--undef", NULL, "also let each input be undef, which each use may see differently"},
             {"--timeout", "SECONDS", "the solver's time for one question (default: 30)"},
             {"--out", "FOLDER", "write each counterexample as RULE.mir and RULE.wrong.mir"},
             {"-v", NULL, "list each typing that was tried"},

@@ -224,6 +224,19 @@ static Value new_input(Path *path, Reg input) {
   return value;
 }
 
+// Each version has choices of its own.
+static void make_input_undef(Path *path, Reg input) {
+  Domain *d = &path->domain;
+  path->undef_input = input;
+  for (Side *side = &path->before; side; side = side == &path->before ? &path->after : NULL) {
+    Value value = value_new(d, function_type(path->sweep.function, input));
+    d->is_before = side == &path->before;
+    for (uint32_t i = 0; i < value_lane_count(value); i++)
+      value.lanes[i] = lane_of(term_undef(d, value.type.bits));
+    side->values[reg_virtual_index(input)] = value;
+  }
+}
+
 bool path_denote_pattern(Path *path) {
   Domain *d = &path->domain;
   path->before = new_side(path);
@@ -233,6 +246,9 @@ bool path_denote_pattern(Path *path) {
     path->before.values[reg_virtual_index(*input)] = value;
     path->after.values[reg_virtual_index(*input)] = value;
   }
+  uint32_t undef = path->options.undef_inputs ? path_fork(path, path->inputs.count + 1) : 0;
+  if (undef)
+    make_input_undef(path, path->inputs.items[undef - 1]);
   path_assume(path, path->instance.is_well_formed);
   d->is_before = true;
   vec_each (built, &path->instance.built)

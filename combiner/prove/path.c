@@ -28,7 +28,7 @@ bool path_assume(Path *path, Term truth) {
 Solution path_find(Path *path, Term truth) {
   Term goal = term_and(&path->domain, path->assumed, truth);
   path->solver_calls += !term_is_constant(goal);
-  return solver_satisfy(&path->domain, goal, path->milliseconds);
+  return solver_satisfy(&path->domain, goal, path->options.milliseconds);
 }
 
 static bool is_unusual(Path *path, Trait trait) {
@@ -130,12 +130,12 @@ static bool pick_order(Picker *self, Opcode opcode) {
 static bool pick_undef(Picker *self) { return path_fork(PATH_OF(self, picker), 2); }
 
 void path_begin(Path *path, const Pattern *pattern, Tape *tape, Arena *arena,
-                uint32_t milliseconds) {
+                TrialOptions options) {
   *path = (Path){
       .pattern = pattern,
-      .milliseconds = milliseconds,
+      .options = options,
       .tape = tape,
-      .domain = {.arena = arena, .mode = CHOOSE_SYMBOLIC},
+      .domain = {.arena = arena, .mode = CHOOSE_SYMBOLIC, .session = options.session},
       .speculation = {assume, choose, answer},
       .picker = {pick_input, pick_constant, pick_number, pick_flags, pick_order, pick_undef},
       .evaluation = {&path->sweep, &path->domain, &path->speculation, .bindings = &path->bindings},

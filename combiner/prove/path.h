@@ -7,7 +7,7 @@
 
 #include "combiner/language/plan.h"
 #include "combiner/prove/instance.h"
-#include "semantics/solver.h"
+#include "combiner/prove/trial.h"
 
 typedef struct Fork {
   uint32_t taken, count;
@@ -40,7 +40,7 @@ typedef struct Answer {
 
 typedef struct Path {
   const Pattern *pattern;
-  uint32_t milliseconds; // for each question to the solver
+  TrialOptions options;
   Tape *tape;
   uint32_t position; // on the tape
   Domain domain;
@@ -54,6 +54,7 @@ typedef struct Path {
 
   const Datum *matched; // the variables before planning
   Regs inputs, claimed;
+  Reg undef_input; // or REG_NONE
   Side before, after;
   Term assumed;
   VEC(Answer) answers;
@@ -66,8 +67,7 @@ typedef struct Path {
 // ---- path.c ----
 
 // A Path must not be moved. Its terms live in `arena`.
-void path_begin(Path *path, const Pattern *pattern, Tape *tape, Arena *arena,
-                uint32_t milliseconds);
+void path_begin(Path *path, const Pattern *pattern, Tape *tape, Arena *arena, TrialOptions options);
 void path_end(Path *path);
 // One of `count` ways, from 0.
 uint32_t path_fork(Path *path, uint32_t count);

@@ -63,24 +63,24 @@ static void record(Job *job, const Typings *typings, const Type *typing, const T
 
 // Tells the counterexample in types that programs use, if the rule is wrong in those too. A session
 // of its own keeps it from depending on what this thread did before.
-static const Type *refute_afresh(Job *job, Typings *typings, const Type *typing, Solver solver,
-                                 Trial *trial) {
-  solver.session = solver_session_new(&job->arena);
+static const Type *refute_afresh(Job *job, Typings *typings, const Type *typing,
+                                 TrialOptions options, Trial *trial) {
+  options.session = solver_session_new(&job->arena);
   for (uint32_t tries = 0, next = 0; tries <= FAMILIAR_TRIES; tries++) {
     const Type *other = tries < FAMILIAR_TRIES ? typings_next_familiar(typings, &next) : typing;
-    Trial again = other ? try_typing(typings->pattern, other, solver, &job->arena) : (Trial){0};
+    Trial again = other ? try_typing(typings->pattern, other, options, &job->arena) : (Trial){0};
     if (again.outcome == TRIAL_REFUTED) {
       *trial = again;
       typing = other;
       break;
     }
   }
-  solver_session_end(solver.session);
+  solver_session_end(options.session);
   return typing;
 }
 
 // False if it is refuted with pointers that the target lacks, which says too little.
-static bool try_typings(Solver solver, Job *job, const Pattern *pattern, Breadth breadth) {
+static bool try_typings(TrialOptions options, Job *job, const Pattern *pattern, Breadth breadth) {
   Typings typings;
   typings_begin(&typings, pattern, breadth);
   bool is_settled = true;
@@ -88,13 +88,13 @@ static bool try_typings(Solver solver, Job *job, const Pattern *pattern, Breadth
   for (const Type *typing;
        job->worst.outcome < TRIAL_UNDECIDED && (typing = typings_next(&typings));) {
     double start = clock_cpu_seconds();
-    Trial trial = try_typing(pattern, typing, solver, &job->arena);
+    Trial trial = try_typing(pattern, typing, options, &job->arena);
     if (trial.outcome == TRIAL_REFUTED && typing_is_imaginary(pattern, typing)) {
       is_settled = false;
       break;
     }
     if (trial.outcome == TRIAL_REFUTED)
-      typing = refute_afresh(job, &typings, typing, solver, &trial);
+      typing = refute_afresh(job, &typings, typing, options, &trial);
     if (trial.outcome != TRIAL_NO_MATCH) {
       record(job, &typings, typing, &trial, clock_cpu_seconds() - start);
       typings_note_match(&typings);
@@ -109,12 +109,13 @@ static bool try_typings(Solver solver, Job *job, const Pattern *pattern, Breadth
 static void run_job(void *context, size_t index, unsigned worker) {
   const Prover *prover = context;
   Job *job = &prover->jobs.items[index];
-  Solver solver = {prover->sessions[worker], prover->options->milliseconds};
+  TrialOptions options = {prover->sessions[worker], prover->options->milliseconds,
+                          prover->options->undef_inputs};
   Pattern pattern;
   if (!pattern_init(&pattern, job->form, job->expansion, prover->target))
     return;
   Breadth breadth = breadth_for(&pattern, prover->options->thorough);
-  bool is_settled = try_typings(solver, job, &pattern, breadth);
+  bool is_settled = try_typings(options, job, &pattern, breadth);
   bool misses_arm = breadth.ignores_answers && job->worst.outcome < TRIAL_UNDECIDED &&
                     job->arms != word_mask(job->form->arms.count);
   if (is_settled && job->attempts.count && !misses_arm)
@@ -123,7 +124,7 @@ static void run_job(void *context, size_t index, unsigned worker) {
   breadth.real_pointers = true;
   breadth.ignores_answers = false;
   job->attempts.count = 0;
-  try_typings(solver, job, &pattern, breadth);
+  try_typings(options, job, &pattern, breadth);
 }
 
 // ---- Gathering the results ----
@@ -160,6 +161,7 @@ static void gather_job(Proof *proof, const Job *job, Arena *arena) {
                                copy_or_empty(arena, witness->values),
                                copy_or_empty(arena, witness->before),
                                copy_or_empty(arena, witness->after),
+                               copy_or_empty(arena, witness->replacements),
                                copy_or_empty(arena, witness->file),
                                copy_or_empty(arena, witness->wrong_file)};
   }
@@ -199,6 +201,8 @@ Proof *prove_rules(const Rules *rules, const ProveOptions *options, Arena *arena
       gather_form(&proofs[i], *form, jobs, arena);
       jobs += form_expansion_count(*form);
     }
+    if (!rule->native && !rule->forms.count)
+      demote(&proofs[i], STANDING_UNDECIDED, "its forms were not read", rule->name, arena);
   }
   return proofs;
 }

@@ -6,7 +6,7 @@
 #include "combiner/prove/trial.h"
 
 typedef struct ProveOptions {
-  bool thorough;
+  bool thorough, undef_inputs;
   uint32_t milliseconds; // for each question to the solver
   unsigned jobs;
 } ProveOptions;

@@ -129,6 +129,8 @@ static void print_details(Buf *out, const Proof *proof) {
   }
   print_indented(out, "it matches", proof->witness.before);
   print_indented(out, "and makes", proof->witness.after);
+  if (proof->witness.replacements.size)
+    buf_format(out, "  and replaces %.*s\n", STR_ARG(proof->witness.replacements));
   print_indented(out, "where", proof->witness.values);
 }
 

@@ -114,8 +114,11 @@ static const char *add_rule(RuleSet *set, const Field *record, const Map *record
     Source *source = arena_new(&set->arena, Source);
     *source =
         (Source){str_copy(&set->arena, file).data, .text = str_copy(&set->arena, buf_view(&text))};
-    if (!rules_read(set, source, false, &diags))
+    uint32_t count = set->rules.count;
+    if (!rules_read(set, source, false, &diags)) {
       problem = diags.list.items->message.data;
+      set->rules.count = count; // drops what was read of it
+    }
   }
   problem = problem ? str_copy(&set->arena, str_from(problem)).data : NULL;
   diags_free(&diags);

@@ -79,8 +79,9 @@ static bool is_number(const Field *value) {
 
 static Str type_named(Translator *t, Str name) {
   const Field *record = record_named(t, name);
-  if (record_is(record, "GITypeOf"))
-    return str_format(t->arena, "%%%.*s", STR_ARG(field_text(record, "OpName")));
+  Str like = field_text(record, "OpName");
+  if (record_is(record, "GITypeOf") && str_consume(&like, "$"))
+    return str_format(t->arena, "%%%.*s", STR_ARG(like));
   uint64_t bits = field_number(record, "Size"), lanes = field_number(record, "nElem");
   if (!record_is(record, "ValueType") || record_is(record, "PtrValueType") || !bits || !lanes ||
       bits > TYPE_MAX_BITS || field_number(record, "isScalable")) {

@@ -24,7 +24,7 @@ static void give_up(Trier *trier, const char *reason) {
 
 static Solution refute(Path *path, const Claim *claim) {
   path->solver_calls++;
-  return solver_refute(&path->domain, claim, path->milliseconds);
+  return solver_refute(&path->domain, claim, path->options.milliseconds);
 }
 
 // Keeps a truth false in the counterexample, if there is one like that.
@@ -130,6 +130,14 @@ static bool is_covered_elsewhere(const Path *path) {
   return false;
 }
 
+// Editing a line in place takes its old value away from all who read it.
+static bool reads_edited_value(const Path *path) {
+  vec_each (step, &path->plan.steps)
+    if (step->edited && path->after.values[reg_virtual_index(instr_reg(step->edited, 0))].lanes)
+      return true;
+  return false;
+}
+
 static void judge_plan(Trier *trier) {
   Path *path = &trier->path;
   Claim claim;
@@ -143,7 +151,9 @@ static void judge_plan(Trier *trier) {
     return;
   size_t arm = (size_t)(path->plan.arm - path->pattern->form->arms.items);
   trier->trial.arms |= UINT64_C(1) << arm % INT_WORD_BITS;
-  if (!rule_out(trier, ill_formed, "an immediate, mask, index or offset would be ill-formed"))
+  if (!rule_out(trier, term_bool(reads_edited_value(path)),
+                "it reads the old value of a line that it edits") ||
+      !rule_out(trier, ill_formed, "an immediate, mask, index or offset would be ill-formed"))
     return;
   if (may_round_freely(path))
     judge_rounding(trier, &claim, matched.model);
@@ -171,14 +181,13 @@ static void follow(Trier *trier) {
     judge_plan(trier);
 }
 
-Trial try_typing(const Pattern *pattern, const Type *typing, Solver solver, Arena *arena) {
+Trial try_typing(const Pattern *pattern, const Type *typing, TrialOptions options, Arena *arena) {
   Trier trier = {.typing = typing, .arena = arena};
   Tape tape = {0};
   Arena terms = {0};
   uint32_t count = 0;
   do {
-    path_begin(&trier.path, pattern, &tape, &terms, solver.milliseconds);
-    trier.path.domain.session = solver.session;
+    path_begin(&trier.path, pattern, &tape, &terms, options);
     follow(&trier);
     if (trier.path.obstacle)
       give_up(&trier, trier.path.obstacle);

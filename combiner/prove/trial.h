@@ -17,7 +17,8 @@ typedef enum TrialOutcome {
 typedef struct Witness {
   const char *fault;    // "wrong value", "new poison", ...
   Str values;           // lines that give the inputs and both results
-  Str before, after;    // the instructions; `after` is empty if they cannot be built
+  Str before, after;    // the instructions; `after` is empty if none are built
+  Str replacements;     // "%r by %x"
   Str file, wrong_file; // the same as .mir files
 } Witness;
 
@@ -29,10 +30,11 @@ typedef struct Trial {
   Witness witness;    // if refuted
 } Trial;
 
-typedef struct Solver {
+typedef struct TrialOptions {
   SolverSession *session;
   uint32_t milliseconds; // for each question
-} Solver;
+  bool undef_inputs;     // each input in turn is undef, too
+} TrialOptions;
 
 // The texts go into `arena`.
-Trial try_typing(const Pattern *pattern, const Type *typing, Solver solver, Arena *arena);
+Trial try_typing(const Pattern *pattern, const Type *typing, TrialOptions options, Arena *arena);

@@ -54,7 +54,10 @@ static void print_given(Case *found, Buf *out) {
   vec_each (input, &path->inputs) {
     buf_format(out, "%s:_(%s) is ", function_reg_name(function, found->arena, *input),
                type_text(found->arena, function_type(function, *input)));
-    print_value(found, out, path_value(path, *input));
+    if (*input == path->undef_input)
+      buf_text(out, "undef");
+    else
+      print_value(found, out, path_value(path, *input));
     buf_char(out, '\n');
   }
   vec_each (answer, &path->answers) {
@@ -154,6 +157,10 @@ static void define_inputs(Case *found, Function *function) {
   Builder builder = builder_before(&sweep, function->first->first, BUILD_PRIVATE);
   bool hides = !asks_about_values(found->path);
   vec_each (input, &found->path->inputs) {
+    if (*input == found->path->undef_input) {
+      build_undef(&builder, into_reg(*input));
+      continue;
+    }
     Value value = path_value(found->path, *input);
     Destination to = hides ? into_new(value.type) : into_reg(*input);
     Type element = type_element(value.type);
@@ -195,21 +202,35 @@ static Str finish(Case *found, Function *function) {
     mir_print_instr(&out, function, instr, PRINT_PLAIN);
     buf_char(&out, '\n');
   }
-  if (!out.size) {
-    mir_print_instr(&out, function, first, PRINT_PLAIN);
-    buf_char(&out, '\n');
+  return buf_finish(&out, found->arena);
+}
+
+// After the plan is committed, the return has what stands for each register that was claimed.
+static Str list_replacements(Case *found) {
+  const Function *function = found->path->sweep.function;
+  Buf out = {0};
+  for (uint32_t i = 0; i < found->path->claimed.count; i++) {
+    Reg old = found->path->claimed.items[i], new = instr_reg(function->first->last, i);
+    if (old != new)
+      buf_format(&out, "%s%s by %s", out.size ? ", " : "",
+                 function_reg_name(function, found->arena, old),
+                 function_reg_name(function, found->arena, new));
   }
   return buf_finish(&out, found->arena);
 }
 
-static Str file_of(Case *found, Function *function, const Witness *witness) {
+static Str file_of(Case *found, Function *function, const Witness *witness, bool has_twin) {
   Buf out = {0};
   buf_format(&out, "# Rule %.*s: %s.\n", STR_ARG(function->name), witness->fault);
   for (Str rest = witness->values; rest.size;) {
     Str line = str_cut(&rest, '\n');
     buf_format(&out, "#   %.*s\n", STR_ARG(line));
   }
-  buf_format(&out, "# RUN: mirlab run -mtriple=%s %%s\n", found->triple);
+  if (has_twin)
+    buf_format(&out, "# RUN: not mirlab equiv --triple %s %%s %%S/%.*s.wrong.mir\n", found->triple,
+               STR_ARG(function->name));
+  else
+    buf_format(&out, "# RUN: mirlab verify --triple %s %%s\n", found->triple);
   mir_print_function(&out, function, &(PrintOptions){.simplify = true});
   return buf_finish(&out, found->arena);
 }
@@ -233,13 +254,15 @@ Witness witness_make(Path *path, Model *model, const Claim *claim, const char *f
   add_return(path);
   Function *before = function_clone(function);
   witness.before = finish(&found, before);
-  witness.file = file_of(&found, before, &witness);
+  witness.file = file_of(&found, before, &witness, claim);
   function_free(before);
   if (claim) {
     settle_plan(&found);
     plan_commit(&path->sweep, &path->plan, root);
-    witness.after = finish(&found, function);
-    witness.wrong_file = file_of(&found, function, &witness);
+    witness.replacements = list_replacements(&found);
+    Str after = finish(&found, function);
+    witness.after = path->plan.steps.count ? after : (Str){0};
+    witness.wrong_file = file_of(&found, function, &witness, false);
   }
   return witness;
 }

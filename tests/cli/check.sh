@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# shellcheck disable=SC2016
+source "$(dirname "$0")/lib.sh"
+
+rule() { printf '%s\n' 'rule it' "$@" >it.rules; }
+
+# A loop whose counter is always even, with a store before the sum that it returns.
+write_input() {
+  cat >in.mir <<'END'
+---
+name: f
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $x0, $w1, $w2
+    %p:_(p0) = COPY $x0
+    %x:_(s32) = COPY $w1
+    %y:_(s32) = COPY $w2
+    %two:_(s32) = G_CONSTANT i32 2
+    %mask:_(s32) = G_CONSTANT i32 -2
+    %start:_(s32) = G_AND %y, %mask
+  bb.1:
+    %i:_(s32) = G_PHI %start, %bb.0, %next, %bb.1
+    %even:_(s32) = G_AND %i, %mask
+    %twice:_(s32) = G_ADD %even, %two
+    %next:_(s32) = G_AND %twice, %mask
+    G_STORE %next, %p :: (store (s32))
+    %again:_(s1) = G_ICMP intpred(ult), %next, %two
+    G_BRCOND %again, %bb.1
+  bb.2:
+    %sum:_(s32) = nsw G_SUB %x, %i
+    $w0 = COPY %sum
+    RET_ReallyLR implicit $w0
+...
+END
+}
+
+test_right_rewrites_give_the_same_output() {
+  write_input
+  expect 0 mirlab combine in.mir -o plain.mir
+  expect 0 mirlab combine in.mir -o checked.mir --check
+  cmp plain.mir checked.mir
+  has err 'no wrong rewrite:'
+  has err '0 not checked'
+}
+
+test_a_fact_from_a_phi_is_no_false_alarm() {
+  write_input
+  expect 0 mirlab combine in.mir --only redundant_and --check
+  lacks out '%even'
+}
+
+test_names_the_rule_and_writes_nothing() {
+  write_input
+  rule '%r = G_SUB %x, %y' '=>' '%n = G_XOR %y, -1' '%r = G_ADD %x, %n'
+  expect 1 mirlab combine in.mir --rules it.rules --check -o out.mir
+  has err "in.mir:22:5: error: rule it broke function 'f': wrong value"
+  has err 'it.rules:1:6: note'
+  has err '%sum:_(s32) = G_ADD'
+  [[ ! -e out.mir ]]
+}
+
+test_finds_poison_that_one_input_in_billions_gives() {
+  write_input
+  rule '%r = G_SUB %x, %y' 'if not defined_by(%x, G_CONSTANT)' '=>' '%n = G_SUB 0, %y' \
+    '%r = {flags(%r)} G_ADD %x, %n'
+  expect 1 mirlab combine in.mir --rules it.rules --only it --check
+  has err 'new poison'
+}
+
+test_finds_a_wrong_replacement() {
+  write_input
+  rule '%r = G_ADD %x, 2' '=>' 'replace %r, %x'
+  expect 1 mirlab combine in.mir --rules it.rules --only it --check
+  has err 'rule it broke'
+}
+
+test_the_rules_in_c_pass() {
+  for name in loads control memory-calls; do
+    expect 0 mirlab combine "$ROOT/cases/rules/$name.mir" --check
+  done
+}
+
+run_tests
