@@ -11,22 +11,33 @@
 
 enum { MOST_SHOWN = 40, LARGEST_SOLVED = 64 }; // instructions
 
-// A rule may have used a fact about an input of the region, which the region does not show.
-static bool hides_facts(Checker *checker, const Sweep *live, const RewriteRegion *region) {
+// What is known of the inputs of a region, which the region does not show.
+typedef struct Outside {
+  bool some_poison; // one may be; as in `mirlab equiv`, what comes into the function is not
+  bool some_definite;
+  bool has_facts; // that a rule may have used
+} Outside;
+
+static bool has_facts(Sweep *sweep, Reg reg) {
+  KnownBits bits = known_bits(sweep, reg);
+  return !int_is_zero(bits.zero) || !int_is_zero(bits.one) || known_sign_bits(sweep, reg) > 1 ||
+         is_never_signaling_nan(sweep, reg);
+}
+
+static Outside look_outside(Checker *checker, const Sweep *live, const RewriteRegion *region) {
   Sweep sweep;
   sweep_begin(&sweep, checker->before, &(SweepOptions){.answers = live->answers});
-  bool hides = false;
+  Outside outside = {0};
   vec_each (reg, &region->inputs) {
-    if (hides || !type_is_valid(function_type(checker->before, *reg)))
+    if (!type_is_valid(function_type(checker->before, *reg)))
       continue;
-    KnownBits bits = known_bits(&sweep, *reg);
-    hides = !int_is_zero(bits.zero) || !int_is_zero(bits.one) ||
-            known_sign_bits(&sweep, *reg) > 1 ||
-            is_never_indefinite(&sweep, *reg, INDEFINITE_POISON) ||
-            is_never_signaling_nan(&sweep, *reg);
+    bool is_definite = is_never_indefinite(&sweep, *reg, INDEFINITE_POISON | INDEFINITE_MADE_HERE);
+    outside.some_definite |= is_definite;
+    outside.some_poison |= !is_definite;
+    outside.has_facts |= has_facts(&sweep, *reg);
   }
   sweep_end(&sweep);
-  return hides;
+  return outside;
 }
 
 static void print_fragment(Buf *out, const char *heading, const Fragment *fragment) {
@@ -62,19 +73,29 @@ static void explain(Checker *checker, const RewriteRegion *region, const Refinem
   buf_free(&text);
 }
 
-static Refinement compare(Checker *checker, const Sweep *sweep, RewriteRegion *region) {
+// False if the region is too little to tell by.
+static bool compare_region(Checker *checker, const Sweep *sweep, const RewriteRegion *region,
+                           Refinement *result) {
   Arena *arena = &checker->arena;
-  if (region->is_straight) {
-    Refinement local =
-        refine_fragment(arena, &region->before, &region->after, true, EFFORT_FOR_REGION);
-    if (local.verdict != VERDICT_REFUTED || !hides_facts(checker, sweep, region))
-      return local;
-    region->is_straight = false;
-  }
+  *result = refine_fragment(arena, &region->before, &region->after, true, EFFORT_FOR_REGION);
+  if (result->verdict != VERDICT_REFUTED)
+    return true;
+  Outside outside = look_outside(checker, sweep, region);
+  if (outside.has_facts || !outside.some_definite)
+    return !outside.has_facts;
+  *result = refine_fragment(arena, &region->before, &region->after, false, EFFORT_FOR_REGION);
+  return result->verdict == VERDICT_REFUTED || !outside.some_poison;
+}
+
+static Refinement compare(Checker *checker, const Sweep *sweep, RewriteRegion *region) {
+  Refinement local;
+  if (region->is_straight && compare_region(checker, sweep, region, &local))
+    return local;
+  region->is_straight = false;
   Effort effort = EFFORT_FOR_FUNCTION;
   if (sweep->function->instr_id_count <= LARGEST_SOLVED)
     effort = EFFORT_FOR_REGION;
-  return refine_function(arena, checker->before, sweep->function, effort);
+  return refine_function(&checker->arena, checker->before, sweep->function, effort);
 }
 
 static void check_rewrite(void *context, Sweep *sweep, const Rule *rule, Instr *root) {

@@ -103,7 +103,10 @@ static bool find_constant(Sweep *sweep, const PatternOperand *operand, Reg reg, 
   if (!(operand->search & (is_vector ? SEARCH_SPLAT : SEARCH_SCALAR)) ||
       (operand->search & SEARCH_NARROW && type.bits > INT_WORD_BITS))
     return false;
-  UndefLanes undef = operand->search & SEARCH_UNDEF ? UNDEF_LANES_ALLOWED : UNDEF_LANES_REFUSED;
+  // A rule that names the register may use it, and is proved for one that holds just the constant.
+  UndefLanes undef = operand->search & SEARCH_UNDEF ? UNDEF_LANES_ALLOWED
+                     : *operand->text.data == '%'   ? UNDEF_BITS_REFUSED
+                                                    : UNDEF_LANES_REFUSED;
   Reach reach = reach_of(operand->search);
   FloatConstant found = {FLOAT_NONE, {0}};
   bool is_found;

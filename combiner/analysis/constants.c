@@ -102,6 +102,7 @@ static const Operand *find_splat(Sweep *sweep, Reg reg, UndefLanes undef, Int *b
   const Instr *def = def_ignoring_copies(sweep, reg);
   if (!def || (!is_build_vector(def) && def->opcode != G_CONCAT_VECTORS))
     return NULL;
+  Reach reach = undef == UNDEF_BITS_REFUSED ? REACH_CASTS : REACH_ANYEXT;
   const Operand *first = NULL;
   Int common = {0};
   for (uint32_t i = 1; i < def->operand_count; i++) {
@@ -109,7 +110,7 @@ static const Operand *find_splat(Sweep *sweep, Reg reg, UndefLanes undef, Int *b
     if (i > 1 && part == instr_reg(def, i - 1))
       continue;
     Int value;
-    const Operand *literal = is_build_vector(def) ? find_literal(sweep, part, REACH_ANYEXT, &value)
+    const Operand *literal = is_build_vector(def) ? find_literal(sweep, part, reach, &value)
                                                   : find_splat(sweep, part, undef, &value);
     if (!literal && undef == UNDEF_LANES_ALLOWED && is_undef(sweep, part))
       continue;

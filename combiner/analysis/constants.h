@@ -35,7 +35,11 @@ typedef struct FloatConstant {
 // cast that changes the bits is passed.
 bool constant_float(Sweep *sweep, Reg reg, Reach reach, FloatConstant *value);
 
-typedef enum UndefLanes { UNDEF_LANES_REFUSED, UNDEF_LANES_ALLOWED } UndefLanes;
+typedef enum UndefLanes {
+  UNDEF_LANES_REFUSED,
+  UNDEF_LANES_ALLOWED,
+  UNDEF_BITS_REFUSED, // G_ANYEXT too, so that the register may stand for the constant
+} UndefLanes;
 
 // Behind copies, a G_BUILD_VECTOR, a G_BUILD_VECTOR_TRUNC or a G_CONCAT_VECTORS of such, whose
 // lanes are one constant within REACH_ANYEXT. The value is as wide as a lane.

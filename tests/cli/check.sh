@@ -75,6 +75,23 @@ test_finds_a_wrong_replacement() {
   has err 'rule it broke'
 }
 
+test_a_splat_with_open_bits_does_not_stand_for_its_constant() {
+  cat >in.mir <<'END'
+---
+name: f
+body: |
+  bb.0:
+    %x:_(<2 x s32>) = COPY $d0
+    %low:_(s8) = G_CONSTANT i8 0
+    %lane:_(s32) = G_ANYEXT %low
+    %splat:_(<2 x s32>) = G_BUILD_VECTOR %lane, %lane
+    %r:_(<2 x s32>) = G_MUL %x, %splat
+    $d0 = COPY %r
+...
+END
+  expect 0 mirlab combine in.mir --only binop_right_to_zero --check
+}
+
 test_the_rules_in_c_pass() {
   for name in loads control memory-calls; do
     expect 0 mirlab combine "$ROOT/cases/rules/$name.mir" --check
