@@ -234,7 +234,8 @@ static void add_pair_features(Typings *typings, const Type *types, uint32_t firs
   uint32_t pair = first * RULE_MAX_VARIABLES + second;
   uint32_t least = MIN(a.bits, b.bits), most = MAX(a.bits, b.bits);
   if (is_truth(typings, first) || is_truth(typings, second)) {
-    add_feature(typings, ASPECT_WIDTHS, pair, order_of(a.bits, b.bits));
+    if (most <= typings->breadth.widest)
+      add_feature(typings, ASPECT_WIDTHS, pair, order_of(a.bits, b.bits));
   } else {
     add_feature(typings, ASPECT_WIDTHS, pair, width_relation(a.bits, b.bits));
     if (least >= ROOMY_BITS && most <= typings->breadth.widest && is_usual_width(most))
