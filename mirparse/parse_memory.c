@@ -45,9 +45,9 @@ static bool parse_sync_scope(Parser *parser, MemoryOperand *memory) {
 static bool parse_ordering(Parser *parser, uint8_t *ordering) {
   if (!at_token(parser, TOKEN_WORD))
     return true;
-  for (uint8_t each = ORDERING_UNORDERED; each <= ORDERING_SEQ_CST; each++)
+  for (int each = ORDERING_UNORDERED; each <= ORDERING_SEQ_CST; each++)
     if (accept_word(parser, ORDERING_WORDS[each])) {
-      *ordering = each;
+      *ordering = (uint8_t)each;
       return true;
     }
   return !at_identifier(parser) ||
