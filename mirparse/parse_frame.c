@@ -39,10 +39,12 @@ bool parse_constants(Parser *parser) {
     Field entry = list->items[i];
     const Field *value = field_find(&entry, "value");
     uint32_t offset = value ? value->offset : entry.offset;
-    if (field_is_true(&entry, "isTargetSpecific"))
+    bool is_opaque = field_is_true(&entry, "isTargetSpecific");
+    if (is_opaque && parser->options->as_llc)
       return fail_at(parser, offset, "Can't parse target-specific constant pool entries yet");
-    IrConstant constant =
-        ir_read_constant(parser->arena, parser->module, field_text(&entry, "value"));
+    IrConstant constant = {.text = field_text(&entry, "value")};
+    if (!is_opaque)
+      constant = ir_read_constant(parser->arena, parser->module, constant.text);
     if (constant.error)
       return fail_at(parser, offset + (value && value->is_quoted) + (uint32_t)constant.error_offset,
                      "%s", constant.error);

@@ -58,6 +58,12 @@ static void check_riscv_immediates(Verifier *v) {
   }
 }
 
+static void check_amdgpu_image(Verifier *v) {
+  if ((v->desc.properties & (DESC_MAY_LOAD | DESC_MAY_STORE)) && !v->instr->memory_count &&
+      str_starts_with(target_opcode_name(v->target, v->instr->opcode), "IMAGE_"))
+    instr_fault(v, "missing memory operand from image instruction.", "{op} needs a memory operand");
+}
+
 void check_target_rules(Verifier *v) {
   if (v->back_end == BACK_END_X86)
     check_x86_address(v);
@@ -65,4 +71,6 @@ void check_target_rules(Verifier *v) {
     check_systemz_addresses(v);
   else if (v->back_end == BACK_END_RISCV)
     check_riscv_immediates(v);
+  else if (v->back_end == BACK_END_AMDGPU)
+    check_amdgpu_image(v);
 }

@@ -33,7 +33,7 @@ LIBRARIES = {
     "constructs-fast": ["-O3", "-ffast-math", "-fno-omit-frame-pointer"],
     "constructs-strict": ["-Oz", "-ffp-model=strict", "-ftrapv", "-fstack-clash-protection"],
 }
-CONSTRUCTS = Path(__file__).resolve().with_name("constructs.c")
+CONSTRUCTS = Path(__file__).resolve().with_name("constructs.inc")
 COMMON_STAGES = ["finalize-isel", "virtregrewriter", "regallocfast", "prologepilog",
                  "livedebugvalues"]
 GENERIC_STAGES = re.compile(
