@@ -1,7 +1,9 @@
+#include "base/file.h"
 #include "base/process.h"
 #include "cli/input.h"
 #include "cli/rule_options.h"
 #include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/run_line.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -111,30 +113,42 @@ static bool read_limits(Invocation *call, Campaign *campaign) {
   return option_jobs(call, &campaign->jobs) && read_shard(call, campaign);
 }
 
+// Appends a word of a command: for the shell here and now, or for a RUN line in `folder`.
+static void add_word(Buf *command, const char *word, const char *folder) {
+  buf_char(command, ' ');
+  if (folder)
+    run_line_add_word(command, word, folder);
+  else
+    buf_shell_word(command, str_from(word));
+}
+
 // `PROGRAM combine`, with the options that choose the rules and the target.
-static const char *own_command(Invocation *call, const char *program) {
+static void add_own_command(Buf *command, Invocation *call, const char *program, const char *folder) {
   static const char *const KEPT[] = {"--pass",    "--rules",  "--only",
                                      "--disable", "--triple", "--target-file"};
-  Buf command = {0};
-  buf_shell_word(&command, str_from(program));
-  buf_text(&command, " combine");
+  buf_shell_word(command, str_from(program));
+  buf_text(command, " combine");
   vec_each (given, &call->given) {
     for (size_t i = 0; i < COUNT_OF(KEPT); i++) {
       if (!strcmp(given->option->name, KEPT[i])) {
-        buf_format(&command, " %s ", KEPT[i]);
-        buf_shell_word(&command, str_from(given->value));
+        buf_format(command, " %s", KEPT[i]);
+        add_word(command, given->value, folder);
       }
     }
   }
-  return buf_finish(&command, &call->arena).data;
 }
 
-static Str run_line(Invocation *call, const char *command) {
-  Buf line = {0};
-  for (; *command; command++)
-    buf_text(&line, *command == '%' ? "%%" : *command == '\n' ? " " : (char[]){*command, 0});
+static void write_commands(Invocation *call, Campaign *campaign) {
+  const char *program = realpath("/proc/self/exe", arena_alloc(&call->arena, PATH_MAX));
+  Buf own = {0}, line = {0};
+  add_own_command(&own, call, program ? program : "mirlab", NULL);
+  campaign->own_command = buf_finish(&own, &call->arena).data;
+  if (campaign->command)
+    run_line_add_command(&line, campaign->command, campaign->folder);
+  else
+    add_own_command(&line, call, "mirlab", campaign->folder);
   buf_text(&line, " %s -o %t");
-  return buf_finish(&line, &call->arena);
+  campaign->run_line = buf_finish(&line, &call->arena);
 }
 
 // The pass and the target follow the command, where they are not given.
@@ -143,10 +157,6 @@ static bool read_subject(Invocation *call, Campaign *campaign) {
   if (!input_options(call, &campaign->read))
     return false;
   campaign->read.jobs = 1;
-  const char *program = realpath("/proc/self/exe", arena_alloc(&call->arena, PATH_MAX));
-  campaign->own_command = own_command(call, program ? program : "mirlab");
-  campaign->run_line =
-      run_line(call, campaign->command ? campaign->command : own_command(call, "mirlab"));
   if (!campaign->command)
     return true;
   judge_read_options(campaign->command, &campaign->read);
@@ -177,6 +187,10 @@ static bool read_corpus(Invocation *call, const Campaign *campaign, Material *ma
 }
 
 static Status run_campaign(Invocation *call, Campaign *campaign) {
+  int error = file_make_directories(campaign->folder);
+  if (error)
+    return call_fail(call, "cannot make %s: %s", campaign->folder, strerror(error));
+  write_commands(call, campaign);
   Display display = {call, isatty(fileno(call->console->err)),
                      .is_json = option_given(call, "--json")};
   display.json.out = &display.findings;

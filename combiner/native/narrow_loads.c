@@ -142,8 +142,6 @@ bool native_erase_undef_store(Sweep *sweep, Instr *root) {
     return native_decline(sweep, "the value is not undef");
   if (!memory_is_simple(access_of(root)))
     return native_decline(sweep, "the store is volatile or atomic");
-  if (access_bits(root) % 8 || access_bits(root) > type_bits(instr_type(root, 0)))
-    return native_decline(sweep, "the store also clears the rest of a byte");
   sweep_erase(sweep, root);
   return true;
 }

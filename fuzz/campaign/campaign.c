@@ -232,9 +232,6 @@ bool campaign_run(const Campaign *campaign, Tally *tally, Diags *diags) {
   Supervisor supervisor = {campaign, .diags = diags, .started = clock_seconds(),
                            .processor_start = children_processor_seconds(), .tally = tally};
   *tally = (Tally){.findings = findings_count(campaign->folder)};
-  int error = file_make_directories(campaign->folder);
-  if (error)
-    return diag_error(diags, NOWHERE, "cannot make %s: %s", campaign->folder, strerror(error));
   supervisor.scratch = scratch_create(&supervisor.arena);
   if (!supervisor.scratch) {
     diag_error(diags, NOWHERE, "cannot make a temporary folder: %s", strerror(errno));

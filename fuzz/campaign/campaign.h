@@ -24,7 +24,7 @@ typedef struct News {
 } News;
 
 typedef struct Campaign {
-  const char *folder;
+  const char *folder; // it exists
   const Pass *pass;
   const Material *material;
   const char *command;     // the outside combiner, or NULL

@@ -39,7 +39,6 @@ test_a_finding_is_a_small_test_that_fails() {
     has $file "# $line"
   done
   (($(grep -cE '^    (%|\$|[A-Z])' $file) <= 6))
-  sed -i "s|wrong.rules|$PWD/wrong.rules|" $file
   expect 1 mirlab test $file
   sed -i 's/^=>/=> if is_power_of_two(C)/' wrong.rules
   expect 0 mirlab test $file
@@ -85,7 +84,7 @@ test_blames_a_rule_of_an_outside_combiner() {
   sed -i 's/lacks_a_guard/urem_pow2_to_mask/' wrong.rules
   expect 1 mirlab fuzz --out found --against 'mirlab combine --rules wrong.rules' \
     --only urem_pow2_to_mask --functions 64
-  has found/urem_pow2_to_mask.wrong-code.mir '# RUN: mirlab combine --rules wrong.rules %s -o %t'
+  has found/urem_pow2_to_mask.wrong-code.mir '# RUN: mirlab combine --rules %S/../wrong.rules %s -o %t'
 }
 
 test_bisects_a_batch_that_dies() {
