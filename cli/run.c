@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { DEFAULT_STEPS = 1000000, MOST_STEPS = 50000000 };
+enum { DEFAULT_STEPS = 1000000, MOST_STEPS = 10000000 };
 
 typedef struct Run {
   Invocation *call;

@@ -3,7 +3,7 @@
 #include "semantics/graph.h"
 #include "semantics/registers.h"
 
-enum { BYTE_BITS = 8, DECIMAL = 10, BYTES_A_STEP = 4, LONGEST_SYMBOLIC_RUN = 128 };
+enum { BYTE_BITS = 8, DECIMAL = 10, LONGEST_SYMBOLIC_RUN = 128 };
 
 static Term offset_by(Domain *d, Term pointer, uint64_t offset) {
   return term_zext(d, term_add(d, pointer, term_u64(d, pointer.width, offset)), ADDRESS_BITS);
@@ -59,7 +59,7 @@ static bool bytes_for(Machine *m, Term pointer, Type type, Type *bytes) {
   if (type.scalable || !type.bits || type_bytes(type) > UINT16_MAX)
     machine_stop(m, STOP_UNSUPPORTED);
   *bytes = type_vector(type_bytes(type), type_scalar(BYTE_BITS));
-  return machine_spend(m, type_bytes(type) / BYTES_A_STEP);
+  return machine_spend(m, type_bytes(type));
 }
 
 static bool load_value(Machine *m, Term pointer, Type type, Value *value) {
@@ -271,7 +271,7 @@ static void write_run(Machine *m, Term to, Term from, Lane byte, Term size) {
                                      .range = arena_copy(d->arena, &range, sizeof range)});
     return;
   }
-  if (!machine_spend(m, size.word / BYTES_A_STEP))
+  if (!machine_spend(m, size.word))
     return;
   Lane *bytes = arena_array(d->arena, Lane, size.word);
   for (uint64_t i = 0; i < size.word; i++)

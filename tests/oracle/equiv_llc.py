@@ -65,7 +65,7 @@ def main() -> int:
                 counts["of those unchanged"] += answer["unchanged"]
                 if verdict != "proved":
                     detail = answer.get("reason") or f"{answer['failure']} in {answer['place']}"
-                    print(f"{Path(path).name} {answer['function']}: {verdict}: {detail}", flush=True)
+                    print(f"{Path(path).name} {answer['function']}: {verdict}: {detail}")
     unchanged = counts.pop("of those unchanged", 0)
     decided = counts["proved"] + counts["refuted"]
     print(f"{dict(counts)}; {unchanged} unchanged; {decided} of {counts.total()} decided")

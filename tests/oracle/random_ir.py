@@ -156,7 +156,8 @@ class Function:
         divisor = self.operand(t)
         above = self.emit(f"add {t} {divisor}, {self.splat(t, 1)}")
         unsafe = self.emit(f"icmp ult {t} {above}, {self.splat(t, 2)}")
-        divisor = self.emit(f"select {t.integer(1)} {unsafe}, {t} {self.splat(t, 3)}, {t} {divisor}")
+        safe = self.splat(t, 3)
+        divisor = self.emit(f"select {t.integer(1)} {unsafe}, {t} {safe}, {t} {divisor}")
         opcode = self.rng.choice(["udiv", "sdiv", "urem", "srem"])
         return self.emit(f"{opcode} {self.typed(t)}, {divisor}")
 
@@ -241,9 +242,11 @@ class Function:
             name = self.rng.choice("add mul and or xor smin smax umin umax".split())
             self.keep(element, self.call(f"vector.reduce.{name}", element, self.typed(t)))
         if self.rng.random() < 0.5:
-            return self.emit(f"insertelement {self.typed(t)}, {self.typed(element)}, {self.index(t)}")
+            operands = f"{self.typed(t)}, {self.typed(element)}, {self.index(t)}"
+            return self.emit(f"insertelement {operands}")
         mask = ", ".join(f"i32 {self.rng.randrange(2 * t.lanes)}" for _ in range(t.lanes))
-        return self.emit(f"shufflevector {self.typed(t)}, {self.typed(t)}, {t.integer(32)} <{mask}>")
+        operands = f"{self.typed(t)}, {self.typed(t)}, {t.integer(32)} <{mask}>"
+        return self.emit(f"shufflevector {operands}")
 
     def compute(self, t: Type) -> None:
         makers = [self.select, self.convert] + [self.move_lanes] * (2 if t.lanes else 0)
@@ -278,7 +281,8 @@ class Function:
         labels = [self.name("arm") for _ in range(self.rng.choice([2, 2, 2, 6]))]
         join, t = self.name("join"), self.rng.choice(self.types)
         if len(labels) == 2:
-            self.lines.append(f"  br i1 {self.condition(0)}, label %{labels[0]}, label %{labels[1]}")
+            condition = self.condition(0)
+            self.lines.append(f"  br i1 {condition}, label %{labels[0]}, label %{labels[1]}")
         else:
             cases = " ".join(f"i32 {i}, label %{label}" for i, label in enumerate(labels[1:]))
             key = self.emit(f"and {self.typed(I32)}, 7")

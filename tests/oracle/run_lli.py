@@ -64,7 +64,7 @@ def final_state(initial: bytes, results: dict[str, str]) -> bytes:
 def output_of(command: list[str], allowed: tuple[int, ...] = (0,)) -> bytes:
     done = subprocess.run(command, capture_output=True, timeout=120)
     if done.returncode not in allowed:
-        sys.exit(f"{' '.join(command)[:200]}: exit {done.returncode}\n{done.stderr.decode()[:2000]}")
+        sys.exit(f"{command[0]}: exit {done.returncode}\n{done.stderr.decode()[:2000]}")
     return done.stdout
 
 
