@@ -165,12 +165,22 @@ static bool is_unused_location(const IrModule *ir, uint64_t number) {
          str_starts_with(node_text(ir, number), "!DILocation(");
 }
 
+// llc leaves a column of 0 out of a location. Prints what precedes one, and gives the rest.
+static Str after_zero_column(Buf *out, Str text) {
+  const char *column = str_find(text, STR(" column: 0,"));
+  if (!column)
+    return text;
+  buf_str(out, str_between(text.data, column));
+  return str_between(column + strlen(" column: 0,"), str_end(text));
+}
+
 // Locations are written in place while `depth` is below the limit.
 static void print_references(Buf *out, const IrModule *ir, Str text, unsigned depth) {
   uint64_t number;
   bool has_inlined = false;
   for (Str rest = text, reference; take_reference(&rest, &reference, &number); text = rest) {
-    buf_str(out, str_between(text.data, reference.data));
+    Str before = str_between(text.data, reference.data);
+    buf_str(out, depth < LIMIT_NESTING ? after_zero_column(out, before) : before);
     if (depth < LIMIT_NESTING && !has_inlined && is_unused_location(ir, number)) {
       Str location = node_text(ir, number);
       print_references(out, ir, str_trim(str_cut(&location, ';')), depth + 1);

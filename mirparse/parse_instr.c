@@ -11,8 +11,12 @@ static bool fail_on_opcode(Parser *parser) {
     return fail(parser, "expected a machine instruction");
   Suggestion suggestion = {.typed = name};
   uint32_t count = parser->options->as_llc ? 0 : target_opcode_count(parser->target);
-  for (uint32_t opcode = 0; opcode < count; opcode++)
-    suggestion_offer(&suggestion, target_opcode_name(parser->target, opcode));
+  for (uint32_t opcode = 0; opcode < count; opcode++) {
+    // A target may have 40,000 names, so only those with the right initial are compared.
+    Str candidate = target_opcode_name(parser->target, opcode);
+    if ((candidate.data[0] | ' ') == (name.data[0] | ' '))
+      suggestion_offer(&suggestion, candidate);
+  }
   fail(parser, "unknown machine instruction name '%.*s'%s", STR_ARG(name),
        suggestion_hint(&suggestion, parser->scratch));
   if (count && !(suggestion.best.size && str_starts_with(name, "G_")))

@@ -36,10 +36,8 @@ Status reading_start(Reading *reading, Module *module, const Source *source,
   bool has_ir = documents.count && *skip_blanks(documents.items[0].data) == '|';
   if (has_ir && !read_ir(module, &documents.items[0], diags))
     return STATUS_BAD_INPUT;
-  if (has_ir && options->as_llc) {
+  if (options->as_llc)
     ir_number_metadata(&module->arena, &module->ir);
-    documents.items[0].size = 0; // llc overlooks a function with no marker before it
-  }
   module->code_model = options->code_model;
   if (!choose_target(module, options, diags))
     return STATUS_UNDECIDED;
