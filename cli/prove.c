@@ -2,6 +2,8 @@
 #include "cli/rule_options.h"
 #include "combiner/prove/tablegen.h"
 
+#include <unistd.h>
+
 enum { DEFAULT_SECONDS = 30, MAX_SECONDS = 86400, MILLISECONDS = 1000 };
 
 // The rules of the files, or with no file the built-in ones; or those that --only names.
@@ -99,7 +101,9 @@ static Status prove_tablegen(Invocation *call, const ProveOptions *options) {
 static Status run(Invocation *call) {
   uint64_t seconds = DEFAULT_SECONDS;
   ProveOptions options = {.thorough = option_given(call, "--thorough"),
-                          .undef_inputs = option_given(call, "--undef")};
+                          .undef_inputs = option_given(call, "--undef"),
+                          .terminal =
+                              isatty(fileno(call->console->err)) ? call->console->err : NULL};
   if (!option_jobs(call, &options.jobs) ||
       !option_number(call, "--timeout", 1, MAX_SECONDS, &seconds))
     return STATUS_BAD_INPUT;

@@ -9,6 +9,8 @@ enum {
   FREE_MISSES = 200, // in looking for the first match
 };
 
+#define CLEAR_LINE "\r\033[K"
+
 // One expansion of one form.
 typedef struct Job {
   const Form *form;
@@ -111,6 +113,9 @@ static void run_job(void *context, size_t index, unsigned worker) {
   Job *job = &prover->jobs.items[index];
   TrialOptions options = {prover->sessions[worker], prover->options->milliseconds,
                           prover->options->undef_inputs};
+  if (prover->options->terminal)
+    fprintf(prover->options->terminal, CLEAR_LINE "%zu/%u %.*s", index + 1, prover->jobs.count,
+            STR_ARG(job->form->rule->name));
   Pattern pattern;
   if (!pattern_init(&pattern, job->form, job->expansion, prover->target))
     return;
@@ -191,6 +196,8 @@ Proof *prove_rules(const Rules *rules, const ProveOptions *options, Arena *arena
   parallel_for(options->jobs, prover.jobs.count, run_job, &prover);
   for (unsigned i = 0; i < options->jobs; i++)
     solver_session_end(prover.sessions[i]);
+  if (options->terminal)
+    fputs(CLEAR_LINE, options->terminal);
   Proof *proofs = arena_array(arena, Proof, rules->count);
   Job *jobs = prover.jobs.items;
   for (uint32_t i = 0; i < rules->count; i++) {

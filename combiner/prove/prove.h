@@ -9,6 +9,7 @@ typedef struct ProveOptions {
   bool thorough, undef_inputs;
   uint32_t milliseconds; // for each question to the solver
   unsigned jobs;
+  FILE *terminal; // where to show progress, or NULL
 } ProveOptions;
 
 // Later ones outweigh earlier ones.
