@@ -85,7 +85,7 @@ static void store_value(Machine *m, Term pointer, Value value) {
     top->bits = term_insert(m->d, top->bits, term_undef(m->d, spare), BYTE_BITS - spare);
   }
   for (uint32_t i = 0; i < type_bytes(bytes); i++)
-    write_byte(m, pointer, i, value.lanes[i]);
+    write_byte(m, pointer, i, lane_doubting_undef(m->d, value.lanes[i]));
 }
 
 // ---- Loads and stores ----

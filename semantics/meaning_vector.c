@@ -176,10 +176,7 @@ static void shuffle(Domain *d, const Operation *op, unsigned variant) {
       *lane = op->operands[index / count].lanes[index % count];
       if (term_holds_undef(lane->bits))
         term_reuse(d, (Term *)lane, 2);
-      // Picking an undef lane may become picking none.
-      if (term_holds_undef(lane->bits) ||
-          (d->mode == CHOOSE_UNKNOWN && !term_is_constant(lane->bits)))
-        lane->poison = term_or(d, lane->poison, term_doubt(d, 1));
+      *lane = lane_doubting_undef(d, *lane); // picking an undef lane may become picking none
     }
   }
 }

@@ -121,7 +121,9 @@ static bool excludes(Sweep *sweep, Reg reg, FloatClass nans, uint32_t depth) {
   const Instr *def = function_def(sweep->function, reg);
   if (!def || depth++ >= NAN_DEPTH_LIMIT)
     return false;
-  if (def->flags & FLAG_NNAN)
+  // On a conversion to an integer, the flag is about the operand.
+  if ((def->flags & FLAG_NNAN) && (!opcode_is_generic(def->opcode) ||
+                                   opcode_info(def->opcode)->types[0].elements != ELEMENT_INTEGER))
     return true;
   switch (def->opcode) {
   case G_FCONSTANT:
