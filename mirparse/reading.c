@@ -4,6 +4,16 @@
 #include "mirparse/documents.h"
 #include "mirparse/ir_metadata.h"
 
+static bool has_distinct_globals(const Module *module, Diags *diags) {
+  vec_each (global, &module->ir.globals) {
+    const IrGlobal *last = ir_find_global(&module->ir, (*global)->name);
+    if (last != *global)
+      return diag_error(diags, location_of(module->source, last->text.data),
+                        "redefinition of global '@%.*s'", STR_ARG(last->name));
+  }
+  return true;
+}
+
 // Leaves in *document what follows the IR: a function may, with no marker before it.
 static bool read_ir(Module *module, Str *document, Diags *diags) {
   LiteralBlock block = literal_block(str_trim_left(*document), 0);
@@ -16,7 +26,7 @@ static bool read_ir(Module *module, Str *document, Diags *diags) {
   module->ir.text = block.text;
   module->ir.indent = block.indent ? block.indent : 2;
   ir_scan_module(&module->arena, &module->ir);
-  return true;
+  return has_distinct_globals(module, diags);
 }
 
 static bool is_text(const Source *source, Diags *diags) {

@@ -27,6 +27,9 @@ test_errors_have_a_place_the_line_and_a_caret() {
 }
 
 test_header_errors() {
+  { printf -- '--- |\n' && printf '  define void @%s() { ret void }\n' f f; } >a.mir
+  expect 2 mirlab print a.mir
+  has err "a.mir:3:3: error: redefinition of global '@f'"
   printf 'name: f\nbody: | bb.0:\n' >a.mir
   expect 2 mirlab print a.mir
   has err 'a.mir:2:9: error: Expected a line break'
