@@ -27,6 +27,8 @@ static bool find_ir(Parser *parser) {
   if (!ir->indent)
     return true;
   function->ir = ir_find_global(ir, ir_quote(parser->scratch, function->name));
+  if (!function->ir) // one that the IR only numbers
+    function->ir = ir_find_global(ir, function->name);
   return (function->ir && function->ir->kind >= IR_DECLARATION) ||
          fail_at(parser, function_offset(parser),
                  "function '%.*s' isn't defined in the provided LLVM IR", STR_ARG(function->name));

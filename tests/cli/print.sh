@@ -138,6 +138,13 @@ test_llc_follows_the_order_of_the_ir() {
   [[ $(mirlab print a.mir | sed -n 's/^name: *//p' | xargs) == 'c a' ]]
 }
 
+test_llc_reads_back_a_numbered_function() {
+  printf -- '--- |\n  define void @0() { ret void }\n' >a.mir
+  expect 0 llc_none a.mir -o b.mir
+  expect 0 llc_none b.mir -o -
+  has out "name:            '0'"
+}
+
 test_llc_failures() {
   function_of f G_NOTHING >a.mir
   expect 1 llc_none a.mir
