@@ -150,7 +150,7 @@ Judgement judge_run(const Judge *judge, Str text, Function *const *functions, si
                                                               judge->file, strerror(error))};
   ProcessResult result = run_command(judge, arena);
   bool has_exited = result.ending == PROCESS_EXITED;
-  Judgement judgement = {JUDGE_COMPLETE};
+  Judgement judgement = {.ending = JUDGE_COMPLETE};
   if (result.ending == PROCESS_INTERRUPTED) {
     judgement.ending = JUDGE_INTERRUPTED;
   } else if (result.ending == PROCESS_NOT_STARTED ||

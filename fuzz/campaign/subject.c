@@ -66,7 +66,7 @@ static const Pass *pass_without(const Pass *pass, RulesOff off, Arena *arena) {
 
 static Judgement judge_own(const Pass *pass, Function *const *functions, size_t count,
                            Scrutiny scrutiny, Arena *arena) {
-  Judgement judgement = {JUDGE_COMPLETE};
+  Judgement judgement = {.ending = JUDGE_COMPLETE};
   Buf output = {0};
   for (size_t i = 0; i < count; i++) {
     Function *after = function_clone(functions[i]);

@@ -195,7 +195,8 @@ static bool find_cause(Case *c) {
   c->needed = blame_rules(inquiry, case_function(c), &likely);
   if (c->needed.count > 1 && inquiry->wanted.kind == FAULT_WRONG_CODE && !is_known(c))
     blame_with_solver(c);
-  bool is_deadly = inquiry->wanted.kind != FAULT_WRONG_CODE && !has_scalable_vectors(case_function(c));
+  bool is_deadly =
+      inquiry->wanted.kind != FAULT_WRONG_CODE && !has_scalable_vectors(case_function(c));
   vec_each (rule, &c->needed) {
     if (*known_mark(c, *rule)) {
       c->worker->board->rules[*rule].is_deadly |= is_deadly;
@@ -303,7 +304,9 @@ void triage(Worker *worker, const Function *function, const Fault *fault, Scruti
   if (resembles_earlier(worker, function, fault) ||
       (has_scalable_vectors(function) && is_at_known_place(worker, STR(""), fault)))
     return;
-  Case c = {worker, .inquiry = {&worker->subject, {fault->kind}, SCRUTINY_THOROUGH, &c.arena}};
+  Case c = {
+      worker,
+      .inquiry = {&worker->subject, {.kind = fault->kind}, SCRUTINY_THOROUGH, .arena = &c.arena}};
   c.inquiry.scrutiny.effort.seed = scrutiny.effort.seed;
   if (fault->kind != FAULT_WRONG_CODE) {
     c.inquiry.wanted.signature = fault->signature;

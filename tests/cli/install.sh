@@ -55,7 +55,7 @@ test_completion() {
 test_every_command_has_help_with_an_example() {
   for command in $(mirlab --help | awk '/^  [a-z]/ { print $1 }'); do
     expect 0 mirlab "$command" --help
-    has out "example: mirlab"
+    grep -q "^example: .*mirlab" out
   done
   expect 0 mirlab --version
   has out 'LLVM 22'

@@ -40,7 +40,7 @@ static const char *word_after(Arena *arena, Str text, const char *before) {
 static Str answer(Checker *checker, const RuleSet *set, const Function *function, Str rule) {
   Arena *arena = &checker->arena;
   Str text = function->module->source->text;
-  const char *pass_name = word_after(arena, text, "-run-pass=");
+  const char *pass_name = word_after(arena, text, "-pass=");
   const char *answers = word_after(arena, text, "--answers %S/");
   RuleSwitches switches = {.only = {&rule, 1, 1}, .reach_all = true};
   Source source = {0};
