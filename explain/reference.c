@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "combiner/language/builtin.h"
+#include "combiner/language/parser.h"
 #include "combiner/pass_file.h"
 
 enum { LABEL_WIDTH = 12, PAGE_WIDTH = 100 };
@@ -85,6 +86,25 @@ static void print_group(Buf *out, const RuleSet *set, const Group *group) {
   print_groups(out, set, group->name);
 }
 
+static void print_builtin(Buf *out, const Builtin *builtin) {
+  buf_format(out, "%-34s %s\n", builtin->usage, builtin->help);
+}
+
+static void print_definition(Buf *out, const Definition *definition) {
+  print_lines(out, definition->comment, "");
+  print_lines(out, definition->text, "");
+}
+
+static bool print_function(Buf *out, const RuleSet *set, Str name) {
+  const MapValue *found;
+  if ((found = map_find(&set->users_definitions, name)) ||
+      (found = map_find(&set->built_in_definitions, name)))
+    print_definition(out, found->constant);
+  else if ((found = map_find(&set->builtin_by_name, name)))
+    print_builtin(out, found->constant);
+  return found != NULL;
+}
+
 static bool report_unknown(const RuleSet *set, Str name, Diags *diags) {
   Suggestion suggestion = {.typed = name};
   for (Opcode opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++)
@@ -93,8 +113,8 @@ static bool report_unknown(const RuleSet *set, Str name, Diags *diags) {
     suggestion_offer(&suggestion, (*rule)->name);
   vec_each (group, &set->groups)
     suggestion_offer(&suggestion, (*group)->name);
-  return diag_error(diags, NOWHERE, "'%.*s' is no file, opcode, rule or group%s", STR_ARG(name),
-                    suggestion_hint(&suggestion, &diags->arena));
+  return diag_error(diags, NOWHERE, "'%.*s' is no file, generic opcode, rule, group or function%s",
+                    STR_ARG(name), suggestion_hint(&suggestion, &diags->arena));
 }
 
 bool reference_print(Buf *out, const RuleSet *set, Str name, Diags *diags) {
@@ -105,7 +125,7 @@ bool reference_print(Buf *out, const RuleSet *set, Str name, Diags *diags) {
     print_group(out, set, rules_find_group(set, name));
   else if (opcode_find(name.data, name.size, &opcode))
     opcode_print_entry(out, set, opcode);
-  else
+  else if (!print_function(out, set, name))
     return report_unknown(set, name, diags);
   return true;
 }
@@ -122,10 +142,13 @@ void reference_list_rules(Buf *out, const RuleSet *set) {
   }
 }
 
-void reference_list_functions(Buf *out) {
+void reference_list_functions(Buf *out, const RuleSet *set) {
   for (const Builtin *const *family = BUILTIN_FAMILIES; *family; family++) {
     for (const Builtin *builtin = *family; builtin->usage; builtin++)
-      buf_format(out, "%-34s %s\n", builtin->usage, builtin->help);
-    buf_text(out, family[1] ? "\n" : "");
+      print_builtin(out, builtin);
+    buf_char(out, '\n');
   }
+  vec_each (definition, &set->definitions)
+    if (!(*definition)->is_built_in || !strcmp((*definition)->source->name, "common.rules"))
+      print_definition(out, *definition);
 }

@@ -10,7 +10,7 @@ void opcode_print_entry(Buf *out, const RuleSet *set, Opcode opcode);
 // One line for each generic opcode; for each rule; for each function of the rule language.
 void reference_list_opcodes(Buf *out);
 void reference_list_rules(Buf *out, const RuleSet *set);
-void reference_list_functions(Buf *out);
+void reference_list_functions(Buf *out, const RuleSet *set);
 
 // The rule as it was written, with its comment, each line after the prefix.
 void rule_print_text(Buf *out, const Rule *rule, const char *prefix);

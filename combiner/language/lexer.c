@@ -8,7 +8,7 @@ static const char *skip_word(const char *at) {
 
 static const char *skip_blanks(const char *at, const char *end, bool newlines_too) {
   for (;; at++) {
-    if (*at == '#') {
+    if (*at == '#' || *at == ';') {
       const char *newline = memchr(at, '\n', (size_t)(end - at));
       at = newline ? newline : end;
     }
@@ -27,15 +27,20 @@ static Token read_number(const char *start) {
   return (Token){TOKEN_FLOAT, str_between(start, at)};
 }
 
+// C's operators are invalid as a whole, rather than taken for two of ours.
 static size_t symbol_size(const char *at) {
   switch (at[0]) {
+  case '&':
+  case '|':
+  case '/': return at[1] != at[0];
+  case '-': return at[1] != '>';
   case '.': return at[1] == '.' && at[2] == '.' ? 3 : 0;
   case ':': return at[1] == '_' ? 2 : 1;
   case '=': return at[1] == '=' || at[1] == '>' ? 2 : 1;
   case '!': return at[1] == '=' ? 2 : 0;
   case '<':
   case '>': return at[1] == at[0] || at[1] == '=' ? 2 : 1;
-  default: return at[0] && strchr("()[]{},+-*/&|^~?", at[0]) ? 1 : 0;
+  default: return at[0] && strchr("()[]{},+*^~?", at[0]) ? 1 : 0;
   }
 }
 

@@ -240,7 +240,11 @@ static void add_conjuncts(Parser *parser, const Expr *condition, Clauses *clause
 }
 
 void parse_condition(Parser *parser, Clauses *clauses) {
-  add_conjuncts(parser, expr_as(parser, parse_expression(parser), KIND_TRUTH), clauses);
+  const Expr *condition = parse_expression(parser);
+  if (parser_at(parser, "="))
+    parser_fail_expecting(parser, "'=='");
+  parser_check_line_end(parser, "an operator");
+  add_conjuncts(parser, expr_as(parser, condition, KIND_TRUTH), clauses);
 }
 
 // binding = (NAME | %name) "=" expression

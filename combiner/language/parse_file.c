@@ -155,7 +155,8 @@ static void parse_rule(Parser *parser) {
   const char *start = parser_take(parser).data;
   VEC(Str) names = {0};
   do
-    vec_push(parser->arena, &names, parser_expect_kind(parser, TOKEN_WORD, "the rule's name"));
+    vec_push(parser->arena, &names,
+             parser_expect_kind(parser, TOKEN_WORD, "a rule's name, of letters, digits and '_'"));
   while (parser_accept(parser, ",") || !parser_at_line_end(parser));
   parser_expect_line_end(parser);
   Lexer body = parser->lexer;
@@ -183,13 +184,15 @@ static void parse_group(Parser *parser) {
 
 // definition = "define" name [ "(" parameter { "," parameter } ")" ] "=" expression
 static void parse_definition(Parser *parser) {
+  const char *start = parser_take(parser).data;
   Definition *definition = arena_new(parser->arena, Definition);
-  definition->number = parser->set->definition_count++;
+  definition->number = parser->set->definitions.count;
+  definition->comment = comment_above(parser->source, start);
   definition->source = parser->source;
   definition->is_built_in = parser->is_built_in;
   if (!char_is_lower(*parser_position(parser)))
     parser_fail_expecting(parser, "a lower-case name");
-  Str name = parser_take(parser);
+  Str name = definition->name = parser_take(parser);
   if (parser_accept(parser, "(")) {
     do {
       if (!parser_at_kind(parser, TOKEN_VALUE) && !parser_at_capital_name(parser))
@@ -202,8 +205,10 @@ static void parse_definition(Parser *parser) {
   definition->body = parser->lexer;
   while (!parser_at_line_end(parser))
     parser_take(parser);
+  definition->text = parser_text_since(parser, start);
   parser_expect_line_end(parser);
   RuleSet *set = parser->set;
+  vec_push(parser->arena, &set->definitions, definition);
   MapValue *slot =
       map_slot(parser->arena,
                parser->is_built_in ? &set->built_in_definitions : &set->users_definitions, name);
@@ -232,8 +237,10 @@ static void parse_file(Parser *parser) {
       parse_rule(parser);
     else if (parser_accept(parser, "group"))
       parse_group(parser);
-    else if (parser_accept(parser, "define"))
+    else if (parser_at(parser, "define"))
       parse_definition(parser);
+    else if (parser_at_kind(parser, TOKEN_VALUE))
+      parser_fail_expecting(parser, "a line such as 'rule my_name' first");
     else
       parser_fail_expecting(parser, "'rule', 'group' or 'define'");
   }

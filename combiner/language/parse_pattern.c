@@ -23,6 +23,17 @@ const Expr *parse_opcode(Parser *parser) {
   return opcode ? opcode : expr_as(parser, parse_primary(parser), KIND_OPCODE);
 }
 
+static _Noreturn void fail_operand_count(Parser *parser, const Expr *at, Opcode opcode,
+                                         uint32_t def_count, uint32_t operand_count) {
+  const OpcodeInfo *info = opcode_info(opcode);
+  bool are_defs_right = def_count == info->def_count || info->variadic == VARIADIC_DEFS;
+  uint32_t wanted = are_defs_right ? info->slot_count - info->def_count : info->def_count;
+  parser_fail(parser, at->text.data, "%s has %s%u %s%s, not %u; see 'mirlab explain %s'",
+              info->name, are_defs_right && info->variadic == VARIADIC_USES ? "at least " : "",
+              wanted, are_defs_right ? "operand" : "result", wanted == 1 ? "" : "s",
+              are_defs_right ? operand_count - def_count : def_count, info->name);
+}
+
 void parser_check_operand_count(Parser *parser, const Expr *opcode, uint32_t def_count,
                                 uint32_t operand_count) {
   for (uint32_t i = 0; i < opcode_choice_count(parser->form, opcode); i++) {
@@ -34,9 +45,7 @@ void parser_check_operand_count(Parser *parser, const Expr *opcode, uint32_t def
                   "block or symbol",
                   info->name);
     if (!opcode_takes_operands(choice, def_count, operand_count))
-      parser_fail(parser, opcode->text.data, "%s has %d result(s) and %d operand(s), not %u and %u",
-                  info->name, info->def_count, info->slot_count - info->def_count, def_count,
-                  operand_count - def_count);
+      fail_operand_count(parser, opcode, choice, def_count, operand_count);
   }
 }
 
@@ -113,16 +122,19 @@ static const Expr *parse_bound_name(Parser *parser, Kind kind, bool is_list) {
   return expr_of_variable(parser, EXPR_VARIABLE, mention(parser, name, kind, is_list), name);
 }
 
-// annotation = [ ":_" "(" (NAME | type) ")" ]
+// annotation = [":_"] [ "(" (NAME | type) ")" ]
 static void parse_annotation(Parser *parser, PatternOperand *operand) {
-  if (!parser_accept(parser, ":_"))
+  if (!parser_open_annotation(parser))
     return;
-  parser_expect(parser, "(");
   operand->type = parser_at_capital_name(parser) ? parse_bound_name(parser, KIND_TYPE, false)
                                                  : parse_type_literal(parser);
   if (!operand->type)
     parser_fail_expecting(parser, "a capital name or a type such as s32");
   parser_expect(parser, ")");
+}
+
+static const Expr *as_content(Parser *parser, const Expr *number, Kind kind) {
+  return expr_as(parser, number, kind == KIND_FLOAT ? KIND_FLOAT : KIND_NUMBER);
 }
 
 // content = NAME | number
@@ -132,7 +144,7 @@ static const Expr *parse_content(Parser *parser, Kind kind, bool is_list) {
   const Expr *number = parse_number_literal(parser);
   if (!number)
     parser_fail_expecting(parser, "a capital name or a number");
-  return expr_as(parser, number, kind == KIND_FLOAT ? KIND_FLOAT : KIND_NUMBER);
+  return as_content(parser, number, kind);
 }
 
 static uint16_t parse_search_words(Parser *parser) {
@@ -184,7 +196,9 @@ static void parse_register(Parser *parser, const PatternLine *line, PatternOpera
 
 static void parse_predicate(Parser *parser, PatternOperand *operand) {
   bool is_float = operand->slot == SLOT_FLOAT_PREDICATE;
-  parser_expect(parser, is_float ? "floatpred" : "intpred");
+  if (!parser_accept(parser, is_float ? "floatpred" : "intpred"))
+    parser_fail_expecting(parser, is_float ? "a predicate such as floatpred(oeq)"
+                                           : "a predicate such as intpred(eq)");
   parser_expect(parser, "(");
   operand->content = parser_at_capital_name(parser)
                          ? parse_bound_name(parser, KIND_PREDICATE, false)
@@ -197,10 +211,19 @@ static void parse_mask(Parser *parser, PatternOperand *operand) {
   parser_expect(parser, "shufflemask");
   parser_expect(parser, "(");
   if (!parser_at_capital_name(parser))
-    parser_fail_expecting(parser, "a list such as M...");
+    parser_fail_expecting(parser, "a list such as M..., whose lanes a guard can test as M[0] == 3");
   operand->content = parse_bound_name(parser, KIND_NUMBER, true);
   parser_expect(parser, "...");
   parser_expect(parser, ")");
+}
+
+// immediate = typed_constant | [type] content. The type is that of the line's result.
+static void parse_immediate(Parser *parser, PatternLine *line, PatternOperand *operand, Kind kind) {
+  operand->type = parse_typed_constant(parser, &operand->content);
+  if (operand->type && !line->operands.items[0].type)
+    SWAP(operand->type, line->operands.items[0].type);
+  operand->content = operand->content ? as_content(parser, operand->content, kind)
+                                      : parse_content(parser, kind, line->each);
 }
 
 static void parse_operand(Parser *parser, PatternLine *line, SlotKind slot, bool is_def) {
@@ -208,14 +231,10 @@ static void parse_operand(Parser *parser, PatternLine *line, SlotKind slot, bool
   if (line->operands.count == RULE_MAX_VARIABLES)
     parser_fail(parser, start, "a line may have at most %d operands", RULE_MAX_VARIABLES);
   PatternOperand operand = {.slot = slot, .value = NO_VARIABLE};
-  if (slot == SLOT_INTEGER) // as in MIR: G_CONSTANT i32 7
-    operand.type = parse_type_literal(parser);
-  if (operand.type && !line->operands.items[0].type)
-    SWAP(operand.type, line->operands.items[0].type);
   switch (slot) {
   case SLOT_IMMEDIATE: operand.content = parse_content(parser, KIND_NUMBER, line->each); break;
-  case SLOT_INTEGER: operand.content = parse_content(parser, KIND_BITS, line->each); break;
-  case SLOT_FLOAT: operand.content = parse_content(parser, KIND_FLOAT, line->each); break;
+  case SLOT_INTEGER: parse_immediate(parser, line, &operand, KIND_BITS); break;
+  case SLOT_FLOAT: parse_immediate(parser, line, &operand, KIND_FLOAT); break;
   case SLOT_INTEGER_PREDICATE:
   case SLOT_FLOAT_PREDICATE: parse_predicate(parser, &operand); break;
   case SLOT_SHUFFLE_MASK: parse_mask(parser, &operand); break;
@@ -230,9 +249,13 @@ static void parse_def(Parser *parser, PatternLine *line) {
   uint32_t known = parser->form->variables.count;
   parse_operand(parser, line, SLOT_REGISTER, true);
   const PatternOperand *def = &vec_last(&line->operands);
+  const Variable *variable = &parser->variables[def->value];
   if (def->value < known)
     parser_fail(parser, def->text.data,
-                "this register is defined or used above; a def comes first");
+                variable->line == NO_VARIABLE
+                    ? "'%.*s' is used above; a def comes before its uses, and the root comes last"
+                    : "'%.*s' is already defined; is the line '=>' missing before the result?",
+                STR_ARG(variable->name));
   parser->variables[def->value].line = parser->form->lines.count;
   line->def_count++;
 }
@@ -316,7 +339,7 @@ static void leave_out_line(Parser *parser, Alias *alias) {
   Str source = parser_expect_kind(parser, TOKEN_VALUE, "a register");
   *alias = (Alias){result, mention(parser, source, KIND_VALUE, false)};
   for (; !parser_at_line_end(parser); parser_take(parser)) {
-    if (parser_at(parser, ":_") || parser_at_kind(parser, TOKEN_VALUE))
+    if (parser_at(parser, ":_") || parser_at(parser, "(") || parser_at_kind(parser, TOKEN_VALUE))
       parser_fail(parser, parser_position(parser),
                   "an optional line may name one register, then constants, and no type");
     if (parser_at_capital_name(parser))
@@ -361,6 +384,7 @@ void parse_pattern_line(Parser *parser) {
     parser_check_operand_count(parser, line.opcode, 0, 0);
   for (bool more = !parser_at_line_end(parser); more; more = parser_accept(parser, ","))
     parse_operand(parser, &line, use_slot(model, line.operands.count - line.def_count), false);
+  parser_check_line_end(parser, "','");
   parser_check_operand_count(parser, line.opcode, line.def_count, line.operands.count);
   for (uint32_t i = 0; i < opcode_choice_count(parser->form, line.opcode); i++)
     check_line_with(parser, &line, opcode_choice(parser->form, line.opcode, i));

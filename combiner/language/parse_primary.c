@@ -87,6 +87,45 @@ const Expr *parse_type_literal(Parser *parser) {
   return expr;
 }
 
+static const Expr *parse_float_type_name(Parser *parser) {
+  const char *start = parser_position(parser);
+  uint32_t bits = parser_accept(parser, "half")     ? 16
+                  : parser_accept(parser, "float")  ? 32
+                  : parser_accept(parser, "double") ? 64
+                                                    : 0;
+  if (!bits)
+    return NULL;
+  Expr *expr = literal(parser, KIND_TYPE, start);
+  expr->type = type_make(TYPE_SCALAR, bits);
+  return expr;
+}
+
+// Whatever its type, such a float is held as the double of the same value.
+static const Expr *parse_hex_float(Parser *parser, Type type) {
+  Str text = parser_take(parser);
+  FloatFormat format = type_float_format(type);
+  Int bits;
+  if (float_parse(parser->arena, format, text.data, text.size, &bits) != FLOAT_LITERAL_OK)
+    parser_fail(parser, text.data, "'%.*s' is not a float of %u bits", STR_ARG(text), type.bits);
+  return integer_literal(
+      parser, KIND_FLOAT, text.data,
+      float_convert(parser->arena, format, FLOAT_DOUBLE, bits, ROUND_NEAREST_EVEN));
+}
+
+// typed_constant = type ["true" | "false"] | ("half" | "float" | "double") ["0x" HEX_DIGITS]
+const Expr *parse_typed_constant(Parser *parser, const Expr **value) {
+  const Expr *float_type = parse_float_type_name(parser);
+  const Expr *type = float_type ? float_type : parse_type_literal(parser);
+  const char *start = parser_position(parser);
+  *value = NULL;
+  if (float_type && str_starts_with(parser->lexer.token.text, "0x"))
+    *value = parse_hex_float(parser, type->type);
+  else if (type && (parser_accept(parser, "true") || parser_accept(parser, "false")))
+    *value = integer_literal(parser, KIND_NUMBER, start,
+                             int_small(INT_WORD_BITS, *start == 't' ? UINT64_MAX : 0));
+  return type;
+}
+
 const Expr *parse_opcode_literal(Parser *parser) {
   Str name = parser->lexer.token.text;
   if (!str_starts_with(name, "G_") && !str_is(name, "COPY"))
@@ -312,8 +351,11 @@ static _Noreturn void fail_unknown_word(Parser *parser, Str word) {
   for (const Builtin *const *family = BUILTIN_FAMILIES; *family; family++)
     for (const Builtin *builtin = *family; builtin->usage; builtin++)
       suggestion_offer(&suggestion, builtin_name(builtin));
+  vec_each (definition, &parser->set->definitions)
+    suggestion_offer(&suggestion, (*definition)->name);
   parser_fail(parser, word.data, "unknown function '%.*s'%s", STR_ARG(word),
-              suggestion_hint(&suggestion, parser->arena));
+              suggestion.best.size ? suggestion_hint(&suggestion, parser->arena)
+                                   : "; 'mirlab explain functions' lists them");
 }
 
 static const Expr *parse_word(Parser *parser) {

@@ -14,11 +14,12 @@ typedef struct ArmParser {
   uint64_t redefined; // the matched registers that have been given a new def, by variable
 } ArmParser;
 
-// annotation = [ ":_" "(" expression ")" ]
+// annotation = [":_"] [ "(" expression ")" ]
 static const Expr *parse_annotation(Parser *parser) {
-  if (!parser_accept(parser, ":_"))
+  if (!parser_open_annotation(parser))
     return NULL;
-  parser_expect(parser, "(");
+  if (parser_advice(parser))
+    parser_fail_expecting(parser, "a type");
   const Expr *type = expr_as(parser, parse_expression(parser), KIND_TYPE);
   parser_expect(parser, ")");
   return type;
@@ -92,7 +93,8 @@ static bool at_spread(const Parser *parser) {
          (parser_at_kind(parser, TOKEN_VALUE) || parser_at_capital_name(parser));
 }
 
-// operand = ("each" repetition expression | list "..." | [iN] expression) annotation
+// operand = ("each" repetition expression | list "..." | typed_constant | [type] expression)
+//           annotation
 static ResultOperand parse_use(ArmParser *reader) {
   Parser *parser = reader->parser;
   const char *start = parser_position(parser);
@@ -105,8 +107,9 @@ static ResultOperand parse_use(ArmParser *reader) {
       parser_expect(parser, "...");
     use.count = parser_end_repetition(parser, outer, start);
   } else {
-    use.type = parse_type_literal(parser);
-    use.expr = parse_expression(parser);
+    use.type = parse_typed_constant(parser, &use.expr);
+    if (!use.expr)
+      use.expr = parse_expression(parser);
   }
   if (!use.type)
     use.type = parse_annotation(parser);
@@ -143,6 +146,16 @@ static const Expr *parse_flags(Parser *parser) {
   return flags;
 }
 
+static void check_has_opcode(Parser *parser, Str def) {
+  Str next = parser->lexer.token.text;
+  if (parser_at_kind(parser, TOKEN_VALUE))
+    parser_fail(parser, next.data,
+                "expected an opcode; write 'replace %.*s, %.*s' for no instruction", STR_ARG(def),
+                STR_ARG(next));
+  if (parser_at_kind(parser, TOKEN_NUMBER) || parser_at(parser, "-"))
+    parser_fail_expecting(parser, "an opcode, such as G_CONSTANT");
+}
+
 // build = def { "," def } "=" flags ["private"] ["on_demand"] ["resize"] opcode
 //         [ operand { "," operand } ]
 static void parse_build(ArmParser *reader, Action *action) {
@@ -157,6 +170,7 @@ static void parse_build(ArmParser *reader, Action *action) {
   action->is_private = parser_accept(parser, "private");
   action->is_on_demand = parser_accept(parser, "on_demand");
   action->resize = parser_accept(parser, "resize");
+  check_has_opcode(parser, action->operands.items[0].expr->text);
   action->opcode = parse_opcode(parser);
   for (bool more = !parser_at_line_end(parser); more; more = parser_accept(parser, ",")) {
     bool is_mask = parser_accept(parser, "shufflemask");
@@ -166,6 +180,7 @@ static void parse_build(ArmParser *reader, Action *action) {
     if (is_mask)
       parser_expect(parser, ")");
   }
+  parser_check_line_end(parser, "','");
   parser_check_operand_count(parser, action->opcode, action->def_count, action->operands.count);
   for (uint32_t i = 0; i < opcode_choice_count(parser->form, action->opcode); i++)
     check_use_kinds(parser, action, opcode_choice(parser->form, action->opcode, i));
@@ -248,10 +263,11 @@ void parse_arm(Parser *parser) {
       reader.arm.style = style;
   if (parser_accept(parser, "if"))
     parse_condition(parser, &reader.arm.condition);
-  if (!parser_at_line_end(parser))
-    parser_fail_expecting(parser, "pattern, private, in_place, 'if' or the end of the line");
+  parser_check_line_end(parser, "pattern, private, in_place, 'if'");
   for (parser_expect_line_end(parser); at_action(parser); parser_expect_line_end(parser))
     vec_push(parser->arena, &reader.arm.actions, parse_action(&reader));
+  if (parser_advice(parser) && !parser_at(parser, "=>"))
+    parser_fail_expecting(parser, "a line to build");
   if (!redefines_root(&reader))
     parser_fail(parser, start, "nothing below this arrow defines or replaces '%.*s'",
                 STR_ARG(parser->variables[form_root(parser->form)->operands.items[0].value].name));

@@ -21,6 +21,9 @@ void parser_fail_expecting(Parser *parser, const char *what) {
   Token token = parser->lexer.token;
   if (parser_at_line_end(parser))
     parser_fail(parser, parser->lexer.previous_end, "expected %s", what);
+  const char *advice = parser_advice(parser);
+  if (advice)
+    parser_fail(parser, token.text.data, "expected %s; %s", what, advice);
   if (token.kind == TOKEN_INVALID)
     parser_fail(parser, token.text.data, "expected %s; this character has no meaning here", what);
   parser_fail(parser, token.text.data, "expected %s, not '%.*s'", what, STR_ARG(token.text));
@@ -40,6 +43,17 @@ Str parser_expect_kind(Parser *parser, TokenKind kind, const char *what) {
 void parser_expect_line_end(Parser *parser) {
   if (!parser_at_kind(parser, TOKEN_END))
     parser_expect_kind(parser, TOKEN_NEWLINE, "the end of the line");
+}
+
+void parser_check_line_end(Parser *parser, const char *otherwise) {
+  if (!parser_at_line_end(parser))
+    parser_fail_expecting(parser,
+                          str_format(parser->arena, "%s or the end of the line", otherwise).data);
+}
+
+bool parser_open_annotation(Parser *parser) {
+  parser_accept(parser, ":_");
+  return parser_accept(parser, "(");
 }
 
 bool parser_at_capital_name(const Parser *parser) {

@@ -10,6 +10,7 @@
 // `define NAME(PARAMETERS) = BODY`. The body is parsed anew at each use.
 struct Definition {
   uint32_t number; // it may use only those with a lower one
+  Str name, text, comment;
   VEC(Str) parameters;
   const Source *source;
   bool is_built_in;
@@ -89,6 +90,10 @@ static inline bool parser_at_line_end(const Parser *parser) {
 void parser_expect(Parser *parser, const char *text);
 Str parser_expect_kind(Parser *parser, TokenKind kind, const char *what);
 void parser_expect_line_end(Parser *parser);
+// Fails unless the line ends here, naming what else could have come.
+void parser_check_line_end(Parser *parser, const char *otherwise);
+// Takes what stands between a register and its type: ":_(" or, as MIR has it on a use, "(".
+bool parser_open_annotation(Parser *parser);
 // At a name that a constant, type, opcode or predicate variable may have.
 bool parser_at_capital_name(const Parser *parser);
 
@@ -96,6 +101,9 @@ bool parser_at_capital_name(const Parser *parser);
 uint8_t parser_find_variable(const Parser *parser, Str name);
 uint8_t parser_add_variable(Parser *parser, Str name, Kind kind, bool is_list);
 const char *kind_description(Kind kind);
+
+// advice.c: how to write what the next token begins, or NULL.
+const char *parser_advice(const Parser *parser);
 
 // ---- parse_file.c, deferred.c ----
 
@@ -118,6 +126,9 @@ const Expr *parse_primary(Parser *parser);
 // These give NULL if no such thing is next.
 const Expr *parse_number_literal(Parser *parser); // an integer or a float, with its sign
 const Expr *parse_type_literal(Parser *parser);
+// A constant as MIR prints it, such as `i1 true` or `float 1.0`. The type may be followed by any
+// expression instead, and then *value is NULL.
+const Expr *parse_typed_constant(Parser *parser, const Expr **value);
 const Expr *parse_opcode_literal(Parser *parser);
 // The name inside intpred(...) or floatpred(...).
 const Expr *parse_predicate_name(Parser *parser, bool is_float);

@@ -219,12 +219,12 @@ typedef struct RuleSet {
   Arena arena;
   VEC(Rule *) rules; // in the order read
   VEC(Group *) groups;
+  VEC(Definition *) definitions;
   Map rule_by_name, group_by_name;
   Map built_in_definitions, users_definitions; // the former never see the latter
   Map builtin_by_name;
   LateReader *late_reader; // if set, the forms of built-in rules are deferred
   uint32_t built_in_count; // the first of `rules`, even where a user has replaced one
-  uint32_t definition_count;
 } RuleSet;
 
 // Adds a file's rules. A rule of a user's file takes the place of a built-in one of the same name.

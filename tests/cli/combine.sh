@@ -22,6 +22,42 @@ test_a_malformed_rule_is_located() {
   refuses 3:262 'nest at most 256' 'rule r' '  %r = G_ADD %x, C' "  if $(printf '(%.0s' {1..300})"
 }
 
+test_habits_from_elsewhere_get_advice() {
+  local add='  %r = G_ADD %x, C'
+  refuses 3:3 "is the line '=>' missing" 'rule r' "$add" '  %r = G_SUB %x, -C'
+  refuses 3:3 'the root comes last' 'rule r' "$add" '  %x = G_SUB %y, %z'
+  refuses 3:1 "the arrow is '=>'" 'rule r' "$add" '->'
+  refuses 2:20 'a line of its own' 'rule r' "$add => replace %r, %x"
+  refuses 1:3 "'rule my_name'" "$add"
+  refuses 3:13 "write 'and'" 'rule r' "$add" '  if C != 0 && C != 1'
+  refuses 3:6 "write 'not'" 'rule r' "$add" '  if !is_mask(C)'
+  refuses 3:8 "expected '=='" 'rule r' "$add" '  if C = 0'
+  refuses 3:6 "did you mean 'is_power_of_two'" 'rule r' "$add" '  if is_power_of_tw(C)'
+  refuses 4:3 'a guard goes between' 'rule r' "$add" '=>' '  if C == 0'
+  refuses 4:8 "write 'replace %r, %x'" 'rule r' "$add" '=>' '  %r = %x'
+  refuses 2:14 'flags go before the opcode' 'rule r' '  %r = G_ADD nsw %x, %y'
+  refuses 2:13 'no physical registers' 'rule r' "  %r = COPY \$w0"
+  refuses 2:8 "a pointer's size" 'rule r' '  %r:_(p0) = G_PTR_ADD %p, 0'
+  refuses 2:8 'G_SUB has 2 operands, not 1' 'rule r' '  %r = G_SUB %x'
+}
+
+# What is printed can be pasted on both sides of the arrow.
+test_a_rule_may_be_pasted_mir() {
+  local old=('%1:_(s1) = G_CONSTANT i1 true ; a comment'
+    '%2:_(s32) = G_FCONSTANT float 0x3FB99999A0000000'
+    '%3:_(s32) = G_FCONSTANT float 1.500000e+00'
+    '%4:_(s32) = G_SELECT %1(s1), %2, %3')
+  local new=('%5:_(s1) = G_CONSTANT i1 false' '%6:_(s16) = G_FCONSTANT half 0xH3C01'
+    '%7:_(s32) = G_FPEXT %6(s16)' '%4:_(s32) = G_SELECT %5(s1), %7, %3')
+  printf '%s\n' 'rule pasted' "${old[@]}" '=> private' "${new[@]}" >my.rules
+  printf '%s\n' --- 'name: f' 'body: |' '  bb.0:' "${old[@]/#/    }" "    \$s0 = COPY %4" >f.mir
+  expect 0 mirlab combine f.mir --rules my.rules --only pasted
+  for line in "${new[@]}"; do has out "$line"; done
+  sed -i 's/A0000000/C0000000/' f.mir
+  expect 0 mirlab combine f.mir --rules my.rules --only pasted
+  lacks out G_FPEXT
+}
+
 test_a_rule_that_builds_invalid_code_is_located() {
   refuses 4:3 'ill-formed' 'rule r' '  %r = G_OR %x, %y' '=>' '  %r = G_ZEXT %x'
   has err 'shifts.mir:'
@@ -69,6 +105,8 @@ test_invalid_input_is_not_combined() {
   sed 's/%both:_(s32)/%both:_(s64)/' "$EXAMPLE" >bad.mir
   expect 1 mirlab combine bad.mir -o result
   [[ ! -e result ]]
+  sed -i '/^name:/a failsVerification: true' bad.mir
+  expect 1 mirlab combine bad.mir
 }
 
 test_the_cases_fire_every_rule_and_need_every_guard() {
