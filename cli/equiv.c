@@ -1,4 +1,5 @@
 // mirlab equiv: whether each function of one file refines its namesake in another.
+#include "base/clock.h"
 #include "base/parallel.h"
 #include "cli/input.h"
 #include "semantics/refine.h"
@@ -8,7 +9,8 @@ enum {
   MILLISECONDS = 1000,
   MOST_SECONDS = 24 * 60 * 60,
   MOST_TESTS = 100000000,
-  MOST_UNROLL = 1000
+  MOST_UNROLL = 1000,
+  SOLVER_SHARE = 5 // of the time that is left, one query gets this part; a function asks a few
 };
 
 typedef struct Pair {
@@ -22,6 +24,7 @@ typedef struct Pair {
 typedef struct Equiv {
   Invocation *call;
   Effort effort;
+  double solver_deadline, deadline; // by clock_seconds, or 0
   bool wants_json, is_verbose;
   VEC(Pair) pairs;
 } Equiv;
@@ -115,6 +118,17 @@ static void describe(const Equiv *e, Arena *arena, Pair *pair, const Refinement 
   }
 }
 
+static Effort effort_in_time_left(const Equiv *e) {
+  Effort effort = e->effort;
+  if (e->deadline == 0)
+    return effort;
+  double now = clock_seconds();
+  double share = MAX(e->solver_deadline - now, 0.0) * MILLISECONDS / SOLVER_SHARE;
+  effort.milliseconds = MIN(effort.milliseconds, (uint32_t)share);
+  effort.tests = now < e->deadline ? effort.tests : 0;
+  return effort;
+}
+
 static Refinement judge(const Equiv *e, Arena *arena, Pair *pair) {
   if (!pair->after)
     return (Refinement){.reason = "AFTER has no such function"};
@@ -123,7 +137,11 @@ static Refinement judge(const Equiv *e, Arena *arena, Pair *pair) {
   pair->is_invalid = !verify_function_has_meaning(pair->after, arena, &pair->diags);
   if (pair->is_invalid)
     return (Refinement){.reason = "AFTER is not valid"};
-  return refine_function(arena, pair->before, pair->after, e->effort);
+  Effort effort = effort_in_time_left(e);
+  Refinement result = refine_function(arena, pair->before, pair->after, effort);
+  if (result.verdict == VERDICT_UNDECIDED && e->effort.milliseconds && !effort.milliseconds)
+    result.reason = "no time was left for the solver";
+  return result;
 }
 
 static void check_pair(void *context, size_t index, unsigned worker) {
@@ -205,9 +223,21 @@ static bool read_effort(Invocation *call, Effort *effort) {
   return is_read;
 }
 
+// Tests find most faults and cost little, so the solver leaves them half of the time.
+static bool read_deadlines(Equiv *e) {
+  uint64_t seconds = 0;
+  if (!option_number(e->call, "--total-time", 1, MOST_SECONDS, &seconds))
+    return false;
+  if (seconds) {
+    e->deadline = clock_seconds() + (double)seconds;
+    e->solver_deadline = e->deadline - (double)seconds / 2;
+  }
+  return true;
+}
+
 static Status run(Invocation *call) {
   Equiv e = {call, .wants_json = option_given(call, "--json")};
-  if (!read_effort(call, &e.effort))
+  if (!read_effort(call, &e.effort) || !read_deadlines(&e))
     return STATUS_BAD_INPUT;
   Input before;
   Input after = {0};
@@ -235,20 +265,22 @@ const Command equiv_command = {
     .summary = "prove that each function of AFTER refines that of BEFORE, or find a counterexample",
     .example = "llc -run-pass=aarch64-prelegalizer-combiner f.mir -o - | mirlab equiv f.mir -",
     .options =
-        (const Option[]){{"--function", "NAME", "compare only this function"},
-                         {"--tests", "N", "try N inputs before the solver (default: 500)"},
-                         {"--timeout", "SECONDS",
-                          "the solver's time for a function (default: 10; 0 for tests only)"},
-                         {"--unroll", "N", "follow loops round N times (default: 8)"},
-                         {"--poison-inputs", NULL, "let the registers that come in be poison"},
-                         {"--seed", "N", "vary the inputs that are tried"},
-                         {"-v", NULL, "list the functions that are proved too"},
-                         OPTION_TRIPLE,
-                         OPTION_TARGET_FILE,
-                         OPTION_JOBS,
-                         OPTION_OUTPUT,
-                         OPTION_JSON,
-                         {0}},
+        (const Option[]){
+            {"--function", "NAME", "compare only this function"},
+            {"--tests", "N", "try N inputs before the solver (default: 500)"},
+            {"--timeout", "SECONDS",
+             "the solver's time for a function (default: 10; 0 for tests only)"},
+            {"--total-time", "SECONDS", "share about this much time among the functions"},
+            {"--unroll", "N", "follow loops round N times (default: 8)"},
+            {"--poison-inputs", NULL, "let the registers that come in be poison"},
+            {"--seed", "N", "vary the inputs that are tried"},
+            {"-v", NULL, "list the functions that are proved too"},
+            OPTION_TRIPLE,
+            OPTION_TARGET_FILE,
+            OPTION_JOBS,
+            OPTION_OUTPUT,
+            OPTION_JSON,
+            {0}},
     .min_operands = 2,
     .max_operands = 2,
     .run = run,

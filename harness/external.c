@@ -18,6 +18,9 @@ static const char *const STUB_NAMES[] = {"llc", "FileCheck",  "mirlab",
 // Stubs leave these in the private folder. The first holds a digit, the Stop, and then the reason.
 static const char STOP_FILE[] = "stop", REMARKS_FILE[] = "remarks";
 
+// Tells a stub how long equiv may take.
+#define DEADLINE_VARIABLE "MIRLAB_TEST_DEADLINE"
+
 static void write_stub(const Shell *shell, const char *name, Buf *text) {
   buf_text(text, "#!/bin/sh\nexec ");
   buf_shell_word(text, str_from(shell->tools->program));
@@ -60,6 +63,9 @@ static void put_stubs_on_path(Shell *shell) {
   int error = make_stubs(shell, folder);
   if (error)
     shell_stop(shell, STOP_FAULT, "cannot write in %s: %s", folder, strerror(error));
+  if (shell->tools->check)
+    shell_set_variable(shell,
+                       str_format(shell->arena, DEADLINE_VARIABLE "=%f", shell->deadline).data);
   const char *path = getenv("PATH");
   path = path ? path : "/usr/bin:/bin";
   if (!str_starts_with(str_from(path), folder))
@@ -156,7 +162,11 @@ int external_serve_stub(const Tools *tools, const char *private_folder, Words wo
   Arena arena = {0};
   // Stubs may run side by side, so each has a folder of its own.
   const char *own_folder = str_format(&arena, "%s/%d", private_folder, (int)getpid()).data;
-  Shell shell = {.tools = tools, .arena = &arena, .private_folder = own_folder};
+  const char *deadline = getenv(DEADLINE_VARIABLE);
+  Shell shell = {.tools = tools,
+                 .arena = &arena,
+                 .private_folder = own_folder,
+                 .deadline = deadline ? strtod(deadline, NULL) : 0};
   Buf out = {0}, err = {0};
   Streams streams = {.real_in = console->in, .out = &out, .err = &err};
   if (share_a_file(console->out, console->err))

@@ -26,6 +26,7 @@ typedef struct Shell {
   Arena *arena;
   const char *private_folder; // for the runner's own files; made when first needed
   double deadline;            // by clock_seconds, or 0
+  uint32_t lines_left;        // RUN lines, with the one in progress
   CheckObserver *observe_check;
   void *observer;
 

@@ -22,6 +22,8 @@ typedef struct Run {
 } Run;
 
 static const char *absolute(const Run *run, Arena *arena, const char *path) {
+  while (path[0] == '.' && path[1] == '/' && path[2] != '/')
+    path += 2;
   return path[0] == '/' ? path : str_format(arena, "%s/%s", run->start_folder, path).data;
 }
 

@@ -60,6 +60,7 @@ static TestResult run_lines(const TestSetup *setup, const Script *script, Arena 
   for (uint32_t i = 0; i < script->runs.count && result.verdict == VERDICT_PASS; i++) {
     const RunLine *run = &script->runs.items[i];
     *setup->line = run->line;
+    shell.lines_left = script->runs.count - i;
     output.size = 0;
     int status = shell_run_line(&shell, run->command, &output);
     if (status != STATUS_OK || shell.stop)
@@ -67,7 +68,7 @@ static TestResult run_lines(const TestSetup *setup, const Script *script, Arena 
   }
   if (result.verdict == VERDICT_PASS && shell.remarks.size)
     result.detail =
-        str_format(arena, "equiv did not decide every function\n%s", buf_view(&shell.remarks).data);
+        str_format(arena, "equiv left functions undecided\n%s", buf_view(&shell.remarks).data);
   buf_free(&output);
   shell_end(&shell);
   return result;

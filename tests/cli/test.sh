@@ -122,6 +122,30 @@ test_a_failure_shows_the_check_and_how_to_repeat_it() {
   test -d 'kept/a b.test.1'
 }
 
+LLC='llc -mtriple=aarch64 -run-pass=aarch64-prelegalizer-combiner %s -o -'
+
+test_check_catches_an_expected_miscompile() {
+  write wrong.rules 'rule wrong' '  %r = G_OR %x, %y' '=>' '  %r = G_XOR %x, %y'
+  write llc '#!/bin/sh' "exec mirlab combine '$PWD/a.mir' --rules '$PWD/wrong.rules' -o \"\$5\""
+  chmod +x llc
+  for run in "$LLC" "for i in 1; do $LLC; done"; do
+    write a.mir "# RUN: $run" --- 'name: f' 'body: |' '  bb.0:' '    %0:_(s32) = COPY $w0' \
+      '    %1:_(s32) = COPY $w1' '    %2:_(s32) = G_OR %0, %1' '    $w0 = COPY %2' \
+      '    RET_ReallyLR implicit $w0'
+    expect 0 mirlab test a.mir --check
+    expect 0 mirlab test a.mir --llc ./llc
+    expect 1 mirlab test a.mir --llc ./llc --check
+    has out 'does not refine its input'
+    bash -c "$(grep -F '| mirlab run -' out)" >replayed
+    has replayed "\$w0 = $(sed -n 's/^  after: *//p' out)"
+  done
+}
+
+test_check_leaves_what_is_hard_undecided() {
+  expect 0 mirlab test --check --timeout 6 "$ROOT/cases/rules/division-by-constant.mir"
+  has out 'equiv left functions undecided'
+}
+
 test_discovery_and_filter() {
   mkdir -p d/Inputs d/e
   write d/e/a.mir '# RUN: true'
