@@ -4,6 +4,7 @@
 #include "explain/known_bits.h"
 #include "explain/reference.h"
 #include "explain/why_not.h"
+#include "mirparse/choose_target.h"
 #include "verifier/verifier.h"
 
 #include <sys/stat.h>
@@ -58,8 +59,11 @@ static Status print_why_not(Explainer *explainer) {
   Str name = str_from(option_text(call, "--why-not", "")),
       at = str_from(option_text(call, "--at", ""));
   Rules rules = {0};
-  if (!rules_expand(explainer->pass->set, name, &call->arena, &rules, &call->diags))
+  if (!rules_expand(explainer->pass->set, name, &call->arena, &rules, &call->diags)) {
+    if (!option_given(call, "--rules"))
+      diag_note(&call->diags, NOWHERE, "a rule of your own needs --rules FILE");
     return STATUS_BAD_INPUT;
+  }
   if (at.size && at.data[0] != '%')
     at = str_format(&call->arena, "%%%s", at.data);
   if (!rules_find(explainer->pass->set, name))
@@ -75,8 +79,9 @@ static Status print_why_not(Explainer *explainer) {
 static bool function_to_json(Explainer *explainer, Function *function, Json *json) {
   Invocation *call = explainer->call;
   Diags faults = {0};
-  bool is_valid = verify_function(function, &call->arena, &faults) ||
-                  verify_function_leniently(function, &call->arena, NULL);
+  bool is_strictly_valid = verify_function(function, &call->arena, &faults);
+  bool is_valid =
+      verify_function_leniently(function, &call->arena, is_strictly_valid ? &faults : NULL);
   Trace trace;
   trace_begin(&trace, explainer->pass, function, is_valid);
   Observer observer = trace_observer(&trace);
@@ -127,16 +132,30 @@ static Status explain_functions(Explainer *explainer) {
                                               : print_traces(explainer);
 }
 
-static Status explain_file(Invocation *call, const Pass *pass, const char *path) {
+// A test is explained under the pass that it tests.
+static Str pass_named_by_test(Str text) {
+  Str line = first_run_line(text);
+  for (size_t i = 0; line.size && pass_name_at(i).size; i++)
+    if (str_find(line, pass_name_at(i)))
+      return pass_name_at(i);
+  return STR(DEFAULT_PASS);
+}
+
+static Status explain_file(Invocation *call, ChosenRules *rules, const char *path) {
+  if (str_ends_with(str_from(path), ".rules"))
+    return call_fail(call, "give a rule file as --rules %s, with a .mir file or a rule's name",
+                     path);
   Input input;
-  Explainer explainer = {call, pass, path, .out = {0}};
+  const Function *only = NULL;
   Status status = input_load(call, path, &input);
-  const char *name = option_text(call, "--function", NULL);
+  if (status == STATUS_OK &&
+      (!input_pick_function(call, &input.module, &only) ||
+       !chosen_rules_choose_pass(call, rules, pass_named_by_test(input.source.text))))
+    status = STATUS_BAD_INPUT;
+  Explainer explainer = {call, rules->pass, path, .out = {0}};
   vec_each (function, &input.module.functions)
-    if (!name || str_is((*function)->name, name))
+    if (!only || *function == only)
       vec_push(&call->arena, &explainer.functions, *function);
-  if (status == STATUS_OK && name && !explainer.functions.count)
-    status = call_fail(call, "%s has no function '%s'", path, name);
   if (status == STATUS_OK)
     status = explain_functions(&explainer);
   if (explainer.out.size && write_out(call, &explainer.out) != STATUS_OK)
@@ -153,7 +172,7 @@ static Status explain_name(Invocation *call, const RuleSet *set, const char *nam
   else if (!strcmp(name, "rules"))
     reference_list_rules(&out, set);
   else if (!strcmp(name, "functions"))
-    reference_list_functions(&out);
+    reference_list_functions(&out, set);
   else if (!reference_print(&out, set, str_from(name), &call->diags)) {
     buf_free(&out);
     return STATUS_BAD_INPUT;
@@ -186,9 +205,9 @@ static Status run(Invocation *call) {
     return STATUS_BAD_INPUT;
   const char *operand = call->operands.items[0];
   ChosenRules rules;
-  Status status = !chosen_rules_load(call, &rules) ? STATUS_BAD_INPUT
-                  : names_file(call, operand)      ? explain_file(call, rules.pass, operand)
-                                                   : explain_name(call, &rules.set, operand);
+  Status status = !chosen_rules_read(call, option_all(call, "--rules"), &rules) ? STATUS_BAD_INPUT
+                  : names_file(call, operand) ? explain_file(call, &rules, operand)
+                                              : explain_name(call, &rules.set, operand);
   chosen_rules_free(call, &rules);
   return status;
 }
@@ -206,10 +225,12 @@ const Command explain_command = {
             {"--known-bits", NULL, "show what is known of each register's bits"},
             {"--html", "FILE", "write a page that steps through the rewrites"},
             OPTION_JSON,
-            OPTION_PASS,
+            {"--pass", "NAME",
+             "the combiner pass (default: that of the first RUN line, else " DEFAULT_PASS ")"},
             OPTION_RULES,
             OPTION_ONLY,
             OPTION_DISABLE,
+            OPTION_ANSWERS,
             OPTION_OUTPUT,
             OPTION_TRIPLE,
             OPTION_TARGET_FILE,

@@ -75,18 +75,21 @@ Pass *chosen_rules_make_pass(Invocation *call, ChosenRules *rules, Str name,
   return vec_last(&rules->own_passes);
 }
 
-bool chosen_rules_load(Invocation *call, ChosenRules *rules) {
-  if (!chosen_rules_read(call, option_all(call, "--rules"), rules))
-    return false;
+bool chosen_rules_choose_pass(Invocation *call, ChosenRules *rules, Str usual) {
   RuleSwitches switches = {.only = option_names(call, "--only"),
                            .disable = option_names(call, "--disable"),
                            .reach_all = true};
   const char *answers = option_text(call, "--answers", NULL);
   if (answers && !(switches.answers = load_source(call, answers, rules)))
     return false;
-  Str name = str_from(option_text(call, "--pass", DEFAULT_PASS));
+  Str name = option_given(call, "--pass") ? str_from(option_text(call, "--pass", "")) : usual;
   rules->pass = chosen_rules_make_pass(call, rules, name, &switches);
   return rules->pass != NULL;
+}
+
+bool chosen_rules_load(Invocation *call, ChosenRules *rules) {
+  return chosen_rules_read(call, option_all(call, "--rules"), rules) &&
+         chosen_rules_choose_pass(call, rules, STR(DEFAULT_PASS));
 }
 
 void chosen_rules_free(Invocation *call, ChosenRules *rules) {

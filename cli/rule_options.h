@@ -32,6 +32,8 @@ bool chosen_rules_read(Invocation *call, Arguments files, ChosenRules *rules);
 // A pass that lasts as long as the rules do. NULL after a diagnostic.
 Pass *chosen_rules_make_pass(Invocation *call, ChosenRules *rules, Str name,
                              const RuleSwitches *switches);
+// Sets `pass` from the options; `usual` is its name unless --pass gives one.
+bool chosen_rules_choose_pass(Invocation *call, ChosenRules *rules, Str usual);
 // Reads the built-in rules and those of --rules, and makes the pass.
 bool chosen_rules_load(Invocation *call, ChosenRules *rules);
 // First prints the invocation's diagnostics, which may point into the rules.

@@ -35,6 +35,8 @@ static void print_digits(Buf *out, KnownBits bits) {
 }
 
 Str known_bits_text(Arena *arena, Sweep *sweep, Reg reg) {
+  if (sweep->function->failed_isel) // nothing has verified it
+    return (Str){0};
   if (!function_type(sweep->function, reg).bits || !function_def(sweep->function, reg))
     return (Str){0};
   Buf text = {0};

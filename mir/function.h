@@ -56,7 +56,7 @@ struct Block {
   Str ir_block;             // %ir-block.N, if its IR block has no name
   Str ir_address_taken;     // the operand of ir-block-address-taken, or empty
   Str section;              // the operand of bbsections, or empty
-  Str id; // the operand of bb_id, or empty
+  Str id;                   // the operand of bb_id, or empty
   uint32_t call_frame_size;
   uint64_t alignment;
   const Field *save_point, *restore_point; // its entries in frameInfo, or NULL
@@ -189,6 +189,11 @@ void function_replace_uses(Function *function, Reg from, Reg to);
 static inline StackObject *function_stack_object(const Function *function, int32_t frame_index) {
   return frame_index < 0 ? &function->fixed_stack.items[-1 - frame_index]
                          : &function->stack.items[frame_index];
+}
+// Or NULL: LLVM's checks let a G_FRAME_INDEX have any kind of operand.
+static inline StackObject *function_object_of(const Function *function, const Operand *operand) {
+  return operand->kind == OPERAND_FRAME_INDEX ? function_stack_object(function, operand->index)
+                                              : NULL;
 }
 
 // ---- Blocks; mir/cfg.h has the edits that keep edges and phis right ----

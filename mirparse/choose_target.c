@@ -8,8 +8,7 @@
 #define HOST_TRIPLE "x86_64-pc-linux-gnu"
 #endif
 
-// With the RUN lines that continue it.
-static Str first_run_line(Str text) {
+Str first_run_line(Str text) {
   const char *start = find_by_rare_char(text, STR("RUN:"), 'U');
   if (!start)
     return (Str){0};

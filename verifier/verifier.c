@@ -149,7 +149,7 @@ bool verify_function(const Function *function, Arena *scratch, Diags *diags) {
 
 bool verify_function_leniently(const Function *function, Arena *scratch, Diags *diags) {
   Verifier v = {.function = function, .arena = scratch, .diags = diags};
-  return function->fails_verification || run(&v) == 0;
+  return run(&v) == 0;
 }
 
 bool verify_function_has_meaning(const Function *function, Arena *scratch, Diags *diags) {

@@ -12,7 +12,8 @@
 // none. A function marked failsVerification passes.
 bool verify_function(const Function *function, Arena *scratch, Diags *diags);
 
-// The same with LLVM's checks only, for code that llc accepts and so must not be refused.
+// The same with LLVM's checks only, for code that llc accepts and so must not be refused. As when
+// llc reads a function, failsVerification is no excuse.
 bool verify_function_leniently(const Function *function, Arena *scratch, Diags *diags);
 
 // What the interpreter relies on: LLVM's checks, and operands that fit the opcode table. No mark

@@ -27,6 +27,12 @@ static KnownBits aligned(const Step *step, uint64_t alignment) {
   return known;
 }
 
+static KnownBits of_stack_object(const Step *step) {
+  const StackObject *object =
+      function_object_of(step->search->sweep->function, &step->def->operands[1]);
+  return object ? aligned(step, object->alignment) : nothing(step);
+}
+
 static KnownBits at_most(const Step *step, uint32_t bound) {
   return zero_from(step, int_active_bits(int_small(INT_WORD_BITS, bound)));
 }
@@ -188,13 +194,11 @@ static KnownBits permuted(const Step *step, Int (*permute)(Arena *, Int)) {
 
 static KnownBits of_step(const Step *step) {
   const Instr *def = step->def;
-  const Function *function = step->search->sweep->function;
   Arena *arena = step->arena;
   uint32_t width = step->type.bits;
   switch (def->opcode) {
   case G_CONSTANT: return bits_constant(arena, def->operands[1].value);
-  case G_FRAME_INDEX:
-    return aligned(step, function_stack_object(function, def->operands[1].index)->alignment);
+  case G_FRAME_INDEX: return of_stack_object(step);
   case G_ASSERT_ALIGN: return aligned(step, (uint64_t)def->operands[2].immediate);
   case G_PHI:
   case OP_PHI: return of_alternatives(step, 1, 2);

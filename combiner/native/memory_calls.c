@@ -176,7 +176,7 @@ static StackObject *local_destination(Sweep *sweep, const Instr *call) {
   const Instr *def = def_with_opcode(sweep, instr_reg(call, DESTINATION), G_FRAME_INDEX);
   if (!def || def->operands[1].index < 0)
     return NULL;
-  return function_stack_object(sweep->function, def->operands[1].index);
+  return function_object_of(sweep->function, &def->operands[1]);
 }
 
 static bool expand(Sweep *sweep, Instr *call, uint64_t length, bool is_volatile) {

@@ -55,6 +55,37 @@ test_an_opcode_has_computed_examples() {
   grep -q '%new:.*; 0xf0$' out
 }
 
+test_functions_and_definitions_have_entries() {
+  expect 0 mirlab explain functions
+  has out 'known_zero(%x)'
+  has out 'define is_power_of_two(C)'
+  expect 0 mirlab explain is_mask
+  has out 'Ones in the low bits'
+  expect 0 mirlab explain known_zero
+  has out 'known to be 0'
+}
+
+test_a_test_is_explained_under_its_own_pass() {
+  write_function '$w0 = COPY %x'
+  sed -i '1i # RUN: llc -mtriple=aarch64 -run-pass=aarch64-postlegalizer-combiner %s' f.mir
+  expect 0 mirlab explain f.mir --json
+  has out '"pass":"aarch64-postlegalizer-combiner"'
+  expect 0 mirlab explain f.mir --json --pass aarch64-prelegalizer-combiner
+  has out '"pass":"aarch64-prelegalizer-combiner"'
+}
+
+test_code_that_llvm_does_not_check_is_survived() {
+  write_function '%p:_(p0) = G_FRAME_INDEX 1' '$x0 = COPY %p'
+  expect 0 mirlab explain f.mir --known-bits
+  has out '; ?{64}'
+  write_function '%r:_(s32) = G_ADD %x' '$w0 = COPY %r'
+  sed '/^name/a failedISel: true' f.mir >marked.mir
+  expect 0 mirlab explain marked.mir --known-bits
+  lacks out ';'
+  sed '/^name/a failsVerification: true' f.mir >marked.mir
+  expect 1 mirlab explain marked.mir --known-bits
+}
+
 test_a_misspelt_name_gets_a_suggestion() {
   expect 2 mirlab explain G_SHLL
   has err "did you mean 'G_SHL'?"
