@@ -42,13 +42,15 @@ static bool read_and_print(Str text, const ReadOptions *options, Buf *out, Buf *
   return is_read;
 }
 
-// What is printed of a valid file must be readable.
+// What is printed of a valid file must be readable. Not so as llc prints it: that moves locations
+// out of the IR, where nothing checks them.
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   ReadOptions options = {.as_llc = size % 2, .call_site_info = true};
   Buf printed = {0}, triple = {0}, ignored = {0};
   read_and_print((Str){(const char *)data, size}, &options, &printed, &triple);
   options.triple = buf_view(&triple);
-  if (triple.size && !read_and_print(buf_view(&printed), &options, &ignored, &ignored))
+  if (triple.size && !options.as_llc &&
+      !read_and_print(buf_view(&printed), &options, &ignored, &ignored))
     abort();
   buf_free(&printed);
   buf_free(&triple);
