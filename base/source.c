@@ -22,10 +22,17 @@ static void normalize(Source *source) {
   source->text = text;
 }
 
+// Such a text would be read as one line, and most often as one comment.
+static bool ends_lines_with_returns(Str text) {
+  return !memchr(text.data, '\n', text.size) && memchr(text.data, '\r', text.size);
+}
+
 int source_load(Source *source, const char *path, FILE *in) {
   bool is_stdin = strcmp(path, "-") == 0;
   *source = (Source){.name = is_stdin ? "<stdin>" : path};
   int error = is_stdin ? file_read_stream(in, &source->storage) : file_read(path, &source->storage);
+  if (!error && ends_lines_with_returns(buf_view(&source->storage)))
+    error = EILSEQ;
   if (error)
     buf_free(&source->storage);
   else
@@ -34,6 +41,8 @@ int source_load(Source *source, const char *path, FILE *in) {
 }
 
 const char *source_error_text(int error) {
+  if (error == EILSEQ)
+    return "its lines end in CR alone, and must end in LF or CRLF";
   return error == EFBIG ? "the file is larger than the limit of 512 MiB" : strerror(error);
 }
 

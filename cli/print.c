@@ -4,10 +4,14 @@
 static Status print_graphs(Invocation *call) {
   Input input;
   Status status = input_load(call, call->operands.items[0], &input);
+  const Function *only = NULL;
+  if (status == STATUS_OK && !input_pick_function(call, &input.module, &only))
+    status = STATUS_BAD_INPUT;
   if (status == STATUS_OK) {
     Buf graphs = {0};
     vec_each (function, &input.module.functions)
-      dot_print_function(&graphs, *function);
+      if (!only || *function == only)
+        dot_print_function(&graphs, *function);
     status = call_write_output(call, &(Str){graphs.data, graphs.size}, 1);
     buf_free(&graphs);
   }
@@ -18,6 +22,8 @@ static Status print_graphs(Invocation *call) {
 static Status run(Invocation *call) {
   if (option_given(call, "--dot"))
     return print_graphs(call);
+  if (option_given(call, "--function"))
+    return call_fail(call, "--function goes with --dot");
   PrintOptions print = {
       .style = option_given(call, "--as-llc") ? PRINT_AS_LLC : PRINT_AS_SOURCE,
       .simplify = option_given(call, "--simplify"),
@@ -35,6 +41,7 @@ const Command print_command = {
             {"--simplify", NULL, "leave out default values and what a reader can infer"},
             {"--as-llc", NULL, "print every key and renumber everything, as llc does"},
             {"--dot", NULL, "print each function's CFG and data flow as a Graphviz graph"},
+            {"--function", "NAME", "with --dot: only this function"},
             OPTION_OUTPUT,
             OPTION_TRIPLE,
             OPTION_TARGET_FILE,

@@ -2,6 +2,7 @@
 // ever becomes text nodes.
 
 const ROW_HEIGHT = 20, SPARE_ROWS = 20, MOST_GRAPH_LINES = 16, MOST_LISTED_USES = 8;
+const LEAST_GRAPH_SCALE = 0.7;
 const byId = id => document.getElementById(id);
 const data = JSON.parse(byId('data').textContent);
 const view = {trace: null, step: 0, rows: []};
@@ -95,7 +96,8 @@ function factTable(title, facts) {
 function inputDetails() {
   const {steps, faults} = view.trace;
   const summary = steps.length
-    ? `The pass takes ${steps.length} step(s). Use the arrow keys, Home and End, or the list. ` +
+    ? `The pass takes ${steps.length} step${steps.length > 1 ? 's' : ''}. ` +
+      'Use the arrow keys, Home and End, or the list. ' +
       'Point at a value for its def, uses and known bits.'
     : faults.length ? 'The pass does not run on an invalid function.' : 'The pass changes nothing.';
   const faultRows = faults.map(fault => [fault.note ? 'note' : 'error', fault.message]);
@@ -118,15 +120,25 @@ function stepDetails(step) {
           ...factTable('Guards that hold', step.guards)];
 }
 
-// The step's lines as they were at `moment`, with the defs of their operands.
-function graphItems(step, moment) {
-  const {lines, defs} = view.trace;
-  const matched = moment < view.step ? step.matched : [];
-  const core = [...new Set([...matched, ...step.changes])].map(number => lines[number])
-    .filter(line => isThere(line, moment)).slice(-MOST_GRAPH_LINES);
-  const sources = core.flatMap(line => line.operands.flatMap(name => linesAt(defs, name, moment)));
+// The lines with the defs of their operands, as they were at `moment`.
+function graphItems(core, moment) {
+  const sources = core.flatMap(line => line.operands)
+    .flatMap(name => linesAt(view.trace.defs, name, moment));
   return [...new Set([...core, ...sources])].slice(0, 2 * MOST_GRAPH_LINES)
     .map(line => ({line, mark: markOf(line)}));
+}
+
+// As many of the step's lines as stay legible in half of the width; matched ones come first.
+function stepGraph(step, moment, description) {
+  const matched = moment < view.step ? step.matched : [];
+  const core = [...new Set([...matched, ...step.changes])].map(number => view.trace.lines[number])
+    .filter(line => isThere(line, moment));
+  const widest = byId('graph').clientWidth / 2 / LEAST_GRAPH_SCALE;
+  const draw = count => drawGraph(graphItems(core.slice(0, count), moment), description);
+  let count = Math.min(core.length, MOST_GRAPH_LINES);
+  while (count > 1 && draw(count).getAttribute('width') > widest) count--;
+  const rest = count < core.length ? [element('figcaption', '', `and ${core.length - count} more`)] : [];
+  return element('figure', '', draw(count), ...rest);
 }
 
 function showGraphs(step) {
@@ -135,7 +147,7 @@ function showGraphs(step) {
   const moments = step.kind === 'rewrite' ? {before: view.step - 1, after: view.step}
     : {before: view.step - 1};
   byId('graph').replaceChildren(...Object.entries(moments)
-    .map(([name, moment]) => drawGraph(graphItems(step, moment), `Data flow ${name} the step`)));
+    .map(([name, moment]) => stepGraph(step, moment, `Data flow ${name} the step`)));
 }
 
 function describeValue(name, step) {
@@ -203,6 +215,11 @@ function onKey(event) {
   showStep(target);
 }
 
+function functionOption({name, steps, faults}) {
+  const remark = faults.length ? ' (invalid)' : steps.length ? '' : ' (unchanged)';
+  return element('option', '', name + remark);
+}
+
 function start() {
   const theme = document.documentElement.classList;
   theme.toggle('dark', matchMedia('(prefers-color-scheme: dark)').matches);
@@ -212,7 +229,7 @@ function start() {
     byId('details').append(element('p', '', 'The file has no functions.'));
     return;
   }
-  for (const {name} of data.functions) byId('function').append(element('option', '', name));
+  byId('function').append(...data.functions.map(functionOption));
   byId('function').onchange = ({target}) => showFunction(target.selectedIndex);
   byId('previous').onclick = () => showStep(view.step - 1);
   byId('next').onclick = () => showStep(view.step + 1);
@@ -221,7 +238,8 @@ function start() {
   byId('code').onmouseleave = showTip;
   addEventListener('resize', drawCode);
   addEventListener('keydown', onKey);
-  showFunction(0);
+  const first = data.functions.findIndex(({steps, faults}) => steps.length || faults.length);
+  showFunction(byId('function').selectedIndex = Math.max(first, 0));
 }
 
 start();

@@ -115,6 +115,18 @@ class PageTest(unittest.TestCase):
         self.assertTrue(rows[line + 1].startswith("^ error: "), rows)
         self.shoot("fault")
 
+    def test_a_value_with_many_users_is_drawn_legibly(self):
+        users = "".join(f"    %u{i}:_(s32) = G_ADD %c, %c\n    $w0 = COPY %u{i}\n"
+                        for i in range(30))
+        start = "---\nname: {}\nbody: |\n  bb.0:\n"
+        self.open(start.format("idle") + "    RET_ReallyLR\n" + start.format("busy")
+                  + "    %x:_(s32) = COPY $w0\n    %c:_(s32) = COPY %x\n" + users)
+        self.assertEqual(self.texts("#function option"), ["idle (unchanged)", "busy"])
+        self.press(Keys.RIGHT)
+        self.assertIn("%c = COPY", self.texts("#graph .removed text"))
+        self.assertGreater(min(box.rect["height"] for box in self.all("#graph rect")), 14)
+        self.assertRegex(self.texts("#graph figcaption")[0], r"and \d+ more")
+
     def test_a_long_function_in_the_dark(self):
         self.open(long_function(2000))
         self.all("#theme")[0].click()

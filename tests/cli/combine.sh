@@ -63,6 +63,12 @@ test_a_rule_that_builds_invalid_code_is_located() {
   has err 'shifts.mir:'
 }
 
+test_lines_that_end_in_a_return_are_not_one_comment() {
+  tr '\n' '\r' <"$ROOT/examples/negate.rules" >my.rules
+  expect 2 mirlab combine "$EXAMPLE" --rules my.rules
+  has err 'end in CR alone'
+}
+
 test_rules_that_loop_are_named() {
   printf '%s\n' 'rule there' '  %r = G_OR %x, %y' '=>' '  %r = G_XOR %x, %y' \
     'rule back' '  %r = G_XOR %x, %y' '=>' '  %r = G_OR %x, %y' >my.rules

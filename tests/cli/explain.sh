@@ -100,4 +100,12 @@ test_the_graph_has_both_kinds_of_edge_and_quotes_names() {
   (($(grep -c penwidth out) == 3 && $(grep -c steelblue out) == 12))
 }
 
+test_dot_draws_one_function() {
+  write_function
+  { cat f.mir && sed 's/name: f/name: other/' f.mir; } >two.mir
+  expect 0 mirlab print --dot two.mir --function other
+  has out 'label="other"'
+  lacks out 'label="f"'
+}
+
 run_tests
