@@ -229,9 +229,7 @@ const Expr *parse_expression(Parser *parser) {
 
 static void add_conjuncts(Parser *parser, const Expr *condition, Clauses *clauses) {
   // The conjuncts of a definition stay together, so that a guard is reported as the rule has it.
-  if (condition->op == EXPR_AND && condition->arguments[0]->text.data >= condition->text.data &&
-      condition->arguments[0]->text.data < str_end(condition->text) &&
-      str_end(condition->arguments[1]->text) == str_end(condition->text)) {
+  if (condition->op == EXPR_AND && !condition->is_abbreviated) {
     add_conjuncts(parser, condition->arguments[0], clauses);
     add_conjuncts(parser, condition->arguments[1], clauses);
   } else {

@@ -342,6 +342,7 @@ static const Expr *expand(Parser *parser, Str name, const Definition *definition
   parser->lexer = resume;
   Expr *use = arena_copy(parser->arena, body, sizeof *body + body->argument_count * sizeof body);
   use->text = parser_text_since(parser, name.data);
+  use->is_abbreviated = true;
   use->size += 1;
   return use;
 }

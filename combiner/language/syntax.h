@@ -69,7 +69,8 @@ struct Expr {
   uint8_t op;   // ExprOp
   uint8_t kind; // Kind
   uint8_t argument_count;
-  uint16_t size; // nodes, its own included
+  bool is_abbreviated; // `text` is the use of a definition
+  uint16_t size;       // nodes, its own included
   Str text;
   union {
     Int integer; // a literal truth, signed number, set of flags, or the bits of a double

@@ -15,8 +15,9 @@ function nodeLabel(line) {
     ? [line.results.map(result => result.name).join(', ') + ' = ',
        line.text.slice(line.text.indexOf(' = ') + 3)]
     : ['', line.text];
-  const label = results + operation.replace(/ :: .*|,? debug-location .*|G_F?CONSTANT /g, '')
+  const full = results + operation.replace(/ :: .*|,? debug-location .*|G_F?CONSTANT /g, '')
     .replace(/,? %[\w.-]+(\([^)]*\))?/g, word => line.operands.length ? '' : word);
+  const label = full.length > NODE.longestLabel ? full.replace(/ (?:[a-z-]+ )+(?=[A-Z])/, ' ') : full;
   return label.length > NODE.longestLabel ? label.slice(0, NODE.longestLabel - 1) + '…' : label;
 }
 

@@ -23,6 +23,14 @@ test_why_not_counts_uses() {
   has out '%both has 2 uses'
 }
 
+test_why_not_names_one_part_of_a_guard() {
+  write_function '%c:_(s32) = G_CONSTANT i32 5' '%r:_(s32) = G_XOR %x, %c' '$w0 = COPY %r'
+  printf '%s\n' 'rule r' '  %r = G_XOR %x, C' '  if (C != 5) and (C == 1 or C == 5)' '=>' \
+    '  replace %r, %x' >my.rules
+  expect 0 mirlab explain f.mir --rules my.rules --why-not r
+  has out '  C != 5 fails'
+}
+
 test_why_not_names_the_rule_that_came_first() {
   write_function '%one:_(s32) = G_CONSTANT i32 1' '%r:_(s32) = G_MUL %x, %one' '$w0 = COPY %r'
   expect 0 mirlab explain f.mir --why-not mul_to_shl
