@@ -25,6 +25,7 @@ static const char *const PROPERTY_WORDS[] = {
     "a copy that states a fact",
 };
 static const char *const ELEMENT_WORDS[] = {"integers", "floats", "pointers"};
+static const char *const SCALAR_WORDS[] = {"an integer", "a float", "a pointer"};
 static const char *const RELATION_WORDS[] = {
     "with the lanes of T0",
     "a scalar or with the lanes of T0",
@@ -106,13 +107,12 @@ static void print_form(Buf *out, const OpcodeInfo *info) {
 
 static void print_type(Buf *out, const TypeRule *rule, uint32_t index) {
   Buf words = {0};
-  buf_text(&words, rule->shapes == SHAPE_SCALAR     ? "a scalar"
-                   : rule->shapes == SHAPE_FIXED    ? "a fixed vector"
-                   : rule->shapes == SHAPE_SCALABLE ? "a scalable vector"
-                   : rule->shapes == SHAPE_VECTOR   ? "a vector"
-                                                    : "a scalar or vector");
-  buf_text(&words, " of ");
-  append_set(&words, rule->elements, ELEMENT_WORDS, " or ");
+  buf_text(&words, rule->shapes == SHAPE_SCALAR     ? ""
+                   : rule->shapes == SHAPE_FIXED    ? "a fixed vector of "
+                   : rule->shapes == SHAPE_SCALABLE ? "a scalable vector of "
+                   : rule->shapes == SHAPE_VECTOR   ? "a vector of "
+                                                    : "a scalar or vector of ");
+  append_set(&words, rule->elements, words.size ? ELEMENT_WORDS : SCALAR_WORDS, " or ");
   buf_text(&words, rule->relations ? ", " : "");
   append_set(&words, rule->relations, RELATION_WORDS, ", ");
   flush_field(out, (char[]){'T', (char)('0' + index), '\0'}, &words);

@@ -145,12 +145,12 @@ static void print_answer(const Inquiry *inquiry, Buf *out) {
   if (best->reason.size) {
     buf_format(out, "  %.*s\n", STR_ARG(best->reason));
     print_rule_place(out, rule, best->rule_text);
-  } else if (state != RULE_ENABLED) {
-    buf_format(out, "  the rule is %s %.*s\n", state == RULE_ABSENT ? "not part of" : "disabled in",
-               STR_ARG(inquiry->question->pass->name));
-  } else if (best->closeness != FIRED) {
+  } else if (state == RULE_ENABLED && best->closeness != FIRED) {
     print_rival(inquiry, out);
   }
+  if (state != RULE_ENABLED)
+    buf_format(out, "  the rule is %s %.*s\n", state == RULE_ABSENT ? "not part of" : "disabled in",
+               STR_ARG(inquiry->question->pass->name));
 }
 
 WhyNotAnswer why_not(const WhyNot *question, Function *function, Buf *out, Diags *diags) {

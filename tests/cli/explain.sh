@@ -37,6 +37,9 @@ test_why_not_names_the_rule_that_came_first() {
   has out 'right_identity_one_int got there first'
   expect 0 mirlab explain f.mir --why-not mul_to_shl --disable mul_to_shl
   has out 'the rule is disabled'
+  expect 0 mirlab explain "$ROOT/examples/shifts.mir" --why-not mul_const
+  has out 'comes closest'
+  has out 'the rule is not part of aarch64-prelegalizer-combiner'
   expect 1 mirlab explain f.mir --why-not mul_to_shl --at %x
   has err 'no such instruction defines %x'
 }
