@@ -15,9 +15,7 @@ static const struct {
     {"/*", "a comment starts with '#'"},
     {"$", "a rule has no physical registers: write %name, and leave out the COPY that sets it"},
     {"(G_", "give that instruction a line of its own above, and use its result"},
-    {":gpr", "a rule has no banks or classes: write ':_'"},
-    {":fpr", "a rule has no banks or classes: write ':_'"},
-    {"debug-location", "leave it out"},
+    {"debug-location", "a rule has no debug locations"},
     {"if ", "a guard goes between the lines to match and the arrow"},
 };
 
@@ -31,6 +29,8 @@ const char *parser_advice(const Parser *parser) {
   for (size_t i = 0; i < COUNT_OF(ADVICE); i++)
     if (str_starts_with(rest, ADVICE[i].start))
       return ADVICE[i].advice;
+  if (str_is(word, ":") && char_is_lower(word.data[1]))
+    return "a rule has no banks or classes: write ':_'";
   if (is_pointer_type(word))
     return "a pointer's size depends on the target: leave the type out, or guard with is_pointer";
   if (flag_find(word.data, word.size))

@@ -99,6 +99,8 @@ static ResultOperand parse_use(ArmParser *reader) {
   Parser *parser = reader->parser;
   const char *start = parser_position(parser);
   ResultOperand use = {0};
+  if (flag_find(start, parser->lexer.token.text.size))
+    parser_fail_expecting(parser, "an operand");
   bool is_spread = at_spread(parser);
   if (is_spread || parser_accept(parser, "each")) {
     Repetition repetition, *outer = parser_begin_repetition(parser, &repetition);
