@@ -334,8 +334,12 @@ static void bind_to_zero(Parser *parser, Str name) {
 // The line's result becomes its first operand, and the constants that it names are 0.
 static void leave_out_line(Parser *parser, Alias *alias) {
   Str result = parser_take(parser);
-  while (!parser_at_kind(parser, TOKEN_VALUE) && !parser_at_line_end(parser))
-    parser_take(parser);
+  parser_expect(parser, "=");
+  parser_expect(parser, "optional");
+  parse_modifiers(parser, &(PatternLine){0});
+  const Expr *opcode = parse_opcode(parser);
+  if (use_slot(opcode_choice(parser->form, opcode, 0), 1) != SLOT_REGISTER)
+    parser_fail(parser, opcode->text.data, "an optional line cannot have an immediate");
   Str source = parser_expect_kind(parser, TOKEN_VALUE, "a register");
   *alias = (Alias){result, mention(parser, source, KIND_VALUE, false)};
   for (; !parser_at_line_end(parser); parser_take(parser)) {
@@ -345,6 +349,10 @@ static void leave_out_line(Parser *parser, Alias *alias) {
     if (parser_at_capital_name(parser))
       bind_to_zero(parser, parser->lexer.token.text);
   }
+  Lexer ahead = parser->lexer;
+  lexer_advance(&ahead);
+  if (ahead.token.kind != TOKEN_VALUE && !str_is(ahead.token.text, "each"))
+    parser_fail(parser, result.data, "the last line is the root, which cannot be optional");
 }
 
 // Whether an optional line is left out in this reading of the form.

@@ -60,6 +60,17 @@ test_a_rule_may_be_pasted_mir() {
   lacks out G_FPEXT
 }
 
+test_shared_text_and_optional_lines_are_checked() {
+  local result=('=>' '  replace %r, %x') root='  %r = G_ADD %a, 0'
+  refuses 2:3 "a row for each of the rule's names" 'rule a b' '  %r = G_ADD %x, 0' "${result[@]}"
+  refuses 2:13 'needs as many rows' 'rule a b' '  for OP in G_ADD' '  %r = OP %x, 0' "${result[@]}"
+  refuses 5:1 "expected 'if', 'let' or '=>'" 'rule a' "$root" or "$root" 'rule b' "$root" '=>'
+  refuses 2:3 'cannot be optional' 'rule a' '  %r = optional G_FREEZE %x' "${result[@]}"
+  refuses 2:27 'may name one register' 'rule a' '  %a = optional G_ADD %x, %y' "$root"
+  refuses 2:17 'cannot have an immediate' 'rule a' '  %a = optional G_SEXT_INREG %x, N' "$root"
+  refuses 2:23 'no list of operands here' 'rule a' '  %r = G_BUILD_VECTOR %p..., %u...'
+}
+
 test_a_rule_that_builds_invalid_code_is_located() {
   refuses 4:3 'ill-formed' 'rule r' '  %r = G_OR %x, %y' '=>' '  %r = G_ZEXT %x'
   has err 'shifts.mir:'
