@@ -31,6 +31,6 @@ make -s -j"$(nproc)" BUILD=$build CC=clang \
 for target in "${targets[@]}"; do
   mkdir -p "$build/corpus/$target"
   seed "$target" "$build/corpus/$target"
-  "$build/fuzzers/$target" "$limit" -max_len=8192 -timeout=25 \
+  "$build/fuzzers/$target" "$limit" -max_len=8192 -timeout=25 -print_funcs=0 \
     -artifact_prefix="$build/$target-" "$build/corpus/$target"
 done
