@@ -123,7 +123,8 @@ static void add_word(Buf *command, const char *word, const char *folder) {
 }
 
 // `PROGRAM combine`, with the options that choose the rules and the target.
-static void add_own_command(Buf *command, Invocation *call, const char *program, const char *folder) {
+static void add_own_command(Buf *command, Invocation *call, const char *program,
+                            const char *folder) {
   static const char *const KEPT[] = {"--pass",    "--rules",  "--only",
                                      "--disable", "--triple", "--target-file"};
   buf_shell_word(command, str_from(program));

@@ -1,4 +1,5 @@
 // From a function on which the subject failed to a finding.
+#include "base/file.h"
 #include "base/process.h"
 #include "fuzz/campaign/blame.h"
 #include "fuzz/campaign/finding.h"
@@ -61,18 +62,45 @@ static OpcodeSet opcodes_of(const Function *function) {
   return set;
 }
 
-static bool resembles_earlier(const Worker *worker, const Function *function, const Fault *fault) {
+bool resembles_unattributed(const Worker *worker, const Function *function, FaultKind kind) {
+  if (!worker->unattributed.count)
+    return false;
   OpcodeSet set = opcodes_of(function);
   vec_each (earlier, &worker->unattributed) {
-    bool has_all = true, is_empty = true;
-    for (uint32_t opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++) {
-      has_all &= set.has[opcode] || !earlier->has[opcode];
+    bool has_all = earlier->kind == kind, is_empty = true;
+    for (uint32_t opcode = 0; has_all && opcode < OPCODE_TARGET_FIRST; opcode++) {
+      has_all = set.has[opcode] || !earlier->has[opcode];
       is_empty &= !earlier->has[opcode];
     }
-    if (has_all && !is_empty && earlier->kind == fault->kind)
+    if (has_all && !is_empty)
       return true;
   }
   return false;
+}
+
+// Learns the opcodes of the case's finding, which is in the folder.
+static void remember_unattributed(Case *c) {
+  Worker *worker = c->worker;
+  FaultKind kind = c->inquiry.wanted.kind;
+  Buf text = {0};
+  ReadText read;
+  file_read(finding_path(&c->arena, worker->campaign->folder, c->finding.cause, kind), &text);
+  if (read_text(&read, buf_view(&text), &worker->campaign->read, NULL) &&
+      read.module.functions.count &&
+      !resembles_unattributed(worker, read.module.functions.items[0], kind)) {
+    vec_push(&worker->arena, &worker->unattributed, opcodes_of(read.module.functions.items[0]));
+    vec_last(&worker->unattributed).kind = kind;
+  }
+  read_text_free(&read);
+  buf_free(&text);
+}
+
+static bool is_new_without_rule(Case *c) {
+  bool exists =
+      finding_exists(c->worker->campaign->folder, c->finding.cause, c->inquiry.wanted.kind);
+  if (exists)
+    remember_unattributed(c);
+  return !exists;
 }
 
 // A crash at a known place has the same cause, whichever rule led there.
@@ -94,8 +122,6 @@ static Str cause_of_opcodes(Case *c) {
   for (uint32_t opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++)
     if (set.has[opcode])
       buf_format(&cause, "-%s", opcode_name(opcode));
-  set.kind = c->inquiry.wanted.kind;
-  vec_push(&c->worker->arena, &c->worker->unattributed, set);
   return buf_finish(&cause, &c->arena);
 }
 
@@ -186,8 +212,7 @@ static bool find_cause(Case *c) {
     const char *place = str_find(name, STR(CRASH_PLACE_MARK));
     name = place ? str_between(place + strlen(CRASH_PLACE_MARK), str_end(name)) : name;
     c->finding.cause = str_format(&c->arena, "unknown-%.*s", STR_ARG(name));
-    return goes_by_opcodes(c) ||
-           !finding_exists(c->worker->campaign->folder, c->finding.cause, inquiry->wanted.kind);
+    return goes_by_opcodes(c) || is_new_without_rule(c);
   }
   if (inquiry->latest.faults.count) // the rules only trip over another fault, which has no switch
     return false;
@@ -293,15 +318,19 @@ static void report(Case *c) {
     return;
   if (goes_by_opcodes(c)) {
     c->finding.cause = cause_of_opcodes(c);
-    if (finding_exists(c->worker->campaign->folder, c->finding.cause, c->finding.fault.kind))
+    if (!is_new_without_rule(c))
       return;
   }
-  if (save(c))
-    announce(c);
+  if (!save(c))
+    return;
+  announce(c);
+  if (!c->needed.count)
+    remember_unattributed(c);
 }
 
 void triage(Worker *worker, const Function *function, const Fault *fault, Scrutiny scrutiny) {
-  if (resembles_earlier(worker, function, fault) ||
+  bool has_signature = fault->kind != FAULT_WRONG_CODE && fault->kind != FAULT_HANG;
+  if ((!has_signature && resembles_unattributed(worker, function, fault->kind)) ||
       (has_scalable_vectors(function) && is_at_known_place(worker, STR(""), fault)))
     return;
   Case c = {

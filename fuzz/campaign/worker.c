@@ -264,26 +264,32 @@ static void test_own(Stream *stream, uint32_t end) {
   worker->board->instructions += instructions;
 }
 
+// What is likely to kill the subject, and cannot be switched off, gets a small batch of its own.
+static bool is_risky(const Worker *worker, const Function *function) {
+  return has_scalable_vectors(function) || resembles_unattributed(worker, function, FAULT_CRASH) ||
+         resembles_unattributed(worker, function, FAULT_HANG) ||
+         resembles_unattributed(worker, function, FAULT_INVALID_OUTPUT);
+}
+
 // Gives how many times the subject died.
 static uint32_t test_outside(Stream *stream, uint32_t end) {
   Batch batch = {stream->worker,
                  .scrutiny = scrutiny_for(stream, OUTSIDE_TESTS, OUTSIDE_SOLVER_ODDS)};
   batch.off = batch_switches(stream->worker, &stream->random, &batch.arena);
-  // So much crashes on scalable vectors that they get a small batch of their own.
-  Functions all = {0}, fixed = {0}, scalable = {0};
+  Functions all = {0}, safe = {0}, risky = {0};
   while (stream->next < end) {
     Function *function = next_function(stream);
     Fault ignored;
     run_own_combiner(stream, function, (Scrutiny){0}, &ignored);
     vec_push(&batch.arena, &all, function);
-    Functions *part = has_scalable_vectors(function) ? &scalable : &fixed;
+    Functions *part = is_risky(stream->worker, function) ? &risky : &safe;
     if (is_understood(stream->worker->board, function))
       vec_push(&batch.arena, part, function);
   }
-  check(&batch, fixed);
+  check(&batch, safe);
   uint32_t death_count = batch.death_count;
   batch.most_deaths = death_count + 2;
-  check(&batch, scalable);
+  check(&batch, risky);
   vec_each (function, &all)
     function_free(*function);
   arena_free(&batch.arena);

@@ -18,7 +18,7 @@ typedef struct Whereabouts {
 
 typedef struct RuleRecord {
   _Atomic bool is_known[FAULT_KIND_COUNT]; // it has a finding, or one is being reduced
-  _Atomic bool is_deadly; // it ends the process, and so spoils batches
+  _Atomic bool is_deadly;                  // it ends the process, and so spoils batches
   _Atomic bool has_fired;                  // by Rule.number
 } RuleRecord;
 
@@ -71,6 +71,9 @@ bool worker_must_stop(const Worker *worker);
 void worker_fail(Worker *worker, Str message);
 
 bool has_scalable_vectors(const Function *function);
+// Whether it has all the opcodes of a finding of that kind that no rule was to blame for
+// (triage.c).
+bool resembles_unattributed(const Worker *worker, const Function *function, FaultKind kind);
 
 // Confirms the fault, finds its rule, and saves a reduced finding if that is a new cause
 // (triage.c).
