@@ -22,31 +22,33 @@ static Type type_of(const Builder *builder, Destination to) {
   return to.reg ? function_type(builder->sweep->function, to.reg) : to.type;
 }
 
-// A source as a new instruction holds it: nothing in the scratch arena, and no stale marks.
-static Operand lasting(Function *function, Operand source) {
-  source.tied_to = 0;
-  source.offset_in_source = 0;
-  if (source.kind == OPERAND_REG)
-    source.state &= REG_IMPLICIT | REG_UNDEF;
-  else if (source.kind == OPERAND_INT || source.kind == OPERAND_FLOAT)
-    source.value = int_copy(&function->arena, source.value);
-  else if (source.kind == OPERAND_SHUFFLE_MASK)
-    source.mask.lanes = arena_copy(&function->arena, source.mask.lanes,
-                                   source.mask.count * sizeof *source.mask.lanes);
-  return source;
+// A new instruction holds nothing that is in the scratch arena, and no stale marks.
+static void make_lasting(Function *function, Operand *source) {
+  source->tied_to = 0;
+  source->offset_in_source = 0;
+  if (source->kind == OPERAND_REG)
+    source->state &= REG_IMPLICIT | REG_UNDEF;
+  else if (source->kind == OPERAND_INT || source->kind == OPERAND_FLOAT)
+    source->value = int_copy(&function->arena, source->value);
+  else if (source->kind == OPERAND_SHUFFLE_MASK)
+    source->mask.lanes = arena_copy(&function->arena, source->mask.lanes,
+                                    source->mask.count * sizeof *source->mask.lanes);
 }
 
 static Instr *make(Builder *builder, const Request *request) {
   Function *function = builder->sweep->function;
-  Instr *instr = instr_new(function, request->opcode, NULL,
-                           request->destination_count + request->source_count);
+  uint32_t count = request->destination_count + request->source_count;
+  Instr *instr = instr_new(function, request->opcode, NULL, count);
+  instr->operand_count = count; // it is in no block yet, so there are no lists to keep right
+  Operand *operand = instr->operands;
   for (uint32_t i = 0; i < request->destination_count; i++) {
     Destination to = request->destinations[i];
-    Reg reg = to.reg ? to.reg : function_new_vreg(function, to.type);
-    instr_add_operand(function, instr, operand_def(reg));
+    *operand++ = operand_def(to.reg ? to.reg : function_new_vreg(function, to.type));
   }
-  for (uint32_t i = 0; i < request->source_count; i++)
-    instr_add_operand(function, instr, lasting(function, request->sources[i]));
+  for (uint32_t i = 0; i < request->source_count; i++) {
+    *operand = request->sources[i];
+    make_lasting(function, operand++);
+  }
   instr->flags = request->flags;
   instr->extra = builder->extra;
   sweep_insert(builder->sweep, builder->block, builder->position, instr);

@@ -53,8 +53,9 @@ static void report_fault(Run *run, Sweep *sweep, const Rule *rule, const Instr *
   run->failed = sweep->stopped = true;
 }
 
-static bool try_native(Run *run, Sweep *sweep, const Rule *rule, Instr *root) {
-  if (rule->native->apply(sweep, root))
+static bool try_native(Run *run, Sweep *sweep, const Rule *rule, const Native *native,
+                       Instr *root) {
+  if (native->apply(sweep, root))
     return true;
   if (run->observer.declined)
     run->observer.declined(run->observer.context, sweep, rule, root);
@@ -62,8 +63,8 @@ static bool try_native(Run *run, Sweep *sweep, const Rule *rule, Instr *root) {
 }
 
 static bool try_candidate(Run *run, Sweep *sweep, const Candidate *candidate, Instr *root) {
-  if (candidate->rule->native)
-    return try_native(run, sweep, candidate->rule, root);
+  if (candidate->native)
+    return try_native(run, sweep, candidate->rule, candidate->native, root);
   PlanOutcome outcome = match_form(run->match, rule_form(candidate->rule, candidate->form), root);
   if (outcome == PLAN_FAULTY)
     report_fault(run, sweep, candidate->rule, root);
@@ -75,11 +76,21 @@ static bool try_candidate(Run *run, Sweep *sweep, const Candidate *candidate, In
   return true;
 }
 
+static bool fire(Run *run, Sweep *sweep, const Candidate *candidate, Instr *root) {
+  if (run->failed || !try_candidate(run, sweep, candidate, root))
+    return false;
+  if (run->observer.fired)
+    run->observer.fired(run->observer.context, sweep, candidate->rule, root);
+  if (++run->rewrites > run->allowance)
+    watch_for_loop(run, sweep, candidate->rule);
+  return true;
+}
+
 static bool visit(Sweep *sweep, Instr *root, void *context) {
   Run *run = context;
   if (run->observer.visiting)
     run->observer.visiting(run->observer.context, sweep, root);
-  if (opcode_is_target(root->opcode) || !run->pass->by_opcode[root->opcode].count)
+  if (opcode_is_target(root->opcode))
     return false;
   if (!run->domain.arena) {
     run->domain.arena = &sweep->scratch;
@@ -88,18 +99,15 @@ static bool visit(Sweep *sweep, Instr *root, void *context) {
     run->match->context = run->observer.context;
   }
   evaluation_forget(&run->match->evaluation);
-  Signatures signatures = signatures_of_anything();
-  if (!run->observer.missed) // one who watches the misses is to see them all
-    instr_signatures(sweep, root, &signatures);
-  vec_each (candidate, &run->pass->by_opcode[root->opcode]) {
-    if (!signatures_admit(&candidate->signatures, &signatures) || run->failed ||
-        !try_candidate(run, sweep, candidate, root))
-      continue;
-    if (run->observer.fired)
-      run->observer.fired(run->observer.context, sweep, candidate->rule, root);
-    if (++run->rewrites > run->allowance)
-      watch_for_loop(run, sweep, candidate->rule);
-    return true;
+  const Candidates *candidates = &run->pass->by_opcode[root->opcode];
+  for (size_t i = 0; i < candidates->sieves.count; i++) {
+    const Sieve *sieve = &candidates->sieves.items[i];
+    const Candidate *first = &candidates->in_order.items[i * SIEVE_WIDTH];
+    // One who watches the misses is to see them all.
+    uint64_t admitted = run->observer.missed ? sieve->all : sieve_admit(sieve, sweep, root);
+    for (; admitted; admitted &= admitted - 1)
+      if (fire(run, sweep, first + __builtin_ctzll(admitted), root))
+        return true;
   }
   return false;
 }
@@ -108,7 +116,7 @@ static bool review(Sweep *sweep, Instr *first, void *context) {
   Run *run = context;
   if (run->observer.visiting)
     run->observer.visiting(run->observer.context, sweep, first);
-  if (!try_native(run, sweep, run->pass->afterwards, first))
+  if (!try_native(run, sweep, run->pass->afterwards, run->pass->afterwards->native, first))
     return false;
   if (run->observer.fired)
     run->observer.fired(run->observer.context, sweep, run->pass->afterwards, first);

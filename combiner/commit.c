@@ -60,7 +60,7 @@ static void build_constant(Commit *commit, const Step *step) {
   commit->planned[step->defs.items[0].planned] =
       step->opcode == G_CONSTANT
           ? build_int(&commit->builder, to, term_int(constant->term))
-          : build_float(&commit->builder, to, constant->format, term_int(constant->term));
+          : build_float(&commit->builder, to, datum_format(*constant), term_int(constant->term));
 }
 
 static void build_step(Commit *commit, const Step *step) {

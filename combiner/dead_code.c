@@ -44,16 +44,16 @@ static bool is_marker(const Instr *instr) {
 
 bool instr_is_dead(const Instr *instr) {
   const Function *function = instr->block->function;
+  uint32_t effects = instr_is_phi(instr) ? 0 : instr_effects(instr);
+  if (effects &
+      (DESC_MAY_STORE | DESC_CALL | DESC_TERMINATOR | DESC_FP_EXCEPTION | DESC_SIDE_EFFECTS))
+    return false;
   each_operand (operand, instr)
     if (operand_is_reg(operand) && operand_is_def(operand) && operand->reg != REG_NONE &&
         (!reg_is_virtual(operand->reg) || function_use_count(function, operand->reg)))
       return false;
   if (instr_is_phi(instr))
     return true;
-  uint32_t effects = instr_effects(instr);
-  if (effects &
-      (DESC_MAY_STORE | DESC_CALL | DESC_TERMINATOR | DESC_FP_EXCEPTION | DESC_SIDE_EFFECTS))
-    return false;
   if ((effects & DESC_MAY_LOAD) && instr_has_ordered_access(instr))
     return false;
   bool is_bundled =

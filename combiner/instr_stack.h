@@ -9,9 +9,12 @@ typedef struct InstrStack {
   VEC(uint32_t) places; // by instruction id: its slot plus 1, or 0
 } InstrStack;
 
+// Leaves room for what a sweep usually adds, so that the table need not move.
+static inline uint32_t side_table_size(uint32_t count) { return count + count / 4 + 8; }
+
 static inline void instr_stack_push(Arena *arena, InstrStack *stack, Instr *instr) {
-  if (instr->id >= stack->places.count)
-    vec_resize(arena, &stack->places, instr->block->function->instr_id_count);
+  if (UNLIKELY(instr->id >= stack->places.count))
+    vec_resize(arena, &stack->places, side_table_size(instr->block->function->instr_id_count));
   if (stack->places.items[instr->id])
     return;
   vec_push(arena, &stack->slots, instr);

@@ -14,16 +14,21 @@ typedef struct Site {
   uint64_t filling;                // the lists that the line is filling in, by variable
 } Site;
 
-static bool record_miss(Match *match, Miss miss) {
+static inline void record_miss(Match *match, Miss miss) {
   miss.progress = match->progress;
   if (match->missed)
     match->missed(match, &miss, match->context);
-  return false;
 }
 
-static bool miss(const Site *site, MissKind kind, const PatternOperand *operand, Reg reg) {
-  return site->match->missed &&
-         record_miss(site->match, (Miss){kind, 0, site->line, operand, site->instr, .reg = reg});
+static COLD void record_miss_at(const Site *site, MissKind kind, const PatternOperand *operand,
+                                Reg reg) {
+  record_miss(site->match, (Miss){kind, 0, site->line, operand, site->instr, .reg = reg});
+}
+
+static inline bool miss(const Site *site, MissKind kind, const PatternOperand *operand, Reg reg) {
+  if (site->match->missed)
+    record_miss_at(site, kind, operand, reg);
+  return false;
 }
 
 static Function *function_of(const Match *match) { return match->evaluation.sweep->function; }
@@ -36,7 +41,7 @@ static bool are_same(Match *match, Kind kind, const Datum *a, const Datum *b) {
   if (kind == KIND_VALUE)
     return a->value.reg == b->value.reg;
   if (kind == KIND_BITS || kind == KIND_FLOAT)
-    return a->format == b->format && int_eq(term_int(a->term), term_int(b->term));
+    return datum_format(*a) == datum_format(*b) && int_eq(term_int(a->term), term_int(b->term));
   return term_is_true(data_equal(&match->evaluation, kind, *a, kind, *b));
 }
 
@@ -119,7 +124,7 @@ static bool find_constant(Sweep *sweep, const PatternOperand *operand, Reg reg, 
   else
     is_found = is_vector ? splat_int(sweep, reg, undef, &found.bits)
                          : constant_int(sweep, reg, reach, &found.bits);
-  *datum = (Datum){.term = term_from_int(found.bits), .format = found.format};
+  *datum = datum_float(found.format, term_from_int(found.bits));
   return is_found;
 }
 
@@ -142,7 +147,8 @@ static bool match_constant(Site *site, const PatternOperand *operand, Reg reg) {
   if (!find_constant(site->match->evaluation.sweep, operand, reg, &constant))
     return miss(site, MISS_CONSTANT, operand, reg);
   site->match->progress++;
-  return match_expr(site, operand->content, constant.format ? KIND_FLOAT : KIND_BITS, constant) ||
+  return match_expr(site, operand->content, datum_format(constant) ? KIND_FLOAT : KIND_BITS,
+                    constant) ||
          miss(site, MISS_CONTENT, operand, reg);
 }
 
@@ -177,7 +183,6 @@ static inline Datum *place_if_first(Bindings *bindings, uint8_t variable) {
   if (bindings_have(bindings, variable))
     return NULL;
   bindings->bound |= UINT64_C(1) << variable;
-  bindings->variables[variable].format = FLOAT_NONE;
   return &bindings->variables[variable];
 }
 
@@ -208,7 +213,8 @@ static NOINLINE bool match_register(Site *site, const PatternOperand *operand,
   return !operand->content || match_constant(site, operand, actual->reg);
 }
 
-static bool match_spread(Site *site, const PatternOperand *operand, uint32_t first, uint32_t end) {
+static NOINLINE bool match_spread(Site *site, const PatternOperand *operand, uint32_t first,
+                                  uint32_t end) {
   Datum list = new_list(site->match, end - first);
   for (uint32_t i = first; i < end; i++)
     if (!read_register(site, operand, &site->instr->operands[i], &list.list.items[i - first]))
@@ -218,8 +224,8 @@ static bool match_spread(Site *site, const PatternOperand *operand, uint32_t fir
 }
 
 // Of two lists, the second takes as many of the last operands as have the opcode of its line.
-static bool match_two_spreads(Site *site, const PatternOperand *pair, uint32_t first,
-                              uint32_t end) {
+static NOINLINE bool match_two_spreads(Site *site, const PatternOperand *pair, uint32_t first,
+                                       uint32_t end) {
   const Form *form = site->match->bindings.form;
   const PatternLine *line = &form->lines.items[form->variables.items[pair[1].value].line];
   Sweep *sweep = site->match->evaluation.sweep;
@@ -241,8 +247,8 @@ static bool match_mask(Site *site, const PatternOperand *operand, const Operand 
   return bind_list(site->match, operand->content->variable, list);
 }
 
-static bool match_content(Site *site, const PatternOperand *operand, const Operand *actual,
-                          bool exchanged) {
+static NOINLINE bool match_content(Site *site, const PatternOperand *operand, const Operand *actual,
+                                   bool exchanged) {
   const Expr *content = operand->content;
   switch (actual->kind) {
   case OPERAND_IMMEDIATE:
@@ -252,9 +258,9 @@ static bool match_content(Site *site, const PatternOperand *operand, const Opera
     return operand->slot == SLOT_INTEGER &&
            match_expr(site, content, KIND_BITS, datum_bits(actual->value));
   case OPERAND_FLOAT:
-    return operand->slot == SLOT_FLOAT && match_expr(site, content, KIND_FLOAT,
-                                                     (Datum){.term = term_from_int(actual->value),
-                                                             .format = actual->float_format});
+    return operand->slot == SLOT_FLOAT &&
+           match_expr(site, content, KIND_FLOAT,
+                      datum_float(actual->float_format, term_from_int(actual->value)));
   case OPERAND_PREDICATE:
     return content->kind == KIND_PREDICATE &&
            match_expr(site, content, KIND_PREDICATE,
@@ -330,7 +336,7 @@ static bool find_instr(Site *site, Reg reg) {
 }
 
 // Binding a loop's variable to any of its opcodes is enough here; match_loops finds the row.
-static bool match_opcode(Site *site) {
+static ALWAYS_INLINE bool match_opcode(Site *site) {
   const Form *form = site->match->bindings.form;
   const Expr *opcode = site->line->opcode;
   uint32_t actual = site->instr->opcode;
@@ -345,7 +351,7 @@ static bool match_opcode(Site *site) {
   return miss(site, MISS_OPCODE, NULL, site->reached_through);
 }
 
-static bool match_each(Site *site, const Datum *list) {
+static NOINLINE bool match_each(Site *site, const Datum *list) {
   site->element_count = list->list.count;
   for (; site->element < site->element_count; site->element++) {
     site->filling = 0;
@@ -371,7 +377,7 @@ static PlanOutcome decline(Match *match, MissKind kind, const Clause *clause, Re
   return PLAN_DECLINED;
 }
 
-static PlanOutcome plan(Match *match, const Arm *arm) {
+static NOINLINE PlanOutcome plan(Match *match, const Arm *arm) {
   Bindings *bindings = &match->bindings;
   Arena *scratch = &match->evaluation.sweep->scratch;
   size_t size = bindings->form->variables.count * sizeof(Datum);

@@ -11,6 +11,7 @@ Openings rule_openings(Arena *arena, const Rule *rule) {
     vec_each (root, &rule->roots)
       if (form_has_root(rule->forms.items[form], *root))
         vec_push(arena, &openings,
-                 (Opening){*root, form, form_signatures(rule->forms.items[form])});
+                 (Opening){*root, form, rule->forms.items[form]->place,
+                           form_signatures(rule->forms.items[form])});
   return openings;
 }

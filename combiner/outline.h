@@ -1,6 +1,6 @@
 // Parsing all the built-in rules would take several times as long as a small job. So the build
-// parses them once (scripts/outliner.c) and keeps what a pass needs to choose among them; a rule's
-// forms are then parsed when it first gets past its signatures.
+// parses them once (scripts/outliner.c) and keeps what a pass needs to choose among them; a form is
+// then parsed when it first gets past its signatures.
 #pragma once
 
 #include "combiner/signature.h"
@@ -8,6 +8,7 @@
 // One form, on one of its root's opcodes.
 typedef struct Opening {
   uint16_t opcode, form;
+  FormPlace place;
   Signatures signatures;
 } Opening;
 

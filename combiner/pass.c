@@ -121,19 +121,28 @@ static bool has_root(const Rule *rule, uint32_t opcode) {
   return false;
 }
 
+void candidates_add(Arena *arena, Candidates *candidates, Candidate candidate) {
+  uint32_t place = candidates->in_order.count % SIEVE_WIDTH;
+  if (place == 0)
+    vec_push(arena, &candidates->sieves, (Sieve){0});
+  sieve_add(arena, &vec_last(&candidates->sieves), place, candidate.signatures);
+  vec_push(arena, &candidates->in_order, candidate);
+}
+
 static void add_candidates(Pass *pass, const Rule *rule, uint32_t opcode) {
   Candidates *candidates = &pass->by_opcode[opcode];
   if (pass->states[rule->number] != RULE_ENABLED || rule == pass->afterwards)
     return;
-  vec_each (candidate, candidates)
+  vec_each (candidate, &candidates->in_order)
     if (candidate->rule == rule)
       return;
   if (rule->native)
-    vec_push(&pass->arena, candidates, (Candidate){rule, 0, signatures_of_anything()});
+    candidates_add(&pass->arena, candidates, (Candidate){rule, rule->native, 0, NULL});
   Openings openings = rule_openings(&pass->arena, rule);
   vec_each (opening, &openings)
     if (opening->opcode == opcode)
-      vec_push(&pass->arena, candidates, (Candidate){rule, opening->form, opening->signatures});
+      candidates_add(&pass->arena, candidates,
+                     (Candidate){rule, NULL, opening->form, &opening->signatures});
 }
 
 static void add_all_candidates(Pass *pass, uint32_t first, uint32_t end) {

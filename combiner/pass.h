@@ -12,11 +12,17 @@ typedef VEC(Str) Names;
 
 typedef struct Candidate {
   const Rule *rule;
-  uint32_t form; // unless the rule is in C
-  Signatures signatures;
+  const Native *native; // the rule's; or else:
+  uint32_t form;
+  const Signatures *signatures;
 } Candidate;
 
-typedef VEC(Candidate) Candidates;
+typedef struct Candidates {
+  VEC(Candidate) in_order;
+  VEC(Sieve) sieves; // one for each SIEVE_WIDTH of them
+} Candidates;
+
+void candidates_add(Arena *arena, Candidates *candidates, Candidate candidate);
 
 typedef enum RuleState { RULE_ABSENT, RULE_DISABLED, RULE_ENABLED } RuleState;
 

@@ -2,58 +2,55 @@
 
 enum { LEAST_BUCKETS = 16 };
 
-bool reuse_covers(const ReuseTable *table, uint32_t opcode) {
-  switch (opcode) {
-  case G_CONSTANT:
-  case G_FCONSTANT:
-  case G_IMPLICIT_DEF: return table->scope != REUSE_NOTHING;
-  case G_ADD:
-  case G_SUB:
-  case G_MUL:
-  case G_UDIV:
-  case G_SDIV:
-  case G_UREM:
-  case G_SREM:
-  case G_AND:
-  case G_OR:
-  case G_XOR:
-  case G_SHL:
-  case G_LSHR:
-  case G_ASHR:
-  case G_ZEXT:
-  case G_SEXT:
-  case G_ANYEXT:
-  case G_TRUNC:
-  case G_SEXT_INREG:
-  case G_PTR_ADD:
-  case G_SELECT:
-  case G_EXTRACT:
-  case G_UNMERGE_VALUES:
-  case G_BUILD_VECTOR:
-  case G_BUILD_VECTOR_TRUNC:
-  case G_FADD:
-  case G_FSUB:
-  case G_FMUL:
-  case G_FDIV:
-  case G_FABS:
-  case G_FMINNUM:
-  case G_FMAXNUM:
-  case G_FMINNUM_IEEE:
-  case G_FMAXNUM_IEEE: return table->scope == REUSE_ALL;
-  default: return false;
-  }
-}
+const uint8_t REUSE_SCOPES[OPCODE_TARGET_FIRST] = {
+    [G_CONSTANT] = REUSE_CONSTANTS,
+    [G_FCONSTANT] = REUSE_CONSTANTS,
+    [G_IMPLICIT_DEF] = REUSE_CONSTANTS,
+    [G_ADD] = REUSE_ALL,
+    [G_SUB] = REUSE_ALL,
+    [G_MUL] = REUSE_ALL,
+    [G_UDIV] = REUSE_ALL,
+    [G_SDIV] = REUSE_ALL,
+    [G_UREM] = REUSE_ALL,
+    [G_SREM] = REUSE_ALL,
+    [G_AND] = REUSE_ALL,
+    [G_OR] = REUSE_ALL,
+    [G_XOR] = REUSE_ALL,
+    [G_SHL] = REUSE_ALL,
+    [G_LSHR] = REUSE_ALL,
+    [G_ASHR] = REUSE_ALL,
+    [G_ZEXT] = REUSE_ALL,
+    [G_SEXT] = REUSE_ALL,
+    [G_ANYEXT] = REUSE_ALL,
+    [G_TRUNC] = REUSE_ALL,
+    [G_SEXT_INREG] = REUSE_ALL,
+    [G_PTR_ADD] = REUSE_ALL,
+    [G_SELECT] = REUSE_ALL,
+    [G_EXTRACT] = REUSE_ALL,
+    [G_UNMERGE_VALUES] = REUSE_ALL,
+    [G_BUILD_VECTOR] = REUSE_ALL,
+    [G_BUILD_VECTOR_TRUNC] = REUSE_ALL,
+    [G_FADD] = REUSE_ALL,
+    [G_FSUB] = REUSE_ALL,
+    [G_FMUL] = REUSE_ALL,
+    [G_FDIV] = REUSE_ALL,
+    [G_FABS] = REUSE_ALL,
+    [G_FMINNUM] = REUSE_ALL,
+    [G_FMAXNUM] = REUSE_ALL,
+    [G_FMINNUM_IEEE] = REUSE_ALL,
+    [G_FMAXNUM_IEEE] = REUSE_ALL,
+};
 
 // The results of a covered instruction all have one type, so the first stands for them.
-static uint32_t hash_key(const ReuseKey *key) {
-  uint64_t hash = hash_combine((uint64_t)key->block->number << 32 | key->opcode, key->flags);
-  hash = hash_combine(hash, key->result->type.packed);
-  for (uint32_t i = 0; i < key->source_count; i++)
-    hash = hash_combine(hash, operand_hash(&key->sources[i]));
+static ALWAYS_INLINE uint32_t hash_key(const ReuseKey *key) {
+  uint64_t place = (uint64_t)key->block->number << 32 | key->opcode << FLAG_BIT_COUNT | key->flags;
+  uint64_t hash = hash_pair(place, key->result->type.packed);
+  for (const Operand *source = key->sources; source < key->sources + key->source_count; source++)
+    hash = hash_combine(hash, operand_is_reg(source) ? source->reg : operand_hash(source));
   return (uint32_t)hash;
 }
 
-static ReuseKey key_of(const ReuseTable *table, const Instr *instr) {
+static ALWAYS_INLINE ReuseKey key_of(const ReuseTable *table, const Instr *instr) {
   uint32_t defs = instr_def_count(instr);
   return (ReuseKey){.block = instr->block,
                     .opcode = instr->opcode,
@@ -64,14 +61,15 @@ static ReuseKey key_of(const ReuseTable *table, const Instr *instr) {
                     .source_count = instr->operand_count - defs};
 }
 
-static bool same_key(const ReuseKey *a, const ReuseKey *b) {
-  if (a->block != b->block || a->opcode != b->opcode || a->flags != b->flags ||
-      a->result_count != b->result_count || a->source_count != b->source_count ||
-      !type_identical(a->result->type, b->result->type) ||
-      a->result->reg_class != b->result->reg_class || a->result->bank != b->result->bank)
+static NOINLINE bool has_key(const ReuseTable *table, const Instr *instr, ReuseKey key) {
+  ReuseKey own = key_of(table, instr);
+  if (own.block != key.block || own.opcode != key.opcode || own.flags != key.flags ||
+      own.result_count != key.result_count || own.source_count != key.source_count ||
+      !type_identical(own.result->type, key.result->type) ||
+      own.result->reg_class != key.result->reg_class || own.result->bank != key.result->bank)
     return false;
-  for (uint32_t i = 0; i < a->source_count; i++)
-    if (!operand_equal(&a->sources[i], &b->sources[i]))
+  for (uint32_t i = 0; i < own.source_count; i++)
+    if (!operand_equal(&own.sources[i], &key.sources[i]))
       return false;
   return true;
 }
@@ -84,12 +82,9 @@ static ReuseLink *link_of(const ReuseTable *table, const Instr *instr) {
   return &table->links.items[instr->id];
 }
 
-static Instr *search(const ReuseTable *table, const ReuseKey *key, uint32_t hash) {
+static ALWAYS_INLINE Instr *search(const ReuseTable *table, const ReuseKey *key, uint32_t hash) {
   for (Instr *instr = *bucket_of(table, hash); instr; instr = link_of(table, instr)->next) {
-    if (link_of(table, instr)->hash != hash)
-      continue;
-    ReuseKey other = key_of(table, instr);
-    if (same_key(key, &other))
+    if (link_of(table, instr)->hash == hash && has_key(table, instr, *key))
       return instr;
   }
   return NULL;
@@ -113,7 +108,7 @@ static void make_buckets(ReuseTable *table, uint32_t count) {
     }
 }
 
-static void list(ReuseTable *table, Instr *instr) {
+static ALWAYS_INLINE void list(ReuseTable *table, Instr *instr) {
   if (!reuse_covers(table, instr->opcode) || !operand_is_vreg(&instr->operands[0]))
     return;
   ReuseKey key = key_of(table, instr);
@@ -121,7 +116,7 @@ static void list(ReuseTable *table, Instr *instr) {
   if (search(table, &key, hash))
     return;
   if (instr->id >= table->links.count)
-    vec_resize(table->arena, &table->links, table->function->instr_id_count);
+    vec_resize(table->arena, &table->links, side_table_size(table->function->instr_id_count));
   if (++table->count > table->bucket_count)
     make_buckets(table, table->bucket_count * 2);
   chain(table, instr, hash);
@@ -150,10 +145,7 @@ Instr *reuse_find(ReuseTable *table, const ReuseKey *key) {
   return search(table, key, hash_key(key));
 }
 
-void reuse_forget(ReuseTable *table, const Instr *instr) {
-  instr_stack_remove(&table->pending, instr);
-  if (instr->id >= table->links.count || !link_of(table, instr)->is_listed)
-    return;
+void reuse_unlist(ReuseTable *table, const Instr *instr) {
   ReuseLink *link = link_of(table, instr);
   Instr **place = bucket_of(table, link->hash);
   while (*place != instr)
@@ -161,10 +153,4 @@ void reuse_forget(ReuseTable *table, const Instr *instr) {
   *place = link->next;
   link->is_listed = false;
   table->count--;
-}
-
-void reuse_note(ReuseTable *table, Instr *instr) {
-  reuse_forget(table, instr);
-  if (reuse_covers(table, instr->opcode))
-    instr_stack_push(table->arena, &table->pending, instr);
 }

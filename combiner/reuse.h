@@ -38,11 +38,26 @@ typedef struct ReuseKey {
 
 // Lists the function's instructions.
 void reuse_begin(ReuseTable *table, Arena *arena, const Function *function, ReuseScope scope);
-bool reuse_covers(const ReuseTable *table, uint32_t opcode);
 Instr *reuse_find(ReuseTable *table, const ReuseKey *key); // or NULL
-
-// The instruction is new, or is being changed.
-void reuse_note(ReuseTable *table, Instr *instr);
 // Lists every instruction that was noted, newest first.
 void reuse_flush(ReuseTable *table);
-void reuse_forget(ReuseTable *table, const Instr *instr);
+
+extern const uint8_t REUSE_SCOPES[]; // by opcode, the least that covers it
+static inline bool reuse_covers(const ReuseTable *table, uint32_t opcode) {
+  ReuseScope least = opcode_is_target(opcode) ? REUSE_NOTHING : REUSE_SCOPES[opcode];
+  return least != REUSE_NOTHING && least <= table->scope;
+}
+
+void reuse_unlist(ReuseTable *table, const Instr *instr);
+static inline void reuse_forget(ReuseTable *table, const Instr *instr) {
+  instr_stack_remove(&table->pending, instr);
+  if (instr->id < table->links.count && table->links.items[instr->id].is_listed)
+    reuse_unlist(table, instr);
+}
+
+// The instruction is new, or is being changed.
+static inline void reuse_note(ReuseTable *table, Instr *instr) {
+  reuse_forget(table, instr);
+  if (reuse_covers(table, instr->opcode))
+    instr_stack_push(table->arena, &table->pending, instr);
+}

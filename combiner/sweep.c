@@ -63,7 +63,8 @@ static void note_lost_uses(Sweep *sweep, const Instr *instr) {
       continue;
     uint32_t index = reg_virtual_index(operand->reg);
     if (index >= state->has_lost_use.count)
-      vec_resize(&state->arena, &state->has_lost_use, sweep->function->vregs.count);
+      vec_resize(&state->arena, &state->has_lost_use,
+                 side_table_size(sweep->function->vregs.count));
     if (!state->has_lost_use.items[index])
       vec_push(&state->arena, &state->lost_uses, operand->reg);
     state->has_lost_use.items[index] = true;
@@ -197,16 +198,24 @@ Instr *sweep_only_user(const Sweep *sweep, Reg reg) {
 
 // ---- The order of visits ----
 
-static bool erase_if_dead(Sweep *sweep, Instr *instr) {
-  if (!instr_is_dead(instr))
-    return false;
+static void erase_dead(Sweep *sweep, Instr *instr) {
   sweep_report(sweep, SWEEP_ERASING_DEAD, instr);
   salvage_debug_values(instr);
   sweep_erase(sweep, instr);
+}
+
+static inline bool erase_if_dead(Sweep *sweep, Instr *instr) {
+  // Most instructions have a result in use, which is quick to see.
+  const Operand *first = instr->operands;
+  if ((instr->operand_count && operand_is_def(first) && operand_is_vreg(first) &&
+       function_use_count(sweep->function, first->reg)) ||
+      !instr_is_dead(instr))
+    return false;
+  erase_dead(sweep, instr);
   return true;
 }
 
-static void push(Sweep *sweep, Instr *instr) {
+static inline void push(Sweep *sweep, Instr *instr) {
   instr_stack_push(&sweep->state->arena, &sweep->state->worklist, instr);
 }
 
@@ -262,14 +271,16 @@ static bool drain_worklist(Sweep *sweep) {
   SweepState *state = sweep->state;
   bool changed = false;
   state->is_visiting = true;
+  arena_alloc(&sweep->scratch, 1); // so that rewinding keeps its first chunk
+  ArenaMark empty = arena_mark(&sweep->scratch);
   while (!sweep->stopped && (sweep->root = instr_stack_pop(&state->worklist))) {
     if (sweep->options.visit(sweep, sweep->root, sweep->options.context)) {
       changed = true;
       settle(sweep);
       sweep_report(sweep, SWEEP_SETTLED, sweep->root);
     }
-    if (sweep->scratch.chunk)
-      arena_clear(&sweep->scratch);
+    if (sweep->scratch.next != empty.next)
+      arena_rewind(&sweep->scratch, empty);
   }
   state->is_visiting = false;
   return changed;

@@ -12,7 +12,8 @@ static const char *bits_text(Arena *arena, Int bits) {
 
 static const char *float_text(Arena *arena, Datum datum) {
   char *text = arena_alloc(arena, FLOAT_TEXT_SIZE);
-  float_to_decimal(datum.format ? datum.format : FLOAT_DOUBLE, term_int(datum.term), text);
+  float_to_decimal(datum_format(datum) ? datum_format(datum) : FLOAT_DOUBLE, term_int(datum.term),
+                   text);
   return text;
 }
 

@@ -153,12 +153,13 @@ void instr_set_operand(Instr *instr, uint32_t index, Operand operand) {
 }
 
 void instr_set_reg(Instr *instr, uint32_t index, Reg reg) {
-  Operand operand = instr->operands[index];
-  if (operand.reg == reg)
+  Operand *operand = &instr->operands[index];
+  if (operand->reg == reg)
     return;
-  operand.reg = reg;
-  operand.state &= (uint16_t)~REG_RENAMABLE;
-  instr_set_operand(instr, index, operand);
+  leave_list(instr, operand);
+  operand->reg = reg;
+  operand->state &= (uint16_t)~REG_RENAMABLE;
+  join_list(instr, operand);
 }
 
 void instr_add_memory(Function *function, Instr *instr, const MemoryOperand *memory) {

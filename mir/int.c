@@ -22,8 +22,6 @@ static Int finish(uint32_t width, uint64_t *limbs) {
   return (Int){.width = width, .limbs = limbs};
 }
 
-static uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
-
 Int int_from_limbs(Arena *arena, uint32_t width, const uint64_t *limbs, size_t count) {
   if (width <= INT_WORD_BITS)
     return int_small(width, count ? limbs[0] : 0);
@@ -34,7 +32,7 @@ Int int_from_limbs(Arena *arena, uint32_t width, const uint64_t *limbs, size_t c
   return finish(width, result);
 }
 
-Int int_from_u64(Arena *arena, uint32_t width, uint64_t value) {
+Int wide_from_u64(Arena *arena, uint32_t width, uint64_t value) {
   return int_from_limbs(arena, width, &value, 1);
 }
 
@@ -46,30 +44,11 @@ Int int_copy(Arena *arena, Int a) {
   return int_from_limbs(arena, a.width, limbs_of(&a), int_limb_count(a.width));
 }
 
-Int int_bit_range(Arena *arena, uint32_t width, uint32_t low, uint32_t end) {
-  if (width <= INT_WORD_BITS)
-    return int_small(width, word_mask(end) & ~word_mask(low));
+Int wide_bit_range(Arena *arena, uint32_t width, uint32_t low, uint32_t end) {
   uint64_t *result = new_limbs(arena, width);
-  for (uint32_t base = 0; base < smaller(end, width); base += INT_WORD_BITS)
+  for (uint32_t base = 0; base < MIN(end, width); base += INT_WORD_BITS)
     result[base / INT_WORD_BITS] = word_mask(end - base) & ~word_mask(low > base ? low - base : 0);
   return finish(width, result);
-}
-
-Int int_zero(Arena *arena, uint32_t width) { return int_from_u64(arena, width, 0); }
-Int int_all_ones(Arena *arena, uint32_t width) { return int_low_bits(arena, width, width); }
-Int int_signed_min(Arena *arena, uint32_t width) { return int_high_bits(arena, width, 1); }
-Int int_signed_max(Arena *arena, uint32_t width) { return int_low_bits(arena, width, width - 1); }
-
-Int int_one_bit(Arena *arena, uint32_t width, uint32_t bit) {
-  return int_bit_range(arena, width, bit, bit + 1);
-}
-
-Int int_low_bits(Arena *arena, uint32_t width, uint32_t count) {
-  return int_bit_range(arena, width, 0, count);
-}
-
-Int int_high_bits(Arena *arena, uint32_t width, uint32_t count) {
-  return int_bit_range(arena, width, width - smaller(count, width), width);
 }
 
 Int int_splat(Arena *arena, uint32_t width, Int pattern) {
@@ -86,10 +65,6 @@ uint64_t int_limb(Int a, size_t index) {
 uint64_t int_limited(Int a, uint64_t limit) {
   bool huge = !int_is_small(a) && int_active_bits(a) > INT_WORD_BITS;
   return huge || int_to_u64(a) > limit ? limit : int_to_u64(a);
-}
-
-bool int_bit(Int a, uint32_t bit) {
-  return int_limb(a, bit / INT_WORD_BITS) >> (bit % INT_WORD_BITS) & 1;
 }
 
 bool int_fits_unsigned(Int a, uint32_t width) { return int_active_bits(a) <= width; }
@@ -110,7 +85,7 @@ static uint64_t flipped_limb(Int a, mp_size_t index, uint64_t flip) {
   return limbs_of(&a)[index] ^ (flip & word_mask(a.width - (uint32_t)index * INT_WORD_BITS));
 }
 
-static uint32_t count_leading(Int a, uint64_t flip) {
+uint32_t wide_count_leading(Int a, uint64_t flip) {
   for (mp_size_t i = size_of(a); i-- > 0;) {
     uint64_t limb = flipped_limb(a, i, flip);
     if (limb)
@@ -128,20 +103,14 @@ static uint32_t count_trailing(Int a, uint64_t flip) {
   return a.width;
 }
 
-uint32_t int_leading_zeros(Int a) { return count_leading(a, 0); }
-uint32_t int_leading_ones(Int a) { return count_leading(a, UINT64_MAX); }
 uint32_t int_trailing_zeros(Int a) { return count_trailing(a, 0); }
 uint32_t int_trailing_ones(Int a) { return count_trailing(a, UINT64_MAX); }
-uint32_t int_sign_bits(Int a) { return count_leading(a, int_is_negative(a) ? UINT64_MAX : 0); }
-uint32_t int_active_bits(Int a) { return a.width - int_leading_zeros(a); }
-uint32_t int_signed_bits(Int a) { return a.width - int_sign_bits(a) + 1; }
 
 uint32_t int_popcount(Int a) {
   return int_is_small(a) ? (uint32_t)__builtin_popcountll(a.word)
                          : (uint32_t)mpn_popcount(a.limbs, size_of(a));
 }
 
-bool int_is_negative(Int a) { return int_bit(a, a.width - 1); }
 bool int_is_signed_min(Int a) { return int_trailing_zeros(a) == a.width - 1; }
 bool int_is_signed_max(Int a) { return int_trailing_ones(a) == a.width - 1; }
 bool int_is_power_of_two(Int a) { return int_popcount(a) == 1; }
@@ -160,12 +129,6 @@ static bool any_common_bit(Int a, Int b, uint64_t flip_b) {
 
 bool int_is_subset(Int a, Int b) { return !any_common_bit(a, b, UINT64_MAX); }
 bool int_intersects(Int a, Int b) { return any_common_bit(a, b, 0); }
-
-bool int_eq(Int a, Int b) {
-  if (a.width != b.width)
-    return false;
-  return int_is_small(a) ? a.word == b.word : mpn_cmp(a.limbs, b.limbs, size_of(a)) == 0;
-}
 
 // Limb `index` of `a` extended for ever with `fill`.
 static uint64_t extended_limb(Int a, mp_size_t index, uint64_t fill) {
@@ -191,20 +154,18 @@ int int_compare_signed(Int a, Int b) {
   return compare_extended(a, b, negative ? UINT64_MAX : 0);
 }
 
-#define LIMBWISE(name, operator, mpn_function)                                                     \
+#define LIMBWISE(name, mpn_function)                                                               \
   Int name(Arena *arena, Int a, Int b) {                                                           \
-    if (int_is_small(a))                                                                           \
-      return int_small(a.width, a.word operator b.word);                                           \
     uint64_t *result = new_limbs(arena, a.width);                                                  \
     mpn_function(result, a.limbs, b.limbs, size_of(a));                                            \
     return finish(a.width, result);                                                                \
   }
 
-LIMBWISE(int_add, +, mpn_add_n)
-LIMBWISE(int_sub, -, mpn_sub_n)
-LIMBWISE(int_and, &, mpn_and_n)
-LIMBWISE(int_or, |, mpn_ior_n)
-LIMBWISE(int_xor, ^, mpn_xor_n)
+LIMBWISE(wide_add, mpn_add_n)
+LIMBWISE(wide_sub, mpn_sub_n)
+LIMBWISE(wide_and, mpn_and_n)
+LIMBWISE(wide_or, mpn_ior_n)
+LIMBWISE(wide_xor, mpn_xor_n)
 
 Int int_mul(Arena *arena, Int a, Int b) {
   if (int_is_small(a))
@@ -241,7 +202,6 @@ Int int_srem(Arena *arena, Int a, Int b) {
 
 Int int_neg(Arena *arena, Int a) { return int_sub(arena, int_zero(arena, a.width), a); }
 Int int_abs(Arena *arena, Int a) { return int_is_negative(a) ? int_neg(arena, a) : a; }
-Int int_not(Arena *arena, Int a) { return int_xor(arena, a, int_all_ones(arena, a.width)); }
 
 // Newton's iteration doubles the number of correct bits; an odd number is its own inverse mod 8.
 Int int_inverse(Arena *arena, Int odd) {
@@ -304,6 +264,8 @@ static uint32_t clamp_amount(Int a, uint64_t amount) {
 }
 
 Int int_shl(Arena *arena, Int a, uint64_t amount) {
+  if (int_is_small(a))
+    return int_small(a.width, amount < a.width ? a.word << amount : 0);
   return window(arena, a, -(int64_t)clamp_amount(a, amount), a.width);
 }
 
@@ -350,7 +312,7 @@ static Int reverse(Arena *arena, Int a, uint64_t (*reverse_word)(uint64_t)) {
 Int int_byte_swap(Arena *arena, Int a) { return reverse(arena, a, reverse_bytes); }
 Int int_bit_reverse(Arena *arena, Int a) { return reverse(arena, a, reverse_bits); }
 
-Int int_zext(Arena *arena, Int a, uint32_t width) {
+Int wide_zext(Arena *arena, Int a, uint32_t width) {
   if (width == a.width)
     return a;
   return int_from_limbs(arena, width, limbs_of(&a), int_limb_count(a.width));

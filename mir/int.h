@@ -41,20 +41,50 @@ static inline Int int_small(uint32_t width, uint64_t value) {
   return (Int){.width = width, .word = value & word_mask(width)};
 }
 
+// What the inline functions below call beyond 64 bits.
+Int wide_from_u64(Arena *arena, uint32_t width, uint64_t value);
+Int wide_bit_range(Arena *arena, uint32_t width, uint32_t low, uint32_t end);
+// The run of zeros, once the bits are flipped where `flip` has ones.
+uint32_t wide_count_leading(Int a, uint64_t flip);
+Int wide_add(Arena *arena, Int a, Int b);
+Int wide_sub(Arena *arena, Int a, Int b);
+Int wide_and(Arena *arena, Int a, Int b);
+Int wide_or(Arena *arena, Int a, Int b);
+Int wide_xor(Arena *arena, Int a, Int b);
+Int wide_zext(Arena *arena, Int a, uint32_t width);
+
 // Making values. `value` and `limbs` are truncated or extended to the width.
-Int int_from_u64(Arena *arena, uint32_t width, uint64_t value);
+static inline Int int_from_u64(Arena *arena, uint32_t width, uint64_t value) {
+  return LIKELY(width <= INT_WORD_BITS) ? int_small(width, value)
+                                        : wide_from_u64(arena, width, value);
+}
 Int int_from_i64(Arena *arena, uint32_t width, int64_t value);
 Int int_from_limbs(Arena *arena, uint32_t width, const uint64_t *limbs, size_t count);
 Int int_copy(Arena *arena, Int a);
-Int int_zero(Arena *arena, uint32_t width);
-Int int_all_ones(Arena *arena, uint32_t width);
-Int int_signed_min(Arena *arena, uint32_t width);
-Int int_signed_max(Arena *arena, uint32_t width);
+static inline Int int_zero(Arena *arena, uint32_t width) { return int_from_u64(arena, width, 0); }
 // Masks. Bits that would lie at or past the width are left out.
-Int int_bit_range(Arena *arena, uint32_t width, uint32_t low, uint32_t end); // [low, end)
-Int int_one_bit(Arena *arena, uint32_t width, uint32_t bit);
-Int int_low_bits(Arena *arena, uint32_t width, uint32_t count);
-Int int_high_bits(Arena *arena, uint32_t width, uint32_t count);
+static inline Int int_bit_range(Arena *arena, uint32_t width, uint32_t low, uint32_t end) {
+  return LIKELY(width <= INT_WORD_BITS) ? int_small(width, word_mask(end) & ~word_mask(low))
+                                        : wide_bit_range(arena, width, low, end);
+}
+static inline Int int_one_bit(Arena *arena, uint32_t width, uint32_t bit) {
+  return int_bit_range(arena, width, bit, bit + 1);
+}
+static inline Int int_low_bits(Arena *arena, uint32_t width, uint32_t count) {
+  return int_bit_range(arena, width, 0, count);
+}
+static inline Int int_high_bits(Arena *arena, uint32_t width, uint32_t count) {
+  return int_bit_range(arena, width, width - MIN(count, width), width);
+}
+static inline Int int_all_ones(Arena *arena, uint32_t width) {
+  return int_low_bits(arena, width, width);
+}
+static inline Int int_signed_min(Arena *arena, uint32_t width) {
+  return int_high_bits(arena, width, 1);
+}
+static inline Int int_signed_max(Arena *arena, uint32_t width) {
+  return int_low_bits(arena, width, width - 1);
+}
 Int int_splat(Arena *arena, uint32_t width, Int pattern); // repeats `pattern`
 
 // Reading values.
@@ -65,22 +95,36 @@ static inline int64_t int_to_i64(Int a) { // sign-extended, or the low 64 bits
 static inline size_t int_limb_count(uint32_t width) {
   return ((size_t)width + INT_WORD_BITS - 1) / INT_WORD_BITS;
 }
-uint64_t int_limb(Int a, size_t index);      // zero past the end
-uint64_t int_limited(Int a, uint64_t limit); // min(unsigned value, limit)
-bool int_bit(Int a, uint32_t bit);           // false past the end
+uint64_t int_limb(Int a, size_t index);           // zero past the end
+uint64_t int_limited(Int a, uint64_t limit);      // min(unsigned value, limit)
+static inline bool int_bit(Int a, uint32_t bit) { // false past the end
+  return bit < a.width &&
+         (int_is_small(a) ? a.word : a.limbs[bit / INT_WORD_BITS]) >> bit % INT_WORD_BITS & 1;
+}
+static inline bool int_is_negative(Int a) { return int_bit(a, a.width - 1); }
 bool int_fits_unsigned(Int a, uint32_t width);
 bool int_fits_signed(Int a, uint32_t width);
 uint64_t int_hash(Int a);
 
 // Counts. Those of zeros and ones give the width when all bits are such.
-uint32_t int_leading_zeros(Int a);
-uint32_t int_leading_ones(Int a);
+static inline uint32_t int_count_leading(Int a, uint64_t flip) {
+  if (UNLIKELY(!int_is_small(a)))
+    return wide_count_leading(a, flip);
+  uint64_t word = (a.word ^ flip) & word_mask(a.width);
+  return word ? a.width + (uint32_t)__builtin_clzll(word) - INT_WORD_BITS : a.width;
+}
+static inline uint32_t int_leading_zeros(Int a) { return int_count_leading(a, 0); }
+static inline uint32_t int_leading_ones(Int a) { return int_count_leading(a, UINT64_MAX); }
 uint32_t int_trailing_zeros(Int a);
 uint32_t int_trailing_ones(Int a);
 uint32_t int_popcount(Int a);
-uint32_t int_sign_bits(Int a);   // leading bits equal to the sign, the sign included
-uint32_t int_active_bits(Int a); // width needed as unsigned
-uint32_t int_signed_bits(Int a); // width needed as signed
+// Leading bits equal to the sign, the sign included.
+static inline uint32_t int_sign_bits(Int a) {
+  return int_count_leading(a, int_is_negative(a) ? UINT64_MAX : 0);
+}
+// The width needed as unsigned, and as signed.
+static inline uint32_t int_active_bits(Int a) { return a.width - int_leading_zeros(a); }
+static inline uint32_t int_signed_bits(Int a) { return a.width - int_sign_bits(a) + 1; }
 
 // Tests.
 static inline bool int_is_zero(Int a) {
@@ -92,7 +136,6 @@ static inline bool int_is_one(Int a) {
 static inline bool int_is_all_ones(Int a) {
   return int_is_small(a) ? a.word == word_mask(a.width) : int_trailing_ones(a) == a.width;
 }
-bool int_is_negative(Int a);
 bool int_is_signed_min(Int a);
 bool int_is_signed_max(Int a);
 bool int_is_power_of_two(Int a);
@@ -102,17 +145,26 @@ bool int_is_subset(Int a, Int b);
 bool int_intersects(Int a, Int b);
 
 // Comparisons. int_eq is false for different widths; the others take any two widths.
-bool int_eq(Int a, Int b);
 int int_compare_unsigned(Int a, Int b); // -1, 0 or 1
 int int_compare_signed(Int a, Int b);
+static inline bool int_eq(Int a, Int b) {
+  return a.width == b.width &&
+         (LIKELY(int_is_small(a)) ? a.word == b.word : int_compare_unsigned(a, b) == 0);
+}
 static inline bool int_ult(Int a, Int b) { return int_compare_unsigned(a, b) < 0; }
 static inline bool int_ule(Int a, Int b) { return int_compare_unsigned(a, b) <= 0; }
 static inline bool int_slt(Int a, Int b) { return int_compare_signed(a, b) < 0; }
 static inline bool int_sle(Int a, Int b) { return int_compare_signed(a, b) <= 0; }
 
+#define INT_WORDWISE(name, operator)                                                               \
+  static inline Int int_##name(Arena *arena, Int a, Int b) {                                       \
+    return LIKELY(int_is_small(a)) ? int_small(a.width, a.word operator b.word)                    \
+                                   : wide_##name(arena, a, b);                                     \
+  }
+
 // Arithmetic wraps. Division is SMT-LIB's: x / 0 is all ones (signed: 1 if x < 0), x % 0 is x.
-Int int_add(Arena *arena, Int a, Int b);
-Int int_sub(Arena *arena, Int a, Int b);
+INT_WORDWISE(add, +)
+INT_WORDWISE(sub, -)
 Int int_mul(Arena *arena, Int a, Int b);
 Int int_udiv(Arena *arena, Int a, Int b);
 Int int_urem(Arena *arena, Int a, Int b);
@@ -129,10 +181,13 @@ bool int_umul_overflows(Arena *arena, Int a, Int b);
 bool int_smul_overflows(Arena *arena, Int a, Int b);
 
 // Bits. A shift by the width or more shifts everything out; a rotation is modulo the width.
-Int int_and(Arena *arena, Int a, Int b);
-Int int_or(Arena *arena, Int a, Int b);
-Int int_xor(Arena *arena, Int a, Int b);
-Int int_not(Arena *arena, Int a);
+INT_WORDWISE(and, &)
+INT_WORDWISE(or, |)
+INT_WORDWISE(xor, ^)
+#undef INT_WORDWISE
+static inline Int int_not(Arena *arena, Int a) {
+  return int_xor(arena, a, int_all_ones(arena, a.width));
+}
 Int int_shl(Arena *arena, Int a, uint64_t amount);
 Int int_lshr(Arena *arena, Int a, uint64_t amount);
 Int int_ashr(Arena *arena, Int a, uint64_t amount);
@@ -142,7 +197,10 @@ Int int_byte_swap(Arena *arena, Int a);
 Int int_bit_reverse(Arena *arena, Int a);
 
 // Changing the width. int_zext and int_sext also truncate, when `width` is the smaller.
-Int int_zext(Arena *arena, Int a, uint32_t width);
+static inline Int int_zext(Arena *arena, Int a, uint32_t width) {
+  return LIKELY(width <= INT_WORD_BITS) ? int_small(width, int_to_u64(a))
+                                        : wide_zext(arena, a, width);
+}
 Int int_sext(Arena *arena, Int a, uint32_t width);
 static inline Int int_trunc(Arena *arena, Int a, uint32_t width) {
   return int_zext(arena, a, width);

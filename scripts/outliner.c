@@ -9,7 +9,8 @@ const RuleOutline built_in_outlines[1];
 const Opening built_in_openings[1];
 
 static void print_opening(Buf *out, const Opening *opening) {
-  buf_format(out, "{%u, %u, {{", opening->opcode, opening->form);
+  buf_format(out, "{%u, %u, {%u, %u}, {{", opening->opcode, opening->form, opening->place.offset,
+             opening->place.present);
   for (int i = 0; i < SIGNATURE_USES; i++)
     buf_format(out, "%" PRIu64 "U, ", opening->signatures.of_use[i]);
   buf_format(out, "}, %d}},\n", opening->signatures.either);

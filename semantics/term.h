@@ -19,7 +19,8 @@ typedef enum TermKind {
 
 typedef struct Term {
   uint32_t width;
-  uint32_t kind; // TermKind
+  uint16_t kind; // TermKind
+  uint16_t tag;  // for its holder to use; it means nothing to the operations
   union {
     uint64_t word;
     const uint64_t *limbs;

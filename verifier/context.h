@@ -96,8 +96,6 @@ static inline bool fault_is_shown(const Verifier *v) {
   return v->fault_count <= LIMIT_FAULTS_SHOWN;
 }
 
-#define COLD __attribute__((cold))
-
 // Records a fault, and returns false. `llvm` is LLVM's message, or STRICT_ONLY if LLVM has no such
 // check. `plain` is a printf format. In both, these stand for parts of the site:
 //

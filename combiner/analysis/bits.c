@@ -3,15 +3,6 @@
 // A shift by an unknown amount tries each amount, which is too slow for wider values.
 enum { WIDEST_VARIABLE_SHIFT = 1024 };
 
-KnownBits bits_unknown(Arena *arena, uint32_t width) {
-  Int none = width <= INT_WORD_BITS ? int_small(width, 0) : int_zero(arena, width);
-  return (KnownBits){none, none};
-}
-
-KnownBits bits_constant(Arena *arena, Int value) {
-  return (KnownBits){int_not(arena, value), value};
-}
-
 uint32_t bits_sign_bits(KnownBits a) {
   uint32_t count = MAX(bits_leading_zeros(a), bits_leading_ones(a));
   return MAX(count, 1);
@@ -32,10 +23,6 @@ Int bits_signed_min(Arena *arena, KnownBits a) {
 
 Int bits_signed_max(Arena *arena, KnownBits a) {
   return int_not(arena, bits_signed_min(arena, inverted(a)));
-}
-
-KnownBits bits_either(Arena *arena, KnownBits a, KnownBits b) {
-  return (KnownBits){int_and(arena, a.zero, b.zero), int_and(arena, a.one, b.one)};
 }
 
 KnownBits bits_both(Arena *arena, KnownBits a, KnownBits b) {

@@ -11,8 +11,13 @@ typedef struct KnownBits {
   Int zero, one; // the bits known to be 0, and to be 1
 } KnownBits;
 
-KnownBits bits_unknown(Arena *arena, uint32_t width);
-KnownBits bits_constant(Arena *arena, Int value);
+static inline KnownBits bits_unknown(Arena *arena, uint32_t width) {
+  Int none = int_zero(arena, width);
+  return (KnownBits){none, none};
+}
+static inline KnownBits bits_constant(Arena *arena, Int value) {
+  return (KnownBits){int_not(arena, value), value};
+}
 
 static inline uint32_t bits_width(KnownBits a) { return a.zero.width; }
 static inline bool bits_are_unknown(KnownBits a) {
@@ -36,7 +41,9 @@ Int bits_signed_min(Arena *arena, KnownBits a);
 Int bits_signed_max(Arena *arena, KnownBits a);
 
 // What holds of a value that is one or the other; and of a value that is both.
-KnownBits bits_either(Arena *arena, KnownBits a, KnownBits b);
+static inline KnownBits bits_either(Arena *arena, KnownBits a, KnownBits b) {
+  return (KnownBits){int_and(arena, a.zero, b.zero), int_and(arena, a.one, b.one)};
+}
 KnownBits bits_both(Arena *arena, KnownBits a, KnownBits b);
 
 // These three also truncate.

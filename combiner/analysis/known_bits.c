@@ -12,7 +12,9 @@ typedef struct Step {
   Probe probe;
 } Step;
 
-static KnownBits nothing(const Step *step) { return bits_unknown(step->arena, step->type.bits); }
+static inline KnownBits nothing(const Step *step) {
+  return bits_unknown(step->arena, step->type.bits);
+}
 
 static KnownBits zero_from(const Step *step, uint32_t low) {
   KnownBits known = nothing(step);
@@ -28,8 +30,7 @@ static KnownBits aligned(const Step *step, uint64_t alignment) {
 }
 
 static KnownBits of_stack_object(const Step *step) {
-  const StackObject *object =
-      function_object_of(step->search->sweep->function, &step->def->operands[1]);
+  const StackObject *object = function_object_of(step->search->function, &step->def->operands[1]);
   return object ? aligned(step, object->alignment) : nothing(step);
 }
 
@@ -38,8 +39,8 @@ static KnownBits at_most(const Step *step, uint32_t bound) {
 }
 
 // Of the same lanes of an operand; or of all of it, if it has other lanes.
-static KnownBits source(const Step *step, uint32_t index) {
-  Type type = instr_type(step->def, index);
+static inline KnownBits source(const Step *step, uint32_t index) {
+  Type type = function_type(step->search->function, instr_reg(step->def, index));
   Probe probe = type_same_lanes(type, step->type)
                     ? probe_deeper(step->probe)
                     : probe_whole(step->search, type, step->probe.depth + 1);
@@ -57,7 +58,7 @@ static KnownBits binary(const Step *step, KnownBits (*operation)(Arena *, KnownB
 static KnownBits of_alternatives(const Step *step, uint32_t first, uint32_t stride) {
   KnownBits known = nothing(step);
   for (uint32_t i = first; i < step->def->operand_count; i += stride) {
-    if (!copied_source(step->def, i))
+    if (!copied_source(step->search, step->def, i))
       return nothing(step);
     known = i == first ? source(step, i) : bits_either(step->arena, known, source(step, i));
     if (bits_are_unknown(known))
@@ -109,7 +110,7 @@ static KnownBits of_merge(const Step *step) {
 
 static KnownBits of_unmerge(const Step *step) {
   uint32_t last = step->def->operand_count - 1;
-  const Operand *result = function_vreg(step->search->sweep->function, step->reg)->defs;
+  const Operand *result = function_vreg(step->search->function, step->reg)->defs;
   uint32_t index = (uint32_t)(result - step->def->operands);
   Type whole = instr_type(step->def, last);
   if (!type_is_vector(whole))
@@ -182,7 +183,7 @@ static KnownBits of_absolute(const Step *step) {
 
 static KnownBits of_pointer_sum(const Step *step) {
   if (type_is_vector(step->type) || instr_type(step->def, 2).bits != step->type.bits ||
-      function_is_non_integral_space(step->search->sweep->function, step->type.address_space))
+      function_is_non_integral_space(step->search->function, step->type.address_space))
     return nothing(step);
   return binary(step, bits_add);
 }
@@ -257,8 +258,9 @@ static KnownBits of_step(const Step *step) {
   }
 }
 
-KnownBits search_known_bits(BitSearch *search, Reg reg, Probe probe) {
-  Type type = function_type(search->sweep->function, reg);
+KnownBits search_lanes(BitSearch *search, Reg reg, Int lanes, uint32_t depth) {
+  Probe probe = {lanes, depth};
+  Type type = function_type(search->function, reg);
   const Instr *def = type.bits ? search_enter(search, &reg, probe) : NULL;
   if (!def)
     return bits_unknown(search->arena, type.bits);

@@ -5,34 +5,9 @@
 enum { DEPTH_LIMIT = 6, UNOPTIMIZED_DEPTH_LIMIT = 2, STEP_LIMIT = 8192 };
 
 BitSearch search_begin(Sweep *sweep) {
-  return (BitSearch){sweep, &sweep->scratch,
+  return (BitSearch){sweep, sweep->function, &sweep->scratch,
                      sweep->options.unoptimized ? UNOPTIMIZED_DEPTH_LIMIT : DEPTH_LIMIT,
                      STEP_LIMIT};
-}
-
-Probe probe_whole(BitSearch *search, Type type, uint32_t depth) {
-  return (Probe){type_is_fixed_vector(type) ? int_all_ones(search->arena, type.lanes)
-                                            : int_small(1, 1),
-                 depth};
-}
-
-const Instr *search_enter(BitSearch *search, Reg *reg, Probe probe) {
-  const Function *function = search->sweep->function;
-  // Copies do not count as depth.
-  while (probe.depth < search->depth_limit && search->steps_left > 0) {
-    const Instr *def = function_def(function, *reg);
-    search->steps_left -= 1 + (int32_t)(function_type(function, *reg).bits / INT_WORD_BITS);
-    if (!def || def->opcode != OP_COPY)
-      return def;
-    *reg = copied_source(def, 1);
-  }
-  return NULL;
-}
-
-Reg copied_source(const Instr *def, uint32_t index) {
-  bool is_whole = !def->operands[index].subreg && type_is_valid(instr_type(def, index)) &&
-                  type_equal(instr_type(def, index), instr_type(def, 0));
-  return is_whole ? instr_reg(def, index) : REG_NONE;
 }
 
 static bool shuffled_lanes(Arena *arena, const Instr *shuffle, uint32_t index, Int lanes,

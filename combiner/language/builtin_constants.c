@@ -11,6 +11,7 @@ static Datum count_of(const Call *call, Term count) {
 
 static Datum as_unsigned(const Call *call) { return count_of(call, term_at(call, 0)); }
 static Datum as_signed(const Call *call) { return datum_of(term_at(call, 0)); }
+static Datum bits_of_float(const Call *call) { return datum_float(FLOAT_NONE, term_at(call, 0)); }
 static Datum width(const Call *call) { return datum_number(term_at(call, 0).width); }
 
 static Datum constant(const Call *call) {
@@ -46,14 +47,15 @@ static Datum has(const Call *call) {
 static bool read_operand(const Call *call, uint32_t index, Type result, Value *value) {
   Datum datum = call->arguments[index];
   Kind kind = call->expr->arguments[index]->kind;
-  if (kind == KIND_FLOAT && datum.format == FLOAT_NONE &&
+  FloatFormat format = datum_format(datum);
+  if (kind == KIND_FLOAT && format == FLOAT_NONE &&
       !datum_as_float(call->evaluation, datum, type_float_format(result), &datum.term))
     return false;
-  bool is_bfloat = kind == KIND_FLOAT && datum.format == FLOAT_BFLOAT;
+  bool is_bfloat = kind == KIND_FLOAT && format == FLOAT_BFLOAT;
   *value =
       value_splat(domain_of(call),
                   type_make(is_bfloat ? TYPE_BFLOAT : TYPE_SCALAR, datum.term.width), datum.term);
-  return datum.format != FLOAT_PPC;
+  return format != FLOAT_PPC;
 }
 
 static bool is_well_formed(const Operation *operation) {
@@ -94,7 +96,7 @@ static Datum fold_lane(const Call *call, Opcode opcode, Type type, uint32_t firs
   FloatFormat format = call->expr->kind == KIND_FLOAT ? type_float_format(type) : FLOAT_NONE;
   if (call->expr->kind == KIND_FLOAT && format == FLOAT_NONE)
     return call_failure(call);
-  return (Datum){.term = result.lanes[0].bits, .format = format};
+  return datum_float(format, result.lanes[0].bits);
 }
 
 static Datum fold(const Call *call) {
@@ -116,7 +118,8 @@ static Datum sign_mask(const Call *call) {
 }
 
 static Datum float_is(const Call *call) {
-  FloatFormat format = call->arguments[0].format ? call->arguments[0].format : FLOAT_DOUBLE;
+  FloatFormat format =
+      datum_format(call->arguments[0]) ? datum_format(call->arguments[0]) : FLOAT_DOUBLE;
   return datum_of(term_float_is(domain_of(call), format, term_at(call, 0), call_variant(call)));
 }
 
@@ -139,7 +142,7 @@ const Builtin CONSTANT_BUILTINS[] = {
          "what the opcode makes of constants, as a lane of T; any bits if that is poison"),
     PURE("fold_float(OPCODE, T, C...)", "otc+", FLOAT, fold, "the same, for a float result"),
     PURE("holds(P, C1, C2)", "pcc", TRUTH, holds, "the comparison of two constants is true"),
-    PURE("float_bits(F)", "f", BITS, as_signed, "the bits of a float constant"),
+    PURE("float_bits(F)", "f", BITS, bits_of_float, "the bits of a float constant"),
     FLOAT_IS("is_nan(F)", FLOAT_ANY_NAN, "a quiet or signaling NaN"),
     FLOAT_IS("is_signaling_nan(F)", FLOAT_SIGNALING_NAN, "a signaling NaN"),
     FLOAT_IS("is_infinite(F)", FLOAT_ANY_INFINITY, "either infinity"),

@@ -12,9 +12,7 @@ struct LateReader {
 
 struct DeferredForms {
   LateReader *reader;
-  Lexer body;
   uint32_t name_index, name_count;
-  bool is_read;
 };
 
 void rules_defer_forms(RuleSet *set) {
@@ -34,39 +32,40 @@ void parser_defer_forms(Parser *parser, Rule *rule, const char *start) {
   reader->names.built_in_definitions = parser->set->built_in_definitions;
   reader->names.builtin_by_name = parser->set->builtin_by_name;
   rule->deferred = arena_new(parser->arena, DeferredForms);
-  *rule->deferred = (DeferredForms){reader, parser->lexer, parser->reading.name_index,
-                                    .name_count = parser->reading.name_count};
+  *rule->deferred = (DeferredForms){reader, parser->reading.name_index, parser->reading.name_count};
   Openings openings = rule_openings(parser->arena, rule);
   vec_each (opening, &openings)
     parser_add_root(parser, rule, opening->opcode);
+  vec_resize(parser->arena, &rule->forms, vec_last(&openings).form + 1U);
   const char *end = start + built_in_outlines[rule->number].text_size;
   parser->lexer = lexer_start(str_between(end, parser->lexer.end));
 }
 
-static void read_forms(Rule *rule) {
+static Form *read_form(const Rule *rule, FormPlace place) {
   const DeferredForms *deferred = rule->deferred;
   RuleSet *names = &deferred->reader->names;
   Diags diags = {0};
-  Parser parser = {.lexer = deferred->body,
-                   .set = names,
-                   .is_built_in = true,
-                   .arena = &names->arena,
-                   .source = rule->source,
-                   .diags = &diags,
-                   .reading = {deferred->name_index, .name_count = deferred->name_count}};
+  Parser parser = {
+      .lexer = lexer_start(str_drop(rule->source->text, place.offset)),
+      .set = names,
+      .is_built_in = true,
+      .arena = &names->arena,
+      .source = rule->source,
+      .diags = &diags,
+      .reading = {deferred->name_index, deferred->name_count, .present = place.present}};
   if (setjmp(parser.on_error))
     abort(); // the build has parsed this very text
-  parse_forms(&parser, rule);
+  return parse_form(&parser, rule);
 }
 
-const Form *rule_form(const Rule *rule, uint32_t index) {
-  DeferredForms *deferred = rule->deferred;
-  if (deferred && !__atomic_load_n(&deferred->is_read, __ATOMIC_ACQUIRE)) {
-    pthread_mutex_lock(&deferred->reader->lock);
-    if (!deferred->is_read)
-      read_forms((Rule *)rule);
-    __atomic_store_n(&deferred->is_read, true, __ATOMIC_RELEASE);
-    pthread_mutex_unlock(&deferred->reader->lock);
-  }
-  return rule->forms.items[index];
+const Form *rule_read_form(const Rule *rule, uint32_t index) {
+  const Opening *opening = rule_openings(NULL, rule).items;
+  while (opening->form != index)
+    opening++;
+  pthread_mutex_lock(&rule->deferred->reader->lock);
+  Form **form = &rule->forms.items[index];
+  if (!*form)
+    __atomic_store_n(form, read_form(rule, opening->place), __ATOMIC_RELEASE);
+  pthread_mutex_unlock(&rule->deferred->reader->lock);
+  return *form;
 }

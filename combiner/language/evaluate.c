@@ -18,8 +18,8 @@ Int evaluation_settle(Evaluation *evaluation, Term term) {
   return evaluation->speculation->choose(evaluation->speculation, term);
 }
 
-static bool decide(Evaluation *evaluation, Term truth) {
-  return !int_is_zero(evaluation_settle(evaluation, truth));
+static inline bool decide(Evaluation *evaluation, Term truth) {
+  return term_is_constant(truth) ? truth.word : !int_is_zero(evaluation_settle(evaluation, truth));
 }
 
 Term number_from_unsigned(Domain *domain, Term bits) {
@@ -29,7 +29,7 @@ Term number_from_unsigned(Domain *domain, Term bits) {
 }
 
 // Narrow terms stay in machine words, and are easier for the solver.
-static uint32_t needed_width(Term number) {
+static inline uint32_t needed_width(Term number) {
   return term_is_constant(number) ? int_signed_bits(term_int(number)) : number.width;
 }
 
@@ -39,13 +39,13 @@ void numbers_align(Domain *domain, Term *a, Term *b, uint32_t spare) {
   *b = term_sext(domain, *b, a->width);
 }
 
-static Term numbers_less(Domain *domain, Term a, Term b) {
+static inline Term numbers_less(Domain *domain, Term a, Term b) {
   if (a.width != b.width || a.kind != b.kind)
     numbers_align(domain, &a, &b, 0);
   return term_slt(domain, a, b);
 }
 
-static Term numbers_equal(Domain *domain, Term a, Term b) {
+static inline Term numbers_equal(Domain *domain, Term a, Term b) {
   if (a.width != b.width || a.kind != b.kind)
     numbers_align(domain, &a, &b, 0);
   return term_eq(domain, a, b);
@@ -77,8 +77,8 @@ Term datum_as_bits(Evaluation *evaluation, Kind kind, Datum datum, uint32_t widt
 
 bool datum_as_float(Evaluation *evaluation, Datum datum, FloatFormat format, Term *bits) {
   *bits = datum.term;
-  if (datum.format != FLOAT_NONE || format == FLOAT_NONE || format == FLOAT_PPC)
-    return datum.format == format && format != FLOAT_NONE;
+  if (datum_format(datum) != FLOAT_NONE || format == FLOAT_NONE || format == FLOAT_PPC)
+    return datum_format(datum) == format && format != FLOAT_NONE;
   Arena *arena = evaluation->domain->arena;
   Int literal = term_int(datum.term);
   Int converted = float_convert(arena, FLOAT_DOUBLE, format, literal, ROUND_NEAREST_EVEN);
@@ -87,9 +87,10 @@ bool datum_as_float(Evaluation *evaluation, Datum datum, FloatFormat format, Ter
 }
 
 static Term floats_equal(Evaluation *evaluation, Datum a, Datum b) {
-  if (a.format == FLOAT_NONE)
+  if (datum_format(a) == FLOAT_NONE)
     SWAP(a, b);
-  if (a.format != b.format && !datum_as_float(evaluation, b, a.format, &b.term))
+  if (datum_format(a) != datum_format(b) &&
+      !datum_as_float(evaluation, b, datum_format(a), &b.term))
     return term_bool(false);
   return term_eq(evaluation->domain, a.term, b.term);
 }
@@ -103,7 +104,7 @@ static inline void align_as_bits(Domain *domain, Kind kind_a, Term *a, Kind kind
   *b = as_bits(domain, kind_b, *b, width);
 }
 
-static Term constant_is(Domain *domain, Term bits, Term number) {
+static inline Term constant_is(Domain *domain, Term bits, Term number) {
   if (term_is_constant(number) && needed_width(number) <= bits.width)
     return term_eq(domain, bits, term_sext(domain, number, bits.width));
   return term_or(domain, numbers_equal(domain, bits, number),
@@ -129,7 +130,7 @@ Term data_equal(Evaluation *evaluation, Kind kind_a, Datum a, Kind kind_b, Datum
   }
 }
 
-static inline Term apply_operator(Domain *domain, ExprOp op, Term a, Term b) {
+static ALWAYS_INLINE Term apply_operator(Domain *domain, ExprOp op, Term a, Term b) {
   switch (op) {
   case EXPR_ADD: return term_add(domain, a, b);
   case EXPR_SUBTRACT: return term_sub(domain, a, b);
@@ -146,7 +147,7 @@ static Term fail_term(Evaluation *evaluation, const Expr *expr) {
   return evaluation_fail(evaluation, expr).term;
 }
 
-static Term apply_to_numbers(Evaluation *evaluation, const Expr *expr, Term a, Term b) {
+static NOINLINE Term apply_to_numbers(Evaluation *evaluation, const Expr *expr, Term a, Term b) {
   Domain *domain = evaluation->domain;
   uint32_t width_a = needed_width(a), width_b = needed_width(b);
   bool divides = expr->op == EXPR_DIVIDE || expr->op == EXPR_MODULO;
@@ -172,50 +173,78 @@ static Term shift(Domain *domain, const Expr *expr, Term value, Term amount) {
 
 static bool is_term(Kind kind) { return kind <= KIND_BITS || kind == KIND_PREDICATE; }
 
-static Term evaluate_operator(Evaluation *evaluation, const Expr *expr);
+typedef Datum Evaluator(Evaluation *evaluation, const Expr *expr);
 
-// What a plain name is bound to, or NULL for another expression.
-static inline const Datum *named(const Evaluation *evaluation, const Expr *expr) {
-  const Bindings *bindings = evaluation->bindings;
-  bool is_plain =
-      expr->op == EXPR_VARIABLE && !bindings->form->variables.items[expr->variable].is_list;
-  return is_plain ? &bindings->variables[expr->variable] : NULL;
+static Evaluator *const EVALUATORS[EXPR_OP_COUNT];
+
+// Most nodes are plain names, which take no call.
+static ALWAYS_INLINE Datum value_of(Evaluation *evaluation, const Expr *expr) {
+  if (expr->op == EXPR_VARIABLE && !expr->names_list)
+    return evaluation->bindings->variables[expr->variable];
+  return EVALUATORS[expr->op](evaluation, expr);
 }
 
-// Operators work on Terms, which unlike a Datum travel in registers.
-static inline Term evaluate_term(Evaluation *evaluation, const Expr *expr) {
-  if (expr->op >= EXPR_NOT)
-    return evaluate_operator(evaluation, expr);
-  if (expr->op == EXPR_LITERAL && expr->kind != KIND_PREDICATE)
-    return term_from_int(expr->integer);
-  const Datum *datum = named(evaluation, expr);
-  return datum ? datum->term : evaluate(evaluation, expr).term;
+static ALWAYS_INLINE Datum argument(Evaluation *evaluation, const Expr *expr, uint32_t index) {
+  return value_of(evaluation, expr->arguments[index]);
 }
 
-static NOINLINE Term evaluate_equality(Evaluation *evaluation, const Expr *expr) {
-  const Expr *left = expr->arguments[0], *right = expr->arguments[1];
-  Datum a = evaluate(evaluation, left), b = evaluate(evaluation, right);
-  return evaluation->failed ? term_bool(false)
-                            : data_equal(evaluation, left->kind, a, right->kind, b);
-}
-
-static Term evaluate_binary(Evaluation *evaluation, const Expr *expr, Term a) {
+static ALWAYS_INLINE Term apply_binary(Evaluation *evaluation, const Expr *expr, ExprOp op, Term a,
+                                       Term b) {
   Domain *domain = evaluation->domain;
-  Kind kind_a = expr->arguments[0]->kind, kind_b = expr->arguments[1]->kind;
-  Term b = evaluate_term(evaluation, expr->arguments[1]);
-  if (evaluation->failed)
-    return term_bool(false);
-  switch (expr->op) {
-  case EXPR_EQUAL: return terms_equal(domain, kind_a, a, kind_b, b);
+  switch (op) {
   case EXPR_LESS: return numbers_less(domain, a, b);
   case EXPR_SHIFT_LEFT:
   case EXPR_SHIFT_RIGHT: return shift(domain, expr, a, b);
   default:
     if (expr->kind == KIND_NUMBER)
       return apply_to_numbers(evaluation, expr, a, b);
-    align_as_bits(domain, kind_a, &a, kind_b, &b);
-    return apply_operator(domain, expr->op, a, b);
+    align_as_bits(domain, expr->arguments[0]->kind, &a, expr->arguments[1]->kind, &b);
+    return apply_operator(domain, op, a, b);
   }
+}
+
+// Each operator has a function of its own, in which only its case of the above is left.
+#define BINARY_EVALUATOR(name, op)                                                                 \
+  static Datum name(Evaluation *evaluation, const Expr *expr) {                                    \
+    Term a = argument(evaluation, expr, 0).term;                                                   \
+    if (UNLIKELY(evaluation->failed))                                                              \
+      return datum_truth(false);                                                                   \
+    Term b = argument(evaluation, expr, 1).term;                                                   \
+    if (UNLIKELY(evaluation->failed))                                                              \
+      return datum_truth(false);                                                                   \
+    return (Datum){.term = apply_binary(evaluation, expr, op, a, b)};                              \
+  }
+BINARY_EVALUATOR(evaluate_less, EXPR_LESS)
+BINARY_EVALUATOR(evaluate_bit_and, EXPR_BIT_AND)
+BINARY_EVALUATOR(evaluate_bit_or, EXPR_BIT_OR)
+BINARY_EVALUATOR(evaluate_other_binary, expr->op)
+
+static Datum evaluate_equal(Evaluation *evaluation, const Expr *expr) {
+  Kind kind_a = expr->arguments[0]->kind, kind_b = expr->arguments[1]->kind;
+  Datum a = argument(evaluation, expr, 0);
+  if (UNLIKELY(evaluation->failed))
+    return datum_truth(false);
+  Datum b = argument(evaluation, expr, 1);
+  if (UNLIKELY(evaluation->failed))
+    return datum_truth(false);
+  return (Datum){.term = is_term(kind_a)
+                             ? terms_equal(evaluation->domain, kind_a, a.term, kind_b, b.term)
+                             : data_equal(evaluation, kind_a, a, kind_b, b)};
+}
+
+static Datum evaluate_not(Evaluation *evaluation, const Expr *expr) {
+  Term a = argument(evaluation, expr, 0).term;
+  return UNLIKELY(evaluation->failed) ? datum_truth(false)
+                                      : (Datum){.term = term_not(evaluation->domain, a)};
+}
+
+static Datum evaluate_negate(Evaluation *evaluation, const Expr *expr) {
+  Term a = argument(evaluation, expr, 0).term;
+  if (evaluation->failed)
+    return datum_truth(false);
+  if (expr->kind == KIND_NUMBER)
+    a = term_sext(evaluation->domain, a, needed_width(a) + 1);
+  return (Datum){.term = term_neg(evaluation->domain, a)};
 }
 
 // Evaluates what the combiner would reach only if `condition` held, for a symbolic condition. False
@@ -227,18 +256,23 @@ static bool evaluate_conditionally(Evaluation *evaluation, const Expr *expr, Dat
   return has_value;
 }
 
-static Term evaluate_connective(Evaluation *evaluation, Term left, const Expr *right, bool is_and) {
+static inline Term connect(Evaluation *evaluation, Term left, const Expr *right, bool is_and) {
   Datum other;
-  if (evaluation->failed)
+  if (UNLIKELY(evaluation->failed))
     return term_bool(false);
-  if (!term_is_constant(left) && evaluate_conditionally(evaluation, right, &other))
+  if (UNLIKELY(!term_is_constant(left)) && evaluate_conditionally(evaluation, right, &other))
     return is_and ? term_and(evaluation->domain, left, other.term)
                   : term_or(evaluation->domain, left, other.term);
-  return decide(evaluation, left) == is_and ? evaluate_term(evaluation, right) : term_bool(!is_and);
+  return decide(evaluation, left) == is_and ? value_of(evaluation, right).term : term_bool(!is_and);
 }
 
-static NOINLINE Datum evaluate_choice(Evaluation *evaluation, const Expr *expr) {
-  Term condition = evaluate_term(evaluation, expr->arguments[0]);
+static Datum evaluate_connective(Evaluation *evaluation, const Expr *expr) {
+  Term left = argument(evaluation, expr, 0).term;
+  return (Datum){.term = connect(evaluation, left, expr->arguments[1], expr->op == EXPR_AND)};
+}
+
+static Datum evaluate_choice(Evaluation *evaluation, const Expr *expr) {
+  Term condition = argument(evaluation, expr, 0).term;
   if (evaluation->failed)
     return evaluation_fail(evaluation, expr);
   Datum a, b;
@@ -250,28 +284,24 @@ static NOINLINE Datum evaluate_choice(Evaluation *evaluation, const Expr *expr) 
     if (a.term.width == b.term.width)
       return (Datum){.term = term_ite(evaluation->domain, condition, a.term, b.term)};
   }
-  return evaluate(evaluation, expr->arguments[decide(evaluation, condition) ? 1 : 2]);
+  return argument(evaluation, expr, decide(evaluation, condition) ? 1 : 2);
 }
 
-static NOINLINE Datum evaluate_all(Evaluation *evaluation, const Expr *expr) {
+static Datum evaluate_all(Evaluation *evaluation, const Expr *expr) {
   uint32_t count = evaluate_count(evaluation, expr->arguments[1]), outer_index = evaluation->index;
   Term all = term_bool(true);
   for (uint32_t i = 0; i < count && !term_is_false(all); i++) {
     evaluation->index = i;
-    all = evaluate_connective(evaluation, all, expr->arguments[0], true);
+    all = connect(evaluation, all, expr->arguments[0], true);
   }
   evaluation->index = outer_index;
   return (Datum){.term = all};
 }
 
-static NOINLINE Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
+static Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
   Datum arguments[RULE_MAX_ARGUMENTS];
   for (uint32_t i = 0; i < expr->argument_count; i++) {
-    const Datum *datum = named(evaluation, expr->arguments[i]);
-    if (datum)
-      arguments[i] = *datum;
-    else
-      arguments[i] = evaluate(evaluation, expr->arguments[i]);
+    arguments[i] = argument(evaluation, expr, i);
     // Nothing is known of a register that is not built yet.
     if (expr->arguments[i]->kind == KIND_VALUE && arguments[i].value.planned)
       evaluation_fail(evaluation, expr);
@@ -284,19 +314,26 @@ static NOINLINE Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
   return expr->builtin->apply(&call);
 }
 
-static NOINLINE Datum evaluate_variable(Evaluation *evaluation, const Expr *expr) {
-  const Bindings *bindings = evaluation->bindings;
-  const Datum *datum = &bindings->variables[expr->variable];
-  if (!bindings->form->variables.items[expr->variable].is_list)
-    return *datum;
-  uint32_t index = evaluation->index;
-  if (expr->op == EXPR_ELEMENT && datum->list.count)
-    index = evaluation_settle_number(
-        evaluation, expr, evaluate(evaluation, expr->arguments[0]).term, 0, datum->list.count - 1);
+static Datum element_at(Evaluation *evaluation, const Expr *expr, uint32_t index) {
+  const Datum *datum = &evaluation->bindings->variables[expr->variable];
   return index < datum->list.count ? datum->list.items[index] : evaluation_fail(evaluation, expr);
 }
 
-static Datum evaluate_literal(const Expr *expr) {
+static Datum evaluate_list(Evaluation *evaluation, const Expr *expr) {
+  return element_at(evaluation, expr, evaluation->index);
+}
+
+static Datum evaluate_element(Evaluation *evaluation, const Expr *expr) {
+  uint32_t count = evaluation->bindings->variables[expr->variable].list.count;
+  if (!count)
+    return evaluation_fail(evaluation, expr);
+  Term index = argument(evaluation, expr, 0).term;
+  return element_at(evaluation, expr,
+                    evaluation_settle_number(evaluation, expr, index, 0, count - 1));
+}
+
+static Datum evaluate_literal(Evaluation *evaluation, const Expr *expr) {
+  (void)evaluation;
   switch (expr->kind) {
   case KIND_TYPE: return (Datum){.type = expr->type};
   case KIND_OPCODE: return (Datum){.opcode = expr->opcode};
@@ -305,43 +342,41 @@ static Datum evaluate_literal(const Expr *expr) {
   }
 }
 
-static Term evaluate_operator(Evaluation *evaluation, const Expr *expr) {
-  Domain *domain = evaluation->domain;
-  if (!is_term(expr->arguments[0]->kind))
-    return evaluate_equality(evaluation, expr);
-  Term first = evaluate_term(evaluation, expr->arguments[0]);
-  if (evaluation->failed)
-    return term_bool(false);
-  switch (expr->op) {
-  case EXPR_NOT:
-  case EXPR_COMPLEMENT: return term_not(domain, first);
-  case EXPR_NEGATE:
-    return term_neg(domain, expr->kind == KIND_NUMBER
-                                ? term_sext(domain, first, needed_width(first) + 1)
-                                : first);
-  case EXPR_AND:
-  case EXPR_OR:
-    return evaluate_connective(evaluation, first, expr->arguments[1], expr->op == EXPR_AND);
-  default: return evaluate_binary(evaluation, expr, first);
-  }
+static Datum evaluate_type_of(Evaluation *evaluation, const Expr *expr) {
+  return (Datum){.type = argument(evaluation, expr, 0).value.type};
 }
 
-Datum evaluate(Evaluation *evaluation, const Expr *expr) {
-  switch ((ExprOp)expr->op) {
-  case EXPR_LITERAL: return evaluate_literal(expr);
-  case EXPR_VARIABLE:
-  case EXPR_ELEMENT: return evaluate_variable(evaluation, expr);
+static Datum evaluate_state(Evaluation *evaluation, const Expr *expr) {
+  switch (expr->op) {
   case EXPR_COUNT: return datum_number(evaluation->bindings->variables[expr->variable].list.count);
   case EXPR_FLAGS: return (Datum){.term = evaluation->bindings->flags[expr->line]};
   case EXPR_INDEX: return datum_number(evaluation->index);
-  case EXPR_LINE_INDEX: return datum_number(evaluation->line_index);
-  case EXPR_ALL: return evaluate_all(evaluation, expr);
-  case EXPR_CALL: return evaluate_call(evaluation, expr);
-  case EXPR_CHOICE: return evaluate_choice(evaluation, expr);
-  case EXPR_TYPE_OF: return (Datum){.type = evaluate(evaluation, expr->arguments[0]).value.type};
-  default: return (Datum){.term = evaluate_operator(evaluation, expr)};
+  default: return datum_number(evaluation->line_index);
   }
 }
+
+static Evaluator *const EVALUATORS[EXPR_OP_COUNT] = {
+    [EXPR_LITERAL] = evaluate_literal,
+    [EXPR_VARIABLE] = evaluate_list,
+    [EXPR_ELEMENT] = evaluate_element,
+    [EXPR_COUNT... EXPR_LINE_INDEX] = evaluate_state,
+    [EXPR_ALL] = evaluate_all,
+    [EXPR_TYPE_OF] = evaluate_type_of,
+    [EXPR_CALL] = evaluate_call,
+    [EXPR_CHOICE] = evaluate_choice,
+    [EXPR_NOT] = evaluate_not,
+    [EXPR_NEGATE] = evaluate_negate,
+    [EXPR_COMPLEMENT] = evaluate_not,
+    [EXPR_AND... EXPR_OR] = evaluate_connective,
+    [EXPR_EQUAL] = evaluate_equal,
+    [EXPR_LESS] = evaluate_less,
+    [EXPR_ADD... EXPR_MODULO] = evaluate_other_binary,
+    [EXPR_BIT_AND] = evaluate_bit_and,
+    [EXPR_BIT_OR] = evaluate_bit_or,
+    [EXPR_BIT_XOR... EXPR_SHIFT_RIGHT] = evaluate_other_binary,
+};
+
+Datum evaluate(Evaluation *evaluation, const Expr *expr) { return value_of(evaluation, expr); }
 
 static bool admits(Evaluation *evaluation, Term truth) {
   if (term_is_constant(truth))
@@ -351,16 +386,13 @@ static bool admits(Evaluation *evaluation, Term truth) {
 
 const Clause *evaluate_clauses(Evaluation *evaluation, const Clauses *clauses) {
   vec_each (clause, clauses) {
-    if (clause->variable == NO_VARIABLE) {
-      Term truth = evaluate_term(evaluation, clause->expr);
-      if (evaluation->failed || !admits(evaluation, truth))
-        return clause;
-      continue;
-    }
-    Datum datum = evaluate(evaluation, clause->expr);
+    Datum datum = value_of(evaluation, clause->expr);
     if (evaluation->failed)
       return clause;
-    bindings_set(evaluation->bindings, clause->variable, datum);
+    if (clause->variable != NO_VARIABLE)
+      bindings_set(evaluation->bindings, clause->variable, datum);
+    else if (!admits(evaluation, datum.term))
+      return clause;
   }
   return NULL;
 }

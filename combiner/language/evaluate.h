@@ -17,7 +17,7 @@ typedef struct Register {
   Type type;
 } Register;
 
-// Its Kind is known from the expression or variable.
+// Its Kind is known from the expression or variable. It is small enough to travel in registers.
 typedef struct Datum Datum;
 struct Datum {
   union {
@@ -31,7 +31,6 @@ struct Datum {
       uint32_t count;
     } list;
   };
-  FloatFormat format; // FLOAT_NONE for a literal, whose bits are those of a double
 };
 
 // Only what is bound is initialized.
@@ -121,6 +120,12 @@ static inline Datum datum_number(int64_t number) {
   return (Datum){.term = term_word(INT_WORD_BITS, (uint64_t)number)};
 }
 static inline Datum datum_bits(Int bits) { return (Datum){.term = term_from_int(bits)}; }
+// The format is FLOAT_NONE for a literal, whose bits are those of a double, and for an integer.
+static inline Datum datum_float(FloatFormat format, Term bits) {
+  bits.tag = format;
+  return (Datum){.term = bits};
+}
+static inline FloatFormat datum_format(Datum constant) { return constant.term.tag; }
 enum { PREDICATE_BITS = 6 };
 static inline Datum datum_predicate(Predicate predicate) {
   return (Datum){.term = term_word(PREDICATE_BITS, predicate)};

@@ -41,9 +41,11 @@ static void parse_arms(Parser *parser) {
 }
 
 // form = { loop } line { line } { clause } { arm }
-static void parse_form(Parser *parser, Rule *rule) {
+Form *parse_form(Parser *parser, const Rule *rule) {
   Form *form = parser->form = arena_new(parser->arena, Form);
   form->rule = rule;
+  form->place = (FormPlace){location_of(parser->source, parser_position(parser)).offset,
+                            parser->reading.present};
   form->variables.items = parser->variables;
   parser->out_of_scope = 0;
   for (; parser_accept(parser, "for"); parser_expect_line_end(parser))
@@ -60,9 +62,13 @@ static void parse_form(Parser *parser, Rule *rule) {
   parse_arms(parser);
   form->variables.items =
       arena_copy(parser->arena, parser->variables, form->variables.count * sizeof(Variable));
+  return form;
+}
+
+static void add_form(Parser *parser, Rule *rule, Form *form) {
   const Expr *opcode = form_root(form)->opcode;
-  for (uint32_t i = 0; i < opcode_choice_count(parser->form, opcode); i++)
-    parser_add_root(parser, rule, opcode_choice(parser->form, opcode, i));
+  for (uint32_t i = 0; i < opcode_choice_count(form, opcode); i++)
+    parser_add_root(parser, rule, opcode_choice(form, opcode, i));
   vec_push(parser->arena, &rule->forms, form);
 }
 
@@ -74,12 +80,12 @@ static void parse_form_variants(Parser *parser, Rule *rule) {
   do {
     parser->lexer = start;
     reading->optional_count = 0;
-    parse_form(parser, rule);
+    add_form(parser, rule, parse_form(parser, rule));
   } while (++reading->present < 1U << reading->optional_count);
 }
 
 // forms = form { "or" form }
-void parse_forms(Parser *parser, Rule *rule) {
+static void parse_forms(Parser *parser, Rule *rule) {
   do
     parse_form_variants(parser, rule);
   while (parser_accept(parser, "or"));

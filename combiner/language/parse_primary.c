@@ -171,6 +171,7 @@ const Expr *expr_of_variable(Parser *parser, ExprOp op, uint8_t variable, Str te
   Kind kind = op == EXPR_COUNT ? KIND_NUMBER : parser->variables[variable].kind;
   Expr *expr = expr_new(parser, op, kind, text, NULL, 0);
   expr->variable = variable;
+  expr->names_list = parser->variables[variable].is_list;
   return expr;
 }
 
@@ -197,6 +198,7 @@ static const Expr *parse_variable(Parser *parser) {
     Expr *element = expr_new(parser, EXPR_ELEMENT, parser->variables[variable].kind,
                              parser_text_since(parser, name.data), &index, 1);
     element->variable = variable;
+    element->names_list = true;
     return element;
   }
   if (!parser->repetition)

@@ -86,6 +86,7 @@ static void declare_def(ArmParser *reader, const ResultOperand *def, bool is_rep
       parser_add_variable(parser, def->expr->text, KIND_VALUE, is_repeated || def->count);
   parser->variables[variable].is_new = true;
   ((Expr *)def->expr)->variable = variable;
+  ((Expr *)def->expr)->names_list = parser->variables[variable].is_list;
 }
 
 static bool at_spread(const Parser *parser) {

@@ -107,7 +107,7 @@ const char *parser_advice(const Parser *parser);
 
 // ---- parse_file.c, deferred.c ----
 
-void parse_forms(Parser *parser, Rule *rule);
+Form *parse_form(Parser *parser, const Rule *rule);
 // Skips the forms of the rule that begins at `start`, and takes its roots from its outline.
 void parser_defer_forms(Parser *parser, Rule *rule, const char *start);
 void late_reader_free(LateReader *reader);

@@ -40,7 +40,7 @@ static Datum *place_of(Planner *planner, const Expr *name, uint32_t list_size) {
   Datum *place = &bindings->variables[name->variable];
   bool is_first = !bindings_have(bindings, name->variable);
   bindings->bound |= UINT64_C(1) << name->variable;
-  if (!bindings->form->variables.items[name->variable].is_list)
+  if (!name->names_list)
     return place;
   if (is_first)
     *place = (Datum){.list = {arena_array(planner->arena, Datum, list_size), list_size}};
@@ -181,13 +181,14 @@ static bool convert_constant(Planner *planner, const Pending *pending, Type type
     *datum = (Datum){.term = datum_as_bits(evaluation, pending->expr->kind, *datum, type.bits)};
     return true;
   }
-  bool keeps_format = datum->format != FLOAT_NONE && float_width(datum->format) == type.bits;
-  FloatFormat format = keeps_format ? datum->format : type_float_format(type);
+  bool keeps_format =
+      datum_format(*datum) != FLOAT_NONE && float_width(datum_format(*datum)) == type.bits;
+  FloatFormat format = keeps_format ? datum_format(*datum) : type_float_format(type);
   if (!datum_as_float(evaluation, *datum, format, &datum->term)) {
     evaluation_fail(evaluation, pending->expr);
     return false;
   }
-  datum->format = format;
+  *datum = datum_float(format, datum->term);
   return true;
 }
 

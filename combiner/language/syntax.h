@@ -62,6 +62,8 @@ typedef enum ExprOp {
   EXPR_SHIFT_RIGHT,
 } ExprOp;
 
+enum { EXPR_OP_COUNT = EXPR_SHIFT_RIGHT + 1 };
+
 typedef struct Builtin Builtin;
 
 typedef struct Expr Expr;
@@ -70,6 +72,7 @@ struct Expr {
   uint8_t kind; // Kind
   uint8_t argument_count;
   bool is_abbreviated; // `text` is the use of a definition
+  bool names_list;     // `variable` is one
   uint16_t size;       // nodes, its own included
   Str text;
   union {
@@ -181,9 +184,16 @@ typedef struct Arm {
 
 typedef struct Rule Rule;
 
+// What it takes to parse one form of a rule alone.
+typedef struct FormPlace {
+  uint32_t offset;  // in its source
+  uint32_t present; // the optional lines that it has, a bit each
+} FormPlace;
+
 // A pattern with its guards. The first arm whose condition holds is applied.
 typedef struct Form {
   const Rule *rule;
+  FormPlace place;
   VEC(Variable) variables;
   VEC(Loop) loops;
   VEC(PatternLine) lines; // the last is the root
@@ -233,8 +243,12 @@ typedef struct RuleSet {
 bool rules_read(RuleSet *set, const Source *source, bool is_built_in, Diags *diags);
 // Call it on an empty set that is only to be run by passes: see combiner/outline.h.
 void rules_defer_forms(RuleSet *set);
-// Parses the rule's forms first if they were deferred. Any thread may call it.
-const Form *rule_form(const Rule *rule, uint32_t index);
+const Form *rule_read_form(const Rule *rule, uint32_t index);
+// Parses the form first if it was deferred. Any thread may call it.
+static inline const Form *rule_form(const Rule *rule, uint32_t index) {
+  const Form *form = __atomic_load_n(&rule->forms.items[index], __ATOMIC_ACQUIRE);
+  return LIKELY(form) ? form : rule_read_form(rule, index);
+}
 const Rule *rules_find(const RuleSet *set, Str name);        // or NULL
 const Group *rules_find_group(const RuleSet *set, Str name); // or NULL
 void rules_free(RuleSet *set);

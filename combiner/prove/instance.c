@@ -111,7 +111,8 @@ static Reg add_def(Maker *maker, Built *built, Type type) {
 static void add_constant(Maker *maker, Built *built, Datum constant) {
   Int unset = int_small(1, 0);
   add_operand(maker, built,
-              constant.format ? operand_float(constant.format, unset) : operand_int(unset));
+              datum_format(constant) ? operand_float(datum_format(constant), unset)
+                                     : operand_int(unset));
   vec_push(maker->domain->arena, &built->contents, constant.term);
 }
 
@@ -150,9 +151,9 @@ static const Datum *known_content(Maker *maker, const Expr *content, uint32_t in
 
 static Datum constant_for(Maker *maker, const Expr *content, uint32_t index, Type type) {
   FloatFormat format = content->kind == KIND_FLOAT ? type_float_format(type) : FLOAT_NONE;
-  Datum known, constant = {.format = format};
+  Datum known, constant;
   if (!known_content(maker, content, index, &known)) {
-    constant.term = maker->picker->constant(maker->picker, type.bits, format);
+    constant = datum_float(format, maker->picker->constant(maker->picker, type.bits, format));
     return *place_of(maker, content->variable, index) = constant;
   }
   if (content->kind == KIND_FLOAT) {
@@ -166,7 +167,7 @@ static Datum constant_for(Maker *maker, const Expr *content, uint32_t index, Typ
   }
   if (maker->failed)
     constant.term = term_u64(maker->domain, type.bits, 0);
-  return constant;
+  return datum_float(format, constant.term);
 }
 
 static Term number_for(Maker *maker, const Expr *content, uint32_t index, Range range) {
@@ -188,7 +189,7 @@ static Term number_for(Maker *maker, const Expr *content, uint32_t index, Range 
 // ---- Registers ----
 
 static Reg make_scalar(Maker *maker, Type type, Datum constant) {
-  Built built = start(maker, constant.format ? G_FCONSTANT : G_CONSTANT);
+  Built built = start(maker, datum_format(constant) ? G_FCONSTANT : G_CONSTANT);
   Reg reg = add_def(maker, &built, type);
   add_constant(maker, &built, constant);
   finish(maker, &built);

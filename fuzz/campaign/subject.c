@@ -57,9 +57,9 @@ static const Pass *pass_without(const Pass *pass, RulesOff off, Arena *arena) {
     is_off[pass->rules.items[i]->number] = off[i];
   for (uint32_t opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++) {
     copy->by_opcode[opcode] = (Candidates){0};
-    vec_each (candidate, &pass->by_opcode[opcode])
+    vec_each (candidate, &pass->by_opcode[opcode].in_order)
       if (!is_off[candidate->rule->number])
-        vec_push(arena, &copy->by_opcode[opcode], *candidate);
+        candidates_add(arena, &copy->by_opcode[opcode], *candidate);
   }
   return copy;
 }
