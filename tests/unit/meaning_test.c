@@ -96,7 +96,8 @@ static void check_partial(Domain *d, const Case *c, uint32_t bits) {
   Random random = {c->opcode};
   for (int i = 0; i < TRIES; i++) {
     Term inputs = term_word(bits, random_next(&random));
-    Term hidden = term_word(bits, random_next(&random) & random_next(&random));
+    uint64_t half = random_next(&random);
+    Term hidden = term_word(bits, half & random_next(&random));
     Domain unknown = {.arena = d->arena, .mode = CHOOSE_UNKNOWN};
     Domain fixed = {.arena = d->arena, .fill = random_next(&random)};
     Partial known = partial_of(d, run(&unknown, c, partial_term(d, inputs, hidden)));
