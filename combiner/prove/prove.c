@@ -5,6 +5,7 @@
 #include "combiner/prove/typings.h"
 
 enum {
+  MAX_EXPANSIONS = 4096, // of one form
   FAMILIAR_TRIES = 3,
   FREE_MISSES = 200, // in looking for the first match
 };
@@ -27,6 +28,10 @@ typedef struct Prover {
   VEC(Job) jobs;
   SolverSession **sessions; // by worker
 } Prover;
+
+static uint32_t job_count(const Form *form) {
+  return form_expansion_count(form) <= MAX_EXPANSIONS ? form_expansion_count(form) : 0;
+}
 
 static Str describe(const Pattern *pattern, const Type *typing, Arena *arena) {
   const Form *form = pattern->form;
@@ -108,6 +113,13 @@ static bool try_typings(TrialOptions options, Job *job, const Pattern *pattern, 
   return is_settled;
 }
 
+static bool needs_scalable_vectors(const Pattern *pattern) {
+  for (uint32_t line = 0; line < pattern->form->lines.count; line++)
+    if (opcode_info(pattern->opcodes[line])->types[0].shapes == SHAPE_SCALABLE)
+      return true;
+  return false;
+}
+
 static void run_job(void *context, size_t index, unsigned worker) {
   const Prover *prover = context;
   Job *job = &prover->jobs.items[index];
@@ -119,6 +131,10 @@ static void run_job(void *context, size_t index, unsigned worker) {
   Pattern pattern;
   if (!pattern_init(&pattern, job->form, job->expansion, prover->target))
     return;
+  if (needs_scalable_vectors(&pattern)) {
+    job->worst = (Trial){TRIAL_UNDECIDED, .reason = "scalable vectors are not covered"};
+    return;
+  }
   Breadth breadth = breadth_for(&pattern, prover->options->thorough);
   bool is_settled = try_typings(options, job, &pattern, breadth);
   bool misses_arm = breadth.ignores_answers && job->worst.outcome < TRIAL_UNDECIDED &&
@@ -174,21 +190,25 @@ static void gather_job(Proof *proof, const Job *job, Arena *arena) {
 
 static void gather_form(Proof *proof, const Form *form, Job *jobs, Arena *arena) {
   TrialOutcome worst = TRIAL_NO_MATCH;
-  for (Job *job = jobs; job < jobs + form_expansion_count(form); job++) {
+  for (Job *job = jobs; job < jobs + job_count(form); job++) {
     gather_job(proof, job, arena);
     worst = MAX(worst, job->worst.outcome);
     arena_free(&job->arena);
   }
-  if (worst == TRIAL_NO_MATCH)
-    demote(proof, STANDING_NEVER_MATCHES, "no types and constants satisfy its pattern and guards",
+  if (!job_count(form))
+    demote(proof, STANDING_UNDECIDED, "its loops have more than 4096 combinations of rows",
            form_root(form)->text, arena);
+  else if (worst == TRIAL_NO_MATCH)
+    demote(proof, STANDING_NEVER_MATCHES,
+           "nothing satisfies its pattern and guards, at any type tried", form_root(form)->text,
+           arena);
 }
 
 Proof *prove_rules(const Rules *rules, const ProveOptions *options, Arena *arena) {
   Prover prover = {options, .target = target_find(STR("aarch64"))};
   vec_each (rule, rules)
     vec_each (form, &(*rule)->forms)
-      for (uint32_t i = 0; i < form_expansion_count(*form); i++)
+      for (uint32_t i = 0; i < job_count(*form); i++)
         vec_push(arena, &prover.jobs, (Job){*form, .expansion = i});
   prover.sessions = arena_array(arena, SolverSession *, options->jobs);
   for (unsigned i = 0; i < options->jobs; i++)
@@ -206,7 +226,7 @@ Proof *prove_rules(const Rules *rules, const ProveOptions *options, Arena *arena
       demote(&proofs[i], STANDING_NATIVE, "it is written in C", rule->name, arena);
     vec_each (form, &rule->forms) {
       gather_form(&proofs[i], *form, jobs, arena);
-      jobs += form_expansion_count(*form);
+      jobs += job_count(*form);
     }
     if (!rule->native && !rule->forms.count)
       demote(&proofs[i], STANDING_UNDECIDED, "its forms were not read", rule->name, arena);

@@ -3,7 +3,7 @@
 #include "combiner/prove/fast_math.h"
 #include "combiner/prove/witness.h"
 
-enum { MAX_PATHS = 2000 };
+enum { MAX_PATHS = 2000, MAX_TYPE_BITS = 4096 };
 
 typedef struct Trier {
   Trial trial;
@@ -153,7 +153,8 @@ static void judge_plan(Trier *trier) {
   trier->trial.arms |= UINT64_C(1) << arm % INT_WORD_BITS;
   if (!rule_out(trier, term_bool(reads_edited_value(path)),
                 "it reads the old value of a line that it edits") ||
-      !rule_out(trier, ill_formed, "an immediate, mask, index or offset would be ill-formed"))
+      !rule_out(trier, ill_formed,
+                "an immediate, predicate, mask, index or offset would be ill-formed"))
     return;
   if (may_round_freely(path))
     judge_rounding(trier, &claim, matched.model);
@@ -186,6 +187,9 @@ Trial try_typing(const Pattern *pattern, const Type *typing, TrialOptions option
   Tape tape = {0};
   Arena terms = {0};
   uint32_t count = 0;
+  for (uint32_t i = 0; i < pattern->class_count; i++)
+    if (typing[i].scalable || type_bits(typing[i]) > MAX_TYPE_BITS)
+      return (Trial){TRIAL_UNDECIDED, .reason = "a type is scalable, or has more than 4096 bits"};
   do {
     path_begin(&trier.path, pattern, &tape, &terms, options);
     follow(&trier);

@@ -12,7 +12,7 @@ enum {
   SHUFFLE_LANES = 3,
   MAX_TYPINGS = 20000,
   RANDOM_TYPINGS = 4000, // more, if there are too many to list
-  FULL_CREDIT = 48,
+  FULL_CREDIT = 128,
   COSTLY_MISS = 16,
   STAND_IN_BITS = 4,
   ROOMY_BITS = 4, // at fewer, many wrong rules happen to be right
@@ -39,6 +39,45 @@ static uint32_t guard_size(const Form *form) {
   return size;
 }
 
+// The width past which the numbers in an expression, as masks or as amounts, change nothing.
+static uint32_t width_for_numbers(const Expr *expr) {
+  uint32_t width = 0;
+  if (expr && expr->op == EXPR_LITERAL && expr->kind == KIND_NUMBER) {
+    uint64_t amount = int_limited(expr->integer, THOROUGH_BITS);
+    width = amount < THOROUGH_BITS ? amount + 1 : int_signed_bits(expr->integer);
+  }
+  for (uint32_t i = 0; expr && i < expr->argument_count; i++) {
+    uint32_t inner = width_for_numbers(expr->arguments[i]);
+    width = MAX(width, inner);
+  }
+  return width;
+}
+
+static void make_room(uint32_t *widest, const Expr *expr) {
+  for (uint32_t needed = width_for_numbers(expr); *widest < MIN(needed, THOROUGH_BITS);)
+    *widest = *widest < ROOMY_BITS ? ROOMY_BITS : 2 * *widest;
+}
+
+// `x & 0xffff` and `x >> 31` mean little at 8 bits.
+static void make_room_for_numbers(uint32_t *widest, const Pattern *pattern) {
+  const Form *form = pattern->form;
+  for (uint32_t i = 0; i < form->loops.count; i++)
+    for (uint32_t column = 0; column < form->loops.items[i].width; column++)
+      make_room(widest, loop_cell(&form->loops.items[i], pattern->rows[i], column));
+  vec_each (line, &form->lines)
+    vec_each (operand, &line->operands)
+      make_room(widest, operand->content);
+  vec_each (clause, &form->clauses)
+    make_room(widest, clause->expr);
+  vec_each (arm, &form->arms) {
+    vec_each (clause, &arm->condition)
+      make_room(widest, clause->expr);
+    vec_each (action, &arm->actions)
+      vec_each (operand, &action->operands)
+        make_room(widest, operand->expr);
+  }
+}
+
 Breadth breadth_for(const Pattern *pattern, bool thorough) {
   Breadth breadth = {guard_size(pattern->form) > LONG_GUARD ? LONG_GUARD_BITS : QUICK_BITS,
                      .most_lanes = PATTERN_MAX_PARTS};
@@ -53,6 +92,8 @@ Breadth breadth_for(const Pattern *pattern, bool thorough) {
     breadth.ignores_answers |= !thorough && opcode_computes_floats(opcode);
   }
   breadth.only_first = breadth.ignores_answers && selects;
+  if (!breadth.ignores_answers)
+    make_room_for_numbers(&breadth.widest, pattern);
   if (thorough)
     breadth.widest = THOROUGH_BITS;
   breadth.every_class = breadth.many_types = thorough;

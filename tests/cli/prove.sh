@@ -102,6 +102,11 @@ test_tries_a_width_that_the_rule_asks_about() {
   refutes 's64' '%r:_(T) = G_ADD %x, 0' '=>' '%r = G_ADD %x, bits(T) == 64 ? 1 : 0'
 }
 
+test_tries_a_width_at_which_the_numbers_matter() {
+  refutes 's32' '%r = G_AND %x, 65535' '=>' 'replace %r, %x'
+  refutes 's32' '%r = G_LSHR %x, C' 'if uint(C) == 31' '=>' '%r = G_CONSTANT 0'
+}
+
 test_tries_pointers() {
   refutes 'ill-formed' '%r = G_ICMP intpred(eq), %x, %y' '=>' '%a = G_UMAX %x, %y' \
     '%b = G_UMIN %x, %y' '%r = G_ICMP intpred(eq), %a, %b'
@@ -173,6 +178,10 @@ test_what_is_not_decided_is_not_proved() {
   rule '%r = G_ADDRSPACE_CAST %x' '=>' '%r = G_ADDRSPACE_CAST %x'
   expect 3 mirlab prove it.rules
   has out 'has no meaning'
+  rule "for "{A,B,C,D}" in $(seq -s ' ' 64)" '%r = G_ADD %x, 0' '=>' 'replace %r, %x'
+  expect 3 mirlab prove it.rules
+  rule '%r:_(<60000 x s64>) = G_ADD %x, 0' '=>' 'replace %r, %x'
+  expect 3 mirlab prove it.rules
   expect 3 mirlab prove --only load_or_combine
   has out 'it is written in C'
 }
