@@ -232,13 +232,17 @@ typedef enum Aspect {
   ASPECT_LANES,
   ASPECT_WIDTHS,
   ASPECT_ROOMY,
+  ASPECT_ALL_ROOMY,
   ASPECT_SHAPES,
   ASPECT_ORDER,
 } Aspect;
 
+static uint64_t both(uint64_t a, uint64_t b) {
+  return hash_combine(hash_combine(UINT64_MAX, a), b);
+}
+
 static void add_feature(Typings *typings, Aspect aspect, uint32_t where, uint64_t what) {
-  vec_push(&typings->arena, &typings->features,
-           hash_combine(hash_combine(hash_combine(1, aspect), where), what));
+  vec_push(&typings->arena, &typings->features, both(both(aspect, where), what));
 }
 
 static uint64_t order_of(uint64_t a, uint64_t b) { return (a <= b) + (a < b); }
@@ -246,7 +250,7 @@ static uint64_t order_of(uint64_t a, uint64_t b) { return (a <= b) + (a < b); }
 // A type is much narrower than another if it cannot count that one's bits.
 static uint64_t width_relation(uint32_t a, uint32_t b) {
   uint32_t least = MIN(a, b), most = MAX(a, b);
-  return hash_combine(order_of(a, b), least < INT_WORD_BITS && word_mask(least) < most - 1);
+  return both(order_of(a, b), least < INT_WORD_BITS && word_mask(least) < most - 1);
 }
 
 static uint64_t shape_of(Type type) { return type_is_vector(type) * 2U + type_has_pointers(type); }
@@ -264,7 +268,7 @@ static void add_class_features(Typings *typings, uint32_t class, Type type) {
       class == typings->subject || (typings->breadth.every_class && !is_truth(typings, class));
   if (matters && type.bits <= typings->breadth.widest && is_usual_width(type.bits))
     add_feature(typings, ASPECT_WIDTH, class, type.bits);
-  add_feature(typings, ASPECT_SHAPE, class, hash_combine(shape_of(type), type.bits >= 2));
+  add_feature(typings, ASPECT_SHAPE, class, both(shape_of(type), type.bits >= 2));
   if (typings->moves_lanes && type.lanes <= typings->breadth.most_lanes)
     add_feature(typings, ASPECT_LANES, class, type.lanes);
 }
@@ -280,29 +284,32 @@ static void add_pair_features(Typings *typings, const Type *types, uint32_t firs
   } else {
     add_feature(typings, ASPECT_WIDTHS, pair, width_relation(a.bits, b.bits));
     if (least >= ROOMY_BITS && most <= typings->breadth.widest && is_usual_width(most))
-      add_feature(
-          typings, ASPECT_ROOMY, pair,
-          hash_combine(order_of(a.bits, b.bits) + 1, typings->breadth.every_class ? most : 0));
+      add_feature(typings, ASPECT_ROOMY, pair,
+                  both(order_of(a.bits, b.bits), typings->breadth.every_class ? most : 0));
   }
-  uint64_t shapes = hash_combine(type_is_vector(a) + 1, type_is_vector(b));
+  uint64_t shapes = both(type_is_vector(a), type_is_vector(b));
   if (typings->moves_lanes)
-    shapes =
-        hash_combine(hash_combine(shapes, order_of(a.lanes, b.lanes)), order_of(a.bits, b.bits));
+    shapes = both(both(shapes, order_of(a.lanes, b.lanes)), order_of(a.bits, b.bits));
   add_feature(typings, ASPECT_SHAPES, pair, shapes);
 }
 
 static void list_features(Typings *typings, const Typing *typing) {
   uint32_t count = typings->pattern->class_count;
-  uint64_t order = 1;
+  uint64_t order = 0;
+  bool all_roomy = true;
   typings->features.count = 0;
   add_feature(typings, ASPECT_ANSWERS, 0, typings->breadth.ignores_answers ? 0 : typing->answers);
   for (uint32_t i = 0; i < count; i++) {
     add_class_features(typings, i, typing->types[i]);
+    all_roomy &= is_truth(typings, i) || typing->types[i].bits >= ROOMY_BITS;
     for (uint32_t k = 0; k < i; k++) {
       add_pair_features(typings, typing->types, i, k);
-      order = hash_combine(order, order_of(typing->types[i].bits, typing->types[k].bits));
+      order = both(order, order_of(typing->types[i].bits, typing->types[k].bits));
     }
   }
+  uint32_t width = typing->types[typings->subject].bits;
+  if (all_roomy && width <= typings->breadth.widest && is_usual_width(width))
+    add_feature(typings, ASPECT_ALL_ROOMY, 0, width);
   if (count <= MAX_ORDERED_CLASSES && (!typings->truths || typings->breadth.every_class))
     add_feature(typings, ASPECT_ORDER, 0, order);
 }
