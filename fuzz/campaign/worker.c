@@ -8,6 +8,7 @@ enum {
   LARGEST_BATCH = 2048,
   REPORT_EVERY = 256, // functions
   QUICK_TESTS = 2,
+  MANY_LANES = 8,     // in all the values of a function
   OUTSIDE_TESTS = 24, // an outside combiner is slow enough for these to cost little
   RETRY_ODDS = 4,     // a batch in this many has a deadly rule switched on again
   MOST_STEPS = 200,
@@ -244,12 +245,20 @@ static void report_firings(const Stream *stream) {
       stream->worker->board->rules[(*rule)->number].has_fired = true;
 }
 
+// One run of a vector tries as many values as it has lanes, and costs as much.
+static uint32_t quick_test_count(Stream *stream, const Function *function) {
+  uint32_t lanes = 0;
+  vec_each (vreg, &function->vregs)
+    lanes += vreg->type.lanes;
+  return lanes >= MANY_LANES && !random_one_in(&stream->random, 4) ? 1 : QUICK_TESTS;
+}
+
 static void test_own(Stream *stream, uint32_t end) {
   Worker *worker = stream->worker;
   uint64_t instructions = 0, first = stream->next;
   while (stream->next < end && !worker->board->is_over) {
     Function *function = next_function(stream);
-    Scrutiny scrutiny = scrutiny_for(stream, QUICK_TESTS, QUICK_SOLVER_ODDS);
+    Scrutiny scrutiny = scrutiny_for(stream, quick_test_count(stream, function), QUICK_SOLVER_ODDS);
     Fault fault;
     if (run_own_combiner(stream, function, scrutiny, &fault)) {
       Batch batch = {worker, arena_array(&stream->scratch, bool, worker->subject.rule_count),

@@ -93,12 +93,13 @@ def changes_behaviour(mirlab: Path, fault: Fault, folder: Path) -> bool:
     rules, output = folder / "fault.rules", folder / "output.mir"
     rules.write_text(fault.text)
     run(mirlab, "prove", rules, "--out", folder, "--timeout", "1", "--jobs", "1")
+    options: list[list[str]] = [[], ["--rules", str(rules)]]
     for wrong in folder.glob("*.wrong.mir"):
         example = wrong.with_name(wrong.name.replace(".wrong", ""))
         verdicts = [
             run(mirlab, "combine", example, "-o", output, *extra).returncode
             or run(mirlab, "equiv", example, output).returncode
-            for extra in ([], ["--rules", str(rules)])]
+            for extra in options]
         if verdicts[0] != 1 and verdicts[1] == 1:
             return True
     return False
