@@ -23,6 +23,7 @@ typedef struct Cutter {
   uint8_t *reach; // by register: 0 for an input, else how much further the context goes, plus 1
   Regs inputs;
   Map compared;
+  Reg inverted[VERSIONS]; // the conditions of a branch whose targets were exchanged
 } Cutter;
 
 static const Function *function_of(const Cutter *cutter, int version) {
@@ -78,10 +79,36 @@ static bool has_effect(const Instr *instr) {
          opcode_has(instr->opcode, OPCODE_MAY_LOAD | OPCODE_MAY_STORE | OPCODE_SIDE_EFFECTS);
 }
 
-static Instrs effects_of(const Block *block, Arena *arena) {
+// How a block that ends in a G_BRCOND on one bit goes on.
+typedef struct Exit {
+  Reg condition; // REG_NONE for any other block
+  uint32_t taken, otherwise;
+} Exit;
+
+static Exit exit_of(const Block *block) {
+  const Instr *branch = block_first_terminator(block);
+  if (!branch || branch->opcode != G_BRCOND || type_bits(instr_type(branch, 0)) != 1 ||
+      (branch->next ? branch->next->opcode != G_BR : !block->next))
+    return (Exit){0};
+  return (Exit){instr_reg(branch, 0), branch->operands[1].block->number,
+                (branch->next ? branch->next->operands[0].block : block->next)->number};
+}
+
+// Then it is enough that the new condition is the opposite of the old.
+static bool find_inversion(Cutter *cutter, const Block *old_block, const Block *new_block) {
+  Exit old = exit_of(old_block), new = exit_of(new_block);
+  if (!old.condition || !new.condition || cutter->inverted[BEFORE] || old.taken == old.otherwise ||
+      old.taken != new.otherwise || old.otherwise != new.taken)
+    return false;
+  cutter->inverted[BEFORE] = old.condition;
+  cutter->inverted[AFTER] = new.condition;
+  return true;
+}
+
+static Instrs effects_of(const Block *block, bool with_exit, Arena *arena) {
   Instrs effects = {0};
   each_instr (instr, block)
-    if (has_effect(instr))
+    if (has_effect(instr) && (with_exit || !instr_has_property(instr, DESC_TERMINATOR)))
       vec_push(arena, &effects, instr);
   return effects;
 }
@@ -107,7 +134,9 @@ static bool find_effects(Cutter *cutter) {
   Version *versions = cutter->versions;
   const Block *old = versions[BEFORE].function->first, *new = versions[AFTER].function->first;
   for (; old && new && old->number == new->number; old = old->next, new = new->next) {
-    Instrs effects[] = {effects_of(old, cutter->arena), effects_of(new, cutter->arena)};
+    bool with_exit = !find_inversion(cutter, old, new);
+    Instrs effects[] = {effects_of(old, with_exit, cutter->arena),
+                        effects_of(new, with_exit, cutter->arena)};
     drop_common_ends(cutter, &effects[BEFORE], &effects[AFTER]);
     if (!effects[BEFORE].count && !effects[AFTER].count)
       continue;
@@ -234,7 +263,7 @@ static void list(Cutter *cutter, int number, Instr *last) {
   }
 }
 
-static Fragment fragment_of(Cutter *cutter, int number) {
+static void list_version(Cutter *cutter, int number) {
   Version *version = &cutter->versions[number];
   vec_each (instr, &version->effects)
     list(cutter, number, *instr);
@@ -249,8 +278,25 @@ static Fragment fragment_of(Cutter *cutter, int number) {
     if (def)
       list(cutter, number, def);
   }
+}
+
+static Fragment fragment_of(const Version *version) {
   return (Fragment){version->function, version->line.items, version->line.count,
                     version->results.items, version->results.count};
+}
+
+// Makes the first result of the old code its opposite.
+static void invert_result(Cutter *cutter, Function *before) {
+  Version *version = &cutter->versions[BEFORE];
+  Reg *result = version->results.items;
+  Reg one = function_new_vreg(before, type_scalar(1)),
+      opposite = function_new_vreg(before, type_scalar(1));
+  Operand constant[] = {operand_def(one), operand_int(int_small(1, 1))};
+  Operand inversion[] = {operand_def(opposite), operand_use(*result), operand_use(one)};
+  vec_push(cutter->arena, &version->line,
+           instr_new(before, G_CONSTANT, constant, COUNT_OF(constant)));
+  vec_push(cutter->arena, &version->line, instr_new(before, G_XOR, inversion, COUNT_OF(inversion)));
+  *result = opposite;
 }
 
 static Version new_version(const Function *function, uint32_t id_count, Arena *arena) {
@@ -262,7 +308,7 @@ static Version new_version(const Function *function, uint32_t id_count, Arena *a
   return version;
 }
 
-RewriteRegion region_of_rewrite(const Function *before, const Function *after, uint32_t root,
+RewriteRegion region_of_rewrite(Function *before, const Function *after, uint32_t root,
                                 Arena *arena) {
   Cutter cutter = {arena,
                    root,
@@ -272,10 +318,16 @@ RewriteRegion region_of_rewrite(const Function *before, const Function *after, u
   RewriteRegion region = {.is_straight = find_effects(&cutter)};
   if (!region.is_straight)
     return region;
+  for (int version = 0; version < VERSIONS && cutter.inverted[version]; version++)
+    vec_push(arena, &cutter.versions[version].results, cutter.inverted[version]);
   find_results(&cutter);
   mark_context(&cutter);
-  region.before = fragment_of(&cutter, BEFORE);
-  region.after = fragment_of(&cutter, AFTER);
+  list_version(&cutter, BEFORE);
+  list_version(&cutter, AFTER);
+  if (cutter.inverted[BEFORE])
+    invert_result(&cutter, before);
+  region.before = fragment_of(&cutter.versions[BEFORE]);
+  region.after = fragment_of(&cutter.versions[AFTER]);
   region.inputs = cutter.inputs;
   return region;
 }

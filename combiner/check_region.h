@@ -5,13 +5,14 @@
 #include "semantics/refine.h"
 
 typedef struct RewriteRegion {
-  // False if the rewrite changed a phi, a branch, or what several blocks do to memory. The rest is
-  // then not set.
+  // False if the rewrite changed a phi or what several blocks do to memory, or did more to a branch
+  // than invert it. The rest is then not set.
   bool is_straight;
   Fragment before, after;
   Regs inputs; // registers that are read but not defined, in `before`
 } RewriteRegion;
 
 // `before` is a clone from just before the rewrite, and `root` the id of where the rule fired.
-RewriteRegion region_of_rewrite(const Function *before, const Function *after, uint32_t root,
+// It may be given unused registers.
+RewriteRegion region_of_rewrite(Function *before, const Function *after, uint32_t root,
                                 Arena *arena);

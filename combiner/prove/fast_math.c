@@ -20,7 +20,7 @@ bool path_is_polynomial(const Path *path) {
   Arena *arena = path->domain.arena;
   uint32_t *matched = arena_array(arena, uint32_t, path->sweep.function->vregs.count);
   uint32_t *planned = arena_array(arena, uint32_t, path->plan.planned_count + 1);
-  if (path->inputs.count > MAX_INPUTS || path->undef_input)
+  if (path->inputs.count > MAX_INPUTS)
     return false;
   for (uint32_t i = 0; i < path->inputs.count; i++)
     matched[reg_virtual_index(path->inputs.items[i])] = 1U << i;

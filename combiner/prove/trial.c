@@ -156,10 +156,10 @@ static void judge_plan(Trier *trier) {
       !rule_out(trier, ill_formed,
                 "an immediate, predicate, mask, index or offset would be ill-formed"))
     return;
-  if (may_round_freely(path))
-    judge_rounding(trier, &claim, matched.model);
-  else
+  if (!may_round_freely(path))
     judge_values(trier, &claim);
+  else if (!path->undef_input)
+    judge_rounding(trier, &claim, matched.model);
 }
 
 static void follow(Trier *trier) {

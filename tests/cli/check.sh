@@ -44,6 +44,12 @@ test_right_rewrites_give_the_same_output() {
   has err '0 not checked'
 }
 
+test_an_inverted_branch_is_proved() {
+  expect 0 mirlab combine "$ROOT/cases/rules/control.mir" --only opt_brcond_by_inverting_cond --check
+  lacks err ' 0 proved'
+  has err ' 0 only tested, 0 not checked'
+}
+
 test_a_fact_from_a_phi_is_no_false_alarm() {
   write_input
   expect 0 mirlab combine in.mir --only redundant_and --check

@@ -126,10 +126,10 @@ test_tries_each_predicate_and_order() {
 }
 
 test_tries_each_mask() {
-  local pattern='%r = G_SHUFFLE_VECTOR %a:_(T), %b, shufflemask(M...)'
+  local shuffle='%r = G_SHUFFLE_VECTOR %a:_(T), %b, shufflemask(M...)'
   local result='%r = G_SHUFFLE_VECTOR %a, %a, shufflemask(M...)'
-  proves "$pattern" 'if all(M < lanes(T))' '=>' "$result"
-  refutes 'wrong value' "$pattern" 'if all(M <= lanes(T))' '=>' "$result"
+  proves "$shuffle" 'if all(M < lanes(T))' '=>' "$result"
+  refutes 'wrong value' "$shuffle" 'if all(M <= lanes(T))' '=>' "$result"
 }
 
 test_trusts_only_what_a_question_promises() {
