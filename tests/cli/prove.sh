@@ -40,7 +40,7 @@ test_the_built_in_rules_hold() {
 }
 
 test_saturating_shifts_do_not_distribute() {
-  mutant shift_of_shifted_logic_chain 's/ and (SHIFT != G_USHLSAT.*//'
+  mutant shift_of_shifted_logic_chain 's/G_ASHR/& G_USHLSAT/'
   refuted 'wrong value'
   has report 'SHIFT = G_USHLSAT'
 }
