@@ -100,16 +100,16 @@ static Refinement compare(Checker *checker, const Sweep *sweep, RewriteRegion *r
 
 static void check_rewrite(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
   Checker *checker = context;
-  Diags faults = {0};
   arena_clear(&checker->arena);
-  if (!verify_function_leniently(sweep->function, &checker->arena, &faults)) {
+  bool had_meaning =
+      checker->has_meaning || verify_function_has_meaning(checker->before, &checker->arena, NULL);
+  checker->has_meaning = verify_function_has_meaning(sweep->function, &checker->arena, NULL);
+  if (!checker->has_meaning && !verify_function_leniently(sweep->function, &checker->arena, NULL)) {
     blame(checker, sweep, rule, root, "it is no longer valid");
-    diags_move(checker->diags, &faults);
+    verify_function_leniently(sweep->function, &checker->arena, checker->diags);
     return;
   }
-  diags_free(&faults);
-  if (!verify_function_has_meaning(sweep->function, &checker->arena, NULL) ||
-      !verify_function_has_meaning(checker->before, &checker->arena, NULL)) {
+  if (!had_meaning || !checker->has_meaning) {
     checker->tally.unchecked++;
     return;
   }

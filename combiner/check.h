@@ -21,6 +21,7 @@ typedef struct Checker {
   CheckTally tally;
 
   Function *before; // a copy of the function as it was before the rewrite
+  bool has_meaning; // it passed the verifier after the last rewrite
   Arena arena;
 } Checker;
 

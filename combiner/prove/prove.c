@@ -210,6 +210,7 @@ Proof *prove_rules(const Rules *rules, const ProveOptions *options, Arena *arena
     vec_each (form, &(*rule)->forms)
       for (uint32_t i = 0; i < job_count(*form); i++)
         vec_push(arena, &prover.jobs, (Job){*form, .expansion = i});
+  vec_reserve(arena, &prover.jobs, 1);
   prover.sessions = arena_array(arena, SolverSession *, options->jobs);
   for (unsigned i = 0; i < options->jobs; i++)
     prover.sessions[i] = solver_session_new(arena);
