@@ -19,8 +19,9 @@ static bool verify_all(const Module *module, Diags *diags) {
   return is_valid;
 }
 
-// Whether the text is readable. If it is also valid, *triple is its target's.
-static bool read_and_print(Str text, const ReadOptions *options, Buf *out, Buf *triple) {
+// Whether the text is readable. If it is also valid, *target gets its triple, processor and
+// features, a line each, since those may have come from a RUN line, which is not printed.
+static bool read_and_print(Str text, const ReadOptions *options, Buf *out, Buf *target) {
   Source source;
   Module module = {0};
   Diags diags = {0};
@@ -29,7 +30,8 @@ static bool read_and_print(Str text, const ReadOptions *options, Buf *out, Buf *
   if (!is_read && !diags.error_count)
     abort();
   if (is_read && verify_all(&module, &diags))
-    buf_str(triple, module.triple);
+    buf_format(target, "%.*s\n%.*s\n%.*s", STR_ARG(module.triple), STR_ARG(module.cpu),
+               STR_ARG(module.features));
   if (is_read)
     mir_print_module(out, &module,
                      &(PrintOptions){.style = options->as_llc ? PRINT_AS_LLC : PRINT_PLAIN});
@@ -46,14 +48,16 @@ static bool read_and_print(Str text, const ReadOptions *options, Buf *out, Buf *
 // out of the IR, where nothing checks them.
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   ReadOptions options = {.as_llc = size % 2, .call_site_info = true};
-  Buf printed = {0}, triple = {0}, ignored = {0};
-  read_and_print((Str){(const char *)data, size}, &options, &printed, &triple);
-  options.triple = buf_view(&triple);
-  if (triple.size && !options.as_llc &&
+  Buf printed = {0}, target = {0}, ignored = {0};
+  read_and_print((Str){(const char *)data, size}, &options, &printed, &target);
+  options.features = buf_view(&target);
+  options.triple = str_cut(&options.features, '\n');
+  options.cpu = str_cut(&options.features, '\n');
+  if (target.size && !options.as_llc &&
       !read_and_print(buf_view(&printed), &options, &ignored, &ignored))
     abort();
   buf_free(&printed);
-  buf_free(&triple);
+  buf_free(&target);
   buf_free(&ignored);
   return 0;
 }
