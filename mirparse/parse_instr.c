@@ -139,12 +139,21 @@ static bool may_be_dropped(const Parser *parser, Reg reg) {
          str_starts_with(target_reg_name(parser->target, reg), "st");
 }
 
+// With 32 lanes AMDGPU narrows $vcc to $vcc_lo, and llc cannot read that either.
+static bool stands_for(const Parser *parser, Reg given, Reg wanted) {
+  return given == wanted ||
+         (!parser->options->as_llc && given != REG_NONE && !reg_is_virtual(given) &&
+          str_is(target_reg_name(parser->target, wanted), "vcc") &&
+          str_is(target_reg_name(parser->target, given), "vcc_lo"));
+}
+
 static bool check_implicit(Parser *parser, RegList regs, bool is_def, uint32_t offset) {
   for (uint32_t i = 0; i < regs.count; i++) {
     Reg reg = reg_list_at(regs, i);
     bool found = false;
     vec_each (operand, &parser->operands)
-      found |= operand_is_reg(operand) && operand->reg == reg && operand_is_def(operand) == is_def;
+      found |= operand_is_reg(operand) && operand_is_def(operand) == is_def &&
+               stands_for(parser, operand->reg, reg);
     if (!found && !may_be_dropped(parser, reg))
       return fail_at(parser, offset, "missing implicit register operand '%s $%s'",
                      is_def ? "implicit-def" : "implicit",
