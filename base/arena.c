@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -21,6 +22,13 @@ static void *allocated(void *memory) {
     _Exit(STATUS_BAD_INPUT);
   }
   return memory;
+}
+
+void heap_keep_freed_memory(void) {
+#ifdef M_TRIM_THRESHOLD
+  mallopt(M_MMAP_THRESHOLD, 3 * HUGE_PAGE_BYTES);
+  mallopt(M_TRIM_THRESHOLD, 8 * HUGE_PAGE_BYTES);
+#endif
 }
 
 void *heap_resize(void *memory, size_t size) { return allocated(realloc(memory, MAX(size, 1))); }

@@ -40,6 +40,11 @@ static inline void *arena_alloc(Arena *arena, size_t size) {
 #define arena_new(arena, T) ((T *)arena_alloc(arena, sizeof(T)))
 #define arena_array(arena, T, count) ((T *)arena_alloc(arena, sizeof(T) * (size_t)(count)))
 
+// Makes room for that much more in one chunk.
+static inline void arena_reserve(Arena *arena, size_t size) {
+  arena->next = arena_alloc_uninitialized(arena, size);
+}
+
 void *arena_copy(Arena *arena, const void *data, size_t size);
 
 static inline ArenaMark arena_mark(const Arena *arena) {
@@ -51,6 +56,9 @@ void arena_rewind(Arena *arena, ArenaMark mark);
 static inline void arena_clear(Arena *arena) { arena_rewind(arena, (ArenaMark){0}); }
 void arena_free(Arena *arena);
 
+// For a program to call once: the next function then reuses the last one's pages, where the C
+// library would give them back and fault them in again.
+void heap_keep_freed_memory(void);
 // realloc that never returns NULL.
 void *heap_resize(void *memory, size_t size) __attribute__((returns_nonnull));
 // malloc that never returns NULL, and sets *size to what it gave.

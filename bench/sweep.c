@@ -26,6 +26,7 @@ static Status time_pass(void *context, Function *function, unsigned worker, Step
 }
 
 int main(int argc, char **argv) {
+  heap_keep_freed_memory();
   Source source;
   if (argc != 2 || source_load(&source, argv[1], stdin) != 0)
     return STATUS_BAD_INPUT;

@@ -62,9 +62,13 @@ static bool try_native(Run *run, Sweep *sweep, const Rule *rule, const Native *n
   return false;
 }
 
-static bool try_candidate(Run *run, Sweep *sweep, const Candidate *candidate, Instr *root) {
-  if (candidate->native)
-    return try_native(run, sweep, candidate->rule, candidate->native, root);
+static bool try_form(Run *run, Sweep *sweep, const Candidate *candidate, Instr *root) {
+  if (!run->domain.arena) {
+    run->domain.arena = &sweep->scratch;
+    match_begin(run->match, sweep, &run->domain);
+    run->match->missed = run->observer.missed;
+    run->match->context = run->observer.context;
+  }
   PlanOutcome outcome = match_form(run->match, rule_form(candidate->rule, candidate->form), root);
   if (outcome == PLAN_FAULTY)
     report_fault(run, sweep, candidate->rule, root);
@@ -77,7 +81,9 @@ static bool try_candidate(Run *run, Sweep *sweep, const Candidate *candidate, In
 }
 
 static bool fire(Run *run, Sweep *sweep, const Candidate *candidate, Instr *root) {
-  if (run->failed || !try_candidate(run, sweep, candidate, root))
+  if (run->failed ||
+      !(candidate->native ? try_native(run, sweep, candidate->rule, candidate->native, root)
+                          : try_form(run, sweep, candidate, root)))
     return false;
   if (run->observer.fired)
     run->observer.fired(run->observer.context, sweep, candidate->rule, root);
@@ -86,30 +92,30 @@ static bool fire(Run *run, Sweep *sweep, const Candidate *candidate, Instr *root
   return true;
 }
 
+static NOINLINE bool try_candidates(Run *run, Sweep *sweep, const Candidates *candidates,
+                                    Instr *root) {
+  for (size_t i = 0; i < candidates->sieves.count; i++) {
+    const Sieve *sieve = &candidates->sieves.items[i];
+    const Candidate *first = &candidates->in_order.items[i * SIEVE_WIDTH];
+    // One who watches the misses is to see them all.
+    uint64_t admitted = sieve->all == sieve->in_c || run->observer.missed
+                            ? sieve->all
+                            : sieve_admit(sieve, sweep, root);
+    for (; admitted; admitted &= admitted - 1)
+      if (fire(run, sweep, first + __builtin_ctzll(admitted), root))
+        return true;
+  }
+  return false;
+}
+
 static bool visit(Sweep *sweep, Instr *root, void *context) {
   Run *run = context;
   if (run->observer.visiting)
     run->observer.visiting(run->observer.context, sweep, root);
   if (opcode_is_target(root->opcode))
     return false;
-  if (!run->domain.arena) {
-    run->domain.arena = &sweep->scratch;
-    match_begin(run->match, sweep, &run->domain);
-    run->match->missed = run->observer.missed;
-    run->match->context = run->observer.context;
-  }
-  evaluation_forget(&run->match->evaluation);
   const Candidates *candidates = &run->pass->by_opcode[root->opcode];
-  for (size_t i = 0; i < candidates->sieves.count; i++) {
-    const Sieve *sieve = &candidates->sieves.items[i];
-    const Candidate *first = &candidates->in_order.items[i * SIEVE_WIDTH];
-    // One who watches the misses is to see them all.
-    uint64_t admitted = run->observer.missed ? sieve->all : sieve_admit(sieve, sweep, root);
-    for (; admitted; admitted &= admitted - 1)
-      if (fire(run, sweep, first + __builtin_ctzll(admitted), root))
-        return true;
-  }
-  return false;
+  return candidates->sieves.count && try_candidates(run, sweep, candidates, root);
 }
 
 static bool review(Sweep *sweep, Instr *first, void *context) {

@@ -1,8 +1,8 @@
 #include "combiner/fold.h"
 
-#include "combiner/analysis/bits.h"
 #include "combiner/analysis/constants.h"
 #include "mir/module.h"
+#include "semantics/meaning.h"
 
 // Scalars must be constants directly; a vector may stand behind copies.
 static const Int *source_lanes(Sweep *sweep, const Operand *source) {
@@ -61,9 +61,9 @@ static const Int *fold_comparison(Sweep *sweep, Type type, const Operand *source
   int64_t truth = answers_true_value(sweep->answers, type_is_vector(type));
   Int *lanes = arena_array(arena, Int, type_lane_count(type));
   for (uint32_t i = 0; i < type_lane_count(type); i++) {
-    bool holds = false;
-    bits_decide(arena, sources[0].predicate, bits_constant(arena, left[i]),
-                bits_constant(arena, right[i]), &holds);
+    bool holds = term_is_true(meaning_compare(&(Domain){.arena = arena},
+                                              term_word(INT_WORD_BITS, sources[0].predicate),
+                                              term_from_int(left[i]), term_from_int(right[i])));
     lanes[i] = int_from_i64(arena, type.bits, holds ? truth : 0);
   }
   return lanes;

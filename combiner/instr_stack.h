@@ -28,11 +28,21 @@ static inline void instr_stack_remove(InstrStack *stack, const Instr *instr) {
   stack->places.items[instr->id] = 0;
 }
 
+enum { PREFETCH_DISTANCE = 4, CACHE_LINE_BYTES = 64 };
+
+// Its first operands follow it in memory.
+static inline void instr_prefetch(const Instr *instr) {
+  for (size_t line = 0; instr && line < 3; line++)
+    __builtin_prefetch((const char *)instr + line * CACHE_LINE_BYTES);
+}
+
 // NULL if it is empty.
 static inline Instr *instr_stack_pop(InstrStack *stack) {
   while (stack->slots.count) {
     Instr *instr = vec_pop(&stack->slots);
     if (instr) {
+      if (stack->slots.count > PREFETCH_DISTANCE)
+        instr_prefetch(stack->slots.items[stack->slots.count - PREFETCH_DISTANCE]);
       stack->places.items[instr->id] = 0;
       return instr;
     }

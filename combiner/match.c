@@ -186,8 +186,8 @@ static inline Datum *place_if_first(Bindings *bindings, uint8_t variable) {
   return &bindings->variables[variable];
 }
 
-static inline bool match_single_register(Site *site, const PatternOperand *operand, Reg reg,
-                                         Type type) {
+static ALWAYS_INLINE bool match_single_register(Site *site, const PatternOperand *operand, Reg reg,
+                                                Type type) {
   Bindings *bindings = &site->match->bindings;
   const Expr *wanted = operand->type;
   Datum *place =
@@ -272,9 +272,21 @@ static NOINLINE bool match_content(Site *site, const PatternOperand *operand, co
   }
 }
 
+static ALWAYS_INLINE bool match_operand(Site *site, const PatternOperand *operand,
+                                        const Operand *actual, bool is_simple, bool exchanged) {
+  if (operand->slot != SLOT_REGISTER)
+    return match_content(site, operand, actual, exchanged) ||
+           miss(site, MISS_CONTENT, operand, REG_NONE);
+  Type type = is_simple && operand_is_reg(actual) && !actual->subreg
+                  ? function_type(function_of(site->match), actual->reg)
+                  : NO_TYPE;
+  return LIKELY(type_is_valid(type)) ? match_single_register(site, operand, actual->reg, type)
+                                     : match_register(site, operand, actual);
+}
+
 // Matches the line's operands [first, end) with the instruction's [at, actual_end).
-static bool match_group(Site *site, uint32_t first, uint32_t end, uint32_t at, uint32_t actual_end,
-                        bool exchanged) {
+static NOINLINE bool match_group(Site *site, uint32_t first, uint32_t end, uint32_t at,
+                                 uint32_t actual_end, bool exchanged) {
   const PatternOperand *operands = site->line->operands.items;
   bool has_spread = end > first && operands[end - 1].is_spread;
   if (has_spread ? actual_end - at + 1 < end - first : actual_end - at != end - first)
@@ -286,20 +298,11 @@ static bool match_group(Site *site, uint32_t first, uint32_t end, uint32_t at, u
     if (operand->is_spread)
       return operand + 1 < operands + end ? match_two_spreads(site, operand, at, actual_end)
                                           : match_spread(site, operand, at, actual_end);
-    if (operand->slot != SLOT_REGISTER) {
-      if (!match_content(site, operand, actual, exchanged))
-        return miss(site, MISS_CONTENT, operand, REG_NONE);
-    } else {
-      if (exchanged && registers_seen < 2)
-        actual += registers_seen++ == 0 ? 1 : -1;
-      Type type = operand_is_reg(actual) && !actual->subreg
-                      ? function_type(function_of(site->match), actual->reg)
-                      : NO_TYPE;
-      bool is_single = type_is_valid(type) && !site->line->each && !site->line->via_copies;
-      if (!(is_single ? match_single_register(site, operand, actual->reg, type)
-                      : match_register(site, operand, actual)))
-        return false;
-    }
+    if (exchanged && operand->slot == SLOT_REGISTER && registers_seen < 2)
+      actual += registers_seen++ == 0 ? 1 : -1;
+    if (!match_operand(site, operand, actual, !site->line->each && !site->line->via_copies,
+                       exchanged))
+      return false;
     site->match->progress++;
   }
   return true;
@@ -315,14 +318,35 @@ static bool match_uses_count(Site *site) {
   return function_use_count(function, reg) == 1 || miss(site, MISS_USES, NULL, reg);
 }
 
-static bool match_instr(Site *site, bool exchanged) {
+// Whether each of the line's operands stands for the instruction's at the same place, as is usual.
+static bool is_one_to_one(const PatternLine *line, const Instr *instr) {
+  return line->is_plain && line->operands.count == instr->operand_count &&
+         operand_is_def(&instr->operands[line->def_count - 1]);
+}
+
+static bool match_operands(Site *site, bool exchanged) {
   const PatternLine *line = site->line;
   const Instr *instr = site->instr;
-  uint32_t def_count = instr_def_count(instr);
+  if (exchanged || !is_one_to_one(line, instr)) {
+    uint32_t def_count = instr_def_count(instr);
+    return match_group(site, 0, line->def_count, 0, def_count, false) &&
+           match_group(site, line->def_count, line->operands.count, def_count, instr->operand_count,
+                       exchanged);
+  }
+  const PatternOperand *operand = line->operands.items, *end = operand + line->operands.count;
+  for (const Operand *actual = instr->operands; operand < end; operand++, actual++) {
+    if (!match_operand(site, operand, actual, true, false))
+      return false;
+    site->match->progress++;
+  }
+  return true;
+}
+
+static inline bool match_instr(Site *site, bool exchanged) {
+  const PatternLine *line = site->line;
+  const Instr *instr = site->instr;
   site->match->progress++;
-  if (!match_group(site, 0, line->def_count, 0, def_count, false) ||
-      !match_group(site, line->def_count, line->operands.count, def_count, instr->operand_count,
-                   exchanged))
+  if (!match_operands(site, exchanged))
     return false;
   return !(line->flags & ~instr->flags) || miss(site, MISS_FLAGS, NULL, REG_NONE);
 }
@@ -408,6 +432,8 @@ static PlanOutcome match_conditions(Match *match) {
     match->progress++;
   }
   match->guard_visits++;
+  if (UNLIKELY(form->rest))
+    form = match->bindings.form = form_completed(form);
   const Clause *failed = evaluate_clauses(&match->evaluation, &form->clauses);
   match->progress += failed ? (uint32_t)(failed - form->clauses.items) : form->clauses.count;
   const Arm *arm = failed ? NULL : choose_arm(&match->evaluation, &failed);

@@ -1,6 +1,7 @@
 // Parsing all the built-in rules would take several times as long as a small job. So the build
-// parses them once (scripts/outliner.c) and keeps what a pass needs to choose among them; a form is
-// then parsed when it first gets past its signatures.
+// parses them once (scripts/outliner.c) and keeps what a pass needs to choose among them; a form's
+// pattern is then parsed when it first gets past its signatures, and the rest when that first
+// matches.
 #pragma once
 
 #include "combiner/signature.h"

@@ -1,6 +1,6 @@
 #include "combiner/reuse.h"
 
-enum { LEAST_BUCKETS = 16 };
+enum { LEAST_BUCKETS = 16, READ_AHEAD_BYTES = 1024 };
 
 const uint8_t REUSE_SCOPES[OPCODE_TARGET_FIRST] = {
     [G_CONSTANT] = REUSE_CONSTANTS,
@@ -131,8 +131,10 @@ void reuse_begin(ReuseTable *table, Arena *arena, const Function *function, Reus
     count *= 2;
   make_buckets(table, count);
   each_block (block, function)
-    each_instr (instr, block)
+    each_instr (instr, block) {
+      __builtin_prefetch((const char *)instr + READ_AHEAD_BYTES); // the reader made them in order
       list(table, instr);
+    }
 }
 
 void reuse_flush(ReuseTable *table) {

@@ -11,6 +11,7 @@ typedef enum Trait {
   TRAIT_OTHER_INTEGER,
   TRAIT_ANY_CONSTANT, // it may be any of those, or a float
   TRAIT_OPAQUE,
+  TRAIT_G_CONSTANT,
   TRAIT_FIRST_OPCODE,
   TRAIT_COUNT = 64,
 } Trait;
@@ -21,19 +22,23 @@ typedef enum Trait {
 
 // Opcodes share traits, so those that are common in code and rare in rules are kept apart.
 static Trait trait_of_opcode(uint32_t opcode) {
-  bool is_opaque =
-      (opcode == OP_COPY) | (opcode == G_LOAD) | (opcode == G_PHI) | (opcode == G_FRAME_INDEX);
-  return is_opaque ? TRAIT_OPAQUE
-                   : TRAIT_FIRST_OPCODE + opcode % (TRAIT_COUNT - TRAIT_FIRST_OPCODE);
+  static const uint8_t APART[OPCODE_TARGET_FIRST] = {[OP_COPY] = TRAIT_OPAQUE,
+                                                     [G_LOAD] = TRAIT_OPAQUE,
+                                                     [G_PHI] = TRAIT_OPAQUE,
+                                                     [G_FRAME_INDEX] = TRAIT_OPAQUE,
+                                                     [G_CONSTANT] = TRAIT_G_CONSTANT};
+  Trait apart = opcode_is_target(opcode) ? TRAIT_OPAQUE : APART[opcode];
+  Trait shared = TRAIT_FIRST_OPCODE + opcode % (TRAIT_COUNT - TRAIT_FIRST_OPCODE);
+  return apart ? apart : shared;
 }
 
 static Trait trait_of_integer(Int value) {
-  if (value.width == 1 && value.word)
-    return TRAIT_ANY_CONSTANT; // both one and all ones
-  return int_is_zero(value)       ? TRAIT_ZERO
-         : int_is_one(value)      ? TRAIT_ONE
-         : int_is_all_ones(value) ? TRAIT_ALL_ONES
-                                  : TRAIT_OTHER_INTEGER;
+  bool is_zero = int_is_zero(value), is_one = int_is_one(value),
+       is_all_ones = int_is_all_ones(value);
+  // No branches, as they could not be predicted.
+  static const uint8_t TRAITS[] = {TRAIT_OTHER_INTEGER, TRAIT_ONE, TRAIT_ALL_ONES,
+                                   TRAIT_ANY_CONSTANT, TRAIT_ZERO};
+  return TRAITS[is_one + 2 * is_all_ones + 4 * is_zero];
 }
 
 // ---- Instructions ----
@@ -66,54 +71,61 @@ static bool may_be_constant(const Function *function, const Instr *def) {
   return def && role_of(def) != ROLE_NONE;
 }
 
-// What the def's opcode does not tell.
-static NOINLINE uint64_t admit_source(const uint64_t *by_trait, const Sweep *sweep,
-                                      const Instr *def) {
+// A register has up to three, which need not differ.
+typedef struct Traits {
+  uint8_t opcode, source, constant;
+} Traits;
+
+static NOINLINE Traits with_source(const Sweep *sweep, const Instr *def, Traits traits) {
   const Instr *source =
       role_of(def) == ROLE_COPY ? def_ignoring_copies(sweep, instr_reg(def, 0)) : NULL;
-  return (source ? by_trait[trait_of_opcode(source->opcode)] : 0) |
-         (may_be_constant(sweep->function, def) ? by_trait[TRAIT_ANY_CONSTANT] : 0);
+  if (source)
+    traits.source = trait_of_opcode(source->opcode);
+  if (may_be_constant(sweep->function, def))
+    traits.constant = TRAIT_ANY_CONSTANT;
+  return traits;
 }
 
-// The candidates that accept `def` as that of their use number `use`.
-static inline uint64_t admit_def(const Sieve *sieve, const Sweep *sweep, uint32_t use,
-                                 const Instr *def) {
+static inline Traits traits_of(const Sweep *sweep, Reg reg) {
+  const Instr *def = function_def(sweep->function, reg);
+  Trait trait = def ? trait_of_opcode(def->opcode) : TRAIT_OPAQUE;
+  Traits traits = {trait, trait, trait};
+  if (!def || role_of(def) == ROLE_NONE)
+    return traits;
+  if (def->opcode != G_CONSTANT)
+    return with_source(sweep, def, traits);
+  traits.constant = trait_of_integer(def->operands[1].value);
+  return traits;
+}
+
+// The candidates that accept the traits at their use number `use`.
+static inline uint64_t accepting(const Sieve *sieve, uint32_t use, Traits traits) {
   const uint64_t *by_trait = sieve->by_trait[use];
-  uint64_t admitted = sieve->indifferent[use];
-  if (!by_trait)
-    return admitted;
-  if (!def)
-    return admitted | by_trait[TRAIT_OPAQUE];
-  admitted |= by_trait[trait_of_opcode(def->opcode)];
-  if (def->opcode == G_CONSTANT)
-    return admitted | by_trait[trait_of_integer(def->operands[1].value)];
-  return role_of(def) == ROLE_NONE ? admitted : admitted | admit_source(by_trait, sweep, def);
+  return sieve->indifferent[use] | by_trait[traits.opcode] | by_trait[traits.source] |
+         by_trait[traits.constant];
 }
 
 uint64_t sieve_admit(const Sieve *sieve, const Sweep *sweep, const Instr *instr) {
-  if (sieve->all == sieve->in_c)
-    return sieve->all;
   const Operand *use = instr->operands + instr_def_count(instr);
   const Operand *end = instr->operands + instr->operand_count;
   // No pattern matches a physical register.
-  if (instr->opcode == OP_COPY && !(reg_is_virtual(use[-1].reg) && reg_is_virtual(use->reg)))
+  if (instr->opcode == OP_COPY && !reg_is_virtual(use[-1].reg & use->reg))
     return sieve->in_c;
   uint64_t direct = sieve->all, exchanged = sieve->either;
   if (use < end && use->kind == OPERAND_PREDICATE) {
-    if (sieve->by_trait[2])
-      direct &= sieve->indifferent[2] | sieve->by_trait[2][use->predicate];
+    direct &= sieve->indifferent[2] | sieve->by_trait[2][use->predicate];
     use++;
   }
   for (uint32_t i = 0; i < SIGNATURE_USES && use < end && operand_is_reg(use); i++, use++) {
-    const Instr *def = function_def(sweep->function, use->reg);
-    direct &= admit_def(sieve, sweep, i, def);
-    if (exchanged)
-      exchanged &= admit_def(sieve, sweep, i < 2 ? 1 - i : i, def);
+    Traits traits = traits_of(sweep, use->reg);
+    direct &= accepting(sieve, i, traits);
+    exchanged &= accepting(sieve, i ^ (i < 2), traits);
   }
   return direct | exchanged;
 }
 
 void sieve_add(Arena *arena, Sieve *sieve, uint32_t place, const Signatures *signatures) {
+  static const uint64_t NOBODY[TRAIT_COUNT];
   sieve->all |= BIT(place);
   if (!signatures)
     sieve->in_c |= BIT(place);
@@ -121,11 +133,13 @@ void sieve_add(Arena *arena, Sieve *sieve, uint32_t place, const Signatures *sig
     sieve->either |= BIT(place);
   for (uint32_t use = 0; use < SIGNATURE_USES; use++) {
     uint64_t traits = signatures ? signatures->of_use[use] : ANYTHING;
+    if (!sieve->by_trait[use])
+      sieve->by_trait[use] = (uint64_t *)NOBODY;
     if (traits == ANYTHING) {
       sieve->indifferent[use] |= BIT(place);
       continue;
     }
-    if (!sieve->by_trait[use])
+    if (sieve->by_trait[use] == (uint64_t *)NOBODY)
       sieve->by_trait[use] = arena_array(arena, uint64_t, TRAIT_COUNT);
     for (; traits; traits &= traits - 1)
       sieve->by_trait[use][__builtin_ctzll(traits)] |= BIT(place);

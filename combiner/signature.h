@@ -20,7 +20,7 @@ Signatures form_signatures(const Form *form);
 typedef struct Sieve {
   uint64_t all, in_c, either;
   uint64_t indifferent[SIGNATURE_USES];
-  uint64_t *by_trait[SIGNATURE_USES]; // NULL if all are indifferent
+  uint64_t *by_trait[SIGNATURE_USES];
 } Sieve;
 
 // `signatures` is NULL for a rule in C.

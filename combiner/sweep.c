@@ -7,13 +7,17 @@
 #include "mir/module.h"
 
 enum {
-  CROWD = 256,           // a register with more uses than this is crowded
+  CROWD = 256, // a register with more uses than this is crowded
+  MANY_OPERANDS = 1024,
+  BYTES_PER_INSTR = 64,  // about what the side tables take
   BUDGET_PER_INSTR = 16, // see sweep_may_spend
 };
 
 void sweep_begin(Sweep *sweep, Function *function, const SweepOptions *options) {
   static const TargetAnswers no_answers;
   Arena arena = {0};
+  arena_reserve(&arena, sizeof(SweepState) +
+                            (size_t)side_table_size(function->instr_id_count) * BYTES_PER_INSTR);
   SweepState *state = arena_new(&arena, SweepState);
   state->arena = arena;
   *sweep = (Sweep){.function = function,
@@ -72,12 +76,16 @@ static void note_lost_uses(Sweep *sweep, const Instr *instr) {
 }
 
 void sweep_changing(Sweep *sweep, Instr *instr) {
+  remembered_note_edit(&sweep->remembered, sweep->function, instr);
   reuse_note(&sweep->state->reuse, instr);
-  note_lost_uses(sweep, instr);
+  // Each of N rewrites could change one operand of a phi that has N.
+  if (instr->operand_count <= MANY_OPERANDS || sweep_may_spend(sweep, instr->operand_count))
+    note_lost_uses(sweep, instr);
 }
 
 void sweep_changed(Sweep *sweep, Instr *instr) {
   SweepState *state = sweep->state;
+  remembered_note_edit(&sweep->remembered, sweep->function, instr);
   reuse_note(&state->reuse, instr);
   if (state->is_visiting)
     instr_stack_push(&state->arena, &state->touched, instr);
@@ -91,6 +99,7 @@ void sweep_insert(Sweep *sweep, Block *block, Instr *position, Instr *instr) {
 
 void sweep_erase(Sweep *sweep, Instr *instr) {
   SweepState *state = sweep->state;
+  remembered_note_edit(&sweep->remembered, sweep->function, instr);
   reuse_forget(&state->reuse, instr);
   instr_stack_remove(&state->worklist, instr);
   instr_stack_remove(&state->touched, instr);
@@ -271,7 +280,7 @@ static bool drain_worklist(Sweep *sweep) {
   SweepState *state = sweep->state;
   bool changed = false;
   state->is_visiting = true;
-  arena_alloc(&sweep->scratch, 1); // so that rewinding keeps its first chunk
+  arena_reserve(&sweep->scratch, 1); // so that rewinding keeps its first chunk
   ArenaMark empty = arena_mark(&sweep->scratch);
   while (!sweep->stopped && (sweep->root = instr_stack_pop(&state->worklist))) {
     if (sweep->options.visit(sweep, sweep->root, sweep->options.context)) {

@@ -5,6 +5,7 @@
 // decide what is visited next. The order of the edits matters for that too.
 #pragma once
 
+#include "combiner/analysis/remembered.h"
 #include "combiner/answers.h"
 #include "mir/dominators.h"
 
@@ -41,6 +42,8 @@ struct Sweep {
   Instr *root;          // the instruction being visited, which may have been erased
   bool stopped;         // set it to end the sweep after this visit
   const char *declined; // why the last rule in C did not apply
+  Remembered
+      remembered; // clear it after changing what known bits depend on, other than instructions
   struct SweepState *state;
 };
 

@@ -197,27 +197,3 @@ KnownBits bits_lshr(Arena *arena, KnownBits a, KnownBits amount) {
 KnownBits bits_ashr(Arena *arena, KnownBits a, KnownBits amount) {
   return shift_by_any(arena, int_ashr, a, amount);
 }
-
-// Whether a < b is decided, as unsigned numbers.
-static bool decide_below(Arena *arena, KnownBits a, KnownBits b, bool *outcome) {
-  *outcome = int_ult(bits_unsigned_max(arena, a), b.one);
-  return *outcome || int_ule(bits_unsigned_max(arena, b), a.one);
-}
-
-bool bits_decide(Arena *arena, Predicate predicate, KnownBits a, KnownBits b, bool *outcome) {
-  if (predicate_is_equality(predicate)) {
-    bool differ = int_intersects(a.one, b.zero) || int_intersects(a.zero, b.one);
-    *outcome = differ == (predicate == ICMP_NE);
-    return differ || (bits_are_constant(a) && bits_are_constant(b));
-  }
-  if (predicate_is_signed(predicate)) {
-    a = biased(arena, a);
-    b = biased(arena, b);
-    predicate -= ICMP_SGT - ICMP_UGT;
-  }
-  if (predicate == ICMP_UGT || predicate == ICMP_ULE)
-    SWAP(a, b);
-  bool is_decided = decide_below(arena, a, b, outcome);
-  *outcome ^= predicate == ICMP_UGE || predicate == ICMP_ULE;
-  return is_decided;
-}

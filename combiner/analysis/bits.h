@@ -71,6 +71,3 @@ KnownBits bits_abs(Arena *arena, KnownBits a);
 KnownBits bits_shl(Arena *arena, KnownBits a, KnownBits amount);
 KnownBits bits_lshr(Arena *arena, KnownBits a, KnownBits amount);
 KnownBits bits_ashr(Arena *arena, KnownBits a, KnownBits amount);
-
-// Whether an integer comparison has one outcome for all values with these bits.
-bool bits_decide(Arena *arena, Predicate predicate, KnownBits a, KnownBits b, bool *outcome);

@@ -41,10 +41,9 @@ static KnownBits at_most(const Step *step, uint32_t bound) {
 // Of the same lanes of an operand; or of all of it, if it has other lanes.
 static inline KnownBits source(const Step *step, uint32_t index) {
   Type type = function_type(step->search->function, instr_reg(step->def, index));
-  Probe probe = type_same_lanes(type, step->type)
-                    ? probe_deeper(step->probe)
-                    : probe_whole(step->search, type, step->probe.depth + 1);
-  return search_known_bits(step->search, instr_reg(step->def, index), probe);
+  Int lanes = LIKELY(type_same_lanes(type, step->type)) ? step->probe.lanes
+                                                        : probe_whole(step->search, type, 0).lanes;
+  return search_lanes(step->search, instr_reg(step->def, index), lanes, step->probe.depth + 1);
 }
 
 static KnownBits binary(const Step *step, KnownBits (*operation)(Arena *, KnownBits, KnownBits)) {
@@ -198,7 +197,6 @@ static KnownBits of_step(const Step *step) {
   Arena *arena = step->arena;
   uint32_t width = step->type.bits;
   switch (def->opcode) {
-  case G_CONSTANT: return bits_constant(arena, def->operands[1].value);
   case G_FRAME_INDEX: return of_stack_object(step);
   case G_ASSERT_ALIGN: return aligned(step, (uint64_t)def->operands[2].immediate);
   case G_PHI:
@@ -259,16 +257,29 @@ static KnownBits of_step(const Step *step) {
 }
 
 KnownBits search_lanes(BitSearch *search, Reg reg, Int lanes, uint32_t depth) {
-  Probe probe = {lanes, depth};
   Type type = function_type(search->function, reg);
-  const Instr *def = type.bits ? search_enter(search, &reg, probe) : NULL;
+  const Instr *def = type.bits ? search_enter(search, &reg, (Probe){lanes, depth}) : NULL;
   if (!def)
     return bits_unknown(search->arena, type.bits);
-  return of_step(&(Step){search, search->arena, def, reg, type, probe});
+  if (def->opcode == G_CONSTANT)
+    return bits_constant(search->arena, def->operands[1].value);
+  return of_step(
+      &(Step){search, search->arena, def, reg, type, {{lanes.width, {lanes.word}}, depth}});
 }
 
 KnownBits known_bits(Sweep *sweep, Reg reg) {
+  Type type = function_type(sweep->function, reg);
+  Remembered *remembered = &sweep->remembered;
+  uint32_t place = remembered_place(reg);
+  if (remembered->regs[place] == reg && reg_is_virtual(reg))
+    return (KnownBits){{type.bits, {remembered->bits[place].zero}},
+                       {type.bits, {remembered->bits[place].one}}};
   BitSearch search = search_begin(sweep);
-  return search_known_bits(&search, reg,
-                           probe_whole(&search, function_type(sweep->function, reg), 0));
+  KnownBits known = search_known_bits(&search, reg, probe_whole(&search, type, 0));
+  if (int_is_small(known.zero) && sweep->root) { // only a visit reports its edits
+    remembered->regs[place] = reg;
+    remembered->bits[place].zero = known.zero.word;
+    remembered->bits[place].one = known.one.word;
+  }
+  return known;
 }

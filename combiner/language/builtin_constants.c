@@ -113,6 +113,31 @@ static Datum holds(const Call *call) {
       meaning_compare(domain_of(call), term_at(call, 0), term_at(call, 1), term_at(call, 2)));
 }
 
+// The least value with these known bits, in the order in which `sign` is the sign bit, if any.
+static Term least_with(Domain *d, Term zero, Term one, Term sign) {
+  return term_or(d, one, term_and_not(d, sign, zero));
+}
+
+static Datum is_decided(const Call *call) {
+  Domain *d = domain_of(call);
+  Term x0 = term_at(call, 1), x1 = term_at(call, 2), y0 = term_at(call, 3), y1 = term_at(call, 4);
+  Term which = term_from_int(evaluation_settle(call->evaluation, term_at(call, 0)));
+  Predicate predicate = predicate_of(datum_of(which));
+  if (x0.width != x1.width || x0.width != y0.width || x0.width != y1.width ||
+      !predicate_is_integer(predicate))
+    return call_failure(call);
+  if (predicate_is_equality(predicate)) {
+    Term differing = term_or(d, term_and(d, x0, y1), term_and(d, x1, y0));
+    Term unknown = term_not(d, term_and(d, term_or(d, x0, x1), term_or(d, y0, y1)));
+    return datum_of(term_or(d, term_is_nonzero(d, differing), term_is_zero(d, unknown)));
+  }
+  Term sign = predicate_is_signed(predicate) ? term_signed_min(d, x0.width) : term_like(d, x0, 0);
+  Term most_x = term_not(d, least_with(d, x1, x0, sign)),
+       most_y = term_not(d, least_with(d, y1, y0, sign));
+  return datum_of(term_eq(d, meaning_compare(d, which, least_with(d, x0, x1, sign), most_y),
+                          meaning_compare(d, which, most_x, least_with(d, y0, y1, sign))));
+}
+
 static Datum sign_mask(const Call *call) {
   return datum_of(term_signed_min(domain_of(call), call->arguments[0].type.bits));
 }
@@ -142,6 +167,8 @@ const Builtin CONSTANT_BUILTINS[] = {
          "what the opcode makes of constants, as a lane of T; any bits if that is poison"),
     PURE("fold_float(OPCODE, T, C...)", "otc+", FLOAT, fold, "the same, for a float result"),
     PURE("holds(P, C1, C2)", "pcc", TRUTH, holds, "the comparison of two constants is true"),
+    PURE("is_decided(P, X0, X1, Y0, Y1)", "pbbbb", TRUTH, is_decided,
+         "`x P y` has one outcome, given the bits of each that are known to be 0 and 1"),
     PURE("float_bits(F)", "f", BITS, bits_of_float, "the bits of a float constant"),
     FLOAT_IS("is_nan(F)", FLOAT_ANY_NAN, "a quiet or signaling NaN"),
     FLOAT_IS("is_signaling_nan(F)", FLOAT_SIGNALING_NAN, "a signaling NaN"),

@@ -10,19 +10,12 @@ static const Instr *def_at(const Call *call, uint32_t index) {
   return function_def(sweep_of(call)->function, reg_at(call, index));
 }
 
-static KnownBits known(const Call *call) {
-  Evaluation *evaluation = call->evaluation;
-  if (evaluation->known[0].reg != reg_at(call, 0))
-    SWAP(evaluation->known[0], evaluation->known[1]);
-  if (evaluation->known[0].reg != reg_at(call, 0)) {
-    evaluation->known[0].reg = reg_at(call, 0);
-    evaluation->known[0].bits = known_bits(sweep_of(call), reg_at(call, 0));
-  }
-  return evaluation->known[0].bits;
+static Datum known_zero(const Call *call) {
+  return datum_bits(known_bits(sweep_of(call), reg_at(call, 0)).zero);
 }
-
-static Datum known_zero(const Call *call) { return datum_bits(known(call).zero); }
-static Datum known_one(const Call *call) { return datum_bits(known(call).one); }
+static Datum known_one(const Call *call) {
+  return datum_bits(known_bits(sweep_of(call), reg_at(call, 0)).one);
+}
 static Datum sign_bits(const Call *call) {
   return datum_number(known_sign_bits(sweep_of(call), reg_at(call, 0)));
 }

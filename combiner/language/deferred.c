@@ -41,31 +41,55 @@ void parser_defer_forms(Parser *parser, Rule *rule, const char *start) {
   parser->lexer = lexer_start(str_between(end, parser->lexer.end));
 }
 
-static Form *read_form(const Rule *rule, FormPlace place) {
-  const DeferredForms *deferred = rule->deferred;
-  RuleSet *names = &deferred->reader->names;
-  Diags diags = {0};
-  Parser parser = {
-      .lexer = lexer_start(str_drop(rule->source->text, place.offset)),
-      .set = names,
-      .is_built_in = true,
-      .arena = &names->arena,
-      .source = rule->source,
-      .diags = &diags,
-      .reading = {deferred->name_index, deferred->name_count, .present = place.present}};
-  if (setjmp(parser.on_error))
-    abort(); // the build has parsed this very text
-  return parse_form(&parser, rule);
-}
+// Where the parser stood after the pattern.
+typedef struct FormRest {
+  Lexer lexer;
+  Reading reading;
+  uint32_t index;
+} FormRest;
 
-const Form *rule_read_form(const Rule *rule, uint32_t index) {
+static Form *read_pattern(Parser *parser, const Rule *rule, uint32_t index) {
   const Opening *opening = rule_openings(NULL, rule).items;
   while (opening->form != index)
     opening++;
-  pthread_mutex_lock(&rule->deferred->reader->lock);
-  Form **form = &rule->forms.items[index];
-  if (!*form)
-    __atomic_store_n(form, read_form(rule, opening->place), __ATOMIC_RELEASE);
-  pthread_mutex_unlock(&rule->deferred->reader->lock);
-  return *form;
+  parser->lexer = lexer_start(str_drop(rule->source->text, opening->place.offset));
+  parser->reading = (Reading){rule->deferred->name_index, rule->deferred->name_count,
+                              .present = opening->place.present};
+  Form *pattern = parse_form_pattern(parser, rule);
+  FormRest rest = {parser->lexer, parser->reading, index};
+  pattern->rest = arena_copy(parser->arena, &rest, sizeof rest);
+  return pattern;
+}
+
+static Form *read_rest(Parser *parser, const Form *pattern) {
+  parser->lexer = pattern->rest->lexer;
+  parser->reading = pattern->rest->reading;
+  return parse_form_rest(parser, pattern);
+}
+
+// Reads the next part of a form of which `known` has been read, unless another thread has done so.
+static const Form *read_on(const Rule *rule, uint32_t index, const Form *known) {
+  LateReader *reader = rule->deferred->reader;
+  Diags diags = {0};
+  Parser parser = {.set = &reader->names,
+                   .is_built_in = true,
+                   .arena = &reader->names.arena,
+                   .source = rule->source,
+                   .diags = &diags};
+  if (setjmp(parser.on_error))
+    abort(); // the build has parsed this very text
+  pthread_mutex_lock(&reader->lock);
+  Form *form = rule->forms.items[index];
+  if (form == known) {
+    form = known ? read_rest(&parser, known) : read_pattern(&parser, rule, index);
+    __atomic_store_n(&rule->forms.items[index], form, __ATOMIC_RELEASE);
+  }
+  pthread_mutex_unlock(&reader->lock);
+  return form;
+}
+
+const Form *rule_read_form(const Rule *rule, uint32_t index) { return read_on(rule, index, NULL); }
+
+const Form *form_completed(const Form *pattern) {
+  return read_on(pattern->rule, pattern->rest->index, pattern);
 }

@@ -53,6 +53,9 @@ static inline Term numbers_equal(Domain *domain, Term a, Term b) {
 
 uint32_t evaluation_settle_number(Evaluation *evaluation, const Expr *expr, Term number,
                                   uint32_t least, uint32_t most) {
+  if (number.kind == TERM_WORD && !evaluation->failed && term_signed_word(number) >= least &&
+      term_signed_word(number) <= most)
+    return (uint32_t)number.word;
   Domain *domain = evaluation->domain;
   Term is_outside = term_or(domain, numbers_less(domain, number, datum_number(least).term),
                             numbers_less(domain, datum_number(most).term, number));
@@ -177,10 +180,12 @@ typedef Datum Evaluator(Evaluation *evaluation, const Expr *expr);
 
 static Evaluator *const EVALUATORS[EXPR_OP_COUNT];
 
-// Most nodes are plain names, which take no call.
+// Most nodes are plain names and numbers, which take no call.
 static ALWAYS_INLINE Datum value_of(Evaluation *evaluation, const Expr *expr) {
   if (expr->op == EXPR_VARIABLE && !expr->names_list)
     return evaluation->bindings->variables[expr->variable];
+  if (expr->op == EXPR_LITERAL && expr->kind <= KIND_FLOAT)
+    return datum_bits(expr->integer);
   return EVALUATORS[expr->op](evaluation, expr);
 }
 
@@ -300,7 +305,7 @@ static Datum evaluate_all(Evaluation *evaluation, const Expr *expr) {
 
 static Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
   Datum arguments[RULE_MAX_ARGUMENTS];
-  for (uint32_t i = 0; i < expr->argument_count; i++) {
+  for (uint32_t i = 0, count = expr->argument_count; i < count; i++) {
     arguments[i] = argument(evaluation, expr, i);
     // Nothing is known of a register that is not built yet.
     if (expr->arguments[i]->kind == KIND_VALUE && arguments[i].value.planned)
@@ -337,8 +342,7 @@ static Datum evaluate_literal(Evaluation *evaluation, const Expr *expr) {
   switch (expr->kind) {
   case KIND_TYPE: return (Datum){.type = expr->type};
   case KIND_OPCODE: return (Datum){.opcode = expr->opcode};
-  case KIND_PREDICATE: return datum_predicate(expr->predicate);
-  default: return datum_bits(expr->integer);
+  default: return datum_predicate(expr->predicate);
   }
 }
 

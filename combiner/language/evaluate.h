@@ -77,17 +77,7 @@ struct Evaluation {
   uint32_t line_index; // of the `each` that begins a line below the arrow
   // An expression that had no value, such as an index past the end. The rule then does not apply.
   const Expr *failed;
-  // The latest answers, since guards ask for the zeros and the ones of a register in turn.
-  struct {
-    Reg reg;
-    KnownBits bits;
-  } known[2];
 };
-
-// Call it when the function may have changed, or the scratch arena has been cleared.
-static inline void evaluation_forget(Evaluation *evaluation) {
-  evaluation->known[0].reg = evaluation->known[1].reg = REG_NONE;
-}
 
 Datum evaluate(Evaluation *evaluation, const Expr *expr);
 // Binds each `let` and tests each `if`. Gives the first that does not hold, or NULL.

@@ -40,8 +40,15 @@ static void parse_arms(Parser *parser) {
     parser->lexer = resume;
 }
 
-// form = { loop } line { line } { clause } { arm }
-Form *parse_form(Parser *parser, const Rule *rule) {
+static Form *keep_variables(Parser *parser) {
+  Form *form = parser->form;
+  form->variables.items =
+      arena_copy(parser->arena, parser->variables, form->variables.count * sizeof(Variable));
+  return form;
+}
+
+// pattern = { loop } line { line }
+Form *parse_form_pattern(Parser *parser, const Rule *rule) {
   Form *form = parser->form = arena_new(parser->arena, Form);
   form->rule = rule;
   form->place = (FormPlace){location_of(parser->source, parser_position(parser)).offset,
@@ -57,12 +64,19 @@ Form *parse_form(Parser *parser, const Rule *rule) {
        parser_expect_line_end(parser))
     parse_pattern_line(parser);
   parser_finish_pattern(parser);
+  return keep_variables(parser);
+}
+
+// form = pattern { clause } { arm }
+Form *parse_form_rest(Parser *parser, const Form *pattern) {
+  parser->form = arena_copy(parser->arena, pattern, sizeof *pattern);
+  parser->form->rest = NULL;
+  parser->form->variables.items = memcpy(parser->variables, pattern->variables.items,
+                                         pattern->variables.count * sizeof(Variable));
   while (accept_clause(parser))
     parser_expect_line_end(parser);
   parse_arms(parser);
-  form->variables.items =
-      arena_copy(parser->arena, parser->variables, form->variables.count * sizeof(Variable));
-  return form;
+  return keep_variables(parser);
 }
 
 static void add_form(Parser *parser, Rule *rule, Form *form) {
@@ -80,7 +94,7 @@ static void parse_form_variants(Parser *parser, Rule *rule) {
   do {
     parser->lexer = start;
     reading->optional_count = 0;
-    add_form(parser, rule, parse_form(parser, rule));
+    add_form(parser, rule, parse_form_rest(parser, parse_form_pattern(parser, rule)));
   } while (++reading->present < 1U << reading->optional_count);
 }
 

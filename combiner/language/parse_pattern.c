@@ -396,6 +396,9 @@ void parse_pattern_line(Parser *parser) {
   parser_check_operand_count(parser, line.opcode, line.def_count, line.operands.count);
   for (uint32_t i = 0; i < opcode_choice_count(parser->form, line.opcode); i++)
     check_line_with(parser, &line, opcode_choice(parser->form, line.opcode, i));
+  line.is_plain = !line.each && !line.via_copies;
+  vec_each (operand, &line.operands)
+    line.is_plain &= !operand->is_spread;
   line.text = parser_text_since(parser, start);
   vec_push(parser->arena, &parser->form->lines, line);
 }

@@ -62,9 +62,15 @@ bool parser_at_capital_name(const Parser *parser) {
          !str_starts_with(text, "G_") && !str_is(text, "COPY");
 }
 
+// Names are short, and most often differ at the end.
+static bool is_same_name(Str a, Str b) {
+  return a.size == b.size && (!a.size || a.data[a.size - 1] == b.data[b.size - 1]) &&
+         str_equal(a, b);
+}
+
 uint8_t parser_find_variable(const Parser *parser, Str name) {
   for (uint32_t i = parser->form->variables.count; i-- > 0;)
-    if (str_equal(parser->variables[i].name, name) && !(parser->out_of_scope >> i & 1))
+    if (is_same_name(parser->variables[i].name, name) && !(parser->out_of_scope >> i & 1))
       return (uint8_t)i;
   for (uint32_t i = 0; i < parser->reading.optional_count; i++)
     if (name.size && str_equal(parser->reading.aliases[i].name, name))

@@ -107,7 +107,9 @@ const char *parser_advice(const Parser *parser);
 
 // ---- parse_file.c, deferred.c ----
 
-Form *parse_form(Parser *parser, const Rule *rule);
+// The first gives a form without guards or arms, and the second a complete copy of it.
+Form *parse_form_pattern(Parser *parser, const Rule *rule);
+Form *parse_form_rest(Parser *parser, const Form *pattern);
 // Skips the forms of the rule that begins at `start`, and takes its roots from its outline.
 void parser_defer_forms(Parser *parser, Rule *rule, const char *start);
 void late_reader_free(LateReader *reader);

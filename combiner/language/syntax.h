@@ -136,8 +136,9 @@ typedef struct PatternLine {
   uint8_t anchor;    // the def through which the line is reached from a later one
   Flags flags;       // those that it must carry
   bool one_use, either, via_copies;
-  bool once; // with `either`: an order that reached the guards is the last to be tried
-  bool each; // matches once for each element of the list that it defines
+  bool once;     // with `either`: an order that reached the guards is the last to be tried
+  bool is_plain; // no list, `each` or `via_copies`
+  bool each;     // matches once for each element of the list that it defines
 } PatternLine;
 
 // `let` binds `variable`; `if` has NO_VARIABLE. `if a and b` is two clauses.
@@ -194,6 +195,7 @@ typedef struct FormPlace {
 typedef struct Form {
   const Rule *rule;
   FormPlace place;
+  const struct FormRest *rest; // if set, only the pattern has been read: see form_completed
   VEC(Variable) variables;
   VEC(Loop) loops;
   VEC(PatternLine) lines; // the last is the root
@@ -244,11 +246,13 @@ bool rules_read(RuleSet *set, const Source *source, bool is_built_in, Diags *dia
 // Call it on an empty set that is only to be run by passes: see combiner/outline.h.
 void rules_defer_forms(RuleSet *set);
 const Form *rule_read_form(const Rule *rule, uint32_t index);
-// Parses the form first if it was deferred. Any thread may call it.
+// Parses the form's pattern first if it was deferred. Any thread may call it.
 static inline const Form *rule_form(const Rule *rule, uint32_t index) {
   const Form *form = __atomic_load_n(&rule->forms.items[index], __ATOMIC_ACQUIRE);
   return LIKELY(form) ? form : rule_read_form(rule, index);
 }
+// The same form with its guards and arms.
+const Form *form_completed(const Form *pattern);
 const Rule *rules_find(const RuleSet *set, Str name);        // or NULL
 const Group *rules_find_group(const RuleSet *set, Str name); // or NULL
 void rules_free(RuleSet *set);

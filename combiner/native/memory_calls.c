@@ -197,8 +197,10 @@ static bool expand(Sweep *sweep, Instr *call, uint64_t length, bool is_volatile)
     return native_decline(sweep, "it would take too many stores");
 
   uint64_t natural = type_bytes(transfer.pieces.items[0].type);
-  if (transfer.object && natural > transfer.alignment)
+  if (transfer.object && natural > transfer.alignment) {
     transfer.object->alignment = MAX(transfer.object->alignment, natural);
+    remembered_clear(&sweep->remembered);
+  }
   if (transfer.is_set)
     build_sets(&transfer);
   else if (call->opcode == G_MEMMOVE)
