@@ -27,7 +27,7 @@ static bool has_facts(Sweep *sweep, Reg reg) {
 static Outside look_outside(Checker *checker, const Sweep *live, const RewriteRegion *region) {
   Sweep sweep;
   sweep_begin(&sweep, checker->before, &(SweepOptions){.answers = live->answers});
-  Outside outside = {0};
+  Outside outside = {.has_facts = region->is_shallow || region->hides_loads};
   vec_each (reg, &region->inputs) {
     if (!type_is_valid(function_type(checker->before, *reg)))
       continue;
@@ -87,10 +87,18 @@ static bool compare_region(Checker *checker, const Sweep *sweep, const RewriteRe
   return result->verdict == VERDICT_REFUTED || !outside.some_poison;
 }
 
-static Refinement compare(Checker *checker, const Sweep *sweep, RewriteRegion *region) {
-  Refinement local;
-  if (region->is_straight && compare_region(checker, sweep, region, &local))
-    return local;
+// Each wider view is taken only if the one before leaves a counterexample in doubt.
+static Refinement compare(Checker *checker, const Sweep *sweep, const Instr *root,
+                          RewriteRegion *region) {
+  for (int is_deep = 0; is_deep <= 1; is_deep++) {
+    Refinement local;
+    *region =
+        region_of_rewrite(checker->before, sweep->function, root->id, is_deep, &checker->arena);
+    if (region->is_straight && compare_region(checker, sweep, region, &local))
+      return local;
+    if (!region->is_shallow)
+      break;
+  }
   region->is_straight = false;
   Effort effort = EFFORT_FOR_FUNCTION;
   if (sweep->function->instr_id_count <= LARGEST_SOLVED)
@@ -113,9 +121,8 @@ static void check_rewrite(void *context, Sweep *sweep, const Rule *rule, Instr *
     checker->tally.unchecked++;
     return;
   }
-  RewriteRegion region =
-      region_of_rewrite(checker->before, sweep->function, root->id, &checker->arena);
-  Refinement refinement = compare(checker, sweep, &region);
+  RewriteRegion region;
+  Refinement refinement = compare(checker, sweep, root, &region);
   if (refinement.verdict == VERDICT_REFUTED) {
     blame(checker, sweep, rule, root, failure_name(refinement.failure));
     explain(checker, &region, &refinement);

@@ -22,6 +22,7 @@ typedef struct Cutter {
   Version versions[VERSIONS];
   uint8_t *reach; // by register: 0 for an input, else how much further the context goes, plus 1
   Regs inputs;
+  bool is_deep, is_shallow, hides_loads;
   Map compared;
   Reg inverted[VERSIONS]; // the conditions of a branch whose targets were exchanged
 } Cutter;
@@ -218,13 +219,19 @@ static void mark_context(Cutter *cutter) {
       continue;
     for (int version = 0; version < VERSIONS; version++) {
       const Instr *def = def_in(cutter, version, next.reg);
-      if (!def || !can_be_context(cutter, def))
+      if (!def)
         continue;
+      if (!can_be_context(cutter, def)) {
+        cutter->hides_loads |= def->memory_count && is_unchanged(cutter, def);
+        continue;
+      }
       bool is_new = !is_unchanged(cutter, def);
-      bool is_free =
-          def->opcode == OP_COPY || def->opcode == G_CONSTANT || def->opcode == G_FCONSTANT;
-      if (!is_new && !is_free && !next.depth)
+      bool is_free = cutter->is_deep || def->opcode == OP_COPY || def->opcode == G_CONSTANT ||
+                     def->opcode == G_FCONSTANT;
+      if (!is_new && !is_free && !next.depth) {
+        cutter->is_shallow = true;
         continue;
+      }
       *reach = (is_new ? CONTEXT_DEPTH : next.depth) + 1;
       push_operands(cutter, &frontier, def, is_new ? CONTEXT_DEPTH : next.depth - !is_free);
     }
@@ -309,12 +316,14 @@ static Version new_version(const Function *function, uint32_t id_count, Arena *a
 }
 
 RewriteRegion region_of_rewrite(Function *before, const Function *after, uint32_t root,
-                                Arena *arena) {
+                                bool is_deep, Arena *arena) {
   Cutter cutter = {arena,
                    root,
                    {new_version(before, after->instr_id_count, arena),
                     new_version(after, after->instr_id_count, arena)},
-                   .reach = arena_array(arena, uint8_t, after->vregs.count)};
+                   .reach =
+                       arena_array(arena, uint8_t, MAX(before->vregs.count, after->vregs.count)),
+                   .is_deep = is_deep};
   RewriteRegion region = {.is_straight = find_effects(&cutter)};
   if (!region.is_straight)
     return region;
@@ -329,5 +338,7 @@ RewriteRegion region_of_rewrite(Function *before, const Function *after, uint32_
   region.before = fragment_of(&cutter.versions[BEFORE]);
   region.after = fragment_of(&cutter.versions[AFTER]);
   region.inputs = cutter.inputs;
+  region.is_shallow = cutter.is_shallow;
+  region.hides_loads = cutter.hides_loads;
   return region;
 }

@@ -9,10 +9,12 @@ typedef struct RewriteRegion {
   // than invert it. The rest is then not set.
   bool is_straight;
   Fragment before, after;
-  Regs inputs; // registers that are read but not defined, in `before`
+  Regs inputs;      // registers that are read but not defined, in `before`
+  bool is_shallow;  // a deep region would define some of them
+  bool hides_loads; // some are loads that could not be placed among its stores
 } RewriteRegion;
 
 // `before` is a clone from just before the rewrite, and `root` the id of where the rule fired.
-// It may be given unused registers.
+// It may be given unused registers. A deep region has all that feeds it, not a few steps of it.
 RewriteRegion region_of_rewrite(Function *before, const Function *after, uint32_t root,
-                                Arena *arena);
+                                bool is_deep, Arena *arena);

@@ -50,6 +50,22 @@ test_an_inverted_branch_is_proved() {
   has err ' 0 only tested, 0 not checked'
 }
 
+test_a_long_chain_is_no_false_alarm() {
+  {
+    printf '%s\n' '---' 'name: f' 'body: |' '  bb.0:' '    %v0:_(<16 x s8>) = G_IMPLICIT_DEF'
+    echo '    %w:_(s32) = COPY $w0'
+    echo '    %x:_(s8) = G_TRUNC %w'
+    for i in {0..15}; do
+      echo "    %i$i:_(s64) = G_CONSTANT i64 $i"
+      echo "    %v$((i + 1)):_(<16 x s8>) = G_INSERT_VECTOR_ELT %v$i, %x, %i$i"
+    done
+    echo '    $q0 = COPY %v16'
+  } >in.mir
+  expect 0 mirlab combine in.mir --check
+  has out G_BUILD_VECTOR
+  has err ' 0 only tested, 0 not checked'
+}
+
 test_a_fact_from_a_phi_is_no_false_alarm() {
   write_input
   expect 0 mirlab combine in.mir --only redundant_and --check
