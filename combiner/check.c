@@ -27,7 +27,7 @@ static bool has_facts(Sweep *sweep, Reg reg) {
 static Outside look_outside(Checker *checker, const Sweep *live, const RewriteRegion *region) {
   Sweep sweep;
   sweep_begin(&sweep, checker->before, &(SweepOptions){.answers = live->answers});
-  Outside outside = {.has_facts = region->is_shallow || region->hides_loads};
+  Outside outside = {.has_facts = region->is_shallow || region->hides_context};
   vec_each (reg, &region->inputs) {
     if (!type_is_valid(function_type(checker->before, *reg)))
       continue;

@@ -22,7 +22,7 @@ typedef struct Cutter {
   Version versions[VERSIONS];
   uint8_t *reach; // by register: 0 for an input, else how much further the context goes, plus 1
   Regs inputs;
-  bool is_deep, is_shallow, hides_loads;
+  bool is_deep, is_shallow, hides_context;
   Map compared;
   Reg inverted[VERSIONS]; // the conditions of a branch whose targets were exchanged
 } Cutter;
@@ -156,6 +156,9 @@ static bool find_effects(Cutter *cutter) {
 static void compare(Cutter *cutter, Reg old, Reg new) {
   if (map_slot_number(cutter->arena, &cutter->compared, hash_combine(old, new))->number++)
     return;
+  const Instr *def = def_in(cutter, BEFORE, old),
+              *root = cutter->versions[BEFORE].by_id[cutter->root];
+  cutter->hides_context |= def && root && def->block != root->block;
   vec_push(cutter->arena, &cutter->versions[BEFORE].results, old);
   vec_push(cutter->arena, &cutter->versions[AFTER].results, new);
 }
@@ -222,7 +225,7 @@ static void mark_context(Cutter *cutter) {
       if (!def)
         continue;
       if (!can_be_context(cutter, def)) {
-        cutter->hides_loads |= def->memory_count && is_unchanged(cutter, def);
+        cutter->hides_context |= def->memory_count && is_unchanged(cutter, def);
         continue;
       }
       bool is_new = !is_unchanged(cutter, def);
@@ -339,6 +342,6 @@ RewriteRegion region_of_rewrite(Function *before, const Function *after, uint32_
   region.after = fragment_of(&cutter.versions[AFTER]);
   region.inputs = cutter.inputs;
   region.is_shallow = cutter.is_shallow;
-  region.hides_loads = cutter.hides_loads;
+  region.hides_context = cutter.hides_context;
   return region;
 }

@@ -9,9 +9,11 @@ typedef struct RewriteRegion {
   // than invert it. The rest is then not set.
   bool is_straight;
   Fragment before, after;
-  Regs inputs;      // registers that are read but not defined, in `before`
-  bool is_shallow;  // a deep region would define some of them
-  bool hides_loads; // some are loads that could not be placed among its stores
+  Regs inputs;     // registers that are read but not defined, in `before`
+  bool is_shallow; // a deep region would define some of them
+  // Some are loads that could not be placed among its stores, or a result is in another block than
+  // the root, and so may be right only on the way there.
+  bool hides_context;
 } RewriteRegion;
 
 // `before` is a clone from just before the rewrite, and `root` the id of where the rule fired.

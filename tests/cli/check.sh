@@ -115,7 +115,7 @@ END
 }
 
 test_the_rules_in_c_pass() {
-  for name in loads control memory-calls; do
+  for name in loads control memory-calls aarch64; do
     expect 0 mirlab combine "$ROOT/cases/rules/$name.mir" --check
   done
 }
