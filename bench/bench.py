@@ -1,7 +1,7 @@
 """Times each command of mirlab beside its peer in LLVM 22, and prints a Markdown table.
 
 A time is the median wall time of hyperfine's runs; memory is the peak resident size. For a
-generated shape, growth is the cost of the full size over that of a tenth of it.
+generated shape, growth is the processor time and memory of the full size over those of a tenth.
 """
 
 import argparse
@@ -39,6 +39,7 @@ class Job:
 @dataclass
 class Cost:
     seconds: float
+    processor_seconds: float
     megabytes: float
 
 
@@ -46,20 +47,21 @@ def measure(command: Command, folder: Path) -> Cost | None:
     """None if it runs out of time."""
     report = folder / "report"
     start = time.perf_counter()
-    status = subprocess.run(["timeout", str(PEER_TIME_LIMIT), "/usr/bin/time", "-f%M", "-o", report,
-                             *command], stdout=subprocess.DEVNULL).returncode
+    status = subprocess.run(["timeout", str(PEER_TIME_LIMIT), "/usr/bin/time", "-f%U %S %M", "-o",
+                             report, *command], stdout=subprocess.DEVNULL).returncode
     seconds = time.perf_counter() - start
     if status == 124:
         return None
     if status not in (0, 3):
         raise SystemExit(f"exit status {status}: {shlex.join(map(str, command))}")
-    megabytes = int(report.read_text().split()[-1]) / 1024
+    user, system, kilobytes = map(float, report.read_text().split()[-3:])
     if seconds < 2 * SECONDS_FOR_A_COMMAND:
         runs = min(max(round(SECONDS_FOR_A_COMMAND / seconds), 5), 200)
         subprocess.run(["hyperfine", "-N", "-i", f"--runs={runs}", "--export-json", report,
                         shlex.join(map(str, command))], capture_output=True, check=True)
-        seconds = json.loads(report.read_text())["results"][0]["median"]
-    return Cost(seconds, megabytes)
+        result = json.loads(report.read_text())["results"][0]
+        seconds, user, system = result["median"], result["user"], result["system"]
+    return Cost(seconds, user + system, kilobytes / 1024)
 
 
 def saved(path: Path, text: str) -> Path:
@@ -152,8 +154,8 @@ def row(job: Job, folder: Path) -> str:
     peer = measure(job.peer, folder) if job.peer else None
     tenth = measure(job.tenth, folder) if job.tenth else None
     ratio = f"{peer.seconds / ours.seconds:.1f}x" if ours and peer else ""
-    growth = (f"{ours.seconds / tenth.seconds:.1f}x, {ours.megabytes / tenth.megabytes:.1f}x"
-              if ours and tenth else "")
+    growth = (f"{ours.processor_seconds / tenth.processor_seconds:.1f}x, "
+              f"{ours.megabytes / tenth.megabytes:.1f}x" if ours and tenth else "")
     return (f"| {job.name} | {cost_text(ours)} | {cost_text(peer) if job.peer else ' | '} "
             f"| {ratio} | {growth} |")
 

@@ -66,6 +66,25 @@ def many_uses(size: int) -> str:
     return function("uses", lines)
 
 
+def many_predecessors(size: int) -> str:
+    """One phi, each of whose sources is a copy that folds away."""
+    lines = ["%c:_(s1) = G_TRUNC %0"]
+    for i in range(size):
+        lines += [f"%m{i}:_(s32) = COPY %0", f"G_BRCOND %c, %bb.{size}", f"bb.{i + 1}:"]
+    lines[-2] = f"G_BR %bb.{size}"
+    sources = ", ".join(f"%m{i}, %bb.{i}" for i in range(size))
+    return function("join", [*lines, f"%r:_(s32) = G_PHI {sources}",
+                             "G_STORE %r, %p :: (store (s32))"])
+
+
+def pointer_chain(size: int) -> str:
+    lines = ["%step:_(s64) = G_CONSTANT i64 4", "%q0:_(p0) = COPY %p"]
+    for i in range(1, size + 1):
+        lines += [f"%q{i}:_(p0) = G_PTR_ADD %q{i - 1}, %step",
+                  f"G_STORE %0, %q{i} :: (store (s32))"]
+    return function("chain", lines)
+
+
 def captured_lines(size: int) -> tuple[str, str]:
     """Checks and their input."""
     checks = ["CHECK: [[V0:%[0-9]+]]:_(s32) = COPY $w0"]
@@ -87,6 +106,8 @@ MIR_SHAPES: list[tuple[str, int, Callable[[int], str]]] = [
     ("blocks", 20_000, many_blocks),
     ("tiny functions", 50_000, tiny_functions),
     ("uses of a value", 100_000, many_uses),
+    ("predecessors of a block", 10_000, many_predecessors),
+    ("pointer adds in a chain", 50_000, pointer_chain),
 ]
 CHECK_SHAPES: list[tuple[str, int, Callable[[int], tuple[str, str]]]] = [
     ("CHECK-NEXT lines", 50_000, captured_lines),

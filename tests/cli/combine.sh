@@ -128,6 +128,32 @@ test_invalid_input_is_not_combined() {
   expect 1 mirlab combine bad.mir
 }
 
+test_every_source_of_a_huge_phi_is_folded() {
+  awk -v n=20000 'BEGIN {
+    print "---\nname: f\nbody: |\n  bb.0:\n    %x:_(s32) = COPY $w0\n    %c:_(s1) = G_TRUNC %x"
+    for (i = 0; i < n; i++) {
+      printf "    %%m%d:_(s32) = COPY %%x\n    G_BRCOND %%c, %%bb.%d\n  bb.%d:\n", i, n + 1, i + 1
+    }
+    printf "    RET_ReallyLR\n  bb.%d:\n    %%r:_(s32) = G_PHI %%m0, %%bb.0", n + 1
+    for (i = 1; i < n; i++) printf ", %%m%d, %%bb.%d", i, i
+    print "\n    $w0 = COPY %r\n    RET_ReallyLR implicit $w0\n..."
+  }' >join.mir
+  expect 0 mirlab combine join.mir
+  has out '%x(s32), %bb.19999'
+  lacks out 'COPY %x'
+}
+
+test_an_opcode_may_have_hundreds_of_rules() {
+  local n
+  for ((n = 300; n >= 100; n--)); do
+    printf '%s\n' "rule times_$n" "  %r = G_MUL %x, $n" '=>' "  %r = G_UMAX %x, $n"
+  done >my.rules
+  printf '%s\n' --- 'name: f' 'body: |' '  bb.0:' "    %0:_(s32) = COPY \$w0" \
+    '    %1:_(s32) = G_CONSTANT i32 128' '    %2:_(s32) = G_MUL %0, %1' "    \$w0 = COPY %2" >f.mir
+  expect 0 mirlab combine f.mir --rules my.rules
+  has out G_UMAX
+}
+
 test_the_cases_fire_every_rule_and_need_every_guard() {
   expect 0 mirlab test "$ROOT/cases/rules" "$ROOT/cases/differences" --coverage --mutate
 }
