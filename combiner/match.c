@@ -33,6 +33,13 @@ static inline bool miss(const Site *site, MissKind kind, const PatternOperand *o
 
 static Function *function_of(const Match *match) { return match->evaluation.sweep->function; }
 
+// Until this is called the form may lack its guards and arms.
+static const Form *whole_form(Match *match) {
+  if (UNLIKELY(match->bindings.form->rest))
+    match->bindings.form = form_completed(match->bindings.form);
+  return match->bindings.form;
+}
+
 static Datum new_list(Match *match, uint32_t count) {
   return (Datum){.list = {arena_array(&match->evaluation.sweep->scratch, Datum, count), count}};
 }
@@ -154,7 +161,7 @@ static bool match_constant(Site *site, const PatternOperand *operand, Reg reg) {
 
 // Registers of a class need no type for a form that only forwards a copy's source.
 static bool may_be_untyped(const Site *site, Reg reg) {
-  const Form *form = site->match->bindings.form;
+  const Form *form = whole_form(site->match);
   const Arm *arm = &form->arms.items[0];
   return site->instr->opcode == OP_COPY && reg_is_virtual(reg) && form->lines.count == 1 &&
          !form->clauses.count && !arm->condition.count && arm->actions.count == 1 &&
@@ -432,8 +439,7 @@ static PlanOutcome match_conditions(Match *match) {
     match->progress++;
   }
   match->guard_visits++;
-  if (UNLIKELY(form->rest))
-    form = match->bindings.form = form_completed(form);
+  form = whole_form(match);
   const Clause *failed = evaluate_clauses(&match->evaluation, &form->clauses);
   match->progress += failed ? (uint32_t)(failed - form->clauses.items) : form->clauses.count;
   const Arm *arm = failed ? NULL : choose_arm(&match->evaluation, &failed);

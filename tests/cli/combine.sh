@@ -130,7 +130,8 @@ test_invalid_input_is_not_combined() {
 
 test_every_source_of_a_huge_phi_is_folded() {
   awk -v n=20000 'BEGIN {
-    print "---\nname: f\nbody: |\n  bb.0:\n    %x:_(s32) = COPY $w0\n    %c:_(s1) = G_TRUNC %x"
+    print "---\nname: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    liveins: $w0"
+    print "    %x:_(s32) = COPY $w0\n    %c:_(s1) = G_TRUNC %x"
     for (i = 0; i < n; i++) {
       printf "    %%m%d:_(s32) = COPY %%x\n    G_BRCOND %%c, %%bb.%d\n  bb.%d:\n", i, n + 1, i + 1
     }
@@ -141,6 +142,13 @@ test_every_source_of_a_huge_phi_is_folded() {
   expect 0 mirlab combine join.mir
   has out '%x(s32), %bb.19999'
   lacks out 'COPY %x'
+}
+
+test_a_copy_without_a_type_may_be_the_first_to_be_tried() {
+  printf '%s\n' --- 'name: f' 'body: |' '  bb.0:' "    %0:gpr32 = COPY \$w0" \
+    '    %1:gpr32 = COPY %0' "    \$w0 = COPY %1" >f.mir
+  expect 0 mirlab combine f.mir
+  has out "\$w0 = COPY %0"
 }
 
 test_an_opcode_may_have_hundreds_of_rules() {
