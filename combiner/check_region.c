@@ -154,7 +154,7 @@ static bool find_effects(Cutter *cutter) {
 }
 
 static void compare(Cutter *cutter, Reg old, Reg new) {
-  if (map_slot_number(cutter->arena, &cutter->compared, hash_combine(old, new))->number++)
+  if (map_slot_number(cutter->arena, &cutter->compared, hash_pair(old, new))->number++)
     return;
   const Instr *def = def_in(cutter, BEFORE, old),
               *root = cutter->versions[BEFORE].by_id[cutter->root];

@@ -180,9 +180,13 @@ typedef Datum Evaluator(Evaluation *evaluation, const Expr *expr);
 
 static Evaluator *const EVALUATORS[EXPR_OP_COUNT];
 
+static inline bool is_plain_name(const Expr *expr) {
+  return expr->op == EXPR_VARIABLE && !expr->names_list;
+}
+
 // Most nodes are plain names and numbers, which take no call.
 static ALWAYS_INLINE Datum value_of(Evaluation *evaluation, const Expr *expr) {
-  if (expr->op == EXPR_VARIABLE && !expr->names_list)
+  if (is_plain_name(expr))
     return evaluation->bindings->variables[expr->variable];
   if (expr->op == EXPR_LITERAL && expr->kind <= KIND_FLOAT)
     return datum_bits(expr->integer);
@@ -303,20 +307,37 @@ static Datum evaluate_all(Evaluation *evaluation, const Expr *expr) {
   return (Datum){.term = all};
 }
 
-static Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
+// Nothing is known of a register that is not built yet.
+static inline bool is_planned(const Expr *expr, const Datum *datum) {
+  return expr->kind == KIND_VALUE && datum->value.planned;
+}
+
+static inline Datum apply(Evaluation *evaluation, const Expr *expr, const Datum *arguments) {
+  if (UNLIKELY(evaluation->failed))
+    return evaluation_fail(evaluation, expr);
+  Call call = {evaluation, expr, arguments};
+  if (UNLIKELY(evaluation->speculation) && expr->builtin->promise != PROMISE_PURE)
+    return evaluation->speculation->answer(evaluation->speculation, &call);
+  return expr->builtin->apply(&call);
+}
+
+static NOINLINE Datum evaluate_any_call(Evaluation *evaluation, const Expr *expr) {
   Datum arguments[RULE_MAX_ARGUMENTS];
   for (uint32_t i = 0, count = expr->argument_count; i < count; i++) {
     arguments[i] = argument(evaluation, expr, i);
-    // Nothing is known of a register that is not built yet.
-    if (expr->arguments[i]->kind == KIND_VALUE && arguments[i].value.planned)
+    if (is_planned(expr->arguments[i], &arguments[i]))
       evaluation_fail(evaluation, expr);
   }
-  if (evaluation->failed)
-    return evaluation_fail(evaluation, expr);
-  Call call = {evaluation, expr, arguments};
-  if (evaluation->speculation && expr->builtin->promise != PROMISE_PURE)
-    return evaluation->speculation->answer(evaluation->speculation, &call);
-  return expr->builtin->apply(&call);
+  return apply(evaluation, expr, arguments);
+}
+
+// Most calls are on one name, which is passed where it is.
+static Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
+  if (expr->argument_count != 1 || !is_plain_name(expr->arguments[0]))
+    return evaluate_any_call(evaluation, expr);
+  const Datum *datum = &evaluation->bindings->variables[expr->arguments[0]->variable];
+  return is_planned(expr->arguments[0], datum) ? evaluation_fail(evaluation, expr)
+                                               : apply(evaluation, expr, datum);
 }
 
 static Datum element_at(Evaluation *evaluation, const Expr *expr, uint32_t index) {
