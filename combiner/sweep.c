@@ -193,16 +193,27 @@ bool sweep_may_walk_uses(Sweep *sweep, Reg reg) {
   return uses <= CROWD || sweep_may_spend(sweep, uses);
 }
 
-Instr *sweep_only_user(const Sweep *sweep, Reg reg) {
+// Debug uses are not in a register's count, so a crowd of them is paid for one by one.
+static bool may_pass_debug_use(Sweep *sweep, uint32_t *passed) {
+  return ++*passed <= CROWD || sweep_may_spend(sweep, 1);
+}
+
+// If there is a `payer`, also NULL when it cannot afford to look.
+static Instr *only_user(const Function *function, Reg reg, Sweep *payer) {
   Instr *user = NULL;
-  each_use (use, sweep->function, reg) {
-    if (use->state & REG_DEBUG)
-      continue;
-    if (user && user != use->parent)
+  uint32_t passed = 0;
+  each_use (use, function, reg) {
+    bool is_debug = use->state & REG_DEBUG;
+    if (is_debug ? payer && !may_pass_debug_use(payer, &passed) : user && user != use->parent)
       return NULL;
-    user = use->parent;
+    if (!is_debug)
+      user = use->parent;
   }
   return user;
+}
+
+Instr *sweep_only_user(const Sweep *sweep, Reg reg) {
+  return only_user(sweep->function, reg, NULL);
 }
 
 // ---- The order of visits ----
@@ -233,9 +244,13 @@ static void push_users(Sweep *sweep, const Instr *instr) {
     Reg reg = instr_reg(instr, i);
     if (!reg_is_virtual(reg) || !sweep_may_walk_uses(sweep, reg))
       continue;
-    each_use (use, sweep->function, reg)
+    uint32_t passed = 0;
+    each_use (use, sweep->function, reg) {
       if (!(use->state & REG_DEBUG))
         push(sweep, use->parent);
+      else if (!may_pass_debug_use(sweep, &passed))
+        break;
+    }
   }
 }
 
@@ -253,7 +268,7 @@ static void settle(Sweep *sweep) {
     Instr *def = function_def(sweep->function, reg);
     if (!def || erase_if_dead(sweep, def))
       continue;
-    Instr *user = sweep_only_user(sweep, reg);
+    Instr *user = only_user(sweep->function, reg, sweep);
     if (user)
       push(sweep, user);
     push(sweep, def);

@@ -144,6 +144,17 @@ test_every_source_of_a_huge_phi_is_folded() {
   lacks out 'COPY %x'
 }
 
+test_a_crowd_of_debug_uses_keeps_nothing_from_folding() {
+  awk -v n=20000 'BEGIN {
+    print "---\nname: f\nbody: |\n  bb.0:\n    %x:_(s32) = COPY $w0\n    %z:_(s32) = G_CONSTANT i32 0"
+    for (i = 0; i < n; i++) print "    DBG_PHI %z, 1"
+    for (i = 0; i < n; i++) printf "    %%a%d:_(s32) = G_ADD %%x, %%z\n    $w0 = COPY %%a%d\n", i, i
+  }' >f.mir
+  expect 0 mirlab combine f.mir
+  lacks out G_ADD
+  lacks out G_CONSTANT
+}
+
 test_a_copy_without_a_type_may_be_the_first_to_be_tried() {
   printf '%s\n' --- 'name: f' 'body: |' '  bb.0:' "    %0:gpr32 = COPY \$w0" \
     '    %1:gpr32 = COPY %0' "    \$w0 = COPY %1" >f.mir
