@@ -7,7 +7,7 @@ enum {
   LIMIT_INTEGER_BITS = 65535,
   LIMIT_VECTOR_LANES = 65535,
   LIMIT_SUCCESSOR_LISTS = 256, // lines that start with `successors:`, in one block
-  LIMIT_FAULTS_SHOWN = 1000, // of one function
+  LIMIT_FAULTS_SHOWN = 1000,   // of one function
   LIMIT_THREADS = 256,
   LIMIT_TARGET_ENTRIES = 64 * 1024 * 1024, // in a target description, with its ranges expanded
 };
