@@ -20,7 +20,6 @@ void json_number(Json *json, int64_t value) { buf_i64(start_value(json, true), v
 void json_bool(Json *json, bool value) {
   buf_text(start_value(json, true), value ? "true" : "false");
 }
-void json_null(Json *json) { buf_text(start_value(json, true), "null"); }
 
 Json *json_key(Json *json, const char *key) {
   json_text(json, key);

@@ -23,7 +23,6 @@ void json_str(Json *json, Str text);
 static inline void json_text(Json *json, const char *text) { json_str(json, str_from(text)); }
 void json_number(Json *json, int64_t value);
 void json_bool(Json *json, bool value);
-void json_null(Json *json);
 
 // The size of the well-formed UTF-8 character that the text starts with, or 0.
 size_t utf8_character_size(Str text);

@@ -6,16 +6,13 @@
 
 static void normalize(Source *source) {
   Str text = buf_view(&source->storage);
-  source->had_bom = str_consume(&text, "\xEF\xBB\xBF");
+  str_consume(&text, "\xEF\xBB\xBF");
   const char *first_return = memchr(text.data, '\r', text.size);
   if (first_return) {
     char *kept = source->storage.data + (first_return - source->storage.data);
-    for (const char *next = first_return; next < str_end(text); next++) {
-      if (next[0] == '\r' && next[1] == '\n')
-        source->had_crlf = true;
-      else
+    for (const char *next = first_return; next < str_end(text); next++)
+      if (next[0] != '\r' || next[1] != '\n')
         *kept++ = *next;
-    }
     *kept = '\0';
     text = str_between(text.data, kept);
   }

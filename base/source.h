@@ -5,10 +5,8 @@
 
 typedef struct Source {
   const char *name;
-  Str text;     // NUL-terminated when loaded
-  Buf storage;  // empty if the text is borrowed
-  bool had_bom; // so that a rewritten file can be saved as it was found
-  bool had_crlf;
+  Str text;    // NUL-terminated when loaded
+  Buf storage; // empty if the text is borrowed
 } Source;
 
 // Reads a file, or `in` if the path is "-", dropping a BOM and turning CRLF into LF.

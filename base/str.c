@@ -49,6 +49,15 @@ Str str_cut(Str *rest, char separator) {
   return piece;
 }
 
+Str str_next_word(Str *rest) {
+  Str text = str_trim_left(*rest);
+  size_t size = 0;
+  while (size < text.size && !char_is_space(text.data[size]))
+    size++;
+  *rest = str_drop(text, size);
+  return str_take(text, size);
+}
+
 bool str_to_u64(Str text, uint64_t *value) {
   uint64_t result = 0;
   for (size_t i = 0; i < text.size; i++)

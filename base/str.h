@@ -56,6 +56,10 @@ static inline bool char_is_word(char c) {
   return char_is_letter(c) || char_is_digit(c) || c == '_';
 }
 static inline bool char_is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+// Letters of either case count from 10; any other character is past every base.
+static inline unsigned char_digit_value(char c) {
+  return char_is_digit(c) ? c - '0' : char_is_letter(c) ? (c | ' ') - 'a' + 10 : UINT8_MAX;
+}
 
 int str_compare(Str a, Str b);
 // The first occurrence, or NULL.
@@ -70,6 +74,8 @@ Str str_trim_right(Str text);
 Str str_trim(Str text);
 // Returns what precedes the first separator (or everything), and leaves what follows it in *rest.
 Str str_cut(Str *rest, char separator);
+// Takes the next word off the text, skipping the white space before it; empty at the end.
+Str str_next_word(Str *rest);
 // Accepts decimal digits only; false on anything else or on overflow.
 bool str_to_u64(Str text, uint64_t *value);
 

@@ -61,11 +61,9 @@ static bool is_in(const TypeSet *set, Type type) {
 }
 
 static bool names(Str words, Str name) {
-  while (words.size) {
-    Str word = str_trim(str_cut(&words, ' '));
-    if (word.size && str_equal(word, name))
+  for (Str word; (word = str_next_word(&words)).size;)
+    if (str_equal(word, name))
       return true;
-  }
   return false;
 }
 

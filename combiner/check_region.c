@@ -187,8 +187,7 @@ static void find_results(Cutter *cutter) {
 static bool can_be_context(const Cutter *cutter, const Instr *def) {
   if (!has_effect(def))
     return true;
-  return (def->opcode == G_LOAD || def->opcode == G_SEXTLOAD || def->opcode == G_ZEXTLOAD) &&
-         def->memory_count == 1 && memory_is_simple(def->memory[0]) &&
+  return instr_is_load(def) && def->memory_count == 1 && memory_is_simple(def->memory[0]) &&
          !cutter->versions[BEFORE].effects.count && !cutter->versions[AFTER].effects.count;
 }
 

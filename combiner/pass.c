@@ -154,7 +154,7 @@ static void add_all_candidates(Pass *pass, uint32_t first, uint32_t end) {
 static void add_ordered_candidates(Pass *pass, const PassFile *file) {
   for (uint32_t opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++) {
     Str words = file->orders[opcode];
-    for (Str name; (name = take_word(&words)).size;) {
+    for (Str name; (name = str_next_word(&words)).size;) {
       const Rule *rule = rules_find(pass->set, name);
       if (rule && has_root(rule, opcode))
         add_candidates(pass, rule, opcode);

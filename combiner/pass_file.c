@@ -35,16 +35,6 @@ bool pass_exists(Str name) {
   return pass_name_at(index).size != 0;
 }
 
-Str take_word(Str *text) {
-  *text = str_trim_left(*text);
-  size_t size = 0;
-  while (size < text->size && !char_is_space(text->data[size]))
-    size++;
-  Str word = str_take(*text, size);
-  *text = str_drop(*text, size);
-  return word;
-}
-
 static Str take_entry(Str *text) {
   Str entry = str_cut(text, '\n');
   while (str_starts_with(*text, " "))
@@ -61,12 +51,12 @@ static const Source *find_file(Arena *arena, Str name, Diags *diags) {
 }
 
 static void add_words(Arena *arena, Names *names, Str words) {
-  for (Str word; (word = take_word(&words)).size;)
+  for (Str word; (word = str_next_word(&words)).size;)
     vec_push(arena, names, word);
 }
 
 static bool read_order(PassFile *file, Str words) {
-  Str name = take_word(&words);
+  Str name = str_next_word(&words);
   Opcode opcode;
   if (!opcode_find(name.data, name.size, &opcode))
     return false;
@@ -78,23 +68,23 @@ static bool read_order(PassFile *file, Str words) {
 static bool read_entries(Arena *arena, Str name, PassFile *file, Diags *diags);
 
 static bool read_entry(Arena *arena, Str words, PassFile *file, Diags *diags) {
-  Str keyword = take_word(&words);
+  Str keyword = str_next_word(&words);
   if (str_is(keyword, "order"))
     return read_order(file, words);
   if (str_is(keyword, "include"))
-    return read_entries(arena, take_word(&words), file, diags);
+    return read_entries(arena, str_next_word(&words), file, diags);
   if (str_is(keyword, "answers")) {
-    const Source *source = find_file(arena, take_word(&words), diags);
+    const Source *source = find_file(arena, str_next_word(&words), diags);
     return source && answers_read(arena, source, source->text, &file->answers, diags);
   }
   if (str_is(keyword, "target")) {
-    file->target_name = take_word(&words);
+    file->target_name = str_next_word(&words);
   } else if (str_is(keyword, "sweep")) {
     file->sweep.keeps_dead_input = str_contains(words, "keeps_dead_input");
   } else if (str_is(keyword, "rules")) {
     add_words(arena, &file->rules, words);
   } else if (str_is(keyword, "afterwards")) {
-    file->afterwards = take_word(&words);
+    file->afterwards = str_next_word(&words);
   } else if (str_is(keyword, "always")) {
     add_words(arena, &file->always, words);
   } else {

@@ -14,5 +14,3 @@ typedef struct PassFile {
 } PassFile;
 
 bool pass_file_read(Arena *arena, Str pass_name, PassFile *file, Diags *diags);
-// Takes the next word off the text; empty at its end.
-Str take_word(Str *text);

@@ -329,10 +329,6 @@ bool sweep_function(Function *function, const SweepOptions *options) {
   sweep_begin(&sweep, function, options);
   fill_worklist(&sweep, !options->keeps_dead_input);
   bool changed = drain_worklist(&sweep);
-  for (bool again = changed && options->to_fixed_point; again && !sweep.stopped;) {
-    fill_worklist(&sweep, false);
-    again = drain_worklist(&sweep);
-  }
   if (options->review)
     changed |= review_blocks(&sweep);
   sweep_end(&sweep);

@@ -31,7 +31,6 @@ typedef struct SweepOptions {
   bool unoptimized;      // -O0: only constants and undef are reused, and known bits stop at depth 2
   bool without_reuse;    // every builder is private
   bool keeps_dead_input; // what is dead to begin with stays (aarch64-postlegalizer-combiner)
-  bool to_fixed_point;   // sweeps again until nothing fires, which none of LLVM's passes does
 } SweepOptions;
 
 struct Sweep {

@@ -64,7 +64,7 @@ static const Program PROGRAMS[] = {
 static const char *program_for(Opcode opcode) {
   for (const Program *program = PROGRAMS; program < PROGRAMS + COUNT_OF(PROGRAMS); program++)
     for (Str names = str_from(program->names); names.size;) {
-      Str prefix = str_cut(&names, ' ');
+      Str prefix = str_next_word(&names);
       if (str_equal(str_take(str_from(opcode_name(opcode)), prefix.size), prefix))
         return program->lines;
     }

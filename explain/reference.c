@@ -3,13 +3,13 @@
 #include "base/suggest.h"
 #include "combiner/language/builtin.h"
 #include "combiner/language/parser.h"
-#include "combiner/pass_file.h"
+#include "combiner/pass.h"
 
 enum { LABEL_WIDTH = 12, PAGE_WIDTH = 100 };
 
 void print_field(Buf *out, const char *label, Str words) {
   size_t column = PAGE_WIDTH;
-  for (Str word; (word = take_word(&words)).size; column += word.size + 1) {
+  for (Str word; (word = str_next_word(&words)).size; column += word.size + 1) {
     if (column + word.size >= PAGE_WIDTH) {
       buf_format(out, "%s%-*s", *label ? "" : "\n", LABEL_WIDTH - 1, label);
       column = LABEL_WIDTH - 1;

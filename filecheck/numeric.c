@@ -23,15 +23,9 @@ Str number_format_regex(Arena *arena, NumberFormat format) {
                     format.precision);
 }
 
-static unsigned digit_value(char c) {
-  if (char_is_digit(c))
-    return c - '0';
-  return char_is_letter(c) ? (unsigned)(c - (char_is_upper(c) ? 'A' : 'a') + 10) : UINT8_MAX;
-}
-
 Str number_take_digits(Str *rest, unsigned radix) {
   Str digits = {rest->data, 0};
-  while (digits.size < rest->size && digit_value(rest->data[digits.size]) < radix)
+  while (digits.size < rest->size && char_digit_value(rest->data[digits.size]) < radix)
     digits.size++;
   *rest = str_drop(*rest, digits.size);
   return digits;

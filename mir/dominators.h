@@ -20,9 +20,6 @@ Dominators dominators_build(Arena *arena, const Function *function);
 static inline bool dominators_reach(const Dominators *tree, const Block *block) {
   return tree->nodes[block->number].first != 0;
 }
-static inline Block *immediate_dominator(const Dominators *tree, const Block *block) {
-  return tree->nodes[block->number].parent;
-}
 // A block dominates itself. Constant time.
 static inline bool block_dominates(const Dominators *tree, const Block *a, const Block *b) {
   const DominatorNode *outer = &tree->nodes[a->number], *inner = &tree->nodes[b->number];

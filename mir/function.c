@@ -34,13 +34,6 @@ Reg function_new_vreg_like(Function *function, Reg model) {
   return reg;
 }
 
-Operand *function_first_use(const Function *function, Reg reg) {
-  each_use (use, function, reg)
-    if (!(use->state & REG_DEBUG))
-      return use;
-  return NULL;
-}
-
 const char *function_reg_name(const Function *function, Arena *arena, Reg reg) {
   if (!reg_is_virtual(reg))
     return str_format(arena, "$%.*s", STR_ARG(target_reg_name(function->target, reg))).data;

@@ -92,8 +92,8 @@ enum {
   DIALECT_HEADER = 1 << 0,              // keys that LLVM 22 lacks
   DIALECT_NEWER_OPCODES = 1 << 1,       // G_CTLZ_ZERO_POISON
   DIALECT_SHORT_SUBREG_TO_REG = 1 << 2, // without its first immediate, which the model still has
-  DIALECT_PLAIN_ADDRESS_TAKEN = 1 << 4, // for machine-block-address-taken
   DIALECT_QUOTED_BLOCKS = 1 << 3,       // bb.1."odd name"
+  DIALECT_PLAIN_ADDRESS_TAKEN = 1 << 4, // for machine-block-address-taken
 };
 
 struct Function {
@@ -167,8 +167,6 @@ static inline Instr *function_def(const Function *function, Reg reg) {
 static inline uint32_t function_use_count(const Function *function, Reg reg) {
   return function_vreg(function, reg)->use_count;
 }
-// The first use that is not a debug use, or NULL.
-Operand *function_first_use(const Function *function, Reg reg);
 // The number that a virtual register without a name has in the file, or a new one.
 static inline uint32_t function_reg_number(const Function *function, Reg reg) {
   uint32_t number = function_vreg(function, reg)->number_in_source;
@@ -177,8 +175,6 @@ static inline uint32_t function_reg_number(const Function *function, Reg reg) {
 // The register as the file spells it, with its sigil: "%7", "%sum", "$w0".
 const char *function_reg_name(const Function *function, Arena *arena, Reg reg);
 
-#define each_def(operand, function, reg)                                                           \
-  for (Operand *operand = function_vreg(function, reg)->defs; operand; operand = operand->next)
 // Debug uses included. The body must not change the operand's register.
 #define each_use(operand, function, reg)                                                           \
   for (Operand *operand = function_vreg(function, reg)->uses; operand; operand = operand->next)

@@ -244,6 +244,13 @@ static inline bool instr_precedes(const Instr *a, const Instr *b) { return a->or
 static inline bool instr_is_phi(const Instr *instr) {
   return instr->opcode == G_PHI || instr->opcode == OP_PHI;
 }
+static inline bool instr_is_extension(const Instr *instr) {
+  return instr->opcode == G_ANYEXT || instr->opcode == G_SEXT || instr->opcode == G_ZEXT;
+}
+// Plain or extending, but not indexed.
+static inline bool instr_is_load(const Instr *instr) {
+  return instr->opcode == G_LOAD || instr->opcode == G_SEXTLOAD || instr->opcode == G_ZEXTLOAD;
+}
 static inline bool instr_is_debug(const Instr *instr) {
   return instr->opcode == OP_DBG_VALUE || instr->opcode == OP_DBG_VALUE_LIST ||
          instr->opcode == OP_DBG_INSTR_REF || instr->opcode == OP_DBG_PHI ||

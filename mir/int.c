@@ -1,5 +1,7 @@
 #include "mir/int.h"
 
+#include "base/str.h"
+
 #include <gmp.h>
 #include <string.h>
 
@@ -114,21 +116,14 @@ uint32_t int_popcount(Int a) {
 bool int_is_signed_min(Int a) { return int_trailing_zeros(a) == a.width - 1; }
 bool int_is_signed_max(Int a) { return int_trailing_ones(a) == a.width - 1; }
 bool int_is_power_of_two(Int a) { return int_popcount(a) == 1; }
-bool int_is_mask(Int a) { return int_bit(a, 0) && int_is_shifted_mask(a); }
+bool int_is_mask(Int a) { return int_bit(a, 0) && int_popcount(a) == int_active_bits(a); }
 
-bool int_is_shifted_mask(Int a) {
-  return !int_is_zero(a) && int_trailing_zeros(a) + int_popcount(a) == int_active_bits(a);
-}
-
-static bool any_common_bit(Int a, Int b, uint64_t flip_b) {
+bool int_intersects(Int a, Int b) {
   for (mp_size_t i = 0; i < size_of(a); i++)
-    if (limbs_of(&a)[i] & (limbs_of(&b)[i] ^ flip_b))
+    if (limbs_of(&a)[i] & limbs_of(&b)[i])
       return true;
   return false;
 }
-
-bool int_is_subset(Int a, Int b) { return !any_common_bit(a, b, UINT64_MAX); }
-bool int_intersects(Int a, Int b) { return any_common_bit(a, b, 0); }
 
 // Limb `index` of `a` extended for ever with `fill`.
 static uint64_t extended_limb(Int a, mp_size_t index, uint64_t fill) {
@@ -212,32 +207,12 @@ Int int_inverse(Arena *arena, Int odd) {
   return inverse;
 }
 
-bool int_uadd_overflows(Arena *arena, Int a, Int b) { return int_ult(int_add(arena, a, b), a); }
-
-bool int_sadd_overflows(Arena *arena, Int a, Int b) {
-  return int_slt(int_add(arena, a, b), a) != int_is_negative(b);
-}
-
-bool int_ssub_overflows(Arena *arena, Int a, Int b) {
-  return int_is_negative(int_sub(arena, a, b)) != int_slt(a, b);
-}
-
 bool int_umul_overflows(Arena *arena, Int a, Int b) {
   if (int_is_small(a))
     return (unsigned __int128)a.word * b.word > word_mask(a.width);
   uint32_t wide = 2 * a.width;
   return !int_fits_unsigned(int_mul(arena, int_zext(arena, a, wide), int_zext(arena, b, wide)),
                             a.width);
-}
-
-bool int_smul_overflows(Arena *arena, Int a, Int b) {
-  if (int_is_small(a)) {
-    __int128 product = (__int128)int_to_i64(a) * int_to_i64(b);
-    return product != word_signed((uint64_t)product, a.width);
-  }
-  uint32_t wide = 2 * a.width;
-  return !int_fits_signed(int_mul(arena, int_sext(arena, a, wide), int_sext(arena, b, wide)),
-                          a.width);
 }
 
 // The 64 bits of `a` from bit `low` up; zero outside it.
@@ -278,15 +253,6 @@ Int int_ashr(Arena *arena, Int a, uint64_t amount) {
   if (!int_is_negative(a))
     return shifted;
   return int_or(arena, shifted, int_high_bits(arena, a.width, clamp_amount(a, amount)));
-}
-
-Int int_rotl(Arena *arena, Int a, uint64_t amount) {
-  amount %= a.width;
-  return int_or(arena, int_shl(arena, a, amount), int_lshr(arena, a, a.width - amount));
-}
-
-Int int_rotr(Arena *arena, Int a, uint64_t amount) {
-  return int_rotl(arena, a, a.width - amount % a.width);
 }
 
 static uint64_t reverse_bytes(uint64_t word) { return __builtin_bswap64(word); }
@@ -342,25 +308,17 @@ Int int_concat(Arena *arena, Int high, Int low) {
                 int_zext(arena, low, width));
 }
 
-static unsigned digit_value(char digit) {
-  if (digit >= '0' && digit <= '9')
-    return (unsigned)(digit - '0');
-  if (digit >= 'a' && digit <= 'f')
-    return (unsigned)(digit - 'a') + DECIMAL;
-  return digit >= 'A' && digit <= 'F' ? (unsigned)(digit - 'A') + DECIMAL : HEX;
-}
-
 // The digits as a non-negative number: its width leaves room for a sign.
 static Int parse_magnitude(Arena *arena, const char *digits, size_t count, unsigned base) {
   if (count * HEX_DIGIT_BITS < INT_WORD_BITS) {
     uint64_t value = 0;
     for (size_t i = 0; i < count; i++)
-      value = value * base + digit_value(digits[i]);
+      value = value * base + char_digit_value(digits[i]);
     return int_small(INT_WORD_BITS, value);
   }
   unsigned char *values = arena_alloc(arena, count);
   for (size_t i = 0; i < count; i++)
-    values[i] = (unsigned char)digit_value(digits[i]);
+    values[i] = (unsigned char)char_digit_value(digits[i]);
   uint32_t width = (uint32_t)count * HEX_DIGIT_BITS + 2 * INT_WORD_BITS;
   uint64_t *limbs = new_limbs(arena, width);
   size_t used = (size_t)mpn_set_str(limbs, values, count, (int)base);
@@ -373,7 +331,7 @@ bool int_parse(Arena *arena, const char *text, size_t length, unsigned base, uin
   if (length == negative || length > INT32_MAX / HEX_DIGIT_BITS)
     return false;
   for (size_t i = negative; i < length; i++)
-    if (digit_value(text[i]) >= base)
+    if (char_digit_value(text[i]) >= base)
       return false;
   Int value = parse_magnitude(arena, text + negative, length - negative, base);
   if (negative)

@@ -139,9 +139,7 @@ static inline bool int_is_all_ones(Int a) {
 bool int_is_signed_min(Int a);
 bool int_is_signed_max(Int a);
 bool int_is_power_of_two(Int a);
-bool int_is_mask(Int a);         // 0..01..1, not zero
-bool int_is_shifted_mask(Int a); // 0..01..10..0, not zero
-bool int_is_subset(Int a, Int b);
+bool int_is_mask(Int a); // 0..01..1, not zero
 bool int_intersects(Int a, Int b);
 
 // Comparisons. int_eq is false for different widths; the others take any two widths.
@@ -174,13 +172,9 @@ Int int_neg(Arena *arena, Int a);
 Int int_abs(Arena *arena, Int a);
 Int int_inverse(Arena *arena, Int odd); // the x with odd * x == 1
 
-bool int_uadd_overflows(Arena *arena, Int a, Int b);
-bool int_sadd_overflows(Arena *arena, Int a, Int b);
-bool int_ssub_overflows(Arena *arena, Int a, Int b);
 bool int_umul_overflows(Arena *arena, Int a, Int b);
-bool int_smul_overflows(Arena *arena, Int a, Int b);
 
-// Bits. A shift by the width or more shifts everything out; a rotation is modulo the width.
+// Bits. A shift by the width or more shifts everything out.
 INT_WORDWISE(and, &)
 INT_WORDWISE(or, |)
 INT_WORDWISE(xor, ^)
@@ -191,8 +185,6 @@ static inline Int int_not(Arena *arena, Int a) {
 Int int_shl(Arena *arena, Int a, uint64_t amount);
 Int int_lshr(Arena *arena, Int a, uint64_t amount);
 Int int_ashr(Arena *arena, Int a, uint64_t amount);
-Int int_rotl(Arena *arena, Int a, uint64_t amount);
-Int int_rotr(Arena *arena, Int a, uint64_t amount);
 Int int_byte_swap(Arena *arena, Int a);
 Int int_bit_reverse(Arena *arena, Int a);
 

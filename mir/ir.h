@@ -78,11 +78,6 @@ typedef struct IrType {
 
 // Takes a type off the text, and lays it out by a data layout. False if there is no type there.
 bool ir_take_type(const IrModule *ir, Str data_layout, Str *text, IrType *type);
-// The fields after a data layout's entry such as "p1:" or "i64:", in bits; 0 for those it omits.
-// False if it has no such entry.
-enum { IR_LAYOUT_FIELDS = 4 };
-bool ir_layout_entry(Str data_layout, char letter, uint64_t number,
-                     uint64_t fields[IR_LAYOUT_FIELDS]);
 
 // ---- Look-ups ----
 

@@ -3,6 +3,8 @@
 #include "mir/float.h"
 #include "mir/ir.h"
 
+enum { LAYOUT_FIELDS = 4 };
+
 // Named types may refer to each other, so the work on one type has a limit.
 enum { BYTE_BITS = 8, DEFAULT_POINTER_BITS = 64, MOST_STEPS = 100000 };
 
@@ -23,14 +25,16 @@ static bool read_entry(Str entry, char letter, uint64_t *number, uint64_t *field
     return false;
   Str head = str_drop(str_cut(&entry, ':'), 1);
   *number = 0;
-  for (size_t i = 0; i < IR_LAYOUT_FIELDS; i++)
+  for (size_t i = 0; i < LAYOUT_FIELDS; i++)
     if (!str_to_u64(str_cut(&entry, ':'), &fields[i]))
       fields[i] = 0;
   return !head.size || str_to_u64(head, number);
 }
 
-bool ir_layout_entry(Str data_layout, char letter, uint64_t number,
-                     uint64_t fields[IR_LAYOUT_FIELDS]) {
+// The fields after a data layout's entry such as "p1:" or "i64:", in bits; 0 for those it omits.
+// False if it has no such entry.
+static bool layout_entry(Str data_layout, char letter, uint64_t number,
+                         uint64_t fields[LAYOUT_FIELDS]) {
   for (uint64_t found; data_layout.size;)
     if (read_entry(str_cut(&data_layout, '-'), letter, &found, fields) && found == number)
       return true;
@@ -55,8 +59,8 @@ static Shape aligned_shape(uint64_t bits, uint64_t required, uint64_t preferred)
 }
 
 static Shape listed_or_natural(const TypeReader *reader, char letter, uint64_t bits) {
-  uint64_t fields[IR_LAYOUT_FIELDS];
-  if (ir_layout_entry(reader->layout, letter, bits, fields))
+  uint64_t fields[LAYOUT_FIELDS];
+  if (layout_entry(reader->layout, letter, bits, fields))
     return aligned_shape(bits, fields[0], fields[1]);
   return aligned_shape(bits, natural_bits(bits), 0);
 }
@@ -64,20 +68,20 @@ static Shape listed_or_natural(const TypeReader *reader, char letter, uint64_t b
 // An integer is aligned as the next wider one that has an entry, or else as the widest.
 static Shape integer_shape(const TypeReader *reader, uint64_t bits) {
   enum { WIDEST_BUILT_IN = 64, WIDEST_LISTED = 128, BUILT_IN_ALIGNMENT = 32 };
-  uint64_t fields[IR_LAYOUT_FIELDS], width = bits == 1 ? 1 : natural_bits(bits);
+  uint64_t fields[LAYOUT_FIELDS], width = bits == 1 ? 1 : natural_bits(bits);
   if (width > WIDEST_BUILT_IN)
-    width = ir_layout_entry(reader->layout, 'i', WIDEST_LISTED, fields) ? WIDEST_LISTED
-                                                                        : WIDEST_BUILT_IN;
-  if (ir_layout_entry(reader->layout, 'i', width, fields))
+    width =
+        layout_entry(reader->layout, 'i', WIDEST_LISTED, fields) ? WIDEST_LISTED : WIDEST_BUILT_IN;
+  if (layout_entry(reader->layout, 'i', width, fields))
     return aligned_shape(bits, fields[0], fields[1]);
   return aligned_shape(bits, MIN(width, (uint64_t)BUILT_IN_ALIGNMENT), width);
 }
 
 static Shape pointer_shape(const TypeReader *reader, uint32_t address_space) {
-  uint64_t fields[IR_LAYOUT_FIELDS];
+  uint64_t fields[LAYOUT_FIELDS];
   Shape shape = aligned_shape(DEFAULT_POINTER_BITS, DEFAULT_POINTER_BITS, 0);
-  if (ir_layout_entry(reader->layout, 'p', address_space, fields) ||
-      ir_layout_entry(reader->layout, 'p', 0, fields))
+  if (layout_entry(reader->layout, 'p', address_space, fields) ||
+      layout_entry(reader->layout, 'p', 0, fields))
     shape = aligned_shape(fields[0], fields[1], fields[2]);
   shape.type.is_pointer = true;
   shape.type.address_space = address_space;
@@ -87,7 +91,7 @@ static Shape pointer_shape(const TypeReader *reader, uint32_t address_space) {
 static bool take_shape(TypeReader *reader, Str *text, Shape *shape);
 
 static bool take_structure(TypeReader *reader, Str *text, bool is_packed, Shape *shape) {
-  uint64_t size = 0, alignment = 1, fields[IR_LAYOUT_FIELDS];
+  uint64_t size = 0, alignment = 1, fields[LAYOUT_FIELDS];
   for (Shape member; !ir_accept(text, "}"); ir_accept(text, ",")) {
     if (!take_shape(reader, text, &member))
       return false;
@@ -95,7 +99,7 @@ static bool take_structure(TypeReader *reader, Str *text, bool is_packed, Shape 
     size = round_up(size, needed) + member.type.size;
     alignment = MAX(alignment, needed);
   }
-  uint64_t preferred = ir_layout_entry(reader->layout, 'a', 0, fields) ? fields[1] : 64;
+  uint64_t preferred = layout_entry(reader->layout, 'a', 0, fields) ? fields[1] : 64;
   *shape = aligned_shape(size * BYTE_BITS, alignment * BYTE_BITS, preferred);
   return !is_packed || ir_accept(text, ">");
 }

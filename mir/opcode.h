@@ -98,9 +98,6 @@ static inline bool predicate_is_integer(Predicate predicate) { return predicate 
 static inline bool predicate_is_equality(Predicate predicate) {
   return predicate == ICMP_EQ || predicate == ICMP_NE;
 }
-static inline bool predicate_is_unsigned(Predicate predicate) {
-  return predicate >= ICMP_UGT && predicate <= ICMP_ULE;
-}
 static inline bool predicate_is_signed(Predicate predicate) { return predicate >= ICMP_SGT; }
 // The word inside intpred(...) or floatpred(...).
 const char *predicate_name(Predicate predicate);

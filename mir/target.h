@@ -141,7 +141,6 @@ uint32_t target_subreg_count(const Target *target);             // counts SUBREG
 Str target_subreg_name(const Target *target, SubRegIndex index);
 unsigned target_subreg_bits(const Target *target, SubRegIndex index);
 unsigned target_subreg_offset(const Target *target, SubRegIndex index);
-uint64_t target_subreg_lanes(const Target *target, SubRegIndex index);
 Reg target_sub_reg(const Target *target, Reg reg, SubRegIndex index); // REG_NONE if it has none
 SubRegIndex target_subreg_between(const Target *target, Reg reg, Reg sub); // or SUBREG_NONE
 

@@ -163,10 +163,6 @@ unsigned target_subreg_bits(const Target *target, SubRegIndex index) {
 unsigned target_subreg_offset(const Target *target, SubRegIndex index) {
   return fact(target, FACT_SUBREG_OFFSET, index);
 }
-uint64_t target_subreg_lanes(const Target *target, SubRegIndex index) {
-  const Description *blob = description_of(target);
-  return lane_mask(((const Lanes *)blob_items(blob, blob->subreg_lanes))[index]);
-}
 
 Reg target_sub_reg(const Target *target, Reg reg, SubRegIndex index) {
   uint32_t position = position_of(list_of(target, reg_record(target, reg)->sub_indices, 0), index);

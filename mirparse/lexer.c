@@ -123,7 +123,7 @@ static bool lex_hex(const char *start, Token *token) {
   token->overflows = false;
   for (const char *at = digits; at < end; at++) {
     token->overflows |= token->number > UINT64_MAX / 16;
-    token->number = token->number * 16 + (char_is_digit(*at) ? *at - '0' : (*at | ' ') - 'a' + 10);
+    token->number = token->number * 16 + char_digit_value(*at);
   }
   finish(token, is_float ? TOKEN_FLOAT : TOKEN_HEX, end);
   return end != digits;

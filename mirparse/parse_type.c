@@ -78,17 +78,3 @@ bool parse_type(Parser *parser, Type *type) {
   type->scalable = is_scalable;
   return accept(parser, '>') || fail_on_vector(parser, start, is_scalable);
 }
-
-bool mir_take_type(const Target *target, Str *text, Type *type) {
-  enum { LONGEST_TYPE = 64 };
-  Arena scratch = {0};
-  Parser parser = {.target = target, .arena = &scratch, .scratch = &scratch};
-  parser_start_on_field(&parser, &(Field){.text = str_take(*text, LONGEST_TYPE)});
-  const char *start = parser.token.text.data;
-  const char *end = at_token(&parser, '<') ? strchr(start, '>') : str_end(parser.token.text) - 1;
-  bool found = parse_type(&parser, type);
-  if (found)
-    *text = str_drop(*text, offset_of(&parser, end) + 1);
-  arena_free(&scratch);
-  return found;
-}

@@ -25,7 +25,3 @@ typedef struct ReadOptions {
 // Fills a zeroed module, which borrows the source. Call module_free whatever the result: STATUS_OK,
 // STATUS_BAD_INPUT, or STATUS_UNDECIDED for a target that has no description.
 Status mir_read(Module *module, const Source *source, const ReadOptions *options, Diags *diags);
-
-// Takes a type such as `s32`, `p1` or `<4 x f32>` off the front of the text. Pointers get the
-// target's width, or 64 bits if it is NULL. False, with the text unchanged, if there is none.
-bool mir_take_type(const Target *target, Str *text, Type *type);

@@ -26,8 +26,7 @@ static bool read_magnitude(Str text, uint64_t *value) {
                                                                            : 10;
   *value = 0;
   for (size_t i = 0; i < text.size; i++) {
-    char c = text.data[i];
-    unsigned digit = char_is_digit(c) ? c - '0' : char_is_letter(c) ? (c | ' ') - 'a' + 10 : 16;
+    unsigned digit = char_digit_value(text.data[i]);
     if (digit >= base || __builtin_mul_overflow(*value, base, value) ||
         __builtin_add_overflow(*value, digit, value))
       return false;

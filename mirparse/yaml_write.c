@@ -175,12 +175,6 @@ void yaml_write_comma(YamlWriter *writer, size_t column) {
     start_line(writer, column + INDENT);
 }
 
-void yaml_write_key(YamlWriter *writer, Str key) {
-  buf_str(writer->out, key);
-  buf_char(writer->out, ':');
-  buf_repeat(writer->out, ' ', key.size < KEY_WIDTH ? KEY_WIDTH - key.size : 1);
-}
-
 static void write_name(Buf *out, const Key *key, const Field *field) {
   if (key)
     buf_text(out, key->name);

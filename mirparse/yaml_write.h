@@ -20,8 +20,6 @@ typedef struct YamlWriter {
 // Writes a key of the top level with its value, if the choice includes it. `key` is NULL for one
 // that the schema lacks, and `field` for one that the tree lacks.
 void yaml_write_entry(YamlWriter *writer, const Key *key, const Field *field);
-// "key:" and the padding before a scalar.
-void yaml_write_key(YamlWriter *writer, Str key);
 // Between two items of a flow collection that opened at `column`.
 void yaml_write_comma(YamlWriter *writer, size_t column);
 // Quoted if it must be.

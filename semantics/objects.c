@@ -38,9 +38,7 @@ static bool escapes(const Function *function, Reg pointer, unsigned depth) {
     return true;
   each_use (use, function, pointer) {
     const Instr *user = use->parent;
-    bool is_address = user->opcode == G_LOAD || user->opcode == G_SEXTLOAD ||
-                      user->opcode == G_ZEXTLOAD ||
-                      (user->opcode == G_STORE && use != user->operands) ||
+    bool is_address = instr_is_load(user) || (user->opcode == G_STORE && use != user->operands) ||
                       (user->opcode >= G_MEMCPY && user->opcode <= G_BZERO);
     if (is_address || instr_is_debug(user))
       continue;

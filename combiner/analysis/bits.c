@@ -16,15 +16,6 @@ static KnownBits biased(Arena *arena, KnownBits a) {
   return bits_xor(arena, a, bits_constant(arena, int_signed_min(arena, bits_width(a))));
 }
 
-Int bits_signed_min(Arena *arena, KnownBits a) {
-  return bits_are_non_negative(a) ? a.one
-                                  : int_or(arena, a.one, int_signed_min(arena, bits_width(a)));
-}
-
-Int bits_signed_max(Arena *arena, KnownBits a) {
-  return int_not(arena, bits_signed_min(arena, inverted(a)));
-}
-
 KnownBits bits_both(Arena *arena, KnownBits a, KnownBits b) {
   return (KnownBits){int_or(arena, a.zero, b.zero), int_or(arena, a.one, b.one)};
 }

@@ -35,10 +35,7 @@ static inline uint32_t bits_leading_ones(KnownBits a) { return int_leading_ones(
 static inline uint32_t bits_trailing_zeros(KnownBits a) { return int_trailing_ones(a.zero); }
 uint32_t bits_sign_bits(KnownBits a);
 
-static inline Int bits_unsigned_min(KnownBits a) { return a.one; }
 static inline Int bits_unsigned_max(Arena *arena, KnownBits a) { return int_not(arena, a.zero); }
-Int bits_signed_min(Arena *arena, KnownBits a);
-Int bits_signed_max(Arena *arena, KnownBits a);
 
 // What holds of a value that is one or the other; and of a value that is both.
 static inline KnownBits bits_either(Arena *arena, KnownBits a, KnownBits b) {

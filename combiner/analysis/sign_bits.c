@@ -60,7 +60,7 @@ static Estimate of_left_shift(BitSearch *search, const Instr *def, Probe probe) 
     return at_least(1);
   // Any extension is as good as a signed one if all its new bits are shifted out.
   const Instr *inner = function_def(search->sweep->function, instr_reg(def, 1));
-  if (inner && (inner->opcode == G_SEXT || inner->opcode == G_ZEXT || inner->opcode == G_ANYEXT)) {
+  if (inner && instr_is_extension(inner)) {
     uint32_t added = instr_type(inner, 0).bits - instr_type(inner, 1).bits;
     uint32_t count = added <= least ? added + source(search, inner, 1, probe) : 0;
     if (most < count)

@@ -49,8 +49,7 @@ static Datum shift_amount_type(const Call *call) {
 }
 
 static bool is_access(const Instr *instr) {
-  return instr->opcode == G_STORE || instr->opcode == G_LOAD || instr->opcode == G_SEXTLOAD ||
-         instr->opcode == G_ZEXTLOAD;
+  return instr->opcode == G_STORE || instr_is_load(instr);
 }
 
 static bool takes_offset(const Call *call, Type accessed, Type pointer, uint32_t argument) {

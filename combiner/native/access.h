@@ -3,10 +3,6 @@
 
 #include "combiner/native/support.h"
 
-static inline bool is_load(const Instr *instr) {
-  return instr->opcode == G_LOAD || instr->opcode == G_SEXTLOAD || instr->opcode == G_ZEXTLOAD;
-}
-
 // Of a load or store. Without a memory operand it is volatile, and of unknown size.
 const MemoryOperand *access_of(const Instr *instr);
 // 0 if the size is unknown or scalable.

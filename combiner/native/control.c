@@ -31,7 +31,7 @@ static bool feeds_address(Sweep *sweep, const Instr *extension) {
 }
 
 static bool absorbs_extension(const Instr *def) {
-  return def && (is_extension(def) || def->opcode == G_LOAD || def->opcode == G_TRUNC ||
+  return def && (instr_is_extension(def) || def->opcode == G_LOAD || def->opcode == G_TRUNC ||
                  def->opcode == G_CONSTANT);
 }
 
@@ -64,7 +64,7 @@ bool native_extend_through_phis(Sweep *sweep, Instr *root) {
   if (!type_is_scalar(instr_type(root, 0)) || !sweep_has_one_use(sweep, narrow))
     return native_decline(sweep, "the phi is not a scalar with one use");
   Instr *extension = sweep_only_user(sweep, narrow);
-  if (!is_extension(extension))
+  if (!instr_is_extension(extension))
     return native_decline(sweep, "its user is not an extension");
   if (extension->opcode != G_ANYEXT && feeds_address(sweep, extension))
     return native_decline(sweep, "the extension is free as part of an address");

@@ -15,7 +15,7 @@ static uint64_t merit(const Instr *extension) {
 
 // A load that extends already can go on only in the same way.
 static bool can_absorb(const Sweep *sweep, const Instr *load, const Instr *user) {
-  return is_extension(user) && (load->opcode == G_LOAD || load->opcode == load_for(user)) &&
+  return instr_is_extension(user) && (load->opcode == G_LOAD || load->opcode == load_for(user)) &&
          load_is_allowed(sweep, load, load_for(user), instr_type(user, 0), access_of(load)->type);
 }
 

@@ -3,7 +3,9 @@
 
 enum { MOST_USERS_TRIED = 32 };
 
-static bool is_access(const Instr *instr) { return is_load(instr) || instr->opcode == G_STORE; }
+static bool is_access(const Instr *instr) {
+  return instr_is_load(instr) || instr->opcode == G_STORE;
+}
 
 static Opcode indexed_opcode(const Instr *access) {
   switch (access->opcode) {
@@ -98,7 +100,7 @@ static void build_indexed(Sweep *sweep, Instr *access, const Instr *sum, bool is
   Destination results[] = {into_reg(instr_reg(access, 0)), into_reg(instr_reg(sum, 0))};
   Operand sources[] = {operand_use(instr_reg(access, 0)), operand_use(instr_reg(sum, 1)),
                        operand_use(step), operand_immediate(is_before)};
-  uint32_t loads = is_load(access), stores = !loads;
+  uint32_t loads = instr_is_load(access), stores = !loads;
   Instr *indexed =
       build_instr(&builder, indexed_opcode(access), results + stores, COUNT_OF(results) - stores,
                   sources + loads, COUNT_OF(sources) - loads, 0);

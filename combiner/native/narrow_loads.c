@@ -37,7 +37,7 @@ static bool load_low_bits(Sweep *sweep, Instr *load, Opcode opcode, uint64_t bit
 bool native_load_and_mask(Sweep *sweep, Instr *root) {
   Instr *load = operand_def_of(root, 1);
   Int mask;
-  if (!load || !is_load(load) || !type_is_scalar(instr_type(root, 0)))
+  if (!load || !instr_is_load(load) || !type_is_scalar(instr_type(root, 0)))
     return native_decline(sweep, "the first operand is not a scalar load");
   if (!constant_int(sweep, instr_reg(root, 2), REACH_CASTS, &mask) || !int_is_mask(mask))
     return native_decline(sweep, "the second operand is not a constant mask of low bits");

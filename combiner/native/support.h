@@ -17,10 +17,6 @@ static inline Instr *operand_made_by(const Instr *instr, uint32_t index, uint32_
   return def && def->opcode == opcode ? def : NULL;
 }
 
-static inline bool is_extension(const Instr *instr) {
-  return instr->opcode == G_ANYEXT || instr->opcode == G_SEXT || instr->opcode == G_ZEXT;
-}
-
 static inline bool is_one_bit(uint64_t number) { return number && !(number & (number - 1)); }
 
 // The instructions that read a register, in the order of its uses, without debug instructions.

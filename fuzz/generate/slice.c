@@ -12,8 +12,7 @@ typedef struct Slicer {
 } Slicer;
 
 static bool is_plain_load(const Instr *instr) {
-  return (instr->opcode == G_LOAD || instr->opcode == G_SEXTLOAD || instr->opcode == G_ZEXTLOAD) &&
-         instr->memory_count == 1 && type_is_valid(instr->memory[0]->type);
+  return instr_is_load(instr) && instr->memory_count == 1 && type_is_valid(instr->memory[0]->type);
 }
 
 bool instr_suits_slice(const Instr *instr) {

@@ -84,8 +84,7 @@ void simplify_constants(Edit *edit, Function *function) {
   Repair repair = repair_begin(edit, function);
   each_block (block, function) {
     each_instr (instr, block) {
-      if (instr->opcode == G_ZEXT || instr->opcode == G_SEXT || instr->opcode == G_ANYEXT ||
-          instr->opcode == G_TRUNC) {
+      if (instr_is_extension(instr) || instr->opcode == G_TRUNC) {
         fold_cast(edit, instr);
         continue;
       }
