@@ -88,13 +88,14 @@ static void adapt_mask(Instr *instr) {
   mask->mask.count = count;
 }
 
-static void adapt_memory(Instr *instr, Change change) {
+// The type in memory of a load or store, in a memory operand of its own; or NULL.
+static Type *accessed_type(Instr *instr) {
   if (instr->memory_count != 1 || instr->opcode == G_MEMSET)
-    return;
+    return NULL;
   MemoryOperand *memory =
       arena_copy(&instr->block->function->arena, instr->memory[0], sizeof *memory);
-  memory->type = changed_type(change, memory->type);
   instr->memory[0] = memory;
+  return &memory->type;
 }
 
 // An invalid function may have any operands.
@@ -105,7 +106,9 @@ static bool has_usual_operands(const Instr *instr) {
 }
 
 static void adapt(Instr *instr, Change change) {
-  adapt_memory(instr, change);
+  Type *accessed = accessed_type(instr);
+  if (accessed)
+    *accessed = changed_type(change, *accessed);
   if (!has_usual_operands(instr))
     return;
   Type type = instr_type(instr, 0);
@@ -160,6 +163,9 @@ void retype_as_scalable(Function *function) {
     vreg->type.scalable = type_is_vector(vreg->type);
   each_block (block, function) {
     each_instr (instr, block) {
+      Type *accessed = accessed_type(instr);
+      if (accessed)
+        accessed->scalable = type_is_vector(*accessed);
       if (instr->opcode == G_BUILD_VECTOR) {
         instr->opcode = G_SPLAT_VECTOR;
         resize_operands(instr, 1);

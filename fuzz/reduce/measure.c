@@ -10,7 +10,12 @@ static uint64_t code_cost(const Instr *instr) {
     return PORT_WEIGHT;
   if (instr_is_leaf(instr))
     return LEAF_WEIGHT;
-  return (instr->opcode == G_TRUNC ? CAST_WEIGHT : OPERATION_WEIGHT) + instr->operand_count;
+  uint64_t cost =
+      (instr->opcode == G_TRUNC ? CAST_WEIGHT : OPERATION_WEIGHT) + instr->operand_count;
+  // A result that no register fits is no simpler for needing no COPY.
+  each_operand (operand, instr)
+    cost += operand_is_vreg(operand) && operand_is_implicit(operand) ? PORT_WEIGHT : 0;
+  return cost;
 }
 
 static uint64_t type_cost(Type type) {
