@@ -1,27 +1,20 @@
 // sweep FILE: prints the seconds of processor time that loading the built-in rules takes, and those
 // of the default pass alone on each function of the file, with the rules that it parses on the way.
+#include "base/clock.h"
 #include "combiner/combine.h"
 #include "mirparse/rewrite.h"
-
-#include <time.h>
 
 typedef struct Stopwatch {
   const Pass *pass;
   double seconds;
 } Stopwatch;
 
-static double processor_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static Status time_pass(void *context, Function *function, unsigned worker, StepReport *report) {
-  (void)worker;
+static Status time_pass(void *context, Function *function, Arena *scratch, StepReport *report) {
+  (void)scratch;
   Stopwatch *watch = context;
-  double start = processor_seconds();
+  double start = clock_cpu_seconds();
   bool succeeded = combine_function(watch->pass, function, NULL, &report->diags);
-  watch->seconds += processor_seconds() - start;
+  watch->seconds += clock_cpu_seconds() - start;
   return succeeded ? STATUS_OK : STATUS_BAD_INPUT;
 }
 
@@ -32,11 +25,11 @@ int main(int argc, char **argv) {
     return STATUS_BAD_INPUT;
   RuleSet set = {0};
   Diags diags = {0};
-  double start = processor_seconds();
+  double start = clock_cpu_seconds();
   rules_defer_forms(&set);
   rules_read_built_in(&set, &diags);
   Stopwatch watch = {.pass = pass_new(&set, STR(DEFAULT_PASS), NULL, &diags)};
-  double loading = processor_seconds() - start;
+  double loading = clock_cpu_seconds() - start;
   ReadOptions options = {.jobs = 1};
   Rewrite rewrite = {.read = &options, .step = time_pass, .context = &watch};
   Status status = mir_rewrite(&rewrite, &source);

@@ -4,49 +4,31 @@
 
 typedef struct Job {
   const ChosenRules *rules;
-  Arena *scratch;      // one for each worker
-  CheckTally *tallies; // likewise, with --check
+  _Atomic uint32_t proved, tested, unchecked; // rewrites, with --check
 } Job;
 
-static Status combine_one(void *context, Function *function, unsigned worker, StepReport *report) {
+static Status combine_one(void *context, Function *function, Arena *scratch, StepReport *report) {
   const Job *job = context;
   CombineOptions options = {.observer = job->rules->observer};
-  return combine_and_verify(job->rules->pass, function, &options, &job->scratch[worker],
-                            &report->diags);
+  return combine_and_verify(job->rules->pass, function, &options, scratch, &report->diags);
 }
 
-static void add_tally(CheckTally *sum, CheckTally part) {
-  sum->proved += part.proved;
-  sum->tested += part.tested;
-  sum->unchecked += part.unchecked;
-}
-
-static Status check_one(void *context, Function *function, unsigned worker, StepReport *report) {
-  const Job *job = context;
+static Status check_one(void *context, Function *function, Arena *scratch, StepReport *report) {
+  Job *job = context;
   Checker checker = {.diags = &report->diags};
   Observer observer = checker_observer(&checker);
   Status status =
       combine_and_verify(job->rules->pass, function, &(CombineOptions){.observer = &observer},
-                         &job->scratch[worker], &report->diags);
-  add_tally(&job->tallies[worker], checker.tally);
+                         scratch, &report->diags);
+  job->proved += checker.tally.proved;
+  job->tested += checker.tally.tested;
+  job->unchecked += checker.tally.unchecked;
   checker_free(&checker);
   return checker.failed ? STATUS_FINDING : status;
 }
 
-static void tell_tally(Invocation *call, const Job *job, unsigned jobs) {
-  CheckTally sum = {0};
-  for (unsigned i = 0; i < jobs; i++)
-    add_tally(&sum, job->tallies[i]);
-  fprintf(call->console->err, "no wrong rewrite: %u proved, %u only tested, %u not checked\n",
-          sum.proved, sum.tested, sum.unchecked);
-}
-
 static Status combine_file(Invocation *call, const ChosenRules *rules) {
-  unsigned jobs;
-  if (!option_jobs(call, &jobs))
-    return STATUS_BAD_INPUT;
-  Job job = {rules, arena_array(&call->arena, Arena, jobs),
-             arena_array(&call->arena, CheckTally, jobs)};
+  Job job = {.rules = rules};
   bool checks = option_given(call, "--check");
   Rewrite rewrite = {.print = &(PrintOptions){0},
                      .step = checks ? check_one : combine_one,
@@ -54,9 +36,8 @@ static Status combine_file(Invocation *call, const ChosenRules *rules) {
                      .keep_going = checks};
   Status status = input_rewrite(call, call->operands.items[0], rewrite);
   if (checks && status == STATUS_OK)
-    tell_tally(call, &job, jobs);
-  for (unsigned i = 0; i < jobs; i++)
-    arena_free(&job.scratch[i]);
+    fprintf(call->console->err, "no wrong rewrite: %u proved, %u only tested, %u not checked\n",
+            job.proved, job.tested, job.unchecked);
   return status;
 }
 

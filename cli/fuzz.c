@@ -4,6 +4,7 @@
 #include "cli/rule_options.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/run_line.h"
+#include "mirparse/run_line.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -161,7 +162,7 @@ static bool read_subject(Invocation *call, Campaign *campaign) {
   if (!campaign->command)
     return true;
   judge_read_options(campaign->command, &campaign->read);
-  Str pass = command_option(campaign->command, "-run-pass");
+  Str pass = command_option(str_from(campaign->command), "-run-pass");
   if (!option_given(call, "--pass") && pass_exists(pass))
     vec_push(&call->arena, &call->given,
              (GivenOption){&call->command->options[0], str_copy(&call->arena, pass).data});

@@ -23,7 +23,6 @@ typedef struct Llc {
   LlcOptions options;
   ChosenRules rules;
   VEC(Pass *) passes;
-  Arena *scratch; // one for each worker
 } Llc;
 
 // ---- Choosing the passes ----
@@ -87,16 +86,12 @@ static Status run_pass(const Llc *llc, const Pass *pass, Function *function, Are
     return STATUS_FINDING;
   if (!llc->options.verify || function->fails_verification)
     return STATUS_OK;
-  ArenaMark mark = arena_mark(scratch);
   const char *banner = str_format(scratch, "After %.*s", STR_ARG(pass->name)).data;
-  Status status = verify(function, scratch, banner, &report->log);
-  arena_rewind(scratch, mark);
-  return status;
+  return verify(function, scratch, banner, &report->log);
 }
 
-static Status run_passes(void *context, Function *function, unsigned worker, StepReport *report) {
+static Status run_passes(void *context, Function *function, Arena *scratch, StepReport *report) {
   const Llc *llc = context;
-  Arena *scratch = &llc->scratch[worker];
   // A function that only the IR has was not read, and so is not verified.
   Status status =
       function->offset_in_source ? verify(function, scratch, NULL, &report->log) : STATUS_OK;
@@ -128,7 +123,6 @@ static int rewrite_source(Llc *llc, const Source *source) {
   ReadOptions read = llc->options.read;
   read.yaml_source = &as_yaml;
   read.jobs = source->text.size < BYTES_FOR_A_THREAD ? 1 : parallel_default_jobs();
-  llc->scratch = arena_array(&llc->call->arena, Arena, read.jobs);
   bool is_discarded = !strcmp(llc->options.output, "/dev/null");
   Rewrite rewrite = {.read = &read,
                      .print = is_discarded ? NULL : &llc->options.print,
@@ -143,8 +137,6 @@ static int rewrite_source(Llc *llc, const Source *source) {
     status = (int)call_write_to(llc->call, llc->options.output, rewrite.parts.items,
                                 rewrite.parts.count);
   rewrite_free(&rewrite);
-  for (unsigned i = 0; i < read.jobs; i++)
-    arena_free(&llc->scratch[i]);
   return status == STATUS_BAD_INPUT ? LLC_FAILURE : status;
 }
 

@@ -1,19 +1,17 @@
 // mirlab verify: LLVM's checks and the stricter ones, on every function of every file.
-#include "base/limits.h"
 #include "cli/input.h"
 #include "verifier/verifier.h"
 
-typedef struct Checking {
-  bool leniently;
-  Arena scratch[LIMIT_THREADS];
-} Checking;
-
-static Status check_function(void *context, Function *function, unsigned worker,
+static Status check_strictly(void *context, Function *function, Arena *scratch,
                              StepReport *report) {
-  Checking *checking = context;
-  bool valid = (checking->leniently ? verify_function_leniently : verify_function)(
-      function, &checking->scratch[worker], &report->diags);
-  return valid ? STATUS_OK : STATUS_FINDING;
+  (void)context;
+  return verify_function(function, scratch, &report->diags) ? STATUS_OK : STATUS_FINDING;
+}
+
+static Status check_leniently(void *context, Function *function, Arena *scratch,
+                              StepReport *report) {
+  (void)context;
+  return verify_function_leniently(function, scratch, &report->diags) ? STATUS_OK : STATUS_FINDING;
 }
 
 static void describe_file(Json *json, const char *path, Status status, const Diags *diags) {
@@ -47,10 +45,9 @@ static Status run(Invocation *call) {
   ReadOptions options = {0};
   if (!input_options(call, &options))
     return STATUS_BAD_INPUT;
-  Checking *checking = arena_new(&call->arena, Checking);
-  checking->leniently = option_given(call, "--lenient");
-  Rewrite rewrite = {
-      .read = &options, .step = check_function, .context = checking, .keep_going = true};
+  Rewrite rewrite = {.read = &options,
+                     .step = option_given(call, "--lenient") ? check_leniently : check_strictly,
+                     .keep_going = true};
   Buf text = {0};
   Json json = {.out = &text};
   bool wants_json = option_given(call, "--json");
@@ -63,8 +60,6 @@ static Status run(Invocation *call) {
   if (wants_json)
     status = status_worse(status, call_write_output(call, (Str[]){buf_view(&text)}, 1));
   buf_free(&text);
-  for (size_t i = 0; i < COUNT_OF(checking->scratch); i++)
-    arena_free(&checking->scratch[i]);
   return status;
 }
 

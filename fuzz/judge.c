@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "fuzz/symptoms.h"
 #include "fuzz/text.h"
+#include "mirparse/run_line.h"
 #include "verifier/verifier.h"
 
 enum { WAITING_FACTOR = 5, SHELL_CANNOT_EXECUTE = 126, SHELL_NOT_FOUND = 127 };
@@ -182,25 +183,11 @@ const Fault *judgement_find(const Judgement *judgement, const Fault *wanted) {
   return NULL;
 }
 
-Str command_option(const char *command, const char *name) {
-  for (Str rest = str_from(command); rest.size;) {
-    Str word = str_cut(&rest, ' ');
-    word = str_drop(word, str_starts_with(word, "--"));
-    if (!str_consume(&word, name) || (word.size && !str_consume(&word, "=")))
-      continue;
-    while (!word.size && rest.size)
-      word = str_cut(&rest, ' ');
-    bool is_quoted = word.size >= 2 && (word.data[0] == '"' || word.data[0] == '\'');
-    return is_quoted ? str_take(str_drop(word, 1), word.size - 2) : word;
-  }
-  return STR("");
-}
-
 void judge_read_options(const char *command, ReadOptions *options) {
   if (!options->triple.size)
-    options->triple = command_option(command, "-mtriple");
+    options->triple = command_option(str_from(command), "-mtriple");
   if (!options->cpu.size)
-    options->cpu = command_option(command, "-mcpu");
+    options->cpu = command_option(str_from(command), "-mcpu");
   if (!options->features.size)
-    options->features = command_option(command, "-mattr");
+    options->features = command_option(str_from(command), "-mattr");
 }

@@ -74,8 +74,6 @@ bool judge_function(const Function *before, const Function *after, Scrutiny scru
 // The first fault with the kind of `wanted`, and its signature if it has one; or NULL.
 const Fault *judgement_find(const Judgement *judgement, const Fault *wanted);
 
-// The value of an option such as "-mtriple" in a command, or "".
-Str command_option(const char *command, const char *name);
 // Fills in the triple, cpu and features that the command's -mtriple, -mcpu and -mattr give, where
 // `options` has none. They point into the command.
 void judge_read_options(const char *command, ReadOptions *options);

@@ -14,11 +14,6 @@ struct MirlabCombiner {
   Pass *pass;
 };
 
-typedef struct Job {
-  const Pass *pass; // NULL to verify only
-  Arena scratch;
-} Job;
-
 const char *mirlab_version(void) { return MIRLAB_VERSION; }
 
 static char *release(Buf *text) { return (char *)buf_view(text).data; }
@@ -35,22 +30,20 @@ void mirlab_result_free(MirlabResult *result) {
   result->output = result->messages = NULL;
 }
 
-static Status step(void *context, Function *function, unsigned worker, StepReport *report) {
-  (void)worker;
-  Job *job = context;
-  if (job->pass)
-    return combine_and_verify(job->pass, function, NULL, &job->scratch, &report->diags);
-  return verify_function(function, &job->scratch, &report->diags) ? STATUS_OK : STATUS_FINDING;
+// Only verifies if there is no pass.
+static Status step(void *pass, Function *function, Arena *scratch, StepReport *report) {
+  if (pass)
+    return combine_and_verify(pass, function, NULL, scratch, &report->diags);
+  return verify_function(function, scratch, &report->diags) ? STATUS_OK : STATUS_FINDING;
 }
 
-static MirlabResult process(const Pass *pass, MirlabText mir, const char *triple) {
+static MirlabResult process(Pass *pass, MirlabText mir, const char *triple) {
   Source source;
   source_from_text(&source, mir.name, str_from(mir.text));
-  Job job = {.pass = pass};
   Rewrite rewrite = {.read = &(ReadOptions){.triple = str_from(triple ? triple : "")},
                      .print = pass ? &(PrintOptions){0} : NULL,
                      .step = step,
-                     .context = &job,
+                     .context = pass,
                      .keep_going = !pass};
   Status status = mir_rewrite(&rewrite, &source);
   Buf output = {0};
@@ -58,7 +51,6 @@ static MirlabResult process(const Pass *pass, MirlabText mir, const char *triple
     buf_str(&output, *part);
   MirlabResult result = result_of(status, &output, &rewrite.report.diags);
   rewrite_free(&rewrite);
-  arena_free(&job.scratch);
   source_free(&source);
   return result;
 }

@@ -1,6 +1,6 @@
 #include "mirparse/choose_target.h"
 
-#include "mirparse/documents.h"
+#include "mirparse/run_line.h"
 
 #if defined(__aarch64__)
 #define HOST_TRIPLE "aarch64-unknown-linux-gnu"
@@ -8,51 +8,16 @@
 #define HOST_TRIPLE "x86_64-pc-linux-gnu"
 #endif
 
-Str first_run_line(Str text) {
-  const char *start = find_by_rare_char(text, STR("RUN:"), 'U');
-  if (!start)
-    return (Str){0};
-  Str rest = str_between(start, str_end(text)), line;
-  do
-    line = str_trim_right(str_cut(&rest, '\n'));
-  while (rest.size && str_ends_with(line, "\\"));
-  return str_between(start, str_end(line));
-}
-
-static Str take_word(Str *text) {
-  *text = str_trim_left(*text);
-  size_t size = 0;
-  while (size < text->size && !char_is_space(text->data[size]) && text->data[size] != '=')
-    size++;
-  Str word = str_take(*text, size);
-  *text = str_drop(*text, size + 1);
-  return word;
-}
-
-static Str take_value(Str *text) {
-  Str value = take_word(text);
-  bool is_quoted = value.size >= 2 && (value.data[0] == '"' || value.data[0] == '\'');
-  return is_quoted ? str_between(value.data + 1, str_end(value) - 1) : value;
-}
+static Str first_of(Str preferred, Str other) { return preferred.size ? preferred : other; }
 
 static ReadOptions options_of_run_line(Str line) {
-  ReadOptions options = {0};
-  while (line.size) {
-    Str word = take_word(&line);
-    if (!str_consume(&word, "--") && !str_consume(&word, "-"))
-      continue;
-    Str *setting = str_is_among(word, "mtriple triple") ? &options.triple
-                   : str_is(word, "march")              ? &options.arch
-                   : str_is(word, "mcpu")               ? &options.cpu
-                   : str_is(word, "mattr")              ? &options.features
-                                                        : NULL;
-    if (setting && !setting->size)
-      *setting = take_value(&line);
-  }
-  return options;
+  return (ReadOptions){
+      .triple = first_of(command_option(line, "-mtriple"), command_option(line, "-triple")),
+      .arch = command_option(line, "-march"),
+      .cpu = command_option(line, "-mcpu"),
+      .features = command_option(line, "-mattr"),
+  };
 }
-
-static Str first_of(Str preferred, Str other) { return preferred.size ? preferred : other; }
 
 static Str with_arch(Arena *arena, Str triple, Str arch) {
   if (!arch.size)

@@ -6,5 +6,3 @@
 // Sets the module's target, triple, data layout, CPU and features from the options, the embedded
 // IR, which has been scanned, and the first RUN line. False after a diagnostic.
 bool choose_target(Module *module, const ReadOptions *options, Diags *diags);
-// With the RUN lines that continue it; empty if there is none.
-Str first_run_line(Str text);

@@ -24,8 +24,11 @@ static void rewrite_function(void *context, size_t index, unsigned worker) {
   if (!function)
     return;
   Outcome *outcome = &job->outcomes.items[index];
-  if (rewrite->step)
-    outcome->status = rewrite->step(rewrite->context, function, worker, &outcome->report);
+  if (rewrite->step) {
+    Arena *scratch = &job->reading.workers[worker].scratch;
+    outcome->status = rewrite->step(rewrite->context, function, scratch, &outcome->report);
+    arena_clear(scratch);
+  }
   if (rewrite->print && outcome->status == STATUS_OK) {
     // A copy, because the workers' buffers share a cache line.
     Buf text = rewrite->texts.items[worker];

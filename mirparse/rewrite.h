@@ -14,8 +14,8 @@ typedef struct StepReport {
   bool is_late;
 } StepReport;
 
-// Called on `ReadOptions.jobs` threads, with `worker` as in parallel_for.
-typedef Status FunctionStep(void *context, Function *function, unsigned worker, StepReport *report);
+// Called on `ReadOptions.jobs` threads. `scratch` is the thread's own, and is cleared afterwards.
+typedef Status FunctionStep(void *context, Function *function, Arena *scratch, StepReport *report);
 
 typedef struct Rewrite {
   const ReadOptions *read;
