@@ -4,7 +4,7 @@
 #include "cli/rule_options.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/run_line.h"
-#include "mirparse/run_line.h"
+#include "mirparse/command_line.h"
 
 #include <limits.h>
 #include <stdlib.h>

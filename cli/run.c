@@ -41,7 +41,7 @@ static void trace_instr(void *context, const Instr *instr, const Value *defs, ui
   buf_free(&line);
 }
 
-static void print_call(Run *run, const Machine *m, const Call *call) {
+static void print_call(Run *run, const Machine *m, const MachineCall *call) {
   const char *name = machine_call_name(m, call);
   if (run->wants_json) {
     json_begin_object(&run->json);

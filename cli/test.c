@@ -107,7 +107,7 @@ static Status report(Invocation *call, const Suite *suite) {
     if (error)
       return call_fail(call, "cannot write %s: %s", junit, strerror(error));
   }
-  Tally tally = report_tally(suite);
+  TestTally tally = report_tally(suite);
   return tally.failed || has_gaps ? STATUS_FINDING : tally.passed ? STATUS_OK : STATUS_UNDECIDED;
 }
 

@@ -13,7 +13,7 @@ static int run_not(Shell *shell, Words words, const Streams *streams) {
   bool wants_crash = words.count > 1 && !strcmp(words.items[1], "--crash");
   words = words_drop(words, wants_crash ? 2 : 1);
   if (!words.count)
-    return shell_stop(shell, STOP_FAULT, "usage: not [--crash] COMMAND");
+    return shell_stop(shell, SHELL_FAULT, "usage: not [--crash] COMMAND");
   if (wants_crash) {
     // A real llc otherwise spends most of its time on a backtrace that nobody reads.
     shell_set_variable(shell, "LLVM_DISABLE_CRASH_REPORT=1");
@@ -56,7 +56,7 @@ static int run_env(Shell *shell, Words words, const Streams *streams) {
 
 static int run_cd(Shell *shell, Words words, const Streams *streams) {
   if (words.count != 2)
-    return shell_stop(shell, STOP_FAULT, "usage: cd FOLDER");
+    return shell_stop(shell, SHELL_FAULT, "usage: cd FOLDER");
   if (chdir(words.items[1]) == 0)
     return STATUS_OK;
   buf_format(streams->err, "cd: %s: %s\n", words.items[1], strerror(errno));
@@ -66,7 +66,7 @@ static int run_cd(Shell *shell, Words words, const Streams *streams) {
 static int run_count(Shell *shell, Words words, const Streams *streams) {
   uint64_t wanted, lines = 0;
   if (words.count != 2 || !str_to_u64(str_from(words.items[1]), &wanted))
-    return shell_stop(shell, STOP_FAULT, "usage: count LINES");
+    return shell_stop(shell, SHELL_FAULT, "usage: count LINES");
   Buf storage = {0};
   if (streams->real_in)
     file_read_stream(streams->real_in, &storage);
@@ -98,7 +98,7 @@ static const struct {
 
 int shell_run_words(Shell *shell, Words words, const Streams *streams) {
   if (shell->depth == LIMIT_NESTING)
-    return shell_stop(shell, STOP_FAULT, "`not` and `env` are nested too deeply");
+    return shell_stop(shell, SHELL_FAULT, "`not` and `env` are nested too deeply");
   Builtin *run = shell_is_assignment(words.items[0]) ? run_with_variables : external_run_words;
   for (size_t i = 0; i < COUNT_OF(BUILTINS); i++)
     if (!strcmp(words.items[0], BUILTINS[i].name))

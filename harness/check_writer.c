@@ -103,15 +103,15 @@ static void start_line(Writer *writer) {
     buf_text(&writer->out, writer->newline);
 }
 
-static void start_check(Writer *writer, const Site *site, const Prefix *prefix,
+static void start_check(Writer *writer, const CheckSite *site, const Prefix *prefix,
                         const char *suffix) {
   start_line(writer);
   buf_repeat(&writer->out, ' ', site->indent);
   buf_format(&writer->out, "; %s%s: ", prefix->name, suffix);
 }
 
-static void write_patterns(Writer *writer, const Site *site, const Prefix *prefix, Str patterns,
-                           uint32_t shared_indent, const char *first_suffix) {
+static void write_patterns(Writer *writer, const CheckSite *site, const Prefix *prefix,
+                           Str patterns, uint32_t shared_indent, const char *first_suffix) {
   for (const char *suffix = first_suffix; patterns.size;) {
     Str line = str_cut(&patterns, '\n');
     if (str_trim(line).size) {
@@ -126,7 +126,7 @@ static void write_patterns(Writer *writer, const Site *site, const Prefix *prefi
   }
 }
 
-static void write_function(Writer *writer, const Site *site, Prefix *prefix,
+static void write_function(Writer *writer, const CheckSite *site, Prefix *prefix,
                            const Expectation *expectation) {
   bool anchored = writer->style.anchored;
   prefix->used = true;
@@ -148,13 +148,14 @@ static void write_function(Writer *writer, const Site *site, Prefix *prefix,
   start_line(writer);
 }
 
-static const Expectation *expectation_in(const Writer *writer, uint32_t output, const Site *site) {
+static const Expectation *expectation_in(const Writer *writer, uint32_t output,
+                                         const CheckSite *site) {
   const MapValue *found = map_find(&writer->outputs->items[output].expectations, site->name);
   return found ? found->pointer : NULL;
 }
 
 // Whether all the prefix's outputs agree on the function, and none is checked by another already.
-static bool can_use(const Writer *writer, const Site *site, const Prefix *prefix,
+static bool can_use(const Writer *writer, const CheckSite *site, const Prefix *prefix,
                     const bool *covered) {
   const Expectation *first = expectation_in(writer, prefix->outputs.items[0], site);
   vec_each (output, &prefix->outputs) {
@@ -167,7 +168,8 @@ static bool can_use(const Writer *writer, const Site *site, const Prefix *prefix
 }
 
 // Gives each output its first usable prefix, or its most widely shared one. False if one gets none.
-static bool choose_prefixes(const Writer *writer, const Site *site, bool widest, Prefixes *chosen) {
+static bool choose_prefixes(const Writer *writer, const CheckSite *site, bool widest,
+                            Prefixes *chosen) {
   bool *covered = arena_array(writer->arena, bool, writer->outputs->count), complete = true;
   chosen->count = 0;
   for (uint32_t i = 0; i < writer->outputs->count; i++) {
@@ -190,7 +192,7 @@ static bool choose_prefixes(const Writer *writer, const Site *site, bool widest,
   return complete;
 }
 
-static void write_checks(Writer *writer, const Site *site) {
+static void write_checks(Writer *writer, const CheckSite *site) {
   Prefixes chosen = {0};
   if (!choose_prefixes(writer, site, false, &chosen) &&
       !choose_prefixes(writer, site, true, &chosen))
@@ -206,7 +208,7 @@ static void write_checks(Writer *writer, const Site *site) {
 }
 
 // Each output has a label here, and the lines are joined by -NEXT, which the older style lacks.
-static bool is_current(const Writer *writer, const Site *site) {
+static bool is_current(const Writer *writer, const CheckSite *site) {
   bool *covered = arena_array(writer->arena, bool, writer->outputs->count);
   bool after_plain = false;
   for (uint32_t i = site->first; i < site->end; i++) {
@@ -277,7 +279,7 @@ static void write_file(Writer *writer, bool has_note) {
     buf_format(&writer->out, "%c " NOTE "%s", comment, writer->newline);
   uint32_t next = 0;
   for (uint32_t i = 0; i < outline->sites.count; i++) {
-    const Site *site = &outline->sites.items[i];
+    const CheckSite *site = &outline->sites.items[i];
     copy_lines(writer, next, site->first, false);
     copy_lines(writer, site->first, site->place, current[i]);
     if (!current[i])

@@ -62,7 +62,7 @@ static void put_stubs_on_path(Shell *shell) {
   const char *folder = shell_private_file(shell, "bin");
   int error = make_stubs(shell, folder);
   if (error)
-    shell_stop(shell, STOP_FAULT, "cannot write in %s: %s", folder, strerror(error));
+    shell_stop(shell, SHELL_FAULT, "cannot write in %s: %s", folder, strerror(error));
   if (shell->tools->check)
     shell_set_variable(shell,
                        str_format(shell->arena, DEADLINE_VARIABLE "=%f", shell->deadline).data);
@@ -84,9 +84,9 @@ static int status_of(Shell *shell, const char *name, const ProcessResult *result
   switch (result->ending) {
   case PROCESS_EXITED: return result->code;
   case PROCESS_SIGNALED: return STATUS_CRASH;
-  case PROCESS_TIMED_OUT: return shell_stop(shell, STOP_TIMED_OUT, "%s was still running", name);
-  case PROCESS_INTERRUPTED: return shell_stop(shell, STOP_FAULT, "interrupted");
-  default: return shell_stop(shell, STOP_FAULT, "cannot run %s: %s", name, strerror(result->code));
+  case PROCESS_TIMED_OUT: return shell_stop(shell, SHELL_TIMED_OUT, "%s was still running", name);
+  case PROCESS_INTERRUPTED: return shell_stop(shell, SHELL_FAULT, "interrupted");
+  default: return shell_stop(shell, SHELL_FAULT, "cannot run %s: %s", name, strerror(result->code));
   }
 }
 
@@ -97,7 +97,7 @@ static int run_on_real_streams(Shell *shell, Words words) {
   char **argv = (char **)words_to_argv(shell->arena, words);
   int error = posix_spawnp(&child, argv[0], NULL, NULL, argv, environ);
   if (error || waitpid(child, &status, 0) < 0)
-    return shell_stop(shell, STOP_FAULT, "cannot run %s: %s", argv[0],
+    return shell_stop(shell, SHELL_FAULT, "cannot run %s: %s", argv[0],
                       strerror(error ? error : errno));
   return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_CRASH;
 }
@@ -117,7 +117,7 @@ int external_run_words(Shell *shell, Words words, const Streams *streams) {
   buf_str(streams->err, buf_view(&result.err));
   Str stop = take_private_file(shell, STOP_FILE);
   if (stop.size)
-    shell_stop(shell, (Stop)(stop.data[0] - '0'), "%s", stop.data + 1);
+    shell_stop(shell, (ShellStop)(stop.data[0] - '0'), "%s", stop.data + 1);
   buf_str(&shell->remarks, take_private_file(shell, REMARKS_FILE));
   int status = status_of(shell, words.items[0], &result);
   process_result_free(&result);
@@ -131,7 +131,7 @@ static void adopt_environment(Shell *shell, Str entries) {
   environ = (char **)words_to_argv(shell->arena, environment);
   const char *directory = getenv("PWD");
   if (directory && chdir(directory) != 0)
-    shell_stop(shell, STOP_FAULT, "cannot enter %s: %s", directory, strerror(errno));
+    shell_stop(shell, SHELL_FAULT, "cannot enter %s: %s", directory, strerror(errno));
 }
 
 int external_run_line(Shell *shell, Str line, Buf *output) {

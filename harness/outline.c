@@ -21,7 +21,7 @@ static bool precedes_instructions(Str line) {
 }
 
 // Checks are part of a YAML block, whose first line sets the least indentation of the rest.
-static void place_in_body(const Lines *lines, uint32_t key, Site *site) {
+static void place_in_body(const Lines *lines, uint32_t key, CheckSite *site) {
   uint32_t blocks = 0, least_indent = UINT32_MAX, first_indent = 0, end = key + 1;
   for (uint32_t i = key + 1; i < lines->count; i++) {
     Str line = lines->items[i];
@@ -51,7 +51,7 @@ static bool is_document_mark(Str line) {
 // Returns the line after the document.
 static uint32_t read_document(Outline *outline, uint32_t first, Arena *arena) {
   const Lines *lines = &outline->lines;
-  Site site = {.first = first, .end = first};
+  CheckSite site = {.first = first, .end = first};
   uint32_t key_indent = UINT32_MAX;
   for (; site.end < lines->count && !is_document_mark(lines->items[site.end]); site.end++) {
     Str line = lines->items[site.end], key = str_trim(line);
@@ -72,7 +72,7 @@ static uint32_t read_ir_function(Outline *outline, uint32_t first, Arena *arena)
   const Lines *lines = &outline->lines;
   Str rest = lines->items[first];
   str_cut(&rest, '@');
-  Site site = {.first = first, .place = first, .indent = BODY_INDENT};
+  CheckSite site = {.first = first, .place = first, .indent = BODY_INDENT};
   site.name = str_consume(&rest, "\"") ? str_cut(&rest, '"') : str_trim(str_cut(&rest, '('));
   while (site.place + 1 < lines->count && !str_contains(lines->items[site.place], "{"))
     site.place++;

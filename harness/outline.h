@@ -7,17 +7,17 @@
 
 typedef VEC(Str) Lines;
 
-typedef struct Site {
+typedef struct CheckSite {
   Str name;
   uint32_t first, end; // its lines
   uint32_t place;      // checks go before this line
   uint32_t indent;
   bool inside_block; // the function has one block, whose label is then not checked
-} Site;
+} CheckSite;
 
 typedef struct Outline {
   Lines lines;
-  VEC(Site) sites;
+  VEC(CheckSite) sites;
   bool is_ir; // an .ll file, whose output is MIR
 } Outline;
 

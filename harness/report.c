@@ -12,7 +12,7 @@ static const char *const VERDICT_NAMES[] = {
     [VERDICT_CRASH] = "CRASH", [VERDICT_INVALID] = "INVALID",
 };
 
-static void count(Tally *tally, const Test *test) {
+static void count(TestTally *tally, const Test *test) {
   if (!test->finished || test->result.verdict == VERDICT_UNSUPPORTED)
     tally->skipped++;
   else if (verdict_is_failure(test->result.verdict))
@@ -21,8 +21,8 @@ static void count(Tally *tally, const Test *test) {
     tally->passed++;
 }
 
-Tally report_tally(const Suite *suite) {
-  Tally tally = {0};
+TestTally report_tally(const Suite *suite) {
+  TestTally tally = {0};
   vec_each (test, &suite->tests)
     count(&tally, test);
   return tally;
@@ -95,7 +95,7 @@ bool report_test(void *context, const Suite *suite, const Test *test) {
 }
 
 void report_summary(const Suite *suite, Buf *out) {
-  Tally tally = report_tally(suite);
+  TestTally tally = report_tally(suite);
   if (tally.failed > 1) {
     buf_text(out, "Failed:\n");
     vec_each (test, &suite->tests) {
@@ -123,7 +123,7 @@ static void test_to_json(const Test *test, Json *json) {
 }
 
 void report_json(const Suite *suite, Buf *out) {
-  Tally tally = report_tally(suite);
+  TestTally tally = report_tally(suite);
   Json json = {.out = out};
   json_begin_object(&json);
   json_number(json_key(&json, "passed"), tally.passed);
@@ -174,7 +174,7 @@ static void test_to_junit(const Test *test, Buf *out) {
 }
 
 void report_junit(const Suite *suite, Buf *out) {
-  Tally tally = report_tally(suite);
+  TestTally tally = report_tally(suite);
   buf_text(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
   buf_format(out, "<testsuite name=\"mirlab\" tests=\"%u\" failures=\"%u\" skipped=\"%u\">\n",
              suite->tests.count, tally.failed, tally.skipped);

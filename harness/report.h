@@ -3,11 +3,11 @@
 
 #include "harness/suite.h"
 
-typedef struct Tally {
+typedef struct TestTally {
   uint32_t passed, failed, skipped; // an expected failure counts as passed
-} Tally;
+} TestTally;
 
-Tally report_tally(const Suite *suite);
+TestTally report_tally(const Suite *suite);
 
 // Prints results as they come, but in the suite's order.
 typedef struct Reporter {

@@ -23,7 +23,8 @@ Words words_option_values(Arena *arena, Words words, const char *name) {
 
 static int serve_as_process(Shell *shell, Words words, const Streams *streams) {
   if (shell->tools->rule_files.count && strcmp(words.items[0], "FileCheck") != 0)
-    return shell_stop(shell, STOP_UNSUPPORTED, "--rules does not reach a command that names /dev/");
+    return shell_stop(shell, SHELL_UNSUPPORTED,
+                      "--rules does not reach a command that names /dev/");
   Words command = {0};
   vec_push(shell->arena, &command, shell->tools->program);
   if (strcmp(words.items[0], "mirlab") != 0)
@@ -44,7 +45,7 @@ int serve_in_process(Shell *shell, Words words, const Streams *streams) {
   int status = in && console.out && console.err
                    ? shell->tools->serve(shell->tools->context, &console, (int)words.count,
                                          (char **)words_to_argv(shell->arena, words))
-                   : shell_stop(shell, STOP_FAULT, "out of memory");
+                   : shell_stop(shell, SHELL_FAULT, "out of memory");
   for (size_t i = 0; i < COUNT_OF(opened); i++)
     if (opened[i])
       fclose(opened[i]);
@@ -69,7 +70,7 @@ static int run_llc(Shell *shell, Words words, const Streams *streams) {
     return status;
   Str message = str_drop(buf_view(streams->err), size_before);
   Str reason = str_cut(&message, '\n');
-  return shell_stop(shell, STOP_UNSUPPORTED, "%.*s", STR_ARG(reason));
+  return shell_stop(shell, SHELL_UNSUPPORTED, "%.*s", STR_ARG(reason));
 }
 
 static const char *last_value(Shell *shell, Words words, const char *option) {
@@ -91,7 +92,7 @@ static const char *save(Shell *shell, const char *name, Str text) {
   const char *path = shell_private_file(shell, name);
   int error = file_replace(path, text);
   if (error)
-    shell_stop(shell, STOP_FAULT, "cannot write %s: %s", path, strerror(error));
+    shell_stop(shell, SHELL_FAULT, "cannot write %s: %s", path, strerror(error));
   return path;
 }
 
@@ -149,7 +150,7 @@ static void compare(Shell *shell, Words llc_words, const char *before, const cha
   Buf answer = {0};
   int status = serve_in_process(shell, words, &(Streams){.out = &answer, .err = &answer});
   if (status == STATUS_FINDING)
-    shell_stop(shell, STOP_FAULT, "llc's output does not refine its input:\n%s",
+    shell_stop(shell, SHELL_FAULT, "llc's output does not refine its input:\n%s",
                replay_from_llc(shell, buf_view(&answer), llc_words, after).data);
   else if (status != STATUS_OK)
     buf_str(&shell->remarks, buf_view(&answer));

@@ -33,8 +33,8 @@ void shell_set_variable(Shell *shell, const char *assignment) {
   environ = (char **)changed.items;
 }
 
-int shell_stop(Shell *shell, Stop stop, const char *format, ...) {
-  if (shell->stop == STOP_NONE) {
+int shell_stop(Shell *shell, ShellStop stop, const char *format, ...) {
+  if (shell->stop == SHELL_RUNNING) {
     shell->stop = stop;
     va_list arguments;
     va_start(arguments, format);

@@ -10,7 +10,7 @@
 #include "harness/tools.h"
 
 // Why a test ended early. Neither `not` nor `||` can hide one.
-typedef enum Stop { STOP_NONE, STOP_UNSUPPORTED, STOP_FAULT, STOP_TIMED_OUT } Stop;
+typedef enum ShellStop { SHELL_RUNNING, SHELL_UNSUPPORTED, SHELL_FAULT, SHELL_TIMED_OUT } ShellStop;
 
 typedef struct Streams {
   Str in;
@@ -30,7 +30,7 @@ typedef struct Shell {
   CheckObserver *observe_check;
   void *observer;
 
-  Stop stop;
+  ShellStop stop;
   Buf stop_reason;
   Buf remarks; // what equiv could not decide
 
@@ -46,7 +46,7 @@ int shell_run_line(Shell *shell, Str line, Buf *output);
 int shell_run_words(Shell *shell, Words words, const Streams *streams);
 
 // Returns a failing exit status.
-int shell_stop(Shell *shell, Stop stop, const char *format, ...) PRINTF_LIKE(3);
+int shell_stop(Shell *shell, ShellStop stop, const char *format, ...) PRINTF_LIKE(3);
 // Sets a variable from "NAME=VALUE", or removes it given "NAME".
 void shell_set_variable(Shell *shell, const char *assignment);
 // The path of a file in the private folder.

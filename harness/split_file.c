@@ -75,7 +75,7 @@ int split_file_run(Shell *shell, Words words, const Streams *streams) {
       vec_push(shell->arena, &operands, word.data);
   }
   if (operands.count != 2)
-    return shell_stop(shell, STOP_FAULT, "usage: split-file [--leading-lines] FILE FOLDER");
+    return shell_stop(shell, SHELL_FAULT, "usage: split-file [--leading-lines] FILE FOLDER");
   Source source = {0};
   Diags diags = {0};
   Parts parts = {0};

@@ -23,12 +23,12 @@ static void describe_output(Str output, Buf *out) {
 static TestResult describe_failure(Shell *shell, const RunLine *run, int status, Str output) {
   TestResult result = {.verdict = VERDICT_FAIL, .line = run->line};
   Str reason = str_trim_right(buf_view(&shell->stop_reason));
-  if (shell->stop == STOP_UNSUPPORTED) {
+  if (shell->stop == SHELL_UNSUPPORTED) {
     result.verdict = VERDICT_UNSUPPORTED;
     result.detail = str_copy(shell->arena, reason);
     return result;
   }
-  if (shell->stop == STOP_TIMED_OUT)
+  if (shell->stop == SHELL_TIMED_OUT)
     result.verdict = VERDICT_TIMEOUT;
   Buf detail = {0};
   buf_format(&detail, "$ %.*s\n", STR_ARG(run->command));

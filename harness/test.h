@@ -5,7 +5,7 @@
 #include "harness/condition.h"
 #include "harness/shell.h"
 
-typedef enum Verdict {
+typedef enum TestVerdict {
   VERDICT_PASS,
   VERDICT_XFAIL,
   VERDICT_UNSUPPORTED,
@@ -14,12 +14,12 @@ typedef enum Verdict {
   VERDICT_TIMEOUT,
   VERDICT_CRASH,
   VERDICT_INVALID, // unreadable, or its directives are malformed
-} Verdict;
+} TestVerdict;
 
-static inline bool verdict_is_failure(Verdict verdict) { return verdict >= VERDICT_FAIL; }
+static inline bool verdict_is_failure(TestVerdict verdict) { return verdict >= VERDICT_FAIL; }
 
 typedef struct TestResult {
-  Verdict verdict;
+  TestVerdict verdict;
   bool updated;  // the file was rewritten
   uint32_t line; // of the RUN line at fault, or 0
   double seconds;

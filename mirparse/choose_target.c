@@ -1,6 +1,6 @@
 #include "mirparse/choose_target.h"
 
-#include "mirparse/run_line.h"
+#include "mirparse/command_line.h"
 
 #if defined(__aarch64__)
 #define HOST_TRIPLE "aarch64-unknown-linux-gnu"

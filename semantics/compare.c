@@ -49,7 +49,7 @@ typedef struct Moment {
   Term guard;
 } Moment;
 
-static Moment moment_of(Machine *m, const Call *call) {
+static Moment moment_of(Machine *m, const MachineCall *call) {
   return call ? (Moment){m, call->memory_time, call->guard}
               : (Moment){m, m->memory.writes.count, term_bool(true)};
 }
@@ -78,7 +78,8 @@ static void see_byte(Comparison *c, Term when, Sight sight, Term address) {
 }
 
 // Looks at all that either has written since a call that has looked already.
-static void see_memory(Comparison *c, Term when, const Call *before_call, const Call *after_call) {
+static void see_memory(Comparison *c, Term when, const MachineCall *before_call,
+                       const MachineCall *after_call) {
   Domain *d = c->d;
   Sight sight = {SIGHT_MEMORY, .before_call = before_call, .after_call = after_call};
   Moment moments[] = {moment_of(c->before, before_call), moment_of(c->after, after_call)};
@@ -104,11 +105,11 @@ static void see_memory(Comparison *c, Term when, const Call *before_call, const 
 
 // ---- Calls ----
 
-static Value identity_of(Domain *d, const Call *call) {
+static Value identity_of(Domain *d, const MachineCall *call) {
   return value_immediate(d, term_word(INT_WORD_BITS, call->identity));
 }
 
-static void see_call(Comparison *c, const Call *before, const Call *after) {
+static void see_call(Comparison *c, const MachineCall *before, const MachineCall *after) {
   Domain *d = c->d;
   Term when = term_and(d, term_eq(d, before->number, after->number),
                        term_and(d, before->guard, after->guard));

@@ -14,8 +14,8 @@ typedef enum SightKind {
 // One thing that must be the same, or better defined, after.
 typedef struct Sight {
   SightKind kind;
-  uint32_t index;                       // the register, or the number of the argument
-  const Call *before_call, *after_call; // for memory, NULL at the end of the function
+  uint32_t index;                              // the register, or the number of the argument
+  const MachineCall *before_call, *after_call; // for memory, NULL at the end of the function
   Term address;
   Value before, after;
   uint32_t first_pair, end_pair; // in the claim

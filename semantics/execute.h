@@ -47,7 +47,7 @@ bool machine_execute_access(Machine *m, const Instr *instr);
 // ---- machine_calls.c ----
 
 // Adds to the sequence of calls. The result is valid until the next.
-Call *machine_add_call(Machine *m, const Instr *instr, uint64_t identity);
+MachineCall *machine_add_call(Machine *m, const Instr *instr, uint64_t identity);
 // Calls, returns, traps and instructions without a meaning.
 void machine_execute_opaque(Machine *m, const Instr *instr);
 // Equal for operands that denote the same, even in different files. Not for virtual registers.

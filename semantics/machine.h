@@ -24,14 +24,14 @@ typedef enum Stop {
 
 // Something that the outside sees: a call, a trap, a volatile or atomic access, or an instruction
 // with side effects that has no meaning here.
-typedef struct Call {
+typedef struct MachineCall {
   const Instr *instr;
   uint64_t identity;  // equal for calls that do the same with the same arguments
   Term guard, number; // when it happens, and its place in the sequence, from 1
   VEC(Value) arguments;
   bool sees_memory;
   uint32_t memory_time; // how many writes came before it
-} Call;
+} MachineCall;
 
 // A value that an instruction gives in place of its own: how a choice is replayed.
 typedef struct Pin {
@@ -43,11 +43,11 @@ typedef struct Pin {
 typedef VEC(Pin) Pins;
 
 // One way through the function, or several that have met.
-typedef struct Path {
+typedef struct MachinePath {
   Term guard; // the condition under which it is taken
   Term call_count;
   Value *vregs;
-} Path;
+} MachinePath;
 
 typedef struct Machine Machine;
 struct Machine {
@@ -69,7 +69,7 @@ struct Machine {
   Term possible;   // false for inputs that cannot be, such as a pointer to its own stack
   Regs results;    // the physical registers that it wrote or returned
   Memory memory;
-  VEC(Call) calls;
+  VEC(MachineCall) calls;
   Term call_count;
   Pins choices;            // in CHOOSE_SYMBOLIC, the results that it had a say in
   const Instr *saw_opaque; // the first whose result it took as unknown, for want of a meaning
@@ -78,7 +78,7 @@ struct Machine {
   bool saw_invariant;      // it loaded from memory that is said never to change
 
   // The rest is for semantics/ alone.
-  Path path;
+  MachinePath path;
   struct Schedule *schedule; // once it has forked
   Map pins_by_reg;
   bool *used;        // by virtual register: whether a use has taken its undef
@@ -102,4 +102,4 @@ const char *machine_set(Machine *m, Setting setting);
 // Why it stopped, as a phrase.
 const char *machine_stop_reason(const Machine *m);
 // "BL @puts", "volatile G_STORE".
-const char *machine_call_name(const Machine *m, const Call *call);
+const char *machine_call_name(const Machine *m, const MachineCall *call);

@@ -60,13 +60,13 @@ static uint64_t identity_of(const Machine *m, const Instr *instr) {
   return hash;
 }
 
-Call *machine_add_call(Machine *m, const Instr *instr, uint64_t identity) {
+MachineCall *machine_add_call(Machine *m, const Instr *instr, uint64_t identity) {
   Domain *d = m->d;
   m->path.call_count = term_add(d, m->path.call_count, term_word(CALL_NUMBER_BITS, 1));
   machine_can_follow(m, m->path.call_count);
   vec_push(d->arena, &m->calls,
-           (Call){instr, identity, m->path.guard, m->path.call_count,
-                  .memory_time = m->memory.writes.count});
+           (MachineCall){instr, identity, m->path.guard, m->path.call_count,
+                         .memory_time = m->memory.writes.count});
   return &vec_last(&m->calls);
 }
 
@@ -112,7 +112,7 @@ static void maybe_throw(Machine *m, const Instr *instr, Term number) {
 static void call_out(Machine *m, const Instr *instr, uint32_t properties) {
   Domain *d = m->d;
   bool traps = instr->opcode == G_TRAP || instr->opcode == G_UBSANTRAP;
-  Call *call = machine_add_call(m, instr, identity_of(m, instr));
+  MachineCall *call = machine_add_call(m, instr, identity_of(m, instr));
   Term number = call->number;
   if (m->stop)
     return;
@@ -133,7 +133,7 @@ static void call_out(Machine *m, const Instr *instr, uint32_t properties) {
 
 // Virtual registers are returned as the arguments of a last call.
 static void return_from(Machine *m, const Instr *instr) {
-  Call *call = NULL;
+  MachineCall *call = NULL;
   each_operand (operand, instr) {
     if (!is_argument(m, operand))
       continue;
@@ -206,7 +206,7 @@ void machine_execute_opaque(Machine *m, const Instr *instr) {
     apply_unknown(m, instr);
 }
 
-const char *machine_call_name(const Machine *m, const Call *call) {
+const char *machine_call_name(const Machine *m, const MachineCall *call) {
   const Instr *instr = call->instr;
   const Target *target = m->function->target;
   Buf name = {0};

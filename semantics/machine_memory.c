@@ -98,7 +98,7 @@ static void observe(Machine *m, const Instr *instr, Term pointer, const Value *s
       continue;
     uint64_t kind = access->flags & (MEMORY_LOAD | MEMORY_STORE | MEMORY_VOLATILE);
     uint64_t identity = hash_combine(hash_pair(kind, access->ordering), type_bytes(access->type));
-    Call *call = machine_add_call(m, instr, identity);
+    MachineCall *call = machine_add_call(m, instr, identity);
     vec_push(m->d->arena, &call->arguments, value_immediate(m->d, pointer));
     if (stored)
       vec_push(m->d->arena, &call->arguments, *stored);

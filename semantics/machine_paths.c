@@ -8,7 +8,7 @@ enum { VREGS_A_STEP = 32 };
 
 typedef struct Schedule {
   Blocks order;
-  Path *waiting; // by block number; one without registers is none
+  MachinePath *waiting; // by block number; one without registers is none
   uint32_t position, waiting_count;
   bool has_forked; // in this sweep
 } Schedule;
@@ -17,13 +17,13 @@ static void start_schedule(Machine *m, const Block *current) {
   Arena *arena = m->d->arena;
   Schedule *s = m->schedule = arena_new(arena, Schedule);
   s->order = cfg_reverse_post_order(arena, m->function);
-  s->waiting = arena_array(arena, Path, m->function->block_number_count);
+  s->waiting = arena_array(arena, MachinePath, m->function->block_number_count);
   while (s->position < s->order.count && s->order.items[s->position] != current)
     s->position++;
   m->forked = true;
 }
 
-static void join(Machine *m, Path *waiting, const Path *arriving) {
+static void join(Machine *m, MachinePath *waiting, const MachinePath *arriving) {
   Domain *d = m->d;
   for (uint32_t i = 0; i < m->function->vregs.count; i++) {
     Value *value = &waiting->vregs[i];
@@ -73,7 +73,7 @@ static void arrive(Machine *m, const Block *from, const Block *to) {
     m->next = to;
     return;
   }
-  Path *waiting = &s->waiting[to->number];
+  MachinePath *waiting = &s->waiting[to->number];
   if (waiting->vregs) {
     join(m, waiting, &m->path);
   } else {
@@ -88,7 +88,7 @@ void machine_branch(Machine *m, const Block *from, const Block *to, Term conditi
     machine_stop(m, STOP_UNKNOWN);
   if (m->stop || m->is_fragment)
     return;
-  Path rest = m->path;
+  MachinePath rest = m->path;
   rest.guard = term_and_not(d, rest.guard, condition);
   m->path.guard = term_and(d, m->path.guard, condition);
   if (!term_is_false(m->path.guard) && !term_is_false(rest.guard)) {
@@ -186,7 +186,7 @@ static const Block *take_next(Machine *m) {
       if (!machine_spend(m, s->order.count / VREGS_A_STEP))
         break;
     }
-    Path *waiting = &s->waiting[s->order.items[s->position]->number];
+    MachinePath *waiting = &s->waiting[s->order.items[s->position]->number];
     if (waiting->vregs) {
       m->path = *waiting;
       waiting->vregs = NULL;

@@ -66,7 +66,7 @@ static bool is_supported(const Operation *operation, bool uses_floats) {
 
 static Term apply_by_lane(Domain *d, const Operation *operation, const Meaning *meaning) {
   Value *results = operation->results;
-  Step step;
+  LaneStep step;
   step.d = d;
   step.operation = operation;
   step.variant = meaning->variant;

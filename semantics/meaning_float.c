@@ -8,22 +8,22 @@ enum { NAN_SPREADS = 1 << 1, SIGNAL_SPREADS = 1 << 2, SIGNAL_MAY_SPREAD = 1 << 3
 
 static const Flags LOOSE = FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC;
 
-static FloatFormat result_format(const Step *s) {
+static FloatFormat result_format(const LaneStep *s) {
   return type_float_format(s->operation->results[0].type);
 }
 
-static FloatFormat operand_format(const Step *s, unsigned index) {
+static FloatFormat operand_format(const LaneStep *s, unsigned index) {
   return type_float_format(s->operation->operands[index].type);
 }
 
-static void promise_finite(Step *s, FloatFormat format, Term a) {
+static void promise_finite(LaneStep *s, FloatFormat format, Term a) {
   PROMISE(s, FLAG_NNAN, term_float_is(s->d, format, a, FLOAT_ANY_NAN));
   PROMISE(s, FLAG_NINF, term_float_is(s->d, format, a, FLOAT_ANY_INFINITY));
 }
 
 static Term with_sign(Domain *d, Term a, Term sign) { return term_insert(d, a, sign, a.width - 1); }
 
-static Term any_zero(Step *s, FloatFormat format, Term a) {
+static Term any_zero(LaneStep *s, FloatFormat format, Term a) {
   if (!step_may_have(s, FLAG_NSZ))
     return a;
   Domain *d = s->d;
@@ -35,22 +35,22 @@ static Term any_zero(Step *s, FloatFormat format, Term a) {
 }
 
 // An operand of which the flags make promises.
-static Term operand(Step *s, unsigned index) {
+static Term operand(LaneStep *s, unsigned index) {
   promise_finite(s, operand_format(s, index), s->x[index]);
   return s->x[index];
 }
 
 // The same, where the sign of a zero shows in more than the sign of a zero result.
-static Term signed_operand(Step *s, unsigned index) {
+static Term signed_operand(LaneStep *s, unsigned index) {
   return any_zero(s, operand_format(s, index), operand(s, index));
 }
 
-static Term exact_result(Step *s, Term a) {
+static Term exact_result(LaneStep *s, Term a) {
   promise_finite(s, result_format(s), a);
   return any_zero(s, result_format(s), a);
 }
 
-static Term rounded_result(Step *s, Term a) {
+static Term rounded_result(LaneStep *s, Term a) {
   Domain *d = s->d;
   if (step_may_have(s, LOOSE))
     a = term_xor(d, a, term_ite(d, step_has(s, LOOSE), term_doubt(d, a.width), term_like(d, a, 0)));
@@ -58,7 +58,7 @@ static Term rounded_result(Step *s, Term a) {
 }
 
 // A library's function may be out by a unit in the last place.
-static Term library_result(Step *s, Term a) {
+static Term library_result(LaneStep *s, Term a) {
   Domain *d = s->d;
   Term error = term_ite(d, term_doubt(d, 1), term_like(d, a, 1), term_like(d, a, -1));
   Term rounded = term_float_is(d, result_format(s), a, FLOAT_ANY_NORMAL | FLOAT_ANY_SUBNORMAL);
@@ -66,7 +66,7 @@ static Term library_result(Step *s, Term a) {
       s, term_ite(d, term_and(d, rounded, term_doubt(d, 1)), term_add(d, a, error), a));
 }
 
-static Term apply(Step *s, FloatOp op) {
+static Term apply(LaneStep *s, FloatOp op) {
   bool sees_signs = op == FLOAT_DIV || op == FLOAT_POW || op == FLOAT_ATAN2;
   Term x[STEP_MAX_OPERANDS];
   for (unsigned i = 0; i < float_op_arity(op); i++)
@@ -74,21 +74,21 @@ static Term apply(Step *s, FloatOp op) {
   return term_float(s->d, result_format(s), op, x);
 }
 
-static Term arithmetic(Step *s) { return rounded_result(s, apply(s, s->variant)); }
-static Term library(Step *s) { return library_result(s, apply(s, s->variant)); }
+static Term arithmetic(LaneStep *s) { return rounded_result(s, apply(s, s->variant)); }
+static Term library(LaneStep *s) { return library_result(s, apply(s, s->variant)); }
 
-static Term sine_and_cosine(Step *s) {
+static Term sine_and_cosine(LaneStep *s) {
   s->second = library_result(s, apply(s, FLOAT_COS));
   return library_result(s, apply(s, FLOAT_SIN));
 }
 
-static Term multiply_then_add(Step *s) {
+static Term multiply_then_add(LaneStep *s) {
   Term x[] = {apply(s, FLOAT_MUL), operand(s, 2)};
   return rounded_result(s, term_float(s->d, result_format(s), FLOAT_ADD, x));
 }
 
 // The order of the multiplications is open, so nothing is sure of the result.
-static Term integer_power(Step *s) {
+static Term integer_power(LaneStep *s) {
   Domain *d = s->d;
   FloatFormat format = result_format(s);
   Term x[] = {term_float_convert(d, format, FLOAT_QUAD, signed_operand(s, 0), ROUND_NEAREST_EVEN),
@@ -98,11 +98,11 @@ static Term integer_power(Step *s) {
   return exact_result(s, term_xor(d, power, term_doubt(d, s->width)));
 }
 
-static Term scale(Step *s) {
+static Term scale(LaneStep *s) {
   return rounded_result(s, term_float_scale(s->d, result_format(s), operand(s, 0), s->x[1]));
 }
 
-static Term split_exponent(Step *s) {
+static Term split_exponent(LaneStep *s) {
   Domain *d = s->d;
   uint32_t width = s->operation->results[1].type.bits;
   Term fraction = term_float_split(d, result_format(s), operand(s, 0), &s->second);
@@ -113,7 +113,7 @@ static Term split_exponent(Step *s) {
   return exact_result(s, fraction);
 }
 
-static Term split_whole(Step *s) {
+static Term split_whole(LaneStep *s) {
   Domain *d = s->d;
   FloatFormat format = result_format(s);
   Term a = operand(s, 0);
@@ -124,27 +124,27 @@ static Term split_whole(Step *s) {
   return exact_result(s, term_float_any_nan(d, format, with_sign(d, fraction, term_sign(d, a))));
 }
 
-static Term round_to_whole(Step *s) {
+static Term round_to_whole(LaneStep *s) {
   return exact_result(s, term_float_round(s->d, result_format(s), operand(s, 0), s->variant));
 }
 
-static Term negate(Step *s) {
+static Term negate(LaneStep *s) {
   return exact_result(s, term_xor(s->d, s->x[0], term_signed_min(s->d, s->width)));
 }
 
-static Term absolute(Step *s) {
+static Term absolute(LaneStep *s) {
   return term_and(s->d, operand(s, 0), term_signed_max(s->d, s->width));
 }
 
-static Term copy_sign(Step *s) {
+static Term copy_sign(LaneStep *s) {
   return exact_result(s, with_sign(s->d, s->x[0], term_sign(s->d, signed_operand(s, 1))));
 }
 
-static Term canonicalize(Step *s) {
+static Term canonicalize(LaneStep *s) {
   return exact_result(s, term_float_any_nan(s->d, result_format(s), s->x[0]));
 }
 
-static Term extreme(Step *s) {
+static Term extreme(LaneStep *s) {
   Domain *d = s->d;
   FloatFormat format = result_format(s);
   Term a = operand(s, 0);
@@ -168,7 +168,7 @@ static Term extreme(Step *s) {
   return exact_result(s, term_float_any_nan(d, format, result));
 }
 
-static Term convert(Step *s) {
+static Term convert(LaneStep *s) {
   Rounding mode = ROUND_NEAREST_EVEN;
   if (s->operation->operand_count > 1 && s->x[1].word <= ROUND_NEAREST_AWAY)
     mode = s->x[1].word;
@@ -176,12 +176,12 @@ static Term convert(Step *s) {
       s, term_float_convert(s->d, operand_format(s, 0), result_format(s), operand(s, 0), mode));
 }
 
-static Term from_integer(Step *s) {
+static Term from_integer(LaneStep *s) {
   PROMISE(s, FLAG_NNEG, term_sign(s->d, s->x[0]));
   return exact_result(s, term_float_from_int(s->d, result_format(s), s->x[0], s->variant & SIGNED));
 }
 
-static Term to_integer(Step *s) {
+static Term to_integer(LaneStep *s) {
   Term fits;
   Term result = term_float_to_int(s->d, operand_format(s, 0), operand(s, 0), s->width,
                                   s->variant & SIGNED, &fits);
@@ -190,7 +190,7 @@ static Term to_integer(Step *s) {
   return result;
 }
 
-static Term round_to_integer(Step *s) {
+static Term round_to_integer(LaneStep *s) {
   Domain *d = s->d;
   Term fits;
   Term whole = term_float_round(d, operand_format(s, 0), operand(s, 0), s->variant);
@@ -198,7 +198,7 @@ static Term round_to_integer(Step *s) {
   return term_is_true(fits) ? result : term_ite(d, fits, result, term_choose(d, s->width));
 }
 
-static Term compare(Step *s) {
+static Term compare(LaneStep *s) {
   Domain *d = s->d;
   FloatFormat format = operand_format(s, 1);
   Term a = operand(s, 1);
@@ -213,7 +213,7 @@ static Term compare(Step *s) {
   return step_truth(s, holds, s->width);
 }
 
-static Term is_in_class(Step *s) {
+static Term is_in_class(LaneStep *s) {
   Domain *d = s->d;
   Term a = signed_operand(s, 0);
   if (term_is_constant(s->x[1]))
@@ -226,7 +226,7 @@ static Term is_in_class(Step *s) {
   return step_truth(s, holds, s->width);
 }
 
-static Term select_lane(Step *s) {
+static Term select_lane(LaneStep *s) {
   Domain *d = s->d;
   Term condition = meaning_condition(d, s->x[0]);
   s->poison = term_or(d, s->poisons[0], term_ite(d, condition, s->poisons[1], s->poisons[2]));

@@ -15,38 +15,42 @@ enum {
   ZERO_IS_POISON = 1 << 2,
 };
 
-static bool is_signed(const Step *s) { return s->variant & SIGNED; }
+static bool is_signed(const LaneStep *s) { return s->variant & SIGNED; }
 
-static Term extend(const Step *s, Term a, uint32_t width) {
+static Term extend(const LaneStep *s, Term a, uint32_t width) {
   return (is_signed(s) ? term_sext : term_zext)(s->d, a, width);
 }
 
-static Term less(const Step *s, Term a, Term b) {
+static Term less(const LaneStep *s, Term a, Term b) {
   return (is_signed(s) ? term_slt : term_ult)(s->d, a, b);
 }
 
-static Term wrapping(Step *s, TermOp op, Term result) {
+static Term wrapping(LaneStep *s, TermOp op, Term result) {
   PROMISE(s, FLAG_NUW, term_overflows(s->d, op, false, s->x[0], s->x[1]));
   PROMISE(s, FLAG_NSW, term_overflows(s->d, op, true, s->x[0], s->x[1]));
   return result;
 }
 
-static Term add(Step *s) { return wrapping(s, TERM_ADD, term_add(s->d, s->x[0], s->x[1])); }
-static Term subtract(Step *s) { return wrapping(s, TERM_SUB, term_sub(s->d, s->x[0], s->x[1])); }
-static Term multiply(Step *s) { return wrapping(s, TERM_MUL, term_mul(s->d, s->x[0], s->x[1])); }
-static Term bit_and(Step *s) { return term_and(s->d, s->x[0], s->x[1]); }
-static Term bit_xor(Step *s) { return term_xor(s->d, s->x[0], s->x[1]); }
+static Term add(LaneStep *s) { return wrapping(s, TERM_ADD, term_add(s->d, s->x[0], s->x[1])); }
+static Term subtract(LaneStep *s) {
+  return wrapping(s, TERM_SUB, term_sub(s->d, s->x[0], s->x[1]));
+}
+static Term multiply(LaneStep *s) {
+  return wrapping(s, TERM_MUL, term_mul(s->d, s->x[0], s->x[1]));
+}
+static Term bit_and(LaneStep *s) { return term_and(s->d, s->x[0], s->x[1]); }
+static Term bit_xor(LaneStep *s) { return term_xor(s->d, s->x[0], s->x[1]); }
 
-static Term bit_or(Step *s) {
+static Term bit_or(LaneStep *s) {
   PROMISE(s, FLAG_DISJOINT, term_is_nonzero(s->d, bit_and(s)));
   return term_or(s->d, s->x[0], s->x[1]);
 }
 
-static Term multiply_high(Step *s) {
+static Term multiply_high(LaneStep *s) {
   return (is_signed(s) ? term_smulh : term_umulh)(s->d, s->x[0], s->x[1]);
 }
 
-static Term multiply_without_carry(Step *s) {
+static Term multiply_without_carry(LaneStep *s) {
   Domain *d = s->d;
   Term product = term_u64(d, s->width, 0);
   for (uint32_t i = 0; i < s->width; i++) {
@@ -56,11 +60,11 @@ static Term multiply_without_carry(Step *s) {
   return product;
 }
 
-static void require_divisor(Step *s) {
+static void require_divisor(LaneStep *s) {
   step_undefined_if(s, term_or(s->d, s->poisons[1], term_is_zero(s->d, s->x[1])));
 }
 
-static Term divide(Step *s) {
+static Term divide(LaneStep *s) {
   Domain *d = s->d;
   Term a = s->x[0];
   Term b = s->x[1];
@@ -76,44 +80,44 @@ static Term divide(Step *s) {
   return (is_signed(s) ? term_sdiv : term_udiv)(d, a, b);
 }
 
-static Term distance(Step *s) {
+static Term distance(LaneStep *s) {
   Term difference = term_sub(s->d, s->x[0], s->x[1]);
   return term_ite(s->d, less(s, s->x[0], s->x[1]), term_neg(s->d, difference), difference);
 }
 
-static Term mean(Step *s) {
+static Term mean(LaneStep *s) {
   Domain *d = s->d;
   Term sum = term_add(d, extend(s, s->x[0], s->width + 1), extend(s, s->x[1], s->width + 1));
   return term_extract(d, term_add(d, sum, term_like(d, sum, !!(s->variant & CEILING))), 1,
                       s->width);
 }
 
-static Term extreme(Step *s) {
+static Term extreme(LaneStep *s) {
   bool greater = s->variant & GREATER;
   return term_ite(s->d, less(s, s->x[0], s->x[1]), s->x[greater], s->x[!greater]);
 }
 
-static Term absolute(Step *s) { return term_abs(s->d, s->x[0]); }
+static Term absolute(LaneStep *s) { return term_abs(s->d, s->x[0]); }
 
 // ---- Overflow and saturation ----
 
-static Term with_overflow(Step *s, Term result, Term overflow) {
+static Term with_overflow(LaneStep *s, Term result, Term overflow) {
   s->second = step_truth(s, overflow, s->operation->results[1].type.bits);
   return result;
 }
 
-static TermOp additive_op(const Step *s) { return s->variant & SUBTRACT ? TERM_SUB : TERM_ADD; }
+static TermOp additive_op(const LaneStep *s) { return s->variant & SUBTRACT ? TERM_SUB : TERM_ADD; }
 
-static Term add_or_subtract(const Step *s, Term a, Term b) {
+static Term add_or_subtract(const LaneStep *s, Term a, Term b) {
   return (s->variant & SUBTRACT ? term_sub : term_add)(s->d, a, b);
 }
 
-static Term add_overflow(Step *s) {
+static Term add_overflow(LaneStep *s) {
   return with_overflow(s, add_or_subtract(s, s->x[0], s->x[1]),
                        term_overflows(s->d, additive_op(s), is_signed(s), s->x[0], s->x[1]));
 }
 
-static Term add_carry(Step *s) {
+static Term add_carry(LaneStep *s) {
   Domain *d = s->d;
   uint32_t wide = s->width + 2;
   Term exact = add_or_subtract(s, extend(s, s->x[0], wide), extend(s, s->x[1], wide));
@@ -122,38 +126,38 @@ static Term add_carry(Step *s) {
   return with_overflow(s, result, term_ne(d, extend(s, result, wide), exact));
 }
 
-static Term multiply_overflow(Step *s) {
+static Term multiply_overflow(LaneStep *s) {
   return with_overflow(s, term_mul(s->d, s->x[0], s->x[1]),
                        term_overflows(s->d, TERM_MUL, is_signed(s), s->x[0], s->x[1]));
 }
 
 // The end of the result's range on the side of `negative`.
-static Term limit(const Step *s, bool in_signed_range, Term negative) {
+static Term limit(const LaneStep *s, bool in_signed_range, Term negative) {
   Term least = in_signed_range ? term_signed_min(s->d, s->width) : term_u64(s->d, s->width, 0);
   return term_ite(s->d, negative, least, term_not(s->d, least));
 }
 
-static Term add_saturating(Step *s) {
+static Term add_saturating(LaneStep *s) {
   Domain *d = s->d;
   Term negative = is_signed(s) ? term_sign(d, s->x[0]) : term_bool(s->variant & SUBTRACT);
   return term_ite(d, term_overflows(d, additive_op(s), is_signed(s), s->x[0], s->x[1]),
                   limit(s, is_signed(s), negative), add_or_subtract(s, s->x[0], s->x[1]));
 }
 
-static Term survives_truncation(const Step *s, Term wide, bool as_signed) {
+static Term survives_truncation(const LaneStep *s, Term wide, bool as_signed) {
   Term narrow = term_extract(s->d, wide, 0, s->width);
   return term_eq(s->d, (as_signed ? term_sext : term_zext)(s->d, narrow, wide.width), wide);
 }
 
-static Term clamp(const Step *s, Term wide, bool to_signed) {
+static Term clamp(const LaneStep *s, Term wide, bool to_signed) {
   Term negative = is_signed(s) ? term_sign(s->d, wide) : term_bool(false);
   return term_ite(s->d, survives_truncation(s, wide, to_signed),
                   term_extract(s->d, wide, 0, s->width), limit(s, to_signed, negative));
 }
 
-static Term truncate_saturating(Step *s) { return clamp(s, s->x[0], s->variant & TO_SIGNED); }
+static Term truncate_saturating(LaneStep *s) { return clamp(s, s->x[0], s->variant & TO_SIGNED); }
 
-static Term fixed_point(Step *s) {
+static Term fixed_point(LaneStep *s) {
   Domain *d = s->d;
   uint32_t wide = 2 * s->width + 2;
   Term a = extend(s, s->x[0], wide);
@@ -181,16 +185,16 @@ static Term fixed_point(Step *s) {
 
 // ---- Shifts ----
 
-static Term shift_amount(Step *s) {
+static Term shift_amount(LaneStep *s) {
   step_poison_if(s, term_not(s->d, term_below(s->d, s->x[1], s->width)));
   return term_zext(s->d, s->x[1], s->width);
 }
 
-static Term loses_bits(const Step *s, Term shifted, Term amount, bool as_signed) {
+static Term loses_bits(const LaneStep *s, Term shifted, Term amount, bool as_signed) {
   return term_ne(s->d, (as_signed ? term_ashr : term_lshr)(s->d, shifted, amount), s->x[0]);
 }
 
-static Term shift_left(Step *s) {
+static Term shift_left(LaneStep *s) {
   Term amount = shift_amount(s);
   Term result = term_shl(s->d, s->x[0], amount);
   PROMISE(s, FLAG_NUW, loses_bits(s, result, amount, false));
@@ -198,14 +202,14 @@ static Term shift_left(Step *s) {
   return result;
 }
 
-static Term shift_right(Step *s) {
+static Term shift_right(LaneStep *s) {
   Term amount = shift_amount(s);
   Term result = (is_signed(s) ? term_ashr : term_lshr)(s->d, s->x[0], amount);
   PROMISE(s, FLAG_EXACT, term_ne(s->d, term_shl(s->d, result, amount), s->x[0]));
   return result;
 }
 
-static Term shift_saturating(Step *s) {
+static Term shift_saturating(LaneStep *s) {
   Term amount = shift_amount(s);
   Term result = term_shl(s->d, s->x[0], amount);
   Term negative = is_signed(s) ? term_sign(s->d, s->x[0]) : term_bool(false);
@@ -213,7 +217,7 @@ static Term shift_saturating(Step *s) {
                   limit(s, is_signed(s), negative), result);
 }
 
-static Term funnel(const Step *s, Term high, Term low, Term amount) {
+static Term funnel(const LaneStep *s, Term high, Term low, Term amount) {
   Domain *d = s->d;
   if (!term_is_true(term_below(d, amount, s->width)))
     amount = term_urem(d, amount, term_u64(d, amount.width, s->width));
@@ -224,19 +228,19 @@ static Term funnel(const Step *s, Term high, Term low, Term amount) {
   return term_or(d, term_shl(d, high, amount), term_lshr(d, low, rest));
 }
 
-static Term funnel_shift(Step *s) { return funnel(s, s->x[0], s->x[1], s->x[2]); }
-static Term rotate(Step *s) { return funnel(s, s->x[0], s->x[0], s->x[1]); }
+static Term funnel_shift(LaneStep *s) { return funnel(s, s->x[0], s->x[1], s->x[2]); }
+static Term rotate(LaneStep *s) { return funnel(s, s->x[0], s->x[0], s->x[1]); }
 
 // The low `count` bits of `a`, extended. `count` is from 1 to the width.
-static Term extend_low_bits(const Step *s, Term a, Term count) {
+static Term extend_low_bits(const LaneStep *s, Term a, Term count) {
   Domain *d = s->d;
   Term spare = term_sub(d, term_u64(d, s->width, s->width), term_zext(d, count, s->width));
   return (is_signed(s) ? term_ashr : term_lshr)(d, term_shl(d, a, spare), spare);
 }
 
-static Term extend_in_register(Step *s) { return extend_low_bits(s, s->x[0], s->x[1]); }
+static Term extend_in_register(LaneStep *s) { return extend_low_bits(s, s->x[0], s->x[1]); }
 
-static Term bit_field(Step *s) {
+static Term bit_field(LaneStep *s) {
   Domain *d = s->d;
   uint32_t wide = MAX(s->x[1].width, s->x[2].width) + 1;
   Term end = term_add(d, term_zext(d, s->x[1], wide), term_zext(d, s->x[2], wide));
@@ -246,53 +250,55 @@ static Term bit_field(Step *s) {
 
 // ---- Widths and bits ----
 
-static Term same(Step *s) { return s->x[0]; }
-static Term resize(Step *s) { return extend(s, s->x[0], s->width); }
-static Term any_extend(Step *s) { return term_any_extend(s->d, s->x[0], s->width); }
-static Term undefined_value(Step *s) { return term_undef(s->d, s->width); }
-static Term byte_swap(Step *s) { return term_byte_swap(s->d, s->x[0]); }
-static Term bit_reverse(Step *s) { return term_bit_reverse(s->d, s->x[0]); }
+static Term same(LaneStep *s) { return s->x[0]; }
+static Term resize(LaneStep *s) { return extend(s, s->x[0], s->width); }
+static Term any_extend(LaneStep *s) { return term_any_extend(s->d, s->x[0], s->width); }
+static Term undefined_value(LaneStep *s) { return term_undef(s->d, s->width); }
+static Term byte_swap(LaneStep *s) { return term_byte_swap(s->d, s->x[0]); }
+static Term bit_reverse(LaneStep *s) { return term_bit_reverse(s->d, s->x[0]); }
 
-static Term zero_extend(Step *s) {
+static Term zero_extend(LaneStep *s) {
   PROMISE(s, FLAG_NNEG, term_sign(s->d, s->x[0]));
   return resize(s);
 }
 
-static Term truncate(Step *s) {
+static Term truncate(LaneStep *s) {
   PROMISE(s, FLAG_NUW, term_not(s->d, survives_truncation(s, s->x[0], false)));
   PROMISE(s, FLAG_NSW, term_not(s->d, survives_truncation(s, s->x[0], true)));
   return resize(s);
 }
 
-static Term count_ones(Step *s) { return term_zext(s->d, term_popcount(s->d, s->x[0]), s->width); }
+static Term count_ones(LaneStep *s) {
+  return term_zext(s->d, term_popcount(s->d, s->x[0]), s->width);
+}
 
-static Term count_zeros(Step *s) {
+static Term count_zeros(LaneStep *s) {
   if (s->variant & ZERO_IS_POISON)
     step_poison_if(s, term_is_zero(s->d, s->x[0]));
   Term count = (s->variant & RIGHT ? term_trailing_zeros : term_leading_zeros)(s->d, s->x[0]);
   return term_zext(s->d, count, s->width);
 }
 
-static Term count_signs(Step *s) {
+static Term count_signs(LaneStep *s) {
   Domain *d = s->d;
   Term a = s->x[0];
   Term count = term_leading_zeros(d, term_ite(d, term_sign(d, a), term_not(d, a), a));
   return term_zext(d, term_sub(d, count, term_like(d, count, 1)), s->width);
 }
 
-static Term assert_extended(Step *s) {
+static Term assert_extended(LaneStep *s) {
   step_poison_if(s, term_ne(s->d, extend_in_register(s), s->x[0]));
   return s->x[0];
 }
 
-static Term assert_aligned(Step *s) {
+static Term assert_aligned(LaneStep *s) {
   Domain *d = s->d;
   Term mask = term_zext(d, term_sub(d, s->x[1], term_like(d, s->x[1], 1)), s->width);
   step_poison_if(s, term_is_nonzero(d, term_and(d, s->x[0], mask)));
   return s->x[0];
 }
 
-static Term freeze(Step *s) {
+static Term freeze(LaneStep *s) {
   Term poison = s->poison;
   s->poison = term_bool(false);
   if (term_is_false(poison))
@@ -327,19 +333,19 @@ Term meaning_compare(Domain *d, Term predicate, Term a, Term b) {
   return holds;
 }
 
-static Term compare(Step *s) {
+static Term compare(LaneStep *s) {
   PROMISE(s, FLAG_SAMESIGN, term_sign(s->d, term_xor(s->d, s->x[1], s->x[2])));
   return step_truth(s, meaning_compare(s->d, s->x[0], s->x[1], s->x[2]), s->width);
 }
 
-static Term compare_three_way(Step *s) {
+static Term compare_three_way(LaneStep *s) {
   return term_ite(s->d, less(s, s->x[0], s->x[1]), term_i64(s->d, s->width, -1),
                   term_zext(s->d, term_ne(s->d, s->x[0], s->x[1]), s->width));
 }
 
 // An offset narrower than the pointer moves its low bits alone. No object fills over half of the
 // address space, which is all that is known here of the bounds of objects.
-static Term pointer_add(Step *s) {
+static Term pointer_add(LaneStep *s) {
   Domain *d = s->d;
   uint32_t width = MIN(s->width, s->x[1].width);
   Term base = term_extract(d, s->x[0], 0, width);
@@ -352,7 +358,7 @@ static Term pointer_add(Step *s) {
   return term_insert(d, s->x[0], sum, 0);
 }
 
-static Term pointer_mask(Step *s) {
+static Term pointer_mask(LaneStep *s) {
   return term_and_not(s->d, s->x[0], term_zext(s->d, term_not(s->d, s->x[1]), s->width));
 }
 

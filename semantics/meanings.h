@@ -6,7 +6,7 @@
 enum { STEP_MAX_OPERANDS = 3 };
 
 // One lane of an operation that works lane by lane.
-typedef struct Step {
+typedef struct LaneStep {
   Domain *d;
   const Operation *operation;
   unsigned variant; // from the opcode's Meaning
@@ -16,11 +16,11 @@ typedef struct Step {
   Term poison;                     // of the results; at first, whether any operand is
   Term second;                     // the second result, if there is one
   Term undefined;
-} Step;
+} LaneStep;
 
 typedef struct Meaning {
   // One of these, or neither for an opcode that the interpreter handles.
-  Term (*lane)(Step *step);
+  Term (*lane)(LaneStep *step);
   void (*whole)(Domain *d, const Operation *operation, unsigned variant);
   uint16_t variant; // tells apart opcodes that share a function
   const char *hazards;
@@ -32,19 +32,19 @@ extern const Meaning VECTOR_MEANINGS[OPCODE_TARGET_FIRST];
 extern const Meaning EFFECT_MEANINGS[OPCODE_TARGET_FIRST];
 
 // Whether the instruction has any of the flags.
-static inline Term step_has(const Step *step, Flags flags) {
+static inline Term step_has(const LaneStep *step, Flags flags) {
   return term_is_nonzero(step->d, term_and(step->d, step->operation->flags, flags_term(flags)));
 }
 // False only if it cannot have them; this saves the work of a condition that does not apply.
-static inline bool step_may_have(const Step *step, Flags flags) {
+static inline bool step_may_have(const LaneStep *step, Flags flags) {
   Term all = step->operation->flags;
   return all.kind == TERM_WORD ? all.word & flags
                                : opcode_info(step->operation->opcode)->flags & flags;
 }
-static inline void step_poison_if(Step *step, Term condition) {
+static inline void step_poison_if(LaneStep *step, Term condition) {
   step->poison = term_or(step->d, step->poison, condition);
 }
-static inline void step_undefined_if(Step *step, Term condition) {
+static inline void step_undefined_if(LaneStep *step, Term condition) {
   step->undefined = term_or(step->d, step->undefined, condition);
 }
 // A flag is a promise: the result is poison where it is broken.
@@ -55,7 +55,7 @@ static inline void step_undefined_if(Step *step, Term condition) {
   } while (0)
 
 // A truth value in the width of a result.
-static inline Term step_truth(const Step *step, Term truth, uint32_t width) {
+static inline Term step_truth(const LaneStep *step, Term truth, uint32_t width) {
   return (step->operation->true_is_all_ones ? term_sext : term_zext)(step->d, truth, width);
 }
 

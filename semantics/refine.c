@@ -1,7 +1,7 @@
 // Tests come first, as they are cheap and their counterexamples are plain. Whatever the solver
 // finds is then run as one more test, so every counterexample is one that replays.
+#include "semantics/experiment.h"
 #include "semantics/objects.h"
-#include "semantics/trial.h"
 
 enum {
   MOST_CONSTANTS = 64,
@@ -44,23 +44,23 @@ static void gather_constants(Refiner *r) {
         note_constant(r, instr, &random);
 }
 
-static void start_test(const Refiner *r, Trial *t, uint32_t number) {
+static void start_test(const Refiner *r, Experiment *e, uint32_t number) {
   enum { FILL_KINDS = 3 };
-  trial_init(t, r->arena, &r->versions, r->effort.steps);
+  experiment_init(e, r->arena, &r->versions, r->effort.steps);
   Random random = {hash_pair(r->effort.seed, number + 1)};
   uint64_t seed = random_next(&random);
-  t->world.kind = WORLD_SAMPLED;
-  t->world.poison_inputs = r->effort.poison_inputs && number;
-  t->world.calls_write_memory = number % 2;
-  t->world.sampler =
+  e->world.kind = WORLD_SAMPLED;
+  e->world.poison_inputs = r->effort.poison_inputs && number;
+  e->world.calls_write_memory = number % 2;
+  e->world.sampler =
       (Sampler){random, seed, number, r->constants, .constant_count = r->constant_count};
-  t->fill = number % FILL_KINDS == 0 ? 0 : number % FILL_KINDS == 1 ? UINT64_MAX : seed;
+  e->fill = number % FILL_KINDS == 0 ? 0 : number % FILL_KINDS == 1 ? UINT64_MAX : seed;
 }
 
 // How hard a counterexample is to read. One that needs a choice, such as a NaN's bits, is hardest.
-static size_t obscurity(const Trial *t, const Refinement *found) {
+static size_t obscurity(const Experiment *e, const Refinement *found) {
   enum { CHOICE_COST = 1000 };
-  size_t size = (t->has_chosen[AFTER] + found->choices.count) * (size_t)CHOICE_COST;
+  size_t size = (e->has_chosen[AFTER] + found->choices.count) * (size_t)CHOICE_COST;
   vec_each (input, &found->inputs)
     size += strlen(input->value);
   return size;
@@ -73,16 +73,17 @@ static void run_tests(Refiner *r) {
   gather_constants(r);
   for (uint32_t number = 0; number < r->effort.tests; number++) {
     ArenaMark mark = arena_mark(r->arena);
-    Trial t;
-    start_test(r, &t, number);
-    Outcome outcome = trial_judge(&t);
+    Experiment e;
+    start_test(r, &e, number);
+    Outcome outcome = experiment_judge(&e);
     if (outcome == OUTCOME_UNSURE && result->unsure < MOST_SUSPECTS)
       r->suspects[result->unsure] = number;
     result->passed += outcome == OUTCOME_PASSED;
     result->unsure += outcome == OUTCOME_UNSURE;
     Refinement found;
-    if (outcome == OUTCOME_FAILED && trial_report(&t, &found) && obscurity(&t, &found) < least) {
-      least = obscurity(&t, &found);
+    if (outcome == OUTCOME_FAILED && experiment_report(&e, &found) &&
+        obscurity(&e, &found) < least) {
+      least = obscurity(&e, &found);
       found.passed = result->passed;
       *result = found;
       if (!r->effort.milliseconds)
@@ -93,51 +94,52 @@ static void run_tests(Refiner *r) {
   }
 }
 
-static bool refutes(Refiner *r, Trial *t, uint32_t milliseconds) {
-  t->unroll = r->effort.unroll;
-  Outcome outcome = trial_judge(t);
+static bool refutes(Refiner *r, Experiment *e, uint32_t milliseconds) {
+  e->unroll = r->effort.unroll;
+  Outcome outcome = experiment_judge(e);
   return (outcome == OUTCOME_FAILED ||
-          (outcome == OUTCOME_UNSURE && trial_confirm(t, milliseconds))) &&
-         trial_report(t, &r->result);
+          (outcome == OUTCOME_UNSURE && experiment_confirm(e, milliseconds))) &&
+         experiment_report(e, &r->result);
 }
 
 static void try_suspects(Refiner *r) {
   for (uint32_t i = 0; i < MIN(r->result.unsure, MOST_SUSPECTS) && !r->result.verdict; i++) {
-    Trial t;
-    start_test(r, &t, r->suspects[i]);
-    refutes(r, &t, r->effort.milliseconds / SUSPECT_SHARE);
+    Experiment e;
+    start_test(r, &e, r->suspects[i]);
+    refutes(r, &e, r->effort.milliseconds / SUSPECT_SHARE);
   }
 }
 
 // ---- Proofs ----
 
-static bool replay(Refiner *r, Trial *symbolic, Model *model, bool with_choices) {
-  Trial t;
-  trial_init(&t, r->arena, &r->versions, REPLAY_STEPS);
-  t.world.kind = WORLD_SOLVED;
-  t.world.symbolic = &symbolic->world;
-  t.world.model = model;
-  t.world.calls_write_memory = symbolic->world.calls_write_memory;
+static bool replay(Refiner *r, Experiment *symbolic, Model *model, bool with_choices) {
+  Experiment e;
+  experiment_init(&e, r->arena, &r->versions, REPLAY_STEPS);
+  e.world.kind = WORLD_SOLVED;
+  e.world.symbolic = &symbolic->world;
+  e.world.model = model;
+  e.world.calls_write_memory = symbolic->world.calls_write_memory;
   vec_each (choice, &symbolic->runs[AFTER].choices)
     if (with_choices && model_value(&symbolic->d, model, choice->guard).word)
-      vec_push(r->arena, &t.pins,
-               (Pin){choice->reg, term_bool(true), world_solve(&t.world, choice->value)});
+      vec_push(r->arena, &e.pins,
+               (Pin){choice->reg, term_bool(true), world_solve(&e.world, choice->value)});
   // The solver knows no initializers, so with them its choices need not be legal ones.
-  if (with_choices && trial_run(&t, AFTER, CHOOSE_FIXED) &&
-      (t.world.images.count || t.runs[AFTER].saw_opaque))
+  if (with_choices && experiment_run(&e, AFTER, CHOOSE_FIXED) &&
+      (e.world.images.count || e.runs[AFTER].saw_opaque))
     return false;
-  return refutes(r, &t, r->effort.milliseconds);
+  return refutes(r, &e, r->effort.milliseconds);
 }
 
-static const char *why_no_replay(const Trial *t) {
+static const char *why_no_replay(const Experiment *e) {
   for (unsigned version = BEFORE; version <= AFTER; version++) {
-    const Machine *m = &t->runs[version];
+    const Machine *m = &e->runs[version];
     if (m->saw_opaque)
-      return str_format(t->d.arena, "it depends on what %s does",
-                        machine_call_name(m, &(Call){.instr = m->saw_opaque, .sees_memory = true}))
+      return str_format(
+                 e->d.arena, "it depends on what %s does",
+                 machine_call_name(m, &(MachineCall){.instr = m->saw_opaque, .sees_memory = true}))
           .data;
   }
-  if (t->runs[BEFORE].approximate || t->runs[AFTER].approximate)
+  if (e->runs[BEFORE].approximate || e->runs[AFTER].approximate)
     return "it depends on what a target's instructions do";
   return "the solver's counterexample does not show in a run";
 }
@@ -148,10 +150,10 @@ static void take_unknown(Refiner *r, Solution solution) {
 }
 
 // The claim holds on all paths that were followed. It is a proof if there are no others.
-static void conclude(Refiner *r, Trial *t) {
-  Domain *d = &t->d;
-  const Machine *before = &t->runs[BEFORE];
-  Term unfinished = term_or(d, before->unfinished, t->runs[AFTER].unfinished);
+static void conclude(Refiner *r, Experiment *e) {
+  Domain *d = &e->d;
+  const Machine *before = &e->runs[BEFORE];
+  Term unfinished = term_or(d, before->unfinished, e->runs[AFTER].unfinished);
   Solution longer =
       solver_satisfy(d, term_and_not(d, unfinished, before->undefined), r->effort.milliseconds);
   if (longer.result == SOLVE_NONE)
@@ -163,32 +165,32 @@ static void conclude(Refiner *r, Trial *t) {
 }
 
 static void prove(Refiner *r) {
-  Trial t;
-  trial_init(&t, r->arena, &r->versions, SYMBOLIC_STEPS);
-  t.unroll = r->effort.unroll;
-  t.world.kind = WORLD_SYMBOLIC;
-  t.world.poison_inputs = r->effort.poison_inputs;
-  t.world.calls_write_memory = true;
+  Experiment e;
+  experiment_init(&e, r->arena, &r->versions, SYMBOLIC_STEPS);
+  e.unroll = r->effort.unroll;
+  e.world.kind = WORLD_SYMBOLIC;
+  e.world.poison_inputs = r->effort.poison_inputs;
+  e.world.calls_write_memory = true;
   for (unsigned version = BEFORE; version <= AFTER; version++) {
-    if (!trial_run(&t, version, CHOOSE_SYMBOLIC)) {
+    if (!experiment_run(&e, version, CHOOSE_SYMBOLIC)) {
       r->result.reason =
-          t.runs[version].stop == STOP_STEPS ? TOO_LARGE : machine_stop_reason(&t.runs[version]);
+          e.runs[version].stop == STOP_STEPS ? TOO_LARGE : machine_stop_reason(&e.runs[version]);
       return;
     }
   }
-  Comparison c = trial_compare(&t, false);
+  Comparison c = experiment_compare(&e, false);
   if (c.is_too_large) {
     r->result.reason = TOO_LARGE;
     return;
   }
-  Solution solution = solver_refute(&t.d, &c.claim, r->effort.milliseconds);
+  Solution solution = solver_refute(&e.d, &c.claim, r->effort.milliseconds);
   if (solution.result == SOLVE_NONE)
-    conclude(r, &t);
+    conclude(r, &e);
   else if (solution.result == SOLVE_UNKNOWN)
     take_unknown(r, solution);
-  else if (!replay(r, &t, solution.model, false) &&
-           !(t.runs[AFTER].choices.count && replay(r, &t, solution.model, true)))
-    r->result.reason = why_no_replay(&t);
+  else if (!replay(r, &e, solution.model, false) &&
+           !(e.runs[AFTER].choices.count && replay(r, &e, solution.model, true)))
+    r->result.reason = why_no_replay(&e);
 }
 
 static Refinement refine(Arena *arena, Versions versions, Effort effort) {

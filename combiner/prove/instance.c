@@ -256,7 +256,7 @@ static Reg use_register(Maker *maker, const PatternOperand *operand, uint32_t in
   if (operand->search && (is_computed || operand != constant))
     for (uint32_t lane = 0; lane < type_lane_count(type); lane++)
       vec_push(maker->domain->arena, &maker->instance->pins,
-               (Pin){value->reg, lane, lane_for(maker, operand, lane, type).term});
+               (PinnedLane){value->reg, lane, lane_for(maker, operand, lane, type).term});
   return value->reg;
 }
 

@@ -40,15 +40,15 @@ typedef struct Built {
 } Built;
 
 // That a register which a line defines also holds a constant: `%c is C`.
-typedef struct Pin {
+typedef struct PinnedLane {
   Reg reg;
   uint32_t lane;
   Term bits;
-} Pin;
+} PinnedLane;
 
 typedef struct Instance {
   VEC(Built) built; // in order; the last is the root
-  VEC(Pin) pins;
+  VEC(PinnedLane) pins;
   Term is_well_formed; // the numbers lie in their ranges
 } Instance;
 

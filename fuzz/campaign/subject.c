@@ -4,7 +4,7 @@
 #include "base/process.h"
 #include "base/version.h"
 #include "fuzz/text.h"
-#include "mirparse/run_line.h"
+#include "mirparse/command_line.h"
 
 // More than any version of LLVM has in one pass. Numbers past the last are accepted.
 enum { UNKNOWN_RULE_COUNT = 512 };

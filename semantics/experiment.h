@@ -20,7 +20,7 @@ typedef enum Outcome {
 } Outcome;
 
 // It must not be moved once `world` points to `d`.
-typedef struct Trial {
+typedef struct Experiment {
   const Versions *versions;
   Domain d;
   World world;
@@ -30,16 +30,16 @@ typedef struct Trial {
   Pins pins;
   Machine runs[2];
   bool has_chosen[2];
-} Trial;
+} Experiment;
 
-void trial_init(Trial *t, Arena *arena, const Versions *versions, uint64_t steps);
+void experiment_init(Experiment *e, Arena *arena, const Versions *versions, uint64_t steps);
 // Runs one version. False unless it ended or is undefined.
-bool trial_run(Trial *t, unsigned version, ChooseMode mode);
-Comparison trial_compare(Trial *t, bool keeps_sights);
+bool experiment_run(Experiment *e, unsigned version, ChooseMode mode);
+Comparison experiment_compare(Experiment *e, bool keeps_sights);
 
 // These need a world that is not symbolic.
-Outcome trial_judge(Trial *t);
+Outcome experiment_judge(Experiment *e);
 // After OUTCOME_UNSURE: whether the solver finds that no choice of the old code explains it.
-bool trial_confirm(Trial *t, uint32_t milliseconds);
+bool experiment_confirm(Experiment *e, uint32_t milliseconds);
 // After a failure: describes it. False if it does not show in the runs.
-bool trial_report(Trial *t, Refinement *result);
+bool experiment_report(Experiment *e, Refinement *result);

@@ -1,4 +1,4 @@
-#include "mirparse/run_line.h"
+#include "mirparse/command_line.h"
 
 #include "mirparse/documents.h"
 

@@ -1,0 +1,195 @@
+// The old code is run with all its choices unknown, so that a difference in what is then known is
+// one that no choice explains. The new code makes fixed choices.
+#include "semantics/experiment.h"
+
+#include "semantics/value_text.h"
+
+void experiment_init(Experiment *e, Arena *arena, const Versions *versions, uint64_t steps) {
+  e->versions = versions;
+  e->d = (Domain){.arena = arena};
+  e->world = (World){
+      .d = &e->d, .function = versions->functions[BEFORE], .other = versions->functions[AFTER]};
+  e->steps = steps;
+  e->unroll = 0;
+  e->fill = 0;
+  e->pins = (Pins){0};
+}
+
+bool experiment_run(Experiment *e, unsigned version, ChooseMode mode) {
+  e->d.mode = mode;
+  e->d.fill = e->fill;
+  e->d.is_before = version == BEFORE;
+  Machine *m = &e->runs[version];
+  *m = machine_new(&e->d, &e->world, e->versions->functions[version], e->steps);
+  m->unroll = e->unroll;
+  if (version == AFTER)
+    m->pins = e->pins;
+  const Fragment *fragment = e->versions->fragments[version];
+  uint32_t choices = e->d.choice_count;
+  if (fragment)
+    machine_run_line(m, fragment->instrs, fragment->instr_count);
+  else
+    machine_run(m);
+  for (uint32_t i = 0; fragment && !m->stop && i < fragment->result_count; i++)
+    m->path.vregs[reg_virtual_index(fragment->results[i])] =
+        machine_register(m, fragment->results[i]);
+  e->has_chosen[version] = e->d.choice_count != choices;
+  // The results are settled: reading them again is no further use.
+  m->used = NULL;
+  return m->stop <= STOP_UNDEFINED;
+}
+
+Comparison experiment_compare(Experiment *e, bool keeps_sights) {
+  Comparison c = compare_runs(&e->runs[BEFORE], &e->runs[AFTER], keeps_sights);
+  const Fragment *const *fragments = e->versions->fragments;
+  for (uint32_t i = 0; fragments[BEFORE] && i < fragments[BEFORE]->result_count; i++)
+    compare_registers(&c, fragments[BEFORE]->results[i], fragments[AFTER]->results[i]);
+  return c;
+}
+
+// Whether a difference could come from what the model leaves out.
+static bool is_excused(const Experiment *e) {
+  const Machine *before = &e->runs[BEFORE];
+  const Machine *after = &e->runs[AFTER];
+  if ((before->saw_invariant || after->saw_invariant) && e->world.calls_write_memory &&
+      before->memory.call_times.count)
+    return true;
+  return (before->approximate || after->approximate) && !compare_same_callees(before, after);
+}
+
+static Outcome outcome_of(Experiment *e) {
+  Comparison c = experiment_compare(e, false);
+  Term fails = claim_fails(&e->d, &c.claim, FAILURE_NONE);
+  if (c.is_too_large || term_is_false(c.claim.assumed) || (!term_is_false(fails) && is_excused(e)))
+    return OUTCOME_NONE;
+  return term_is_false(fails)  ? OUTCOME_PASSED
+         : term_is_true(fails) ? OUTCOME_FAILED
+                               : OUTCOME_UNSURE;
+}
+
+Outcome experiment_judge(Experiment *e) {
+  const Machine *before = &e->runs[BEFORE];
+  experiment_run(e, BEFORE, CHOOSE_UNKNOWN);
+  bool is_open = before->stop == STOP_UNKNOWN;
+  if ((before->stop && !is_open) || !experiment_run(e, AFTER, CHOOSE_FIXED))
+    return OUTCOME_NONE;
+  Outcome outcome = is_open ? OUTCOME_UNSURE : outcome_of(e);
+  if (outcome != OUTCOME_UNSURE)
+    return outcome;
+  // Most often the same choices explain it, or else quite other ones.
+  uint64_t fills[] = {e->fill, e->fill ? 0 : UINT64_MAX};
+  for (size_t i = 0; i < COUNT_OF(fills) && outcome == OUTCOME_UNSURE; i++) {
+    e->fill = fills[i];
+    outcome =
+        experiment_run(e, BEFORE, CHOOSE_FIXED) && !before->stop ? outcome_of(e) : OUTCOME_NONE;
+    if (outcome != OUTCOME_PASSED)
+      outcome = outcome == OUTCOME_FAILED ? OUTCOME_UNSURE : OUTCOME_NONE;
+  }
+  e->fill = fills[0];
+  return outcome;
+}
+
+bool experiment_confirm(Experiment *e, uint32_t milliseconds) {
+  if (e->runs[AFTER].saw_opaque || !experiment_run(e, BEFORE, CHOOSE_SYMBOLIC) || is_excused(e))
+    return false;
+  Comparison c = experiment_compare(e, false);
+  return !c.is_too_large && solver_refute(&e->d, &c.claim, milliseconds).result == SOLVE_FOUND;
+}
+
+// ---- Reports ----
+
+static const char *place_of(const Experiment *e, const Sight *sight) {
+  Arena *arena = e->d.arena;
+  const MachineCall *call = sight->before_call;
+  unsigned long long number = call ? call->number.word : 0;
+  unsigned long long address = sight->address.word;
+  switch (sight->kind) {
+  case SIGHT_REGISTER:
+    return function_reg_name(e->versions->functions[BEFORE], arena, sight->index);
+  case SIGHT_CALL_COUNT: return "the number of calls";
+  case SIGHT_CALLEE: return str_format(arena, "call %llu", number).data;
+  case SIGHT_ARGUMENT:
+    return str_format(arena, "argument %u of call %llu (%s)", sight->index + 1, number,
+                      machine_call_name(&e->runs[BEFORE], call))
+        .data;
+  default:
+    return (call ? str_format(arena, "memory at 0x%llx in call %llu", address, number)
+                 : str_format(arena, "memory at 0x%llx", address))
+        .data;
+  }
+}
+
+// Whether two printed values may be one, `?` being any digit.
+static bool look_alike(const char *a, const char *b) {
+  while (*a && (*a == *b || (*a == '?' && char_is_word(*b)))) {
+    a++;
+    b++;
+  }
+  return !*a && !*b;
+}
+
+static bool report_sight(Experiment *e, const Comparison *c, const Sight *sight,
+                         Refinement *result) {
+  Claim own = c->claim;
+  own.after_undefined = term_bool(false);
+  own.pairs.items += sight->first_pair;
+  own.pairs.count = sight->end_pair - sight->first_pair;
+  if (!term_is_true(claim_fails(&e->d, &own, FAILURE_NONE)))
+    return false;
+  bool is_poison = term_is_true(claim_fails(&e->d, &own, FAILURE_POISON));
+  result->failure = is_poison ? FAILURE_POISON : FAILURE_VALUE;
+  result->place = place_of(e, sight);
+  bool is_callee = sight->kind == SIGHT_CALLEE;
+  result->before = is_callee ? machine_call_name(c->before, sight->before_call)
+                             : value_text(e->d.arena, sight->before);
+  result->after = is_callee ? machine_call_name(c->after, sight->after_call)
+                            : value_text(e->d.arena, sight->after);
+  return is_callee || !look_alike(result->before, result->after);
+}
+
+static const char *first_result(Experiment *e) {
+  Machine *m = &e->runs[BEFORE];
+  const Fragment *fragment = e->versions->fragments[BEFORE];
+  if (fragment ? !fragment->result_count : !m->results.count)
+    return "defined";
+  Reg reg = fragment ? fragment->results[0] : m->results.items[0];
+  return str_format(e->d.arena, "%s = %s", function_reg_name(m->function, e->d.arena, reg),
+                    value_text(e->d.arena, machine_register(m, reg)))
+      .data;
+}
+
+static bool report_difference(Experiment *e, ChooseMode mode, Refinement *result) {
+  if (!experiment_run(e, BEFORE, mode) || e->runs[BEFORE].stop)
+    return false;
+  Comparison c = experiment_compare(e, true);
+  if (term_is_true(claim_fails(&e->d, &c.claim, FAILURE_UNDEFINED))) {
+    result->failure = FAILURE_UNDEFINED;
+    result->place = "result";
+    result->before = first_result(e);
+    result->after = machine_stop_reason(&e->runs[AFTER]);
+    return true;
+  }
+  vec_each (sight, &c.sights)
+    if (report_sight(e, &c, sight, result))
+      return true;
+  return false;
+}
+
+bool experiment_report(Experiment *e, Refinement *result) {
+  Arena *arena = e->d.arena;
+  e->world.records = true;
+  experiment_run(e, AFTER, CHOOSE_FIXED);
+  Refinement found = {.verdict = VERDICT_REFUTED};
+  if (!report_difference(e, CHOOSE_UNKNOWN, &found) && !report_difference(e, CHOOSE_FIXED, &found))
+    return false;
+  *result = found;
+  result->inputs = world_settings(&e->world);
+  if (e->fill && e->has_chosen[AFTER])
+    vec_push(arena, &result->choices,
+             (Setting){"choices", str_format(arena, "0x%llx", (unsigned long long)e->fill).data});
+  vec_each (pin, &e->pins)
+    vec_push(arena, &result->choices,
+             (Setting){function_reg_name(e->versions->functions[AFTER], arena, pin->reg),
+                       value_text(arena, pin->value)});
+  return true;
+}
