@@ -7,3 +7,6 @@
 typedef struct Console {
   FILE *in, *out, *err;
 } Console;
+
+// On a terminal, for a line of progress that is drawn over.
+#define ERASE_LINE "\r\033[K"

@@ -22,7 +22,7 @@ typedef struct Display {
 
 static void clear_status(const Display *display) {
   if (display->is_terminal)
-    fputs("\r\033[K", display->call->console->err);
+    fputs(ERASE_LINE, display->call->console->err);
 }
 
 static void print_tally(FILE *stream, const Tally *tally) {

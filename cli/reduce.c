@@ -99,7 +99,7 @@ static bool is_to_console(const Job *job) { return !strcmp(job->output, "-"); }
 static bool save(void *context, Str text, ReduceSize size) {
   Job *job = context;
   if (job->shows_status)
-    fprintf(job->call->console->err, "\r%u calls: %u instructions, %u lines\033[K", job->calls,
+    fprintf(job->call->console->err, ERASE_LINE "%u calls: %u instructions, %u lines", job->calls,
             size.instructions, size.lines);
   int error = is_to_console(job) ? 0 : file_replace(job->output, text);
   if (error)
@@ -170,7 +170,7 @@ static Status reduce_source(Job *job, const Source *source) {
   Reduction reduction = {job->script ? ask_script : ask_judge, save, job, .read = job->judge.read};
   ReduceEnding ending = reduce(&reduction, source->text);
   if (job->shows_status)
-    fputs("\r\033[K", call->console->err);
+    fputs(ERASE_LINE, call->console->err);
   Status status = job->has_failed ? STATUS_BAD_INPUT : STATUS_OK;
   if (ending == REDUCE_NOT_INTERESTING) {
     status =

@@ -118,24 +118,17 @@ static void print_type(Buf *out, const TypeRule *rule, uint32_t index) {
   flush_field(out, (char[]){'T', (char)('0' + index), '\0'}, &words);
 }
 
-static bool may_be(const Form *form, const Expr *expr, Opcode opcode) {
-  for (uint32_t i = 0; expr && i < opcode_choice_count(form, expr); i++)
-    if (opcode_choice(form, expr, i) == opcode)
-      return true;
-  return false;
-}
-
 typedef enum Role { ROLE_ROOT, ROLE_OPERAND, ROLE_RESULT } Role;
 
 static bool form_gives_role(const Form *form, Opcode opcode, Role role) {
   bool found = false;
   if (role == ROLE_OPERAND)
     vec_each (line, &form->lines)
-      found |= line != form_root(form) && may_be(form, line->opcode, opcode);
+      found |= line != form_root(form) && opcode_may_be(form, line->opcode, opcode);
   if (role == ROLE_RESULT)
     vec_each (arm, &form->arms)
       vec_each (action, &arm->actions)
-        found |= may_be(form, action->opcode, opcode);
+        found |= opcode_may_be(form, action->opcode, opcode);
   return found;
 }
 

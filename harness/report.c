@@ -1,10 +1,10 @@
 #include "harness/report.h"
 
 #include "base/clock.h"
+#include "base/console.h"
 
 enum { BAR_WIDTH = 30 };
 static const double REDRAW_SECONDS = 0.05;
-static const char ERASE_LINE[] = "\r\033[K";
 
 static const char *const VERDICT_NAMES[] = {
     [VERDICT_PASS] = "PASS",   [VERDICT_XFAIL] = "XFAIL",     [VERDICT_UNSUPPORTED] = "UNSUPPORTED",

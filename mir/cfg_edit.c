@@ -7,14 +7,6 @@
 #define each_phi(phi, block)                                                                       \
   for (Instr *phi = (block)->first; phi && instr_is_phi(phi); phi = phi->next)
 
-// The index of the value that the phi takes from `from`, or 0.
-static uint32_t phi_entry(const Instr *phi, const Block *from) {
-  for (uint32_t i = 1; i + 1 < phi->operand_count; i += 2)
-    if (phi->operands[i + 1].kind == OPERAND_BLOCK && phi->operands[i + 1].block == from)
-      return i;
-  return 0;
-}
-
 static void unlink_edge(Block *block, Block *successor) {
   for (uint32_t i = block->successors.count; i-- > 0;)
     if (block->successors.items[i].block == successor)

@@ -244,6 +244,13 @@ static inline bool instr_precedes(const Instr *a, const Instr *b) { return a->or
 static inline bool instr_is_phi(const Instr *instr) {
   return instr->opcode == G_PHI || instr->opcode == OP_PHI;
 }
+// The index of the value that the phi takes from a block, or 0.
+static inline uint32_t phi_entry(const Instr *phi, const Block *from) {
+  for (uint32_t i = 1; i + 1 < phi->operand_count; i += 2)
+    if (phi->operands[i + 1].kind == OPERAND_BLOCK && phi->operands[i + 1].block == from)
+      return i;
+  return 0;
+}
 static inline bool instr_is_extension(const Instr *instr) {
   return instr->opcode == G_ANYEXT || instr->opcode == G_SEXT || instr->opcode == G_ZEXT;
 }

@@ -42,6 +42,16 @@ Int int_from_i64(Arena *arena, uint32_t width, int64_t value) {
   return int_sext(arena, int_small(INT_WORD_BITS, (uint64_t)value), width);
 }
 
+Int int_random(Arena *arena, uint32_t width, Random *random) {
+  if (width <= INT_WORD_BITS)
+    return int_small(width, random_next(random));
+  size_t count = int_limb_count(width);
+  uint64_t *limbs = arena_array(arena, uint64_t, count);
+  for (size_t i = 0; i < count; i++)
+    limbs[i] = random_next(random);
+  return int_from_limbs(arena, width, limbs, count);
+}
+
 Int int_copy(Arena *arena, Int a) {
   return int_from_limbs(arena, a.width, limbs_of(&a), int_limb_count(a.width));
 }

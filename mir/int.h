@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/random.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -60,6 +61,7 @@ static inline Int int_from_u64(Arena *arena, uint32_t width, uint64_t value) {
 }
 Int int_from_i64(Arena *arena, uint32_t width, int64_t value);
 Int int_from_limbs(Arena *arena, uint32_t width, const uint64_t *limbs, size_t count);
+Int int_random(Arena *arena, uint32_t width, Random *random);
 Int int_copy(Arena *arena, Int a);
 static inline Int int_zero(Arena *arena, uint32_t width) { return int_from_u64(arena, width, 0); }
 // Masks. Bits that would lie at or past the width are left out.

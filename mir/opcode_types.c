@@ -22,24 +22,22 @@ static unsigned shape_of(Type type) {
   return type.scalable ? SHAPE_SCALABLE : SHAPE_FIXED;
 }
 
-static bool same_element(Type a, Type b) { return type_equal(type_element(a), type_element(b)); }
-
 static bool is_part_of(Type part, Type whole, TypeRigor rigor) {
   if (type_bits(part) == 0 || type_bits(whole) % type_bits(part) != 0 ||
       type_bits(whole) == type_bits(part) || part.scalable != whole.scalable)
     return false;
   if (type_is_vector(part))
     return type_is_vector(whole) &&
-           (same_element(part, whole) || (rigor == TYPES_VALID && type_has_pointers(whole)));
+           (type_same_element(part, whole) || (rigor == TYPES_VALID && type_has_pointers(whole)));
   if (rigor == TYPES_VALID)
     return true;
-  return type_is_vector(whole) ? same_element(part, whole)
+  return type_is_vector(whole) ? type_same_element(part, whole)
                                : !type_has_pointers(part) && !type_has_pointers(whole);
 }
 
 static bool is_element_or_wider(Type type, Type first, TypeRigor rigor) {
   if (rigor == TYPES_USUAL)
-    return same_element(type, first);
+    return type_same_element(type, first);
   if (type_is_vector(type) == type_is_vector(first))
     return true;
   return type_is_vector(type) ? first.bits >= type.bits : type.bits >= first.bits;
@@ -58,7 +56,7 @@ static bool relation_holds(unsigned relation, Type type, Type first, TypeRigor r
   case RELATION_LANES_OR_SCALAR: return !type_is_vector(type) || type_same_lanes(type, first);
   case RELATION_NARROWER: return type.bits < first.bits;
   case RELATION_WIDER: return type.bits > first.bits;
-  case RELATION_SAME_ELEMENT: return same_element(type, first);
+  case RELATION_SAME_ELEMENT: return type_same_element(type, first);
   case RELATION_USUALLY_ELEMENT: return is_element_or_wider(type, first, rigor);
   case RELATION_SAME_SIZE: return can_be_cast(type, first, rigor);
   case RELATION_SMALLER: return type_bits(type) < type_bits(first);

@@ -91,6 +91,9 @@ static inline bool type_equal(Type a, Type b) {
   return type_identical(a, b) || type_identical(type_erased(a), b) ||
          type_identical(a, type_erased(b));
 }
+static inline bool type_same_element(Type a, Type b) {
+  return type_equal(type_element(a), type_element(b));
+}
 
 // The format of a lane used as a float, or FLOAT_NONE.
 static inline FloatFormat type_float_format(Type type) {

@@ -32,8 +32,6 @@ static Term unknown_result(Domain *d, Abstraction *all, uint64_t function, Term 
   return new.result;
 }
 
-static Term magnitude(Domain *d, Term a) { return term_extract(d, a, 0, a.width - 1); }
-
 static Term in_any_order(Domain *d, Term a, Term b) {
   return term_ite(d, term_ult(d, a, b), term_concat(d, a, b), term_concat(d, b, a));
 }
@@ -44,8 +42,8 @@ static Term abstract_arithmetic(Domain *d, Abstraction *all, const Node *node, F
   if (op == FLOAT_ADD)
     return unknown_result(d, all, node->detail, in_any_order(d, x[0], x[1]), node->width);
   Term sign = term_xor(d, term_sign(d, x[0]), term_sign(d, x[1]));
-  Term factors =
-      (op == FLOAT_DIV ? term_concat : in_any_order)(d, magnitude(d, x[0]), magnitude(d, x[1]));
+  Term factors = (op == FLOAT_DIV ? term_concat : in_any_order)(d, term_float_magnitude(d, x[0]),
+                                                                term_float_magnitude(d, x[1]));
   if (op != FLOAT_FMA)
     return term_concat(d, sign, unknown_result(d, all, node->detail, factors, node->width - 1));
   return unknown_result(d, all, node->detail, term_concat(d, term_concat(d, sign, factors), x[2]),

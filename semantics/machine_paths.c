@@ -36,10 +36,8 @@ static void join(Machine *m, MachinePath *waiting, const MachinePath *arriving) 
 }
 
 static const Operand *incoming(const Instr *phi, const Block *from) {
-  for (uint32_t i = 1; i + 1 < phi->operand_count; i += 2)
-    if (phi->operands[i + 1].block == from)
-      return &phi->operands[i];
-  return NULL;
+  uint32_t entry = phi_entry(phi, from);
+  return entry ? &phi->operands[entry] : NULL;
 }
 
 // All phis read before any writes.

@@ -16,13 +16,7 @@ typedef enum Pick {
 enum { SMALL = 4 };
 
 static Term any_bits(Sampler *s, Domain *d, uint32_t width) {
-  if (width <= INT_WORD_BITS)
-    return term_word(width, random_next(&s->random));
-  size_t count = int_limb_count(width);
-  uint64_t *limbs = arena_array(d->arena, uint64_t, count);
-  for (size_t i = 0; i < count; i++)
-    limbs[i] = random_next(&s->random);
-  return term_from_int(int_from_limbs(d->arena, width, limbs, count));
+  return term_from_int(int_random(d->arena, width, &s->random));
 }
 
 static Term below(Sampler *s, Domain *d, uint32_t width, uint32_t bound) {

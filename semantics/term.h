@@ -248,6 +248,10 @@ Term term_overflows(Domain *d, TermOp op, bool is_signed, Term a, Term b);
 // The bits of a NaN result are a choice. With `fill` zero they are those that LLVM's folder gives.
 
 Term term_float(Domain *d, FloatFormat format, FloatOp op, const Term *operands);
+// All bits but the sign.
+static inline Term term_float_magnitude(Domain *d, Term a) {
+  return term_extract(d, a, 0, a.width - 1);
+}
 Term term_float_round(Domain *d, FloatFormat format, Term a, Rounding mode);
 Term term_float_convert(Domain *d, FloatFormat from, FloatFormat to, Term a, Rounding mode);
 Term term_float_from_int(Domain *d, FloatFormat format, Term a, bool is_signed);

@@ -36,8 +36,6 @@ static Term number_of(Domain *d, FloatFormat format, Term a) {
   return blind_to_nan(d, a, BLIND_DEPTH);
 }
 
-static Term magnitude_of(Domain *d, Term a) { return term_extract(d, a, 0, a.width - 1); }
-
 static Term power_of_two(Domain *d, uint32_t width, uint32_t exponent) {
   return term_from_int(int_one_bit(d->arena, width, exponent));
 }
@@ -48,8 +46,8 @@ static Term quiet_bit(Domain *d, FloatFormat format) {
 
 static Term classify(Domain *d, FloatFormat format, Term a, unsigned classes) {
   const FloatLayout *layout = float_layout(format);
-  Term size = magnitude_of(d, a);
-  Term infinity = magnitude_of(d, term_from_int(float_infinity(d->arena, format)));
+  Term size = term_float_magnitude(d, a);
+  Term infinity = term_float_magnitude(d, term_from_int(float_infinity(d->arena, format)));
   Term nan = term_ult(d, infinity, size);
   Term quiet = term_bit(d, a, layout->precision - 2);
   Term result = term_and(d, nan,
@@ -111,7 +109,8 @@ Term term_float_compare(Domain *d, FloatFormat format, Term a, Term b, unsigned 
   b = number_of(d, format, b);
   Term unordered = term_or(d, term_float_is(d, format, a, FLOAT_ANY_NAN),
                            term_float_is(d, format, b, FLOAT_ANY_NAN));
-  Term equal = term_or(d, term_eq(d, a, b), term_is_zero(d, magnitude_of(d, term_or(d, a, b))));
+  Term equal =
+      term_or(d, term_eq(d, a, b), term_is_zero(d, term_float_magnitude(d, term_or(d, a, b))));
   Term unequal = term_ite(d, term_ult(d, rank_of(d, a), rank_of(d, b)),
                           term_bool(orders & FLOAT_LESS), term_bool(orders & FLOAT_GREATER));
   return term_ite(d, unordered, term_bool(orders & FLOAT_UNORDERED),

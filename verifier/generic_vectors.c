@@ -3,7 +3,6 @@
 
 enum { NARROW_INDEX_BITS = 32, WIDE_INDEX_BITS = 64 };
 
-static bool same_element(Type a, Type b) { return type_equal(type_element(a), type_element(b)); }
 static bool is_lone_value(Type type) { return type_is_valid(type) && !type_is_vector(type); }
 static uint32_t part_count(const Verifier *v) { return v->instr->operand_count - 1; }
 
@@ -29,7 +28,7 @@ static void check_unmerge(Verifier *v, Type part, Type whole) {
   if (type_is_vector(part))
     require(v,
             adds_up && type_is_vector(whole) &&
-                (same_element(whole, part) || type_has_pointers(whole)),
+                (type_same_element(whole, part) || type_has_pointers(whole)),
             "G_UNMERGE_VALUES source operand does not match vector destination operands");
   else if (type_is_vector(whole))
     require(v, adds_up,
@@ -43,7 +42,7 @@ static void check_build(Verifier *v, Type vector, Type part) {
   if (!require(v, type_is_vector(vector) && !type_is_vector(part),
                "G_BUILD_VECTOR must produce a vector from scalar operands"))
     return;
-  require(v, same_element(vector, part),
+  require(v, type_same_element(vector, part),
           "G_BUILD_VECTOR result element type must match source type");
   require(v, vector.lanes == part_count(v) && !vector.scalable,
           "G_BUILD_VECTOR must have an operand for each element");
@@ -93,7 +92,7 @@ typedef struct SubvectorWords {
 
 static bool check_subvector(Verifier *v, Type part, Type whole, uint64_t index,
                             SubvectorWords words) {
-  if (!require(v, same_element(part, whole), "Element type of vectors must be the same"))
+  if (!require(v, type_same_element(part, whole), "Element type of vectors must be the same"))
     return false;
   if (part.scalable != whole.scalable)
     return fault_in_words(v, "Vector types must both be fixed or both be scalable",
@@ -137,7 +136,8 @@ static void check_shuffle(Verifier *v, Type result, Type source) {
                "Incorrect mask operand type for G_SHUFFLE_VECTOR"))
     return;
   require(v, type_equal(source, type_at(v, 2)), "Source operands must be the same type");
-  if (!require(v, same_element(source, result), "G_SHUFFLE_VECTOR cannot change element type") ||
+  if (!require(v, type_same_element(source, result),
+               "G_SHUFFLE_VECTOR cannot change element type") ||
       !require(v, type_is_vector(source), "G_SHUFFLE_VECTOR must have vector src") ||
       !require(v, type_is_vector(result), "G_SHUFFLE_VECTOR must have vector dst"))
     return;

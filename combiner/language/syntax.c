@@ -45,10 +45,13 @@ bool kind_fills_slot(Kind kind, SlotKind slot) {
   }
 }
 
-bool form_has_root(const Form *form, uint32_t opcode) {
-  const Expr *root = form_root(form)->opcode;
-  for (uint32_t i = 0; i < opcode_choice_count(form, root); i++)
-    if (opcode_choice(form, root, i) == opcode)
+bool opcode_may_be(const Form *form, const Expr *expr, uint32_t opcode) {
+  for (uint32_t i = 0; expr && i < opcode_choice_count(form, expr); i++)
+    if (opcode_choice(form, expr, i) == opcode)
       return true;
   return false;
+}
+
+bool form_has_root(const Form *form, uint32_t opcode) {
+  return opcode_may_be(form, form_root(form)->opcode, opcode);
 }

@@ -260,6 +260,8 @@ void rules_free(RuleSet *set);
 // How many opcodes an expression may be, or 0 if only evaluation can tell; and each of them.
 uint32_t opcode_choice_count(const Form *form, const Expr *opcode);
 Opcode opcode_choice(const Form *form, const Expr *opcode, uint32_t index);
+// Whether the opcode is among those choices; false if `expr` is NULL.
+bool opcode_may_be(const Form *form, const Expr *expr, uint32_t opcode);
 bool form_has_root(const Form *form, uint32_t opcode);
 
 // Whether rules may match and build it: it computes registers from registers and constants.

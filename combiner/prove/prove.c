@@ -1,6 +1,7 @@
 #include "combiner/prove/prove.h"
 
 #include "base/clock.h"
+#include "base/console.h"
 #include "base/parallel.h"
 #include "combiner/prove/typings.h"
 
@@ -9,8 +10,6 @@ enum {
   FAMILIAR_TRIES = 3,
   FREE_MISSES = 200, // in looking for the first match
 };
-
-#define CLEAR_LINE "\r\033[K"
 
 // One expansion of one form.
 typedef struct Job {
@@ -126,7 +125,7 @@ static void run_job(void *context, size_t index, unsigned worker) {
   TrialOptions options = {prover->sessions[worker], prover->options->milliseconds,
                           prover->options->undef_inputs};
   if (prover->options->terminal)
-    fprintf(prover->options->terminal, CLEAR_LINE "%zu/%u %.*s", index + 1, prover->jobs.count,
+    fprintf(prover->options->terminal, ERASE_LINE "%zu/%u %.*s", index + 1, prover->jobs.count,
             STR_ARG(job->form->rule->name));
   Pattern pattern;
   if (!pattern_init(&pattern, job->form, job->expansion, prover->target))
@@ -218,7 +217,7 @@ Proof *prove_rules(const Rules *rules, const ProveOptions *options, Arena *arena
   for (unsigned i = 0; i < options->jobs; i++)
     solver_session_end(prover.sessions[i]);
   if (options->terminal)
-    fputs(CLEAR_LINE, options->terminal);
+    fputs(ERASE_LINE, options->terminal);
   Proof *proofs = arena_array(arena, Proof, rules->count);
   Job *jobs = prover.jobs.items;
   for (uint32_t i = 0; i < rules->count; i++) {

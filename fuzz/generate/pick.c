@@ -194,11 +194,7 @@ static Int pick_relative(Draft *draft, uint32_t width) {
 }
 
 static Int random_bits(Draft *draft, uint32_t width) {
-  size_t count = int_limb_count(width);
-  uint64_t *limbs = arena_array(draft->scratch, uint64_t, count);
-  for (size_t i = 0; i < count; i++)
-    limbs[i] = random_next(draft->random);
-  return int_from_limbs(&draft->function->arena, width, limbs, count);
+  return int_random(&draft->function->arena, width, draft->random);
 }
 
 static Int pick_boundary(Draft *draft, uint32_t width) {

@@ -1,6 +1,7 @@
 // Makes a function whole again after a step took something out of it.
 #include "fuzz/reduce/edit.h"
 #include "mir/dominators.h"
+#include "mir/reg_set.h"
 
 Repair repair_begin(Edit *edit, Function *function) {
   uint32_t count = function->vregs.count;
@@ -18,10 +19,8 @@ Repair repair_begin(Edit *edit, Function *function) {
 }
 
 static void add_overlapping(const Target *target, uint32_t *set, Reg reg) {
-  RegList parts = target_sub_regs(target, reg), wholes = target_super_regs(target, reg);
-  reg_set_add(set, reg);
-  for (uint32_t i = 0; i < parts.count; i++)
-    reg_set_add(set, reg_list_at(parts, i));
+  reg_set_add_with_parts(target, set, reg);
+  RegList wholes = target_super_regs(target, reg);
   for (uint32_t i = 0; i < wholes.count; i++)
     reg_set_add(set, reg_list_at(wholes, i));
 }
