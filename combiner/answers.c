@@ -11,12 +11,9 @@ static const struct {
 #undef X
 };
 
-const char *question_name(Question question) { return questions[question].name; }
-uint32_t question_type_count(Question question) { return questions[question].type_count; }
-
 bool question_find(Str name, Question *question) {
   for (*question = 0; *question < QUESTION_COUNT; ++*question)
-    if (str_is(name, question_name(*question)))
+    if (str_is(name, questions[*question].name))
       return true;
   return false;
 }
@@ -131,7 +128,7 @@ static const AnswerLine *next_answer(Inquiry *inquiry) {
 bool answers_say(const TargetAnswers *answers, const Function *function, Question question,
                  Type first, Type second) {
   Type types[] = {first, second};
-  Inquiry inquiry = inquire(answers, function, question, types, question_type_count(question));
+  Inquiry inquiry = inquire(answers, function, question, types, questions[question].type_count);
   return next_answer(&inquiry) != NULL;
 }
 

@@ -53,8 +53,6 @@ bool answers_read(Arena *arena, const Source *source, Str text, TargetAnswers *a
                   Diags *diags);
 
 bool question_find(Str name, Question *question);
-const char *question_name(Question question);
-uint32_t question_type_count(Question question);
 // `second` is NO_TYPE for a question on one type.
 bool answers_say(const TargetAnswers *answers, const Function *function, Question question,
                  Type first, Type second);

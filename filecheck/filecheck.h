@@ -15,8 +15,6 @@ typedef enum FileCheckResult {
 // The whole tool, with FILECHECK_OPTS from the environment. argv[0] is its name in messages.
 // Returns the exit status.
 int filecheck_main(const Console *console, int argc, char **argv);
-// The same with the value of FILECHECK_OPTS given, or NULL if it is unset.
-int filecheck_main_with_opts(const Console *console, int argc, char **argv, const char *opts);
 
 // When an option is repeated, the later constant of these two types wins.
 typedef enum FileCheckDump {

@@ -83,7 +83,8 @@ static FileCheckResult run(Tool *tool) {
   return FILECHECK_PASSED;
 }
 
-int filecheck_main_with_opts(const Console *console, int argc, char **argv, const char *opts) {
+int filecheck_main(const Console *console, int argc, char **argv) {
+  const char *opts = getenv("FILECHECK_OPTS");
   Arena arena = {0};
   Tool tool = {console, argc, .argv = argv};
   FileCheckResult result =
@@ -94,8 +95,4 @@ int filecheck_main_with_opts(const Console *console, int argc, char **argv, cons
   buf_free(&tool.input);
   arena_free(&arena);
   return result;
-}
-
-int filecheck_main(const Console *console, int argc, char **argv) {
-  return filecheck_main_with_opts(console, argc, argv, getenv("FILECHECK_OPTS"));
 }

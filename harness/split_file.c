@@ -14,7 +14,8 @@ typedef struct Part {
 
 typedef VEC(Part) Parts;
 
-Str split_file_part_name(Str line) {
+// The name that the line gives to a part, or no text if it starts none.
+static Str part_name(Str line) {
   Str rest = str_drop(line, str_starts_with(line, "//") ? 2 : 1);
   return str_consume(&rest, "--- ") ? str_trim(rest) : (Str){0};
 }
@@ -23,7 +24,7 @@ static bool find_parts(const Source *source, Arena *arena, Parts *parts, Diags *
   Map seen = {0};
   size_t line_number = 0;
   for (Str rest = source->text; rest.size;) {
-    Str name = split_file_part_name(str_cut(&rest, '\n'));
+    Str name = part_name(str_cut(&rest, '\n'));
     line_number++;
     if (!name.size) {
       if (parts->count)

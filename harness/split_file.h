@@ -5,6 +5,3 @@
 #include "harness/shell.h"
 
 int split_file_run(Shell *shell, Words words, const Streams *streams);
-
-// The name that the line gives to a part, or no text if it starts none.
-Str split_file_part_name(Str line);

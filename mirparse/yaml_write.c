@@ -50,7 +50,8 @@ static void write_double_quoted(Buf *out, Str text) {
   buf_char(out, '"');
 }
 
-void yaml_write_string(Buf *out, Str text) {
+// Quoted if it must be.
+static void write_string(Buf *out, Str text) {
   bool is_plain = text.size && !strchr("-, \t", text.data[0]) &&
                   !char_is_space(text.data[text.size - 1]) && !looks_like_other_type(text);
   for (size_t i = 0; i < text.size; i++) {
@@ -88,7 +89,7 @@ static void write_scalar(Buf *out, const Key *key, const Field *field) {
   KeyType type = key ? key->type : KEY_ANY;
   if (type == KEY_STRING || type == KEY_FRAME_INDEX || type == KEY_LIST ||
       (type == KEY_ANY && !(field && is_bare_word(field))))
-    yaml_write_string(out, text);
+    write_string(out, text);
   else
     buf_str(out, text);
 }
@@ -179,7 +180,7 @@ static void write_name(Buf *out, const Key *key, const Field *field) {
   if (key)
     buf_text(out, key->name);
   else
-    yaml_write_string(out, field->key);
+    write_string(out, field->key);
   buf_char(out, ':');
 }
 

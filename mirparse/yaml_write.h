@@ -22,8 +22,6 @@ typedef struct YamlWriter {
 void yaml_write_entry(YamlWriter *writer, const Key *key, const Field *field);
 // Between two items of a flow collection that opened at `column`.
 void yaml_write_comma(YamlWriter *writer, size_t column);
-// Quoted if it must be.
-void yaml_write_string(Buf *out, Str text);
 
 static inline void yaml_end_line(YamlWriter *writer) {
   buf_char(writer->out, '\n');
