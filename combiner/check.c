@@ -112,12 +112,13 @@ static void check_rewrite(void *context, Sweep *sweep, const Rule *rule, Instr *
   bool had_meaning =
       checker->has_meaning || verify_function_has_meaning(checker->before, &checker->arena, NULL);
   checker->has_meaning = verify_function_has_meaning(sweep->function, &checker->arena, NULL);
-  if (!checker->has_meaning && !verify_function_leniently(sweep->function, &checker->arena, NULL)) {
+  if (!checker->has_meaning &&
+      (had_meaning || !verify_function_leniently(sweep->function, &checker->arena, NULL))) {
     blame(checker, sweep, rule, root, "it is no longer valid");
-    verify_function_leniently(sweep->function, &checker->arena, checker->diags);
+    verify_function_has_meaning(sweep->function, &checker->arena, checker->diags);
     return;
   }
-  if (!had_meaning || !checker->has_meaning) {
+  if (!had_meaning) {
     checker->tally.unchecked++;
     return;
   }

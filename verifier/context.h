@@ -29,7 +29,7 @@ typedef struct Verifier {
   BackEnd back_end;
   Arena *arena;
   bool strict;
-  bool strict_signatures; // of the stricter checks, those of the opcode table alone
+  bool needs_meaning; // of the stricter checks, those of the opcode table and that defs reach uses
   uint32_t fault_count;
   Diags *diags; // the plain voice, or NULL
   Buf *report;  // LLVM's voice, or NULL

@@ -51,7 +51,7 @@ void check_instr(Verifier *v) {
     check_target_rules(v);
     return;
   }
-  if ((v->strict || v->strict_signatures) && opcode != OP_PATCHPOINT) { // whose def is optional
+  if (v->needs_meaning && opcode != OP_PATCHPOINT) { // whose def is optional
     bool was_strict = v->strict;
     v->strict = true;
     check_signature(v);

@@ -118,7 +118,7 @@ static uint32_t run(Verifier *v) {
   v->target = function->target;
   v->back_end = back_end_of(v->target);
   v->block_marks = arena_array(v->arena, uint32_t, function->block_number_count);
-  if (function->tracks_liveness || v->strict)
+  if (function->tracks_liveness || v->needs_meaning)
     v->facts = arena_array(v->arena, BlockFact *, function->vregs.count);
 
   if (function->no_vregs && function->vregs.count)
@@ -143,7 +143,11 @@ static uint32_t run(Verifier *v) {
 }
 
 bool verify_function(const Function *function, Arena *scratch, Diags *diags) {
-  Verifier v = {.function = function, .arena = scratch, .diags = diags, .strict = true};
+  Verifier v = {.function = function,
+                .arena = scratch,
+                .diags = diags,
+                .strict = true,
+                .needs_meaning = true};
   return function->fails_verification || run(&v) == 0;
 }
 
@@ -153,7 +157,7 @@ bool verify_function_leniently(const Function *function, Arena *scratch, Diags *
 }
 
 bool verify_function_has_meaning(const Function *function, Arena *scratch, Diags *diags) {
-  Verifier v = {.function = function, .arena = scratch, .diags = diags, .strict_signatures = true};
+  Verifier v = {.function = function, .arena = scratch, .diags = diags, .needs_meaning = true};
   if (!function->failed_isel)
     return run(&v) == 0;
   return diags &&

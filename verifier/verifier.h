@@ -16,7 +16,8 @@ bool verify_function(const Function *function, Arena *scratch, Diags *diags);
 // llc reads a function, failsVerification is no excuse.
 bool verify_function_leniently(const Function *function, Arena *scratch, Diags *diags);
 
-// What the interpreter relies on: LLVM's checks, and operands that fit the opcode table. No mark
+// What the interpreter relies on: LLVM's checks, operands that fit the opcode table, and a def
+// before every use. No mark
 // excuses a function from them.
 bool verify_function_has_meaning(const Function *function, Arena *scratch, Diags *diags);
 

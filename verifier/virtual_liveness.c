@@ -32,18 +32,13 @@ static inline BlockFact *current_fact(Verifier *v, Reg reg, const Block *block) 
 #define each_fact(fact, v, reg)                                                                    \
   for (const BlockFact *fact = (v)->facts[reg_virtual_index(reg)]; fact; fact = fact->next)
 
-// Without tracksRegLiveness, LLVM checks none of this.
-static const char *if_tracked(const Verifier *v, const char *llvm) {
-  return v->function->tracks_liveness ? llvm : STRICT_ONLY;
-}
-
 void virtual_check_read(Verifier *v, uint32_t index) {
   const Operand *operand = &v->instr->operands[index];
   BlockFact *fact = current_fact(v, operand->reg, v->instr->block);
   if (fact->is_live)
     return;
   if (!function_vreg(v->function, operand->reg)->defs) {
-    operand_fault(v, index, if_tracked(v, "Reading virtual register without a def"),
+    operand_fault(v, index, "Reading virtual register without a def",
                   "{.} is read, but nothing defines it");
   } else if (fact->killer) {
     operand_fault(v, index, "Using a killed virtual register", "{.} is read after it was killed");
@@ -191,7 +186,7 @@ static void explain_undefined(const Batch *batch, Bits undefined) {
 static void check_batch(const Batch *batch, Findings *found) {
   Verifier *v = batch->v;
   Bits undefined = follow_reads(batch, found);
-  if (v->strict) // LLVM overlooks a read in the entry block itself
+  if (v->needs_meaning) // LLVM overlooks a read in the entry block itself
     undefined |= flow_at(batch->flow, v->function->first)->leaving;
   if (!v->report) {
     if (undefined)
