@@ -52,3 +52,9 @@ MachineCall *machine_add_call(Machine *m, const Instr *instr, uint64_t identity)
 void machine_execute_opaque(Machine *m, const Instr *instr);
 // Equal for operands that denote the same, even in different files. Not for virtual registers.
 uint64_t operand_identity(const Function *function, const Operand *operand);
+// Lets the call read and write memory.
+void machine_share_memory(Machine *m, MachineCall *call);
+
+static inline Str access_scope(const MemoryOperand *access) {
+  return access->metadata ? access->metadata->sync_scope : STR("");
+}

@@ -301,6 +301,9 @@ static bool execute_generic(Machine *m, const Instr *instr) {
   case G_VSCALE: scale(m, instr); return true;
   case G_PREFETCH:
   case G_INVOKE_REGION_START: return true;
+  case G_STRICT_FADD ... G_STRICT_FLDEXP:
+    m->needs_wariness = true;
+    return !m->world->is_wary && compute(m, instr);
   default:
     if (meaning_exists(instr->opcode))
       return compute(m, instr);

@@ -75,6 +75,7 @@ struct Machine {
   const Instr *saw_opaque; // the first whose result it took as unknown, for want of a meaning
   bool forked;             // it followed more than one path
   bool approximate;        // one of the calls is an instruction whose meaning another could share
+  bool needs_wariness;     // it would have run otherwise in a wary world
   bool saw_invariant;      // it loaded from memory that is said never to change
 
   // The rest is for semantics/ alone.

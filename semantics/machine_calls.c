@@ -52,10 +52,12 @@ static bool is_argument(const Machine *m, const Operand *operand) {
 static uint64_t identity_of(const Machine *m, const Instr *instr) {
   uint64_t hash = hash_combine(0, instr->opcode);
   each_operand (operand, instr) {
-    if (operand_is_vreg(operand))
-      hash = hash_combine(hash, type_bits(machine_type(m, operand)));
-    else if (!is_passed_over(m, operand))
+    if (operand_is_vreg(operand)) {
+      Type type = machine_type(m, operand);
+      hash = hash_combine(hash_combine(hash, type.bits), type.lanes);
+    } else if (!is_passed_over(m, operand)) {
       hash = hash_combine(hash, operand_identity(m->function, operand));
+    }
   }
   return hash;
 }
@@ -68,6 +70,13 @@ MachineCall *machine_add_call(Machine *m, const Instr *instr, uint64_t identity)
            (MachineCall){instr, identity, m->path.guard, m->path.call_count,
                          .memory_time = m->memory.writes.count});
   return &vec_last(&m->calls);
+}
+
+void machine_share_memory(Machine *m, MachineCall *call) {
+  call->sees_memory = true;
+  WriteRange range = {.source = call->number};
+  memory_write(&m->memory, (Write){WRITE_CALL, .guard = m->path.guard,
+                                   .range = arena_copy(m->d->arena, &range, sizeof range)});
 }
 
 static void take_call_results(Machine *m, const Instr *instr, Term number) {
@@ -120,10 +129,7 @@ static void call_out(Machine *m, const Instr *instr, uint32_t properties) {
     if (is_argument(m, operand))
       vec_push(d->arena, &call->arguments, machine_read(m, operand));
   m->approximate |= !(properties & DESC_CALL) && !traps && instr->opcode != OP_INLINEASM;
-  call->sees_memory = true;
-  WriteRange range = {.source = number};
-  memory_write(&m->memory, (Write){WRITE_CALL, .guard = m->path.guard,
-                                   .range = arena_copy(d->arena, &range, sizeof range)});
+  machine_share_memory(m, call);
   take_call_results(m, instr, number);
   if (traps || properties & (DESC_RETURN | DESC_TRAP))
     machine_end_path(m);

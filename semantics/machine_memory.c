@@ -90,19 +90,42 @@ static void store_value(Machine *m, Term pointer, Value value) {
 
 // ---- Loads and stores ----
 
+static uint64_t access_identity(const Machine *m, const MemoryOperand *access) {
+  uint64_t kind = access->flags & (MEMORY_LOAD | MEMORY_STORE | MEMORY_VOLATILE);
+  uint64_t identity = hash_combine(hash_pair(kind, access->ordering), type_bytes(access->type));
+  if (!m->world->is_wary)
+    return identity;
+  return hash_combine(hash_combine(identity, access->failure_ordering),
+                      str_hash(access_scope(access)));
+}
+
+// A device or another thread may have put any value there.
+static Value disturbed(Machine *m, const Instr *instr, Value loaded) {
+  if (!m->world->is_wary || !instr->memory_count || memory_is_simple(instr->memory[0]))
+    return loaded;
+  Term number = term_add(m->d, m->path.call_count, term_word(CALL_NUMBER_BITS, 1));
+  return world_call_result(m->world, number, reg_virtual(0), loaded.type);
+}
+
 // Volatile and ordered accesses are seen from outside, in order.
 static void observe(Machine *m, const Instr *instr, Term pointer, const Value *stored) {
   for (uint32_t i = 0; i < instr->memory_count; i++) {
     const MemoryOperand *access = instr->memory[i];
-    if (!(access->flags & MEMORY_VOLATILE) && access->ordering <= ORDERING_UNORDERED)
+    bool is_volatile = access->flags & MEMORY_VOLATILE;
+    bool is_wary = m->world->is_wary;
+    m->needs_wariness |= !memory_is_simple(access);
+    if (!is_volatile && access->ordering <= (is_wary ? ORDERING_NONE : ORDERING_UNORDERED))
       continue;
-    uint64_t kind = access->flags & (MEMORY_LOAD | MEMORY_STORE | MEMORY_VOLATILE);
-    uint64_t identity = hash_combine(hash_pair(kind, access->ordering), type_bytes(access->type));
-    MachineCall *call = machine_add_call(m, instr, identity);
+    // An ordering may be made stronger, and atomic accesses may be merged.
+    m->approximate |= !is_volatile;
+    MachineCall *call = machine_add_call(m, instr, access_identity(m, access));
     vec_push(m->d->arena, &call->arguments, value_immediate(m->d, pointer));
     if (stored)
       vec_push(m->d->arena, &call->arguments, *stored);
-    return;
+    if (!is_wary)
+      return;
+    if (MAX(access->ordering, access->failure_ordering) >= ORDERING_ACQUIRE)
+      machine_share_memory(m, call);
   }
 }
 
@@ -160,6 +183,7 @@ static void load(Machine *m, const Instr *instr, Value address, Opcode extension
   if (!take_pointer(m, address, term_bool(true), &pointer) ||
       !load_value(m, pointer, accessed_type(m, instr, type), &value))
     return;
+  value = disturbed(m, instr, value);
   const MemoryOperand *access = instr->memory_count ? instr->memory[0] : &(MemoryOperand){0};
   if (access->metadata && access->metadata->range.size)
     value = keep_in_range(m, function_metadata(m->function, access->metadata->range), value);
@@ -252,6 +276,7 @@ static void update(Machine *m, const Instr *instr) {
   if (!take_pointer(m, machine_read(m, uses), term_bool(true), &pointer) ||
       !load_value(m, pointer, accessed, &old))
     return;
+  old = disturbed(m, instr, old);
   Value stored = compares ? exchanged_value(m, instr, old, arguments)
                           : updated_value(m, instr->opcode, old, arguments[0]);
   observe(m, instr, pointer, &stored);

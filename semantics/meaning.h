@@ -94,3 +94,6 @@ const char *meaning_hazards(Opcode opcode);
 
 // What a condition of any width says. Past one bit, only 0, 1 and all ones are beyond doubt.
 Term meaning_condition(Domain *d, Term condition);
+
+// The flags under which a float result has no exact definition.
+enum { MEANING_LOOSE_FLAGS = FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC };

@@ -6,8 +6,6 @@ enum { GREATER = 1 << 0, SIGNED = 1 << 0, SATURATE = 1 << 1, ORDER_BITS = 4, CLA
 // What a minimum or maximum does with one NaN, if not to ignore it.
 enum { NAN_SPREADS = 1 << 1, SIGNAL_SPREADS = 1 << 2, SIGNAL_MAY_SPREAD = 1 << 3 };
 
-static const Flags LOOSE = FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC;
-
 static FloatFormat result_format(const LaneStep *s) {
   return type_float_format(s->operation->results[0].type);
 }
@@ -52,8 +50,10 @@ static Term exact_result(LaneStep *s, Term a) {
 
 static Term rounded_result(LaneStep *s, Term a) {
   Domain *d = s->d;
-  if (step_may_have(s, LOOSE))
-    a = term_xor(d, a, term_ite(d, step_has(s, LOOSE), term_doubt(d, a.width), term_like(d, a, 0)));
+  if (step_may_have(s, MEANING_LOOSE_FLAGS))
+    a = term_xor(
+        d, a,
+        term_ite(d, step_has(s, MEANING_LOOSE_FLAGS), term_doubt(d, a.width), term_like(d, a, 0)));
   return exact_result(s, a);
 }
 

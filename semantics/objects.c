@@ -107,6 +107,23 @@ static void describe_variable(const Module *module, Str text, Object *object) {
       str_to_u64(ir_next(&text), &object->alignment);
 }
 
+Str objects_pool_entry(const Function *function, int32_t index) {
+  const Field *pool = field_find(&function->header, "constants");
+  return pool && (uint32_t)index < pool->count ? field_text(&pool->items[index], "value") : STR("");
+}
+
+static void describe_pool_entry(const World *w, int32_t index, Object *object) {
+  bool is_new = w->other && !objects_pool_entry(w->function, index).size;
+  const Function *owner = is_new ? w->other : w->function;
+  Str typed = objects_pool_entry(owner, index);
+  Str text = typed;
+  IrType type;
+  const Module *module = owner->module;
+  if (module && ir_take_type(&module->ir, module->data_layout, &text, &type) && type.size &&
+      type.size <= LARGEST_SIZE)
+    *object = (Object){REGION_GLOBAL, type.size, type.alignment, typed, .is_constant = true};
+}
+
 static Object describe(World *w, const Operand *operand) {
   if (operand->kind == OPERAND_FRAME_INDEX)
     return describe_stack_object(w, operand->index);
@@ -116,7 +133,28 @@ static Object describe(World *w, const Operand *operand) {
       module && operand->kind == OPERAND_GLOBAL ? ir_find_global(&module->ir, operand->text) : NULL;
   if (global && global->kind == IR_VARIABLE)
     describe_variable(module, global->text, &object);
+  if (operand->kind == OPERAND_CONSTANT_POOL)
+    describe_pool_entry(w, operand->index, &object);
   return object;
+}
+
+// llc respells initializers, so it is their bytes that are compared.
+bool objects_same_constant(Arena *arena, const Function *before, const Function *after,
+                           const Operand *global) {
+  ArenaMark mark = arena_mark(arena);
+  Domain d = {.arena = arena};
+  World old_world = {.d = &d, .function = before}, new_world = {.d = &d, .function = after};
+  Object old = describe(&old_world, global), new = describe(&new_world, global);
+  bool same = !old.is_constant || !old.initializer.size || !new.initializer.size ||
+              str_equal(old.initializer, new.initializer);
+  if (!same && old.size == new.size) {
+    uint8_t *old_bytes = arena_alloc(arena, old.size), *new_bytes = arena_alloc(arena, old.size);
+    same = initializer_read(&old_world, old.initializer, old_bytes, old.size) ==
+               initializer_read(&new_world, new.initializer, new_bytes, old.size) &&
+           !memcmp(old_bytes, new_bytes, old.size);
+  }
+  arena_rewind(arena, mark);
+  return same;
 }
 
 bool objects_initial_byte(World *w, uint64_t address, bool only_constants, uint8_t *byte) {

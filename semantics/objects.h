@@ -6,6 +6,12 @@
 // The byte that an initializer puts at the address, if there is one that still holds.
 bool objects_initial_byte(World *w, uint64_t address, bool only_constants, uint8_t *byte);
 
+// The type and value of an entry of the constant pool. Empty if there is none.
+Str objects_pool_entry(const Function *function, int32_t index);
+// False if the global is a constant for `before`, and `after`'s module gives it other bytes.
+bool objects_same_constant(Arena *arena, const Function *before, const Function *after,
+                           const Operand *global);
+
 // Fills `size` zeroed bytes from the type and constant that the text begins with. False if it holds
 // an expression.
 bool initializer_read(World *w, Str text, uint8_t *bytes, uint64_t size);

@@ -1,6 +1,7 @@
 // Tests come first, as they are cheap and their counterexamples are plain. Whatever the solver
 // finds is then run as one more test, so every counterexample is one that replays.
 #include "semantics/experiment.h"
+#include "semantics/gaps.h"
 #include "semantics/objects.h"
 
 enum {
@@ -140,7 +141,7 @@ static const char *why_no_replay(const Experiment *e) {
           .data;
   }
   if (e->runs[BEFORE].approximate || e->runs[AFTER].approximate)
-    return "it depends on what a target's instructions do";
+    return "it depends on what a target's instructions or atomic accesses do";
   return "the solver's counterexample does not show in a run";
 }
 
@@ -164,33 +165,38 @@ static void conclude(Refiner *r, Experiment *e) {
                            .data;
 }
 
-static void prove(Refiner *r) {
+// Whether the answer may be another in a wary world, where there are no runs to replay.
+static bool prove(Refiner *r, bool is_wary) {
   Experiment e;
   experiment_init(&e, r->arena, &r->versions, SYMBOLIC_STEPS);
   e.unroll = r->effort.unroll;
   e.world.kind = WORLD_SYMBOLIC;
   e.world.poison_inputs = r->effort.poison_inputs;
   e.world.calls_write_memory = true;
+  e.world.is_wary = is_wary;
   for (unsigned version = BEFORE; version <= AFTER; version++) {
     if (!experiment_run(&e, version, CHOOSE_SYMBOLIC)) {
       r->result.reason =
           e.runs[version].stop == STOP_STEPS ? TOO_LARGE : machine_stop_reason(&e.runs[version]);
-      return;
+      return false;
     }
   }
   Comparison c = experiment_compare(&e, false);
   if (c.is_too_large) {
     r->result.reason = TOO_LARGE;
-    return;
+    return false;
   }
   Solution solution = solver_refute(&e.d, &c.claim, r->effort.milliseconds);
   if (solution.result == SOLVE_NONE)
     conclude(r, &e);
   else if (solution.result == SOLVE_UNKNOWN)
     take_unknown(r, solution);
+  else if (is_wary)
+    r->result.reason = "it depends on devices, other threads or floating-point exceptions";
   else if (!replay(r, &e, solution.model, false) &&
            !(e.runs[AFTER].choices.count && replay(r, &e, solution.model, true)))
     r->result.reason = why_no_replay(&e);
+  return e.runs[BEFORE].needs_wariness || e.runs[AFTER].needs_wariness;
 }
 
 static Refinement refine(Arena *arena, Versions versions, Effort effort) {
@@ -202,7 +208,10 @@ static Refinement refine(Arena *arena, Versions versions, Effort effort) {
   r.constant_count = 0;
   run_tests(&r);
   if (!r.result.verdict && effort.milliseconds) {
-    prove(&r);
+    if (prove(&r, false) && r.result.verdict == VERDICT_PROVED) {
+      r.result.verdict = VERDICT_UNDECIDED;
+      prove(&r, true);
+    }
     try_suspects(&r);
   }
   if (r.result.verdict)
@@ -212,9 +221,17 @@ static Refinement refine(Arena *arena, Versions versions, Effort effort) {
 
 Refinement refine_function(Arena *arena, const Function *before, const Function *after,
                            Effort effort) {
+  const char *gap = gap_in_surroundings(arena, before, after);
+  if (gap)
+    return (Refinement){.reason = gap};
   if (effort.milliseconds && compare_same_code(arena, before, after))
     return (Refinement){.verdict = VERDICT_PROVED, .is_unchanged = true};
-  return refine(arena, (Versions){.functions = {before, after}}, effort);
+  if ((gap = gap_in_globals(arena, before)) || (gap = gap_in_globals(arena, after)))
+    return (Refinement){.reason = gap};
+  Refinement result = refine(arena, (Versions){.functions = {before, after}}, effort);
+  if (result.verdict == VERDICT_PROVED && (gap = gap_in_conventions(arena, before, after)))
+    return (Refinement){.reason = gap, .passed = result.passed};
+  return result;
 }
 
 static bool has_phi(const Fragment *fragment, Reg reg) {

@@ -54,7 +54,8 @@ struct World {
   bool poison_inputs;      // a register may be poison
   bool calls_write_memory; // world_set turns it on if a setting says so
   bool at_program_start;   // so variables, not only constants, hold their initializers
-  bool records;            // keep what world_settings needs
+  bool is_wary; // devices and other threads act, and float exceptions are seen; only if symbolic
+  bool records; // keep what world_settings needs
 
   const char *error; // the first setting that could not be read
   Regs defaulted;    // in WORLD_GIVEN, the registers that were read but not given

@@ -67,6 +67,74 @@ test_poison_inputs() {
   has out 'w0=poison'
 }
 
+# lines FILE LINE...: a function of the pointers %p and %q and of %a, after the text in $header.
+lines() {
+  printf '%s\n' "${header:----}" 'name: f' 'body: |' '  bb.0:' >"$1"
+  printf '    %s\n' "%p:_(p0) = COPY \$x0" "%q:_(p0) = COPY \$x1" "%a:_(s32) = COPY \$w2" "${@:2}" >>"$1"
+}
+
+# answers STATUS TEXT EDIT: compares a.mir with what the sed script makes of it.
+answers() {
+  sed "$3" a.mir >b.mir
+  expect "$1" mirlab equiv a.mir b.mir --tests 20
+  has out "$2"
+}
+
+test_a_use_before_its_def_is_not_valid() {
+  lines a.mir '%b:_(s32) = COPY %a' '%c:_(s32) = COPY %a' 'RET_ReallyLR implicit %a'
+  answers 1 'AFTER is not valid' '/%b/s/%a/%c/'
+  has err '%c is read before it is defined'
+}
+
+test_devices_and_threads_may_act() {
+  lines a.mir 'G_STORE %a, %p :: (store (s32))' '%r:_(s32) = G_LOAD %p :: (volatile load (s32))' \
+    'RET_ReallyLR implicit %r'
+  answers 3 devices 's/implicit %r/implicit %a/'
+  answers 0 proved '/RET/i\    %b:_(s32) = COPY %a'
+  lines a.mir 'G_STORE %a, %p :: (store (s32))' 'G_STORE %a, %q :: (store release (s32))' \
+    'G_STORE %a, %p :: (store (s32), align 1)' RET_ReallyLR
+  answers 3 threads '/(store (s32))/d'
+  answers 3 threads 's/release/syncscope("singlethread") &/'
+  answers 3 'atomic' 's/release/seq_cst/'
+  answers 0 proved '/RET/i\    %b:_(s32) = COPY %a'
+  lines a.mir '%r:_(s32) = G_STRICT_FADD %a, %a' RET_ReallyLR
+  answers 3 exceptions /STRICT/d
+}
+
+test_unknown_instructions_see_the_lanes() {
+  lines a.mir "%v:_(<4 x s32>) = COPY \$q0" \
+    'G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.aarch64.neon.st2), %v, %v, %p :: (store (s256))'
+  answers 3 undecided 's/4 x s32/8 x s16/'
+}
+
+test_conventions_must_stay() {
+  lines a.mir '%b:_(s32) = G_LOAD %p :: (load (s32))' '%r:_(s32) = G_FDIV %a, %b' "\$w0 = COPY %r" \
+    "RET \$lr, implicit \$w0"
+  answers 3 'BEFORE has no RET' 's/lr/x1/'
+  answers 3 'BEFORE has no RET' 's/, implicit.*//'
+  answers 3 'without a return' /RET/d
+  answers 3 'stack pointer' "/RET/i\\    \$sp = COPY %p"
+  answers 3 invariant 's/(load/(invariant load/'
+  answers 3 'loosens rounding' 's/G_FDIV/arcp &/'
+}
+
+test_objects_must_stay() {
+  local header=$'---\nconstants: [{id: 0, value: i32 1}]\nstack: [{id: 0, size: 8, alignment: 8}]'
+  local load=('%r:_(s32) = G_LOAD %c :: (load (s32))' 'RET_ReallyLR implicit %r')
+  lines a.mir '%c:_(p0) = G_CONSTANT_POOL %const.0' "${load[@]}"
+  answers 3 'another constant' 's/i32 1/i32 2/'
+  answers 3 smaller 's/size: 8/size: 4/'
+  answers 3 '20 inputs passed' 's/G_LOAD.*/G_CONSTANT i32 1/'
+  answers 1 'wrong value' 's/G_LOAD.*/G_CONSTANT i32 2/'
+  header=$'--- |\n  @g = constant float 1.0\n  @h = alias float, ptr @g\n  @w = extern_weak global i32'
+  header+=$'\n  define void @f() { ret void }\n...\n---'
+  lines a.mir '%c:_(p0) = G_GLOBAL_VALUE @g' "${load[@]}"
+  answers 0 proved 's/1\.0/1.000000e+00/'
+  answers 3 'another constant' 's/1\.0/2.0/'
+  answers 3 '@h is an alias' 's/VALUE @g/VALUE @h/'
+  answers 3 '@w may be null' 's/VALUE @g/VALUE @w/'
+}
+
 test_invalid_and_missing_functions() {
   write a.mir 'G_MUL %a, %b'
   write b.mir 'G_ZEXT %a'

@@ -1,0 +1,14 @@
+// Differences between two versions that a run does not see. Each function gives one as the reason
+// for no verdict, or NULL. For semantics/refine.c.
+#pragma once
+
+#include "mir/function.h"
+
+// The versions do not live in one world, so that runs of them cannot be compared.
+const char *gap_in_surroundings(Arena *arena, const Function *before, const Function *after);
+
+// A global that runs would take for an object of its own, though it may be another, or null.
+const char *gap_in_globals(Arena *arena, const Function *function);
+
+// What may break the new version though all its runs refine the old one's.
+const char *gap_in_conventions(Arena *arena, const Function *before, const Function *after);
