@@ -79,11 +79,10 @@ static bool accept(Trier *trier, Claim *claim, Solution found) {
 // Leaves the cases with as few of the flags that loosen rounding as the rule lets by.
 static void assume_strict_rounding(Path *path, Claim *claim) {
   Domain *d = &path->domain;
-  const Flags loose = FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC;
   vec_each (built, &path->instance.built) {
     for (uint32_t bit = 0; bit < FLAG_BIT_COUNT; bit++) {
       Term is_clear = term_not(d, term_bit(d, built->flags, bit));
-      if (loose >> bit & 1 && path_find(path, is_clear).result == SOLVE_FOUND)
+      if (MEANING_LOOSE_FLAGS >> bit & 1 && path_find(path, is_clear).result == SOLVE_FOUND)
         path_assume(path, is_clear);
     }
   }
@@ -138,6 +137,18 @@ static bool reads_edited_value(const Path *path) {
   return false;
 }
 
+// Proofs take such a flag to change nothing, so it has to come from the matched code.
+static Term loosens_rounding(Path *path) {
+  Domain *d = &path->domain;
+  Term added = flags_term(0);
+  vec_each (step, &path->plan.steps)
+    if (step->flags.width)
+      added = term_or(d, added, term_and(d, step->flags, flags_term(MEANING_LOOSE_FLAGS)));
+  vec_each (built, &path->instance.built)
+    added = term_and(d, added, term_not(d, built->flags));
+  return term_is_nonzero(d, added);
+}
+
 static void judge_plan(Trier *trier) {
   Path *path = &trier->path;
   Claim claim;
@@ -153,6 +164,8 @@ static void judge_plan(Trier *trier) {
   trier->trial.arms |= UINT64_C(1) << arm % INT_WORD_BITS;
   if (!rule_out(trier, term_bool(reads_edited_value(path)),
                 "it reads the old value of a line that it edits") ||
+      !rule_out(trier, loosens_rounding(path),
+                "it sets a flag that loosens rounding, which no matched line has") ||
       !rule_out(trier, ill_formed,
                 "an immediate, predicate, mask, index or offset would be ill-formed"))
     return;

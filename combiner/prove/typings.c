@@ -1,5 +1,7 @@
 #include "combiner/prove/typings.h"
 
+#include "combiner/language/builtin.h"
+
 #include <limits.h>
 #include <stdlib.h>
 
@@ -10,6 +12,7 @@ enum {
   LONG_GUARD = 250, // nodes
   LONG_GUARD_BITS = 3,
   SHUFFLE_LANES = 3,
+  LARGEST_COMPARED = 4096,
   MAX_TYPINGS = 20000,
   RANDOM_TYPINGS = 4000, // more, if there are too many to list
   FULL_CREDIT = 128,
@@ -39,43 +42,49 @@ static uint32_t guard_size(const Form *form) {
   return size;
 }
 
-// The width past which the numbers in an expression, as masks or as amounts, change nothing.
-static uint32_t width_for_numbers(const Expr *expr) {
-  uint32_t width = 0;
-  if (expr && expr->op == EXPR_LITERAL && expr->kind == KIND_NUMBER) {
-    uint64_t amount = int_limited(expr->integer, THOROUGH_BITS);
-    width = amount < THOROUGH_BITS ? amount + 1 : int_signed_bits(expr->integer);
-  }
-  for (uint32_t i = 0; expr && i < expr->argument_count; i++) {
-    uint32_t inner = width_for_numbers(expr->arguments[i]);
-    width = MAX(width, inner);
-  }
-  return width;
+typedef void ExprVisitor(void *context, const Expr *expr);
+
+static void visit_tree(const Expr *expr, ExprVisitor *visit, void *context) {
+  if (!expr)
+    return;
+  visit(context, expr);
+  for (uint32_t i = 0; i < expr->argument_count; i++)
+    visit_tree(expr->arguments[i], visit, context);
 }
 
-static void make_room(uint32_t *widest, const Expr *expr) {
-  for (uint32_t needed = width_for_numbers(expr); *widest < MIN(needed, THOROUGH_BITS);)
-    *widest = *widest < ROOMY_BITS ? ROOMY_BITS : 2 * *widest;
-}
-
-// `x & 0xffff` and `x >> 31` mean little at 8 bits.
-static void make_room_for_numbers(uint32_t *widest, const Pattern *pattern) {
+static void visit_expressions(const Pattern *pattern, ExprVisitor *visit, void *context) {
   const Form *form = pattern->form;
   for (uint32_t i = 0; i < form->loops.count; i++)
     for (uint32_t column = 0; column < form->loops.items[i].width; column++)
-      make_room(widest, loop_cell(&form->loops.items[i], pattern->rows[i], column));
+      visit_tree(loop_cell(&form->loops.items[i], pattern->rows[i], column), visit, context);
   vec_each (line, &form->lines)
     vec_each (operand, &line->operands)
-      make_room(widest, operand->content);
+      visit_tree(operand->content, visit, context);
   vec_each (clause, &form->clauses)
-    make_room(widest, clause->expr);
+    visit_tree(clause->expr, visit, context);
   vec_each (arm, &form->arms) {
     vec_each (clause, &arm->condition)
-      make_room(widest, clause->expr);
+      visit_tree(clause->expr, visit, context);
     vec_each (action, &arm->actions)
       vec_each (operand, &action->operands)
-        make_room(widest, operand->expr);
+        visit_tree(operand->expr, visit, context);
   }
+}
+
+static bool is_number(const Expr *expr) {
+  return expr && expr->op == EXPR_LITERAL && expr->kind == KIND_NUMBER;
+}
+
+// `x & 0xffff` and `x >> 31` mean little at 8 bits. `amount & 31` is right up to 32 bits.
+static void make_room_for_number(void *context, const Expr *expr) {
+  uint32_t *widest = context;
+  if (!is_number(expr))
+    return;
+  uint64_t amount = int_limited(expr->integer, THOROUGH_BITS);
+  uint32_t needed = amount == THOROUGH_BITS ? int_signed_bits(expr->integer)
+                                            : amount + 1 + (amount >= QUICK_BITS - 1);
+  while (*widest < MIN(needed, THOROUGH_BITS))
+    *widest = *widest < ROOMY_BITS ? ROOMY_BITS : 2 * *widest;
 }
 
 Breadth breadth_for(const Pattern *pattern, bool thorough) {
@@ -93,7 +102,7 @@ Breadth breadth_for(const Pattern *pattern, bool thorough) {
   }
   breadth.only_first = breadth.ignores_answers && selects;
   if (!breadth.ignores_answers)
-    make_room_for_numbers(&breadth.widest, pattern);
+    visit_expressions(pattern, make_room_for_number, &breadth.widest);
   if (thorough)
     breadth.widest = THOROUGH_BITS;
   breadth.every_class = breadth.many_types = thorough;
@@ -125,6 +134,37 @@ static const Shape MANY_SHAPES[] = {{1, {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 64
 
 typedef VEC(Type) Types;
 
+typedef struct Candidates {
+  Arena *arena;
+  Types *types;
+} Candidates;
+
+static void add_candidate(const Candidates *candidates, Type type) {
+  vec_each (other, candidates->types)
+    if (type_identical(*other, type))
+      return;
+  vec_push(candidates->arena, candidates->types, type);
+}
+
+static bool measures_type(const Expr *expr) {
+  return expr->op == EXPR_CALL && expr->argument_count == 1 &&
+         expr->arguments[0]->kind == KIND_TYPE;
+}
+
+// `bits(T) == 24` and `lanes(T) > 4` need types on both sides of the number.
+static void add_compared_sizes(void *context, const Expr *expr) {
+  for (uint32_t i = 0; i < 2 && (expr->op == EXPR_EQUAL || expr->op == EXPR_LESS); i++) {
+    if (!is_number(expr->arguments[i]) || !measures_type(expr->arguments[!i]))
+      continue;
+    uint32_t size = int_limited(expr->arguments[i]->integer, LARGEST_COMPARED);
+    uint32_t sizes[] = {size, expr->op == EXPR_LESS ? 2 * size : size};
+    bool counts_lanes = str_starts_with(str_from(expr->arguments[!i]->builtin->usage), "lanes(");
+    for (size_t k = 0; size && size < LARGEST_COMPARED && k < COUNT_OF(sizes); k++)
+      add_candidate(context, counts_lanes ? type_vector(sizes[k], type_scalar(ROOMY_BITS))
+                                          : type_scalar(sizes[k]));
+  }
+}
+
 static Types list_candidates(Typings *typings) {
   Arena *arena = &typings->arena;
   const Target *target = typings->pattern->target;
@@ -133,6 +173,7 @@ static Types list_candidates(Typings *typings) {
        shape++)
     for (const uint8_t *width = shape->widths; *width; width++)
       vec_push(arena, &types, type_vector(shape->lanes, type_scalar(*width)));
+  visit_expressions(typings->pattern, add_compared_sizes, &(Candidates){arena, &types});
   Type pointer = type_pointer(0, target_pointer_bits(target, 0));
   vec_push(arena, &types, pointer);
   if (typings->breadth.real_pointers)
@@ -194,6 +235,11 @@ static int by_cost(const void *left, const void *right) {
   return a->cost != b->cost ? (a->cost < b->cost ? -1 : 1) : (int)a->number - (int)b->number;
 }
 
+static void note_later_lane(void *context, const Expr *expr) {
+  *(bool *)context |= expr->op == EXPR_ELEMENT && is_number(expr->arguments[0]) &&
+                      !int_is_zero(expr->arguments[0]->integer);
+}
+
 static bool moves_lanes(const Pattern *pattern) {
   for (uint32_t line = 0; line < pattern->form->lines.count; line++) {
     const OpcodeInfo *info = opcode_info(pattern->opcodes[line]);
@@ -203,7 +249,9 @@ static bool moves_lanes(const Pattern *pattern) {
               (RELATION_SAME_SIZE | RELATION_SMALLER | RELATION_LARGER | RELATION_USUALLY_ELEMENT))
         return true;
   }
-  return false;
+  bool names_lane = false;
+  visit_expressions(pattern, note_later_lane, &names_lane);
+  return names_lane;
 }
 
 void typings_begin(Typings *typings, const Pattern *pattern, Breadth breadth) {
@@ -233,6 +281,7 @@ typedef enum Aspect {
   ASPECT_WIDTHS,
   ASPECT_ROOMY,
   ASPECT_ALL_ROOMY,
+  ASPECT_WIDEST,
   ASPECT_SHAPES,
   ASPECT_ORDER,
 } Aspect;
@@ -283,6 +332,10 @@ static void add_pair_features(Typings *typings, const Type *types, uint32_t firs
       add_feature(typings, ASPECT_WIDTHS, pair, order_of(a.bits, b.bits));
   } else {
     add_feature(typings, ASPECT_WIDTHS, pair, width_relation(a.bits, b.bits));
+    // A width that is tried for a large number needs amounts that can be as large.
+    if (most > QUICK_BITS && most == typings->breadth.widest &&
+        most == types[typings->subject].bits && least >= QUICK_BITS)
+      add_feature(typings, ASPECT_WIDEST, pair, 0);
     if (least >= ROOMY_BITS && most <= typings->breadth.widest && is_usual_width(most))
       add_feature(typings, ASPECT_ROOMY, pair,
                   both(order_of(a.bits, b.bits), typings->breadth.every_class ? most : 0));

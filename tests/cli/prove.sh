@@ -72,6 +72,22 @@ test_reports_the_widths() {
   has out '"widths":[[1,2,3,4,8,16,32,64]]'
 }
 
+test_tries_the_sizes_that_a_rule_compares_with() {
+  local guard
+  for guard in 'bits(T) == 24' 'bits(T) > 64' 'lanes(T) == 8'; do
+    refutes 'wrong value' '%r:_(T) = G_ADD %x, %y' "if $guard or bits(T) == 1" '=>' '%r = G_XOR %x, %y'
+  done
+  refutes 'wrong value' '%r:_(T) = G_SHL %x, C' 'if uint(C) < bits(T)' '=>' '%r = G_SHL %x, C & 31'
+  refutes 'wrong value' '%r = G_ADD %x, C...' 'if C[0] == 0 and C[1] == 0' '=>' 'replace %r, %x'
+}
+
+test_rounding_may_not_become_looser() {
+  rule '%r = G_FDIV %x, %y' '=>' '%r = arcp G_FDIV %x, %y'
+  expect 1 mirlab prove it.rules
+  has out 'loosens rounding'
+  proves '%r = G_FADD %x, %y' '=>' '%r = {flags(%r)} G_FADD %y, %x'
+}
+
 test_finds_new_undefined_behaviour() {
   refutes 'new undefined behaviour' '%r = G_SUB %x, %x' '=>' '%r = G_UREM %x, %x'
 }
