@@ -44,7 +44,7 @@ done
 test_links_lead_somewhere() {
   local page link file
   for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
-    for link in $(grep -oP '`[^`]*`(*SKIP)(*FAIL)|\]\(\K[^):]+(?=\))' "$page" || true); do
+    for link in $(grep -oP '(^    .*|\x60[^\x60]*\x60)(*SKIP)(*FAIL)|\]\(\K[^):]+(?=\))' "$page" || true); do
       file=$(dirname "$page")/${link%%#*}
       [[ $link != '#'* ]] || file=$page
       [[ -e $file ]] || { echo "$page: no $link" && return 1; }
