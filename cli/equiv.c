@@ -10,13 +10,15 @@ enum {
   MOST_SECONDS = 24 * 60 * 60,
   MOST_TESTS = 100000000,
   MOST_UNROLL = 1000,
+  POISON_TESTS = 100,
   SOLVER_SHARE = 5 // of the time that is left, one query gets this part; a function asks a few
 };
 
 typedef struct Pair {
   const Function *before, *after;
   Verdict verdict;
-  bool is_invalid; // the new version is, and the old is not
+  bool is_invalid;      // the new version is, and the old is not
+  bool fails_on_poison; // it is proved, but would not be if a register came in as poison
   Diags diags;
   Buf text;
 } Pair;
@@ -82,6 +84,7 @@ static void describe_as_json(const Equiv *e, Arena *arena, Pair *pair, const Ref
   json_str(json_key(json, "function"), pair->before->name);
   json_text(json_key(json, "verdict"), pair->is_invalid ? "invalid" : verdicts[result->verdict]);
   json_bool(json_key(json, "unchanged"), result->is_unchanged);
+  json_bool(json_key(json, "fails_on_poison"), pair->fails_on_poison);
   json_number(json_key(json, "inputs_passed"), result->passed);
   if (result->reason)
     json_text(json_key(json, "reason"), result->reason);
@@ -100,11 +103,13 @@ static void describe_as_json(const Equiv *e, Arena *arena, Pair *pair, const Ref
 
 static void describe(const Equiv *e, Arena *arena, Pair *pair, const Refinement *result) {
   Buf *out = &pair->text;
-  if (result->verdict == VERDICT_PROVED && !e->is_verbose)
+  if (result->verdict == VERDICT_PROVED && !e->is_verbose && !pair->fails_on_poison)
     return;
   buf_format(out, "%.*s: ", STR_ARG(pair->before->name));
   if (pair->is_invalid) {
     buf_format(out, "%s\n", result->reason);
+  } else if (pair->fails_on_poison) {
+    buf_text(out, "proved, but wrong if an input is poison (see --poison-inputs)\n");
   } else if (result->verdict == VERDICT_PROVED) {
     buf_text(out, result->is_unchanged ? "proved (unchanged)\n" : "proved\n");
   } else if (result->verdict == VERDICT_UNDECIDED) {
@@ -129,6 +134,13 @@ static Effort effort_in_time_left(const Equiv *e) {
   return effort;
 }
 
+static bool fails_on_poison(Arena *arena, const Pair *pair, Effort effort) {
+  effort.poison_inputs = true;
+  effort.milliseconds = 0;
+  effort.tests = MIN(effort.tests, POISON_TESTS);
+  return refine_function(arena, pair->before, pair->after, effort).verdict == VERDICT_REFUTED;
+}
+
 static Refinement judge(const Equiv *e, Arena *arena, Pair *pair) {
   if (!pair->after)
     return (Refinement){.reason = "AFTER has no such function"};
@@ -141,6 +153,8 @@ static Refinement judge(const Equiv *e, Arena *arena, Pair *pair) {
   Refinement result = refine_function(arena, pair->before, pair->after, effort);
   if (result.verdict == VERDICT_UNDECIDED && e->effort.milliseconds && !effort.milliseconds)
     result.reason = "no time was left for the solver";
+  if (result.verdict == VERDICT_PROVED && !result.is_unchanged && !effort.poison_inputs)
+    pair->fails_on_poison = fails_on_poison(arena, pair, effort);
   return result;
 }
 

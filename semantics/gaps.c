@@ -128,7 +128,10 @@ const char *gap_in_conventions(Arena *arena, const Function *before, const Funct
     return "only AFTER sets the stack pointer";
   if (new.loads_invariant && !old.loads_invariant)
     return "only AFTER says that memory is invariant";
-  if (new.flags & ~old.flags & MEANING_LOOSE_FLAGS)
-    return "AFTER has a flag that loosens rounding, which BEFORE lacks";
-  return NULL;
+  return gap_in_flags(old.flags, new.flags);
+}
+
+const char *gap_in_flags(Flags before, Flags after) {
+  bool is_looser = after & ~before & MEANING_LOOSE_FLAGS;
+  return is_looser ? "AFTER has a flag that loosens rounding, which BEFORE lacks" : NULL;
 }

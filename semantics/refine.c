@@ -1,5 +1,6 @@
 // Tests come first, as they are cheap and their counterexamples are plain. Whatever the solver
 // finds is then run as one more test, so every counterexample is one that replays.
+#include "semantics/execute.h"
 #include "semantics/experiment.h"
 #include "semantics/gaps.h"
 #include "semantics/objects.h"
@@ -219,6 +220,10 @@ static Refinement refine(Arena *arena, Versions versions, Effort effort) {
   return r.result;
 }
 
+static Refinement unless_gap(Refinement proved, const char *gap) {
+  return gap ? (Refinement){.reason = gap, .passed = proved.passed} : proved;
+}
+
 Refinement refine_function(Arena *arena, const Function *before, const Function *after,
                            Effort effort) {
   const char *gap = gap_in_surroundings(arena, before, after);
@@ -229,9 +234,9 @@ Refinement refine_function(Arena *arena, const Function *before, const Function 
   if ((gap = gap_in_globals(arena, before)) || (gap = gap_in_globals(arena, after)))
     return (Refinement){.reason = gap};
   Refinement result = refine(arena, (Versions){.functions = {before, after}}, effort);
-  if (result.verdict == VERDICT_PROVED && (gap = gap_in_conventions(arena, before, after)))
-    return (Refinement){.reason = gap, .passed = result.passed};
-  return result;
+  return result.verdict == VERDICT_PROVED
+             ? unless_gap(result, gap_in_conventions(arena, before, after))
+             : result;
 }
 
 static bool has_phi(const Fragment *fragment, Reg reg) {
@@ -241,13 +246,24 @@ static bool has_phi(const Fragment *fragment, Reg reg) {
   return false;
 }
 
+static Flags all_flags(const Fragment *fragment) {
+  Flags flags = machine_granted_flags(fragment->function);
+  for (uint32_t i = 0; i < fragment->instr_count; i++)
+    flags |= fragment->instrs[i]->flags;
+  return flags;
+}
+
 Refinement refine_fragment(Arena *arena, const Fragment *before, const Fragment *after,
                            bool poison_inputs, Effort effort) {
   for (uint32_t i = 0; i < after->instr_count; i++)
     if (instr_is_phi(after->instrs[i]) && !has_phi(before, instr_reg(after->instrs[i], 0)))
       return (Refinement){.reason = "it makes a new phi"};
   effort.poison_inputs |= poison_inputs;
-  return refine(arena, (Versions){{before->function, after->function}, {before, after}}, effort);
+  Refinement result =
+      refine(arena, (Versions){{before->function, after->function}, {before, after}}, effort);
+  return result.verdict == VERDICT_PROVED
+             ? unless_gap(result, gap_in_flags(all_flags(before), all_flags(after)))
+             : result;
 }
 
 // ---- For people ----

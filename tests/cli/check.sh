@@ -120,4 +120,13 @@ test_the_rules_in_c_pass() {
   done
 }
 
+test_looser_rounding_is_not_proved() {
+  printf '%s\n' '---' 'name: f' 'body: |' '  bb.0:' "    %a:_(s32) = COPY \$w0" \
+    '    %r:_(s32) = G_FDIV %a, %a' '    RET_ReallyLR implicit %r' >divide.mir
+  printf '%s\n' 'rule it' '%r = G_FDIV %x, %y' 'if flags(%r) == no_flags' '=>' \
+    '%r = arcp G_FDIV %x, %y' >it.rules
+  expect 0 mirlab combine divide.mir --rules it.rules --check
+  has err '0 proved, 1 only tested'
+}
+
 run_tests

@@ -63,6 +63,9 @@ test_poison_inputs() {
   write a.mir 'G_FREEZE %a'
   write b.mir 'COPY %a'
   expect 0 mirlab equiv a.mir b.mir
+  has out 'f: proved, but wrong if an input is poison'
+  expect 0 mirlab equiv b.mir a.mir
+  lacks out poison
   expect 1 mirlab equiv a.mir b.mir --poison-inputs
   has out 'w0=poison'
 }
