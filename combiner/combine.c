@@ -23,9 +23,10 @@ static void report_loop(Run *run, const Function *function) {
   Buf names = {0};
   vec_each (rule, &run->looping)
     buf_format(&names, "%s%.*s", names.size ? ", " : "", STR_ARG((*rule)->name));
-  diag_error(run->diags, function_location(function, 0),
-             "the rules never finish with function '%.*s'; these keep firing: %s",
-             STR_ARG(function->name), buf_view(&names).data);
+  diag_error(
+      run->diags, function_location(function, 0),
+      "the rules have not finished with function '%.*s' after %llu rewrites; these keep firing: %s",
+      STR_ARG(function->name), (unsigned long long)run->allowance, buf_view(&names).data);
   buf_free(&names);
   vec_each (rule, &run->looping)
     diag_note(run->diags, location_of((*rule)->source, (*rule)->name.data), "in the loop");
