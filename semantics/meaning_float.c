@@ -28,8 +28,9 @@ static Term any_zero(LaneStep *s, FloatFormat format, Term a) {
   Term loose = term_and(d, step_has(s, FLAG_NSZ), term_float_is(d, format, a, FLOAT_ANY_ZERO));
   if (term_is_false(loose))
     return a;
-  return term_ite(d, term_and(d, loose, term_choose(d, 1)),
-                  term_xor(d, a, term_signed_min(d, a.width)), a);
+  // The sign is of no account, so the old code's uses need not agree on it.
+  Term flips = d->is_before ? term_undef(d, 1) : term_choose(d, 1);
+  return term_ite(d, term_and(d, loose, flips), term_xor(d, a, term_signed_min(d, a.width)), a);
 }
 
 // An operand of which the flags make promises.

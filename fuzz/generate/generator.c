@@ -152,6 +152,12 @@ Function *material_trivial_function(const Material *material) {
   return function;
 }
 
+// UINT32_MAX if it is no constant, or a larger one.
+static uint64_t constant_operand(const Instr *instr, uint32_t index) {
+  const Instr *def = function_def(instr->block->function, instr_reg(instr, index));
+  return def->opcode == G_CONSTANT ? int_limited(def->operands[1].value, UINT32_MAX) : UINT32_MAX;
+}
+
 // Whether the IR translator might emit it. Tests often give a comparison a wide result, and the
 // legalizer widens all truth values.
 static bool is_usual(const Instr *instr, const Type *types) {
@@ -173,10 +179,11 @@ static bool is_usual(const Instr *instr, const Type *types) {
   case G_INSERT: return !types[0].scalable && !types[1].scalable;
   case G_SHUFFLE_VECTOR: return !types[0].scalable;
   case G_MEMSET: return types[1].bits == CHAR_BIT;
-  case G_MEMCPY_INLINE: {
-    const Instr *size = function_def(function, instr_reg(instr, 2));
-    return size->opcode == G_CONSTANT && int_active_bits(size->operands[1].value) <= CHAR_BIT;
-  }
+  case G_MEMCPY_INLINE: return constant_operand(instr, 2) <= UCHAR_MAX;
+  case G_SBFX:
+  case G_UBFX: // LLVM does not say what a field outside the value gives
+    return constant_operand(instr, 3) &&
+           constant_operand(instr, 2) + constant_operand(instr, 3) <= types[0].bits;
   default: return true;
   }
 }
