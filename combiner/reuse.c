@@ -45,8 +45,10 @@ const uint8_t REUSE_SCOPES[OPCODE_TARGET_FIRST] = {
 static ALWAYS_INLINE uint32_t hash_key(const ReuseKey *key) {
   uint64_t place = (uint64_t)key->block->number << 32 | key->opcode << FLAG_BIT_COUNT | key->flags;
   uint64_t hash = hash_pair(place, key->result->type.packed);
-  for (const Operand *source = key->sources; source < key->sources + key->source_count; source++)
+  for (uint32_t i = 0; i < key->source_count; i++) {
+    const Operand *source = &key->sources[i];
     hash = hash_combine(hash, operand_is_reg(source) ? source->reg : operand_hash(source));
+  }
   return (uint32_t)hash;
 }
 
