@@ -121,6 +121,10 @@ static bool excludes(Sweep *sweep, Reg reg, FloatClass nans, uint32_t depth) {
   const Instr *def = function_def(sweep->function, reg);
   if (!def || depth++ >= NAN_DEPTH_LIMIT)
     return false;
+  // A reduction of one lane does no arithmetic that the flag could be about.
+  if (def->opcode >= G_VECREDUCE_FADD && def->opcode <= G_VECREDUCE_FMINIMUM &&
+      !type_is_vector(instr_type(def, 1)))
+    return false;
   // On a conversion to an integer, the flag is about the operand.
   if ((def->flags & FLAG_NNAN) && (!opcode_is_generic(def->opcode) ||
                                    opcode_info(def->opcode)->types[0].elements != ELEMENT_INTEGER))
@@ -218,6 +222,14 @@ static bool is_repeatable(const Instr *a, const Instr *b) {
           str_equal(range_of(a->memory[0]), range_of(b->memory[0])));
 }
 
+// Such a value is poison where the hint is wrong, so it cannot stand for its source.
+static bool passes_hint(const Sweep *sweep, Reg reg) {
+  const Instr *def = function_def(sweep->function, reg);
+  while (def && def->opcode == OP_COPY)
+    def = function_def(sweep->function, instr_reg(def, 1));
+  return def && opcode_is_generic(def->opcode) && opcode_has(def->opcode, OPCODE_HINT);
+}
+
 bool have_equal_defs(Sweep *sweep, Reg a, Reg b) {
   Reg root_a = reg_ignoring_copies(sweep, a), root_b = reg_ignoring_copies(sweep, b);
   const Instr *def_a = function_def(sweep->function, root_a);
@@ -226,6 +238,8 @@ bool have_equal_defs(Sweep *sweep, Reg a, Reg b) {
     return false;
   if (def_a == def_b)
     return a == b;
+  if (passes_hint(sweep, a) || passes_hint(sweep, b))
+    return false;
   if (def_a->opcode != def_b->opcode || def_a->operand_count != def_b->operand_count ||
       ((def_a->flags ^ def_b->flags) & ~FLAGS_NEUTRAL) || !is_repeatable(def_a, def_b))
     return false;
