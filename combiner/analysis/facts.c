@@ -121,6 +121,8 @@ static bool excludes(Sweep *sweep, Reg reg, FloatClass nans, uint32_t depth) {
   const Instr *def = function_def(sweep->function, reg);
   if (!def || depth++ >= NAN_DEPTH_LIMIT)
     return false;
+  if (def->opcode == G_FFREXP && reg != instr_reg(def, 0)) // the exponent is an integer
+    return false;
   // A reduction of one lane does no arithmetic that the flag could be about.
   if (def->opcode >= G_VECREDUCE_FADD && def->opcode <= G_VECREDUCE_FMINIMUM &&
       !type_is_vector(instr_type(def, 1)))
