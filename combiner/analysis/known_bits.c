@@ -66,6 +66,16 @@ static KnownBits of_alternatives(const Step *step, uint32_t first, uint32_t stri
   return known;
 }
 
+// With nsz, a zero may come out with either sign.
+static KnownBits of_select(const Step *step) {
+  KnownBits known = of_alternatives(step, 2, 1);
+  if (!(step->def->flags & FLAG_NSZ))
+    return known;
+  Int magnitude = int_signed_max(step->arena, step->type.bits);
+  return (KnownBits){int_and(step->arena, known.zero, magnitude),
+                     int_and(step->arena, known.one, magnitude)};
+}
+
 static KnownBits of_gathered_lanes(const Step *step, uint32_t last) {
   KnownBits known = nothing(step);
   bool is_first = true;
@@ -201,7 +211,7 @@ static KnownBits of_step(const Step *step) {
   case G_ASSERT_ALIGN: return aligned(step, (uint64_t)def->operands[2].immediate);
   case G_PHI:
   case OP_PHI: return of_alternatives(step, 1, 2);
-  case G_SELECT: return of_alternatives(step, 2, 1);
+  case G_SELECT: return of_select(step);
   case G_ADD: return binary(step, bits_add);
   case G_PTR_ADD: return of_pointer_sum(step);
   case G_SUB: return binary(step, bits_sub);

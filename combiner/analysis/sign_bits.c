@@ -155,7 +155,7 @@ static Estimate estimate(BitSearch *search, const Instr *def, Reg reg, Probe pro
   case G_ZEXTLOAD: return of_load(search, def, type);
   case G_AND ... G_XOR: return at_least(fewest(search, def, 1, probe));
   case G_SMIN ... G_UMAX: return exactly(fewest(search, def, 1, probe));
-  case G_SELECT: return exactly(fewest(search, def, 2, probe));
+  case G_SELECT: return exactly(def->flags & FLAG_NSZ ? 1 : fewest(search, def, 2, probe));
   case G_SHL: return of_left_shift(search, def, probe);
   case G_ASHR: return of_signed_right_shift(search, def, probe);
   case G_ADD:
