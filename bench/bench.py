@@ -74,9 +74,10 @@ def file_jobs(mirlab: Path, path: Path, folder: Path) -> Iterator[Job]:
     llc: Command = ["llc-22", *COMBINE, path, "-o", out]
     plain: Command = ["llc-22", "-mtriple=aarch64", "-run-pass=none", path, "-o", out]
     yield Job(f"combine {path.name}", [mirlab, "combine", path, "-o", out], llc)
-    yield Job(f"combine {path.name}, one core",
-              ["taskset", "-c", "0", mirlab, "combine", path, "-o", out],
-              ["taskset", "-c", "0", *llc])
+    if path != EXAMPLE:  # which takes one core anyway, and little longer than taskset itself
+        yield Job(f"combine {path.name}, one core",
+                  ["taskset", "-c", "0", mirlab, "combine", path, "-o", out],
+                  ["taskset", "-c", "0", *llc])
     yield Job(f"llc {path.name}", [mirlab, "llc", *llc[1:]], llc)
     yield Job(f"print {path.name}", [mirlab, "print", path, "-o", out], plain)
     yield Job(f"verify {path.name}", [mirlab, "verify", path], plain)
