@@ -2,6 +2,7 @@
 #include "explain/example.h"
 #include "explain/programs.h"
 #include "explain/reference.h"
+#include "mirparse/printer.h"
 #include "semantics/meaning.h"
 
 // The words for each bit of a set, from the lowest up.
@@ -160,8 +161,7 @@ void opcode_print_entry(Buf *out, const RuleSet *set, Opcode opcode) {
   for (uint32_t i = 0; i < info->type_count; i++)
     print_type(out, &info->types[i], i);
   Buf words = {0};
-  for (Flags rest = info->flags; rest; rest &= rest - 1)
-    buf_format(&words, " %s", flag_name(rest & -rest));
+  mir_print_flags(&words, info->flags, " ");
   flush_field(out, "flags", &words);
   append_set(&words, info->properties, PROPERTY_WORDS, ", ");
   flush_field(out, "properties", &words);

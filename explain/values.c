@@ -1,5 +1,7 @@
 #include "explain/values.h"
 
+#include "mirparse/printer.h"
+
 enum { SMALL_NUMBER_BITS = 13 };
 
 // A constant has no sign. Small ones read best as signed numbers, and others as masks.
@@ -19,9 +21,8 @@ static const char *float_text(Arena *arena, Datum datum) {
 
 static const char *flags_text(Arena *arena, Flags flags) {
   Buf text = {0};
-  for (Flags rest = flags; rest; rest &= rest - 1)
-    buf_format(&text, "%s%s", text.size ? " " : "", flag_name(rest & -rest));
-  return flags ? buf_finish(&text, arena).data : "no_flags";
+  mir_print_flags(&text, flags, " ");
+  return flags ? str_copy(arena, str_trim_right(buf_finish(&text, arena))).data : "no_flags";
 }
 
 const char *datum_text(Arena *arena, const Function *function, Kind kind, bool is_list,

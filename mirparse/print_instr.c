@@ -104,8 +104,7 @@ void mir_print_instr(Buf *out, const Function *function, const Instr *instr, Pri
     else
       buf_text(out, " = ");
   }
-  for (Flags rest = instr->flags; rest; rest &= rest - 1)
-    print_between(out, "", str_from(flag_name(rest & -rest)), " ");
+  mir_print_flags(out, instr->flags, " ");
   buf_str(out, spelled_opcode(function, instr->opcode));
   uint32_t first_use = def_count + omits_first_use(function, instr);
   for (uint32_t i = first_use; i < instr->operand_count; i++) {
@@ -119,4 +118,9 @@ void mir_print_instr(Buf *out, const Function *function, const Instr *instr, Pri
     buf_text(out, i ? ", " : " :: ");
     mir_print_memory(out, function, instr->memory[i], style);
   }
+}
+
+void mir_print_flags(Buf *out, Flags flags, const char *separator) {
+  for (; flags; flags &= flags - 1)
+    print_between(out, "", str_from(flag_name(flags & -flags)), separator);
 }

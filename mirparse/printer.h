@@ -37,4 +37,6 @@ void mir_print_memory(Buf *out, const Function *function, const MemoryOperand *m
 void mir_print_extras(Buf *out, const Instr *instr);
 void mir_print_block_label(Buf *out, const Block *block, PrintStyle style); // bb.1.name (align 4)
 void mir_print_reg(Buf *out, const Function *function, Reg reg, PrintStyle style); // %1, $w0
+// Each flag's name, and the separator after it.
+void mir_print_flags(Buf *out, Flags flags, const char *separator);
 // For a type, see type_print in mir/type.h.

@@ -2,6 +2,7 @@
 #include "combiner/prove/translate.h"
 
 #include "combiner/language/syntax.h"
+#include "mirparse/printer.h"
 
 enum { MAX_FORMS = 256, MAX_FRAGMENT_DEPTH = 8 };
 
@@ -255,11 +256,6 @@ static void order_line(Translator *t, const Lines *lines, const Line *line, bool
   vec_push(t->arena, ordered, *line);
 }
 
-static void write_flags(Buf *out, Flags flags, const char *separator) {
-  for (; flags; flags &= flags - 1)
-    buf_format(out, "%s%s", flag_name(flags & -flags), separator);
-}
-
 static void write_content(Translator *t, SlotKind slot, Argument argument, bool is_match) {
   const char *opening = slot == SLOT_INTEGER_PREDICATE ? "intpred("
                         : slot == SLOT_FLOAT_PREDICATE ? "floatpred("
@@ -308,7 +304,7 @@ static void write_match(Translator *t, const Lines *matched) {
   vec_each (line, matched) {
     write_operands(t, line, true, true);
     buf_text(t->out, " = ");
-    write_flags(t->out, line->set, " ");
+    mir_print_flags(t->out, line->set, " ");
     buf_text(t->out, opcode_name(line->opcode));
     write_operands(t, line, false, true);
     buf_char(t->out, '\n');
@@ -317,7 +313,7 @@ static void write_match(Translator *t, const Lines *matched) {
     if (!line->unset)
       continue;
     buf_format(t->out, " if flags(%%%.*s) & (", STR_ARG(line->operands.items->name));
-    write_flags(t->out, line->unset, " | ");
+    mir_print_flags(t->out, line->unset, " | ");
     buf_text(t->out, "no_flags) == no_flags\n");
   }
 }
@@ -325,13 +321,13 @@ static void write_match(Translator *t, const Lines *matched) {
 // LLVM adds the root's flags last, so `not` cannot take one of those away.
 static void write_new_flags(Translator *t, const Line *line, const Lines *matched) {
   buf_format(t->out, "{flags(%%%.*s) | (", STR_ARG(vec_last(matched).operands.items->name));
-  write_flags(t->out, line->set, " | ");
+  mir_print_flags(t->out, line->set, " | ");
   vec_each (name, &line->flags_from)
     vec_each (source, matched)
       if (str_equal(source->name, *name))
         buf_format(t->out, "flags(%%%.*s) | ", STR_ARG(source->operands.items->name));
   buf_text(t->out, "no_flags) & ~(");
-  write_flags(t->out, line->unset, " | ");
+  mir_print_flags(t->out, line->unset, " | ");
   buf_text(t->out, "no_flags)} ");
 }
 
