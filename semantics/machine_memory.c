@@ -286,6 +286,15 @@ static void update(Machine *m, const Instr *instr) {
 
 // ---- Runs of bytes ----
 
+// A back end copies in words of any size, and one byte of poison spoils a word.
+static void doubt_beside_poison(Domain *d, Lane *bytes, uint64_t count) {
+  Term has_poison = term_bool(false);
+  for (uint64_t i = 0; i < count; i++)
+    has_poison = term_or(d, has_poison, bytes[i].poison);
+  for (uint64_t i = 0; i < count && !term_is_false(has_poison); i++)
+    bytes[i].poison = term_or(d, bytes[i].poison, term_and(d, has_poison, term_doubt(d, 1)));
+}
+
 // `from` has no width for a fill.
 static void write_run(Machine *m, Term to, Term from, Lane byte, Term size) {
   Domain *d = m->d;
@@ -301,6 +310,8 @@ static void write_run(Machine *m, Term to, Term from, Lane byte, Term size) {
   Lane *bytes = arena_array(d->arena, Lane, size.word);
   for (uint64_t i = 0; i < size.word; i++)
     bytes[i] = from.width ? read_byte(m, from, i) : byte;
+  if (from.width)
+    doubt_beside_poison(d, bytes, size.word);
   for (uint64_t i = 0; i < size.word; i++)
     write_byte(m, to, i, bytes[i]);
 }
