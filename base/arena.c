@@ -3,6 +3,7 @@
 #include "base/status.h"
 
 #include <malloc.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -24,12 +25,27 @@ static void *allocated(void *memory) {
   return memory;
 }
 
-void heap_keep_freed_memory(void) {
 #ifdef M_TRIM_THRESHOLD
+// Takes the heap up to the start of a huge page, and asks for that page. It costs as much as thirty
+// small ones, and the smallest job uses a hundred.
+static void start_on_huge_page(void) {
+  enum { ROOM_FOR_HEADERS = 64 };
+  static char *volatile skipped; // reachable, so that it is not taken for a leak
+  uintptr_t used_end = (uintptr_t)(skipped = heap_resize(NULL, 1)) + ROOM_FOR_HEADERS;
+  size_t gap = -used_end % HUGE_PAGE_BYTES;
+  skipped = heap_resize(skipped, gap);
+  madvise(skipped + ROOM_FOR_HEADERS + gap, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+}
+
+void heap_prepare(void) {
   mallopt(M_MMAP_THRESHOLD, 3 * HUGE_PAGE_BYTES);
   mallopt(M_TRIM_THRESHOLD, 8 * HUGE_PAGE_BYTES);
-#endif
+  mallopt(M_TOP_PAD, 2 * HUGE_PAGE_BYTES);
+  start_on_huge_page();
 }
+#else
+void heap_prepare(void) {}
+#endif
 
 void *heap_resize(void *memory, size_t size) { return allocated(realloc(memory, MAX(size, 1))); }
 

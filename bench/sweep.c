@@ -19,7 +19,7 @@ static Status time_pass(void *context, Function *function, Arena *scratch, StepR
 }
 
 int main(int argc, char **argv) {
-  heap_keep_freed_memory();
+  heap_prepare();
   Source source;
   if (argc != 2 || source_load(&source, argv[1], stdin) != 0)
     return STATUS_BAD_INPUT;

@@ -8,7 +8,7 @@ int main(int argc, char **argv) {
   // A closed pipe or a file size limit then becomes a write error that is reported.
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
-  heap_keep_freed_memory();
+  heap_prepare();
   int status = command_main(&(Console){stdin, stdout, stderr}, NULL, argc, argv);
   if (status == STATUS_CRASH) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
