@@ -1,5 +1,6 @@
 #include "combiner/combine.h"
 
+#include "combiner/candidates.h"
 #include "combiner/commit.h"
 #include "combiner/native.h"
 #include "verifier/verifier.h"
@@ -115,7 +116,7 @@ static bool visit(Sweep *sweep, Instr *root, void *context) {
     run->observer.visiting(run->observer.context, sweep, root);
   if (opcode_is_target(root->opcode))
     return false;
-  const Candidates *candidates = &run->pass->by_opcode[root->opcode];
+  const Candidates *candidates = pass_candidates(run->pass, root->opcode);
   return candidates->sieves.count && try_candidates(run, sweep, candidates, root);
 }
 

@@ -23,6 +23,8 @@ typedef struct RuleOutline {
 // The first is by Rule.number.
 extern const RuleOutline built_in_outlines[];
 extern const Opening built_in_openings[];
+// Of their text, by Definition.number.
+extern const uint32_t built_in_definition_sizes[];
 
 // In the order of the forms. None for a rule in C.
 Openings rule_openings(Arena *arena, const Rule *rule);

@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "base/suggest.h"
-#include "combiner/outline.h"
+#include "combiner/candidates.h"
 #include "combiner/pass_file.h"
 
 typedef struct Expander {
@@ -114,61 +114,13 @@ static bool apply_switches(Pass *pass, const RuleSwitches *switches, Diags *diag
   return true;
 }
 
-static bool has_root(const Rule *rule, uint32_t opcode) {
-  vec_each (root, &rule->roots)
-    if (*root == opcode)
-      return true;
-  return false;
-}
-
-void candidates_add(Arena *arena, Candidates *candidates, Candidate candidate) {
-  uint32_t place = candidates->in_order.count % SIEVE_WIDTH;
-  if (place == 0)
-    vec_push(arena, &candidates->sieves, (Sieve){0});
-  sieve_add(arena, &vec_last(&candidates->sieves), place, candidate.signatures);
-  vec_push(arena, &candidates->in_order, candidate);
-}
-
-static void add_candidates(Pass *pass, const Rule *rule, uint32_t opcode) {
-  Candidates *candidates = &pass->by_opcode[opcode];
-  if (pass->states[rule->number] != RULE_ENABLED || rule == pass->afterwards)
-    return;
-  vec_each (candidate, &candidates->in_order)
-    if (candidate->rule == rule)
-      return;
-  if (rule->native)
-    candidates_add(&pass->arena, candidates, (Candidate){rule, rule->native, 0, NULL});
-  Openings openings = rule_openings(&pass->arena, rule);
-  vec_each (opening, &openings)
-    if (opening->opcode == opcode)
-      candidates_add(&pass->arena, candidates,
-                     (Candidate){rule, NULL, opening->form, &opening->signatures});
-}
-
-static void add_all_candidates(Pass *pass, uint32_t first, uint32_t end) {
-  for (uint32_t i = first; i < end; i++)
-    vec_each (root, &pass->rules.items[i]->roots)
-      add_candidates(pass, pass->rules.items[i], *root);
-}
-
-static void add_ordered_candidates(Pass *pass, const PassFile *file) {
-  for (uint32_t opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++) {
-    Str words = file->orders[opcode];
-    for (Str name; (name = str_next_word(&words)).size;) {
-      const Rule *rule = rules_find(pass->set, name);
-      if (rule && has_root(rule, opcode))
-        add_candidates(pass, rule, opcode);
-    }
-  }
-}
-
 static bool populate(Pass *pass, const PassFile *file, const RuleSwitches *switches, Diags *diags) {
   if (!add_named(pass, &file->rules, diags))
     return false;
   pass->numbered_count = pass->rules.count;
   for (uint32_t i = pass->set->built_in_count; i < pass->set->rules.count; i++)
     add_rule(pass, pass->set->rules.items[i]);
-  uint32_t users_end = pass->rules.count;
+  pass->users_end = pass->rules.count;
   if (switches->reach_all && !add_named(pass, &file->always, diags))
     return false;
   if (!apply_switches(pass, switches, diags))
@@ -178,9 +130,6 @@ static bool populate(Pass *pass, const PassFile *file, const RuleSwitches *switc
   const Rule *afterwards = rules_find(pass->set, file->afterwards);
   if (afterwards && afterwards->native && pass->states[afterwards->number] == RULE_ENABLED)
     pass->afterwards = afterwards;
-  add_all_candidates(pass, pass->numbered_count, users_end);
-  add_ordered_candidates(pass, file);
-  add_all_candidates(pass, 0, pass->rules.count);
   return true;
 }
 
@@ -191,14 +140,19 @@ static bool replace_answers(Pass *pass, const Source *source, PassFile *file, Di
   return answers_read(&pass->arena, source, source->text, &file->answers, diags);
 }
 
-Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags *diags) {
+static Pass *pass_from(const Pass *contents) {
   Arena arena = {0};
-  Pass *pass = arena_new(&arena, Pass);
+  Pass *pass = arena_copy(&arena, contents, sizeof *pass);
   pass->arena = arena;
-  pass->set = set;
+  pass->candidates = candidate_table_new(&pass->arena);
+  return pass;
+}
+
+Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags *diags) {
+  Pass *pass = pass_from(&(Pass){.set = set});
   pass->name = str_copy(&pass->arena, name);
   pass->states = arena_array(&pass->arena, RuleState, set->rules.count);
-  PassFile file = {0};
+  PassFile file = {.orders = arena_array(&pass->arena, Str, OPCODE_TARGET_FIRST)};
   const RuleSwitches none = {0};
   switches = switches ? switches : &none;
   if (!pass_file_read(&pass->arena, name, &file, diags) ||
@@ -208,15 +162,26 @@ Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags
     return NULL;
   }
   pass->target_name = file.target_name;
+  pass->orders = file.orders;
   pass->answers = file.answers;
   pass->sweep = file.sweep;
   pass->sweep.answers = &pass->answers;
   return pass;
 }
 
+Pass *pass_without(const Pass *pass, const bool *is_off) {
+  Pass *copy = pass_from(pass);
+  copy->states = arena_copy(&copy->arena, pass->states, pass->set->rules.count * sizeof(RuleState));
+  for (uint32_t i = 0; i < pass->rules.count; i++)
+    if (is_off[i])
+      copy->states[pass->rules.items[i]->number] = RULE_DISABLED;
+  return copy;
+}
+
 void pass_free(Pass *pass) {
   if (!pass)
     return;
+  candidate_table_free(pass->candidates);
   Arena arena = pass->arena;
   arena_free(&arena);
 }

@@ -10,19 +10,7 @@
 typedef VEC(const Rule *) Rules;
 typedef VEC(Str) Names;
 
-typedef struct Candidate {
-  const Rule *rule;
-  const Native *native; // the rule's; or else:
-  uint32_t form;
-  const Signatures *signatures;
-} Candidate;
-
-typedef struct Candidates {
-  VEC(Candidate) in_order;
-  VEC(Sieve) sieves; // one for each SIEVE_WIDTH of them
-} Candidates;
-
-void candidates_add(Arena *arena, Candidates *candidates, Candidate candidate);
+typedef struct CandidateTable CandidateTable;
 
 typedef enum RuleState { RULE_ABSENT, RULE_DISABLED, RULE_ENABLED } RuleState;
 
@@ -35,9 +23,11 @@ typedef struct Pass {
   SweepOptions sweep;
   Rules rules; // all that it has; the first `numbered_count` stand at LLVM's numbers
   uint32_t numbered_count;
+  uint32_t users_end;     // users' rules follow the numbered ones, up to here
   const Rule *afterwards; // in C, and called on each block once the sweep is over; or NULL
   RuleState *states;      // by Rule.number
-  Candidates by_opcode[OPCODE_TARGET_FIRST];
+  const Str *orders;      // by opcode: the names of the rules that are tried first
+  CandidateTable *candidates;
 } Pass;
 
 // Each entry names a rule or a group, or is one of LLVM's numbers, a range `A-B` or `*`. With any
@@ -62,4 +52,6 @@ bool pass_exists(Str name);
 // Rules of users' files that the pass does not name are tried before all others. `switches` may be
 // NULL. The set must outlive the pass. NULL after a diagnostic.
 Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags *diags);
+// A pass that borrows from `pass`, and tries no rule whose place in `rules` is true in `is_off`.
+Pass *pass_without(const Pass *pass, const bool *is_off);
 void pass_free(Pass *pass);

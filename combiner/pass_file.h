@@ -10,7 +10,7 @@ typedef struct PassFile {
   SweepOptions sweep;
   Names rules, always;
   Str afterwards;
-  Str orders[OPCODE_TARGET_FIRST]; // words
+  Str *orders; // words, by opcode; the caller provides the array
 } PassFile;
 
 bool pass_file_read(Arena *arena, Str pass_name, PassFile *file, Diags *diags);

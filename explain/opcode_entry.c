@@ -136,9 +136,7 @@ static bool form_gives_role(const Form *form, Opcode opcode, Role role) {
 static void print_rules(Buf *out, const RuleSet *set, Opcode opcode, Role role, const char *label) {
   Buf names = {0};
   vec_each (rule, &set->rules) {
-    bool found = false;
-    vec_each (root, &(*rule)->roots)
-      found |= role == ROLE_ROOT && *root == opcode;
+    bool found = role == ROLE_ROOT && rule_has_root(*rule, opcode);
     vec_each (form, &(*rule)->forms)
       found |= form_gives_role(*form, opcode, role);
     if (found)

@@ -26,11 +26,9 @@ typedef struct Inquiry {
 } Inquiry;
 
 static bool is_in_question(Inquiry *inquiry, const Instr *instr) {
-  bool is_root = false, is_named = !inquiry->question->at.size;
-  vec_each (opcode, &inquiry->question->rule->roots)
-    is_root |= *opcode == instr->opcode;
-  if (!is_root)
+  if (!rule_has_root(inquiry->question->rule, instr->opcode))
     return false;
+  bool is_named = !inquiry->question->at.size;
   vec_each (result, &history_line(&inquiry->trace.history, instr)->results)
     is_named |= str_equal(result->name, inquiry->question->at);
   return is_named;

@@ -1,4 +1,5 @@
 // Run by the build: checks the built-in rules, and prints their outlines (combiner/outline.h) as C.
+#include "combiner/language/parser.h"
 #include "combiner/outline.h"
 #include "combiner/pass.h"
 
@@ -7,6 +8,7 @@
 // It links with the library that it is about to complete.
 const RuleOutline built_in_outlines[1];
 const Opening built_in_openings[1];
+const uint32_t built_in_definition_sizes[1];
 
 static void print_opening(Buf *out, const Opening *opening) {
   buf_format(out, "{%u, %u, {%u, %u}, {{", opening->opcode, opening->form, opening->place.offset,
@@ -32,6 +34,10 @@ int main(void) {
       print_opening(&table, opening);
   }
   printf("};\nconst Opening built_in_openings[] = {\n%s};\n", buf_view(&table).data);
+  puts("const uint32_t built_in_definition_sizes[] = {");
+  vec_each (definition, &set.definitions)
+    printf("%zu,\n", (*definition)->text.size);
+  puts("};");
   buf_free(&table);
   rules_free(&set);
   return !is_valid || fflush(stdout);

@@ -27,6 +27,10 @@ void late_reader_free(LateReader *reader) {
   arena_free(&reader->names.arena);
 }
 
+void parser_skip_to(Parser *parser, const char *end) {
+  parser->lexer = lexer_start(str_between(end, parser->lexer.end));
+}
+
 void parser_defer_forms(Parser *parser, Rule *rule, const char *start) {
   LateReader *reader = parser->set->late_reader;
   reader->names.built_in_definitions = parser->set->built_in_definitions;
@@ -37,8 +41,7 @@ void parser_defer_forms(Parser *parser, Rule *rule, const char *start) {
   vec_each (opening, &openings)
     parser_add_root(parser, rule, opening->opcode);
   vec_resize(parser->arena, &rule->forms, vec_last(&openings).form + 1U);
-  const char *end = start + built_in_outlines[rule->number].text_size;
-  parser->lexer = lexer_start(str_between(end, parser->lexer.end));
+  parser_skip_to(parser, start + built_in_outlines[rule->number].text_size);
 }
 
 // Where the parser stood after the pattern.

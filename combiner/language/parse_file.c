@@ -2,6 +2,7 @@
 #include "combiner/language/builtin.h"
 #include "combiner/language/parser.h"
 #include "combiner/native.h"
+#include "combiner/outline.h"
 
 static bool at_item(const Parser *parser) {
   return parser_at(parser, "rule") || parser_at(parser, "group") || parser_at(parser, "define") ||
@@ -9,10 +10,8 @@ static bool at_item(const Parser *parser) {
 }
 
 void parser_add_root(Parser *parser, Rule *rule, uint32_t opcode) {
-  vec_each (root, &rule->roots)
-    if (*root == opcode)
-      return;
-  vec_push(parser->arena, &rule->roots, opcode);
+  if (!rule_has_root(rule, opcode))
+    vec_push(parser->arena, &rule->roots, opcode);
 }
 
 // clause = "if" expression | "let" binding
@@ -163,7 +162,7 @@ static void parse_rule_body(Parser *parser, const char *start, Str name) {
                  .number = rule->source ? rule->number : parser->set->rules.count - 1};
   if (parser_accept(parser, "native"))
     parse_native(parser, rule);
-  else if (is_built_in && parser->set->late_reader)
+  else if (parser_defers(parser))
     parser_defer_forms(parser, rule, start);
   else
     parse_forms(parser, rule);
@@ -202,6 +201,12 @@ static void parse_group(Parser *parser) {
   vec_push(parser->arena, &parser->set->groups, group);
 }
 
+static void skip_line(Parser *parser) {
+  while (!parser_at_line_end(parser))
+    parser_take(parser);
+  parser_expect_line_end(parser);
+}
+
 // definition = "define" name [ "(" parameter { "," parameter } ")" ] "=" expression
 static void parse_definition(Parser *parser) {
   const char *start = parser_take(parser).data;
@@ -223,10 +228,11 @@ static void parse_definition(Parser *parser) {
   }
   parser_expect(parser, "=");
   definition->body = parser->lexer;
-  while (!parser_at_line_end(parser))
-    parser_take(parser);
+  if (parser_defers(parser))
+    parser_skip_to(parser, start + built_in_definition_sizes[definition->number]);
+  else
+    skip_line(parser);
   definition->text = parser_text_since(parser, start);
-  parser_expect_line_end(parser);
   RuleSet *set = parser->set;
   vec_push(parser->arena, &set->definitions, definition);
   MapValue *slot =

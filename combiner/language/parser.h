@@ -110,6 +110,11 @@ const char *parser_advice(const Parser *parser);
 // The first gives a form without guards or arms, and the second a complete copy of it.
 Form *parse_form_pattern(Parser *parser, const Rule *rule);
 Form *parse_form_rest(Parser *parser, const Form *pattern);
+static inline bool parser_defers(const Parser *parser) {
+  return parser->is_built_in && parser->set->late_reader;
+}
+// Goes on as if the last token taken had ended there.
+void parser_skip_to(Parser *parser, const char *end);
 // Skips the forms of the rule that begins at `start`, and takes its roots from its outline.
 void parser_defer_forms(Parser *parser, Rule *rule, const char *start);
 void late_reader_free(LateReader *reader);

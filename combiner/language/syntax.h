@@ -269,6 +269,13 @@ bool opcode_suits_rules(Opcode opcode);
 bool opcode_takes_operands(Opcode opcode, uint32_t def_count, uint32_t operand_count);
 bool kind_fills_slot(Kind kind, SlotKind slot);
 
+static inline bool rule_has_root(const Rule *rule, uint32_t opcode) {
+  vec_each (root, &rule->roots)
+    if (*root == opcode)
+      return true;
+  return false;
+}
+
 static inline const PatternLine *form_root(const Form *form) { return &vec_last(&form->lines); }
 static inline uint32_t loop_row_count(const Loop *loop) { return loop->cells.count / loop->width; }
 static inline const Expr *loop_cell(const Loop *loop, uint32_t row, uint32_t column) {

@@ -51,20 +51,6 @@ bool own_combiner_fails(const Pass *pass, const Function *function, const Observ
   return fails;
 }
 
-static const Pass *pass_without(const Pass *pass, RulesOff off, Arena *arena) {
-  Pass *copy = arena_copy(arena, pass, sizeof *pass);
-  bool *is_off = arena_array(arena, bool, pass->set->rules.count);
-  for (uint32_t i = 0; i < pass->rules.count; i++)
-    is_off[pass->rules.items[i]->number] = off[i];
-  for (uint32_t opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++) {
-    copy->by_opcode[opcode] = (Candidates){0};
-    vec_each (candidate, &pass->by_opcode[opcode].in_order)
-      if (!is_off[candidate->rule->number])
-        candidates_add(arena, &copy->by_opcode[opcode], *candidate);
-  }
-  return copy;
-}
-
 static Judgement judge_own(const Pass *pass, Function *const *functions, size_t count,
                            Scrutiny scrutiny, Arena *arena) {
   Judgement judgement = {.ending = JUDGE_COMPLETE};
@@ -110,9 +96,13 @@ static const char *command_without(const Subject *subject, RulesOff off, Arena *
 Judgement subject_judge(const Subject *subject, Function *const *functions, size_t count,
                         RulesOff off, Scrutiny scrutiny, Arena *arena) {
   const size_t functions_a_second = 1000; // far fewer than llc manages
-  if (!subject->judge.command)
-    return judge_own(off ? pass_without(subject->pass, off, arena) : subject->pass, functions,
-                     count, scrutiny, arena);
+  if (!subject->judge.command) {
+    Pass *lesser = off ? pass_without(subject->pass, off) : NULL;
+    Judgement judgement =
+        judge_own(lesser ? lesser : subject->pass, functions, count, scrutiny, arena);
+    pass_free(lesser);
+    return judgement;
+  }
   Judge judge = subject->judge;
   judge.command = command_without(subject, off, arena);
   judge.scrutiny = scrutiny;

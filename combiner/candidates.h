@@ -1,0 +1,36 @@
+// The forms that a pass tries on an opcode, in order. They are listed when the opcode is first met,
+// as a small job meets few. Any thread may ask.
+#pragma once
+
+#include "combiner/pass.h"
+
+#include <pthread.h>
+
+typedef struct Candidate {
+  const Rule *rule;
+  const Native *native; // the rule's; or else:
+  uint32_t form;
+  const Signatures *signatures;
+} Candidate;
+
+typedef struct Candidates {
+  VEC(Candidate) in_order;
+  VEC(Sieve) sieves; // one for each SIEVE_WIDTH of them
+} Candidates;
+
+struct CandidateTable {
+  const Candidates *by_opcode[OPCODE_TARGET_FIRST];
+  pthread_mutex_t lock;
+  Arena arena;
+};
+
+CandidateTable *candidate_table_new(Arena *arena);
+void candidate_table_free(CandidateTable *table);
+
+const Candidates *pass_list_candidates(const Pass *pass, Opcode opcode);
+
+static inline const Candidates *pass_candidates(const Pass *pass, Opcode opcode) {
+  const Candidates *listed =
+      __atomic_load_n(&pass->candidates->by_opcode[opcode], __ATOMIC_ACQUIRE);
+  return LIKELY(listed) ? listed : pass_list_candidates(pass, opcode);
+}
