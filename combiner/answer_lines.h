@@ -59,5 +59,5 @@ typedef struct AnswerLink {
 
 typedef struct AnswerIndex {
   AnswerLink *topics[TOPIC_COUNT];
-  Map features; // from a name to the Str * of the processors and features that imply it
+  Map features; // from a name to the processors and features that imply it, for str_is_among
 } AnswerIndex;

@@ -57,25 +57,18 @@ static bool is_in(const TypeSet *set, Type type) {
   return set->count == 0;
 }
 
-static bool names(Str words, Str name) {
-  for (Str word; (word = str_next_word(&words)).size;)
-    if (str_equal(word, name))
-      return true;
-  return false;
-}
-
 // The last mention of a feature counts, and without one the processor does.
 static bool has_feature(const Inquiry *inquiry, Str name) {
   const MapValue *entry = map_find(&inquiry->answers->index->features, name);
-  Str sources = entry ? *(const Str *)entry->constant : STR("");
+  const char *sources = entry ? entry->constant : "";
   Str cpu = inquiry->function->cpu;
-  bool has = names(sources, cpu.size ? cpu : STR("generic"));
+  bool has = str_is_among(cpu.size ? cpu : STR("generic"), sources);
   for (Str features = inquiry->function->features; features.size;) {
     Str feature = str_cut(&features, ',');
     if (str_equal(str_drop(feature, 1), name))
       has = feature.data[0] == '+';
     else
-      has |= names(sources, feature);
+      has |= str_is_among(feature, sources);
   }
   return has;
 }

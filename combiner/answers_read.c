@@ -199,6 +199,21 @@ static bool read_topic(Reader *reader, AnswerLine *line) {
   return true;
 }
 
+static bool read_feature(Reader *reader) {
+  Str name = advance(reader);
+  if (!read_colon(reader))
+    return false;
+  Buf sources = {0};
+  for (Str rest = str_between(reader->word.data, str_end(reader->rest)); rest.size;) {
+    buf_str(&sources, str_next_word(&rest));
+    buf_char(&sources, ' ');
+  }
+  map_slot(reader->arena, &reader->answers->index->features, name)->constant =
+      buf_finish(&sources, reader->arena).data;
+  reader->word.size = 0;
+  return true;
+}
+
 static bool read_line(Reader *reader) {
   TargetAnswers *answers = reader->answers;
   if (accept(reader, "after_legalizer")) {
@@ -222,16 +237,8 @@ static bool read_line(Reader *reader) {
     map_slot(reader->arena, &reader->set_names, name)->pointer = set;
     return true;
   }
-  if (accept(reader, "feature")) {
-    Str name = advance(reader);
-    if (!read_colon(reader))
-      return false;
-    Str sources = str_between(reader->word.data, str_end(reader->rest));
-    map_slot(reader->arena, &answers->index->features, name)->pointer =
-        arena_copy(reader->arena, &sources, sizeof sources);
-    reader->word.size = 0;
-    return true;
-  }
+  if (accept(reader, "feature"))
+    return read_feature(reader);
   AnswerLine *line = arena_new(reader->arena, AnswerLine);
   return read_topic(reader, line) && read_cases(reader, line);
 }
