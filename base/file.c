@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_STEP = 16 * 1024, PERMISSION_BITS = 07777 };
+enum { READ_STEP = 16 * 1024, WRITE_STEP = 32 * 1024, PERMISSION_BITS = 07777 };
 
 int file_read_stream(FILE *stream, Buf *content) {
   size_t step = READ_STEP;
@@ -38,17 +38,18 @@ int file_read(const char *path, Buf *content) {
 }
 
 static int write_and_close(int descriptor, const Str *parts, size_t count) {
-  int error = 0;
-  for (size_t i = 0; i < count && !error; i++) {
-    for (Str rest = parts[i]; rest.size && !error;) {
-      ssize_t written = write(descriptor, rest.data, rest.size);
-      if (written >= 0)
-        rest = str_drop(rest, (size_t)written);
-      else if (errno != EINTR)
-        error = errno;
-    }
+  char buffer[WRITE_STEP];
+  FILE *stream = fdopen(descriptor, "wb");
+  int error = stream ? 0 : errno;
+  if (!stream) {
+    close(descriptor);
+    return error;
   }
-  return close(descriptor) != 0 && !error ? errno : error;
+  setvbuf(stream, buffer, _IOFBF, sizeof buffer);
+  for (size_t i = 0; i < count && !error; i++)
+    if (parts[i].size && !fwrite(parts[i].data, parts[i].size, 1, stream))
+      error = errno;
+  return fclose(stream) != 0 && !error ? errno : error;
 }
 
 // Not mkstemp: open applies the user's umask, which threads cannot ask for safely.
