@@ -13,7 +13,9 @@ static bool read_description(Invocation *call, const char *path, ReadOptions *op
 }
 
 bool input_options(Invocation *call, ReadOptions *options) {
-  *options = (ReadOptions){.triple = str_from(option_text(call, "--triple", ""))};
+  *options = (ReadOptions){.triple = str_from(option_text(call, "--triple", "")),
+                           .spares_threads =
+                               !option_given(call, "--jobs") && !option_given(call, "--check")};
   const char *description = option_text(call, "--target-file", NULL);
   return option_jobs(call, &options->jobs) &&
          (!description || read_description(call, description, options));

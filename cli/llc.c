@@ -6,9 +6,6 @@
 #include "combiner/combine.h"
 #include "verifier/verifier.h"
 
-// A smaller file is done before a thread has started.
-enum { BYTES_FOR_A_THREAD = 64 * 1024 };
-
 static const char FLAGS_HELP[] =
     "\nllc's flags:\n"
     "  -run-pass=NAME,...            none, machineverifier, or a combiner pass\n"
@@ -122,7 +119,8 @@ static int rewrite_source(Llc *llc, const Source *source) {
   as_yaml.name = "YAML";
   ReadOptions read = llc->options.read;
   read.yaml_source = &as_yaml;
-  read.jobs = source->text.size < BYTES_FOR_A_THREAD ? 1 : parallel_default_jobs();
+  read.jobs = parallel_default_jobs();
+  read.spares_threads = true;
   bool is_discarded = !strcmp(llc->options.output, "/dev/null");
   Rewrite rewrite = {.read = &read,
                      .print = is_discarded ? NULL : &llc->options.print,

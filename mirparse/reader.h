@@ -15,6 +15,7 @@ typedef struct ReadOptions {
   Str code_model;            // as -code-model
   const Target *description; // a user's, tried before the built-in targets
   unsigned jobs;             // 0 means 1
+  bool spares_threads;       // `jobs` is only the most, and a small file gets fewer
   // Refuse what llc refuses but other commands keep: keys that no LLVM has, and call sites without
   // `call_site_info`. Functions then follow the IR's order, with empty ones for those it alone has.
   // RUN lines are ignored, and the last resort for a triple is the host's.

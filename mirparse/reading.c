@@ -34,10 +34,18 @@ static bool is_text(const Source *source, Diags *diags) {
   return !nul || diag_error(diags, location_of(source, nul), "a NUL byte: this is not a text file");
 }
 
+static unsigned job_count(const Source *source, const ReadOptions *options) {
+  enum { BYTES_FOR_A_THREAD = 32 * 1024 }; // less is done before the thread has started
+  size_t useful = options->spares_threads ? source->text.size / BYTES_FOR_A_THREAD : SIZE_MAX;
+  return (unsigned)MAX(MIN((size_t)options->jobs, useful), 1);
+}
+
 Status reading_start(Reading *reading, Module *module, const Source *source,
                      const ReadOptions *options, Diags *diags) {
-  *reading = (Reading){
-      .module = module, .options = options, .jobs = MAX(options->jobs, 1), .unreadable = SIZE_MAX};
+  *reading = (Reading){.module = module,
+                       .options = options,
+                       .jobs = job_count(source, options),
+                       .unreadable = SIZE_MAX};
   reading->workers = arena_array(&reading->arena, ReadingWorker, reading->jobs);
   module->source = source;
   if (!is_text(source, diags))
