@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { MANY_OPERANDS = 256, MOST_LONG_LINES = 8 };
+
 const char *instr_text(Arena *arena, const Function *function, const Instr *instr) {
   Buf text = {0};
   mir_print_instr(&text, function, instr, PRINT_AS_SOURCE);
@@ -41,12 +43,12 @@ static Line *add_instr(History *history, Sweep *sweep, const Instr *instr, Line 
   Line *line = insert_line(history, next, text, step);
   line->offset_in_source = instr->offset_in_source;
   list_registers(history, sweep, instr, line);
-  return history->by_instr.items[instr->id] = line;
+  history->instrs.items[instr->id].line_count++;
+  return history->instrs.items[instr->id].line = line;
 }
 
 static void make_room(History *history, const Function *function) {
-  vec_resize(history->arena, &history->by_instr, function->instr_id_count);
-  vec_resize(history->arena, &history->has_moved, function->instr_id_count);
+  vec_resize(history->arena, &history->instrs, function->instr_id_count);
 }
 
 void history_begin(History *history, Sweep *sweep) {
@@ -70,20 +72,20 @@ void history_begin(History *history, Sweep *sweep) {
 }
 
 Line *history_line(const History *history, const Instr *instr) {
-  return instr->id < history->by_instr.count ? history->by_instr.items[instr->id] : NULL;
+  return instr->id < history->instrs.count ? history->instrs.items[instr->id].line : NULL;
 }
 
 void history_note(History *history, const Instr *instr, bool may_have_moved) {
   vec_push(history->arena, &history->edited, (Instr *)instr);
-  if (may_have_moved && instr->id < history->has_moved.count)
-    history->has_moved.items[instr->id] = true;
+  if (may_have_moved && instr->id < history->instrs.count)
+    history->instrs.items[instr->id].has_moved = true;
 }
 
 // Whether the first line below it that is older than this step is that of the first such
 // instruction below it.
 static bool is_in_place(const History *history, const Instr *instr) {
   const Instr *below = instr->next;
-  while (below && (!history_line(history, below) || history->has_moved.items[below->id]))
+  while (below && (!history_line(history, below) || history->instrs.items[below->id].has_moved))
     below = below->next;
   const Line *expected =
       below ? history_line(history, below) : history->block_ends.items[instr->block->number];
@@ -97,7 +99,7 @@ static void retire(History *history, const Instr *instr, uint32_t step, Lines *c
   Line *line = history_line(history, instr);
   line->died = step;
   vec_push(history->arena, changes, line);
-  history->by_instr.items[instr->id] = NULL;
+  history->instrs.items[instr->id].line = NULL;
 }
 
 static bool is_outdated(const History *history, Sweep *sweep, const Instr *instr) {
@@ -118,21 +120,39 @@ static void add_run(History *history, Sweep *sweep, const Instr *instr, uint32_t
   }
 }
 
+static bool is_too_costly(const History *history, const Instr *instr) {
+  return instr->block && instr->operand_count > MANY_OPERANDS &&
+         history->instrs.items[instr->id].line_count >= MOST_LONG_LINES;
+}
+
 void history_commit(History *history, Sweep *sweep, uint32_t step, Lines *changes) {
   make_room(history, sweep->function);
-  vec_each (instr, &history->edited)
-    if (history_line(history, *instr) && is_outdated(history, sweep, *instr))
-      retire(history, *instr, step, changes);
   vec_each (instr, &history->edited) {
-    if (history->has_moved.items[(*instr)->id] && history_line(history, *instr) &&
+    if (is_too_costly(history, *instr))
+      vec_push(history->arena, &history->postponed, *instr);
+    else if (history_line(history, *instr) && is_outdated(history, sweep, *instr))
+      retire(history, *instr, step, changes);
+  }
+  vec_each (instr, &history->edited) {
+    if (history->instrs.items[(*instr)->id].has_moved && history_line(history, *instr) &&
         !is_in_place(history, *instr))
       retire(history, *instr, step, changes);
-    history->has_moved.items[(*instr)->id] = false;
+    history->instrs.items[(*instr)->id].has_moved = false;
   }
   vec_each (instr, &history->edited)
     if ((*instr)->block && !history_line(history, *instr))
       add_run(history, sweep, *instr, step, changes);
   history->edited.count = 0;
+}
+
+void history_catch_up(History *history, Sweep *sweep, uint32_t step, Lines *changes) {
+  vec_each (instr, &history->postponed) {
+    InstrHistory *past = &history->instrs.items[(*instr)->id];
+    if (past->line_count)
+      history_note(history, *instr, false);
+    past->line_count = 0;
+  }
+  history_commit(history, sweep, step, changes);
 }
 
 void history_finish(History *history) {

@@ -26,21 +26,32 @@ struct Line {
 
 typedef VEC(Line *) Lines;
 
+// What is kept for each instruction.
+typedef struct InstrHistory {
+  Line *line; // its present one, or NULL
+  uint32_t line_count;
+  bool has_moved; // since the last step
+} InstrHistory;
+
 typedef struct History {
   Arena *arena;
   bool wants_known_bits;
-  Line *first, *end;   // `end` is no line; it closes the list
-  Lines by_instr;      // by Instr.id: its present line, or NULL
-  Lines block_ends;    // by Block.number: the line that follows the block
-  Instrs edited;       // since the last step; may repeat
-  VEC(bool) has_moved; // by Instr.id
+  Line *first, *end;        // `end` is no line; it closes the list
+  VEC(InstrHistory) instrs; // by Instr.id
+  Lines block_ends;         // by Block.number: the line that follows the block
+  Instrs edited;            // since the last step; may repeat
+  Instrs postponed;         // whose lines may be out of date; may repeat
 } History;
 
 void history_begin(History *history, Sweep *sweep);
 // Notes that the instruction has been inserted, changed or erased; or may have been moved.
 void history_note(History *history, const Instr *instr, bool may_have_moved);
 // Ends a step, appending to `changes` the lines that were born or have died in it.
+// An instruction with very many operands that keeps changing is left with an old line, as a new one
+// for each operand would take quadratic time.
 void history_commit(History *history, Sweep *sweep, uint32_t step, Lines *changes);
+// A last step, which gives such instructions their new lines.
+void history_catch_up(History *history, Sweep *sweep, uint32_t step, Lines *changes);
 void history_finish(History *history);
 
 // The instruction's line as of the last step, or NULL.

@@ -47,10 +47,8 @@ static void write_numbers(Json *json, const Lines *lines) {
 }
 
 static void write_step(Json *json, const TraceStep *step) {
-  static const char *const KINDS[] = {
-      [STEP_REWRITE] = "rewrite", [STEP_REUSE] = "reuse", [STEP_DEAD_CODE] = "dead code"};
   json_begin_object(json);
-  json_text(json_key(json, "kind"), KINDS[step->kind]);
+  json_text(json_key(json, "kind"), trace_step_kind_name(step->kind));
   if (step->rule)
     json_str(json_key(json, "rule"), step->rule->name);
   write_facts(json_key(json, "bindings"), &step->bindings);

@@ -83,6 +83,13 @@ Observer trace_observer(Trace *trace) {
                     .context = trace};
 }
 
+static void catch_up(Trace *trace, Sweep *sweep) {
+  TraceStep step = {.kind = STEP_CATCH_UP};
+  history_catch_up(&trace->history, sweep, trace->steps.count + 1, &step.changes);
+  if (step.changes.count)
+    vec_push(&trace->arena, &trace->steps, step);
+}
+
 bool trace_run(Trace *trace, const Pass *pass, const Observer *observer, Diags *diags) {
   bool succeeded = !observer || combine_function(pass, trace->function,
                                                  &(CombineOptions){.observer = observer}, diags);
@@ -90,6 +97,7 @@ bool trace_run(Trace *trace, const Pass *pass, const Observer *observer, Diags *
   Sweep sweep;
   sweep_begin(&sweep, trace->function, &pass->sweep);
   end_dead_code(trace, &sweep);
+  catch_up(trace, &sweep);
   sweep_end(&sweep);
   history_finish(&trace->history);
   vec_each (step, &trace->steps) {
@@ -101,8 +109,14 @@ bool trace_run(Trace *trace, const Pass *pass, const Observer *observer, Diags *
 
 void trace_free(Trace *trace) { arena_free(&trace->arena); }
 
+const char *trace_step_kind_name(TraceStepKind kind) {
+  static const char *const NAMES[] = {[STEP_REWRITE] = "rewrite",
+                                      [STEP_REUSE] = "reuse",
+                                      [STEP_DEAD_CODE] = "dead code",
+                                      [STEP_CATCH_UP] = "postponed changes"};
+  return NAMES[kind];
+}
+
 Str trace_step_title(const TraceStep *step) {
-  return step->kind == STEP_REWRITE ? step->rule->name
-         : step->kind == STEP_REUSE ? STR("reuse")
-                                    : STR("dead code");
+  return step->kind == STEP_REWRITE ? step->rule->name : str_from(trace_step_kind_name(step->kind));
 }

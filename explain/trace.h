@@ -5,11 +5,16 @@
 #include "explain/history.h"
 #include "explain/values.h"
 
-typedef enum TraceStepKind { STEP_REWRITE, STEP_REUSE, STEP_DEAD_CODE } TraceStepKind;
+typedef enum TraceStepKind {
+  STEP_REWRITE,
+  STEP_REUSE,
+  STEP_DEAD_CODE,
+  STEP_CATCH_UP, // see history_catch_up
+} TraceStepKind;
 
 typedef struct TraceStep {
   TraceStepKind kind;
-  const Rule *rule; // NULL for dead code
+  const Rule *rule; // of a rewrite or a reuse
   Line *root;       // of a rewrite
   Facts bindings;
   Facts guards;  // each with the values of its parts
@@ -38,7 +43,8 @@ void trace_free(Trace *trace);
 
 // The present lines of the instructions that a match has found.
 Lines trace_matched_lines(Trace *trace, const Match *match);
-// The rule's name, "reuse" or "dead code".
+const char *trace_step_kind_name(TraceStepKind kind);
+// The name of a rewrite's rule, or of any other step's kind.
 Str trace_step_title(const TraceStep *step);
 // Prints each step. A rule's text is shown only if it is not in `shown`, to which it is added.
 void trace_print(Buf *out, const Trace *trace, Arena *arena, Map *shown);

@@ -108,12 +108,13 @@ static void print_rival(const Inquiry *inquiry, Buf *out) {
   vec_each (line, &inquiry->best.matched)
     if ((*line)->died < lost->died)
       lost = *line;
-  if (lost->died == STILL_THERE) {
+  const TraceStep *step =
+      lost->died == STILL_THERE ? NULL : &inquiry->trace.steps.items[lost->died - 1];
+  if (!step || step->kind == STEP_CATCH_UP) {
     buf_text(out, "  the pass does not try it there: the block is unreachable, or an earlier "
                   "rewrite has added a use\n");
     return;
   }
-  const TraceStep *step = &inquiry->trace.steps.items[lost->died - 1];
   if (step->kind == STEP_DEAD_CODE)
     buf_format(out, "  it is erased as dead code first, in step %u: %.*s\n", lost->died,
                STR_ARG(lost->text));

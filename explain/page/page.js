@@ -108,6 +108,9 @@ function stepDetails(step) {
   if (step.kind === 'dead code')
     return [element('h1', '', 'Dead code'),
             element('p', '', 'Nothing uses these results, and they have no side effect.')];
+  if (step.kind === 'postponed changes')
+    return [element('h1', '', 'Postponed changes'),
+            element('p', '', 'Earlier steps changed these long instructions too often to show each time.')];
   if (step.kind === 'reuse')
     return [element('h1', '', 'Reuse'),
             element('p', '', `${step.rule} took the marked instruction instead of building it again.`)];

@@ -119,4 +119,16 @@ test_dot_draws_one_function() {
   lacks out 'label="f"'
 }
 
+test_a_long_instruction_is_not_shown_again_for_each_operand() {
+  local lines=()
+  for i in {1..300}; do lines+=("%c$i:_(s32) = COPY %x"); done
+  write_function "${lines[@]}" "%v:_(<300 x s32>) = G_BUILD_VECTOR $(printf '%%c%d, ' {1..299})%c300" \
+    'RET_ReallyLR implicit %v'
+  expect 0 mirlab explain f.mir
+  (($(grep -c '+ %v' out) == 8))
+  tail -3 out >last
+  has last '. postponed changes'
+  [[ $(tail -1 last) == "   + $(mirlab combine f.mir | grep -o '%v.*G_BUILD.*')" ]]
+}
+
 run_tests
