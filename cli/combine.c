@@ -15,6 +15,7 @@ static Status combine_one(void *context, Function *function, Arena *scratch, Ste
 
 static Status check_one(void *context, Function *function, Arena *scratch, StepReport *report) {
   Job *job = context;
+  chosen_rules_rehearse(job->rules, function, scratch);
   Checker checker = {.diags = &report->diags};
   Observer observer = checker_observer(&checker);
   Status status =

@@ -156,6 +156,9 @@ static Status explain_file(Invocation *call, ChosenRules *rules, const char *pat
   vec_each (function, &input.module.functions)
     if (!only || *function == only)
       vec_push(&call->arena, &explainer.functions, *function);
+  if (status == STATUS_OK && !option_given(call, "--known-bits"))
+    vec_each (function, &explainer.functions)
+      chosen_rules_rehearse(rules, *function, &call->arena);
   if (status == STATUS_OK)
     status = explain_functions(&explainer);
   if (explainer.out.size && write_out(call, &explainer.out) != STATUS_OK)

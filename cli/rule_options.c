@@ -92,6 +92,17 @@ bool chosen_rules_load(Invocation *call, ChosenRules *rules) {
          chosen_rules_choose_pass(call, rules, STR(DEFAULT_PASS));
 }
 
+void chosen_rules_rehearse(const ChosenRules *rules, const Function *function, Arena *scratch) {
+  if (!rules->observer)
+    return;
+  Function *copy = function_clone(function);
+  Diags ignored = {0};
+  combine_and_verify(rules->pass, copy, &(CombineOptions){.observer = rules->observer}, scratch,
+                     &ignored);
+  diags_free(&ignored);
+  function_free(copy);
+}
+
 void chosen_rules_free(Invocation *call, ChosenRules *rules) {
   call_flush_diags(call);
   vec_each (pass, &rules->own_passes)

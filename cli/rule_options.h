@@ -36,6 +36,9 @@ Pass *chosen_rules_make_pass(Invocation *call, ChosenRules *rules, Str name,
 bool chosen_rules_choose_pass(Invocation *call, ChosenRules *rules, Str usual);
 // Reads the built-in rules and those of --rules, and makes the pass.
 bool chosen_rules_load(Invocation *call, ChosenRules *rules);
+// For a command that watches the pass with an observer of its own: lets `observer`, if there is
+// one, see a run on a copy of the function.
+void chosen_rules_rehearse(const ChosenRules *rules, const Function *function, Arena *scratch);
 // First prints the invocation's diagnostics, which may point into the rules.
 void chosen_rules_free(Invocation *call, ChosenRules *rules);
 

@@ -58,4 +58,13 @@ test_mutation_lists_the_guards_that_no_test_misses() {
   expect 0 mirlab test . --rules my.rules --mutate
 }
 
+test_every_command_that_combines_counts() {
+  write_rules
+  for command in combine 'combine --check' explain; do
+    write_test a.mir w s32 'CHECK: COPY %0'
+    sed -i "1c # RUN: mirlab $command %s | FileCheck %s" a.mir
+    expect 0 mirlab test a.mir --rules my.rules --coverage
+  done
+}
+
 run_tests
