@@ -138,6 +138,11 @@ static void observe(Sweep *sweep, SweepEvent event, const Instr *instr, void *co
 
 bool combine_function(const Pass *pass, Function *function, const CombineOptions *options,
                       Diags *diags) {
+  if (!function->is_ssa && !function->failed_isel && !function_has_single_defs(function)) {
+    diag_warning(diags, function_location(function, 0),
+                 "'%.*s' is not in SSA form, so it is not combined", STR_ARG(function->name));
+    return true;
+  }
   Match match;
   Run run = {.pass = pass, .diags = diags, .match = &match};
   run.allowance = ALLOWED_REWRITES + (uint64_t)ALLOWED_PER_INSTRUCTION * function->instr_id_count;

@@ -323,7 +323,7 @@ static bool review_blocks(Sweep *sweep) {
 }
 
 bool sweep_function(Function *function, const SweepOptions *options) {
-  if (function->failed_isel || !function->is_ssa || !function->first)
+  if (function->failed_isel || !function->first)
     return false;
   Sweep sweep;
   sweep_begin(&sweep, function, options);

@@ -46,8 +46,8 @@ struct Sweep {
   struct SweepState *state;
 };
 
-// Whether any rule fired. A function whose instruction selection failed, or which is not in SSA
-// form, is left alone.
+// Whether any rule fired. The function must be in SSA form. One whose instruction selection
+// failed is left alone.
 bool sweep_function(Function *function, const SweepOptions *options);
 
 // A sweep that visits nothing, for using the analyses or the builder on their own.

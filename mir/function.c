@@ -18,6 +18,13 @@ void function_free(Function *function) {
   arena_free(&arena);
 }
 
+bool function_has_single_defs(const Function *function) {
+  vec_each (vreg, &function->vregs)
+    if (vreg->defs && (vreg->defs->next || vreg->defs->subreg))
+      return false;
+  return true;
+}
+
 Reg function_new_vreg(Function *function, Type type) {
   VReg vreg = {.type = type,
                .reg_class = REG_CLASS_NONE,

@@ -159,6 +159,8 @@ static inline VReg *function_vreg(const Function *function, Reg reg) {
 static inline Type function_type(const Function *function, Reg reg) {
   return reg_is_virtual(reg) ? function_vreg(function, reg)->type : NO_TYPE;
 }
+// Whether the code is in SSA form, which `is_ssa` may deny.
+bool function_has_single_defs(const Function *function);
 // The instruction of its newest def; NULL if it has none or is physical.
 static inline Instr *function_def(const Function *function, Reg reg) {
   const Operand *def = reg_is_virtual(reg) ? function_vreg(function, reg)->defs : NULL;

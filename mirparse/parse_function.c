@@ -83,9 +83,7 @@ static bool settle_property(Parser *parser, const char *key, bool holds, const c
 
 static bool settle_properties(Parser *parser) {
   Function *function = parser->function;
-  bool is_ssa = true;
-  vec_each (vreg, &function->vregs)
-    is_ssa &= !vreg->defs || (!vreg->defs->next && !vreg->defs->subreg);
+  bool is_ssa = function_has_single_defs(function);
   const Field *fake_uses = field_find(&function->header, "hasFakeUses");
   function->has_fake_uses = fake_uses ? str_is(fake_uses->text, "true") : parser->saw_fake_use;
   return settle_property(parser, "noPhis", !parser->saw_phi, "NoPhi, but contains at least one PHI",

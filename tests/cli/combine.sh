@@ -177,4 +177,18 @@ test_the_cases_fire_every_rule_and_need_every_guard() {
   expect 0 mirlab test "$ROOT/cases/rules" "$ROOT/cases/differences" --coverage --mutate
 }
 
+test_only_code_in_ssa_form_is_combined() {
+  sed '/^name/a isSSA: false' "$EXAMPLE" >marked.mir
+  expect 0 mirlab combine marked.mir
+  has out 'G_CONSTANT i32 5'
+  sed 's/^    RET_/    %twice:gpr32 = IMPLICIT_DEF\n    %twice:gpr32 = IMPLICIT_DEF\n&/' "$EXAMPLE" >twice.mir
+  for command in combine explain 'llc -mtriple=aarch64 -run-pass=aarch64-prelegalizer-combiner -o -'; do
+    # shellcheck disable=SC2086
+    expect 0 mirlab $command twice.mir
+    has err warning
+    has err "'pack' is not in SSA form, so it is not combined"
+    lacks out 'G_CONSTANT i32 5'
+  done
+}
+
 run_tests
