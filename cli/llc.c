@@ -12,6 +12,7 @@ static const char FLAGS_HELP[] =
     "  -mtriple -march -mcpu -mattr  the target\n"
     "  -verify-machineinstrs         also verify after each pass\n"
     "  -simplify-mir                 leave out default values and what a reader can infer\n"
+    "  -fp-contract=fast             fuse as if every instruction were marked contract\n"
     "  -PASS-only-enable-rule=R,...  and -PASS-disable-rule=R,...; PASS without its dashes\n"
     "  -O0  -x mir  -o FILE\n";
 
@@ -102,7 +103,8 @@ static Status run_passes(void *context, Function *function, Arena *scratch, Step
 
 static void render_as_llc(const Diag *diag, Buf *out) {
   const Source *source = diag->location.source;
-  buf_format(out, "error: %s", source ? source->name : "llc");
+  buf_format(out, "%s: %s", diag->severity == SEVERITY_ERROR ? "error" : "warning",
+             source ? source->name : "llc");
   Position position = {0};
   if (source && diag->location.offset != NO_OFFSET) {
     source_seek(source, &position, diag->location.offset);
@@ -128,7 +130,7 @@ static int rewrite_source(Llc *llc, const Source *source) {
                      .context = llc};
   int status = (int)mir_rewrite(&rewrite, source);
   vec_each (diag, &rewrite.report.diags.list)
-    if (diag->severity == SEVERITY_ERROR)
+    if (diag->severity != SEVERITY_NOTE)
       render_as_llc(diag, &rewrite.report.log);
   buf_flush(&rewrite.report.log, llc->call->console->err);
   if (status == STATUS_OK && !is_discarded)

@@ -9,7 +9,16 @@ static const char SWITCHES[] =
     "verify-regalloc verify-misched verify-machine-dom-info enable-new-pm";
 static const char VALUED[] = "o O x mtriple march mcpu mattr run-pass passes filetype "
                              "global-isel-abort code-model relocation-model target-abi float-abi "
-                             "mtune";
+                             "mtune fp-contract denormal-fp-math denormal-fp-math-f32";
+
+// The flags whose value is one of a few words.
+static const struct {
+  const char *names, *values;
+} CHOICES[] = {
+    {"fp-contract", "fast on off"},
+    {"denormal-fp-math denormal-fp-math-f32", "ieee preserve-sign positive-zero dynamic"},
+    {"code-model", "tiny small kernel medium large"},
+    {"filetype", "asm obj null"}};
 
 typedef struct OptionReader {
   Invocation *call;
@@ -63,6 +72,11 @@ static Str joined(Arena *arena, Str list, Str more) {
 
 static int read_valued(OptionReader *reader, Str name, Str value) {
   LlcOptions *options = reader->options;
+  for (size_t i = 0; i < COUNT_OF(CHOICES); i++)
+    if (str_is_among(name, CHOICES[i].names) && !str_is_among(value, CHOICES[i].values))
+      return llc_fail(reader->call, LLC_FAILURE,
+                      "for the --%.*s option: Cannot find option named '%.*s'!", STR_ARG(name),
+                      STR_ARG(value));
   if (str_is(name, "O") && !str_is_among(value, "0 1 2 3"))
     return llc_fail(reader->call, LLC_FAILURE, "error: invalid optimization level.");
   if (str_is(name, "O"))
@@ -81,6 +95,8 @@ static int read_valued(OptionReader *reader, Str name, Str value) {
     options->read.cpu = value;
   else if (str_is(name, "code-model"))
     options->read.code_model = str_is(value, "small") ? STR("") : value;
+  else if (str_is(name, "fp-contract"))
+    options->read.granted_flags = str_is(value, "fast") ? FLAG_CONTRACT : 0;
   else if (str_is(name, "mattr"))
     options->read.features = joined(&reader->call->arena, options->read.features, value);
   else if (str_is_among(name, "run-pass passes"))

@@ -4,6 +4,7 @@
 #include "combiner/analysis/constants.h"
 #include "combiner/commit.h"
 #include "combiner/match_operands.h"
+#include "mir/module.h"
 
 static bool match_uses_count(Site *site) {
   const Function *function = function_of(site->match);
@@ -15,13 +16,19 @@ static bool match_uses_count(Site *site) {
   return function_use_count(function, reg) == 1 || miss(site, MISS_USES, NULL, reg);
 }
 
+static bool are_granted(const Site *site, Flags flags) {
+  const Module *module = site->match->evaluation.sweep->function->module;
+  return module && !(flags & ~module->granted_flags);
+}
+
 static inline bool match_instr(Site *site, bool exchanged) {
   const PatternLine *line = site->line;
   const Instr *instr = site->instr;
   site->match->progress++;
   if (!match_operands(site, exchanged))
     return false;
-  return !(line->flags & ~instr->flags) || miss(site, MISS_FLAGS, NULL, REG_NONE);
+  Flags missing = line->flags & ~instr->flags;
+  return !missing || are_granted(site, missing) || miss(site, MISS_FLAGS, NULL, REG_NONE);
 }
 
 static bool find_instr(Site *site, Reg reg) {

@@ -171,6 +171,11 @@ static Words without_output(Arena *arena, Words words) {
 
 // llc runs a second time, to a file: what the test asks for may be mixed with messages, or nothing.
 static void check_llc(Shell *shell, Words words, const char *input, Str text) {
+  const char *fusing = last_value(shell, words, "fp-contract");
+  if (fusing && !strcmp(fusing, "fast")) {
+    buf_text(&shell->remarks, "not checked: -fp-contract=fast lets llc round differently\n");
+    return;
+  }
   const char *after = shell_private_file(shell, "after.mir");
   Words plain = without_output(shell->arena, words), again = without_output(shell->arena, words);
   add_option(shell, &again, "-o", after);

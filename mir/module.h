@@ -12,6 +12,7 @@ struct Module {
   Str triple, data_layout; // those in force
   Str cpu, features;       // of the command line
   Str code_model;          // of the command line: "tiny", "large"; empty for small
+  Flags granted_flags;     // that rules take every instruction to have: -fp-contract=fast
   IrModule ir;
   VEC(Function *) functions;
 };

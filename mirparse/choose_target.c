@@ -8,6 +8,9 @@
 #define HOST_TRIPLE "x86_64-pc-linux-gnu"
 #endif
 
+#define USUAL_TRIPLE "aarch64"
+#define NOTE_START "# target:"
+
 static Str first_of(Str preferred, Str other) { return preferred.size ? preferred : other; }
 
 static ReadOptions options_of_run_line(Str line) {
@@ -28,15 +31,20 @@ static Str with_arch(Arena *arena, Str triple, Str arch) {
 }
 
 bool choose_target(Module *module, const ReadOptions *options, Diags *diags) {
+  Str text = module->source->text;
+  bool has_note = false;
   ReadOptions run = {0};
-  if (!options->triple.size && !options->as_llc)
-    run = options_of_run_line(first_run_line(module->source->text));
+  if (!options->triple.size && !options->as_llc) {
+    has_note = str_starts_with(text, NOTE_START " -mtriple=");
+    run = options_of_run_line(has_note ? str_cut(&text, '\n') : first_run_line(text));
+  }
   Str fallback =
       options->as_llc ? STR(HOST_TRIPLE) : with_arch(&module->arena, run.triple, run.arch);
-  Str triple = first_of(options->triple, first_of(module->ir.triple, fallback));
+  Str triple =
+      first_of(options->triple, has_note ? fallback : first_of(module->ir.triple, fallback));
   triple = with_arch(&module->arena, triple, options->arch);
   if (!triple.size)
-    triple = options->description ? target_mode_name(options->description) : STR("aarch64");
+    triple = options->description ? target_mode_name(options->description) : STR(USUAL_TRIPLE);
 
   const Target *own = options->description ? target_for_triple(options->description, triple) : NULL;
   module->target = own ? own : target_find(triple);
@@ -48,4 +56,20 @@ bool choose_target(Module *module, const ReadOptions *options, Diags *diags) {
   module->cpu = first_of(options->cpu, run.cpu);
   module->features = first_of(options->features, run.features);
   return true;
+}
+
+static void print_option(Buf *out, const char *name, Str value) {
+  if (value.size && !str_contains(value, "\n"))
+    buf_format(out, " %s=%.*s", name, STR_ARG(value));
+}
+
+void print_target_note(Buf *out, const Module *module) {
+  if (str_equal(module->triple, first_of(module->ir.triple, STR(USUAL_TRIPLE))) &&
+      !module->cpu.size && !module->features.size)
+    return;
+  buf_text(out, NOTE_START);
+  print_option(out, "-mtriple", module->triple);
+  print_option(out, "-mcpu", module->cpu);
+  print_option(out, "-mattr", module->features);
+  buf_char(out, '\n');
 }

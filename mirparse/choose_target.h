@@ -4,5 +4,7 @@
 #include "mirparse/reader.h"
 
 // Sets the module's target, triple, data layout, CPU and features from the options, the embedded
-// IR, which has been scanned, and the first RUN line. False after a diagnostic.
+// IR, which has been scanned, and the target note or the first RUN line. False after a diagnostic.
 bool choose_target(Module *module, const ReadOptions *options, Diags *diags);
+// A comment for the first line of the output, if its reader would otherwise choose differently.
+void print_target_note(Buf *out, const Module *module);

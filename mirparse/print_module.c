@@ -48,6 +48,25 @@ static void print_without_incidentals(Buf *out, const IrModule *ir) {
     ir_print_renumbered(out, ir, str_between(at, str_end(ir->text)));
 }
 
+// The IR that llc makes up for a file that has none.
+static void print_stubs(Buf *out, Arena *arena, const Module *module, const Str *names,
+                        size_t count) {
+  bool has_attributes = module->cpu.size || module->features.size;
+  for (size_t i = 0; i < count; i++) {
+    print_between(out, "  \n  define void @", ir_quote(arena, names[i]),
+                  has_attributes ? "() #0" : "()");
+    buf_text(out, " {\n  entry:\n    unreachable\n  }\n");
+  }
+  if (!has_attributes)
+    return;
+  buf_text(out, "  \n  attributes #0 = {");
+  if (module->cpu.size)
+    print_between(out, " \"target-cpu\"=\"", ir_escape(arena, module->cpu), "\"");
+  if (module->features.size)
+    print_between(out, " \"target-features\"=\"", ir_escape(arena, module->features), "\"");
+  buf_text(out, " }\n");
+}
+
 void mir_print_ir(Buf *out, const Module *module, const Str *function_names, size_t count,
                   const PrintOptions *options) {
   const IrModule *ir = &module->ir;
@@ -61,9 +80,8 @@ void mir_print_ir(Buf *out, const Module *module, const Str *function_names, siz
   } else {
     buf_str(out, ir->text);
   }
-  for (size_t i = 0; !ir->indent && i < count; i++)
-    print_between(out, "  \n  define void @", ir_quote(&arena, function_names[i]),
-                  "() {\n  entry:\n    unreachable\n  }\n");
+  if (!ir->indent && count)
+    print_stubs(out, &arena, module, function_names, count);
   buf_text(out, out->data[out->size - 1] == '\n' ? "...\n" : "\n...\n");
   arena_free(&arena);
 }

@@ -13,6 +13,7 @@ typedef struct ReadOptions {
   Str arch;                  // as -march: replaces the first part of the triple
   Str cpu, features;         // as -mcpu and -mattr; with no `triple`, else the first RUN line's
   Str code_model;            // as -code-model
+  Flags granted_flags;       // see Module
   const Target *description; // a user's, tried before the built-in targets
   unsigned jobs;             // 0 means 1
   bool spares_threads;       // `jobs` is only the most, and a small file gets fewer

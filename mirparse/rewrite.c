@@ -1,6 +1,7 @@
 #include "mirparse/rewrite.h"
 
 #include "base/parallel.h"
+#include "mirparse/choose_target.h"
 #include "mirparse/reading.h"
 
 // What became of one function.
@@ -101,6 +102,8 @@ static void collect_parts(Job *job, const uint32_t *order) {
   for (uint32_t i = 0; i < count; i++)
     names[i] = job->reading.units.items[order[i]].name;
   Buf *ir = &vec_last(&rewrite->texts);
+  if (rewrite->print->style != PRINT_AS_LLC)
+    print_target_note(ir, &rewrite->module);
   mir_print_ir(ir, &rewrite->module, names, count, rewrite->print);
   add_part(rewrite, buf_view(ir));
   for (uint32_t i = 0; i < count; i++) {

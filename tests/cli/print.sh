@@ -176,4 +176,40 @@ test_llc_says_what_it_lacks() {
   has err "no flag '-enable-misched'"
 }
 
+test_llc_fuses_unmarked_instructions_only_if_told_to() {
+  function_of f '%0:_(s32) = COPY $vgpr0' '%1:_(s32) = COPY $vgpr1' '%2:_(s32) = G_FMUL %0, %1' \
+    '%3:_(s32) = G_FADD %2, %0' '$vgpr0 = COPY %3' >a.mir
+  local llc='llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=amdgpu-prelegalizer-combiner -o -'
+  # shellcheck disable=SC2086
+  fuse() { mirlab $llc a.mir "$@"; }
+  expect 0 fuse -fp-contract=fast
+  has out '= G_FMA %0, %1, %0'
+  expect 0 fuse -fp-contract=on --denormal-fp-math=preserve-sign -denormal-fp-math-f32=ieee
+  lacks out G_FMA
+  expect 1 fuse -fp-contract=quick
+  has err "for the --fp-contract option: Cannot find option named 'quick'!"
+  sed -i "1i # RUN: $llc -fp-contract=fast %s" a.mir
+  expect 0 mirlab test --check -v a.mir
+  has out 'not checked: -fp-contract=fast'
+}
+
+test_the_target_survives_a_pipe() {
+  function_of f '%0:_(s32) = COPY $vgpr0' '$vgpr1 = COPY %0' >a.mir
+  mirlab print --triple amdgcn a.mir | mirlab combine - | mirlab verify -
+  sed -i '1i # RUN: llc -mtriple=amdgcn -mcpu=gfx900 -mattr=+xnack %s' a.mir
+  mirlab print a.mir -o once.mir
+  [[ $(head -1 once.mir) == '# target: -mtriple=amdgcn -mcpu=gfx900 -mattr=+xnack' ]]
+  mirlab print once.mir | cmp - once.mir
+  expect 2 mirlab print --triple aarch64 once.mir
+  function_of f '$w0 = COPY $w1' | expect 0 mirlab print -
+  lacks out '#'
+}
+
+test_llc_gives_its_own_ir_functions_the_processor() {
+  function_of f RET_ReallyLR >a.mir
+  expect 0 llc_none -mcpu=cortex-a57 -mattr=+cssc a.mir -o -
+  has out 'define void @f() #0 {'
+  has out 'attributes #0 = { "target-cpu"="cortex-a57" "target-features"="+cssc" }'
+}
+
 run_tests
