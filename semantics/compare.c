@@ -113,6 +113,10 @@ static void see_call(Comparison *c, const MachineCall *before, const MachineCall
   Domain *d = c->d;
   Term when = term_and(d, term_eq(d, before->number, after->number),
                        term_and(d, before->guard, after->guard));
+  if (c->returned.width)
+    when = term_and(
+        d, when,
+        term_ule(d, term_sub(d, before->number, term_word(CALL_NUMBER_BITS, 1)), c->returned));
   if (term_is_false(when))
     return;
   Sight sight = {SIGHT_CALLEE, .before_call = before, .after_call = after};
@@ -151,10 +155,19 @@ static void see_calls(Comparison *c) {
       for (uint32_t i = 0; i < after->calls.count && has_room(c); i++)
         see_call(c, a, &after->calls.items[i]);
   }
-  if (!term_identical(before->call_count, after->call_count))
-    see(c, term_bool(true),
-        (Sight){SIGHT_CALL_COUNT, .before = value_immediate(c->d, before->call_count),
-                .after = value_immediate(c->d, after->call_count)});
+}
+
+Comparison compare_first_calls(Machine *before, Machine *after, Term returned) {
+  Comparison c = {before->d, before, after, claim_new(), .returned = returned};
+  see_calls(&c);
+  has_room(&c);
+  return c;
+}
+
+Term compare_assumptions(const Machine *before, const Machine *after) {
+  Domain *d = before->d;
+  return term_and_not(d, term_and(d, before->possible, after->possible),
+                      term_or(d, before->unfinished, after->unfinished));
 }
 
 bool compare_same_callees(const Machine *before, const Machine *after) {
@@ -169,11 +182,14 @@ Comparison compare_runs(Machine *before, Machine *after, bool keeps_sights) {
   Comparison c = {d, before, after, claim_new(), .keeps_sights = keeps_sights};
   c.claim.before_undefined = before->undefined;
   c.claim.after_undefined = after->undefined;
-  c.claim.assumed = term_and_not(d, term_and(d, before->possible, after->possible),
-                                 term_or(d, before->unfinished, after->unfinished));
+  c.claim.assumed = compare_assumptions(before, after);
   if (before->stop || after->stop)
     return c;
   see_calls(&c);
+  if (!term_identical(before->call_count, after->call_count))
+    see(&c, term_bool(true),
+        (Sight){SIGHT_CALL_COUNT, .before = value_immediate(d, before->call_count),
+                .after = value_immediate(d, after->call_count)});
   vec_each (reg, &before->results)
     compare_registers(&c, *reg, *reg);
   if (before->memory.writes.count || after->memory.writes.count)

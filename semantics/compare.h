@@ -1,4 +1,4 @@
-// Pairs up what two runs let the outside see, for semantics/refine.c.
+// Pairs up what two runs let the outside see, for semantics/ alone.
 #pragma once
 
 #include "semantics/machine.h"
@@ -26,12 +26,17 @@ typedef struct Comparison {
   Machine *before, *after;
   Claim claim;
   bool keeps_sights;
+  Term returned; // calls after more than so many others are left out; if it has a width
   VEC(Sight) sights;
   bool is_too_large;
 } Comparison;
 
 // Both machines have stopped: at their ends, or at undefined behaviour.
 Comparison compare_runs(Machine *before, Machine *after, bool keeps_sights);
+// Compares only the calls that come after at most `returned` others, and assumes nothing.
+Comparison compare_first_calls(Machine *before, Machine *after, Term returned);
+// That the inputs are possible, and both runs were followed to their ends.
+Term compare_assumptions(const Machine *before, const Machine *after);
 // Also compares a virtual register of each.
 void compare_registers(Comparison *c, Reg before, Reg after);
 

@@ -44,6 +44,7 @@ static Str range_of(const Function *function, const MemoryOperand *access) {
 
 static bool same_access(const Matching *m, const MemoryOperand *a, const MemoryOperand *b) {
   return a->flags == b->flags && a->ordering == b->ordering &&
+         a->base_align_log2 == b->base_align_log2 && a->offset == b->offset &&
          a->failure_ordering == b->failure_ordering &&
          str_equal(access_scope(a), access_scope(b)) && type_identical(a->type, b->type) &&
          str_equal(range_of(m->functions[0], a), range_of(m->functions[1], b));

@@ -45,6 +45,7 @@ typedef struct Graph {
 } Graph;
 
 enum { GRAPH_MAX_NODES = 1 << 21 };
+#define FORMULA_TOO_LARGE "the formula is too large"
 
 static inline unsigned term_holds(Term a) { return a.kind == TERM_SYMBOLIC ? a.node->holds : 0; }
 // The node, if the term is one of that kind.

@@ -59,7 +59,10 @@ void machine_stop(Machine *m, Stop stop) {
 void machine_undefined_if(Machine *m, Term condition) {
   if (term_is_false(condition))
     return;
-  m->undefined = term_or(m->d, m->undefined, term_and(m->d, m->path.guard, condition));
+  condition = term_and(m->d, m->path.guard, condition);
+  if (m->world->kind == WORLD_SYMBOLIC)
+    vec_push(m->d->arena, &m->hazards, (MachineHazard){condition, m->path.call_count});
+  m->undefined = term_or(m->d, m->undefined, condition);
   if (term_is_true(m->undefined))
     machine_stop(m, STOP_UNDEFINED);
 }

@@ -33,6 +33,18 @@ typedef struct MachineCall {
   uint32_t memory_time; // how many writes came before it
 } MachineCall;
 
+// A load, a store, or one end of a memory function.
+typedef struct MachineAccess {
+  Term guard, calls_before;
+  Extent bytes;
+  const MemoryOperand *memory; // may be NULL
+} MachineAccess;
+
+// A condition under which it is undefined.
+typedef struct MachineHazard {
+  Term condition, calls_before;
+} MachineHazard;
+
 // A value that an instruction gives in place of its own: how a choice is replayed.
 typedef struct Pin {
   Reg reg;
@@ -77,6 +89,9 @@ struct Machine {
   bool approximate;        // one of the calls is an instruction whose meaning another could share
   bool needs_wariness;     // it would have run otherwise in a wary world
   bool saw_invariant;      // it loaded from memory that is said never to change
+  // These two are kept only in a symbolic world.
+  VEC(MachineAccess) accesses;
+  VEC(MachineHazard) hazards;
 
   // The rest is for semantics/ alone.
   MachinePath path;

@@ -38,6 +38,16 @@ static bool take_pointer(Machine *m, Value value, Term needed, Term *pointer) {
   return machine_can_follow(m, *pointer);
 }
 
+// `which` is the number of the memory operand that tells of it.
+static void note_access(Machine *m, const Instr *instr, uint32_t which, Extent bytes) {
+  if (m->world->kind == WORLD_SYMBOLIC)
+    vec_push(m->d->arena, &m->accesses,
+             (MachineAccess){m->path.guard, m->path.call_count, bytes,
+                             which < instr->memory_count ? instr->memory[which] : NULL});
+}
+
+static Term size_of(Type type) { return term_word(ADDRESS_BITS, type_bytes(type)); }
+
 // ---- Bytes ----
 
 static Lane read_byte(Machine *m, Term pointer, uint64_t offset) {
@@ -55,7 +65,7 @@ static void write_byte(Machine *m, Term pointer, uint64_t offset, Lane byte) {
 
 // What holds a value of the type in memory. False, having stopped, if nothing can.
 static bool bytes_for(Machine *m, Term pointer, Type type, Type *bytes) {
-  assume_in_one_half(m, pointer, term_word(ADDRESS_BITS, type_bytes(type)));
+  assume_in_one_half(m, pointer, size_of(type));
   if (type.scalable || !type.bits || type_bytes(type) > UINT16_MAX)
     machine_stop(m, STOP_UNSUPPORTED);
   *bytes = type_vector(type_bytes(type), type_scalar(BYTE_BITS));
@@ -183,6 +193,7 @@ static void load(Machine *m, const Instr *instr, Value address, Opcode extension
   if (!take_pointer(m, address, term_bool(true), &pointer) ||
       !load_value(m, pointer, accessed_type(m, instr, type), &value))
     return;
+  note_access(m, instr, 0, (Extent){pointer, size_of(value.type), .is_written = false});
   value = disturbed(m, instr, value);
   const MemoryOperand *access = instr->memory_count ? instr->memory[0] : &(MemoryOperand){0};
   if (access->metadata && access->metadata->range.size)
@@ -201,6 +212,7 @@ static void store(Machine *m, const Instr *instr, Value value, Value address) {
     return;
   if (type.bits < value.type.bits)
     value = machine_apply(m, G_TRUNC, type, &value, 1);
+  note_access(m, instr, 0, (Extent){pointer, size_of(value.type), .is_written = true});
   observe(m, instr, pointer, &value);
   store_value(m, pointer, value);
 }
@@ -276,6 +288,7 @@ static void update(Machine *m, const Instr *instr) {
   if (!take_pointer(m, machine_read(m, uses), term_bool(true), &pointer) ||
       !load_value(m, pointer, accessed, &old))
     return;
+  note_access(m, instr, 0, (Extent){pointer, size_of(accessed), .is_written = true});
   old = disturbed(m, instr, old);
   Value stored = compares ? exchanged_value(m, instr, old, arguments)
                           : updated_value(m, instr->opcode, old, arguments[0]);
@@ -345,8 +358,11 @@ static void call_memory_function(Machine *m, const Instr *instr) {
   if (opcode == G_MEMCPY || opcode == G_MEMCPY_INLINE)
     require_separate(m, to, from, size);
   assume_in_one_half(m, to, size);
-  if (from.width)
+  note_access(m, instr, 0, (Extent){to, size, .is_written = true});
+  if (from.width) {
     assume_in_one_half(m, from, size);
+    note_access(m, instr, 1, (Extent){from, size, .is_written = false});
+  }
   // How a volatile run is split into accesses is open.
   uint32_t calls = m->calls.count;
   observe(m, instr, to, &count);

@@ -221,6 +221,7 @@ static void refuse_huge_values(Machine *m, const Instr *instr) {
 }
 
 void machine_run(Machine *m) {
+  m->memory.starts_at_entry = true;
   vec_each (vreg, &m->function->vregs)
     if (type_bits(vreg->type) > TYPE_MAX_BITS && (vreg->defs || vreg->uses))
       refuse_huge_values(m, (vreg->defs ? vreg->defs : vreg->uses)->parent);

@@ -46,7 +46,12 @@ uint32_t memory_last_call(const Memory *memory, uint32_t time, Term guard) {
 
 static Lane initial_byte(Memory *memory, Term address) {
   Lane byte;
-  world_byte(memory->world, term_word(CALL_NUMBER_BITS, 0), address, &byte);
+  World *w = memory->world;
+  world_byte(w, term_word(CALL_NUMBER_BITS, 0), address, &byte);
+  // No counterexample may depend on what a stack object holds before it is written.
+  if (memory->starts_at_entry && memory->d->is_before && w->kind != WORLD_SYMBOLIC &&
+      term_is_true(world_is_in(w, address, REGION_PRIVATE)))
+    byte.bits = term_xor(memory->d, byte.bits, term_doubt(memory->d, CHAR_BIT));
   return byte;
 }
 

@@ -27,6 +27,7 @@ typedef struct Memory {
   Domain *d;
   World *world;
   VEC(Write) writes;
+  bool starts_at_entry; // of the function, whose stack objects are thus uninitialized
   // While all writes are plain, which is to say certain and to known places, these find them.
   bool is_mixed;
   Map latest;               // from an address to the time just after its last write

@@ -22,6 +22,7 @@ typedef struct Object {
   uint64_t size, alignment;
   Str initializer; // with its type
   bool is_constant;
+  bool has_size; // or else `size` is a guess
 } Object;
 
 typedef struct Image {
@@ -50,15 +51,21 @@ static bool escapes(const Function *function, Reg pointer, unsigned depth) {
   return false;
 }
 
-static uint64_t escape_key(int32_t index) { return hash_combine(UINT64_MAX, (uint32_t)index); }
+static StackUse use_by(const Function *function, const Instr *instr) {
+  bool is_private = instr_has_property(instr, DESC_META) ||
+                    (instr->opcode == G_FRAME_INDEX && !escapes(function, instr_reg(instr, 0), 0));
+  return is_private ? STACK_PRIVATE : STACK_ESCAPES;
+}
 
-static void mark_escapes(World *w, const Function *function) {
+const StackUse *objects_stack_uses(Arena *arena, const Function *function) {
+  StackUse *uses = arena_array(arena, StackUse, function->stack.count);
   each_block (block, function)
     each_instr (instr, block)
       each_operand (operand, instr)
-        if (operand->kind == OPERAND_FRAME_INDEX && !instr_has_property(instr, DESC_META) &&
-            (instr->opcode != G_FRAME_INDEX || escapes(function, instr_reg(instr, 0), 0)))
-          map_slot_number(w->d->arena, &w->objects, escape_key(operand->index));
+        if (operand->kind == OPERAND_FRAME_INDEX && operand->index >= 0 &&
+            uses[operand->index] != STACK_ESCAPES)
+          uses[operand->index] = use_by(function, instr);
+  return uses;
 }
 
 static void include_object(Object *object, const StackObject *own, uint64_t offset) {
@@ -69,19 +76,19 @@ static void include_object(Object *object, const StackObject *own, uint64_t offs
 // The fixed objects are parts of one, as llc renumbers them and they may overlap.
 static Object describe_stack_object(World *w, int32_t index) {
   const Function *versions[] = {w->function, w->other};
-  bool is_first = !w->region_used[REGION_PRIVATE] && !w->region_used[REGION_STACK];
-  Object object = {.alignment = 1};
+  Object object = {index < 0 ? REGION_STACK : REGION_PRIVATE, .alignment = 1, .has_size = true};
   for (size_t i = 0; i < COUNT_OF(versions) && versions[i]; i++) {
-    if (is_first)
-      mark_escapes(w, versions[i]);
-    if (index < 0)
+    if (index < 0) {
       vec_each (part, &versions[i]->fixed_stack)
         include_object(&object, part, MAX(part->offset, 0));
-    else if ((uint32_t)index < versions[i]->stack.count)
+    } else if ((uint32_t)index < versions[i]->stack.count) {
       include_object(&object, function_stack_object(versions[i], index), 0);
+      if (!w->stack_uses[i])
+        w->stack_uses[i] = objects_stack_uses(w->d->arena, versions[i]);
+      if (w->stack_uses[i][index] == STACK_ESCAPES)
+        object.region = REGION_STACK;
+    }
   }
-  bool is_shared = index < 0 || map_find_number(&w->objects, escape_key(index));
-  object.region = is_shared ? REGION_STACK : REGION_PRIVATE;
   return object;
 }
 
@@ -98,6 +105,7 @@ static void describe_variable(const Module *module, Str text, Object *object) {
   if (!ir_take_type(&module->ir, module->data_layout, &text, &type))
     return;
   object->is_constant = str_is(word, "constant");
+  object->has_size = type.size;
   object->size = type.size ? type.size : object->size;
   object->alignment = type.alignment;
   if (!may_be_replaced && type.size && type.size <= LARGEST_SIZE)
@@ -121,7 +129,8 @@ static void describe_pool_entry(const World *w, int32_t index, Object *object) {
   const Module *module = owner->module;
   if (module && ir_take_type(&module->ir, module->data_layout, &text, &type) && type.size &&
       type.size <= LARGEST_SIZE)
-    *object = (Object){REGION_GLOBAL, type.size, type.alignment, typed, .is_constant = true};
+    *object = (Object){REGION_GLOBAL, type.size,           type.alignment,
+                       typed,         .is_constant = true, .has_size = true};
 }
 
 static Object describe(World *w, const Operand *operand) {
@@ -239,6 +248,10 @@ Term world_address(World *w, const Operand *operand, uint32_t width) {
     Term address = place(w, operand, &object, width);
     map_slot_number(d->arena, &w->objects, key)->pointer =
         arena_copy(d->arena, &address, sizeof address);
+    if (w->kind == WORLD_SYMBOLIC && object.has_size)
+      vec_push(
+          d->arena, &w->extents,
+          (Extent){address, term_word(ADDRESS_BITS, object.size), object.region != REGION_GLOBAL});
     if (object.initializer.size && address.kind == TERM_WORD) {
       Image image = {object, address.word, NULL};
       vec_push(d->arena, &w->images, arena_copy(d->arena, &image, sizeof image));

@@ -1,7 +1,10 @@
-// Where stack objects and globals lie, and what globals hold at first. For semantics/world.c.
+// Where stack objects and globals lie, and what globals hold at first. For semantics/ alone.
 #pragma once
 
 #include "semantics/world.h"
+
+// By the objects' numbers.
+const StackUse *objects_stack_uses(Arena *arena, const Function *function);
 
 // The byte that an initializer puts at the address, if there is one that still holds.
 bool objects_initial_byte(World *w, uint64_t address, bool only_constants, uint8_t *byte);

@@ -3,7 +3,10 @@
 #include "semantics/execute.h"
 #include "semantics/experiment.h"
 #include "semantics/gaps.h"
+#include "semantics/graph.h"
 #include "semantics/objects.h"
+#include "semantics/pairing.h"
+#include "semantics/safety.h"
 
 enum {
   MOST_CONSTANTS = 64,
@@ -12,8 +15,6 @@ enum {
   MOST_SUSPECTS = 4, // tests that are put to the solver if it cannot decide the whole
   SUSPECT_SHARE = 8,
 };
-
-static const char TOO_LARGE[] = "the formula is too large";
 
 typedef struct Refiner {
   Arena *arena;
@@ -151,19 +152,24 @@ static void take_unknown(Refiner *r, Solution solution) {
   r->result.solver_missing = solution.solver_missing;
 }
 
-// The claim holds on all paths that were followed. It is a proof if there are no others.
+static bool needs_wariness(const Experiment *e) {
+  return !e->world.is_wary && (e->runs[BEFORE].needs_wariness || e->runs[AFTER].needs_wariness);
+}
+
+// The claim holds on all paths that were followed. It is a proof if there are no others, and AFTER
+// is as safe as BEFORE.
 static void conclude(Refiner *r, Experiment *e) {
   Domain *d = &e->d;
-  const Machine *before = &e->runs[BEFORE];
-  Term unfinished = term_or(d, before->unfinished, e->runs[AFTER].unfinished);
-  Solution longer =
-      solver_satisfy(d, term_and_not(d, unfinished, before->undefined), r->effort.milliseconds);
-  if (longer.result == SOLVE_NONE)
-    r->result.verdict = VERDICT_PROVED;
-  else
+  Machine *before = &e->runs[BEFORE], *after = &e->runs[AFTER];
+  uint32_t milliseconds = r->effort.milliseconds;
+  Term unfinished = term_or(d, before->unfinished, after->unfinished);
+  Solution longer = solver_satisfy(d, term_and_not(d, unfinished, before->undefined), milliseconds);
+  if (longer.result != SOLVE_NONE)
     r->result.reason = str_format(r->arena, "it holds while loops go round at most %u times in all",
                                   r->effort.unroll)
                            .data;
+  else if (needs_wariness(e) || !(r->result.reason = safety_doubt(before, after, milliseconds)))
+    r->result.verdict = VERDICT_PROVED;
 }
 
 // Whether the answer may be another in a wary world, where there are no runs to replay.
@@ -177,14 +183,14 @@ static bool prove(Refiner *r, bool is_wary) {
   e.world.is_wary = is_wary;
   for (unsigned version = BEFORE; version <= AFTER; version++) {
     if (!experiment_run(&e, version, CHOOSE_SYMBOLIC)) {
-      r->result.reason =
-          e.runs[version].stop == STOP_STEPS ? TOO_LARGE : machine_stop_reason(&e.runs[version]);
+      r->result.reason = e.runs[version].stop == STOP_STEPS ? FORMULA_TOO_LARGE
+                                                            : machine_stop_reason(&e.runs[version]);
       return false;
     }
   }
   Comparison c = experiment_compare(&e, false);
   if (c.is_too_large) {
-    r->result.reason = TOO_LARGE;
+    r->result.reason = FORMULA_TOO_LARGE;
     return false;
   }
   Solution solution = solver_refute(&e.d, &c.claim, r->effort.milliseconds);
@@ -197,7 +203,7 @@ static bool prove(Refiner *r, bool is_wary) {
   else if (!replay(r, &e, solution.model, false) &&
            !(e.runs[AFTER].choices.count && replay(r, &e, solution.model, true)))
     r->result.reason = why_no_replay(&e);
-  return e.runs[BEFORE].needs_wariness || e.runs[AFTER].needs_wariness;
+  return needs_wariness(&e);
 }
 
 static Refinement refine(Arena *arena, Versions versions, Effort effort) {
@@ -224,8 +230,10 @@ static Refinement unless_gap(Refinement proved, const char *gap) {
   return gap ? (Refinement){.reason = gap, .passed = proved.passed} : proved;
 }
 
-Refinement refine_function(Arena *arena, const Function *before, const Function *after,
-                           Effort effort) {
+// ---- Whole functions ----
+
+static Refinement refine_as_numbered(Arena *arena, const Function *before, const Function *after,
+                                     Effort effort) {
   const char *gap = gap_in_surroundings(arena, before, after);
   if (gap)
     return (Refinement){.reason = gap};
@@ -238,6 +246,66 @@ Refinement refine_function(Arena *arena, const Function *before, const Function 
              ? unless_gap(result, gap_in_conventions(arena, before, after))
              : result;
 }
+
+static bool fails_on(Arena *arena, const Function *before, const Function *after,
+                     const Settings *inputs) {
+  ArenaMark mark = arena_mark(arena);
+  Experiment e;
+  Versions versions = {.functions = {before, after}};
+  experiment_init(&e, arena, &versions, REPLAY_STEPS);
+  vec_each (input, inputs)
+    world_set(&e.world, *input);
+  bool fails = experiment_judge(&e) == OUTCOME_FAILED;
+  arena_rewind(arena, mark);
+  return fails;
+}
+
+static bool fails_however_paired(Arena *arena, const Pairings *pairings, const Settings *inputs) {
+  bool fails = pairings->first_keeps_numbers && pairings->is_complete;
+  for (uint32_t i = 1; fails && i < pairings->count; i++) {
+    Function *after = pairings_renumber(pairings, i);
+    fails = fails_on(arena, pairings->before, after, inputs);
+    function_free(after);
+  }
+  return fails;
+}
+
+// The first pairing that passes the tests goes to the solver. A counterexample is of no use, as it
+// would not replay with AFTER's own numbers.
+static Refinement refine_renumbered(Arena *arena, const Pairings *pairings, Effort effort) {
+  Effort tests = effort;
+  tests.milliseconds = 0;
+  Refinement result = {.verdict = VERDICT_REFUTED};
+  for (uint32_t i = pairings->first_keeps_numbers;
+       i < pairings->count && result.verdict == VERDICT_REFUTED; i++) {
+    Function *after = pairings_renumber(pairings, i);
+    ArenaMark mark = arena_mark(arena);
+    result = refine_as_numbered(arena, pairings->before, after, tests);
+    if (result.verdict == VERDICT_REFUTED)
+      arena_rewind(arena, mark);
+    else if (effort.milliseconds)
+      result = refine_as_numbered(arena, pairings->before, after, effort);
+    function_free(after);
+  }
+  if (result.verdict != VERDICT_REFUTED)
+    return result;
+  return (Refinement){.reason = "they differ, but perhaps only in how the stack is laid out"};
+}
+
+Refinement refine_function(Arena *arena, const Function *before, const Function *after,
+                           Effort effort) {
+  Refinement result = refine_as_numbered(arena, before, after, effort);
+  bool is_edited_copy = before->module == after->module;
+  if (result.verdict == VERDICT_PROVED || is_edited_copy || !after->stack.count)
+    return result;
+  Pairings pairings = pairings_of(arena, before, after);
+  bool stands = result.verdict == VERDICT_REFUTED
+                    ? fails_however_paired(arena, &pairings, &result.inputs)
+                    : pairings.first_keeps_numbers;
+  return stands ? result : refine_renumbered(arena, &pairings, effort);
+}
+
+// ---- Fragments ----
 
 static bool has_phi(const Fragment *fragment, Reg reg) {
   for (uint32_t i = 0; i < fragment->instr_count; i++)

@@ -275,7 +275,7 @@ static Solution refute(Search *s, const Claim *claim) {
 
 Solution solver_refute(Domain *d, const Claim *claim, uint32_t milliseconds) {
   if (graph_of(d)->overflowed)
-    return undecided("the formula is too large");
+    return undecided(FORMULA_TOO_LARGE);
   Search search = new_search(d, milliseconds);
   Solution solution = refute(&search, claim);
   z3_close(&search.own);

@@ -23,6 +23,9 @@ typedef enum WorldKind {
 // Where objects lie. Calls can neither read nor write the first.
 typedef enum Region { REGION_PRIVATE, REGION_STACK, REGION_GLOBAL, REGION_COUNT } Region;
 
+// What a function does with the address of a stack object.
+typedef enum StackUse { STACK_UNUSED, STACK_PRIVATE, STACK_ESCAPES } StackUse;
+
 // A physical register's value. One without lanes is what call number `call` left: in `reg`, or
 // else in all that `preserved` lacks.
 typedef struct RegisterWrite {
@@ -41,6 +44,12 @@ typedef struct Separation {
   Term distance;
   uint64_t size;
 } Separation;
+
+// A run of bytes. Its size has 64 bits.
+typedef struct Extent {
+  Term start, size;
+  bool is_written; // or, of an object, may be
+} Extent;
 
 typedef struct World World;
 struct World {
@@ -66,7 +75,9 @@ struct World {
   Settings named;
   VEC(struct InputByte) bytes_read;
   VEC(struct Image *) images;
-  VEC(Separation) separations; // without which the code to be refined is undefined
+  VEC(Separation) separations;   // without which the code to be refined is undefined
+  VEC(Extent) extents;           // if symbolic, the objects whose size is known
+  const StackUse *stack_uses[2]; // of `function` and `other`
   uint64_t region_used[REGION_COUNT];
 };
 

@@ -121,6 +121,59 @@ test_conventions_must_stay() {
   answers 3 'loosens rounding' 's/G_FDIV/arcp &/'
 }
 
+test_accesses_must_be_safe() {
+  lines a.mir '%r:_(s32) = G_LOAD %p :: (load (s32))' 'G_STORE %r, %q :: (store (s32))' RET_ReallyLR
+  answers 3 alignment 's/(load (s32)/&, align 8/'
+  answers 3 alignment 's/(store (s32)/&, align 8/'
+  answers 0 proved 's/(load (s32)/&, align 2/'
+  answers 3 'may read' 's/%r:.*/%w:_(s64) = G_LOAD %p :: (load (s64), align 4)\n    %r:_(s32) = G_TRUNC %w/'
+  answers 3 'may write' '/G_STORE/i\    G_STORE %r, %p :: (store (s32))'
+  lines a.mir '%c:_(s1) = G_TRUNC %a' 'G_BRCOND %c, %bb.2' $'\n  bb.1:' \
+    '%r:_(s32) = G_LOAD %p :: (load (s32))' 'G_STORE %r, %q :: (store (s32))' $'\n  bb.2:' RET_ReallyLR
+  answers 3 'may read' '/G_LOAD/d; /G_BRCOND/i\    %r:_(s32) = G_LOAD %p :: (load (s32))'
+  expect 0 mirlab equiv b.mir a.mir
+  lines a.mir '%n:_(s64) = G_ZEXT %a' 'G_MEMMOVE %p, %q, %n, 0 :: (store (s8)), (load (s8))' RET_ReallyLR
+  answers 3 alignment 's/(load (s8)/&, align 2/'
+  answers 0 proved '/RET/i\    %b:_(s32) = COPY %a'
+  local header=$'---\nstack: [{id: 0, size: 8, alignment: 8}]'
+  lines a.mir '%s:_(p0) = G_FRAME_INDEX %stack.0' RET_ReallyLR
+  answers 0 proved '/RET/i\    %r:_(s64) = G_LOAD %s :: (load (s64))'
+  answers 3 'may read' '/RET/i\    %r:_(s128) = G_LOAD %s :: (load (s128), align 8)'
+}
+
+test_a_call_may_not_return() {
+  local call='BL &g, csr_aarch64_aapcs, implicit $w0'
+  lines a.mir "\$w0 = COPY %a" "$call" '%r:_(s32) = G_UDIV %a, %a' 'RET_ReallyLR implicit %r'
+  answers 3 'each call returns' '/G_UDIV/d; /BL/i\    %r:_(s32) = G_UDIV %a, %a'
+  expect 0 mirlab equiv b.mir a.mir
+  answers 0 proved 's/G_UDIV.*/G_CONSTANT i32 1/'
+  answers 3 'each call returns' \
+    's/.w0 = COPY %a/%one:_(s32) = G_CONSTANT i32 1\n    %b:_(s32) = G_UMAX %a, %one\n    $w0 = COPY %b/'
+  lines a.mir "$call" '%r:_(s32) = G_LOAD %p :: (load (s32))' RET_ReallyLR
+  answers 3 'may read' '/G_LOAD/d; /BL/i\    %r:_(s32) = G_LOAD %p :: (load (s32))'
+}
+
+test_stack_objects_may_be_renumbered() {
+  local header=$'---\nstack: [{id: 0, size: 4}, {id: 1, size: 4}, {id: 2, size: 8}]'
+  lines a.mir '%s:_(p0) = G_FRAME_INDEX %stack.0' '%t:_(p0) = G_FRAME_INDEX %stack.1' \
+    '%u:_(p0) = G_FRAME_INDEX %stack.2' 'G_STORE %a, %s :: (store (s32), align 1)' \
+    "\$x0 = COPY %s" "\$x1 = COPY %t" "\$x2 = COPY %u" \
+    "BL &g, csr_aarch64_aapcs, implicit \$x0, implicit \$x1, implicit \$x2" 'RET_ReallyLR implicit %a'
+  local swap='s/stack.0/stack.9/; s/stack.1/stack.0/; s/stack.9/stack.1/'
+  local rotate='s/size: 8/size: 4/; s/size: 4/size: 8/; s/stack.0/stack.9/; s/stack.2/stack.0/; s/stack.9/stack.2/'
+  local wrong='s/implicit %a/implicit %b/; /RET/i\    %b:_(s32) = G_ADD %a, %a'
+  answers 0 proved "$swap"
+  answers 0 proved "$rotate"
+  answers 1 'wrong value' "$wrong"
+  answers 1 'wrong value' 's/%a, %s/%a, %t/'
+  answers 3 'how the stack is laid out' "$rotate; $wrong"
+  answers 3 'how the stack is laid out' 's/stack.1/stack.0/'
+  lines a.mir '%s:_(p0) = G_FRAME_INDEX %stack.0' '%r:_(s32) = G_LOAD %s :: (load (s32), align 1)' \
+    'RET_ReallyLR implicit %r'
+  answers 0 proved "$swap"
+  answers 3 undecided 's/G_LOAD.*/G_CONSTANT i32 7/'
+}
+
 test_objects_must_stay() {
   local header=$'---\nconstants: [{id: 0, value: i32 1}]\nstack: [{id: 0, size: 8, alignment: 8}]'
   local load=('%r:_(s32) = G_LOAD %c :: (load (s32))' 'RET_ReallyLR implicit %r')
