@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 enum { DECIMAL = 10, MILLISECONDS = 1000, MAX_MEGABYTES = 4096, CHECKS_PER_CONTEXT = 1000 };
+enum { MOST_PATIENCE = 64 };
 
 static Solution unknown(const char *reason) {
   return (Solution){.result = SOLVE_UNKNOWN, .reason = reason};
@@ -104,11 +105,11 @@ static Z3_solver new_solver(const Encoder *e, Z3Query query) {
   return solver;
 }
 
-static void set_limits(const Encoder *e, Z3_solver solver, Z3Query query) {
+static void set_limits(const Encoder *e, Z3_solver solver, double seconds) {
   Z3_params params = Z3(mk_params);
   Z3(params_inc_ref, params);
-  double left = (query.deadline - clock_seconds()) * MILLISECONDS;
-  Z3(params_set_uint, params, Z3(mk_string_symbol, "timeout"), (unsigned)MAX(left, 1));
+  double milliseconds = MIN(MAX(seconds * MILLISECONDS, 1), (double)INT32_MAX);
+  Z3(params_set_uint, params, Z3(mk_string_symbol, "timeout"), (unsigned)milliseconds);
   Z3(params_set_uint, params, Z3(mk_string_symbol, "max_memory"), MAX_MEGABYTES);
   // Z3 would swap the process's handler of Ctrl-C, which threads cannot share.
   Z3(params_set_bool, params, Z3(mk_string_symbol, "ctrl_c"), false);
@@ -116,13 +117,10 @@ static void set_limits(const Encoder *e, Z3_solver solver, Z3Query query) {
   Z3(params_dec_ref, params);
 }
 
-Solution z3_check(Z3 *z3, Domain *d, Z3Query query) {
-  Term goal = encode_prepare(d, query.goal);
-  if (term_is_constant(goal))
-    return (Solution){.result = goal.word ? SOLVE_FOUND : SOLVE_NONE,
-                      .model = arena_new(d->arena, Model)};
-  if (clock_seconds() >= query.deadline)
-    return unknown("the solver ran out of time");
+static const char OUT_OF_TIME[] = "the solver ran out of time";
+
+static Solution check_within(Z3 *z3, Domain *d, Z3Query query, Term goal, double wall_seconds) {
+  double end = clock_seconds() + wall_seconds;
   if (!open_z3(z3))
     return (Solution){.result = SOLVE_UNKNOWN,
                       .reason = "cannot load Z3 (libz3.so.4, version 4.8.12 or later)",
@@ -133,7 +131,7 @@ Solution z3_check(Z3 *z3, Domain *d, Z3Query query) {
   if (query.is_small && !z3->small_solver)
     z3->small_solver = new_solver(e, query);
   Z3_solver solver = query.is_small ? z3->small_solver : new_solver(e, query);
-  set_limits(e, solver, query);
+  set_limits(e, solver, end - clock_seconds());
   if (query.is_small)
     Z3(solver_push, solver);
   Z3(solver_assert, solver, query.for_all_before ? for_all_before(e, formula) : formula);
@@ -142,9 +140,8 @@ Solution z3_check(Z3 *z3, Domain *d, Z3Query query) {
   if (answer == Z3_L_TRUE)
     solution = (Solution){.result = SOLVE_FOUND, .model = read_model(e, solver)};
   else if (answer == Z3_L_UNDEF)
-    solution = unknown(clock_seconds() + 2.0 / MILLISECONDS >= query.deadline
-                           ? "the solver ran out of time"
-                           : "the solver gave up");
+    solution =
+        unknown(clock_seconds() + 2.0 / MILLISECONDS >= end ? OUT_OF_TIME : "the solver gave up");
   if (!query.is_small)
     Z3(solver_dec_ref, solver);
   else if (answer == Z3_L_UNDEF)
@@ -152,4 +149,22 @@ Solution z3_check(Z3 *z3, Domain *d, Z3Query query) {
   else
     Z3(solver_pop, solver, 1);
   return solution;
+}
+
+// Z3's own limit is on the wall clock. So that a busy machine gives the same answers, a search that
+// got less than half of its processor time is repeated with more patience.
+Solution z3_check(Z3 *z3, Domain *d, Z3Query query) {
+  Term goal = encode_prepare(d, query.goal);
+  if (term_is_constant(goal))
+    return (Solution){.result = goal.word ? SOLVE_FOUND : SOLVE_NONE,
+                      .model = arena_new(d->arena, Model)};
+  for (unsigned patience = 1; patience <= MOST_PATIENCE; patience *= 4) {
+    double left = query.deadline - clock_cpu_seconds();
+    if (left <= 0)
+      break;
+    Solution solution = check_within(z3, d, query, goal, left * patience);
+    if (solution.reason != OUT_OF_TIME || query.deadline - clock_cpu_seconds() < left / 2)
+      return solution;
+  }
+  return unknown(OUT_OF_TIME);
 }

@@ -29,7 +29,7 @@ typedef struct Z3 {
 
 typedef struct Z3Query {
   Term goal;
-  double deadline;     // on clock_seconds
+  double deadline;     // on clock_cpu_seconds
   bool abstract;       // take float operations and products as unknown functions: proofs only
   bool is_small;       // skip the preprocessing, which only pays for hard questions; no floats
   bool for_all_before; // the goal must hold for all choices of the code to be refined

@@ -143,7 +143,7 @@ typedef struct Search {
 } Search;
 
 static Search new_search(Domain *d, uint32_t milliseconds) {
-  return (Search){.d = d, .deadline = clock_seconds() + (double)milliseconds / MILLISECONDS};
+  return (Search){.d = d, .deadline = clock_cpu_seconds() + (double)milliseconds / MILLISECONDS};
 }
 
 SolverSession *solver_session_new(Arena *arena) { return arena_new(arena, Z3); }
@@ -154,7 +154,7 @@ static Solution ask(Search *s, Z3Query query) {
 }
 
 static double share_of_time(const Search *s, unsigned share) {
-  double now = clock_seconds();
+  double now = clock_cpu_seconds();
   return now + (s->deadline - now) / share;
 }
 

@@ -32,6 +32,20 @@ test_checking_and_comparing() {
   same 0 mirlab equiv -v "$before" after.mir
 }
 
+test_a_busy_machine_proves_as_much() {
+  local file=$ROOT/cases/rules/identities.mir
+  expect 0 mirlab combine --check "$file" --jobs 1
+  mirlab combine --check "$file" --jobs 1 >/dev/null 2>busy &
+  for _ in 1 2 3 4 5 6; do
+    sleep 0.003
+    kill -STOP $! || break
+    sleep 0.3
+    kill -CONT $! || break
+  done
+  wait $!
+  cmp err busy
+}
+
 test_proving() {
   same 0 mirlab prove --only trivial_combines,bitreverse_shift
 }
