@@ -15,13 +15,13 @@ const char *str_find(Str text, Str needle) {
 }
 
 bool str_is_among(Str word, const char *words) {
-  for (const char *at = words; word.size && *at; at += *at == ' ') {
+  for (const char *at = words; word.size && *at; at += *at != '\0') {
     size_t same = 0;
-    while (same < word.size && at[same] > ' ' && at[same] == word.data[same])
+    while (same < word.size && (unsigned char)at[same] > ' ' && at[same] == word.data[same])
       same++;
-    if (same == word.size && at[same] <= ' ')
+    if (same == word.size && (unsigned char)at[same] <= ' ')
       return true;
-    for (at += same; *at && *at != ' ';)
+    for (at += same; (unsigned char)*at > ' ';)
       at++;
   }
   return false;

@@ -67,7 +67,7 @@ const char *str_find(Str text, Str needle);
 static inline bool str_contains(Str text, const char *needle) {
   return str_find(text, str_from(needle)) != NULL;
 }
-// Whether it is one of the ASCII words, which have single spaces between them.
+// Whether it is one of the words, which have white space between them.
 bool str_is_among(Str word, const char *words);
 Str str_trim_left(Str text);
 Str str_trim_right(Str text);

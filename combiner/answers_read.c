@@ -203,13 +203,9 @@ static bool read_feature(Reader *reader) {
   Str name = advance(reader);
   if (!read_colon(reader))
     return false;
-  Buf sources = {0};
-  for (Str rest = str_between(reader->word.data, str_end(reader->rest)); rest.size;) {
-    buf_str(&sources, str_next_word(&rest));
-    buf_char(&sources, ' ');
-  }
+  Str sources = str_between(reader->word.data, str_end(reader->rest));
   map_slot(reader->arena, &reader->answers->index->features, name)->constant =
-      buf_finish(&sources, reader->arena).data;
+      str_copy(reader->arena, sources).data;
   reader->word.size = 0;
   return true;
 }

@@ -131,6 +131,8 @@ static Str comment_above(const Source *source, const char *line_start) {
 }
 
 static void check_name_is_free(Parser *parser, Str name, const Rule *replaceable) {
+  if (parser_defers(parser))
+    return; // the build has checked
   const Rule *rule = rules_find(parser->set, name);
   const Group *group = rules_find_group(parser->set, name);
   if ((!rule || rule == replaceable) && !group)
