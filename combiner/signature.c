@@ -148,18 +148,6 @@ void sieve_add(Arena *arena, Sieve *sieve, uint32_t place, const Signatures *sig
 
 // ---- Forms ----
 
-// The literal that an expression is, or number `index` of those that its loop gives it; else NULL.
-static const Expr *literal_at(const Form *form, const Expr *expr, uint32_t index) {
-  if (expr->op == EXPR_LITERAL)
-    return index ? NULL : expr;
-  const Variable *variable =
-      expr->op == EXPR_VARIABLE ? &form->variables.items[expr->variable] : NULL;
-  if (!variable || variable->loop == NO_VARIABLE)
-    return NULL;
-  const Loop *loop = &form->loops.items[variable->loop];
-  return index < loop_row_count(loop) ? loop_cell(loop, index, variable->column) : NULL;
-}
-
 static uint64_t bits_of_literal(const Expr *literal) {
   switch (literal->kind) {
   case KIND_OPCODE: return BIT(trait_of_opcode(literal->opcode));
@@ -174,9 +162,8 @@ static uint64_t bits_of_literal(const Expr *literal) {
 
 static uint64_t bits_of_choices(const Form *form, const Expr *expr) {
   uint64_t bits = 0;
-  const Expr *literal;
-  for (uint32_t i = 0; (literal = literal_at(form, expr, i)); i++)
-    bits |= bits_of_literal(literal);
+  for (uint32_t i = 0; i < choice_count(form, expr); i++)
+    bits |= bits_of_literal(choice_at(form, expr, i));
   return bits ? bits : ANYTHING;
 }
 

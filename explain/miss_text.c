@@ -39,7 +39,7 @@ static const char *wanted_opcodes(const Wording *wording) {
   if (opcode->op == EXPR_VARIABLE && bindings_have(&wording->match->bindings, opcode->variable))
     return wanted_text(wording, opcode);
   Buf text = {0};
-  uint32_t count = opcode_choice_count(form, opcode);
+  uint32_t count = choice_count(form, opcode);
   for (uint32_t i = 0; i < count; i++)
     buf_format(&text, "%s%s",
                !i              ? ""

@@ -80,7 +80,7 @@ Form *parse_form_rest(Parser *parser, const Form *pattern) {
 
 static void add_form(Parser *parser, Rule *rule, Form *form) {
   const Expr *opcode = form_root(form)->opcode;
-  for (uint32_t i = 0; i < opcode_choice_count(form, opcode); i++)
+  for (uint32_t i = 0; i < choice_count(form, opcode); i++)
     parser_add_root(parser, rule, opcode_choice(form, opcode, i));
   vec_push(parser->arena, &rule->forms, form);
 }

@@ -36,7 +36,7 @@ static _Noreturn void fail_operand_count(Parser *parser, const Expr *at, Opcode 
 
 void parser_check_operand_count(Parser *parser, const Expr *opcode, uint32_t def_count,
                                 uint32_t operand_count) {
-  for (uint32_t i = 0; i < opcode_choice_count(parser->form, opcode); i++) {
+  for (uint32_t i = 0; i < choice_count(parser->form, opcode); i++) {
     Opcode choice = opcode_choice(parser->form, opcode, i);
     const OpcodeInfo *info = opcode_info(choice);
     if (!opcode_suits_rules(choice))
@@ -394,7 +394,7 @@ void parse_pattern_line(Parser *parser) {
     parse_operand(parser, &line, use_slot(model, line.operands.count - line.def_count), false);
   parser_check_line_end(parser, "','");
   parser_check_operand_count(parser, line.opcode, line.def_count, line.operands.count);
-  for (uint32_t i = 0; i < opcode_choice_count(parser->form, line.opcode); i++)
+  for (uint32_t i = 0; i < choice_count(parser->form, line.opcode); i++)
     check_line_with(parser, &line, opcode_choice(parser->form, line.opcode, i));
   line.is_plain = !line.each && !line.via_copies;
   vec_each (operand, &line.operands)

@@ -185,7 +185,7 @@ static void parse_build(ArmParser *reader, Action *action) {
   }
   parser_check_line_end(parser, "','");
   parser_check_operand_count(parser, action->opcode, action->def_count, action->operands.count);
-  for (uint32_t i = 0; i < opcode_choice_count(parser->form, action->opcode); i++)
+  for (uint32_t i = 0; i < choice_count(parser->form, action->opcode); i++)
     check_use_kinds(parser, action, opcode_choice(parser->form, action->opcode, i));
   for (uint32_t i = 0; i < action->def_count; i++)
     declare_def(reader, &action->operands.items[i], parser->repetition != NULL);

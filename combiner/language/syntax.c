@@ -19,18 +19,18 @@ bool opcode_takes_operands(Opcode opcode, uint32_t def_count, uint32_t operand_c
          (info->variadic == VARIADIC_USES ? uses >= use_slots : uses == use_slots);
 }
 
-uint32_t opcode_choice_count(const Form *form, const Expr *opcode) {
-  if (opcode->op != EXPR_VARIABLE)
-    return opcode->op == EXPR_LITERAL;
-  uint8_t loop = form->variables.items[opcode->variable].loop;
+uint32_t choice_count(const Form *form, const Expr *expr) {
+  if (expr->op != EXPR_VARIABLE)
+    return expr->op == EXPR_LITERAL;
+  uint8_t loop = form->variables.items[expr->variable].loop;
   return loop == NO_VARIABLE ? 0 : loop_row_count(&form->loops.items[loop]);
 }
 
-Opcode opcode_choice(const Form *form, const Expr *opcode, uint32_t index) {
-  if (opcode->op == EXPR_LITERAL)
-    return opcode->opcode;
-  const Variable *variable = &form->variables.items[opcode->variable];
-  return loop_cell(&form->loops.items[variable->loop], index, variable->column)->opcode;
+const Expr *choice_at(const Form *form, const Expr *expr, uint32_t index) {
+  if (expr->op == EXPR_LITERAL)
+    return expr;
+  const Variable *variable = &form->variables.items[expr->variable];
+  return loop_cell(&form->loops.items[variable->loop], index, variable->column);
 }
 
 bool kind_fills_slot(Kind kind, SlotKind slot) {
@@ -46,7 +46,7 @@ bool kind_fills_slot(Kind kind, SlotKind slot) {
 }
 
 bool opcode_may_be(const Form *form, const Expr *expr, uint32_t opcode) {
-  for (uint32_t i = 0; expr && i < opcode_choice_count(form, expr); i++)
+  for (uint32_t i = 0; expr && i < choice_count(form, expr); i++)
     if (opcode_choice(form, expr, i) == opcode)
       return true;
   return false;

@@ -257,9 +257,12 @@ const Rule *rules_find(const RuleSet *set, Str name);        // or NULL
 const Group *rules_find_group(const RuleSet *set, Str name); // or NULL
 void rules_free(RuleSet *set);
 
-// How many opcodes an expression may be, or 0 if only evaluation can tell; and each of them.
-uint32_t opcode_choice_count(const Form *form, const Expr *opcode);
-Opcode opcode_choice(const Form *form, const Expr *opcode, uint32_t index);
+// How many literals an expression may be, or 0 if only evaluation can tell; and each of them.
+uint32_t choice_count(const Form *form, const Expr *expr);
+const Expr *choice_at(const Form *form, const Expr *expr, uint32_t index);
+static inline Opcode opcode_choice(const Form *form, const Expr *opcode, uint32_t index) {
+  return choice_at(form, opcode, index)->opcode;
+}
 // Whether the opcode is among those choices; false if `expr` is NULL.
 bool opcode_may_be(const Form *form, const Expr *expr, uint32_t opcode);
 bool form_has_root(const Form *form, uint32_t opcode);
