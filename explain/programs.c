@@ -1,30 +1,9 @@
 #include "explain/programs.h"
 
-#include "mirparse/printer.h"
+#include "explain/execution.h"
 #include "mirparse/reader.h"
-#include "semantics/machine.h"
-#include "semantics/value_text.h"
 
-enum { VALUE_COLUMN = 56, MOST_STEPS = 100 };
-
-void execution_print_step(void *out, const Instr *instr, const Value *defs, uint32_t count) {
-  Buf *text = out;
-  if (instr_is_debug(instr))
-    return;
-  if (!instr->previous) {
-    mir_print_block_label(text, instr->block, PRINT_AS_SOURCE);
-    buf_text(text, ":\n");
-  }
-  buf_text(text, "  ");
-  size_t column = text->size + VALUE_COLUMN;
-  mir_print_instr(text, instr->block->function, instr, PRINT_AS_SOURCE);
-  buf_repeat(text, ' ', count && text->size < column ? column - text->size : 0);
-  for (uint32_t i = 0; i < count; i++) {
-    buf_text(text, i ? ", " : " ; ");
-    value_print(text, defs[i]);
-  }
-  buf_char(text, '\n');
-}
+enum { MOST_STEPS = 100 };
 
 typedef struct Program {
   const char *names; // prefixes of the opcodes that it shows; the first program that fits is taken

@@ -1,0 +1,153 @@
+// `llc` in a RUN line, and with --check the comparison of its output with its input.
+#include "harness/serve.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "harness/external.h"
+
+#include <sys/stat.h>
+
+static int run_llc(Shell *shell, Words words, const Streams *streams) {
+  if (shell->tools->llc) {
+    words.items = words_to_argv(shell->arena, words);
+    words.items[0] = shell->tools->llc;
+    return external_run_words(shell, words, streams);
+  }
+  size_t size_before = streams->err->size;
+  int status = serve_in_process(shell, words, streams);
+  if (status != STATUS_UNDECIDED)
+    return status;
+  Str message = str_drop(buf_view(streams->err), size_before);
+  Str reason = str_cut(&message, '\n');
+  return shell_stop(shell, SHELL_UNSUPPORTED, "%.*s", STR_ARG(reason));
+}
+
+static const char *last_value(Shell *shell, Words words, const char *option) {
+  Words values = words_option_values(shell->arena, words, option);
+  return values.count ? vec_last(&values) : NULL;
+}
+
+// The file that llc reads, or NULL for standard input.
+static const char *llc_input(Words words, const char *output) {
+  for (uint32_t i = 1; i < words.count; i++) {
+    struct stat status;
+    if (words.items[i] != output && stat(words.items[i], &status) == 0 && S_ISREG(status.st_mode))
+      return words.items[i];
+  }
+  return NULL;
+}
+
+static const char *save(Shell *shell, const char *name, Str text) {
+  const char *path = shell_private_file(shell, name);
+  int error = file_replace(path, text);
+  if (error)
+    shell_stop(shell, SHELL_FAULT, "cannot write %s: %s", path, strerror(error));
+  return path;
+}
+
+static void add_option(Shell *shell, Words *words, const char *option, const char *value) {
+  vec_push(shell->arena, words, option);
+  vec_push(shell->arena, words, value);
+}
+
+// Each RUN line gets an equal part of the time that is left, and one part stays in reserve.
+static void add_time_limit(Shell *shell, Words *words) {
+  if (shell->deadline == 0)
+    return;
+  double seconds = (shell->deadline - clock_seconds()) / (MAX(shell->lines_left, 1U) + 1);
+  if (seconds >= 1)
+    add_option(shell, words, "--total-time", str_format(shell->arena, "%d", (int)seconds).data);
+  else
+    add_option(shell, words, "--timeout", "0");
+}
+
+static Str command_text(Arena *arena, const char *program, Words arguments) {
+  Buf text = {0};
+  buf_shell_word(&text, str_from(program));
+  vec_each (word, &arguments) {
+    buf_char(&text, ' ');
+    buf_shell_word(&text, str_from(*word));
+  }
+  return buf_finish(&text, arena);
+}
+
+// The file of llc's output goes with the test, so a counterexample is replayed from llc itself.
+static Str replay_from_llc(Shell *shell, Str answer, Words llc_words, const char *after) {
+  Str from_file =
+      command_text(shell->arena, "mirlab", (Words){(const char *[]){"run", after}, 2, 0});
+  Str llc = command_text(shell->arena, shell->tools->llc ? shell->tools->llc : "llc",
+                         words_drop(llc_words, 1));
+  Buf text = {0};
+  for (const char *found; (found = str_find(answer, from_file));) {
+    buf_str(&text, str_between(answer.data, found));
+    buf_format(&text, "%s%s -o - | mirlab run -", shell->tools->llc ? "" : "mirlab ", llc.data);
+    answer = str_between(found + from_file.size, str_end(answer));
+  }
+  buf_str(&text, answer);
+  return buf_finish(&text, shell->arena);
+}
+
+static void compare(Shell *shell, Words llc_words, const char *before, const char *after) {
+  const char *triple = last_value(shell, llc_words, "mtriple");
+  triple = triple ? triple : last_value(shell, llc_words, "march");
+  Words words = {0};
+  add_option(shell, &words, "mirlab", "equiv");
+  add_option(shell, &words, before, after);
+  if (triple)
+    add_option(shell, &words, "--triple", triple);
+  add_time_limit(shell, &words);
+  Buf answer = {0};
+  int status = serve_in_process(shell, words, &(Streams){.out = &answer, .err = &answer});
+  if (status == STATUS_FINDING)
+    shell_stop(shell, SHELL_FAULT, "llc's output does not refine its input:\n%s",
+               replay_from_llc(shell, buf_view(&answer), llc_words, after).data);
+  else if (status != STATUS_OK)
+    buf_str(&shell->remarks, buf_view(&answer));
+  buf_free(&answer);
+}
+
+static Words without_output(Arena *arena, Words words) {
+  Words kept = {0};
+  for (uint32_t i = 0; i < words.count; i++) {
+    Str word = str_from(words.items[i]);
+    if (str_is(word, "-o") || str_is(word, "--o"))
+      i++;
+    else if (!str_starts_with(word, "-o=") && !str_starts_with(word, "--o="))
+      vec_push(arena, &kept, word.data);
+  }
+  return kept;
+}
+
+// llc runs a second time, to a file: what the test asks for may be mixed with messages, or nothing.
+static void check_llc(Shell *shell, Words words, const char *input, Str text) {
+  const char *fusing = last_value(shell, words, "fp-contract");
+  if (fusing && !strcmp(fusing, "fast")) {
+    buf_text(&shell->remarks, "not checked: -fp-contract=fast lets llc round differently\n");
+    return;
+  }
+  const char *after = shell_private_file(shell, "after.mir");
+  Words plain = without_output(shell->arena, words), again = without_output(shell->arena, words);
+  add_option(shell, &again, "-o", after);
+  Buf ignored = {0};
+  if (run_llc(shell, again, &(Streams){text, &ignored, &ignored, NULL}) == STATUS_OK)
+    compare(shell, plain, input ? input : save(shell, "before.mir", text), after);
+  buf_free(&ignored);
+}
+
+int serve_llc(Shell *shell, Words words, const Streams *streams) {
+  if (!shell->tools->check ||
+      !(last_value(shell, words, "run-pass") || last_value(shell, words, "passes")))
+    return run_llc(shell, words, streams);
+  const char *input = llc_input(words, last_value(shell, words, "o"));
+  Streams own = *streams;
+  if (!input && own.real_in) {
+    Buf text = {0};
+    file_read_stream(own.real_in, &text);
+    own = (Streams){buf_finish(&text, shell->arena), own.out, own.err, NULL};
+  }
+  int status = run_llc(shell, words, &own);
+  if (status == STATUS_OK)
+    check_llc(shell, words, input, own.in);
+  return status;
+}
