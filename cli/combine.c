@@ -36,6 +36,8 @@ static Status combine_file(Invocation *call, const ChosenRules *rules) {
                      .context = &job,
                      .keep_going = checks};
   Status status = input_rewrite(call, call->operands.items[0], rewrite);
+  if (job.tested || job.unchecked)
+    call_warn_without_solver(call);
   if (checks && status == STATUS_OK)
     fprintf(call->console->err, "no wrong rewrite: %u proved, %u only tested, %u not checked\n",
             job.proved, job.tested, job.unchecked);

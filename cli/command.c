@@ -90,6 +90,8 @@ static int dispatch(Invocation *call, int argc, char **argv) {
     help_overview(console->err);
     return STATUS_BAD_INPUT;
   }
+  if (argc == 3 && !strcmp(argv[1], "help") && strcmp(argv[2], "help") != 0)
+    return dispatch(call, argc, (char *[]){argv[0], argv[2], "--help", NULL});
   for (size_t i = 0; i < COUNT_OF(PAGES); i++) {
     if (str_is_among(str_from(argv[1]), PAGES[i].names)) {
       PAGES[i].print(console->out);

@@ -9,7 +9,7 @@
 typedef struct Option {
   const char *name;  // "--triple"; given as `--triple T` or `--triple=T`
   const char *value; // "T", or NULL for a switch
-  const char *help;
+  const char *help;  // NULL for one that only mirlab itself gives, which must come last
 } Option;
 
 #define OPTION_OUTPUT                                                                              \
@@ -30,7 +30,8 @@ typedef struct Command {
   const Option *options; // ends with a zeroed entry
   uint32_t min_operands, max_operands;
   Status (*run)(Invocation *call);
-  // Instead of `run`, for a stand-in for one of LLVM's tools, which reads its own arguments.
+  // Instead of `run`, for a stand-in for one of LLVM's tools, which reads its own arguments:
+  // its `options` are only for help.
   int (*run_tool)(Invocation *call, int argc, char **argv);
   bool only_runs_rules;  // it never looks into their forms, so those can be parsed when needed
   const char *tool_name; // a link of this name calls the command
@@ -80,6 +81,8 @@ bool option_jobs(Invocation *call, unsigned *jobs);
 // Reports wrong usage or unreadable input, and returns STATUS_BAD_INPUT.
 Status call_fail(Invocation *call, const char *format, ...) PRINTF_LIKE(2);
 void call_flush_diags(Invocation *call);
+// For --check, which goes on without Z3.
+void call_warn_without_solver(Invocation *call);
 // source_load with a diagnostic on failure.
 bool call_load_source(Invocation *call, const char *path, Source *source);
 // Writes the result to the file that -o names, atomically, or else to standard output.

@@ -253,6 +253,8 @@ static Status run(Invocation *call) {
   Equiv e = {call, .wants_json = option_given(call, "--json")};
   if (!read_effort(call, &e.effort) || !read_deadlines(&e))
     return STATUS_BAD_INPUT;
+  if (!strcmp(call->operands.items[0], "-") && !strcmp(call->operands.items[1], "-"))
+    return call_fail(call, "only one of the files can be standard input");
   Input before;
   Input after = {0};
   Status status = input_load(call, call->operands.items[0], &before);
@@ -277,7 +279,8 @@ const Command equiv_command = {
     .name = "equiv",
     .operands = "BEFORE AFTER",
     .summary = "prove that each function of AFTER refines that of BEFORE, or find a counterexample",
-    .example = "llc -run-pass=aarch64-prelegalizer-combiner f.mir -o - | mirlab equiv f.mir -",
+    .example = "llc -mtriple=aarch64 -run-pass=aarch64-prelegalizer-combiner f.mir -o - | "
+               "mirlab equiv f.mir -",
     .options =
         (const Option[]){
             {"--function", "NAME", "compare only this function"},

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/parallel.h"
+#include "semantics/solver.h"
 
 #include <inttypes.h>
 
@@ -52,6 +53,12 @@ Status call_fail(Invocation *call, const char *format, ...) {
 }
 
 void call_flush_diags(Invocation *call) { diags_flush(&call->diags, call->console->err); }
+
+void call_warn_without_solver(Invocation *call) {
+  const char *fault = solver_load_fault();
+  if (fault)
+    diag_warning(&call->diags, NOWHERE, "%s, so --check tests what it would have proved", fault);
+}
 
 bool call_load_source(Invocation *call, const char *path, Source *source) {
   int error = source_load(source, path, call->console->in);

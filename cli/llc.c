@@ -6,16 +6,6 @@
 #include "combiner/combine.h"
 #include "verifier/verifier.h"
 
-static const char FLAGS_HELP[] =
-    "\nllc's flags:\n"
-    "  -run-pass=NAME,...            none, machineverifier, or a combiner pass\n"
-    "  -mtriple -march -mcpu -mattr  the target\n"
-    "  -verify-machineinstrs         also verify after each pass\n"
-    "  -simplify-mir                 leave out default values and what a reader can infer\n"
-    "  -fp-contract=fast             fuse as if every instruction were marked contract\n"
-    "  -PASS-only-enable-rule=R,...  and -PASS-disable-rule=R,...; PASS without its dashes\n"
-    "  -O0  -x mir  -o FILE\n";
-
 typedef struct Llc {
   Invocation *call;
   LlcOptions options;
@@ -148,7 +138,6 @@ static int run(Llc *llc) {
   }
   if (llc->options.wants_help) {
     help_for_command(&llc_command, console->out);
-    fputs(FLAGS_HELP, console->out);
     return STATUS_OK;
   }
   vec_each (name, &llc->options.passes) {
@@ -180,6 +169,24 @@ const Command llc_command = {
     .operands = "-run-pass=NAME FILE",
     .summary = "run a pass on a .mir file, as LLVM's llc does",
     .example = "mirlab llc -mtriple=aarch64 -run-pass=aarch64-prelegalizer-combiner test.mir -o -",
+    .options =
+        (const Option[]){
+            {"-run-pass", "NAME,...", "none, machineverifier, or a combiner pass"},
+            {"-mtriple", "T", "the target (default: the embedded IR's, or the host)"},
+            {"-march", "NAME", "replace the first part of the triple"},
+            {"-mcpu", "NAME", "the processor"},
+            {"-mattr", "+F,-G,...", "its features"},
+            {"-verify-machineinstrs", NULL, "also verify after each pass"},
+            {"-simplify-mir", NULL, "leave out default values and what a reader can infer"},
+            {"-fp-contract", "fast", "fuse as if every instruction were marked contract"},
+            {"-PASS-only-enable-rule", "R,...",
+             "use only these rules; PASS is spelt without its dashes"},
+            {"-PASS-disable-rule", "R,...", "do not use these rules"},
+            {"-O0", NULL, "combine as for unoptimized code"},
+            {"-x", "mir", "the input is MIR, whatever its name"},
+            {"-o", "FILE", "write to FILE; - is standard output (default: INPUT.s)"},
+            {0},
+        },
     .only_runs_rules = true,
     .run_tool = llc_main,
     .tool_name = "llc",

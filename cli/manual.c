@@ -22,7 +22,7 @@ static void man_command(const Command *command, FILE *stream) {
   fprintf(stream, ".SS mirlab %s ", command->name);
   put_line("", command->operands, "\n", stream);
   put_line("\\&", command->summary, "\n", stream);
-  for (const Option *option = command->options; option && option->name; option++) {
+  for (const Option *option = command->options; option && option->help; option++) {
     put_line(".TP\n\\fB", option->name, "\\fR", stream);
     put_line(" \\fI", option->value ? option->value : "", "\\fR\n", stream);
     put_line("\\&", option->help, "\n", stream);
@@ -54,7 +54,7 @@ void help_bash_completion(FILE *stream) {
         stream);
   for (const Command *const *command = COMMANDS; *command; command++)
     fprintf(stream, " %s", (*command)->name);
-  fputs("' ;;\n  *:--pass:*) words='", stream);
+  fputs("' ;;\n  *:--pass:* | *:-run-pass:*) words='", stream);
   for (size_t i = 0; pass_name_at(i).size; i++)
     fprintf(stream, " %.*s", STR_ARG(pass_name_at(i)));
   fputs("' ;;\n  *:--only:* | *:--disable:* | *:--why-not:*)\n"
@@ -63,7 +63,7 @@ void help_bash_completion(FILE *stream) {
         stream);
   for (const Command *const *command = COMMANDS; *command; command++) {
     fprintf(stream, "  *:%s:*:-*) words='--help", (*command)->name);
-    for (const Option *option = (*command)->options; option && option->name; option++)
+    for (const Option *option = (*command)->options; option && option->help; option++)
       fprintf(stream, " %s", option->name);
     fputs("' ;;\n", stream);
   }

@@ -36,11 +36,9 @@ static bool check_named_skips(Invocation *call, SkippedRules *skipped) {
 static bool save(Invocation *call, const char *folder, Str name, const char *suffix, Str text) {
   const char *path = str_format(&call->arena, "%s/%.*s%s", folder, STR_ARG(name), suffix).data;
   int error = file_make_directories(folder);
-  if (!error)
-    error = file_replace(path, text);
   if (error)
-    call_fail(call, "cannot write %s: %s", path, strerror(error));
-  return !error;
+    return diag_error(&call->diags, NOWHERE, "cannot make %s: %s", folder, strerror(error));
+  return call_write_to(call, path, &text, 1) == STATUS_OK;
 }
 
 static bool save_witnesses(Invocation *call, const ProofReport *report) {

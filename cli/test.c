@@ -1,4 +1,3 @@
-#include "base/file.h"
 #include "base/process.h"
 #include "cli/host.h"
 #include "cli/rule_options.h"
@@ -96,6 +95,8 @@ static bool report_coverage(Invocation *call, Coverage *coverage) {
 
 static Status report(Invocation *call, const Suite *suite) {
   bool has_gaps = call->diags.error_count;
+  if (suite->tools.check)
+    call_warn_without_solver(call);
   call_flush_diags(call);
   Buf text = {0};
   (option_given(call, "--json") ? report_json : report_summary)(suite, &text);
@@ -103,9 +104,8 @@ static Status report(Invocation *call, const Suite *suite) {
   const char *junit = option_text(call, "--junit", NULL);
   if (junit) {
     report_junit(suite, &text);
-    int error = file_replace(junit, buf_finish(&text, &call->arena));
-    if (error)
-      return call_fail(call, "cannot write %s: %s", junit, strerror(error));
+    if (call_write_to(call, junit, (Str[]){buf_finish(&text, &call->arena)}, 1) != STATUS_OK)
+      return STATUS_BAD_INPUT;
   }
   TestTally tally = report_tally(suite);
   return tally.failed || has_gaps ? STATUS_FINDING : tally.passed ? STATUS_OK : STATUS_UNDECIDED;
@@ -179,7 +179,7 @@ const Command test_command = {
             {"--junit", "FILE", "also write the results as JUnit XML"},
             OPTION_JSON,
             {"-v", NULL, "list the tests that pass too"},
-            {"--stub", "FOLDER", "internal: serve a command that a test's shell has started"},
+            {"--stub", "FOLDER", NULL}, // serves a command that a test's shell has started
             {0},
         },
     .min_operands = 1,

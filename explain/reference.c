@@ -23,7 +23,7 @@ void print_field(Buf *out, const char *label, Str words) {
 
 static void print_lines(Buf *out, Str text, const char *prefix) {
   while (text.size) {
-    Str line = str_cut(&text, '\n');
+    Str line = str_trim_right(str_cut(&text, '\n'));
     buf_format(out, "%s%.*s\n", prefix, STR_ARG(line));
   }
 }

@@ -122,8 +122,12 @@ static int run_in_scratch(Run *run) {
 bool suite_run(Suite *suite, Arena *arena, Diags *diags) {
   vec_each (test, &suite->tests)
     test->finished = false;
+  Run run = {.suite = suite, .arena = arena};
   interrupts_hold();
-  int error = run_in_scratch(&(Run){.suite = suite, .arena = arena});
+  int error = run_in_scratch(&run);
   interrupts_release();
+  if (run.start_folder && !run.scratch)
+    return diag_error(diags, NOWHERE, "cannot make a folder in $TMPDIR or /tmp: %s",
+                      strerror(error));
   return !error || diag_error(diags, NOWHERE, "cannot run the tests: %s", strerror(error));
 }

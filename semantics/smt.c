@@ -6,6 +6,8 @@
 enum { DECIMAL = 10, MILLISECONDS = 1000, MAX_MEGABYTES = 4096, CHECKS_PER_CONTEXT = 1000 };
 enum { MOST_PATIENCE = 64 };
 
+static const char CANNOT_LOAD[] = "cannot load Z3 (libz3.so.4, version 4.8.12 or later)";
+
 static Solution unknown(const char *reason) {
   return (Solution){.result = SOLVE_UNKNOWN, .reason = reason};
 }
@@ -21,6 +23,13 @@ static Z3Calls *load_calls(Arena *arena) {
   Z3_CALLS(X)
 #undef X
   return complete ? calls : NULL;
+}
+
+const char *solver_load_fault(void) {
+  Arena arena = {0};
+  bool is_loaded = load_calls(&arena);
+  arena_free(&arena);
+  return is_loaded ? NULL : CANNOT_LOAD;
 }
 
 static bool open_z3(Z3 *z3) {
@@ -122,9 +131,7 @@ static const char OUT_OF_TIME[] = "the solver ran out of time";
 static Solution check_within(Z3 *z3, Domain *d, Z3Query query, Term goal, double wall_seconds) {
   double end = clock_seconds() + wall_seconds;
   if (!open_z3(z3))
-    return (Solution){.result = SOLVE_UNKNOWN,
-                      .reason = "cannot load Z3 (libz3.so.4, version 4.8.12 or later)",
-                      .solver_missing = true};
+    return (Solution){.result = SOLVE_UNKNOWN, .reason = CANNOT_LOAD, .solver_missing = true};
   Encoder *e =
       &(Encoder){.d = d, .calls = z3->calls, .context = z3->context, .abstract = query.abstract};
   Z3_ast formula = encode_goal(e, goal);

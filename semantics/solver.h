@@ -62,6 +62,9 @@ typedef struct Solution {
   Model *model;        // in the domain's arena
 } Solution;
 
+// Why Z3 cannot be used, or NULL if it can.
+const char *solver_load_fault(void);
+
 // Looks for inputs, and choices of the new code, for which no choice of the old code saves the
 // claim.
 Solution solver_refute(Domain *d, const Claim *claim, uint32_t milliseconds);

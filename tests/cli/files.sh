@@ -12,21 +12,43 @@ everything() { non_ascii_comment | trailing_spaces | crlf | no_final_newline | b
 
 results() {
   mirlab combine in.mir --rules my.rules | tee combined
+  mirlab print in.mir
+  mirlab llc -mtriple=aarch64 -run-pass=aarch64-prelegalizer-combiner in.mir -o -
   mirlab verify in.mir
   mirlab run in.mir w0=5 w1=3
   mirlab equiv in.mir combined
   mirlab prove my.rules
   mirlab filecheck in.mir <combined
   mirlab test in.mir --rules my.rules
-  mirlab explain in.mir --rules my.rules | grep -v '^   |'
+  mirlab explain in.mir --rules my.rules
+  mirlab explain in.mir --rules my.rules --json
+  mirlab explain in.mir --rules my.rules --why-not right_identity_zero
+  mirlab combine vectors.mir --answers my.answers
+  mirlab print toy.mir --target-file my.target
+  mirlab test --update stale.mir
+  mirlab test stale.mir
+  grep -o 'CHECK.*[^[:space:]]' stale.mir
+}
+
+# save WAY: the inputs of `results`, in the current folder.
+save() {
+  sed 's| --rules %S/3-first.rules||' "$ROOT/cases/tutorial/3-first.mir" | $1 >in.mir
+  $1 <"$ROOT/cases/tutorial/3-first.rules" >my.rules
+  $1 <"$ROOT/cases/rules/vectors.mir" >vectors.mir
+  $1 <"$ROOT/combiner/passes/aarch64.answers" >my.answers
+  $1 <"$ROOT/tests/data/toy.target" >my.target
+  printf '%s\n' --- 'name: f' 'body: |' '  bb.0:' '    $r0 = COPY $r1' | $1 >toy.mir
+  sed 's/i32 8/i32 16/' "$ROOT/examples/shifts.mir" | $1 >stale.mir
 }
 
 test_every_way_of_saving_gives_the_same_results() {
   for way in cat crlf bom trailing_spaces no_final_newline non_ascii_comment everything; do
     mkdir "saved as $way"
-    sed 's| --rules %S/3-first.rules||' "$ROOT/cases/tutorial/3-first.mir" | $way >"saved as $way/in.mir"
-    $way <"$ROOT/cases/tutorial/3-first.rules" >"saved as $way/my.rules"
-    (cd "saved as $way" && results) >"$way"
+    (
+      cd "saved as $way"
+      save $way
+      results
+    ) >"$way"
     diff cat "$way"
   done
 }
@@ -49,6 +71,28 @@ test_a_write_that_fails_leaves_the_old_file() {
   done
 }
 
+test_an_update_that_cannot_be_written_leaves_the_test() {
+  mkdir folder
+  sed 's/i32 8/i32 16/' "$ROOT/examples/shifts.mir" | tee before >folder/a.mir
+  expect 1 bash -c 'ulimit -f 1; mirlab test --update folder'
+  has out 'File too large'
+  cmp before folder/a.mir
+  [[ $(ls -A folder) == a.mir ]]
+}
+
+test_a_missing_temporary_folder_is_named() {
+  TMPDIR=$PWD/absent expect 2 mirlab test "$ROOT/examples/shifts.mir"
+  has err TMPDIR
+}
+
+test_a_dash_is_standard_output() {
+  for command in 'test --junit' 'explain --html' 'combine -o'; do
+    # shellcheck disable=SC2086
+    expect 0 mirlab $command - "$ROOT/examples/shifts.mir"
+    [[ ! -e - && $(wc -l <out) -gt 3 ]]
+  done
+}
+
 test_a_closed_pipe_is_an_error() {
   cat "$ROOT"/cases/rules/{arithmetic,casts,compares,logic,selects,shifts,vectors}.mir >all.mir
   expect 2 bash -o pipefail -c 'mirlab print --as-llc all.mir | true'
@@ -65,6 +109,12 @@ test_without_z3_nothing_is_proved() {
     cat err >>out
     has out 'Z3'
     has out '0 proved'
+  done
+  for command in combine test; do
+    LD_LIBRARY_PATH=$PWD expect 0 mirlab $command --check "$ROOT/examples/shifts.mir"
+    has err 'warning: cannot load Z3'
+    expect 0 mirlab $command --check "$ROOT/examples/shifts.mir"
+    lacks err Z3
   done
 }
 

@@ -48,6 +48,7 @@ test_completion() {
   source <(mirlab --bash-completion)
   [[ $(completions com) == combine ]]
   [[ $(completions combine in.mir --dis) == --disable ]]
+  [[ $(completions llc -verify-m) == -verify-machineinstrs ]]
   [[ $(completions combine --only mul_to_s) == mul_to_shl ]]
   [[ $(completions combine --pass amd) == amdgpu-prelegalizer-combiner ]]
 }
@@ -56,9 +57,23 @@ test_every_command_has_help_with_an_example() {
   for command in $(mirlab --help | awk '/^  [a-z]/ { print $1 }'); do
     expect 0 mirlab "$command" --help
     grep -q "^example: .*mirlab" out
+    lacks out --stub
+    mirlab help "$command" | cmp - out
   done
   expect 0 mirlab --version
   has out 'LLVM 22'
+}
+
+test_the_examples_of_the_help_work() {
+  cp "$ROOT/cases/tutorial/3-first.rules" my.rules
+  mkdir -p llvm/test/CodeGen/AArch64/GlobalISel
+  for name in {in,f,test,before,after,llvm/test/CodeGen/AArch64/GlobalISel/combine}.mir; do
+    sed '/CHECK/!s/%scaled/%5/; s/%scaled/%{{.*}}/' "$ROOT/examples/shifts.mir" >"$name"
+  done
+  ln -s "$(command -v mirlab)" llc
+  for command in print verify combine run equiv llc filecheck test explain prove; do
+    PATH=$PWD:$PATH expect 0 bash -o pipefail -c "$(mirlab $command --help | sed -n 's/^example: //p')"
+  done
 }
 
 run_tests
