@@ -80,6 +80,10 @@ static void show_result(Display *display, const Tally *tally) {
   json_number(json_key(json, "refused"), (int64_t)tally->refused);
   json_number(json_key(json, "rules"), tally->rule_count);
   json_number(json_key(json, "rules_fired"), tally->rules_fired);
+  json_begin_array(json_key(json, "rules_unfired"));
+  vec_each (rule, &tally->unfired)
+    json_str(json, (*rule)->name);
+  json_end_array(json);
   json_number(json_key(json, "milliseconds"), (int64_t)(tally->seconds * 1000));
   json_number(json_key(json, "processor_milliseconds"), (int64_t)(tally->processor_seconds * 1000));
   json_end_object(json);
@@ -203,7 +207,7 @@ static Status run_campaign(Invocation *call, Campaign *campaign) {
   campaign->context = &display;
   Tally tally;
   interrupts_hold();
-  bool has_run = campaign_run(campaign, &tally, &call->diags);
+  bool has_run = campaign_run(campaign, &call->arena, &tally, &call->diags);
   if (has_run)
     show_result(&display, &tally);
   buf_free(&display.findings);

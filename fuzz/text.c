@@ -2,6 +2,14 @@
 
 #include "mirparse/printer.h"
 
+uint32_t function_instr_count(const Function *function) {
+  uint32_t count = 0;
+  each_block (block, function)
+    each_instr (instr, block)
+      count++;
+  return count;
+}
+
 typedef struct Renumbering {
   Function *function;
   const VReg *old;

@@ -3,6 +3,9 @@
 
 #include "mirparse/reader.h"
 
+typedef VEC(Function *) Functions;
+
+uint32_t function_instr_count(const Function *function);
 // Numbers registers and blocks in the order of the text, and forgets registers that are not used.
 void function_renumber(Function *function);
 // Removes what ties it to its IR body: block names, IR values, metadata, debug information.

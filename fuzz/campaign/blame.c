@@ -12,7 +12,7 @@ const Fault *inquiry_test(Inquiry *inquiry, Function *function, RulesOff off) {
   return judgement_find(&inquiry->latest, &inquiry->wanted);
 }
 
-static bool *all_but(const Inquiry *inquiry, const Switches *on) {
+bool *inquiry_all_but(const Inquiry *inquiry, const Switches *on) {
   uint32_t count = inquiry->subject->rule_count;
   bool *off = memset(arena_array(inquiry->arena, bool, count), true, count);
   vec_each (rule, on)
@@ -20,13 +20,9 @@ static bool *all_but(const Inquiry *inquiry, const Switches *on) {
   return off;
 }
 
-RulesOff inquiry_all_but(const Inquiry *inquiry, const Switches *on) {
-  return all_but(inquiry, on);
-}
-
 static bool fails_with(Inquiry *inquiry, Function *function, const Switches *needed,
                        const Switches *order, uint32_t count) {
-  bool *off = all_but(inquiry, needed);
+  bool *off = inquiry_all_but(inquiry, needed);
   for (uint32_t i = 0; i < count; i++)
     off[order->items[i]] = false;
   return inquiry_test(inquiry, function, off);
@@ -37,7 +33,7 @@ Switches blame_rules(Inquiry *inquiry, Function *function, const Switches *likel
   Switches order = {0}, needed = {0};
   vec_each (rule, likely)
     vec_push(inquiry->arena, &order, *rule);
-  RulesOff is_unlikely = all_but(inquiry, likely);
+  RulesOff is_unlikely = inquiry_all_but(inquiry, likely);
   for (uint32_t rule = 0; rule < inquiry->subject->rule_count; rule++)
     if (is_unlikely[rule])
       vec_push(inquiry->arena, &order, rule);
@@ -57,7 +53,7 @@ Switches blame_rules(Inquiry *inquiry, Function *function, const Switches *likel
 
 Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint32_t *culprit) {
   vec_each (rule, needed) {
-    bool *off = all_but(inquiry, needed);
+    bool *off = inquiry_all_but(inquiry, needed);
     off[*rule] = true;
     inquiry_test(inquiry, function, off);
     if (inquiry->latest.faults.count) // the others go wrong already, in some other way
@@ -71,7 +67,7 @@ Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint
                          ? read.module.functions.items[0]
                          : NULL;
     bool fails_alone = next &&
-                       inquiry_test(inquiry, next, all_but(inquiry, &(Switches){rule, 1, 1})) &&
+                       inquiry_test(inquiry, next, inquiry_all_but(inquiry, &(Switches){rule, 1, 1})) &&
                        inquiry_test(inquiry, next, NULL);
     read_text_free(&read);
     if (fails_alone) {

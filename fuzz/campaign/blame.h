@@ -17,7 +17,8 @@ typedef struct Inquiry {
 
 // The fault if the function shows it, else NULL.
 const Fault *inquiry_test(Inquiry *inquiry, Function *function, RulesOff off);
-RulesOff inquiry_all_but(const Inquiry *inquiry, const Switches *on);
+// As RulesOff.
+bool *inquiry_all_but(const Inquiry *inquiry, const Switches *on);
 
 // A least set of rules with which the function shows the fault, given that it does with all of them
 // and not with none. The `likely` ones are tried first.

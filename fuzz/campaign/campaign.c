@@ -211,7 +211,15 @@ static bool meet_subject(Supervisor *supervisor) {
   return !problem.size || diag_error(supervisor->diags, NOWHERE, "%.*s", STR_ARG(problem));
 }
 
-static void run_on_board(Supervisor *supervisor) {
+static void list_unfired(const Supervisor *supervisor, Arena *arena) {
+  const Pass *pass = supervisor->campaign->pass;
+  vec_each (rule, &pass->rules)
+    if (pass->states[(*rule)->number] == RULE_ENABLED &&
+        !supervisor->board->rules[(*rule)->number].has_fired)
+      vec_push(arena, &supervisor->tally->unfired, *rule);
+}
+
+static void run_on_board(Supervisor *supervisor, Arena *arena) {
   uint32_t rule_count =
       MAX(supervisor->subject.rule_count, supervisor->campaign->pass->set->rules.count);
   size_t size = sizeof(Board) + rule_count * sizeof(RuleRecord);
@@ -223,12 +231,13 @@ static void run_on_board(Supervisor *supervisor) {
   supervisor->board = board;
   load_progress(supervisor);
   supervise(supervisor);
+  list_unfired(supervisor, arena);
   if (board->has_error)
     diag_error(supervisor->diags, NOWHERE, "%s", board->error);
   munmap(board, size);
 }
 
-bool campaign_run(const Campaign *campaign, Tally *tally, Diags *diags) {
+bool campaign_run(const Campaign *campaign, Arena *arena, Tally *tally, Diags *diags) {
   Supervisor supervisor = {campaign, .diags = diags, .started = clock_seconds(),
                            .processor_start = children_processor_seconds(), .tally = tally};
   *tally = (Tally){.findings = findings_count(campaign->folder)};
@@ -237,7 +246,7 @@ bool campaign_run(const Campaign *campaign, Tally *tally, Diags *diags) {
     diag_error(diags, NOWHERE, "cannot make a temporary folder: %s", strerror(errno));
   } else {
     if (meet_subject(&supervisor))
-      run_on_board(&supervisor);
+      run_on_board(&supervisor, arena);
     scratch_remove(supervisor.scratch);
   }
   tally->findings = findings_count(campaign->folder);

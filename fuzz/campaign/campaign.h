@@ -15,6 +15,7 @@ typedef struct Tally {
   uint32_t findings;                // in the folder
   uint32_t rules_fired, rule_count; // of mirlab's own combiner
   double seconds, processor_seconds;
+  Rules unfired; // at the end
 } Tally;
 
 typedef struct News {
@@ -45,4 +46,4 @@ typedef struct Campaign {
 } Campaign;
 
 // Call interrupts_hold first. False after a diagnostic.
-bool campaign_run(const Campaign *campaign, Tally *tally, Diags *diags);
+bool campaign_run(const Campaign *campaign, Arena *arena, Tally *tally, Diags *diags);

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/dialect.h"
 
 #include <stdatomic.h>
 
@@ -33,10 +34,7 @@ typedef struct Board {
   } news[MOST_NEWS];
   _Atomic bool has_error;
   char error[LONGEST_ERROR];
-  // What the subject does not know, being older.
-  _Atomic bool lacks_opcode[OPCODE_TARGET_FIRST];
-  _Atomic Flags lacked_flags;
-  _Atomic bool lacks_scalable_vectors;
+  Dialect dialect;
   Whereabouts workers[LIMIT_THREADS];
   RuleRecord rules[]; // by switch
 } Board;
@@ -70,9 +68,8 @@ bool worker_must_stop(const Worker *worker);
 // Ends the campaign.
 void worker_fail(Worker *worker, Str message);
 
-bool has_scalable_vectors(const Function *function);
 // Whether it has all the opcodes of a finding of that kind that no rule was to blame for
-// (triage.c).
+// (cause.c).
 bool resembles_unattributed(const Worker *worker, const Function *function, FaultKind kind);
 
 // Confirms the fault, finds its rule, and saves a reduced finding if that is a new cause

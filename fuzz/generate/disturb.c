@@ -1,6 +1,7 @@
 // Small changes to a function, each of a kind that a rule's author may not have thought of.
 #include "fuzz/generate/draft.h"
 #include "fuzz/retype.h"
+#include "fuzz/text.h"
 #include "mir/cfg.h"
 #include "mir/opcode_types.h"
 
@@ -301,11 +302,7 @@ static bool split_block(Draft *draft, Instr *instr) {
 }
 
 static Instr *pick_instr(Draft *draft) {
-  uint32_t count = 0;
-  each_block (block, draft->function)
-    each_instr (instr, block)
-      count++;
-  uint32_t chosen = draft_below(draft, count);
+  uint32_t chosen = draft_below(draft, function_instr_count(draft->function));
   each_block (block, draft->function)
     each_instr (instr, block)
       if (!chosen--)

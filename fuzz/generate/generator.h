@@ -4,23 +4,7 @@
 // functions fire which rules, and depends on nothing else but its seed.
 #pragma once
 
-#include "combiner/combine.h"
-#include "fuzz/ports.h"
-
-// What all streams draw on. Once filled, it is constant.
-typedef struct Material Material;
-
-// The pass must outlive it. `is_usual_only` leaves out types that LLVM's verifier lets pass but
-// that nothing emits, such as a pointer taken from a vector of integers.
-Material *material_new(const Pass *pass, const Target *target, bool is_usual_only);
-// Whether a valid function keeps to that, and is legal if the pass runs after the legalizer.
-bool material_admits(const Material *material, const Function *function);
-// Adds a function of a corpus, which must outlive the material and is changed. False if it has
-// nothing to offer: it is invalid, or has no generic code.
-bool material_add_example(Material *material, Function *function);
-// One that only returns. The caller frees it.
-Function *material_trivial_function(const Material *material);
-void material_free(Material *material);
+#include "fuzz/generate/material.h"
 
 typedef struct Generator Generator;
 

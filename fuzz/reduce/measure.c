@@ -1,6 +1,7 @@
 #include "fuzz/reduce/measure.h"
 
 #include "fuzz/reduce/edit.h"
+#include "fuzz/text.h"
 
 // An operation weighs more than the arguments and results that take its place.
 enum { PORT_WEIGHT = 2, LEAF_WEIGHT = 3, CAST_WEIGHT = 6, OPERATION_WEIGHT = 12, LANE_WEIGHT = 8 };
@@ -78,11 +79,10 @@ ReduceSize size_of(const Module *module, Str text) {
   for (; text.size; size.lines++)
     str_cut(&text, '\n');
   for (; module && size.functions < module->functions.count; size.functions++) {
-    each_block (block, module->functions.items[size.functions]) {
+    const Function *function = module->functions.items[size.functions];
+    size.instructions += function_instr_count(function);
+    each_block (block, function)
       size.blocks++;
-      each_instr (instr, block)
-        size.instructions++;
-    }
   }
   return size;
 }

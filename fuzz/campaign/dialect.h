@@ -1,0 +1,20 @@
+// What an outside combiner cannot read, being older. It is learnt from its errors.
+#pragma once
+
+#include "fuzz/judge.h"
+#include "fuzz/text.h"
+
+// Processes share it.
+typedef struct Dialect {
+  _Atomic bool lacks_opcode[OPCODE_TARGET_FIRST];
+  _Atomic Flags lacked_flags;
+  _Atomic bool lacks_scalable_vectors;
+} Dialect;
+
+// Takes unknown flags off the function. False if it cannot be read even so.
+bool dialect_adapt(const Dialect *dialect, Function *function);
+// If the refusal names an opcode or flag of the functions, adapts them or leaves them out, and
+// gives true.
+bool dialect_learn(Dialect *dialect, const Fault *fault, Functions *functions);
+
+bool has_scalable_vectors(const Function *function);

@@ -1,0 +1,65 @@
+// Which valid functions it is fair to give to a combiner.
+#include "fuzz/generate/material.h"
+#include "mir/opcode_types.h"
+
+#include <limits.h>
+
+// UINT32_MAX if it is no constant, or a larger one.
+static uint64_t constant_operand(const Instr *instr, uint32_t index) {
+  const Instr *def = function_def(instr->block->function, instr_reg(instr, index));
+  return def->opcode == G_CONSTANT ? int_limited(def->operands[1].value, UINT32_MAX) : UINT32_MAX;
+}
+
+// Whether the IR translator might emit it. Tests often give a comparison a wide result, and the
+// legalizer widens all truth values.
+static bool is_usual(const Instr *instr, const Type *types) {
+  const Function *function = instr->block->function;
+  const OpcodeInfo *info = opcode_info(instr->opcode);
+  bool may_be_wide = function->legalized || instr->opcode == G_ICMP || instr->opcode == G_FCMP;
+  Type narrowed[OPCODE_MAX_TYPES];
+  for (uint32_t i = 0; i < info->type_count; i++)
+    narrowed[i] = may_be_wide && (info->types[i].relations & RELATION_BOOLEAN)
+                      ? type_with_bits(types[i], 1)
+                      : types[i];
+  for (uint32_t i = 0; i < instr->memory_count; i++)
+    if (instr->memory[i]->type.bits % CHAR_BIT)
+      return false;
+  if (!opcode_accepts_types(instr->opcode, narrowed, TYPES_USUAL, NULL))
+    return false;
+  switch (instr->opcode) {
+  case G_EXTRACT:
+  case G_INSERT: return !types[0].scalable && !types[1].scalable;
+  case G_SHUFFLE_VECTOR: return !types[0].scalable;
+  case G_MEMSET: return types[1].bits == CHAR_BIT;
+  case G_MEMCPY_INLINE: return constant_operand(instr, 2) <= UCHAR_MAX;
+  case G_SBFX:
+  case G_UBFX: // LLVM does not say what a field outside the value gives
+    return constant_operand(instr, 3) &&
+           constant_operand(instr, 2) + constant_operand(instr, 3) <= types[0].bits;
+  default: return true;
+  }
+}
+
+static bool admits_instr(const Material *material, const Instr *instr) {
+  if (!opcode_is_generic(instr->opcode) || opcode_has(instr->opcode, OPCODE_HINT))
+    return true;
+  Type types[OPCODE_MAX_TYPES + 1];
+  uint32_t count = opcode_info(instr->opcode)->type_count;
+  instr_types(instr, types);
+  if (material->is_usual_only && !is_usual(instr, types))
+    return false;
+  if (instr->memory_count)
+    types[count++] = instr->memory[0]->type;
+  return !count || answers_allow(&material->pass->answers, instr->block->function, instr->opcode,
+                                 types, count);
+}
+
+bool material_admits(const Material *material, const Function *function) {
+  if (!material->is_usual_only && !material->pass->answers.after_legalizer)
+    return true;
+  each_block (block, function)
+    each_instr (instr, block)
+      if (!admits_instr(material, instr))
+        return false;
+  return true;
+}

@@ -1,0 +1,105 @@
+#include "fuzz/generate/material.h"
+
+#include "base/embedded.h"
+#include "verifier/verifier.h"
+
+enum { LONGEST_EXAMPLE = 80 }; // instructions, of one that is used whole
+
+extern const EmbeddedFile FUZZ_IDIOMS[];
+
+static void add_shape(Material *material, const Rule *rule, const Form *form) {
+  const void *key = form ? (const void *)form : rule;
+  map_slot_number(&material->arena, &material->shape_numbers, (uintptr_t)key)->number =
+      material->shapes.count;
+  if (!rule->is_built_in)
+    vec_push(&material->arena, &material->own_shapes, material->shapes.count);
+  vec_push(&material->arena, &material->shapes, (Shape){rule, form});
+}
+
+// Whether it needs nothing that a generated function lacks: IR, a frame, calls.
+static bool stands_alone(const Function *function) {
+  uint32_t count = 0;
+  each_block (block, function) {
+    each_instr (instr, block) {
+      if (++count > LONGEST_EXAMPLE ||
+          (opcode_is_target(instr->opcode) && instr != block_return(block)))
+        return false;
+      each_operand (operand, instr)
+        if (operand->kind > OPERAND_FRAME_INDEX ||
+            reg_is_physical(operand_is_reg(operand) ? operand->reg : 0))
+          return false;
+    }
+  }
+  return count > 1 && !function->jump_tables.count && !function->reg_bank_selected;
+}
+
+static bool prepare_example(const Material *material, Function *function) {
+  function_detach_from_ir(function);
+  ports_open(function);
+  function->header = (Field){.kind = FIELD_MAP};
+  function->module = NULL;
+  function->ir = NULL;
+  function->no_phis = false;
+  function->tracks_liveness = true;
+  return function->target == material->target && stands_alone(function);
+}
+
+static void read_idioms(Material *material) {
+  for (const EmbeddedFile *file = FUZZ_IDIOMS; file->name; file++) {
+    ReadText *read = arena_new(&material->arena, ReadText);
+    vec_push(&material->arena, &material->idiom_files, read);
+    ReadOptions options = {.triple = target_mode_name(material->target),
+                           .description = material->target};
+    read_text(read, str_between(file->start, file->end), &options, NULL);
+    vec_each (function, &read->module.functions)
+      if (prepare_example(material, *function))
+        vec_push(&material->arena, &material->idioms, *function);
+  }
+}
+
+Material *material_new(const Pass *pass, const Target *target, bool is_usual_only) {
+  Arena arena = {0};
+  Material *material = arena_new(&arena, Material);
+  *material =
+      (Material){.arena = arena, .pass = pass, .target = target, .is_usual_only = is_usual_only};
+  ports_init(&material->ports, target);
+  vocabulary_init(&material->vocabulary, &material->arena, target);
+  vec_each (rule, &pass->rules) {
+    if (pass->states[(*rule)->number] != RULE_ENABLED)
+      continue;
+    if ((*rule)->native)
+      add_shape(material, *rule, NULL);
+    vec_each (form, &(*rule)->forms)
+      add_shape(material, *rule, *form);
+  }
+  read_idioms(material);
+  return material;
+}
+
+bool material_add_example(Material *material, Function *function) {
+  if (!verify_function(function, &material->arena, NULL))
+    return false;
+  uint32_t earlier_roots = material->corpus_roots.count;
+  bool is_whole = prepare_example(material, function);
+  if (is_whole)
+    vec_push(&material->arena, &material->examples, function);
+  each_block (block, function)
+    each_instr (instr, block)
+      if (instr_suits_slice(instr) && instr->operand_count > 1 &&
+          operand_is_reg(&instr->operands[instr->operand_count - 1]))
+        vec_push(&material->arena, &material->corpus_roots, instr);
+  return is_whole || material->corpus_roots.count > earlier_roots;
+}
+
+Function *material_trivial_function(const Material *material) {
+  Function *function = function_new(material->target, STR("f"));
+  ports_add_return(&material->ports, function_new_block(function, NULL));
+  return function;
+}
+
+void material_free(Material *material) {
+  vec_each (read, &material->idiom_files)
+    read_text_free(*read);
+  Arena arena = material->arena;
+  arena_free(&arena);
+}

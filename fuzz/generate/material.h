@@ -1,0 +1,42 @@
+// What all streams of functions draw on. Once filled, it is constant.
+#pragma once
+
+#include "combiner/combine.h"
+#include "fuzz/generate/draft.h"
+#include "fuzz/text.h"
+
+// One way for a rule to fire.
+typedef struct Shape {
+  const Rule *rule;
+  const Form *form; // NULL for a rule in C
+} Shape;
+
+typedef struct Material {
+  Arena arena;
+  const Pass *pass;
+  const Target *target;
+  bool is_usual_only;
+  Ports ports;
+  Vocabulary vocabulary;
+  VEC(Shape) shapes;
+  Map shape_numbers;        // from the address of a form, or of a rule in C
+  VEC(uint32_t) own_shapes; // those of the user's rules
+  Functions idioms, examples;
+  Instrs corpus_roots;
+  VEC(ReadText *) idiom_files;
+} Material;
+
+// The pass must outlive it. `is_usual_only` leaves out types that LLVM's verifier lets pass but
+// that nothing emits, such as a pointer taken from a vector of integers.
+Material *material_new(const Pass *pass, const Target *target, bool is_usual_only);
+// Whether a valid function keeps to that, and is legal if the pass runs after the legalizer.
+bool material_admits(const Material *material, const Function *function);
+// Adds a function of a corpus, which must outlive the material and is changed. False if it has
+// nothing to offer: it is invalid, or has no generic code.
+bool material_add_example(Material *material, Function *function);
+// One that only returns. The caller frees it.
+Function *material_trivial_function(const Material *material);
+void material_free(Material *material);
+
+// Closes the draft's function. False if that is not valid, or not admitted (finish.c).
+bool draft_finish(Draft *draft, const Material *material);
