@@ -51,14 +51,16 @@ static void show_finding(void *context, const News *news, const Tally *tally) {
   json_text(json_key(json, "path"), news->path);
   json_text(json_key(json, "kind"), fault_kind_name(news->kind));
   json_text(json_key(json, "summary"), news->summary);
+  if (*news->resembles)
+    json_text(json_key(json, "resembles"), news->resembles);
   json_number(json_key(json, "instructions"), news->instructions);
   json_number(json_key(json, "milliseconds"), (int64_t)(tally->seconds * 1000));
   json_end_object(json);
   if (display->is_json)
     return;
   clear_status(display);
-  fprintf(display->call->console->out, "%s: %s (%u instructions, after %.0f s)\n", news->path,
-          news->summary, news->instructions, tally->seconds);
+  fprintf(display->call->console->out, "%s: %s (%s%s%s%u instructions, after %.0f s)\n", news->path,
+          news->summary, *news->resembles ? "resembles " : "", news->resembles, *news->resembles ? "; " : "", news->instructions, tally->seconds);
   fflush(display->call->console->out);
 }
 

@@ -71,6 +71,20 @@ static Str crash_signature(Arena *arena, Str errors, int signal_number) {
   return buf_finish(&text, arena);
 }
 
+Str fault_witness(const Fault *fault, Arena *arena) {
+  const char *report = str_find(fault->detail, STR("*** Bad machine code"));
+  if (!report && fault->kind != FAULT_CRASH && !str_contains(fault->detail, "Stack dump:"))
+    return fault->detail;
+  Str rest = report ? before(str_between(report, str_end(fault->detail)), "LLVM ERROR") : fault->detail;
+  Buf text = {0};
+  while (rest.size) {
+    Str line = str_cut(&rest, '\n'), kept = report ? before(line, " (0x") : frame_function(line);
+    if (kept.size && (report || !is_crash_machinery(line, kept)))
+      buf_format(&text, "%.*s\n", STR_ARG(kept));
+  }
+  return buf_finish(&text, arena);
+}
+
 static Str without_file(Arena *arena, Str text, const char *file) {
   Buf out = {0};
   for (const char *at; (at = str_find(text, str_from(file)));) {

@@ -2,6 +2,13 @@
 
 #include "mirparse/printer.h"
 
+uint32_t functions_find(const Functions *functions, Str name) {
+  uint32_t place = 0;
+  while (place < functions->count && !str_equal(functions->items[place]->name, name))
+    place++;
+  return place;
+}
+
 uint32_t function_instr_count(const Function *function) {
   uint32_t count = 0;
   each_block (block, function)

@@ -5,6 +5,8 @@
 
 typedef VEC(Function *) Functions;
 
+// The place of the one with that name, or else their count.
+uint32_t functions_find(const Functions *functions, Str name);
 uint32_t function_instr_count(const Function *function);
 // Numbers registers and blocks in the order of the text, and forgets registers that are not used.
 void function_renumber(Function *function);

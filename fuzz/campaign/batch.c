@@ -20,7 +20,7 @@ bool *batch_switches(const Worker *worker, Random *random, Arena *arena) {
   uint32_t spared = 0, count = 0;
   for (uint32_t i = 0; i < worker->subject.rule_count; i++) {
     const RuleRecord *rule = &worker->board->rules[i];
-    off[i] = rule->is_deadly;
+    off[i] = rule_is_deadly(rule);
     if (off[i] && !rule->is_known[FAULT_HANG] && random_one_in(random, ++count))
       spared = i;
   }
@@ -30,13 +30,6 @@ bool *batch_switches(const Worker *worker, Random *random, Arena *arena) {
 }
 
 // ---- Batches ----
-
-static uint32_t place_of(const Functions *functions, Str name) {
-  uint32_t place = 0;
-  while (place < functions->count && !str_equal(functions->items[place]->name, name))
-    place++;
-  return place;
-}
 
 static Judgement judge_batch(Batch *batch, const Functions *functions, RulesOff off) {
   Judgement judgement = subject_judge(&batch->worker->subject, functions->items, functions->count,
@@ -54,13 +47,13 @@ void batch_sift(Batch *batch, const Functions *functions, Faults faults) {
   while (faults.count && !worker_must_stop(worker)) {
     if (!add_known(worker, off, vec_last(&faults).kind)) {
       Fault fault = vec_pop(&faults);
-      triage(worker, functions->items[place_of(functions, fault.function)], &fault,
+      triage(worker, functions->items[functions_find(functions, fault.function)], &fault,
              batch->scrutiny);
       continue;
     }
     Functions suspects = {0};
     vec_each (fault, &faults)
-      vec_push(&batch->arena, &suspects, functions->items[place_of(functions, fault->function)]);
+      vec_push(&batch->arena, &suspects, functions->items[functions_find(functions, fault->function)]);
     Judgement again = judge_batch(batch, &suspects, off);
     if (again.ending == JUDGE_COMPLETE || suspects.count == 1)
       faults = again.faults;
@@ -76,7 +69,7 @@ static void check_after_death(Batch *batch, Functions functions, Fault fault) {
     batch_check(batch, functions);
     return;
   }
-  uint32_t place = functions.count == 1 ? 0 : place_of(&functions, fault.function);
+  uint32_t place = functions.count == 1 ? 0 : functions_find(&functions, fault.function);
   uint32_t end = place < functions.count ? place : functions.count / 2, rest = end;
   if (place < functions.count) {
     batch->death_count++;
@@ -87,7 +80,7 @@ static void check_after_death(Batch *batch, Functions functions, Fault fault) {
       triage(worker, functions.items[place], &fault, batch->scrutiny);
     worker->board->refused += fault.kind == FAULT_REFUSED;
     for (uint32_t i = 0; i < worker->subject.rule_count; i++)
-      batch->off[i] |= worker->board->rules[i].is_deadly;
+      batch->off[i] |= rule_is_deadly(&worker->board->rules[i]);
   }
   batch_check(batch, (Functions){functions.items, end, end});
   batch_check(batch, (Functions){functions.items + rest, functions.count - rest, 0});

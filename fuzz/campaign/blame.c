@@ -6,6 +6,7 @@
 const Fault *inquiry_test(Inquiry *inquiry, Function *function, RulesOff off) {
   if (inquiry->is_interrupted)
     return NULL;
+  inquiry->calls++;
   inquiry->latest =
       subject_judge(inquiry->subject, &function, 1, off, inquiry->scrutiny, inquiry->arena);
   inquiry->is_interrupted = inquiry->latest.ending == JUDGE_INTERRUPTED;
@@ -13,8 +14,7 @@ const Fault *inquiry_test(Inquiry *inquiry, Function *function, RulesOff off) {
 }
 
 bool *inquiry_all_but(const Inquiry *inquiry, const Switches *on) {
-  uint32_t count = inquiry->subject->rule_count;
-  bool *off = memset(arena_array(inquiry->arena, bool, count), true, count);
+  bool *off = rules_all_off(inquiry->subject->rule_count, inquiry->arena);
   vec_each (rule, on)
     off[*rule] = false;
   return off;

@@ -11,6 +11,7 @@ typedef struct Inquiry {
   Fault wanted;
   Scrutiny scrutiny;
   Arena *arena;
+  uint32_t calls; // of the subject
   bool is_interrupted;
   Judgement latest; // in the arena
 } Inquiry;

@@ -21,7 +21,7 @@ typedef struct Tally {
 typedef struct News {
   FaultKind kind;
   uint32_t instructions;
-  char path[512], summary[160];
+  char path[512], summary[160], resembles[80];
 } News;
 
 typedef struct Campaign {

@@ -11,6 +11,7 @@ typedef struct Case {
   Arena arena;
   ReadText read; // the function as it stands
   Switches needed;
+  bool tries_both; // candidates must also fail with all rules on
   Finding finding;
   uint32_t instruction_count;
 } Case;

@@ -73,30 +73,25 @@ Str cause_of_opcodes(Case *c) {
   return buf_finish(&cause, &c->arena);
 }
 
-static void note_firing(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
-  (void)sweep, (void)root;
-  ((bool *)context)[rule->number] = true;
+static _Atomic bool *known_mark(const Case *c, uint32_t rule) {
+  return &c->worker->board->rules[rule].is_known[c->inquiry.wanted.kind];
 }
 
-// Those that mirlab's own combiner uses on the function.
+// Those that mirlab's own combiner uses on the function; or, where the numbers are not its own,
+// those that have killed the subject in this way before.
 static Switches likely_rules(Case *c) {
   const Subject *subject = &c->worker->subject;
   Switches likely = {0};
+  for (uint32_t i = 0; !subject->has_own_names && i < subject->rule_count; i++)
+    if (c->inquiry.wanted.kind != FAULT_WRONG_CODE && *known_mark(c, i))
+      vec_push(&c->arena, &likely, i);
   if (!subject->has_own_names || c->worker->assignment.fatal_function != NO_FUNCTION)
     return likely;
-  bool *has_fired = arena_array(&c->arena, bool, subject->pass->set->rules.count);
-  Fault ignored;
-  own_combiner_fails(subject->pass, case_function(c),
-                     &(Observer){.fired = note_firing, .context = has_fired}, (Scrutiny){0},
-                     &c->arena, &ignored);
+  const bool *has_fired = own_combiner_firings(subject->pass, case_function(c), &c->arena);
   for (uint32_t i = 0; i < subject->rule_count; i++)
     if (has_fired[subject->pass->rules.items[i]->number])
       vec_push(&c->arena, &likely, i);
   return likely;
-}
-
-static _Atomic bool *known_mark(const Case *c, uint32_t rule) {
-  return &c->worker->board->rules[rule].is_known[c->inquiry.wanted.kind];
 }
 
 // Puts the rule to blame first in `needed`. Where none fails alone, as in a loop, that is a user's
@@ -150,6 +145,13 @@ static void blame_with_solver(Case *c) {
     c->inquiry.scrutiny = usual;
 }
 
+// Scalable vectors have batches of their own, and a hang is too slow to sit through again.
+static void count_death(const Case *c, uint32_t rule) {
+  FaultKind kind = c->inquiry.wanted.kind;
+  if (kind != FAULT_WRONG_CODE && !has_scalable_vectors(case_function(c)))
+    c->worker->board->rules[rule].deaths += kind == FAULT_HANG ? DEATHS_BORNE : 1;
+}
+
 bool cause_find(Case *c) {
   Inquiry *inquiry = &c->inquiry;
   if (!inquiry->subject->rule_count ||
@@ -167,17 +169,15 @@ bool cause_find(Case *c) {
   c->needed = blame_rules(inquiry, case_function(c), &likely);
   if (c->needed.count > 1 && inquiry->wanted.kind == FAULT_WRONG_CODE && !is_known(c))
     blame_with_solver(c);
-  bool is_deadly =
-      inquiry->wanted.kind != FAULT_WRONG_CODE && !has_scalable_vectors(case_function(c));
   vec_each (rule, &c->needed) {
     if (*known_mark(c, *rule)) {
-      c->worker->board->rules[*rule].is_deadly |= is_deadly;
+      count_death(c, *rule);
       return false;
     }
   }
   if (c->needed.count > 1)
     narrow_blame(c);
-  c->worker->board->rules[c->needed.items[0]].is_deadly |= is_deadly;
+  count_death(c, c->needed.items[0]);
   describe_rules(c);
   return !inquiry->is_interrupted && !atomic_exchange(known_mark(c, c->needed.items[0]), true) &&
          !cause_is_at_known_place(c->worker, c->finding.cause, &inquiry->wanted);

@@ -12,7 +12,9 @@ bool dialect_adapt(const Dialect *dialect, Function *function) {
     return false;
   each_block (block, function) {
     each_instr (instr, block) {
-      if (!opcode_is_target(instr->opcode) && dialect->lacks_opcode[instr->opcode])
+      if (!opcode_is_target(instr->opcode) &&
+          (dialect->lacks_opcode[instr->opcode] ||
+           (dialect->lacks_vectors_of[instr->opcode] && type_is_vector(instr_type(instr, 0)))))
         return false;
       instr->flags &= ~dialect->lacked_flags;
     }
@@ -20,11 +22,26 @@ bool dialect_adapt(const Dialect *dialect, Function *function) {
   return true;
 }
 
+// The verifier's report quotes the instruction.
+static void learn_scalar_opcode(Dialect *dialect, Str report) {
+  const char *line = str_find(report, STR("- instruction:"));
+  Str rest = line ? str_between(line, str_end(report)) : STR("");
+  Opcode opcode;
+  for (Str words = str_cut(&rest, '\n'); words.size;) {
+    Str word = str_cut(&words, ' ');
+    if (opcode_find(word.data, word.size, &opcode) && opcode_is_generic(opcode) &&
+        opcode_info(opcode)->def_count)
+      dialect->lacks_vectors_of[opcode] = true;
+  }
+}
+
 bool dialect_learn(Dialect *dialect, const Fault *fault, Functions *functions) {
   Str word = fault->signature;
   Opcode opcode;
   if (str_contains(word, "for vector type"))
     dialect->lacks_scalable_vectors = true;
+  if (str_contains(word, "must have scalar types"))
+    learn_scalar_opcode(dialect, fault->detail);
   if (!str_consume(&word, "unknown machine instruction name '"))
     return false;
   word = str_cut(&word, '\'');

@@ -7,6 +7,7 @@
 // Processes share it.
 typedef struct Dialect {
   _Atomic bool lacks_opcode[OPCODE_TARGET_FIRST];
+  _Atomic bool lacks_vectors_of[OPCODE_TARGET_FIRST];
   _Atomic Flags lacked_flags;
   _Atomic bool lacks_scalable_vectors;
 } Dialect;

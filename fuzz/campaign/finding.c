@@ -1,6 +1,7 @@
 #include "fuzz/campaign/finding.h"
 
 #include "base/file.h"
+#include "fuzz/symptoms.h"
 
 #include <dirent.h>
 
@@ -67,18 +68,8 @@ static Str from_line_after(Str text, const char *marker) {
   return rest;
 }
 
-// Of llc's messages, the part that is about the fault. Addresses would make equal findings differ.
-static Str witness(const Fault *fault) {
-  if (fault->kind == FAULT_CRASH || str_contains(fault->detail, "Stack dump:")) {
-    const char *report = str_find(fault->detail, STR("*** Bad machine code"));
-    Str rest = report ? str_between(report, str_end(fault->detail)) : (Str){0};
-    const char *end = str_find(rest, STR("LLVM ERROR"));
-    return end ? str_between(report, end) : rest;
-  }
-  return fault->detail;
-}
-
 int finding_save(const char *folder, const Finding *finding) {
+  Arena arena = {0};
   Buf text = {0};
   FaultKind kind = finding->fault.kind;
   buf_format(&text, "# RUN: %.*s\n", STR_ARG(finding->run_line));
@@ -87,15 +78,15 @@ int finding_save(const char *folder, const Finding *finding) {
   buf_format(&text, "#\n# mirlab-finding: %d\n", FINDING_FORMAT_VERSION);
   write_field(&text, "kind", str_from(fault_kind_name(kind)));
   write_field(&text, "rule", finding->rule);
+  write_field(&text, "resembles", finding->resembles);
   write_field(&text, "needs", finding->needs);
   write_field(&text, "summary", finding->fault.signature);
   write_field(&text, "origin", finding->origin);
   write_field(&text, "reduced", finding->is_reduced ? STR("yes") : STR("no"));
-  write_block(&text, "witness", witness(&finding->fault), MOST_DETAIL_LINES);
+  write_block(&text, "witness", fault_witness(&finding->fault, &arena), MOST_DETAIL_LINES);
   if (kind != FAULT_HANG)
     write_block(&text, "output", from_line_after(finding->output, "\nbody:"), MOST_OUTPUT_LINES);
   buf_str(&text, finding->function);
-  Arena arena = {0};
   int error = file_replace(finding_path(&arena, folder, finding->cause, kind), buf_view(&text));
   arena_free(&arena);
   buf_free(&text);

@@ -13,6 +13,7 @@ typedef struct Finding {
   Fault fault;
   Str run_line;
   Str rule;   // "NAME (number N)", or "unknown"
+  Str resembles; // where only the number is known, mirlab's rule that acts like it; or ""
   Str needs;  // the other rules without which it does not show
   Str origin; // where in the campaign it came from
   bool is_reduced;

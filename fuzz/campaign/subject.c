@@ -9,6 +9,10 @@
 // More than any version of LLVM has in one pass. Numbers past the last are accepted.
 enum { UNKNOWN_RULE_COUNT = 512 };
 
+bool *rules_all_off(uint32_t count, Arena *arena) {
+  return memset(arena_array(arena, bool, count), true, count);
+}
+
 static void name_rules(Subject *subject, uint32_t count, bool has_own_names, Arena *arena) {
   subject->rule_count = count;
   subject->has_own_names = has_own_names;
@@ -49,6 +53,19 @@ bool own_combiner_fails(const Pass *pass, const Function *function, const Observ
   bool fails = combine_and_judge(pass, function, after, observer, scrutiny, arena, fault);
   function_free(after);
   return fails;
+}
+
+static void note_firing(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
+  (void)sweep, (void)root;
+  ((bool *)context)[rule->number] = true;
+}
+
+bool *own_combiner_firings(const Pass *pass, const Function *function, Arena *arena) {
+  bool *has_fired = arena_array(arena, bool, pass->set->rules.count);
+  Fault ignored;
+  own_combiner_fails(pass, function, &(Observer){.fired = note_firing, .context = has_fired},
+                     (Scrutiny){0}, arena, &ignored);
+  return has_fired;
 }
 
 static Judgement judge_own(const Pass *pass, Function *const *functions, size_t count,
@@ -142,7 +159,7 @@ static Str option_stem(const Subject *subject, Arena *arena) {
 
 static bool accepts_switches(Subject *subject, Str option, Function *trivial, Arena *arena) {
   subject->disable_option = option;
-  bool *off = memset(arena_array(arena, bool, subject->rule_count), true, subject->rule_count);
+  bool *off = rules_all_off(subject->rule_count, arena);
   Judgement judgement = subject_judge(subject, &trivial, 1, off, (Scrutiny){0}, arena);
   return judgement.ending == JUDGE_COMPLETE;
 }

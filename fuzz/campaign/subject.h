@@ -19,6 +19,9 @@ typedef struct Subject {
 // By switch: whether the rule is off. NULL stands for all on.
 typedef const bool *RulesOff;
 
+// All of `count` switches are off.
+bool *rules_all_off(uint32_t count, Arena *arena);
+
 // In this process.
 void subject_init_own(Subject *subject, const Pass *pass, Arena *arena);
 // Finds out, by running the judge's command on the function, whether and how its rules can be
@@ -31,3 +34,5 @@ Judgement subject_judge(const Subject *subject, Function *const *functions, size
 // The same for mirlab's own combiner and one function, without the output. `observer` may be NULL.
 bool own_combiner_fails(const Pass *pass, const Function *function, const Observer *observer,
                         Scrutiny scrutiny, Arena *arena, Fault *fault);
+// By Rule.number, whether it fires on the function.
+bool *own_combiner_firings(const Pass *pass, const Function *function, Arena *arena);

@@ -8,8 +8,8 @@
 enum { SMALL_FINDING = 8 };
 enum { IMPATIENCE_FACTOR = 5 };
 
-// A candidate must fail with the blamed rules alone, lest it slip into another fault, and also
-// under the plain command.
+// A candidate must fail with the blamed rules alone, lest it slip into another fault. Only if need
+// be is it also tried under the plain command.
 static Interest test_candidate(void *context, const Attempt *candidate) {
   Case *c = context;
   if (interrupts_pending())
@@ -22,12 +22,12 @@ static Interest test_candidate(void *context, const Attempt *candidate) {
   ArenaMark mark = arena_mark(&c->arena);
   bool fails = (!c->needed.count ||
                 inquiry_test(&c->inquiry, function, inquiry_all_but(&c->inquiry, &c->needed))) &&
-               inquiry_test(&c->inquiry, function, NULL);
+               ((c->needed.count && !c->tries_both) || inquiry_test(&c->inquiry, function, NULL));
   arena_rewind(&c->arena, mark);
   return c->inquiry.is_interrupted ? INTEREST_STOP : fails ? INTEREST_YES : INTEREST_NO;
 }
 
-static void shrink(Case *c) {
+static void shrink_once(Case *c) {
   Reduction reduction = {test_candidate, NULL, c, .read = c->worker->campaign->read};
   c->finding.is_reduced = reduce(&reduction, c->finding.function) != REDUCE_STOPPED;
   if (reduction.text.size)
@@ -35,6 +35,18 @@ static void shrink(Case *c) {
   c->instruction_count =
       reduction.text.size ? reduction.after.instructions : reduction.before.instructions;
   buf_free(&reduction.text);
+}
+
+// With all rules on, another may get to the result first. That is seldom so, and then it starts over.
+static void shrink(Case *c) {
+  Str start = c->finding.function;
+  shrink_once(c);
+  if (!c->needed.count || c->tries_both || !c->finding.is_reduced ||
+      inquiry_test(&c->inquiry, case_function(c), NULL))
+    return;
+  c->tries_both = true;
+  case_load_text(c, start);
+  shrink_once(c);
 }
 
 // Waiting out a hang at every step would take minutes, so only this does.
@@ -51,6 +63,14 @@ static bool confirm(Case *c) {
   return fault;
 }
 
+static void guess_name(Case *c) {
+  Worker *worker = c->worker;
+  if (c->needed.count && !worker->subject.has_own_names && c->inquiry.wanted.kind != FAULT_HANG)
+    c->finding.resembles =
+        likeness_find(&worker->likenesses, &worker->subject, &worker->board->dialect,
+                      c->needed.items[0], case_function(c));
+}
+
 static bool save(Case *c) {
   int error = finding_save(c->worker->campaign->folder, &c->finding);
   if (error)
@@ -65,7 +85,8 @@ static void announce(Case *c) {
   if (place >= MOST_NEWS)
     return;
   News *news = &board->news[place].news;
-  *news = (News){c->finding.fault.kind, c->instruction_count, "", ""};
+  *news = (News){c->finding.fault.kind, c->instruction_count, "", "", ""};
+  snprintf(news->resembles, sizeof news->resembles, "%.*s", STR_ARG(c->finding.resembles));
   snprintf(news->path, sizeof news->path, "%s",
            finding_path(&c->arena, c->worker->campaign->folder, c->finding.cause, news->kind));
   snprintf(news->summary, sizeof news->summary, "%.*s", STR_ARG(c->finding.fault.signature));
@@ -91,6 +112,7 @@ static void report(Case *c) {
     if (!cause_is_new_without_rule(c))
       return;
   }
+  guess_name(c);
   if (!save(c))
     return;
   announce(c);
@@ -123,6 +145,7 @@ void triage(Worker *worker, const Function *function, const Fault *fault, Scruti
   worker->board->irregular += !recurs && !c.inquiry.is_interrupted;
   if (recurs && cause_find(&c))
     report(&c);
+  worker->wrong_code_calls += fault->kind == FAULT_WRONG_CODE ? c.inquiry.calls : 0;
   worker->subject.judge.impatience = 0;
   read_text_free(&c.read);
   arena_free(&c.arena);

@@ -10,6 +10,7 @@ enum {
   MANY_LANES = 8,     // in all the values of a function
   OUTSIDE_TESTS = 24, // an outside combiner is slow enough for these to cost little
   MOST_STEPS = 200,
+  FUNCTIONS_PER_CALL = 100, // that llc gets through in the time that it takes to start
   // Tests cannot decide all that depends on undef. The solver gets one function, or batch, in so
   // many.
   QUICK_SOLVER_ODDS = 1024,
@@ -34,6 +35,7 @@ typedef struct Stream {
   Random random;
   Arena scratch;
   uint32_t next;
+  uint64_t hasty_count; // functions that were not checked for wrong code
 } Stream;
 
 static Scrutiny scrutiny_for(Stream *stream, uint32_t tests, uint32_t solver_odds) {
@@ -103,10 +105,22 @@ static bool is_risky(const Worker *worker, const Function *function) {
          resembles_unattributed(worker, function, FAULT_INVALID_OUTPUT);
 }
 
+// A young campaign meets wrong code in every batch, and looking into it leaves no time for the many
+// functions that a rare crash takes. So as much time again goes to batches in which only that is
+// looked for. It is counted in calls, since a clock would not repeat.
+static bool is_time_for_haste(const Stream *stream) {
+  return !stream->worker->campaign->most_functions &&
+         stream->hasty_count < stream->worker->wrong_code_calls * FUNCTIONS_PER_CALL;
+}
+
 // Gives how many times the subject died.
 static uint32_t test_outside(Stream *stream, uint32_t end) {
   Batch batch = {stream->worker,
                  .scrutiny = scrutiny_for(stream, OUTSIDE_TESTS, OUTSIDE_SOLVER_ODDS)};
+  if (is_time_for_haste(stream)) {
+    batch.scrutiny = (Scrutiny){0};
+    stream->hasty_count += end - stream->next;
+  }
   batch.off = batch_switches(stream->worker, &stream->random, &batch.arena);
   Functions all = {0}, safe = {0}, risky = {0};
   while (stream->next < end) {
@@ -172,6 +186,7 @@ void worker_run(Worker *worker) {
     }
     report_firings(&stream);
   }
+  likenesses_free(&worker->likenesses);
   generator_free(stream.generator);
   arena_free(&stream.scratch);
 }

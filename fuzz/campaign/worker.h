@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/dialect.h"
+#include "fuzz/campaign/likeness.h"
 
 #include <stdatomic.h>
 
@@ -19,9 +20,14 @@ typedef struct Whereabouts {
 
 typedef struct RuleRecord {
   _Atomic bool is_known[FAULT_KIND_COUNT]; // it has a finding, or one is being reduced
-  _Atomic bool is_deadly;                  // it ends the process, and so spoils batches
+  _Atomic uint32_t deaths;                 // of the subject, that it has caused
   _Atomic bool has_fired;                  // by Rule.number
 } RuleRecord;
+
+// A rule that spoils batches is switched off. Its first deaths are put up with, since a rare fault
+// may end the process in several ways.
+enum { DEATHS_BORNE = 3 };
+static inline bool rule_is_deadly(const RuleRecord *rule) { return rule->deaths >= DEATHS_BORNE; }
 
 // In shared memory.
 typedef struct Board {
@@ -60,6 +66,8 @@ typedef struct Worker {
   Assignment assignment;
   Arena arena;
   VEC(OpcodeSet) unattributed; // of the findings with no rule to blame
+  uint64_t wrong_code_calls; // of the subject, spent on looking into wrong code
+  Likenesses likenesses;
   bool is_baffled;             // the fatal function does no harm to the combiner alone
 } Worker;
 

@@ -28,6 +28,7 @@ typedef struct Draft {
   Instr *position; // new instructions go before it, or at the end of the block if it is NULL
 
   uint32_t widths[DRAFT_WIDTHS], lanes;
+  uint32_t amount_width; // of shift amounts; 0 for that of the value
   bool likes_vectors, likes_pointers, likes_small_numbers;
   uint32_t flag_odds; // a flag is set once in this many times; 0 for never
   Int constants[DRAFT_CONSTANTS];

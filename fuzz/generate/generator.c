@@ -36,16 +36,17 @@ static Draft new_draft(Generator *generator, Function *function) {
                  function, .block = function->first};
 }
 
-// Of a few at random, the one that has been seen least.
+// Of a few at random, the one that has been seen least for its weight.
 static uint32_t pick_shape(Generator *generator, Draft *draft) {
   const Material *material = generator->material;
-  bool is_own = material->own_shapes.count && draft_one_in(draft, 2);
+  bool is_own = material->own_tickets.count && draft_one_in(draft, 2);
+  const Tickets *tickets = is_own ? &material->own_tickets : &material->tickets;
   uint32_t best = 0, least = UINT32_MAX;
   for (uint32_t i = 0; i < TOURNAMENT; i++) {
-    uint32_t shape = is_own ? draft_item(draft, &material->own_shapes)
-                            : draft_below(draft, material->shapes.count);
+    uint32_t shape = draft_item(draft, tickets);
     const Record *record = &generator->records[shape];
-    uint32_t score = record->firings + record->tries / TRIES_WORTH_A_FIRING;
+    uint32_t score = (record->firings + record->tries / TRIES_WORTH_A_FIRING) /
+ material->shapes.items[shape].weight;
     if (score < least) {
       least = score;
       best = shape;
@@ -61,7 +62,7 @@ static bool add_shape_piece(Generator *generator, Draft *draft) {
   const Shape *shape = &generator->material->shapes.items[number];
   Record *record = &generator->records[number];
   record->tries++;
-  if (record->sample_count && draft_one_in(draft, 2))
+  if (record->sample_count && draft_one_in(draft, shape->form ? 3 : 2))
     return draft_slice(
         draft, record->samples[draft_below(draft, record->sample_count)]->first->last, true);
   if (shape->form)
@@ -80,6 +81,21 @@ static bool add_piece(Generator *generator, Draft *draft) {
   return grow_instr(draft, pick_opcode(draft), types, 3);
 }
 
+// A shift by too much is poison, which hides whatever else is wrong. So few are left.
+static void tame_shifts(Draft *draft) {
+  each_instr (instr, draft->block) {
+    if (instr->opcode != G_SHL && instr->opcode != G_LSHR && instr->opcode != G_ASHR)
+      continue;
+    Instr *amount = function_def(draft->function, instr_reg(instr, 2));
+    if (amount && amount->opcode == G_BUILD_VECTOR)
+      amount = function_def(draft->function, instr_reg(amount, 1));
+    uint32_t bits = instr_type(instr, 0).bits;
+    if (amount && amount->opcode == G_CONSTANT &&
+        int_limited(amount->operands[1].value, bits) == bits && !draft_one_in(draft, 4))
+      amount->operands[1].value = int_from_u64(&draft->function->arena, amount->operands[1].value.width, draft_below(draft, bits));
+  }
+}
+
 static Draft draft_from_pieces(Generator *generator) {
   Draft draft = new_draft(generator, NULL);
   for (uint32_t pieces = 2 + draft_below(&draft, 2) - draft_one_in(&draft, 3); pieces; pieces--) {
@@ -88,6 +104,7 @@ static Draft draft_from_pieces(Generator *generator) {
     if (add_piece(generator, &draft) && draft_one_in(&draft, 8))
       grow_user(&draft, instr_reg(draft.block->last, 0));
   }
+  tame_shifts(&draft);
   for (uint32_t changes = draft_below(&draft, 3); changes; changes--)
     draft_disturb(&draft);
   return draft;

@@ -1,5 +1,6 @@
 // Moves an instance's constants until the rule's guards on them hold. Chance alone rarely meets a
 // guard such as `LEAST == ~MOST`, but the value that it wants is usually one of its own terms.
+// Half of the time one guard is defied instead: another combiner may lack just that one.
 #include "fuzz/generate/guards.h"
 
 #include "combiner/language/builtin.h"
@@ -47,14 +48,15 @@ static void gather(const Form *form, const Expr *expr, Terms *terms) {
     gather(form, expr->arguments[i], terms);
 }
 
-// The first `if` that can be worked out and does not hold, or NULL.
-static const Expr *broken_guard(Evaluation *evaluation, const Clauses *clauses) {
+// The first `if` that can be worked out and is not as wanted, or NULL. All are wanted to hold but
+// `defied`.
+static const Expr *broken_guard(Evaluation *evaluation, const Clauses *clauses, const Expr *defied) {
   vec_each (clause, clauses) {
     if (!is_computable(evaluation->bindings, clause->expr))
       continue;
     evaluation->failed = NULL;
     Datum datum = evaluate(evaluation, clause->expr);
-    if (evaluation->failed || (clause->variable == NO_VARIABLE && !term_is_true(datum.term)))
+    if (evaluation->failed || (clause->variable == NO_VARIABLE && term_is_true(datum.term) == (clause->expr == defied)))
       return clause->expr;
     if (clause->variable != NO_VARIABLE)
       bindings_set(evaluation->bindings, clause->variable, datum);
@@ -91,12 +93,27 @@ static void set_constant(Draft *draft, const Instance *instance, Datum *variable
   variable->term = term_from_int(value);
 }
 
+// One of the form's and the arm's guards, or NULL.
+static const Expr *pick_guard(Draft *draft, const Clauses *common, const Clauses *condition) {
+  const Expr *found = NULL;
+  for (uint32_t i = 0, seen = 0; i < common->count + condition->count; i++) {
+    const Clause *clause =
+        i < common->count ? &common->items[i] : &condition->items[i - common->count];
+    if (clause->variable == NO_VARIABLE && draft_one_in(draft, ++seen))
+      found = clause->expr;
+  }
+  return found;
+}
+
 void meet_guards(Draft *draft, const Instance *instance, Evaluation *evaluation) {
   const Form *form = evaluation->bindings->form;
   const Clauses *condition = &draft_item(draft, &form->arms).condition;
+  const Expr *defied = draft_one_in(draft, 2) ? pick_guard(draft, &form->clauses, condition) : NULL;
   for (uint32_t repair = 0; repair < REPAIRS; repair++) {
-    const Expr *guard = broken_guard(evaluation, &form->clauses);
-    guard = guard ? guard : broken_guard(evaluation, condition);
+    const Expr *guard = broken_guard(evaluation, &form->clauses, defied);
+    guard = guard ? guard : broken_guard(evaluation, condition, defied);
+    if (guard && guard == defied && guard->op == EXPR_NOT)
+      guard = guard->arguments[0];
     Terms terms;
     terms.constant_count = terms.value_count = 0;
     if (guard)

@@ -116,7 +116,7 @@ bool draft_instance(Draft *draft, const Form *form) {
   Instance instance;
   Instr *before = draft->block->last;
   if (instance_build(&instance, &pattern, typing, draft->block, &picker.picker, &evaluation)) {
-    if (draft_one_in(draft, 2))
+    if (!draft_one_in(draft, 3))
       meet_guards(draft, &instance, &evaluation);
     return true;
   }

@@ -4,16 +4,31 @@
 #include "verifier/verifier.h"
 
 enum { LONGEST_EXAMPLE = 80 }; // instructions, of one that is used whole
+enum { NATIVE_WEIGHT = 4, MOST_WEIGHT = 16 };
 
 extern const EmbeddedFile FUZZ_IDIOMS[];
+
+// Each line and each guard multiplies the cases that a rule's author had to think of.
+static uint32_t weight_of(const Form *form) {
+  if (!form)
+    return NATIVE_WEIGHT;
+  uint32_t guards = form->arms.items[0].condition.count;
+  vec_each (clause, &form->clauses)
+    guards += clause->variable == NO_VARIABLE;
+  return MIN(form->lines.count * (1 + guards), MOST_WEIGHT);
+}
 
 static void add_shape(Material *material, const Rule *rule, const Form *form) {
   const void *key = form ? (const void *)form : rule;
   map_slot_number(&material->arena, &material->shape_numbers, (uintptr_t)key)->number =
       material->shapes.count;
-  if (!rule->is_built_in)
-    vec_push(&material->arena, &material->own_shapes, material->shapes.count);
-  vec_push(&material->arena, &material->shapes, (Shape){rule, form});
+  Shape shape = {rule, form, weight_of(form)};
+  for (uint32_t i = 0; i < shape.weight; i++) {
+    vec_push(&material->arena, &material->tickets, material->shapes.count);
+    if (!rule->is_built_in)
+      vec_push(&material->arena, &material->own_tickets, material->shapes.count);
+  }
+  vec_push(&material->arena, &material->shapes, shape);
 }
 
 // Whether it needs nothing that a generated function lacks: IR, a frame, calls.

@@ -9,7 +9,11 @@
 typedef struct Shape {
   const Rule *rule;
   const Form *form; // NULL for a rule in C
+  uint32_t weight;  // its share of the tickets
 } Shape;
+
+// Numbers of shapes, each as many times as it is to be drawn.
+typedef VEC(uint32_t) Tickets;
 
 typedef struct Material {
   Arena arena;
@@ -19,8 +23,8 @@ typedef struct Material {
   Ports ports;
   Vocabulary vocabulary;
   VEC(Shape) shapes;
-  Map shape_numbers;        // from the address of a form, or of a rule in C
-  VEC(uint32_t) own_shapes; // those of the user's rules
+  Map shape_numbers;            // from the address of a form, or of a rule in C
+  Tickets tickets, own_tickets; // for all shapes, and for those of the user's rules
   Functions idioms, examples;
   Instrs corpus_roots;
   VEC(ReadText *) idiom_files;

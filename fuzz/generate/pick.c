@@ -21,6 +21,9 @@ uint32_t pick_lanes(Draft *draft) {
 
 void pick_style(Draft *draft) {
   static const uint8_t FLAG_ODDS[] = {0, 0, 0, 1, 2, 2, 3, 5};
+  // Code tends to assume that an amount can hold the value's width, and fits a machine word.
+  static const uint8_t AMOUNT_WIDTHS[] = {0, 0, 0, 0, 0, 0, 2, 3, 4, 8, 32, 64, 64, 65, 128, 128};
+  draft->amount_width = draft_among(draft, AMOUNT_WIDTHS);
   for (uint32_t i = 0; i < DRAFT_WIDTHS; i++)
     draft->widths[i] = pick_width(draft);
   draft->lanes = pick_lanes(draft);
@@ -77,6 +80,13 @@ static Type recut(Draft *draft, Type type) {
   return bits && bits <= WIDEST ? type_vector(lanes, type_scalar(bits)) : type;
 }
 
+// As in real code, the shift amounts and the like of one piece mostly have one type.
+static Type pick_amount_type(Draft *draft, Type value, Type other) {
+  if (draft_one_in(draft, 4))
+    return other;
+  return draft->amount_width ? type_scalar(draft->amount_width) : value;
+}
+
 // A guess at a type that stands in those relations to `other`, whichever way round they go.
 static Type propose(Draft *draft, const TypeRule *rule, uint32_t relations, Type other) {
   if (type_is_valid(other) && (relations & (RELATION_PART | RELATION_WHOLE)))
@@ -92,8 +102,8 @@ static Type propose(Draft *draft, const TypeRule *rule, uint32_t relations, Type
            draft_one_in(draft, 2) && other.bits > 1 && other.bits < WIDEST)
     element = type_scalar(draft_one_in(draft, 2) ? other.bits * 2 : other.bits / 2);
   else if (type_is_scalar(type_element(other)) && rule->elements == ELEMENT_INTEGER &&
-           relations == RELATION_SAME_LANES && draft_one_in(draft, 2))
-    element = type_element(other);
+           relations == RELATION_SAME_LANES)
+    element = pick_amount_type(draft, type_element(other), element);
   if (type_is_valid(other) && ((relations & RELATION_SAME_LANES) ||
                                ((relations & RELATION_LANES_OR_SCALAR) && draft_one_in(draft, 2))))
     return type_with_element(other, element);
