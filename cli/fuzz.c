@@ -60,7 +60,8 @@ static void show_finding(void *context, const News *news, const Tally *tally) {
     return;
   clear_status(display);
   fprintf(display->call->console->out, "%s: %s (%s%s%s%u instructions, after %.0f s)\n", news->path,
-          news->summary, *news->resembles ? "resembles " : "", news->resembles, *news->resembles ? "; " : "", news->instructions, tally->seconds);
+          news->summary, *news->resembles ? "resembles " : "", news->resembles,
+          *news->resembles ? "; " : "", news->instructions, tally->seconds);
   fflush(display->call->console->out);
 }
 

@@ -4,20 +4,23 @@
 #include "base/scratch.h"
 #include "cli/input.h"
 #include "fuzz/judge.h"
+#include "fuzz/text.h"
 #include "verifier/verifier.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEFAULT_SECONDS = 30, MOST_SECONDS = 24 * 60 * 60 };
+enum { DEFAULT_SECONDS = 30, MOST_SECONDS = 24 * 60 * 60, QUOTED_LINES = 5 };
+enum { SOLVER_MILLISECONDS_IN_ALL = 10000 }; // for the functions of the input
 
 typedef struct Job {
   Invocation *call;
   const char *output, *script;
+  Arguments argv;    // of the script
   Judge judge;       // its file and seconds serve the script too
   Fault wanted;      // with --against
-  Str why_not;       // what the test did on its latest refusal
+  Str why_not;       // what the test did with the input
   uint32_t calls;    // so far
   bool has_failed;   // for a reason that is in the diagnostics
   bool shows_status; // on a terminal
@@ -29,54 +32,97 @@ static Interest stop_with_error(Job *job, const char *what, const char *path, in
   return INTEREST_STOP;
 }
 
+// The start of what a program wrote, to follow a message.
+static Str quoted(Arena *arena, Str output) {
+  Buf text = {0};
+  output = str_trim(output);
+  for (int count = 0; output.size && count < QUOTED_LINES; count++) {
+    Str line = str_cut(&output, '\n');
+    buf_format(&text, "\n  %.*s", STR_ARG(str_take(line, 200)));
+  }
+  return buf_finish(&text, arena);
+}
+
+static Str describe_ending(const Job *job, ProcessResult *result) {
+  Arena *arena = &job->call->arena;
+  if (result->ending == PROCESS_TIMED_OUT)
+    return str_format(arena, "the test ran past its --timeout of %u s", job->judge.seconds);
+  return str_format(arena, "the test %s %d%s",
+                    result->ending == PROCESS_EXITED ? "exits with status" : "dies of signal",
+                    result->code, quoted(arena, buf_view(&result->out)).data);
+}
+
 static Interest ask_script(void *context, const Attempt *candidate) {
   Job *job = context;
   int error = file_replace(job->judge.file, candidate->text);
   if (error)
     return stop_with_error(job, "write", job->judge.file, error);
-  const char *argv[] = {job->script, job->judge.file, NULL};
-  ProcessResult result = process_run(&(Process){argv, .seconds = job->judge.seconds});
+  ProcessResult result =
+      process_run(&(Process){job->argv.items, .seconds = job->judge.seconds, .merge_errors = true});
+  if (!job->calls++)
+    job->why_not = describe_ending(job, &result);
   process_result_free(&result);
   if (result.ending == PROCESS_NOT_STARTED)
     return stop_with_error(job, "run", job->script, result.code);
   if (result.ending == PROCESS_INTERRUPTED)
     return INTEREST_STOP;
-  if (!job->calls++)
-    job->why_not =
-        result.ending == PROCESS_TIMED_OUT
-            ? str_format(&job->call->arena, "the test ran past its --timeout of %u s",
-                         job->judge.seconds)
-            : str_format(&job->call->arena, "the test %s %d",
-                         result.ending == PROCESS_EXITED ? "exits with status" : "dies of signal",
-                         result.code);
   return result.ending == PROCESS_EXITED && !result.code ? INTEREST_YES : INTEREST_NO;
 }
 
+// Once wrong code has been found in one function, the others are not looked at.
 static Judgement judge_candidate(const Job *job, const Attempt *candidate, Arena *arena) {
-  VEC(Function *) valid = {0};
-  for (uint32_t i = 0; candidate->module && i < candidate->module->functions.count; i++)
-    if (verify_function(candidate->module->functions.items[i], arena, NULL))
-      vec_push(arena, &valid, candidate->module->functions.items[i]);
+  Functions valid = {0};
+  for (uint32_t i = 0; candidate->module && i < candidate->module->functions.count; i++) {
+    Function *function = candidate->module->functions.items[i];
+    if ((job->wanted.kind != FAULT_WRONG_CODE || str_equal(function->name, job->wanted.function)) &&
+        verify_function(function, arena, NULL))
+      vec_push(arena, &valid, function);
+  }
   return judge_run(&job->judge, candidate->text, valid.items, valid.count, arena);
+}
+
+// A mistyped option is no fault to keep: every file has it.
+static bool refuses_anything(Job *job, const Fault *fault, Arena *arena) {
+  if (fault->kind != FAULT_REFUSED)
+    return false;
+  Judgement judgement = judge_run(&job->judge, STR(""), NULL, 0, arena);
+  return judgement_find(&judgement, fault);
+}
+
+static void keep_fault(Job *job, const Fault *fault) {
+  job->wanted = (Fault){fault->kind, str_copy(&job->call->arena, fault->function),
+                        str_copy(&job->call->arena, fault->signature), STR("")};
+  job->judge.wants_one_fault = false;
+  if (fault->kind != FAULT_WRONG_CODE)
+    job->judge.scrutiny = (Scrutiny){0};
+  if (!option_given(job->call, "--json"))
+    fprintf(job->call->console->err, "keeping %s: %s\n", fault_kind_name(fault->kind),
+            job->wanted.signature.data);
 }
 
 // The first fault of the input is the one to keep. The solver is used if it takes that to find one.
 static Judgement judge_input(Job *job, const Attempt *candidate, Arena *arena) {
+  Effort *effort = &job->judge.scrutiny.effort;
+  uint32_t usual = effort->milliseconds,
+           count = candidate->module ? candidate->module->functions.count : 0;
+  effort->milliseconds = MIN(usual, 1 + SOLVER_MILLISECONDS_IN_ALL / MAX(count, 1));
+  job->judge.wants_one_fault = true;
   Judgement judgement = judge_candidate(job, candidate, arena);
   if (judgement.ending == JUDGE_COMPLETE && !judgement.faults.count) {
     job->judge.scrutiny.always_solves = true;
     judgement = judge_candidate(job, candidate, arena);
   }
-  job->why_not = STR("the command succeeds, and no fault was found in its output");
-  if (judgement.faults.count) {
-    job->wanted = judgement.faults.items[0];
-    job->wanted.signature = str_copy(&job->call->arena, job->wanted.signature);
-    if (job->wanted.kind != FAULT_WRONG_CODE)
-      job->judge.scrutiny = (Scrutiny){0};
-    if (!option_given(job->call, "--json"))
-      fprintf(job->call->console->err, "keeping %s: %s\n", fault_kind_name(job->wanted.kind),
-              job->wanted.signature.data);
+  effort->milliseconds = usual;
+  job->why_not = STR(
+      "the command succeeds, and no fault was found in its output; `mirlab equiv` looks harder");
+  if (judgement.faults.count && refuses_anything(job, judgement.faults.items, arena)) {
+    job->why_not =
+        str_format(&job->call->arena, "the command fails in the same way on an empty file%s",
+                   quoted(arena, judgement.faults.items[0].detail).data);
+    judgement.faults.count = 0;
   }
+  if (judgement.faults.count)
+    keep_fault(job, judgement.faults.items);
   return judgement;
 }
 
@@ -156,6 +202,8 @@ static Status read_job(Invocation *call, Job *job) {
   job->judge.seconds = (uint32_t)seconds;
   if (!job->script == !job->judge.command)
     return call_fail(call, "give either --test SCRIPT or --against 'CMD'");
+  if (!job->script && option_given(call, "--test-arg"))
+    return call_fail(call, "--test-arg goes with --test");
   if (is_same_file(call->operands.items[0], job->output))
     return call_fail(call, "-o names the input, which is never changed");
   if (job->judge.command)
@@ -163,6 +211,16 @@ static Status read_job(Invocation *call, Job *job) {
   else if (!strchr(job->script, '/') && !access(job->script, F_OK))
     job->script = str_format(&call->arena, "./%s", job->script).data;
   return STATUS_OK;
+}
+
+static void write_script_arguments(Job *job) {
+  Arena *arena = &job->call->arena;
+  Arguments given = option_all(job->call, "--test-arg");
+  vec_push(arena, &job->argv, job->script);
+  vec_each (argument, &given)
+    vec_push(arena, &job->argv, *argument);
+  vec_push(arena, &job->argv, job->judge.file);
+  vec_push(arena, &job->argv, NULL);
 }
 
 static Status reduce_source(Job *job, const Source *source) {
@@ -175,7 +233,7 @@ static Status reduce_source(Job *job, const Source *source) {
   if (ending == REDUCE_NOT_INTERESTING) {
     status =
         call_fail(call, "%s is not interesting to begin with: %s", source->name, job->why_not.data);
-  } else if (!job->has_failed && reduction.text.size) {
+  } else if (!job->has_failed && (reduction.text.size || ending == REDUCE_DONE)) {
     if (is_to_console(job))
       buf_flush(&reduction.text, call->console->out);
     report(job, &reduction, ending);
@@ -195,6 +253,7 @@ static Status run(Invocation *call) {
   Status status;
   if (folder) {
     job.judge.file = str_format(&call->arena, "%s/candidate.mir", folder).data;
+    write_script_arguments(&job);
     status = reduce_source(&job, &source);
     scratch_remove(folder);
   } else {
@@ -209,6 +268,7 @@ static Status run(Invocation *call) {
 static const Option OPTIONS[] = {
     {"-o", "FILE", "keep the best result so far in FILE, instead of printing the last"},
     {"--test", "SCRIPT", "a file is interesting while `SCRIPT FILE` exits with 0"},
+    {"--test-arg", "WORD", "give the script WORD before the file; may be repeated"},
     {"--against", "CMD", "a file is interesting while `CMD FILE -o -` fails in the same way"},
     {"--timeout", "N", "give up on one test after N seconds (default: 30; 0 for never)"},
     OPTION_TRIPLE,

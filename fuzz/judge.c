@@ -102,7 +102,11 @@ static void judge_output(const Judge *judge, Function *const *functions, size_t 
   for (size_t i = 0; i < count && judgement->ending == JUDGE_COMPLETE; i++) {
     const MapValue *after = is_read ? map_find(&by_name, functions[i]->name) : NULL;
     Fault fault;
-    if (!after) {
+    if (judge->wants_one_fault && judgement->faults.count)
+      break;
+    if (interrupts_pending()) {
+      judgement->ending = JUDGE_INTERRUPTED;
+    } else if (!after) {
       Str why = is_read ? STR("a function is missing") : buf_view(&error);
       judgement->ending = JUDGE_DIED;
       judgement->faults.count = 0;

@@ -46,6 +46,7 @@ typedef struct Judge {
   double impatience; // if not 0, the seconds on the clock after which it counts as hung anyway
   ReadOptions read;
   Scrutiny scrutiny;
+  bool wants_one_fault; // the functions after it are not judged
 } Judge;
 
 typedef enum JudgeEnding {

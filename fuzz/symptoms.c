@@ -75,10 +75,13 @@ Str fault_witness(const Fault *fault, Arena *arena) {
   const char *report = str_find(fault->detail, STR("*** Bad machine code"));
   if (!report && fault->kind != FAULT_CRASH && !str_contains(fault->detail, "Stack dump:"))
     return fault->detail;
-  Str rest = report ? before(str_between(report, str_end(fault->detail)), "LLVM ERROR") : fault->detail;
+  Str rest =
+      report ? before(str_between(report, str_end(fault->detail)), "LLVM ERROR") : fault->detail;
   Buf text = {0};
   while (rest.size) {
     Str line = str_cut(&rest, '\n'), kept = report ? before(line, " (0x") : frame_function(line);
+    if (!report && str_contains(kept, "FunctionPass::run")) // the rest is the same for every crash
+      break;
     if (kept.size && (report || !is_crash_machinery(line, kept)))
       buf_format(&text, "%.*s\n", STR_ARG(kept));
   }

@@ -53,7 +53,8 @@ void batch_sift(Batch *batch, const Functions *functions, Faults faults) {
     }
     Functions suspects = {0};
     vec_each (fault, &faults)
-      vec_push(&batch->arena, &suspects, functions->items[functions_find(functions, fault->function)]);
+      vec_push(&batch->arena, &suspects,
+               functions->items[functions_find(functions, fault->function)]);
     Judgement again = judge_batch(batch, &suspects, off);
     if (again.ending == JUDGE_COMPLETE || suspects.count == 1)
       faults = again.faults;

@@ -66,9 +66,9 @@ Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint
                              read.module.functions.count == 1
                          ? read.module.functions.items[0]
                          : NULL;
-    bool fails_alone = next &&
-                       inquiry_test(inquiry, next, inquiry_all_but(inquiry, &(Switches){rule, 1, 1})) &&
-                       inquiry_test(inquiry, next, NULL);
+    bool fails_alone =
+        next && inquiry_test(inquiry, next, inquiry_all_but(inquiry, &(Switches){rule, 1, 1})) &&
+        inquiry_test(inquiry, next, NULL);
     read_text_free(&read);
     if (fails_alone) {
       *culprit = *rule;

@@ -80,8 +80,10 @@ static void start_child(Supervisor *supervisor, uint32_t place, Assignment assig
   if (pid == 0) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    Worker worker = {supervisor->campaign, supervisor->subject, supervisor->board, whereabouts,
-                     .assignment = assignment, .likenesses.material = supervisor->campaign->material};
+    Worker worker = {
+        supervisor->campaign,     supervisor->subject,
+        supervisor->board,        whereabouts,
+        .assignment = assignment, .likenesses.material = supervisor->campaign->material};
     worker.subject.judge.file =
         str_format(&worker.arena, "%s/batch%u.mir", supervisor->scratch, place).data;
     worker_run(&worker);

@@ -35,7 +35,7 @@ static void learn_scalar_opcode(Dialect *dialect, Str report) {
   }
 }
 
-bool dialect_learn(Dialect *dialect, const Fault *fault, Functions *functions) {
+static void learn(Dialect *dialect, const Fault *fault) {
   Str word = fault->signature;
   Opcode opcode;
   if (str_contains(word, "for vector type"))
@@ -43,21 +43,25 @@ bool dialect_learn(Dialect *dialect, const Fault *fault, Functions *functions) {
   if (str_contains(word, "must have scalar types"))
     learn_scalar_opcode(dialect, fault->detail);
   if (!str_consume(&word, "unknown machine instruction name '"))
-    return false;
+    return;
   word = str_cut(&word, '\'');
-  bool is_opcode = opcode_find(word.data, word.size, &opcode), is_used = false;
-  Flags flag = flag_find(word.data, word.size);
-  if (is_opcode)
+  if (opcode_find(word.data, word.size, &opcode))
     dialect->lacks_opcode[opcode] = true;
-  dialect->lacked_flags |= flag;
+  dialect->lacked_flags |= flag_find(word.data, word.size);
+}
+
+bool dialect_learn(Dialect *dialect, const Fault *fault, Functions *functions) {
+  learn(dialect, fault);
+  bool is_changed = false;
   uint32_t kept = 0;
   vec_each (function, functions) {
     each_block (block, *function)
       each_instr (instr, block)
-        is_used |= (instr->flags & flag) || (is_opcode && instr->opcode == opcode);
+        is_changed |= (instr->flags & dialect->lacked_flags) != 0;
     if (dialect_adapt(dialect, *function))
       functions->items[kept++] = *function;
   }
+  is_changed |= kept < functions->count;
   functions->count = kept;
-  return is_used;
+  return is_changed;
 }

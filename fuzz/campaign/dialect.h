@@ -14,8 +14,8 @@ typedef struct Dialect {
 
 // Takes unknown flags off the function. False if it cannot be read even so.
 bool dialect_adapt(const Dialect *dialect, Function *function);
-// If the refusal names an opcode or flag of the functions, adapts them or leaves them out, and
-// gives true.
+// Learns what it can from a refusal, and adapts the functions or leaves them out. Gives whether
+// that changed any.
 bool dialect_learn(Dialect *dialect, const Fault *fault, Functions *functions);
 
 bool has_scalable_vectors(const Function *function);

@@ -12,10 +12,10 @@ typedef struct Finding {
   Str cause; // the rule's name, or what stands for it
   Fault fault;
   Str run_line;
-  Str rule;   // "NAME (number N)", or "unknown"
+  Str rule;      // "NAME (number N)", or "unknown"
   Str resembles; // where only the number is known, mirlab's rule that acts like it; or ""
-  Str needs;  // the other rules without which it does not show
-  Str origin; // where in the campaign it came from
+  Str needs;     // the other rules without which it does not show
+  Str origin;    // where in the campaign it came from
   bool is_reduced;
   Str output; // what the combiner made of it, or ""
   Str function;

@@ -10,7 +10,8 @@ static Functions *neediest(const Likenesses *likenesses, const bool *has_fired) 
   const Rules *rules = &likenesses->material->pass->rules;
   Functions *found = NULL;
   for (uint32_t i = 0; i < rules->count; i++)
-    if (has_fired[rules->items[i]->number] && likenesses->probes[i].count < (found ? found->count : PROBES_PER_RULE))
+    if (has_fired[rules->items[i]->number] &&
+        likenesses->probes[i].count < (found ? found->count : PROBES_PER_RULE))
       found = &likenesses->probes[i];
   return found;
 }
@@ -25,7 +26,8 @@ static void make_probes(Likenesses *likenesses) {
     Function *function = generator_next(generator);
     Functions *probes = neediest(likenesses, own_combiner_firings(pass, function, &scratch));
     function->name = str_format(&function->arena, "p%u", count);
-    if (probes && function_instr_count(function) <= LONGEST_PROBE && !has_scalable_vectors(function))
+    if (probes && function_instr_count(function) <= LONGEST_PROBE &&
+        !has_scalable_vectors(function))
       vec_push(&likenesses->arena, probes, function);
     else
       function_free(function);
@@ -61,7 +63,8 @@ static bool *all_off_but(uint32_t count, uint32_t rule, Arena *arena) {
 static Str output_with_only(const Subject *subject, uint32_t rule, Functions probes, Arena *arena) {
   RulesOff off = all_off_but(subject->rule_count, rule, arena);
   for (uint32_t deaths = 0; probes.count && deaths < MOST_DEATHS; deaths++) {
-    Judgement judgement = subject_judge(subject, probes.items, probes.count, off, (Scrutiny){0}, arena);
+    Judgement judgement =
+        subject_judge(subject, probes.items, probes.count, off, (Scrutiny){0}, arena);
     if (judgement.ending != JUDGE_DIED)
       return judgement.ending == JUDGE_COMPLETE ? judgement.output : STR("");
     uint32_t place = functions_find(&probes, judgement.faults.items[0].function);
@@ -78,7 +81,8 @@ static uint64_t outline(const Function *function) {
   uint64_t sum = 0;
   each_block (block, function)
     each_instr (instr, block)
-      sum += hash_combine(instr->opcode + 1, instr_def_count(instr) ? type_bits(instr_type(instr, 0)) : 0);
+      sum += hash_combine(instr->opcode + 1,
+                          instr_def_count(instr) ? type_bits(instr_type(instr, 0)) : 0);
   return sum;
 }
 
@@ -93,7 +97,8 @@ static uint64_t outline_after(const Pass *pass, const Function *probe) {
 }
 
 // On how many of its probes the rule, alone, makes a difference and gives what the subject gave.
-static uint32_t count_agreements(const Likenesses *likenesses, uint32_t rule, const Functions *outputs, Arena *arena) {
+static uint32_t count_agreements(const Likenesses *likenesses, uint32_t rule,
+                                 const Functions *outputs, Arena *arena) {
   const Pass *pass = likenesses->material->pass;
   bool *off = all_off_but(pass->rules.count, rule, arena);
   Pass *alone = pass_without(pass, off);
@@ -128,7 +133,9 @@ Str likeness_find(Likenesses *likenesses, const Subject *subject, const Dialect 
   Functions outputs = {read.module.functions.items, read.module.functions.count, 0};
   Str name = STR("");
   for (uint32_t i = 0, most = LEAST_AGREEMENTS - 1; i < rules->count; i++) {
-    uint32_t count = may_fire_on(rules->items[i], finding) ? count_agreements(likenesses, i, &outputs, &arena) : 0;
+    uint32_t count = may_fire_on(rules->items[i], finding)
+                         ? count_agreements(likenesses, i, &outputs, &arena)
+                         : 0;
     name = count > most ? rules->items[i]->name : name;
     most = MAX(most, count);
   }

@@ -1,7 +1,7 @@
 // Guesses the name of an outside combiner's rule of which only the number is known.
 //
-// The subject gets functions that set off mirlab's rules, with that one rule switched on. The answer
-// is the rule of mirlab's that, alone, most often gives the very same output.
+// The subject gets functions that set off mirlab's rules, with that one rule switched on. The
+// answer is the rule of mirlab's that, alone, most often gives the very same output.
 #pragma once
 
 #include "fuzz/campaign/dialect.h"

@@ -37,7 +37,8 @@ static void shrink_once(Case *c) {
   buf_free(&reduction.text);
 }
 
-// With all rules on, another may get to the result first. That is seldom so, and then it starts over.
+// With all rules on, another may get to the result first. That is seldom so, and then it starts
+// over.
 static void shrink(Case *c) {
   Str start = c->finding.function;
   shrink_once(c);
@@ -95,7 +96,8 @@ static void announce(Case *c) {
 
 // The finding is saved before it is reduced, so that an interruption cannot lose it.
 static void report(Case *c) {
-  if ((c->inquiry.wanted.kind != FAULT_HANG && !confirm(c)) || (!cause_goes_by_opcodes(c) && !save(c)))
+  if ((c->inquiry.wanted.kind != FAULT_HANG && !confirm(c)) ||
+      (!cause_goes_by_opcodes(c) && !save(c)))
     return;
   shrink(c);
   if (c->inquiry.wanted.kind == FAULT_WRONG_CODE && c->instruction_count > SMALL_FINDING &&

@@ -66,9 +66,9 @@ typedef struct Worker {
   Assignment assignment;
   Arena arena;
   VEC(OpcodeSet) unattributed; // of the findings with no rule to blame
-  uint64_t wrong_code_calls; // of the subject, spent on looking into wrong code
+  uint64_t wrong_code_calls;   // of the subject, spent on looking into wrong code
   Likenesses likenesses;
-  bool is_baffled;             // the fatal function does no harm to the combiner alone
+  bool is_baffled; // the fatal function does no harm to the combiner alone
 } Worker;
 
 void worker_run(Worker *worker);

@@ -46,7 +46,7 @@ static uint32_t pick_shape(Generator *generator, Draft *draft) {
     uint32_t shape = draft_item(draft, tickets);
     const Record *record = &generator->records[shape];
     uint32_t score = (record->firings + record->tries / TRIES_WORTH_A_FIRING) /
- material->shapes.items[shape].weight;
+                     material->shapes.items[shape].weight;
     if (score < least) {
       least = score;
       best = shape;
@@ -92,7 +92,8 @@ static void tame_shifts(Draft *draft) {
     uint32_t bits = instr_type(instr, 0).bits;
     if (amount && amount->opcode == G_CONSTANT &&
         int_limited(amount->operands[1].value, bits) == bits && !draft_one_in(draft, 4))
-      amount->operands[1].value = int_from_u64(&draft->function->arena, amount->operands[1].value.width, draft_below(draft, bits));
+      amount->operands[1].value = int_from_u64(
+          &draft->function->arena, amount->operands[1].value.width, draft_below(draft, bits));
   }
 }
 

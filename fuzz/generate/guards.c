@@ -50,13 +50,15 @@ static void gather(const Form *form, const Expr *expr, Terms *terms) {
 
 // The first `if` that can be worked out and is not as wanted, or NULL. All are wanted to hold but
 // `defied`.
-static const Expr *broken_guard(Evaluation *evaluation, const Clauses *clauses, const Expr *defied) {
+static const Expr *broken_guard(Evaluation *evaluation, const Clauses *clauses,
+                                const Expr *defied) {
   vec_each (clause, clauses) {
     if (!is_computable(evaluation->bindings, clause->expr))
       continue;
     evaluation->failed = NULL;
     Datum datum = evaluate(evaluation, clause->expr);
-    if (evaluation->failed || (clause->variable == NO_VARIABLE && term_is_true(datum.term) == (clause->expr == defied)))
+    if (evaluation->failed ||
+        (clause->variable == NO_VARIABLE && term_is_true(datum.term) == (clause->expr == defied)))
       return clause->expr;
     if (clause->variable != NO_VARIABLE)
       bindings_set(evaluation->bindings, clause->variable, datum);

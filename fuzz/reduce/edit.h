@@ -32,7 +32,7 @@ FunctionEdit simplify_types, simplify_constants, drop_flags, simplify_memory, re
 // header.c
 ModuleStep remove_functions;
 FunctionEdit drop_header_keys, drop_header_entries, drop_stack_objects, drop_live_ins,
-    drop_annotations;
+    drop_repeated_jumps, drop_annotations;
 // ir.c
 ModuleStep remove_ir, drop_unused_ir, empty_ir_bodies, drop_ir_attributes;
 

@@ -86,6 +86,18 @@ void drop_header_entries(Edit *edit, Function *function) {
       drop_items(edit, &function->arena, item);
 }
 
+// A table's edges go with remove_edges; these entries only repeat an earlier one.
+void drop_repeated_jumps(Edit *edit, Function *function) {
+  vec_each (table, &function->jump_tables) {
+    Map seen = {0};
+    uint32_t kept = 0;
+    vec_each (block, table)
+      if (!map_slot_number(edit->arena, &seen, (uintptr_t)*block)->number++ || !edit_takes(edit))
+        table->items[kept++] = *block;
+    table->count = kept;
+  }
+}
+
 // ---- Stack objects ----
 
 typedef void FrameIndexVisitor(void *context, int32_t *frame_index);

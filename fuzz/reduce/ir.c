@@ -162,14 +162,25 @@ void empty_ir_bodies(Edit *edit) {
     join_entities(edit, &entities);
 }
 
-// Attribute groups of functions, attachments of variables, named metadata and the data layout.
+// `declare !dbg !1 i32 @f()` has its attachments in front.
+static Str without_leading_attachments(Arena *arena, Str text) {
+  Str rest = text, keyword = ir_next(&rest);
+  while (str_starts_with(ir_peek(rest), "!"))
+    ir_next(&rest);
+  return str_format(arena, "%.*s%.*s", STR_ARG(str_between(text.data, str_end(keyword))),
+                    STR_ARG(rest));
+}
+
+// Attribute groups of functions, attachments of declarations and variables, named metadata and the
+// data layout.
 void drop_ir_attributes(Edit *edit) {
   Entities entities = split_entities(edit);
   bool is_changed = false;
   vec_each (entity, &entities) {
     Str first = ir_peek(entity->text), shorter = entity->text;
     if (str_is(first, "define") || str_is(first, "declare"))
-      shorter = without_trailing(edit->arena, entity->text, '#');
+      shorter = without_trailing(edit->arena,
+                                 without_leading_attachments(edit->arena, entity->text), '#');
     else if (str_starts_with(first, "@") && str_find(entity->text, STR(", !")))
       shorter = str_between(entity->text.data, str_find(entity->text, STR(", !")));
     else if (!entity->name.size && !str_starts_with(str_trim(entity->text), "target triple"))

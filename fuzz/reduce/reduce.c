@@ -37,6 +37,7 @@ static const Step STEPS[] = {
     {.on_function = simplify_memory},
     {.on_function = drop_stack_objects},
     {.on_function = drop_live_ins},
+    {.on_function = drop_repeated_jumps},
     {.on_function = drop_annotations},
     {.on_function = drop_header_entries},
     {.on_module = drop_ir_attributes},

@@ -28,13 +28,28 @@ void renew_ports(Edit *edit, Function *function) {
   ports_close(edit->ports, function);
 }
 
+// Whether an s1 in it may be a truth value, which is simplest as it is.
+static bool has_conditions(const Function *function) {
+  each_block (block, function) {
+    each_instr (instr, block) {
+      const OpcodeInfo *info = opcode_is_generic(instr->opcode) ? opcode_info(instr->opcode) : NULL;
+      for (uint32_t i = 0; info && i < info->type_count; i++)
+        if ((info->types[i].relations & RELATION_BOOLEAN) || instr->opcode == G_BRCOND ||
+            instr->opcode == G_SELECT)
+          return true;
+    }
+  }
+  return false;
+}
+
 void simplify_types(Edit *edit, Function *function) {
   static const uint32_t SIMPLE_WIDTHS[] = {32, 64, 16, 8};
   Numbers widths = {0}, lane_counts = {0};
+  bool keeps_bits = has_conditions(function);
   vec_each (vreg, &function->vregs) {
     if (!vreg->defs || !type_is_valid(vreg->type))
       continue;
-    if (!type_has_pointers(vreg->type))
+    if (!type_has_pointers(vreg->type) && (vreg->type.bits > 1 || !keeps_bits))
       add_once(edit->arena, &widths, vreg->type.bits);
     if (type_is_fixed_vector(vreg->type))
       add_once(edit->arena, &lane_counts, vreg->type.lanes);
@@ -43,7 +58,7 @@ void simplify_types(Edit *edit, Function *function) {
     for (uint32_t fewer = 1; fewer < *lanes; fewer *= 2)
       try_retype(edit, function, retype_lanes, *lanes, fewer);
   vec_each (width, &widths)
-    for (size_t i = 0; i < COUNT_OF(SIMPLE_WIDTHS) && *width != SIMPLE_WIDTHS[i] && *width > 1; i++)
+    for (size_t i = 0; i < COUNT_OF(SIMPLE_WIDTHS) && *width != SIMPLE_WIDTHS[i]; i++)
       try_retype(edit, function, retype_width, *width, SIMPLE_WIDTHS[i]);
 }
 

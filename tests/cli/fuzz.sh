@@ -26,8 +26,18 @@ compiler() {
 test_sound_rules_give_no_finding() {
   expect 0 mirlab fuzz --out found --functions 3000 "${SOUND[@]}" --json
   has out '"functions":3000'
-  has out '"rules_fired":3'
+  has out '"rules_fired":3,"rules_unfired":[]'
   [[ -z $(ls found) ]]
+}
+
+test_names_the_rules_that_never_fired() {
+  expect 0 mirlab fuzz --out found --functions 200 --only mul_to_shl,emit_bzero --json
+  grep -q '"rules_unfired":\[[^]]*"emit_bzero"' out
+}
+
+test_reaches_a_rule_of_one_system() {
+  expect 0 mirlab fuzz --out found --functions 3000 --only emit_bzero --triple arm64-apple-darwin --json
+  lacks out emit_bzero
 }
 
 test_a_finding_is_a_small_test_that_fails() {
@@ -85,6 +95,40 @@ test_blames_a_rule_of_an_outside_combiner() {
   expect 1 mirlab fuzz --out found --against 'mirlab combine --rules wrong.rules' \
     --only urem_pow2_to_mask --functions 64
   has found/urem_pow2_to_mask.wrong-code.mir '# RUN: mirlab combine --rules %S/../wrong.rules %s -o %t'
+}
+
+# A compiler with llc's switches, whose rule 7 is a faulty urem_pow2_to_mask, and which has no other.
+test_guesses_the_name_of_a_numbered_rule() {
+  wrong_rules
+  sed -i 's/lacks_a_guard/urem_pow2_to_mask/' wrong.rules
+  cat >cc.sh <<'EOF'
+#!/bin/bash
+[[ $1 != --version ]] || exit 0
+switch=(--only urem_pow2_to_mask)
+if [[ $1 == -*-disable-rule=* ]]; then
+  for range in $(tr , ' ' <<<"${1#*=}"); do
+    ((${range%-*} > 7 || ${range#*-} < 7)) || switch+=(--disable urem_pow2_to_mask)
+  done
+  shift
+fi
+exec mirlab combine --rules wrong.rules "${switch[@]}" "$@"
+EOF
+  chmod +x cc.sh
+  cp wrong.rules hint.rules
+  expect 1 mirlab fuzz --out found --against ./cc.sh --rules hint.rules \
+    --only urem_pow2_to_mask,mul_to_shl --functions 64
+  has out 'resembles urem_pow2_to_mask'
+  has found/rule-7.wrong-code.mir '# rule: number 7'
+  has found/rule-7.wrong-code.mir '# resembles: urem_pow2_to_mask'
+}
+
+test_learns_that_an_opcode_takes_no_vectors() {
+  compiler 'if grep -q ">) = G_MUL " "$1"; then echo >>refusals
+    printf "*** Bad machine code: All register operands must have scalar types ***
+- function: %s\n- instruction: %%0:_ = G_MUL\n" \
+      "$(awk "/^name/ { name = \$2 } />\) = G_MUL / { print name; exit }" "$1")" >&2; exit 1; fi'
+  expect 0 mirlab fuzz --out found --against ./cc.sh --only mul_to_shl --functions 400
+  (($(wc -l <refusals) == 1))
 }
 
 test_bisects_a_batch_that_dies() {

@@ -112,6 +112,89 @@ test_says_when_the_input_is_not_interesting() {
   has err 'no fault was found'
 }
 
+test_quotes_a_test_that_is_broken() {
+  script 'echo "llc: not found" >&2; exit 127'
+  expect 2 mirlab reduce "$INPUT" --test ./test.sh
+  has err 'llc: not found'
+}
+
+test_a_mistyped_command_is_no_fault_to_keep() {
+  expect 2 mirlab reduce "$INPUT" -o small.mir --against 'mirlab combine --bogus'
+  has err 'fails in the same way on an empty file'
+  has err --bogus
+  [[ ! -e small.mir ]]
+}
+
+test_gives_the_script_its_arguments() {
+  sed 's/$/\r/' "$INPUT" >'my input.mir'
+  expect 0 mirlab reduce 'my input.mir' -o 'my output.mir' --test grep --test-arg=-q \
+    --test-arg '= exact G_UDIV'
+  (($(instructions 'my output.mir') == 5))
+}
+
+test_an_empty_result_is_reported() {
+  touch in.mir
+  expect 0 mirlab reduce in.mir --test true
+  has err 'reduced:'
+}
+
+test_drops_the_debug_information_of_a_declaration() {
+  cat >in.mir <<'EOF'
+--- |
+  declare !dbg !0 void @g()
+  define void @f() { ret void }
+  !0 = !DISubprogram(name: "g")
+...
+---
+name: f
+body: |
+  bb.0:
+    %0:_(p0) = G_GLOBAL_VALUE @g
+...
+EOF
+  expect 0 mirlab reduce in.mir --test grep --test-arg 'G_GLOBAL_VALUE @g'
+  has out 'declare void @g()'
+  lacks out DISubprogram
+}
+
+test_shortens_a_jump_table() {
+  cat >in.mir <<'EOF'
+---
+name: f
+jumpTable:
+  kind: block-address
+  entries:
+    - { id: 0, blocks: [ '%bb.1', '%bb.1', '%bb.1' ] }
+body: |
+  bb.0:
+    successors: %bb.1
+    %0:_(s64) = COPY $x0
+    %1:_(p0) = G_JUMP_TABLE %jump-table.0
+    G_BRJT %1, %jump-table.0, %0
+  bb.1:
+    RET_ReallyLR
+...
+EOF
+  expect 0 mirlab reduce in.mir --test grep --test-arg G_BRJT
+  has out "[ '%bb.1' ]"
+}
+
+test_widens_bits_that_are_no_conditions() {
+  cat >in.mir <<'EOF'
+---
+name: f
+body: |
+  bb.0:
+    %0:_(s32) = COPY $w0
+    %1:_(s1) = G_TRUNC %0
+    %2:_(s1) = G_MUL %1, %1
+    RET_ReallyLR implicit %2
+...
+EOF
+  expect 0 mirlab reduce in.mir --test grep --test-arg G_MUL
+  has out '(s32) = G_MUL'
+}
+
 test_times_out_a_hung_test() {
   script 'exec sleep 100'
   expect 2 mirlab reduce "$INPUT" --test ./test.sh --timeout 1

@@ -149,12 +149,68 @@ TEST(symptoms_name_the_function_and_leave_out_what_varies) {
                "no register %N");
 }
 
+static void expect_witness(FaultKind kind, const char *detail, const char *witness) {
+  Arena arena = {0};
+  assert_string_equal(fault_witness(&(Fault){kind, .detail = str_from(detail)}, &arena).data,
+                      witness);
+  arena_free(&arena);
+}
+
+TEST(a_witness_has_no_addresses) {
+  expect_witness(FAULT_CRASH,
+                 "Stack dump:\n0  libLLVM.so 0x00007f01 llvm::sys::PrintStackTrace(int) + 54\n"
+                 "1  libLLVM.so 0x00007f03 llvm::inner(int) + 918\n"
+                 "2  libLLVM.so 0x00007f04 llvm::MachineFunctionPass::runOnFunction(int) + 1\n"
+                 "3  llc 0x00007f05 main + 1\n",
+                 "llvm::inner\n");
+  expect_witness(FAULT_INVALID_OUTPUT,
+                 "*** Bad machine code: Odd ***\n- basic block: %bb.0 (0x557b)\nLLVM ERROR: 1\n",
+                 "*** Bad machine code: Odd ***\n- basic block: %bb.0\n");
+}
+
+// Whether it is `(x << a op y) << 0`: a pattern with one guard defied.
+static bool is_chain_with_zero(const Function *function, const Instr *root) {
+  if (root->opcode != G_SHL)
+    return false;
+  const Instr *logic = function_def(function, instr_reg(root, 1));
+  const Instr *amount = function_def(function, instr_reg(root, 2));
+  return logic->opcode == G_XOR && function_def(function, instr_reg(logic, 1))->opcode == G_SHL &&
+         amount->opcode == G_CONSTANT && int_is_zero(amount->operands[1].value);
+}
+
+TEST(guards_are_defied_and_amounts_have_all_widths_but_mostly_fit) {
+  Bench bench;
+  bench_open(&bench, "aarch64");
+  Generator *generator = generator_new(bench.material, 1);
+  uint32_t defied = 0, shifts = 0, wide = 0, too_far = 0;
+  for (int count = 0; count < 20000; count++) {
+    Function *function = generator_next(generator);
+    each_instr (instr, function->first) {
+      defied += is_chain_with_zero(function, instr);
+      const Instr *amount =
+          instr->opcode == G_SHL ? function_def(function, instr_reg(instr, 2)) : NULL;
+      if (!amount || amount->opcode != G_CONSTANT)
+        continue;
+      uint32_t bits = instr_type(instr, 0).bits;
+      shifts++;
+      wide += instr_type(instr, 2).bits > INT_WORD_BITS;
+      too_far += int_limited(amount->operands[1].value, bits) == bits;
+    }
+    function_free(function);
+  }
+  assert_true(defied > 0 && wide > shifts / 10 && too_far > 0 && too_far < shifts / 5);
+  generator_free(generator);
+  bench_close(&bench);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(generated_text_is_valid_and_repeatable_on_every_target),
       cmocka_unit_test(a_short_stream_fires_most_rules_and_has_memory_and_phis),
       cmocka_unit_test(candidates_are_valid_and_new_and_a_reduction_ends),
       cmocka_unit_test(symptoms_name_the_function_and_leave_out_what_varies),
+      cmocka_unit_test(a_witness_has_no_addresses),
+      cmocka_unit_test(guards_are_defied_and_amounts_have_all_widths_but_mostly_fit),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
