@@ -54,9 +54,10 @@ static int write_and_close(int descriptor, const Str *parts, size_t count) {
 
 // Not mkstemp: open applies the user's umask, which threads cannot ask for safely.
 static int create_beside(const char *path, Buf *name) {
+  int folder_size = (int)(basename(path) - path);
   for (unsigned attempt = 0;; attempt++) {
     name->size = 0;
-    buf_format(name, "%s.%d-%u.tmp", path, (int)getpid(), attempt);
+    buf_format(name, "%.*s.mirlab-%d-%u.tmp", folder_size, path, (int)getpid(), attempt);
     int descriptor = open(buf_view(name).data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor >= 0 || errno != EEXIST)
       return descriptor;
@@ -81,7 +82,22 @@ static int replace_by_rename(const char *path, const struct stat *old, const Str
   return error;
 }
 
+// The descriptor that a path such as /dev/stdout stands for, or -1.
+static int descriptor_named(Str path) {
+  uint64_t number;
+  if (str_consume(&path, "/dev/fd/") || str_consume(&path, "/proc/self/fd/"))
+    return str_to_u64(path, &number) && number <= INT32_MAX ? (int)number : -1;
+  return str_is(path, "/dev/stdout")   ? STDOUT_FILENO
+         : str_is(path, "/dev/stderr") ? STDERR_FILENO
+                                       : -1;
+}
+
 int file_replace_with_parts(const char *path, const Str *parts, size_t count) {
+  int named = descriptor_named(str_from(path));
+  if (named >= 0) {
+    int descriptor = fcntl(named, F_DUPFD_CLOEXEC, 0);
+    return descriptor < 0 ? errno : write_and_close(descriptor, parts, count);
+  }
   struct stat old;
   if (stat(path, &old) != 0)
     return replace_by_rename(path, NULL, parts, count);

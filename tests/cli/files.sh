@@ -93,6 +93,19 @@ test_a_dash_is_standard_output() {
   done
 }
 
+test_an_open_descriptor_is_written_to_and_not_replaced() {
+  mirlab print "$ROOT/examples/shifts.mir" >printed
+  for path in /dev/stdout /dev/fd/1; do
+    { echo first && mirlab print "$ROOT/examples/shifts.mir" -o $path && echo last; } >log
+    cmp log <(echo first && cat printed && echo last)
+  done
+}
+
+test_an_output_may_have_the_longest_name() {
+  expect 0 mirlab print "$ROOT/examples/shifts.mir" -o "$(printf 'n%.0s' {1..255})"
+  has n* 'name: '
+}
+
 test_a_closed_pipe_is_an_error() {
   cat "$ROOT"/cases/rules/{arithmetic,casts,compares,logic,selects,shifts,vectors}.mir >all.mir
   expect 2 bash -o pipefail -c 'mirlab print --as-llc all.mir | true'
