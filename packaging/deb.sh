@@ -22,4 +22,5 @@ Description: workbench for LLVM's Machine IR
  combine rules, and runs LLVM's tests, without LLVM. The suggested packages are
  needed to link libmirlab.a.
 CONTROL
+chmod -R u=rwX,go=rX "$tree" # whatever the umask
 dpkg-deb --root-owner-group -Zgzip --build "$tree" "$folder"

@@ -32,6 +32,7 @@ test_install_and_uninstall() {
 
 test_package() {
   command -v dpkg-deb >/dev/null || return 0
+  umask 077
   make_in_checkout deb
   dpkg-deb -x "$(dirname "$(command -v mirlab)")"/mirlab_*.deb tree
   uses_installation tree/usr
