@@ -2,24 +2,11 @@
 
 #include <inttypes.h>
 
-static Field *find_key(const Field *map, Str key) {
-  for (uint32_t i = 0; i < map->count; i++)
-    if (map->items[i].key.size == key.size && str_equal(map->items[i].key, key))
-      return &map->items[i];
+Field *field_find_key(const Field *map, Str key) {
+  each_field (item, map)
+    if (str_equal(item->key, key))
+      return item;
   return NULL;
-}
-
-Field *field_find(const Field *map, const char *key) {
-  return map && map->count ? find_key(map, str_from(key)) : NULL;
-}
-
-Str field_text(const Field *map, const char *key) {
-  const Field *item = field_find(map, key);
-  return item ? item->text : STR("");
-}
-
-bool field_is_true(const Field *map, const char *key) {
-  return str_is(field_text(map, key), "true");
 }
 
 uint64_t field_number(const Field *map, const char *key) {
@@ -45,7 +32,7 @@ static void unshare_items(Arena *arena, Field *map, uint32_t room) {
 void field_set(Arena *arena, Field *map, Field item) {
   unshare_items(arena, map, map->count + 1);
   map->kind = FIELD_MAP;
-  Field *old = find_key(map, item.key);
+  Field *old = field_find_key(map, item.key);
   *(old ? old : &map->items[map->count++]) = item;
 }
 

@@ -26,9 +26,17 @@ struct Field {
        item && item < (field)->items + (field)->count; item++)
 
 // Each of these accepts a NULL map, and gives NULL, "", false or 0 for a key that is absent.
-Field *field_find(const Field *map, const char *key);
-Str field_text(const Field *map, const char *key);
-bool field_is_true(const Field *map, const char *key);
+Field *field_find_key(const Field *map, Str key);
+static inline Field *field_find(const Field *map, const char *key) {
+  return map && map->count ? field_find_key(map, str_from(key)) : NULL;
+}
+static inline Str field_text(const Field *map, const char *key) {
+  const Field *item = field_find(map, key);
+  return item ? item->text : STR("");
+}
+static inline bool field_is_true(const Field *map, const char *key) {
+  return str_is(field_text(map, key), "true");
+}
 uint64_t field_number(const Field *map, const char *key); // a negative one in two's complement
 
 static inline Field field_scalar(const char *key, Str text) {

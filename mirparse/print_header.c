@@ -384,11 +384,15 @@ static bool write_registers(HeaderPrinter *printer) {
 // ---- The whole ----
 
 static void write_keys(HeaderPrinter *printer, const Field *header) {
-  for (const Key *key = FUNCTION_SCHEMA.inner; key->name; key++) {
-    Str name = str_from(key->name);
-    if (!str_is(name, "body") && !(str_is(name, "registers") && write_registers(printer)))
-      yaml_write_entry(&printer->writer, key, field_find(header, key->name));
+  uint32_t matched = 0;
+  for (const Key *key = FUNCTION_SCHEMA.inner; key->name.size; key++) {
+    const Field *item = schema_find_item(key, header, matched);
+    matched += item != NULL;
+    if (!str_is(key->name, "body") && !(str_is(key->name, "registers") && write_registers(printer)))
+      yaml_write_entry(&printer->writer, key, item);
   }
+  if (matched == header->count)
+    return;
   each_field (item, header)
     if (!schema_find_key(FUNCTION_SCHEMA.inner, item->key))
       yaml_write_entry(&printer->writer, NULL, item);

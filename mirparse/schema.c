@@ -1,18 +1,21 @@
 #include "mirparse/schema.h"
 
 // clang-format off
-#define FLAG(name) {name, KEY_BOOL, .fallback = "false"}
-#define TRUE_FLAG(name) {name, KEY_BOOL, .fallback = "true"}
-#define NUMBER(name, type) {name, type, .fallback = "0"}
-#define STRING(name) {name, KEY_STRING, .fallback = ""}
-#define REQUIRED(name, type) {name, type, .flags = KEY_REQUIRED}
-#define IF_PRESENT(name, type) {name, type, .flags = KEY_IF_PRESENT}
-#define CHOICE(name, first, others) {name, KEY_CHOICE, .fallback = first, .choices = " " first " " others " "}
-#define LIST(name, key_flags, item) {name, KEY_LIST, key_flags, .inner = &(item)}
-#define MAP(name, key_flags, keys) {name, KEY_MAP, key_flags, .inner = (keys)}
-#define OTHER_VERSION(name) {name, KEY_ANY, .flags = KEY_OTHER_VERSION | KEY_IF_PRESENT}
+#define NAME(literal) {literal, sizeof(literal) - 1}
+#define END {.type = KEY_ANY}
+#define FLAG(name) {NAME(name), KEY_BOOL, .fallback = "false"}
+#define TRUE_FLAG(name) {NAME(name), KEY_BOOL, .fallback = "true"}
+#define NUMBER(name, type) {NAME(name), type, .fallback = "0"}
+#define STRING(name) {NAME(name), KEY_STRING, .fallback = ""}
+#define REQUIRED(name, type) {NAME(name), type, .flags = KEY_REQUIRED}
+#define IF_PRESENT(name, type) {NAME(name), type, .flags = KEY_IF_PRESENT}
+#define CHOICE(name, first, others) \
+  {NAME(name), KEY_CHOICE, .fallback = first, .choices = " " first " " others " "}
+#define LIST(name, key_flags, item) {NAME(name), KEY_LIST, key_flags, .inner = &(item)}
+#define MAP(name, key_flags, keys) {NAME(name), KEY_MAP, key_flags, .inner = (keys)}
+#define OTHER_VERSION(name) {NAME(name), KEY_ANY, .flags = KEY_OTHER_VERSION | KEY_IF_PRESENT}
 #define ITEM(variable, key_flags, ...) \
-  static const Key variable##_KEYS[] = {__VA_ARGS__, {0}}; \
+  static const Key variable##_KEYS[] = {__VA_ARGS__, END}; \
   static const Key variable = MAP("", key_flags, variable##_KEYS)
 
 #define STACK_ID CHOICE("stack-id", "default", \
@@ -33,13 +36,13 @@ ITEM(FIXED_OBJECT, KEY_FLOW,
     REQUIRED("id", KEY_UNSIGNED), CHOICE("type", "default", "spill-slot"),
     NUMBER("offset", KEY_SIGNED_64), NUMBER("size", KEY_UNSIGNED_64),
     NUMBER("alignment", KEY_ALIGNMENT), STACK_ID,
-    {"isImmutable", KEY_BOOL, .fallback = "false", .unless_type = "spill-slot"},
-    {"isAliased", KEY_BOOL, .fallback = "false", .unless_type = "spill-slot"},
+    {NAME("isImmutable"), KEY_BOOL, .fallback = "false", .unless_type = "spill-slot"},
+    {NAME("isAliased"), KEY_BOOL, .fallback = "false", .unless_type = "spill-slot"},
     CALLEE_SAVED, DEBUG_INFO);
 ITEM(STACK_OBJECT, KEY_FLOW,
     REQUIRED("id", KEY_UNSIGNED), STRING("name"),
     CHOICE("type", "default", "spill-slot variable-sized"), NUMBER("offset", KEY_SIGNED_64),
-    {"size", KEY_UNSIGNED_64, KEY_REQUIRED, .unless_type = "variable-sized"},
+    {NAME("size"), KEY_UNSIGNED_64, KEY_REQUIRED, .unless_type = "variable-sized"},
     NUMBER("alignment", KEY_ALIGNMENT), STACK_ID, CALLEE_SAVED,
     IF_PRESENT("local-offset", KEY_SIGNED_64), DEBUG_INFO);
 ITEM(ENTRY_VALUE, KEY_FLOW,
@@ -63,11 +66,11 @@ ITEM(CALLED_GLOBAL, 0,
     REQUIRED("flags", KEY_UNSIGNED));
 
 static const Key JUMP_TABLE_KEYS[] = {
-    {"kind", KEY_CHOICE, KEY_REQUIRED,
+    {NAME("kind"), KEY_CHOICE, KEY_REQUIRED,
      .choices = " block-address gp-rel64-block-address gp-rel32-block-address label-difference32"
                 " label-difference64 inline custom32 "},
     LIST("entries", 0, JUMP_TABLE_ENTRY),
-    {0},
+    END,
 };
 
 static const Key FRAME_KEYS[] = {
@@ -76,13 +79,13 @@ static const Key FRAME_KEYS[] = {
     NUMBER("offsetAdjustment", KEY_SIGNED), NUMBER("maxAlignment", KEY_UNSIGNED),
     FLAG("adjustsStack"), FLAG("hasCalls"), OTHER_VERSION("framePointerPolicy"),
     STRING("stackProtector"), STRING("functionContext"),
-    {"maxCallFrameSize", KEY_UNSIGNED, .fallback = "4294967295"},
+    {NAME("maxCallFrameSize"), KEY_UNSIGNED, .fallback = "4294967295"},
     NUMBER("cvBytesOfCalleeSavedRegisters", KEY_UNSIGNED), FLAG("hasOpaqueSPAdjustment"),
     FLAG("hasVAStart"), FLAG("hasMustTailInVarArgFunc"), FLAG("hasTailCall"),
     FLAG("isCalleeSavedInfoValid"), NUMBER("localFrameSize", KEY_UNSIGNED),
     LIST("savePoint", KEY_IF_NOT_EMPTY | KEY_ONCE_SCALAR, POINT),
     LIST("restorePoint", KEY_IF_NOT_EMPTY | KEY_ONCE_SCALAR, POINT),
-    {0},
+    END,
 };
 
 static const Key FUNCTION_KEYS[] = {
@@ -99,42 +102,44 @@ static const Key FUNCTION_KEYS[] = {
     MAP("frameInfo", 0, FRAME_KEYS), LIST("fixedStack", 0, FIXED_OBJECT),
     LIST("stack", 0, STACK_OBJECT), LIST("entry_values", 0, ENTRY_VALUE),
     LIST("callSites", 0, CALL_SITE), LIST("debugValueSubstitutions", 0, SUBSTITUTION),
-    LIST("constants", 0, CONSTANT), {"machineFunctionInfo", KEY_TARGET_INFO, .flags = KEY_ALWAYS},
+    LIST("constants", 0, CONSTANT),
+    {NAME("machineFunctionInfo"), KEY_TARGET_INFO, .flags = KEY_ALWAYS},
     MAP("jumpTable", KEY_IF_PRESENT, JUMP_TABLE_KEYS),
     LIST("machineMetadataNodes", KEY_IF_NOT_EMPTY, A_STRING),
     LIST("calledGlobals", KEY_IF_NOT_EMPTY, CALLED_GLOBAL), OTHER_VERSION("prefetch-targets"),
     IF_PRESENT("body", KEY_ANY),
-    {0},
+    END,
 };
 
 const Key FUNCTION_SCHEMA = MAP("", 0, FUNCTION_KEYS);
 
 // ---- machineFunctionInfo ----
 
-static const Key NO_KEYS[] = {{0}};
+static const Key NO_KEYS[] = {END};
 
 static const Key AARCH64_KEYS[] = {
     IF_PRESENT("hasRedZone", KEY_BOOL), IF_PRESENT("stackSizeZPR", KEY_UNSIGNED_64),
     IF_PRESENT("stackSizePPR", KEY_UNSIGNED_64), OTHER_VERSION("stackSizeSVE"),
     IF_PRESENT("hasStackFrame", KEY_BOOL), IF_PRESENT("hasStreamingModeChanges", KEY_BOOL),
-    {0},
+    END,
 };
 
 static const Key X86_KEYS[] = {
-    {"amxProgModel", KEY_CHOICE, KEY_ALWAYS, "None", .choices = " None DirectReg ManagedRA "},
-    {0},
+    {NAME("amxProgModel"), KEY_CHOICE, KEY_ALWAYS, "None",
+     .choices = " None DirectReg ManagedRA "},
+    END,
 };
 
 static const Key RISCV_KEYS[] = {
-    {"varArgsFrameIndex", KEY_SIGNED, KEY_ALWAYS, .fallback = "0"},
-    {"varArgsSaveSize", KEY_SIGNED, KEY_ALWAYS, .fallback = "0"},
-    {0},
+    {NAME("varArgsFrameIndex"), KEY_SIGNED, KEY_ALWAYS, .fallback = "0"},
+    {NAME("varArgsSaveSize"), KEY_SIGNED, KEY_ALWAYS, .fallback = "0"},
+    END,
 };
 
 static const Key ARGUMENT_KEYS[] = {
     IF_PRESENT("reg", KEY_STRING), IF_PRESENT("offset", KEY_UNSIGNED),
     IF_PRESENT("mask", KEY_UNSIGNED),
-    {0},
+    END,
 };
 
 #define ARGUMENT(name) MAP(name, KEY_FLOW | KEY_IF_PRESENT, ARGUMENT_KEYS)
@@ -146,31 +151,31 @@ static const Key ARGUMENT_INFO_KEYS[] = {
     ARGUMENT("LDSKernelId"), ARGUMENT("privateSegmentWaveByteOffset"), ARGUMENT("implicitArgPtr"),
     ARGUMENT("implicitBufferPtr"), ARGUMENT("workItemIDX"), ARGUMENT("workItemIDY"),
     ARGUMENT("workItemIDZ"),
-    {0},
+    END,
 };
 
 static const Key MODE_KEYS[] = {
     TRUE_FLAG("ieee"), TRUE_FLAG("dx10-clamp"), TRUE_FLAG("fp32-input-denormals"),
     TRUE_FLAG("fp32-output-denormals"), TRUE_FLAG("fp64-fp16-input-denormals"),
     TRUE_FLAG("fp64-fp16-output-denormals"),
-    {0},
+    END,
 };
 
 static const Key AMDGPU_KEYS[] = {
     NUMBER("explicitKernArgSize", KEY_UNSIGNED_64),
-    {"maxKernArgAlign", KEY_POWER_OF_TWO, KEY_ALWAYS, .fallback = "1"},
+    {NAME("maxKernArgAlign"), KEY_POWER_OF_TWO, KEY_ALWAYS, .fallback = "1"},
     NUMBER("ldsSize", KEY_UNSIGNED), NUMBER("gdsSize", KEY_UNSIGNED),
-    {"dynLDSAlign", KEY_POWER_OF_TWO, .fallback = "1"},
+    {NAME("dynLDSAlign"), KEY_POWER_OF_TWO, .fallback = "1"},
     FLAG("isEntryFunction"), FLAG("isChainFunction"), FLAG("noSignedZerosFPMath"),
     FLAG("memoryBound"), FLAG("waveLimiter"), FLAG("hasSpilledSGPRs"), FLAG("hasSpilledVGPRs"),
     NUMBER("numWaveDispatchSGPRs", KEY_UNSIGNED), NUMBER("numWaveDispatchVGPRs", KEY_UNSIGNED),
-    {"scratchRSrcReg", KEY_STRING, .fallback = "$private_rsrc_reg"},
-    {"frameOffsetReg", KEY_STRING, .fallback = "$fp_reg"},
-    {"stackPtrOffsetReg", KEY_STRING, .fallback = "$sp_reg"},
+    {NAME("scratchRSrcReg"), KEY_STRING, .fallback = "$private_rsrc_reg"},
+    {NAME("frameOffsetReg"), KEY_STRING, .fallback = "$fp_reg"},
+    {NAME("stackPtrOffsetReg"), KEY_STRING, .fallback = "$sp_reg"},
     NUMBER("bytesInStackArgArea", KEY_UNSIGNED), TRUE_FLAG("returnsVoid"),
     MAP("argumentInfo", KEY_IF_PRESENT, ARGUMENT_INFO_KEYS),
     NUMBER("psInputAddr", KEY_UNSIGNED), NUMBER("psInputEnable", KEY_UNSIGNED),
-    {"maxMemoryClusterDWords", KEY_UNSIGNED, .fallback = "8"},
+    {NAME("maxMemoryClusterDWords"), KEY_UNSIGNED, .fallback = "8"},
     MAP("mode", 0, MODE_KEYS), NUMBER("highBitsOf32BitAddress", KEY_UNSIGNED),
     NUMBER("occupancy", KEY_UNSIGNED), LIST("spillPhysVGPRs", KEY_IF_NOT_EMPTY, A_STRING),
     LIST("wwmReservedRegs", KEY_IF_NOT_EMPTY, A_STRING), IF_PRESENT("scavengeFI", KEY_FRAME_INDEX),
@@ -178,7 +183,7 @@ static const Key AMDGPU_KEYS[] = {
     FLAG("hasInitWholeWave"), NUMBER("dynamicVGPRBlockSize", KEY_UNSIGNED),
     NUMBER("scratchReservedForDynamicVGPRs", KEY_UNSIGNED),
     NUMBER("numKernargPreloadSGPRs", KEY_UNSIGNED), FLAG("isWholeWaveFunction"),
-    {0},
+    END,
 };
 // clang-format on
 
@@ -192,12 +197,8 @@ const Key *schema_target_keys(const Target *target) {
 }
 
 const Key *schema_find_key(const Key *keys, Str name) {
-  for (const Key *key = keys; key && key->name && name.size; key++)
-    if (key->name[0] == name.data[0] && str_is(name, key->name))
+  for (const Key *key = keys; key && key->name.size; key++)
+    if (str_equal(key->name, name))
       return key;
   return NULL;
-}
-
-bool schema_key_applies(const Key *key, const Field *map) {
-  return !key->unless_type || !str_is(field_text(map, "type"), key->unless_type);
 }

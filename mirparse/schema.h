@@ -35,7 +35,7 @@ enum {
 
 typedef struct Key Key;
 struct Key {
-  const char *name;
+  Str name;
   uint8_t type;            // KeyType
   uint8_t flags;           // KEY_REQUIRED, ...
   const char *fallback;    // the default of a scalar
@@ -48,7 +48,16 @@ extern const Key FUNCTION_SCHEMA;
 const Key *schema_target_keys(const Target *target); // NULL if they are unknown
 const Key *schema_find_key(const Key *keys, Str name);
 // False if the key's `unless_type` rules it out.
-bool schema_key_applies(const Key *key, const Field *map);
+static inline bool schema_key_applies(const Key *key, const Field *map) {
+  return !key->unless_type || !str_is(field_text(map, "type"), key->unless_type);
+}
+// The key's item, or NULL, if `matched` items belong to earlier keys. Most come in order.
+static inline Field *schema_find_item(const Key *key, const Field *map, uint32_t matched) {
+  if (!map || matched == map->count)
+    return NULL;
+  return str_equal(map->items[matched].key, key->name) ? &map->items[matched]
+                                                       : field_find_key(map, key->name);
+}
 
 typedef struct SchemaCheck {
   const Source *source;

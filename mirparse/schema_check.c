@@ -116,19 +116,17 @@ static bool check_map(SchemaCheck *check, const Key *keys, Field *map) {
   if (map->kind != FIELD_MAP)
     return fail(check, map, "not a mapping");
   uint32_t matched = 0;
-  for (const Key *key = keys; key->name; key++) {
+  for (const Key *key = keys; key->name.size; key++) {
     if (!schema_key_applies(key, map))
       continue;
-    // Keys mostly come in order.
-    bool is_next = matched < map->count && str_is(map->items[matched].key, key->name);
-    Field *item = is_next ? &map->items[matched] : field_find(map, key->name);
+    Field *item = schema_find_item(key, map, matched);
     if (!item && (key->flags & KEY_REQUIRED))
       return diag_error(check->diags, (Location){check->source, map->offset},
-                        "missing required key '%s'", key->name);
+                        "missing required key '%s'", key->name.data);
     if (!item)
       continue;
     if ((key->flags & KEY_IF_PRESENT) && str_is(item->text, "<none>")) {
-      field_remove(check->arena, map, key->name);
+      field_remove(check->arena, map, key->name.data);
       continue;
     }
     matched++;

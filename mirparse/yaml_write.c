@@ -142,12 +142,11 @@ static bool is_chosen(const YamlWriter *writer, const Key *key, const Field *fie
 static bool next_entry(Entries *entries) {
   const Field *map = entries->map;
   uint32_t count = map ? map->count : 0;
-  while (entries->next_key && entries->next_key->name) {
+  while (entries->next_key && entries->next_key->name.size) {
     const Key *key = entries->key = entries->next_key++;
     if (!schema_key_applies(key, map))
       continue;
-    bool is_next = entries->matched < count && str_is(map->items[entries->matched].key, key->name);
-    entries->field = is_next ? &map->items[entries->matched] : field_find(map, key->name);
+    entries->field = schema_find_item(key, map, entries->matched);
     entries->matched += entries->field != NULL;
     if (is_chosen(entries->writer, key, entries->field))
       return true;
@@ -178,7 +177,7 @@ void yaml_write_comma(YamlWriter *writer, size_t column) {
 
 static void write_name(Buf *out, const Key *key, const Field *field) {
   if (key)
-    buf_text(out, key->name);
+    buf_str(out, key->name);
   else
     write_string(out, field->key);
   buf_char(out, ':');
