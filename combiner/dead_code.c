@@ -11,7 +11,7 @@ uint32_t instr_effects(const Instr *instr) {
   uint32_t effects = target_instr_properties(instr->block->function->target, instr->opcode);
   if (instr->flags & FLAG_NOFPEXCEPT)
     effects &= ~(uint32_t)DESC_FP_EXCEPTION;
-  if (instr->opcode == OP_INLINEASM || instr->opcode == OP_INLINEASM_BR) {
+  if (opcode_is_inline_asm(instr->opcode)) {
     int64_t word = instr->operands[1].immediate;
     effects |= (word & ASM_SIDE_EFFECTS ? DESC_SIDE_EFFECTS : 0) |
                (word & ASM_MAY_LOAD ? DESC_MAY_LOAD : 0) |

@@ -73,7 +73,7 @@ bool defines_apply(Session *session) {
   Text source = {"Global defines", .content = buf_finish(&listing, &session->arena)};
   bool valid = true;
   for (uint32_t i = 0; i < defines->count; i++) {
-    Str definition = str_drop(str_take(source.content, spans[i].end), spans[i].start);
+    Str definition = span_text(source.content, spans[i]);
     valid &= str_starts_with(defines->items[i], "#") ? define_number(session, &source, definition)
                                                      : define_string(session, &source, definition);
   }

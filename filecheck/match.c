@@ -100,7 +100,7 @@ static void define_variables(Session *session, const Pattern *pattern, Span rang
 static bool find_as_whole_regex(Session *session, const Pattern *pattern, Span range, Span *match) {
   WholeRegex *whole = &session->whole;
   Machine *machine = &session->search.machine;
-  Str subject = str_drop(str_take(session->input.content, range.end), range.start);
+  Str subject = span_text(session->input.content, range);
   Buf text = {0};
   match_write_regex(session, pattern, true, &text);
   if (!whole_regex_set(whole, &text, session->options.ignore_case))

@@ -27,8 +27,7 @@ static bool add_piece(Parser *parser, Piece piece) {
     piece.defined->defined_by = session->pattern_count;
     piece.defined->defining_piece = session->pieces.count;
   }
-  parser->pattern->has_substitutions |=
-      piece.kind == PIECE_STRING || piece.kind == PIECE_EXPRESSION;
+  parser->pattern->has_substitutions |= piece_is_substitution(&piece);
   vec_push(&session->arena, &session->pieces, piece);
   return true;
 }

@@ -39,6 +39,10 @@ typedef struct Piece {
   Variable *defined; // or NULL
 } Piece;
 
+static inline bool piece_is_substitution(const Piece *piece) {
+  return piece->kind == PIECE_STRING || piece->kind == PIECE_EXPRESSION;
+}
+
 struct Pattern {
   Pattern *next;
   Text *source;

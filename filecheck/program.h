@@ -10,6 +10,10 @@ typedef struct Span {
   size_t start, end;
 } Span;
 
+static inline Str span_text(Str whole, Span span) {
+  return str_drop(str_take(whole, span.end), span.start);
+}
+
 typedef VEC(uint32_t) Offsets;
 typedef struct Program Program;
 

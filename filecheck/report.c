@@ -71,15 +71,11 @@ static void write_quoted(Buf *out, Str text, bool escape) {
   buf_char(out, '"');
 }
 
-static bool is_substitution(const Piece *piece) {
-  return piece->kind == PIECE_STRING || piece->kind == PIECE_EXPRESSION;
-}
-
 static void note_substitutions(const Report *report, size_t at) {
   for (uint32_t i = 0; i < report->pattern->piece_count; i++) {
     const Piece *piece = &report->pattern->pieces[i];
     Str value;
-    if (!is_substitution(piece) || !match_substitution(report->session, piece, &value))
+    if (!piece_is_substitution(piece) || !match_substitution(report->session, piece, &value))
       continue;
     bool escape = false;
     for (size_t j = 0; j < value.size; j++)
@@ -149,7 +145,7 @@ static void report_faults(const Report *report, size_t at) {
   for (uint32_t i = 0; i < report->pattern->piece_count; i++) {
     const Piece *piece = &report->pattern->pieces[i];
     Str value;
-    if (!is_substitution(piece) || match_substitution(session, piece, &value))
+    if (!piece_is_substitution(piece) || match_substitution(session, piece, &value))
       continue;
     vec_each (name, &session->calculator.faults) {
       Str message =
@@ -166,7 +162,7 @@ static void suggest_match(Session *session, const Pattern *pattern, Span range) 
   Buf regex = {0};
   if (!pattern->fixed)
     match_write_regex(session, pattern, false, &regex);
-  Str searched = str_drop(str_take(session->input.content, range.end), range.start);
+  Str searched = span_text(session->input.content, range);
   size_t offset = fuzzy_find(&session->arena, searched,
                              pattern->fixed ? pattern->pieces[0].text : buf_view(&regex));
   buf_free(&regex);

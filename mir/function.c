@@ -50,6 +50,12 @@ const char *function_reg_name(const Function *function, Arena *arena, Reg reg) {
   return str_format(arena, "%%%u", function_reg_number(function, reg)).data;
 }
 
+Str vreg_kind_name(const Function *function, const VReg *vreg) {
+  if (vreg->reg_class != REG_CLASS_NONE)
+    return target_class_name(function->target, vreg->reg_class);
+  return vreg->bank != REG_BANK_NONE ? target_bank_name(function->target, vreg->bank) : STR("_");
+}
+
 void function_replace_uses(Function *function, Reg from, Reg to) {
   for (Operand *use; from != to && (use = function_vreg(function, from)->uses);)
     instr_set_reg(use->parent, (uint32_t)(use - use->parent->operands), to);

@@ -176,6 +176,8 @@ static inline uint32_t function_reg_number(const Function *function, Reg reg) {
 }
 // The register as the file spells it, with its sigil: "%7", "%sum", "$w0".
 const char *function_reg_name(const Function *function, Arena *arena, Reg reg);
+// The name of its class, or else of its bank, or else `_`.
+Str vreg_kind_name(const Function *function, const VReg *vreg);
 
 // Debug uses included. The body must not change the operand's register.
 #define each_use(operand, function, reg)                                                           \

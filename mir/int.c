@@ -7,7 +7,7 @@
 
 _Static_assert(sizeof(mp_limb_t) == sizeof(uint64_t), "GMP limbs must have 64 bits");
 
-enum { BYTE_BITS = 8, DECIMAL = 10, HEX = 16, HEX_DIGIT_BITS = 4 };
+enum { DECIMAL = 10, HEX = 16, HEX_DIGIT_BITS = 4 };
 
 static const uint64_t *limbs_of(const Int *a) { return int_is_small(*a) ? &a->word : a->limbs; }
 

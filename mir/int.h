@@ -14,7 +14,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { INT_WORD_BITS = 64 };
+enum { BYTE_BITS = 8, INT_WORD_BITS = 64 };
 
 typedef struct Int {
   uint32_t width;

@@ -3,7 +3,6 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static bool is_plain_char(char c) { return char_is_word(c) || c == '.' || c == '-'; }
 static bool is_name_char(char c) {
@@ -71,9 +70,7 @@ bool ir_take_address_space(Str *text, uint32_t *address_space) {
   return true;
 }
 
-static bool is_hex_digit(char c) {
-  return char_is_digit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'f');
-}
+static bool is_hex_digit(char c) { return char_digit_value(c) < 16; }
 
 static Str without_quotes(Str token) {
   bool is_quoted = token.size >= 2 && token.data[0] == '"' && token.data[token.size - 1] == '"';
@@ -91,7 +88,7 @@ Str ir_unquote(Arena *arena, Str token) {
     if (*at == '\\' && end - at > 1 && at[1] == '\\') {
       at++;
     } else if (*at == '\\' && end - at > 2 && is_hex_digit(at[1]) && is_hex_digit(at[2])) {
-      plain[size - 1] = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
+      plain[size - 1] = (char)(char_digit_value(at[1]) * 16 + char_digit_value(at[2]));
       at += 2;
     }
   }

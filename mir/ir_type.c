@@ -6,7 +6,7 @@
 enum { LAYOUT_FIELDS = 4 };
 
 // Named types may refer to each other, so the work on one type has a limit.
-enum { BYTE_BITS = 8, DEFAULT_POINTER_BITS = 64, MOST_STEPS = 100000 };
+enum { DEFAULT_POINTER_BITS = 64, MOST_STEPS = 100000 };
 
 typedef struct TypeReader {
   const IrModule *ir;

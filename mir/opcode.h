@@ -234,6 +234,10 @@ static inline bool opcode_is_target(unsigned opcode) { return opcode >= OPCODE_T
 static inline bool opcode_is_generic(unsigned opcode) {
   return opcode >= OPCODE_GENERIC_FIRST && opcode < OPCODE_TARGET_FIRST;
 }
+static inline bool opcode_is_inline_asm(unsigned opcode) {
+  return opcode == OP_INLINEASM || opcode == OP_INLINEASM_BR;
+}
+
 // The row of an opcode that is not a target's.
 static inline const OpcodeInfo *opcode_info(Opcode opcode) { return &opcode_table[opcode]; }
 static inline const char *opcode_name(Opcode opcode) { return opcode_table[opcode].name; }

@@ -100,13 +100,11 @@ void reader_end_statement(Reader *reader) {
 }
 
 static bool parse_hexadecimal(Str digits, uint64_t *value) {
-  static const char spellings[16] = {'0', '1', '2', '3', '4', '5', '6', '7',
-                                     '8', '9', 'a', 'b', 'c', 'd', 'e', 'f'};
   for (size_t i = 0; i < digits.size; i++) {
-    const char *digit = memchr(spellings, digits.data[i], sizeof spellings);
-    if (!digit)
+    unsigned digit = char_digit_value(digits.data[i]);
+    if (digit >= 16 || char_is_upper(digits.data[i]))
       return false;
-    *value = *value << 4 | (uint64_t)(digit - spellings);
+    *value = *value * 16 + digit;
   }
   return digits.size > 0 && digits.size <= 2 * sizeof *value;
 }

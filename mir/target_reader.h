@@ -106,8 +106,7 @@ ListRef reader_store_set(Reader *reader, const Space *space, const Numbers *memb
 ListRef reader_stored_list(Reader *reader, const Space *space);
 ListRef reader_stored_set(Reader *reader, const Space *space);
 
-// ---- Statements. Each function reads one kind if `keyword` is its own, and says whether it was
-// ----
+// ---- Statements: those that take a `keyword` say whether it was one of theirs ----
 
 void reader_counts(Reader *reader);
 bool reader_register_statement(Reader *reader, Str keyword);

@@ -11,6 +11,7 @@ enum {
 
 enum {
   KIND_MASK = 7,
+  COUNT_SHIFT = 3,
   COUNT_MASK = 0x1fff,
   DATA_SHIFT = 16, // a class plus 1, a memory constraint, or the group that it is tied to
   DATA_MASK = 0x7fff,
@@ -28,12 +29,14 @@ static const char CONSTRAINTS[][3] = {"?", "es", "i",  "k",  "m",  "o",  "v",  "
 static const struct {
   char name[16];
   uint32_t bit;
-} OPTIONS[] = {{"sideeffect", 1},    {"mayload", 8},    {"maystore", 16},
-               {"isconvergent", 32}, {"alignstack", 2}, {"unwind", 64}};
+} OPTIONS[] = {{"sideeffect", 1},    {"mayload", INLINE_ASM_LOADS},    {"maystore", INLINE_ASM_STORES},
+               {"isconvergent", INLINE_ASM_CONVERGENT}, {"alignstack", 2}, {"unwind", 64}};
+
+uint32_t inline_asm_group_size(int64_t flags) { return flags >> COUNT_SHIFT & COUNT_MASK; }
 
 uint32_t inline_asm_next_flags(const Instr *instr, uint32_t index) {
   if (index > INLINE_ASM_OPTIONS_INDEX)
-    index += (instr->operands[index].immediate >> INLINE_ASM_COUNT_SHIFT) & COUNT_MASK;
+    index += inline_asm_group_size(instr->operands[index].immediate);
   index++;
   bool is_flags = index < instr->operand_count && instr->operands[index].kind == OPERAND_IMMEDIATE;
   return is_flags ? index : instr->operand_count;
@@ -127,6 +130,6 @@ void inline_asm_count_groups(Operand *operands, uint32_t count) {
       if (was_read_as_words(next) || next->kind == OPERAND_METADATA ||
           (size && operand_is_implicit(next)))
         break;
-    operands[group].immediate |= size << INLINE_ASM_COUNT_SHIFT;
+    operands[group].immediate |= size << COUNT_SHIFT;
   }
 }

@@ -4,11 +4,11 @@
 
 #include "mir/instr.h"
 
-static inline bool opcode_is_inline_asm(uint32_t opcode) {
-  return opcode == OP_INLINEASM || opcode == OP_INLINEASM_BR;
-}
+enum { INLINE_ASM_OPTIONS_INDEX = 1 };
+enum { INLINE_ASM_LOADS = 8, INLINE_ASM_STORES = 16, INLINE_ASM_CONVERGENT = 32 };
 
-enum { INLINE_ASM_OPTIONS_INDEX = 1, INLINE_ASM_COUNT_SHIFT = 3 };
+// How many operands follow a group's flag word.
+uint32_t inline_asm_group_size(int64_t flags);
 
 // The index of the flag word after the one at `index`; past the operands if there is none.
 uint32_t inline_asm_next_flags(const Instr *instr, uint32_t index);

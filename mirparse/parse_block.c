@@ -205,10 +205,6 @@ void prefer_shape_error(Parser *parser, Str body, bool only_if_earlier) {
 
 // ---- Blocks ----
 
-static bool at_number(const Parser *parser) {
-  return at_token(parser, TOKEN_INTEGER) || at_token(parser, TOKEN_HEX);
-}
-
 // live-in ::= register (':' lanes)?
 static bool parse_live_in(Parser *parser, Block *block) {
   LiveIn live_in = {.lanes = ALL_LANES};

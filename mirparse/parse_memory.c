@@ -3,7 +3,7 @@
 
 #include "mirparse/spellings.h"
 
-enum { BYTE_BITS = 8, AMDGPU_CONSTANT_SPACE = 4, AMDGPU_PRIVATE_SPACE = 5 };
+enum { AMDGPU_CONSTANT_SPACE = 4, AMDGPU_PRIVATE_SPACE = 5 };
 
 static MemoryMetadata *metadata_of(Parser *parser, MemoryOperand *memory) {
   if (!memory->metadata)

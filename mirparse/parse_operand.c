@@ -180,7 +180,7 @@ static bool parse_lane_mask(Parser *parser, Operand *operand) {
   uint64_t lanes;
   if (!expect(parser, '('))
     return false;
-  if (!at_token(parser, TOKEN_INTEGER) && !at_token(parser, TOKEN_HEX))
+  if (!at_number(parser))
     return fail(parser, "expected a valid lane mask value");
   if (!token_u64(parser, &lanes))
     return false;

@@ -6,7 +6,7 @@ static Reg new_vreg(Parser *parser) {
   return function_new_vreg(parser->function, NO_TYPE);
 }
 
-Reg parser_numbered_vreg(Parser *parser, uint32_t number) {
+static Reg numbered_vreg(Parser *parser, uint32_t number) {
   uint32_t *slot = number_slot(parser, &parser->vregs, number);
   if (!*slot) {
     Reg reg = new_vreg(parser);
@@ -32,13 +32,13 @@ bool token_physical_register(Parser *parser, Reg *reg) {
          fail(parser, "unknown register name '%.*s'", STR_ARG(parser->token.name));
 }
 
-bool token_register(Parser *parser, Reg *reg) {
+static bool token_register(Parser *parser, Reg *reg) {
   uint32_t number;
   switch (parser->token.kind) {
   case TOKEN_NUMBERED_REG:
     if (!token_u32(parser, &number))
       return false;
-    *reg = parser_numbered_vreg(parser, number);
+    *reg = numbered_vreg(parser, number);
     return true;
   case TOKEN_NAMED_REG: *reg = named_vreg(parser, parser->token.name); return true;
   case TOKEN_PHYSICAL_REG: return token_physical_register(parser, reg);
@@ -258,7 +258,7 @@ static bool resolve_entry(Parser *parser, const Field *field, RegisterEntry *ent
 static bool declare_register(Parser *parser, RegisterRow row, const Field *list,
                              RegisterEntry *entries) {
   Function *function = parser->function;
-  Reg reg = parser_numbered_vreg(parser, row.id), hint = REG_NONE;
+  Reg reg = numbered_vreg(parser, row.id), hint = REG_NONE;
   if (*declared_generic(parser, reg) || function_vreg(function, reg)->reg_class != REG_CLASS_NONE)
     return fail_at(parser, row.id_offset, "redefinition of virtual register '%%%u'", row.id);
   RegisterEntry *entry = &entries[row.model];

@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 
-enum { LARGEST_ADDRESS_SPACE = (1 << 24) - 1, DEFAULT_POINTER_BITS = 64 };
+enum { LARGEST_ADDRESS_SPACE = (1 << 24) - 1 };
 
 static bool is_later_spelling(Str word, TypeKind kind) {
   uint64_t bits;
@@ -35,8 +35,7 @@ static bool parse_element(Parser *parser, TypeKind kind, bool in_vector, Type *t
   if (kind == TYPE_POINTER) {
     if (number > LARGEST_ADDRESS_SPACE)
       return fail(parser, "invalid address space number");
-    *type = type_pointer(number, parser->target ? target_pointer_bits(parser->target, number)
-                                                : DEFAULT_POINTER_BITS);
+    *type = type_pointer(number, target_pointer_bits(parser->target, number));
   } else {
     if (number > LIMIT_INTEGER_BITS || (in_vector && !number))
       return fail(parser, "invalid size for scalar %s", in_vector ? "element in vector" : "type");

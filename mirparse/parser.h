@@ -86,6 +86,9 @@ static inline bool at_identifier(const Parser *parser) {
 static inline bool at_unsigned(const Parser *parser) {
   return at_token(parser, TOKEN_INTEGER) && parser->token.text.data[0] != '-';
 }
+static inline bool at_number(const Parser *parser) {
+  return at_token(parser, TOKEN_INTEGER) || at_token(parser, TOKEN_HEX);
+}
 static inline bool accept(Parser *parser, int kind) {
   if (!at_token(parser, kind))
     return false;
@@ -133,11 +136,9 @@ uint32_t *number_slot(Parser *parser, NumberTable *table, uint32_t number);
 
 // ---- parse_register.c ----
 
-Reg parser_numbered_vreg(Parser *parser, uint32_t number);
 bool at_register_operand(const Parser *parser);
 bool parse_register_operand(Parser *parser, bool is_def, Operand *operand);
-// The current token, which must be a register. These do not advance.
-bool token_register(Parser *parser, Reg *reg);
+// The current token, which must be a physical register. It does not advance.
 bool token_physical_register(Parser *parser, Reg *reg);
 typedef enum RegisterKinds { ANY_REGISTER, PHYSICAL_REGISTER, VIRTUAL_REGISTER } RegisterKinds;
 bool parse_register_field(Parser *parser, const Field *field, RegisterKinds kinds, Reg *reg);

@@ -52,8 +52,6 @@ void print_frame_index(Buf *out, const Function *function, int32_t index, PrintS
 void print_offset(Buf *out, int64_t offset); // " + 4", or nothing
 void print_probability(Buf *out, uint32_t probability);
 void print_lane_mask(Buf *out, uint64_t lanes);
-// Its class, or else its bank, or else `_`.
-Str vreg_kind_name(const Function *function, const VReg *vreg);
 
 // The keys before `body`.
 void print_header(Buf *out, const Function *function, const PrintOptions *options);

@@ -1,7 +1,6 @@
 // The documents of a file: the IR module, then each function.
 #include "mirparse/print.h"
 
-#include "base/parallel.h"
 
 enum { USUAL_INDENT = 2 };
 
@@ -88,19 +87,6 @@ void mir_print_ir(Buf *out, const Module *module, const Str *function_names, siz
 
 // ---- The whole ----
 
-typedef struct ModulePrinter {
-  const Module *module;
-  const PrintOptions *options;
-  Buf *texts; // of each function
-} ModulePrinter;
-
-static void print_one(void *context, size_t index, unsigned worker) {
-  (void)worker;
-  const ModulePrinter *printer = context;
-  mir_print_function(&printer->texts[index], printer->module->functions.items[index],
-                     printer->options);
-}
-
 void mir_print_module(Buf *out, const Module *module, const PrintOptions *options) {
   Arena arena = {0};
   uint32_t count = module->functions.count;
@@ -108,11 +94,7 @@ void mir_print_module(Buf *out, const Module *module, const PrintOptions *option
   for (uint32_t i = 0; i < count; i++)
     names[i] = module->functions.items[i]->name;
   mir_print_ir(out, module, names, count, options);
-  ModulePrinter printer = {module, options, arena_array(&arena, Buf, count)};
-  parallel_for(MAX(options->jobs, 1), count, print_one, &printer);
-  for (uint32_t i = 0; i < count; i++) {
-    buf_str(out, buf_view(&printer.texts[i]));
-    buf_free(&printer.texts[i]);
-  }
+  vec_each (function, &module->functions)
+    mir_print_function(out, *function, options);
   arena_free(&arena);
 }

@@ -62,12 +62,6 @@ void mir_print_reg(Buf *out, const Function *function, Reg reg, PrintStyle style
     buf_u64(out, printed_reg_number(function, reg, style));
 }
 
-Str vreg_kind_name(const Function *function, const VReg *vreg) {
-  if (vreg->reg_class != REG_CLASS_NONE)
-    return target_class_name(function->target, vreg->reg_class);
-  return vreg->bank != REG_BANK_NONE ? target_bank_name(function->target, vreg->bank) : STR("_");
-}
-
 static void print_reg_state(const InstrPrinter *printer, const Operand *operand, bool is_result) {
   Buf *out = printer->out;
   static const struct {

@@ -15,7 +15,6 @@ typedef enum PrintStyle {
 typedef struct PrintOptions {
   PrintStyle style;
   bool simplify; // as -simplify-mir: leave out default values and what a reader can infer
-  unsigned jobs; // 0 means 1
 } PrintOptions;
 
 void mir_print_module(Buf *out, const Module *module, const PrintOptions *options);

@@ -2,8 +2,6 @@
 
 #include "semantics/graph.h"
 
-#include <limits.h>
-
 enum { MOST_CALL_PAIRS = 1 << 20 };
 
 static uint32_t common_divisor(uint32_t a, uint32_t b) { return b ? common_divisor(b, a % b) : a; }
@@ -55,7 +53,7 @@ static Moment moment_of(Machine *m, const MachineCall *call) {
 }
 
 static Value byte_at(Moment moment, Term address) {
-  Value byte = value_new(moment.machine->d, type_scalar(CHAR_BIT));
+  Value byte = value_new(moment.machine->d, type_scalar(BYTE_BITS));
   *byte.lanes = memory_read(&moment.machine->memory, moment.time, moment.guard, address);
   return byte;
 }

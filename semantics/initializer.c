@@ -3,7 +3,7 @@
 #include "mir/module.h"
 #include "semantics/objects.h"
 
-enum { BYTE_BITS = 8, DECIMAL = 10 };
+enum { DECIMAL = 10 };
 
 typedef struct Reader {
   World *world;

@@ -3,7 +3,7 @@
 #include "semantics/graph.h"
 #include "semantics/registers.h"
 
-enum { BYTE_BITS = 8, DECIMAL = 10, LONGEST_SYMBOLIC_RUN = 128 };
+enum { DECIMAL = 10, LONGEST_SYMBOLIC_RUN = 128 };
 
 static Term offset_by(Domain *d, Term pointer, uint64_t offset) {
   return term_zext(d, term_add(d, pointer, term_u64(d, pointer.width, offset)), ADDRESS_BITS);

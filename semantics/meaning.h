@@ -54,9 +54,8 @@ static inline Value value_immediate(Domain *d, Term bits) {
 // The value as a further use sees it: any undef that it was computed from is chosen anew. The first
 // use takes the value itself. It only does anything in CHOOSE_SYMBOLIC.
 Value value_reuse(Domain *d, Value value);
-// Reads the bits of `from` as the type of `*to`, of the same size, as G_BITCAST does.
-void value_reinterpret(Domain *d, Value from, Value *to, bool big_endian);
-// The same for any two sizes: high bits are dropped, or added as zeros.
+// Reads the bits of `from` as another type, as G_BITCAST does. High bits are dropped, or added as
+// zeros.
 Value value_convert(Domain *d, Value from, Type type, bool big_endian);
 // `a` where the condition holds, else `b`. They have one type.
 Value value_select(Domain *d, Term condition, Value a, Value b);

@@ -27,10 +27,6 @@ static void fill_from(Domain *d, Value *to, Value from, uint64_t low, bool rever
         slice(d, from, low + (uint64_t)i * to->type.bits, to->type.bits, reversed);
 }
 
-void value_reinterpret(Domain *d, Value from, Value *to, bool big_endian) {
-  fill_from(d, to, from, 0, big_endian);
-}
-
 Value value_convert(Domain *d, Value from, Type type, bool big_endian) {
   if (from.type.bits == type.bits && value_lane_count(from) == type_lane_count(type))
     return (Value){type, from.lanes};
@@ -41,7 +37,7 @@ Value value_convert(Domain *d, Value from, Type type, bool big_endian) {
     from = (Value){type_scalar(whole.bits.width), &whole};
   }
   Value to = value_new(d, type);
-  value_reinterpret(d, from, &to, big_endian);
+  fill_from(d, &to, from, 0, big_endian);
   return to;
 }
 
@@ -55,7 +51,7 @@ Value value_select(Domain *d, Term condition, Value a, Value b) {
 }
 
 static void copy(Domain *d, const Operation *op, unsigned is_cast) {
-  value_reinterpret(d, op->operands[0], op->results, is_cast && op->big_endian);
+  fill_from(d, op->results, op->operands[0], 0, is_cast && op->big_endian);
 }
 
 static void unmerge(Domain *d, const Operation *op, unsigned variant) {

@@ -3,8 +3,6 @@
 #include "semantics/graph.h"
 #include "semantics/registers.h"
 
-#include <limits.h>
-
 // Bounds the recursion through copies of copies.
 enum { DEEPEST_COPY = 64 };
 
@@ -51,7 +49,7 @@ static Lane initial_byte(Memory *memory, Term address) {
   // No counterexample may depend on what a stack object holds before it is written.
   if (memory->starts_at_entry && memory->d->is_before && w->kind != WORLD_SYMBOLIC &&
       term_is_true(world_is_in(w, address, REGION_PRIVATE)))
-    byte.bits = term_xor(memory->d, byte.bits, term_doubt(memory->d, CHAR_BIT));
+    byte.bits = term_xor(memory->d, byte.bits, term_doubt(memory->d, BYTE_BITS));
   return byte;
 }
 
@@ -116,7 +114,7 @@ typedef struct Candidate {
 static Lane read_mixed(Memory *memory, uint32_t time, Term guard, Term address, unsigned depth) {
   Domain *d = memory->d;
   VEC(Candidate) candidates = {0};
-  Candidate last = {term_bool(false), lane_of(term_word(CHAR_BIT, 0))};
+  Candidate last = {term_bool(false), lane_of(term_word(BYTE_BITS, 0))};
   if (depth == DEEPEST_COPY)
     memory->work = MEMORY_MOST_WORK;
   for (; time-- > 0 && !term_is_true(last.when) && memory->work < MEMORY_MOST_WORK;

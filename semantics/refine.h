@@ -17,7 +17,6 @@ typedef struct Effort {
   bool poison_inputs; // whether a register that comes in may be poison
 } Effort;
 
-#define EFFORT_QUICK ((Effort){.tests = 4, .steps = 2000})
 #define EFFORT_FULL ((Effort){.tests = 500, .milliseconds = 10000, .unroll = 8, .steps = 10000})
 
 typedef enum Verdict { VERDICT_UNDECIDED, VERDICT_PROVED, VERDICT_REFUTED } Verdict;

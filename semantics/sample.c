@@ -83,7 +83,6 @@ Term sample_bits(Sampler *s, Domain *d, uint32_t width) {
 }
 
 uint8_t sample_byte(const Sampler *s, uint64_t place) {
-  enum { BYTE_BITS = 8 };
   static const uint8_t ends[] = {0, 0, 0, 0, 1, INT8_MAX, INT8_MAX + 1, UINT8_MAX};
   uint64_t bits = random_next(&(Random){hash_combine(s->seed, place)});
   return s->number % SMALL == 2 ? ends[(bits >> BYTE_BITS) % COUNT_OF(ends)] : (uint8_t)bits;

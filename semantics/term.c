@@ -1,8 +1,6 @@
 // Sends each bit-vector operation to the back end for its operands, and folds wide constants.
 #include "semantics/graph.h"
 
-enum { BYTE_BITS = 8 };
-
 static Int high_product(Arena *arena, Int a, Int b, Int (*extend)(Arena *, Int, uint32_t)) {
   Int product = int_mul(arena, extend(arena, a, 2 * a.width), extend(arena, b, 2 * a.width));
   return int_extract(arena, product, a.width, a.width);

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { BYTE_BITS = 8, POISON_ODDS = 6 };
+enum { POISON_ODDS = 6 };
 enum { FUNCTION_MEMORY = 1, FUNCTION_CALL };
 
 typedef struct InputByte {

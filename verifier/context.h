@@ -147,6 +147,9 @@ uint32_t bundle_properties(const Verifier *v, const Instr *instr);
 // The last instruction that is not inside a bundle, or NULL.
 const Instr *last_bundle(const Block *block);
 
+static inline bool instr_defines_token(const Instr *instr) {
+  return instr->opcode >= OP_CONVERGENCECTRL_ENTRY && instr->opcode <= OP_CONVERGENCECTRL_LOOP;
+}
 static inline bool instr_is_debug_value(const Instr *instr) {
   return instr->opcode == OP_DBG_VALUE || instr->opcode == OP_DBG_VALUE_LIST;
 }
@@ -187,7 +190,6 @@ static inline bool require(Verifier *v, bool holds, const char *llvm) {
 }
 
 void check_generic(Verifier *v); // generic.c
-bool check_same_lanes(Verifier *v, Type a, Type b);
 void check_generic_vector(Verifier *v, Type first, Type second); // generic_vectors.c
 void check_generic_memory(Verifier *v);                          // generic_memory.c
 

@@ -20,10 +20,6 @@ typedef struct Convergence {
   uint32_t *stretch;       // likewise; see find_stretches
 } Convergence;
 
-static bool defines_token(const Instr *instr) {
-  return instr->opcode >= OP_CONVERGENCECTRL_ENTRY && instr->opcode <= OP_CONVERGENCECTRL_LOOP;
-}
-
 static bool is_convergent(const Verifier *v, const Instr *instr) {
   return !(instr->flags & FLAG_NOCONVERGENT) && (bundle_properties(v, instr) & DESC_CONVERGENT);
 }
@@ -52,7 +48,7 @@ static const Instr *find_token_used(Verifier *v, const Instr *instr) {
   const Instr *token = NULL;
   each_operand (operand, instr) {
     const Instr *def = operand_is_use(operand) ? only_def(v, operand) : NULL;
-    if (!def || !defines_token(def))
+    if (!def || !instr_defines_token(def))
       continue;
     if (is_convergent(v, instr) && !token) {
       token = def;
@@ -112,12 +108,12 @@ static void check_token_def(Verifier *v, const Instr *instr) {
 static void check_locally(Convergence *state, const Instr *instr) {
   Verifier *v = state->v;
   const Instr *token = state->token_used[instr->id] = find_token_used(v, instr);
-  if (defines_token(instr)) {
+  if (instr_defines_token(instr)) {
     if (!check_token_source(state, instr, token))
       return;
     check_token_def(v, instr);
   }
-  bool has_tokens = token || defines_token(instr);
+  bool has_tokens = token || instr_defines_token(instr);
   if (!has_tokens && !is_convergent(v, instr))
     return;
   state->follows_convergent = true;
@@ -252,7 +248,7 @@ static void check_regions(const Convergence *state) {
     each_instr (instr, *block) {
       if (state->token_used[instr->id] && !instr->bundled_with_previous)
         open = check_use(state, open, instr);
-      if (defines_token(instr))
+      if (instr_defines_token(instr))
         open =
             arena_copy(v->arena, &(Region){open, instr, open ? open->depth + 1 : 0}, sizeof *open);
     }

@@ -36,12 +36,8 @@ static void dump_reg(Buf *out, const Function *function, const Operand *operand)
     buf_format(out, ".%s", target_subreg_name(target, operand->subreg).data);
   if (!reg_is_virtual(operand->reg))
     return;
-  const VReg *vreg = function_vreg(function, operand->reg);
   buf_char(out, ':');
-  if (vreg->reg_class != REG_CLASS_NONE)
-    buf_str(out, target_class_name(target, vreg->reg_class));
-  else
-    buf_str(out, vreg->bank == REG_BANK_NONE ? STR("_") : target_bank_name(target, vreg->bank));
+  buf_str(out, vreg_kind_name(function, function_vreg(function, operand->reg)));
 }
 
 static void dump_any(Buf *out, const Instr *instr, uint32_t index, Type type, uint32_t tied_def) {
@@ -89,8 +85,7 @@ void dump_instr(Buf *out, const Instr *instr) {
     dump_in_place(out, instr, i, &shown);
     buf_text(out, i + 1 < def_count ? ", " : " = ");
   }
-  for (Flags flags = instr->flags; flags; flags &= flags - 1)
-    buf_format(out, "%s ", flag_name(flags & -flags));
+  mir_print_flags(out, instr->flags, " ");
   buf_str(out, target_opcode_name(function->target, instr->opcode));
   for (uint32_t i = def_count; i < instr->operand_count; i++) {
     buf_text(out, i == def_count ? " " : ", ");

@@ -3,11 +3,11 @@
 #include "mir/cfg.h"
 #include "verifier/context.h"
 
-enum { BYTE_BITS = 8, BYTE_PAIR_BITS = 16, ALL_FLOAT_CLASSES = 0x3ff };
+enum { BYTE_PAIR_BITS = 16, ALL_FLOAT_CLASSES = 0x3ff };
 
 static bool has_number_lanes(Type type) { return type_is_scalar(type_element(type)); }
 
-bool check_same_lanes(Verifier *v, Type a, Type b) {
+static bool check_same_lanes(Verifier *v, Type a, Type b) {
   return require(v, type_is_vector(a) == type_is_vector(b),
                  "operand types must be all-vector or all-scalar") &&
          require(v, type_same_lanes(a, b), "operand types must preserve number of vector elements");

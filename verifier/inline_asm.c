@@ -1,25 +1,24 @@
 // The operands of inline assembly: its text, a word of options, and groups that each begin with a
 // word saying how many operands follow.
 #include "mir/cfg.h"
+#include "mirparse/inline_asm.h"
 #include "verifier/context.h"
 
-enum { OPTIONS = 1, FIRST_GROUP = 2 };
-enum { OPTION_LOADS = 8, OPTION_STORES = 16, OPTION_CONVERGENT = 32, ALL_OPTIONS = 63 };
-enum { GROUP_SIZE_SHIFT = 3, GROUP_SIZE_MASK = 0x1fff };
+enum { OPTIONS = INLINE_ASM_OPTIONS_INDEX, FIRST_GROUP, ALL_OPTIONS = 63 };
 
 uint32_t inline_asm_properties(const Instr *instr) {
   if (instr->operand_count <= OPTIONS || instr->operands[OPTIONS].kind != OPERAND_IMMEDIATE)
     return 0;
   int64_t options = instr->operands[OPTIONS].immediate;
-  return (options & OPTION_LOADS ? DESC_MAY_LOAD : 0) |
-         (options & OPTION_STORES ? DESC_MAY_STORE : 0) |
-         (options & OPTION_CONVERGENT ? DESC_CONVERGENT : 0);
+  return (options & INLINE_ASM_LOADS ? DESC_MAY_LOAD : 0) |
+         (options & INLINE_ASM_STORES ? DESC_MAY_STORE : 0) |
+         (options & INLINE_ASM_CONVERGENT ? DESC_CONVERGENT : 0);
 }
 
 static void check_groups(Verifier *v) {
   uint32_t at = FIRST_GROUP, count = v->instr->operand_count;
   while (operand_is(v, at, OPERAND_IMMEDIATE))
-    at += 1 + (uint32_t)(immediate_at(v, at) >> GROUP_SIZE_SHIFT & GROUP_SIZE_MASK);
+    at += 1 + inline_asm_group_size(immediate_at(v, at));
   if (at > count)
     instr_fault(v, "Missing operands in last group",
                 "the last group of {op} lacks %u of its operands", at - count);

@@ -42,7 +42,7 @@ static void check_memory_operands(Verifier *v) {
 
 void check_instr(Verifier *v) {
   uint32_t opcode = v->instr->opcode;
-  if (opcode == OP_INLINEASM || opcode == OP_INLINEASM_BR)
+  if (opcode_is_inline_asm(opcode))
     check_inline_asm(v);
   check_debug_info(v);
   if (v->instr->memory_count)

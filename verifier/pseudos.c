@@ -124,8 +124,7 @@ static void check_reg_sequence(Verifier *v) {
 
 void check_pseudo(Verifier *v) {
   uint32_t opcode = v->instr->opcode;
-  if (opcode >= OP_CONVERGENCECTRL_ENTRY && opcode <= OP_CONVERGENCECTRL_LOOP)
-    v->has_convergence_tokens = true;
+  v->has_convergence_tokens |= instr_defines_token(v->instr);
   if (opcode == OP_REG_SEQUENCE)
     check_reg_sequence(v);
   if (v->instr->operand_count < v->desc.operand_count)

@@ -9,7 +9,7 @@ const Dominators *verifier_dominators(Verifier *v) {
 
 uint32_t bundle_properties(const Verifier *v, const Instr *instr) {
   uint32_t properties = target_instr_properties(v->target, instr->opcode);
-  if (instr->opcode == OP_INLINEASM || instr->opcode == OP_INLINEASM_BR)
+  if (opcode_is_inline_asm(instr->opcode))
     properties |= inline_asm_properties(instr);
   if (instr->bundled_with_previous)
     return properties;

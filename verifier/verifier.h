@@ -17,8 +17,7 @@ bool verify_function(const Function *function, Arena *scratch, Diags *diags);
 bool verify_function_leniently(const Function *function, Arena *scratch, Diags *diags);
 
 // What the interpreter relies on: LLVM's checks, operands that fit the opcode table, and a def
-// before every use. No mark
-// excuses a function from them.
+// before every use. No mark excuses a function from them.
 bool verify_function_has_meaning(const Function *function, Arena *scratch, Diags *diags);
 
 // LLVM's checks only, as llc reports them. If there are faults, appends "# BANNER" (unless that is
