@@ -29,8 +29,12 @@ static const char CONSTRAINTS[][3] = {"?", "es", "i",  "k",  "m",  "o",  "v",  "
 static const struct {
   char name[16];
   uint32_t bit;
-} OPTIONS[] = {{"sideeffect", 1},    {"mayload", INLINE_ASM_LOADS},    {"maystore", INLINE_ASM_STORES},
-               {"isconvergent", INLINE_ASM_CONVERGENT}, {"alignstack", 2}, {"unwind", 64}};
+} OPTIONS[] = {{"sideeffect", 1},
+               {"mayload", INLINE_ASM_LOADS},
+               {"maystore", INLINE_ASM_STORES},
+               {"isconvergent", INLINE_ASM_CONVERGENT},
+               {"alignstack", 2},
+               {"unwind", 64}};
 
 uint32_t inline_asm_group_size(int64_t flags) { return flags >> COUNT_SHIFT & COUNT_MASK; }
 

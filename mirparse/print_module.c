@@ -1,7 +1,6 @@
 // The documents of a file: the IR module, then each function.
 #include "mirparse/print.h"
 
-
 enum { USUAL_INDENT = 2 };
 
 void mir_print_function(Buf *out, const Function *function, const PrintOptions *options) {

@@ -31,7 +31,8 @@ static bool put_number(Reader *r, uint64_t offset, Int number) {
 static Str take_literal(Str *text) {
   *text = str_trim_left(*text);
   size_t size = 0;
-  while (size < text->size && !char_is_space(text->data[size]) && !strchr(",]}>", text->data[size]))
+  while (size < text->size && !char_is_space(text->data[size]) &&
+         !strchr(",]}>)", text->data[size]))
     size++;
   Str literal = str_take(*text, size);
   *text = str_drop(*text, size);
@@ -61,14 +62,29 @@ static bool read_scalar(Reader *r, Str type_name, IrType type, uint64_t offset) 
 
 static bool read_typed(Reader *r, uint64_t start, uint64_t *used, bool is_packed);
 
+// Lanes of one bit share bytes.
+static bool at_bit_lane(const Reader *r) { return str_is(ir_peek(r->text), "i1"); }
+
 static bool read_members(Reader *r, uint64_t offset, const char *closer, bool is_packed) {
   for (uint64_t used = 0; !ir_accept(&r->text, closer); ir_accept(&r->text, ",")) {
-    // Lanes of one bit share bytes.
-    if ((*closer == '>' && str_is(ir_peek(r->text), "i1")) ||
-        !read_typed(r, offset, &used, is_packed))
+    if ((*closer == '>' && at_bit_lane(r)) || !read_typed(r, offset, &used, is_packed))
       return false;
   }
   return true;
+}
+
+// `shape` is the vector's type after its `<`.
+static bool read_splat(Reader *r, Str shape, uint64_t offset) {
+  uint64_t lanes = 0;
+  if (!str_to_u64(ir_next(&shape), &lanes) || !ir_accept(&r->text, "(") || at_bit_lane(r))
+    return false;
+  Str lane = r->text;
+  for (uint64_t i = 0, used = 0; i < MIN(lanes, r->size); i++) {
+    r->text = lane;
+    if (!read_typed(r, offset, &used, true))
+      return false;
+  }
+  return ir_accept(&r->text, ")");
 }
 
 static bool read_string(Reader *r, uint64_t offset) {
@@ -85,6 +101,8 @@ static bool read_value(Reader *r, Str type_name, IrType type, uint64_t offset) {
   for (size_t i = 0; i < COUNT_OF(zeros); i++)
     if (ir_accept(&r->text, zeros[i]))
       return true;
+  if (ir_accept(&r->text, "splat"))
+    return read_splat(r, str_between(str_end(type_name), r->text.data), offset);
   if (ir_accept(&r->text, "c"))
     return read_string(r, offset);
   if (ir_accept(&r->text, "["))
@@ -115,7 +133,7 @@ static bool read_typed(Reader *r, uint64_t start, uint64_t *used, bool is_packed
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the reader writes through it.
-bool initializer_read(World *w, Str text, uint8_t *bytes, uint64_t size) {
-  Reader reader = {w, w->function->module, text, bytes, size, 0};
+bool initializer_read(World *w, const Module *module, Str text, uint8_t *bytes, uint64_t size) {
+  Reader reader = {w, module, text, bytes, size, 0};
   return read_typed(&reader, 0, &(uint64_t){0}, true);
 }

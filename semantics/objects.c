@@ -147,19 +147,20 @@ static Object describe(World *w, const Operand *operand) {
   return object;
 }
 
-// llc respells initializers, so it is their bytes that are compared.
+// llc respells initializers, so it is their bytes that are compared. One world reads both, so that
+// each global that they point to has one address.
 bool objects_same_constant(Arena *arena, const Function *before, const Function *after,
                            const Operand *global) {
   ArenaMark mark = arena_mark(arena);
   Domain d = {.arena = arena};
-  World old_world = {.d = &d, .function = before}, new_world = {.d = &d, .function = after};
-  Object old = describe(&old_world, global), new = describe(&new_world, global);
+  World w = {.d = &d, .function = before};
+  Object old = describe(&w, global), new = describe(&(World){.d = &d, .function = after}, global);
   bool same = !old.is_constant || !old.initializer.size || !new.initializer.size ||
               str_equal(old.initializer, new.initializer);
   if (!same && old.size == new.size) {
     uint8_t *old_bytes = arena_alloc(arena, old.size), *new_bytes = arena_alloc(arena, old.size);
-    same = initializer_read(&old_world, old.initializer, old_bytes, old.size) ==
-               initializer_read(&new_world, new.initializer, new_bytes, old.size) &&
+    same = initializer_read(&w, before->module, old.initializer, old_bytes, old.size) &&
+           initializer_read(&w, after->module, new.initializer, new_bytes, old.size) &&
            !memcmp(old_bytes, new_bytes, old.size);
   }
   arena_rewind(arena, mark);
@@ -174,7 +175,8 @@ bool objects_initial_byte(World *w, uint64_t address, bool only_constants, uint8
       continue;
     if (!image->bytes) {
       image->bytes = arena_alloc(w->d->arena, object->size);
-      if (!initializer_read(w, object->initializer, image->bytes, object->size))
+      if (!initializer_read(w, w->function->module, object->initializer, image->bytes,
+                            object->size))
         image->object.size = 0;
     }
     *byte = image->bytes[address - image->address];

@@ -17,7 +17,7 @@ bool objects_same_constant(Arena *arena, const Function *before, const Function 
 
 // Fills `size` zeroed bytes from the type and constant that the text begins with. False if it holds
 // an expression.
-bool initializer_read(World *w, Str text, uint8_t *bytes, uint64_t size);
+bool initializer_read(World *w, const Module *module, Str text, uint8_t *bytes, uint64_t size);
 
 // The input of that name in WORLD_GIVEN, or else `fallback`.
 Value world_given(World *w, const char *name, Value fallback);

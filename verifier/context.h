@@ -189,7 +189,7 @@ static inline bool require(Verifier *v, bool holds, const char *llvm) {
   return LIKELY(holds) || signature_fault(v, at_instr(v->instr), llvm);
 }
 
-void check_generic(Verifier *v); // generic.c
+void check_generic(Verifier *v);                                 // generic.c
 void check_generic_vector(Verifier *v, Type first, Type second); // generic_vectors.c
 void check_generic_memory(Verifier *v);                          // generic_memory.c
 

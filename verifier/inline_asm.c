@@ -1,7 +1,7 @@
 // The operands of inline assembly: its text, a word of options, and groups that each begin with a
 // word saying how many operands follow.
-#include "mir/cfg.h"
 #include "mirparse/inline_asm.h"
+#include "mir/cfg.h"
 #include "verifier/context.h"
 
 enum { OPTIONS = INLINE_ASM_OPTIONS_INDEX, FIRST_GROUP, ALL_OPTIONS = 63 };

@@ -90,8 +90,7 @@ static bool note_cause(Verifier *v, Reg reg, bool forward) {
     instr = forward ? instr->next : instr->previous;
     for (uint32_t i = 0; instr && i < instr->operand_count; i++) {
       const Operand *operand = &instr->operands[i];
-      bool overlaps = is_physical(operand) &&
-                      target_regs_overlap(v->target, operand->reg, reg);
+      bool overlaps = is_physical(operand) && target_regs_overlap(v->target, operand->reg, reg);
       const char *cause = NULL;
       if (forward && overlaps && operand_is_def(operand))
         cause = "defined later, by this";

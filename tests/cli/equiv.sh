@@ -191,6 +191,19 @@ test_objects_must_stay() {
   answers 3 '@w may be null' 's/VALUE @g/VALUE @w/'
 }
 
+test_constants_are_compared_by_their_bytes() {
+  local header=$'--- |\n  @a = global i8 0\n  @b = global i8 0\n  @p = constant ptr @a\n'
+  header+=$'  @v = constant <2 x i32> splat (i32 5)\n  @e = constant ptr getelementptr (i8, ptr @a, i64 1)\n'
+  header+=$'  define void @f() { ret void }\n...\n---'
+  lines a.mir '%c:_(p0) = G_GLOBAL_VALUE @v' '%d:_(p0) = G_GLOBAL_VALUE @p' '%e:_(p0) = G_GLOBAL_VALUE @e' \
+    '%r:_(s64) = G_LOAD %c :: (load (s64))' 'RET_ReallyLR implicit %r'
+  answers 3 '@p is another constant' 's/constant ptr @a/constant ptr @b/'
+  answers 3 '@v is another constant' 's/i32 5/i32 6/'
+  answers 3 '@e is another constant' 's/i64 1/i64 2/'
+  answers 0 proved 's/splat (i32 5)/<i32 5, i32 5>/'
+  answers 3 '20 inputs passed' 's/G_LOAD.*/G_CONSTANT i64 21474836485/'
+}
+
 test_invalid_and_missing_functions() {
   write a.mir 'G_MUL %a, %b'
   write b.mir 'G_ZEXT %a'
