@@ -99,7 +99,7 @@ static void tame_shifts(Draft *draft) {
 
 static Draft draft_from_pieces(Generator *generator) {
   Draft draft = new_draft(generator, NULL);
-  for (uint32_t pieces = 2 + draft_below(&draft, 2) - draft_one_in(&draft, 3); pieces; pieces--) {
+  for (uint32_t pieces = 2 + draft_below(&draft, 2) - draft_one_in(&draft, 2); pieces; pieces--) {
     if (!draft.block->first || draft_one_in(&draft, 2))
       pick_style(&draft);
     if (add_piece(generator, &draft) && draft_one_in(&draft, 8))
