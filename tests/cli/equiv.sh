@@ -142,13 +142,13 @@ test_accesses_must_be_safe() {
 }
 
 test_a_call_may_not_return() {
-  local call='BL &g, csr_aarch64_aapcs, implicit $w0'
+  local call="BL &g, csr_aarch64_aapcs, implicit \$w0"
   lines a.mir "\$w0 = COPY %a" "$call" '%r:_(s32) = G_UDIV %a, %a' 'RET_ReallyLR implicit %r'
   answers 3 'each call returns' '/G_UDIV/d; /BL/i\    %r:_(s32) = G_UDIV %a, %a'
   expect 0 mirlab equiv b.mir a.mir
   answers 0 proved 's/G_UDIV.*/G_CONSTANT i32 1/'
   answers 3 'each call returns' \
-    's/.w0 = COPY %a/%one:_(s32) = G_CONSTANT i32 1\n    %b:_(s32) = G_UMAX %a, %one\n    $w0 = COPY %b/'
+    "s/.w0 = COPY %a/%one:_(s32) = G_CONSTANT i32 1\n    %b:_(s32) = G_UMAX %a, %one\n    \$w0 = COPY %b/"
   lines a.mir "$call" '%r:_(s32) = G_LOAD %p :: (load (s32))' RET_ReallyLR
   answers 3 'may read' '/G_LOAD/d; /BL/i\    %r:_(s32) = G_LOAD %p :: (load (s32))'
 }
