@@ -127,6 +127,15 @@ class PageTest(unittest.TestCase):
         self.assertGreater(min(box.rect["height"] for box in self.all("#graph rect")), 14)
         self.assertRegex(self.texts("#graph figcaption")[0], r"and \d+ more")
 
+    def test_postponed_changes_are_a_step(self):
+        lines = ["%x:_(s32) = COPY $w0", *(f"%{i}:_(s32) = COPY %x" for i in range(300)),
+                 "%v:_(<300 x s32>) = G_BUILD_VECTOR " + ", ".join(f"%{i}" for i in range(300)),
+                 "RET_ReallyLR implicit %v"]
+        self.open("---\nname: f\nbody: |\n  bb.0:\n" + "".join(f"    {line}\n" for line in lines))
+        self.press(Keys.END)
+        self.assertEqual(self.texts("#details h1"), ["Postponed changes"])
+        self.assertEqual(self.texts("#rows .added")[0].count("%x"), 300)
+
     def test_a_long_function_in_the_dark(self):
         self.open(long_function(2000))
         self.all("#theme")[0].click()

@@ -179,16 +179,14 @@ test_llc_says_what_it_lacks() {
 test_llc_fuses_unmarked_instructions_only_if_told_to() {
   function_of f '%0:_(s32) = COPY $vgpr0' '%1:_(s32) = COPY $vgpr1' '%2:_(s32) = G_FMUL %0, %1' \
     '%3:_(s32) = G_FADD %2, %0' '$vgpr0 = COPY %3' >a.mir
-  local llc='llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=amdgpu-prelegalizer-combiner -o -'
-  # shellcheck disable=SC2086
-  fuse() { mirlab $llc a.mir "$@"; }
-  expect 0 fuse -fp-contract=fast
+  local llc=(llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=amdgpu-prelegalizer-combiner -o -)
+  expect 0 mirlab "${llc[@]}" a.mir -fp-contract=fast
   has out '= G_FMA %0, %1, %0'
-  expect 0 fuse -fp-contract=on --denormal-fp-math=preserve-sign -denormal-fp-math-f32=ieee
+  expect 0 mirlab "${llc[@]}" a.mir -fp-contract=on --denormal-fp-math=preserve-sign -denormal-fp-math-f32=ieee
   lacks out G_FMA
-  expect 1 fuse -fp-contract=quick
+  expect 1 mirlab "${llc[@]}" a.mir -fp-contract=quick
   has err "for the --fp-contract option: Cannot find option named 'quick'!"
-  sed -i "1i # RUN: $llc -fp-contract=fast %s" a.mir
+  sed -i "1i # RUN: ${llc[*]} -fp-contract=fast %s" a.mir
   expect 0 mirlab test --check -v a.mir
   has out 'not checked: -fp-contract=fast'
 }
