@@ -251,6 +251,8 @@ static Status run(Invocation *call) {
   }
   if (target) {
     Material *material = material_new(rules.pass, target, campaign.command);
+    material->cpu = campaign.read.cpu;
+    material->features = campaign.read.features;
     Inputs corpus = {0};
     campaign.material = material;
     if (read_corpus(call, &campaign, material, &corpus))

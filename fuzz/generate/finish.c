@@ -63,6 +63,8 @@ bool draft_finish(Draft *draft, const Material *material) {
       if (block_return(exit) && (block == exit || block_dominates(&dominators, block, exit)))
         return_unused(draft, block, exit->last);
   }
+  function->cpu = material->cpu;
+  function->features = material->features;
   function->legalized = material->pass->answers.after_legalizer;
   return ports_close(ports, function) && verify_function(function, draft->scratch, NULL) &&
          material_admits(material, function);

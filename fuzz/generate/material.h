@@ -19,6 +19,7 @@ typedef struct Material {
   Arena arena;
   const Pass *pass;
   const Target *target;
+  Str cpu, features; // of the subject; its maker may set them
   bool is_usual_only;
   Ports ports;
   Vocabulary vocabulary;

@@ -15,8 +15,8 @@ uint32_t pick_width(Draft *draft) {
 }
 
 uint32_t pick_lanes(Draft *draft) {
-  static const uint8_t LANES[] = {2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 4, 4, 4, 4, 5, 8};
-  return draft_among(draft, LANES);
+  static const uint8_t LANES[] = {2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 4, 4, 4, 4, 8};
+  return draft_one_in(draft, 16) ? 5 + draft_below(draft, 3) : draft_among(draft, LANES);
 }
 
 void pick_style(Draft *draft) {

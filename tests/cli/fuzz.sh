@@ -40,6 +40,12 @@ test_reaches_a_rule_of_one_system() {
   lacks out emit_bzero
 }
 
+test_functions_have_the_features_of_the_command() {
+  expect 0 mirlab fuzz --out found --functions 1000 --only simplify_neg_minmax --json \
+    --against 'mirlab llc -mtriple=aarch64 -mattr=+cssc -run-pass=aarch64-prelegalizer-combiner'
+  lacks out simplify_neg_minmax
+}
+
 test_a_finding_is_a_small_test_that_fails() {
   wrong_rules
   expect 1 fuzz_wrong_rules --out found
