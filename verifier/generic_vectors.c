@@ -139,7 +139,9 @@ static void check_shuffle(Verifier *v, Type result, Type source) {
   if (!require(v, type_same_element(source, result),
                "G_SHUFFLE_VECTOR cannot change element type") ||
       !require(v, type_is_vector(source), "G_SHUFFLE_VECTOR must have vector src") ||
-      !require(v, type_is_vector(result), "G_SHUFFLE_VECTOR must have vector dst"))
+      !require(v, type_is_vector(result), "G_SHUFFLE_VECTOR must have vector dst") ||
+      // LLVM's verifier aborts here.
+      !require(v, !source.scalable && !result.scalable, "G_SHUFFLE_VECTOR must have fixed vectors"))
     return;
   const Operand *mask = &v->instr->operands[3];
   if (mask->mask.count != result.lanes)
