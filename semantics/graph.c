@@ -90,7 +90,9 @@ static Term choose(Domain *d, uint32_t width, unsigned holds) {
   return choice;
 }
 
-Term term_choose(Domain *d, uint32_t width) { return choose(d, width, 0); }
+Term term_choose(Domain *d, uint32_t width) {
+  return choose(d, width, d->is_on_undef ? HOLDS_UNDEF : 0);
+}
 Term term_undef(Domain *d, uint32_t width) { return choose(d, width, HOLDS_UNDEF); }
 
 Term term_doubt(Domain *d, uint32_t width) {

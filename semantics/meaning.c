@@ -1,3 +1,4 @@
+#include "semantics/graph.h"
 #include "semantics/meanings.h"
 
 Value value_splat(Domain *d, Type type, Term bits) {
@@ -80,8 +81,10 @@ static Term apply_by_lane(Domain *d, const Operation *operation, const Meaning *
       step.x[i] = source->bits;
       step.poisons[i] = source->poison;
       step_poison_if(&step, source->poison);
+      d->is_on_undef |= term_holds(source->bits) & HOLDS_UNDEF;
     }
     Term bits = meaning->lane(&step);
+    d->is_on_undef = false;
     results[0].lanes[lane] = (Lane){bits, step.poison};
     if (operation->result_count > 1)
       results[1].lanes[MIN(lane, value_lane_count(results[1]) - 1)] =

@@ -43,6 +43,7 @@ typedef struct Domain {
   uint64_t fill;
   uint32_t choice_count; // how many choices were made, so a folder can tell that there was one
   bool is_before; // set it while evaluating the code to be refined: the solver may pick its choices
+  bool is_on_undef;    // an operation on undef is done anew at each use, and so are its own choices
   struct Graph *graph; // the symbolic terms
   struct Z3 *session;  // or NULL: see solver_session_new
 } Domain;
