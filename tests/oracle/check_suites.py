@@ -1,8 +1,5 @@
 #!/usr/bin/env python3
-"""Runs `mirlab combine --check` on each file that a manifest gives to a combiner pass.
-
-Each line of the manifest is: suite, kind, path below ROOT, llc's arguments, separated by tabs.
-"""
+"""Runs `mirlab combine --check` on each file that a manifest gives to a combiner pass."""
 
 import argparse
 import re
@@ -10,12 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+from manifest import read_manifest
+
 TALLY = re.compile(r"(\d+) proved, (\d+) only tested, (\d+) not checked")
 OPTIONS = {"-mtriple": "--triple", "-run-pass": "--pass"}
 
 
-def arguments(llc_arguments: str) -> list[str]:
-    pairs = (word.partition("=") for word in llc_arguments.split())
+def arguments(llc_arguments: list[str]) -> list[str]:
+    pairs = (word.partition("=") for word in llc_arguments)
     return [f"{OPTIONS[name]}={value}" for name, _, value in pairs if name in OPTIONS]
 
 
@@ -27,17 +26,14 @@ def main() -> int:
     options = parser.parse_args()
     totals = [0, 0, 0]
     files = failures = 0
-    for line in (options.root / "manifest.tsv").read_text().splitlines():
-        suite, _, path, llc_arguments = (line.split("\t") + [""])[:4]
-        if not re.fullmatch(options.suite, suite):
-            continue
-        command = [options.mirlab, "combine", "--check", str(options.root / path)]
-        done = subprocess.run(command + arguments(llc_arguments), capture_output=True, text=True)
+    for entry in read_manifest(options.root / "manifest.tsv", options.suite):
+        command = [options.mirlab, "combine", "--check", str(entry.path)]
+        done = subprocess.run(command + arguments(entry.arguments), capture_output=True, text=True)
         tally = TALLY.search(done.stderr)
         files += 1
         if done.returncode or not tally:
             failures += 1
-            print(f"{path}: exit {done.returncode}\n{done.stderr}", flush=True)
+            print(f"{entry.path}: exit {done.returncode}\n{done.stderr}", flush=True)
         else:
             totals = [total + int(count) for total, count in zip(totals, tally.groups())]
     print(f"{files} files, {failures} with findings; rewrites in the others:", end=" ")

@@ -1,8 +1,5 @@
 #!/usr/bin/env python3
-"""Runs `mirlab equiv` on llc's input and output, and replays every counterexample.
-
-Each line of the manifest is: suite, kind, path below ROOT, llc's arguments, separated by tabs.
-"""
+"""Runs `mirlab equiv` on llc's input and output, and replays every counterexample."""
 
 import argparse
 import json
@@ -14,6 +11,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
+
+from manifest import read_manifest
 
 
 def replays(mirlab: str, answer: dict[str, Any]) -> bool:
@@ -52,12 +51,12 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
-        for line in (options.root / "manifest.tsv").read_text().splitlines():
-            suite, _, path, flags = (line.split("\t") + [""] * 3)[:4]
-            if suite != options.suite or not re.search(options.only, path):
+        for entry in read_manifest(options.root / "manifest.tsv", options.suite):
+            path = str(entry.path.relative_to(options.root))
+            if not re.search(options.only, path):
                 continue
-            after = folder / f"{suite}-{path.replace('/', '-')}"
-            for answer in compare(options, options.root / path, shlex.split(flags), after):
+            after = folder / f"{entry.suite}-{path.replace('/', '-')}"
+            for answer in compare(options, entry.path, entry.arguments, after):
                 verdict = answer["verdict"]
                 if verdict == "refuted" and not replays(options.mirlab, answer):
                     verdict = "no replay"
@@ -65,7 +64,7 @@ def main() -> int:
                 counts["of those unchanged"] += answer["unchanged"]
                 if verdict != "proved":
                     detail = answer.get("reason") or f"{answer['failure']} in {answer['place']}"
-                    print(f"{Path(path).name} {answer['function']}: {verdict}: {detail}")
+                    print(f"{entry.path.name} {answer['function']}: {verdict}: {detail}")
     unchanged = counts.pop("of those unchanged", 0)
     decided = counts["proved"] + counts["refuted"]
     print(f"{dict(counts)}; {unchanged} unchanged; {decided} of {counts.total()} decided")

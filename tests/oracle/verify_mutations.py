@@ -18,6 +18,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from manifest import read_manifest
+
 LONGEST_INPUT = 20_000
 TYPES = ["s1", "s8", "s16", "s32", "s64", "s128", "p0", "p1", "<2 x s32>", "<4 x s16>", "<2 x p0>"]
 NUMBERS = ["0", "1", "-1", "2", "7", "64", "300", "65536"]
@@ -143,13 +145,11 @@ def mutate_file(rng: random.Random, text: str, options: list[str]) -> Case | Non
 
 
 def cases(manifest: Path, seed: int) -> Iterator[Case]:
-    rows = [line.split("\t") for line in manifest.read_text().splitlines()
-            if line.startswith("print\t")]
+    entries = read_manifest(manifest, "print")
     rng = random.Random(seed)
     while True:
-        _, _, path, options = rng.choice(rows)
-        text = (manifest.parent / path).read_text(errors="replace")
-        if case := mutate_file(rng, text, shlex.split(options)):
+        entry = rng.choice(entries)
+        if case := mutate_file(rng, entry.path.read_text(errors="replace"), entry.arguments):
             yield case
 
 
