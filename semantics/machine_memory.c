@@ -321,8 +321,10 @@ static void write_run(Machine *m, Term to, Term from, Lane byte, Term size) {
   if (!machine_spend(m, size.word))
     return;
   Lane *bytes = arena_array(d->arena, Lane, size.word);
-  for (uint64_t i = 0; i < size.word; i++)
-    bytes[i] = from.width ? read_byte(m, from, i) : byte;
+  for (uint64_t i = 0; i < size.word; i++) {
+    bytes[i] = from.width ? read_byte(m, from, i) : lane_doubting_undef(d, byte);
+    term_reuse(d, &byte.bits, !from.width); // each byte of a fill is a use
+  }
   if (from.width)
     doubt_beside_poison(d, bytes, size.word);
   for (uint64_t i = 0; i < size.word; i++)
