@@ -46,13 +46,21 @@ static bool find_invalidity(const Function *after, Arena *arena, Fault *fault) {
   return true;
 }
 
+// Z3 does not heed its time limit while it builds the circuit of a wide division.
+static bool suits_solver(const Function *function) {
+  vec_each (vreg, &function->vregs)
+    if (vreg->type.bits > INT_WORD_BITS)
+      return false;
+  return true;
+}
+
 static bool find_wrong_code(const Function *before, const Function *after, Scrutiny scrutiny,
                             Arena *arena, Fault *fault) {
   Effort tests = scrutiny.effort;
   tests.milliseconds = 0;
   Refinement refinement = refine_function(arena, before, after, tests);
   if (refinement.verdict == VERDICT_UNDECIDED && scrutiny.effort.milliseconds &&
-      (refinement.unsure || scrutiny.always_solves))
+      (scrutiny.always_solves || (refinement.unsure && suits_solver(before))))
     refinement = refine_function(arena, before, after, scrutiny.effort);
   if (refinement.verdict != VERDICT_REFUTED)
     return false;
