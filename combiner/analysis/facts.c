@@ -116,6 +116,37 @@ bool is_never_indefinite(Sweep *sweep, Reg reg, Indefinite kinds) {
   return is_definite(sweep, reg, kinds, 0, &steps);
 }
 
+static bool finds_undef(Sweep *sweep, Reg reg, uint32_t depth, int32_t *steps) {
+  const Instr *def = function_def(sweep->function, reg);
+  if (!def || depth >= DEPTH_LIMIT || --*steps < 0)
+    return false;
+  switch (def->opcode) {
+  case G_IMPLICIT_DEF:
+  case G_ANYEXT: return true;
+  case G_LOAD:
+    return def->memory_count && type_is_valid(def->memory[0]->type) &&
+           type_bits(def->memory[0]->type) < type_bits(instr_type(def, 0));
+  // These are how code gets rid of undef bits and lanes.
+  case G_FREEZE:
+  case G_AND:
+  case G_SEXT_INREG:
+  case G_INSERT_VECTOR_ELT:
+  case G_SHUFFLE_VECTOR: return false;
+  default: break;
+  }
+  if (instr_is_phi(def) || def->memory_count)
+    return false;
+  each_operand (operand, def)
+    if (operand_is_use(operand) && finds_undef(sweep, operand->reg, depth + 1, steps))
+      return true;
+  return false;
+}
+
+bool shows_undef(Sweep *sweep, Reg reg) {
+  int32_t steps = STEP_LIMIT;
+  return finds_undef(sweep, reg, 0, &steps);
+}
+
 // `nans` is FLOAT_ANY_NAN or FLOAT_SIGNALING_NAN.
 static bool excludes(Sweep *sweep, Reg reg, FloatClass nans, uint32_t depth) {
   const Instr *def = function_def(sweep->function, reg);

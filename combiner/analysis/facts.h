@@ -17,6 +17,10 @@ bool is_never_indefinite(Sweep *sweep, Reg reg, Indefinite kinds);
 // means "not known". With `counting_flags` false, as if its flags had been dropped.
 bool can_create_indefinite(Sweep *sweep, Reg reg, Indefinite kinds, bool counting_flags);
 
+// Whether an undef nearby is seen to flow into it, so that two uses may differ. Beyond LLVM, and
+// false does not say that there is none.
+bool shows_undef(Sweep *sweep, Reg reg);
+
 bool is_never_nan(Sweep *sweep, Reg reg);
 bool is_never_signaling_nan(Sweep *sweep, Reg reg);
 

@@ -192,14 +192,6 @@ static bool can_multiply_high(const Sweep *sweep, const Instr *root) {
          wide == LEGALITY_WIDENED;
 }
 
-static bool has_undef_lane(const Sweep *sweep, Reg reg) {
-  const Instr *vector = def_with_opcode(sweep, reg, G_BUILD_VECTOR);
-  for (uint32_t i = 1; vector && i < vector->operand_count; i++)
-    if (def_with_opcode(sweep, instr_reg(vector, i), G_IMPLICIT_DEF))
-      return true;
-  return def_with_opcode(sweep, reg, G_IMPLICIT_DEF);
-}
-
 static bool divide_by_constant(Sweep *sweep, Instr *root) {
   Type type = instr_type(root, 0);
   Reg divisor = instr_reg(root, 2);
@@ -217,8 +209,8 @@ static bool divide_by_constant(Sweep *sweep, Instr *root) {
     return native_decline(sweep, "the type is too narrow for a multiplier");
   if (!is_exact && !can_multiply_high(sweep, root))
     return native_decline(sweep, "the target has no high multiplication for the type");
-  if (!is_exact && has_undef_lane(sweep, instr_reg(root, 1)))
-    return native_decline(sweep, "the dividend is undef, which may differ each time it is read");
+  if (!is_exact && shows_undef(sweep, instr_reg(root, 1)))
+    return native_decline(sweep, "the dividend has undef bits, which may differ at each use");
 
   Division division = {builder_before(sweep, root, BUILD_SHARED),
                        &sweep->scratch,
