@@ -2,7 +2,7 @@
 
 #include "fuzz/generate/generator.h"
 
-enum { GENERATED = 6000, PROBES_PER_RULE = 10, LONGEST_PROBE = 24, MOST_DEATHS = 8 };
+enum { GENERATED = 20000, PROBES_PER_RULE = 32, LONGEST_PROBE = 24, MOST_DEATHS = 16 };
 enum { LEAST_AGREEMENTS = 2 };
 
 // Of the rules that have fired, the probes of the one that has fewest; NULL if all have enough.
@@ -47,9 +47,8 @@ void likenesses_free(Likenesses *likenesses) {
 static bool may_fire_on(const Rule *rule, const Function *function) {
   each_block (block, function)
     each_instr (instr, block)
-      vec_each (root, &rule->roots)
-        if (*root == instr->opcode)
-          return true;
+      if (rule_has_root(rule, instr->opcode))
+        return true;
   return false;
 }
 
