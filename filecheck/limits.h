@@ -7,7 +7,7 @@ enum {
   // A search may take this many steps for each byte that it has to search...
   LIMIT_REGEX_STEPS_PER_BYTE = 256,
   // ...and all the searches of a run share this many more.
-  LIMIT_REGEX_SPARE_STEPS = 200 * 1000 * 1000,
+  LIMIT_REGEX_SPARE_STEPS = 100 * 1000 * 1000,
   // Parts of one pattern, once counted repetitions of groups are written out.
   LIMIT_REGEX_ELEMENTS = 64 * 1024,
   // All the compiled regexes of a run.
