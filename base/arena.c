@@ -27,7 +27,7 @@ static void *allocated(void *memory) {
 
 #ifdef M_TRIM_THRESHOLD
 // Takes the heap up to the start of a huge page, and asks for that page. It costs as much as thirty
-// small ones, and the smallest job uses a hundred.
+// small ones, and combining even a small file uses a hundred.
 static void start_on_huge_page(void) {
   enum { ROOM_FOR_HEADERS = 64 };
   static char *volatile skipped; // reachable, so that it is not taken for a leak
