@@ -32,6 +32,7 @@ static const Program PROGRAMS[] = {
                           "(s8))\n%new:_(s8) = G_LOAD %p :: (load (s8))"},
     {"G_MEMCPY_INLINE", COPY_OF("%q, %p, %n :: (store (s8)), (load (s8))")},
     {"G_MEMCPY G_MEMMOVE", COPY_OF("%q, %p, %n, 0 :: (store (s8)), (load (s8))")},
+    {"G_MEMSET_INLINE", COPY_OF("%q, %a, %n :: (store (s8))")},
     {"G_MEMSET", COPY_OF("%q, %a, %n, 0 :: (store (s8))")},
     {"G_BZERO", COPY_OF("%q, %n, 0 :: (store (s8))")},
     {"G_BRINDIRECT G_BRJT", NULL},

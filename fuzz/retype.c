@@ -90,7 +90,7 @@ static void adapt_mask(Instr *instr) {
 
 // The type in memory of a load or store, in a memory operand of its own; or NULL.
 static Type *accessed_type(Instr *instr) {
-  if (instr->memory_count != 1 || instr->opcode == G_MEMSET)
+  if (instr->memory_count != 1 || instr->opcode == G_MEMSET || instr->opcode == G_MEMSET_INLINE)
     return NULL;
   MemoryOperand *memory =
       arena_copy(&instr->block->function->arena, instr->memory[0], sizeof *memory);

@@ -353,7 +353,7 @@ static void call_memory_function(Machine *m, const Instr *instr) {
   Lane byte = lane_of(term_word(BYTE_BITS, 0));
   if (!machine_can_follow(m, size) || !take_pointer(m, machine_read(m, operands), needed, &to))
     return;
-  if (opcode == G_MEMSET)
+  if (opcode == G_MEMSET || opcode == G_MEMSET_INLINE)
     byte = *machine_convert(m, machine_read(m, &operands[1]), type_scalar(BYTE_BITS)).lanes;
   else if (opcode != G_BZERO && !take_pointer(m, machine_read(m, &operands[1]), needed, &from))
     return;
@@ -417,6 +417,7 @@ bool machine_execute_access(Machine *m, const Instr *instr) {
     return true;
   }
   case G_ATOMIC_CMPXCHG_WITH_SUCCESS ... G_ATOMICRMW_USUB_SAT: update(m, instr); return true;
+  case G_MEMSET_INLINE:
   case G_MEMCPY ... G_BZERO: call_memory_function(m, instr); return true;
   case G_DYN_STACKALLOC ... G_STACKRESTORE: return move_stack(m, instr);
   default: return false;

@@ -114,6 +114,7 @@ const Meaning EFFECT_MEANINGS[OPCODE_TARGET_FIRST] = {
     [G_MEMCPY] = {.hazards = BAD_COPY},
     [G_MEMCPY_INLINE] = {.hazards = BAD_COPY},
     [G_MEMMOVE... G_BZERO] = {.hazards = BAD_RANGE},
+    [G_MEMSET_INLINE] = {.hazards = BAD_RANGE},
     [G_BRCOND] = {.hazards = "Undefined behaviour if the condition is poison or undef."},
     [G_BRJT] = {.hazards = "Undefined behaviour if the index is poison or past the table."},
 };

@@ -40,7 +40,8 @@ static bool escapes(const Function *function, Reg pointer, unsigned depth) {
   each_use (use, function, pointer) {
     const Instr *user = use->parent;
     bool is_address = instr_is_load(user) || (user->opcode == G_STORE && use != user->operands) ||
-                      (user->opcode >= G_MEMCPY && user->opcode <= G_BZERO);
+                      (user->opcode >= G_MEMCPY && user->opcode <= G_BZERO) ||
+                      user->opcode == G_MEMSET_INLINE;
     if (is_address || instr_is_debug(user))
       continue;
     if ((user->opcode != G_PTR_ADD && user->opcode != OP_COPY) ||

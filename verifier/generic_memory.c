@@ -103,7 +103,7 @@ static void check_copy(Verifier *v) {
 
 static void check_fill(Verifier *v) {
 #define FILL_WORDS(before, after)                                                                  \
-  (v->instr->opcode == G_MEMSET ? before "memset" after : before "bzero" after)
+  (v->instr->opcode == G_BZERO ? before "bzero" after : before "memset" after)
   bool has_one = v->instr->memory_count == 1;
   if (!has_one || (v->instr->memory[0]->flags & ACCESS) != MEMORY_STORE) {
     instr_fault(v,
@@ -115,8 +115,9 @@ static void check_fill(Verifier *v) {
   if (!require(v, type_is_pointer(type_at(v, 0)), FILL_WORDS("", " operand must be a pointer")))
     return;
   check_space(v, 0, FILL_WORDS("inconsistent ", " address space"));
-  check_tail_flag(v, v->instr->operand_count - 1,
-                  "'tail' flag (last operand) must be an immediate 0 or 1");
+  if (v->instr->opcode != G_MEMSET_INLINE)
+    check_tail_flag(v, v->instr->operand_count - 1,
+                    "'tail' flag (last operand) must be an immediate 0 or 1");
 #undef FILL_WORDS
 }
 
@@ -154,6 +155,7 @@ void check_generic_memory(Verifier *v) {
   case G_MEMCPY_INLINE:
   case G_MEMMOVE: check_copy(v); break;
   case G_MEMSET:
+  case G_MEMSET_INLINE:
   case G_BZERO: check_fill(v); break;
   case G_PREFETCH: check_prefetch(v); break;
   case G_PTRAUTH_GLOBAL_VALUE: check_address_operand(v, 1); break;

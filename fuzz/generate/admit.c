@@ -29,7 +29,8 @@ static bool is_usual(const Instr *instr, const Type *types) {
   switch (instr->opcode) {
   case G_EXTRACT:
   case G_INSERT: return !types[0].scalable && !types[1].scalable;
-  case G_MEMSET: return types[1].bits == CHAR_BIT;
+  case G_MEMSET:
+  case G_MEMSET_INLINE: return types[1].bits == CHAR_BIT;
   case G_MEMCPY_INLINE: return constant_operand(instr, 2) <= UCHAR_MAX;
   case G_SBFX:
   case G_UBFX: // LLVM does not say what a field outside the value gives
