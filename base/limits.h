@@ -9,5 +9,7 @@ enum {
   LIMIT_SUCCESSOR_LISTS = 256, // lines that start with `successors:`, in one block
   LIMIT_FAULTS_SHOWN = 1000,   // of one function
   LIMIT_THREADS = 256,
+  LIMIT_SOLVER_BYTES = 768 * 1024 * 1024,
+  LIMIT_SOLVER_SHARE_BYTES = 128 * 1024 * 1024, // only one solver at a time has more
   LIMIT_TARGET_ENTRIES = 64 * 1024 * 1024, // in a target description, with its ranges expanded
 };

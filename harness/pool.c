@@ -1,6 +1,7 @@
 #include "harness/pool.h"
 
 #include "base/clock.h"
+#include "base/coprocess.h"
 #include "base/limits.h"
 #include "base/process.h"
 
@@ -79,6 +80,7 @@ static void start_worker(Run *run, unsigned number) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(ends[0]);
     serve(run->pool, run->shared, slot, fdopen(ends[1], "w"));
+    coprocesses_end();
     _exit(0);
   }
   if (pid < 0) {

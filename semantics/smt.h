@@ -1,6 +1,7 @@
 // Hands one formula to Z3, for semantics/solver.c.
 #pragma once
 
+#include "base/coprocess.h"
 #include "semantics/graph.h"
 #include "semantics/solver.h"
 
@@ -18,15 +19,12 @@ Str application_key(Arena *arena, const Node *application, Term argument);
 // A goal without float operations that has a solution if this one has.
 Term abstract_floats(Domain *d, Term goal);
 
-// The library and a context. A zeroed one is ready; Z3 is loaded by the first check.
+// A run of questions to one context of Z3. A zeroed one is ready.
 typedef struct Z3 {
-  struct Z3Calls *calls;
-  void *context;
-  void *small_solver; // kept for small questions, since making one costs more than answering them
-  uint32_t checks;
-  Arena arena;
+  Coprocess *process;
 } Z3;
 
+// It is copied to another process byte for byte, so `goal` must stay its only pointer or Term.
 typedef struct Z3Query {
   Term goal;
   double deadline;     // on clock_cpu_seconds
@@ -35,5 +33,32 @@ typedef struct Z3Query {
   bool for_all_before; // the goal must hold for all choices of the code to be refined
 } Z3Query;
 
+#define SOLVER_OUT_OF_TIME "the solver ran out of time"
+
+// Keeps to the deadline and to LIMIT_SOLVER_BYTES, whatever Z3 does.
 Solution z3_check(Z3 *z3, Domain *d, Z3Query query);
 void z3_close(Z3 *z3);
+
+// ---- In the solver's process, where nothing need watch the time ----
+
+// The library and a context. A zeroed one is ready.
+typedef struct Z3Context {
+  struct Z3Calls *calls;
+  void *context;
+  void *small_solver; // kept for small questions, since making one costs more than answering them
+  uint32_t checks;
+} Z3Context;
+
+// The value of a variable, or of an application at `argument`.
+typedef struct Assignment {
+  Node leaf;
+  Term argument, value;
+} Assignment;
+
+typedef VEC(Assignment) Assignments;
+
+// SOLVE_UNKNOWN if the library cannot be loaded.
+Solution z3_load(Z3Context *z3, Arena *arena);
+// Gives `assignments` in place of a model.
+Solution z3_solve(Z3Context *z3, Domain *d, Z3Query query, Assignments *assignments);
+void z3_forget(Z3Context *z3);

@@ -1,5 +1,6 @@
 // Starts the workers, watches them, and remembers how far the campaign got.
 #include "base/clock.h"
+#include "base/coprocess.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/scratch.h"
@@ -87,6 +88,7 @@ static void start_child(Supervisor *supervisor, uint32_t place, Assignment assig
     worker.subject.judge.file =
         str_format(&worker.arena, "%s/batch%u.mir", supervisor->scratch, place).data;
     worker_run(&worker);
+    coprocesses_end();
     _exit(worker.is_baffled);
   }
   if (pid < 0)

@@ -1,0 +1,3 @@
+#include "base/clock.h"
+
+_Thread_local double clock_delegated_seconds;

@@ -1,0 +1,89 @@
+#!/usr/bin/env bash
+# The solver's limits hold whatever Z3 does.
+source "$(dirname "$0")/lib.sh"
+
+# A Z3 that notes its process in `pids` and then runs the C statements in place of each search.
+misbehave() {
+  cc -shared -fPIC -x c - -o bad-z3.so -Wl,--no-as-needed -lz3 <<END
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+int Z3_solver_check(void) {
+  FILE *pids = fopen("pids", "a");
+  fprintf(pids, "%d\n", getpid());
+  fclose(pids);
+  $1
+}
+END
+  export MIRLAB_Z3=$PWD/bad-z3.so
+  cp "$ROOT"/cases/tutorial/3-first.* .
+  mirlab combine 3-first.mir --rules 3-first.rules -o after.mir
+}
+
+SPIN='sigset_t all; sigfillset(&all); sigprocmask(SIG_BLOCK, &all, NULL); for (;;) {}'
+
+is_running() { grep -qs '^State:.[^Z]' "/proc/$1/status"; }
+
+none_is_left() {
+  local pid
+  [[ -s pids ]]
+  while read -r pid; do
+    ! is_running "$pid" || { echo "process $pid is left" && return 1; }
+  done <pids
+}
+
+test_a_search_that_never_ends_is_ended() {
+  misbehave "$SPIN"
+  ulimit -t 20
+  expect 3 mirlab equiv --timeout 1 3-first.mir after.mir
+  has out 'the solver ran out of time'
+  expect 3 mirlab prove --timeout 1 --jobs 2 3-first.rules
+  has out 'the solver ran out of time'
+  expect 0 mirlab combine --check 3-first.mir --rules 3-first.rules
+  has err '0 proved'
+  none_is_left
+}
+
+test_a_search_that_allocates_without_end_is_ended() {
+  misbehave 'for (int i = 0; i < 1000; i++) memset(malloc(1 << 20), 1, 1 << 20), usleep(100);
+             fclose(fopen("too-much", "w")); abort();'
+  expect 3 mirlab equiv --timeout 100 3-first.mir after.mir
+  has out 'the solver ran out of memory'
+  [[ ! -e too-much ]]
+  none_is_left
+}
+
+test_a_crash_leaves_one_question_undecided() {
+  misbehave 'abort();'
+  expect 3 mirlab equiv 3-first.mir after.mir
+  has out 'the solver crashed'
+  expect 0 mirlab test --check "$ROOT/examples/shifts.mir"
+  none_is_left
+}
+
+test_the_solver_dies_with_mirlab() {
+  misbehave "$SPIN"
+  mirlab equiv --timeout 100 3-first.mir after.mir &
+  until [[ -s pids ]]; do sleep 0.01; done
+  kill -KILL $!
+  wait $! 2>/dev/null || true
+  for _ in {1..500}; do
+    is_running "$(head -1 pids)" || break
+    sleep 0.01
+  done
+  none_is_left
+}
+
+test_a_variable_names_the_library() {
+  misbehave 'return 0;'
+  expect 3 mirlab equiv 3-first.mir after.mir
+  has out 'the solver gave up'
+  MIRLAB_Z3=$PWD/absent.so expect 3 mirlab equiv 3-first.mir after.mir
+  cat err >>out
+  has out "$PWD/absent.so"
+  MIRLAB_Z3='' expect 0 mirlab equiv 3-first.mir after.mir
+}
+
+run_tests
