@@ -13,11 +13,13 @@ typedef void CoprocessAnswer(Str request, Buf *reply);
 // Call it before main. In a coprocess it answers requests and never returns.
 void coprocess_serve_if_asked(CoprocessAnswer *answer);
 
-// An idle one, or a new one. NULL, with errno, if none can be started. One thread at a time uses it.
+// An idle one, or a new one. NULL, with errno, if none can be started. One thread at a time uses
+// it.
 Coprocess *coprocess_take(void);
 // Keeps it for the next taker, as starting one costs far more than a request.
 void coprocess_give_back(Coprocess *coprocess);
-// Ends the idle ones, so that their processor time counts as ours. `exit` does it; `_exit` does not.
+// Ends the idle ones, so that their processor time counts as ours. `exit` does it; `_exit` does
+// not.
 void coprocesses_end(void);
 
 typedef enum CoprocessOutcome {

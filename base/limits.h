@@ -11,5 +11,5 @@ enum {
   LIMIT_THREADS = 256,
   LIMIT_SOLVER_BYTES = 768 * 1024 * 1024,
   LIMIT_SOLVER_SHARE_BYTES = 128 * 1024 * 1024, // only one solver at a time has more
-  LIMIT_TARGET_ENTRIES = 64 * 1024 * 1024, // in a target description, with its ranges expanded
+  LIMIT_TARGET_ENTRIES = 64 * 1024 * 1024,      // in a target description, with its ranges expanded
 };

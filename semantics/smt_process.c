@@ -133,11 +133,10 @@ static Solution take_solution(Str in, Arena *arena) {
     take_referent(&in, arena, NULL, &assignment.argument);
     take_referent(&in, arena, NULL, &assignment.value);
     const Node *leaf = &assignment.leaf;
-    MapValue *slot =
-        leaf->op == TERM_VARIABLE
-            ? map_slot_number(arena, &model->variables, leaf->id)
-            : map_slot(arena, &model->applications,
-                       application_key(arena, leaf, assignment.argument));
+    MapValue *slot = leaf->op == TERM_VARIABLE
+                         ? map_slot_number(arena, &model->variables, leaf->id)
+                         : map_slot(arena, &model->applications,
+                                    application_key(arena, leaf, assignment.argument));
     slot->pointer = arena_copy(arena, &assignment.value, sizeof assignment.value);
   }
   return solution;
