@@ -6,7 +6,7 @@
 
 void experiment_init(Experiment *e, Arena *arena, const Versions *versions, uint64_t steps) {
   e->versions = versions;
-  e->d = (Domain){.arena = arena};
+  e->d = (Domain){.arena = arena, .charges_flags = true};
   e->world = (World){
       .d = &e->d, .function = versions->functions[BEFORE], .other = versions->functions[AFTER]};
   e->steps = steps;

@@ -68,7 +68,6 @@ const char *gap_in_globals(Arena *arena, const Function *function) {
 // What a function does somewhere, on whichever path.
 typedef struct Habits {
   Map protocol; // its returns and call frames, by identity
-  Flags flags;
   bool falls_off, sets_stack_pointer, loads_invariant;
 } Habits;
 
@@ -91,7 +90,6 @@ static void note_instr(Arena *arena, Habits *habits, const Function *function, c
   Reg stack_pointer = target_stack_pointer(target);
   if (is_protocol(target, instr))
     map_slot_number(arena, &habits->protocol, protocol_identity(function, instr));
-  habits->flags |= instr->flags;
   habits->sets_stack_pointer |=
       (instr->opcode >= G_DYN_STACKALLOC && instr->opcode <= G_STACKRESTORE) ||
       (stack_pointer && instr_def_count(instr) && instr_reg(instr, 0) == stack_pointer);
@@ -100,7 +98,7 @@ static void note_instr(Arena *arena, Habits *habits, const Function *function, c
 }
 
 static Habits habits_of(Arena *arena, const Function *function) {
-  Habits habits = {.flags = machine_granted_flags(function)};
+  Habits habits = {0};
   each_block (block, function) {
     bool returns = false;
     each_instr (instr, block) {
@@ -128,10 +126,5 @@ const char *gap_in_conventions(Arena *arena, const Function *before, const Funct
     return "only AFTER sets the stack pointer";
   if (new.loads_invariant && !old.loads_invariant)
     return "only AFTER says that memory is invariant";
-  return gap_in_flags(old.flags, new.flags);
-}
-
-const char *gap_in_flags(Flags before, Flags after) {
-  bool is_looser = after & ~before & MEANING_LOOSE_FLAGS;
-  return is_looser ? "AFTER has a flag that loosens rounding, which BEFORE lacks" : NULL;
+  return NULL;
 }

@@ -12,6 +12,3 @@ const char *gap_in_globals(Arena *arena, const Function *function);
 
 // What may break the new version though all its runs refine the old one's.
 const char *gap_in_conventions(Arena *arena, const Function *before, const Function *after);
-
-// The part of that which a piece of a function can show, from all the flags of each version.
-const char *gap_in_flags(Flags before, Flags after);

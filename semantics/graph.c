@@ -103,6 +103,18 @@ Term term_doubt(Domain *d, uint32_t width) {
   return term_u64(d, width, 0);
 }
 
+Term term_leeway(Domain *d, Leeway leeway, uint32_t width) {
+  Term is_licensed = term_is_nonzero(d, leeway.licence);
+  Term none = term_u64(d, width, 0);
+  if (term_is_false(is_licensed))
+    return none;
+  if (d->mode != CHOOSE_SYMBOLIC || (leeway.kind == LEEWAY_FLAGS && !d->charges_flags))
+    return term_ite(d, is_licensed, term_doubt(d, width), none);
+  Term variable = graph_variable(d, width, HOLDS_DOUBT | (d->is_before ? HOLDS_BEFORE : 0));
+  vec_push(d->arena, &d->graph->leeways, (LeewayUse){variable, leeway});
+  return term_ite(d, is_licensed, variable, none);
+}
+
 Term term_apply(Domain *d, uint64_t function, Term argument, uint32_t width) {
   return graph_node(d, &(Node){.op = TERM_APPLY,
                                .width = width,

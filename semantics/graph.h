@@ -37,9 +37,15 @@ typedef struct Node {
 
 typedef VEC(Term) Terms;
 
+typedef struct LeewayUse {
+  Term variable; // a doubt
+  Leeway leeway;
+} LeewayUse;
+
 typedef struct Graph {
   Map by_hash;
   Terms choices; // doubts are not among them
+  VEC(LeewayUse) leeways;
   uint32_t node_count;
   bool overflowed; // term_reuse gave up, so formulas allow fewer behaviours than they should
 } Graph;

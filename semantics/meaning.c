@@ -29,8 +29,9 @@ Term meaning_condition(Domain *d, Term condition) {
   Term low = term_bit(d, condition, 0);
   if (condition.width == 1)
     return low;
-  Term disputed = term_and_not(d, term_is_nonzero(d, condition), low);
-  return term_is_false(disputed) ? low : term_or(d, low, term_and(d, disputed, term_doubt(d, 1)));
+  Term high = term_extract(d, condition, 1, condition.width - 1);
+  Term disputed = term_and_not(d, term_is_nonzero(d, high), low);
+  return term_or(d, low, term_leeway(d, (Leeway){LEEWAY_CONDITION, disputed, condition}, 1));
 }
 
 static const Meaning *find_meaning(Opcode opcode) {

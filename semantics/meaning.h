@@ -91,7 +91,7 @@ Term meaning_compare(Domain *d, Term predicate, Term a, Term b);
 // passing on the poison of its operands; or NULL if it never does.
 const char *meaning_hazards(Opcode opcode);
 
-// What a condition of any width says. Past one bit, only 0, 1 and all ones are beyond doubt.
+// What a condition of any width says. One that is even but not 0 may count as either.
 Term meaning_condition(Domain *d, Term condition);
 
 // The flags under which a float result has no exact definition.

@@ -51,20 +51,20 @@ static Term exact_result(LaneStep *s, Term a) {
 
 static Term rounded_result(LaneStep *s, Term a) {
   Domain *d = s->d;
-  if (step_may_have(s, MEANING_LOOSE_FLAGS))
-    a = term_xor(
-        d, a,
-        term_ite(d, step_has(s, MEANING_LOOSE_FLAGS), term_doubt(d, a.width), term_like(d, a, 0)));
+  if (step_may_have(s, MEANING_LOOSE_FLAGS)) {
+    Term flags = term_and(d, s->operation->flags, flags_term(MEANING_LOOSE_FLAGS));
+    a = term_xor(d, a, term_leeway(d, (Leeway){LEEWAY_FLAGS, flags, a}, a.width));
+  }
   return exact_result(s, a);
 }
 
 // A library's function may be out by a unit in the last place.
 static Term library_result(LaneStep *s, Term a) {
   Domain *d = s->d;
-  Term error = term_ite(d, term_doubt(d, 1), term_like(d, a, 1), term_like(d, a, -1));
   Term rounded = term_float_is(d, result_format(s), a, FLOAT_ANY_NORMAL | FLOAT_ANY_SUBNORMAL);
-  return rounded_result(
-      s, term_ite(d, term_and(d, rounded, term_doubt(d, 1)), term_add(d, a, error), a));
+  Term error = term_leeway(d, (Leeway){LEEWAY_LIBRARY, rounded, a}, 2);
+  Term step = term_ite(d, term_bit(d, error, 1), term_like(d, a, 1), term_like(d, a, -1));
+  return rounded_result(s, term_ite(d, term_bit(d, error, 0), term_add(d, a, step), a));
 }
 
 static Term apply(LaneStep *s, FloatOp op) {
@@ -96,7 +96,8 @@ static Term integer_power(LaneStep *s) {
               term_float_from_int(d, FLOAT_QUAD, s->x[1], true)};
   Term power = term_float_convert(d, FLOAT_QUAD, format, term_float(d, FLOAT_QUAD, FLOAT_POW, x),
                                   ROUND_NEAREST_EVEN);
-  return exact_result(s, term_xor(d, power, term_doubt(d, s->width)));
+  Leeway order = {LEEWAY_ORDER, term_bool(true), term_concat(d, x[0], x[1])};
+  return exact_result(s, term_xor(d, power, term_leeway(d, order, s->width)));
 }
 
 static Term scale(LaneStep *s) {

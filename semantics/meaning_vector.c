@@ -211,13 +211,21 @@ static void reduce(Domain *d, const Operation *op, unsigned opcode) {
                     .operand_count = 2,
                     .results = &(Value){type, &next},
                     .result_count = 1};
-  if (!has_start && (opcode == G_FADD || opcode == G_FMUL))
+  bool is_unordered =
+      !has_start && (opcode == G_FADD || opcode == G_FMUL) && value_lane_count(vector) > 2;
+  if (is_unordered)
     step.flags = term_or(d, step.flags, flags_term(FLAG_REASSOC));
   Term undefined = term_bool(false);
   for (uint32_t i = !has_start; i < value_lane_count(vector); i++) {
     operands[1].lanes = &vector.lanes[i];
     meaning_apply(d, &step, &undefined);
     total = next;
+  }
+  if (is_unordered) {
+    Term lanes = slice(d, vector, 0, type_bits(vector.type), false).bits;
+    Leeway order = {LEEWAY_ORDER, term_bool(true),
+                    term_concat(d, term_bool(opcode == G_FADD), lanes)};
+    total.bits = term_xor(d, total.bits, term_leeway(d, order, type.bits));
   }
   *op->results->lanes = resized(d, total, op->results->type.bits);
 }

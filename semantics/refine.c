@@ -314,24 +314,13 @@ static bool has_phi(const Fragment *fragment, Reg reg) {
   return false;
 }
 
-static Flags all_flags(const Fragment *fragment) {
-  Flags flags = machine_granted_flags(fragment->function);
-  for (uint32_t i = 0; i < fragment->instr_count; i++)
-    flags |= fragment->instrs[i]->flags;
-  return flags;
-}
-
 Refinement refine_fragment(Arena *arena, const Fragment *before, const Fragment *after,
                            bool poison_inputs, Effort effort) {
   for (uint32_t i = 0; i < after->instr_count; i++)
     if (instr_is_phi(after->instrs[i]) && !has_phi(before, instr_reg(after->instrs[i], 0)))
       return (Refinement){.reason = "it makes a new phi"};
   effort.poison_inputs |= poison_inputs;
-  Refinement result =
-      refine(arena, (Versions){{before->function, after->function}, {before, after}}, effort);
-  return result.verdict == VERDICT_PROVED
-             ? unless_gap(result, gap_in_flags(all_flags(before), all_flags(after)))
-             : result;
+  return refine(arena, (Versions){{before->function, after->function}, {before, after}}, effort);
 }
 
 // ---- For people ----

@@ -4,8 +4,10 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "semantics/guess.h"
+#include "semantics/leeway.h"
 
 enum { GUESSED_ROUNDS = 12, MILLISECONDS = 1000, ABSTRACT_SHARE = 4, SMALL_SHARE = 8, PROBES = 32 };
+enum { PLAIN_SHARE = 4 }; // of the time, kept to look for a counterexample that needs no leeway
 
 const char *failure_name(Failure failure) {
   static const char names[][sizeof "new undefined behaviour"] = {
@@ -273,11 +275,31 @@ static Solution refute(Search *s, const Claim *claim) {
   return found;
 }
 
+// A proof must hold however the new code uses its leeway, and a counterexample if it uses none.
+static Solution refute_with_leeway(Search *s, const Claim *claim) {
+  if (!leeway_is_in_new_code(s->d))
+    return refute(s, claim);
+  Claim charged = rewrite_claim(leeway_as_inputs(s->d), claim);
+  double deadline = s->deadline;
+  s->deadline -= (deadline - clock_cpu_seconds()) / PLAIN_SHARE;
+  Solution with_leeway = refute(s, &charged);
+  s->deadline = deadline;
+  if (with_leeway.result == SOLVE_NONE)
+    return with_leeway;
+  Solution plain = refute(s, claim);
+  if (plain.result != SOLVE_NONE)
+    return plain;
+  return with_leeway.result == SOLVE_UNKNOWN
+             ? with_leeway
+             : undecided("the new code leaves open a result that the old code does not: by a "
+                         "fast-math flag, a reduction's order or a wide condition");
+}
+
 Solution solver_refute(Domain *d, const Claim *claim, uint32_t milliseconds) {
   if (graph_of(d)->overflowed)
     return undecided(FORMULA_TOO_LARGE);
   Search search = new_search(d, milliseconds);
-  Solution solution = refute(&search, claim);
+  Solution solution = refute_with_leeway(&search, claim);
   z3_close(&search.own);
   return solution;
 }

@@ -44,6 +44,7 @@ typedef struct Domain {
   uint32_t choice_count; // how many choices were made, so a folder can tell that there was one
   bool is_before; // set it while evaluating the code to be refined: the solver may pick its choices
   bool is_on_undef;    // an operation on undef is done anew at each use, and so are its own choices
+  bool charges_flags;  // LEEWAY_FLAGS counts against the new code; a rule's flags are judged apart
   struct Graph *graph; // the symbolic terms
   struct Z3 *session;  // or NULL: see solver_session_new
 } Domain;
@@ -89,8 +90,26 @@ Term term_choose(Domain *d, uint32_t width);
 // The same, but it is chosen again at each further use: see term_reuse.
 Term term_undef(Domain *d, uint32_t width);
 // A choice that no proof may rely on and no counterexample may depend on. It is zero in proofs and
-// in executions. Latitude that has no exact definition, such as `afn`, is written with it.
+// in executions. It is for cases on which LLVM's own sources disagree.
 Term term_doubt(Domain *d, uint32_t width);
+
+typedef enum LeewayKind {
+  LEEWAY_FLAGS,     // fast-math flags that loosen rounding
+  LEEWAY_LIBRARY,   // the last place of a library function
+  LEEWAY_ORDER,     // of the operations in a reduction or a power
+  LEEWAY_CONDITION, // which bits of a wide condition the target tests
+} LeewayKind;
+
+typedef struct Leeway {
+  LeewayKind kind;
+  Term licence; // a set of bits, such as flags; with none there is no leeway
+  Term subject; // what is left open: the operands, or the exact result
+} Leeway;
+
+// Freedom that has no exact definition. It is a term_doubt, but counts against the new code: a
+// proof must hold for any value of it, and the old code can follow only where it has one of that
+// kind, on an equal subject, with at least that licence.
+Term term_leeway(Domain *d, Leeway leeway, uint32_t width);
 // Replaces terms by ones in which each undef that they hold is chosen anew, alike in all of them.
 void term_reuse(Domain *d, Term *terms, uint32_t count);
 bool term_holds_undef(Term a);

@@ -118,7 +118,30 @@ test_conventions_must_stay() {
   answers 3 'without a return' /RET/d
   answers 3 'stack pointer' "/RET/i\\    \$sp = COPY %p"
   answers 3 invariant 's/(load/(invariant load/'
-  answers 3 'loosens rounding' 's/G_FDIV/arcp &/'
+}
+
+test_leeway_counts_against_the_new_code() {
+  local open='leaves open' touch='/RET/i\    %z:_(s32) = COPY %a'
+  lines a.mir "%b:_(s32) = COPY \$w3" '%c:_(s32) = arcp afn G_FDIV %a, %b' '%d:_(s32) = G_FDIV %a, %b' \
+    '%e:_(s32) = afn G_FMUL %c, %b' 'RET_ReallyLR implicit %c, implicit %d, implicit %e'
+  answers 0 proved "$touch"
+  answers 0 proved 's/arcp afn/arcp/'
+  answers 0 proved 's/afn G_FMUL %c, %b/G_FMUL %b, %c/'
+  answers 3 "$open" 's/= G_FDIV/= arcp G_FDIV/'
+  answers 3 "$open" 's/afn G_FMUL/arcp &/'
+  answers 3 "$open" 's/implicit %d/implicit %c/'
+  lines a.mir '%t:_(s1) = G_TRUNC %a' '%r:_(p0) = G_SELECT %t, %p, %q' 'G_BRCOND %t, %bb.2' \
+    $'\n  bb.1:' 'G_STORE %a, %q :: (store (s32))' $'\n  bb.2:' 'RET_ReallyLR implicit %r'
+  answers 3 "$open" 's/G_SELECT %t/G_SELECT %a/'
+  answers 3 "$open" 's/G_BRCOND %t/G_BRCOND %a/'
+  answers 0 proved 's/%t, %/%w, %/; /G_SELECT/i\    %w:_(s32) = G_ZEXT %t'
+  sed -i 's/%t, %/%a, %/' a.mir
+  answers 0 proved "$touch"
+  lines a.mir "%v:_(<4 x s32>) = COPY \$q0" '%m:_(s32) = G_FCONSTANT float -0.0' \
+    '%r:_(s32) = G_VECREDUCE_FADD %v' 'RET_ReallyLR implicit %r'
+  answers 0 proved "$touch"
+  sed -i 's/FADD %v/SEQ_FADD %m, %v/' a.mir
+  answers 3 undecided 's/SEQ_FADD %m,/FADD/'
 }
 
 test_accesses_must_be_safe() {
