@@ -70,6 +70,8 @@ static Status verify(const Function *function, Arena *scratch, const char *banne
 static Status run_pass(const Llc *llc, const Pass *pass, Function *function, Arena *scratch,
                        StepReport *report) {
   CombineOptions options = {llc->options.unoptimized, llc->rules.observer};
+  if (!combine_accepts(function, &report->diags))
+    return STATUS_UNDECIDED;
   if (!combine_function(pass, function, &options, &report->diags))
     return STATUS_FINDING;
   if (!llc->options.verify || function->fails_verification)

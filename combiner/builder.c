@@ -38,7 +38,7 @@ static void make_lasting(Function *function, Operand *source) {
 static Instr *make(Builder *builder, const Request *request) {
   Function *function = builder->sweep->function;
   uint32_t count = request->destination_count + request->source_count;
-  Instr *instr = instr_new(function, request->opcode, NULL, count);
+  Instr *instr = sweep_new_instr(builder->sweep, request->opcode, count);
   instr->operand_count = count; // it is in no block yet, so there are no lists to keep right
   Operand *operand = instr->operands;
   for (uint32_t i = 0; i < request->destination_count; i++) {

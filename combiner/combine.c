@@ -5,15 +5,18 @@
 #include "combiner/native.h"
 #include "verifier/verifier.h"
 
-// Real code takes less than one rewrite an instruction. Past the allowance the rules are taken to
-// loop, and are watched a little longer to see which of them take part.
-enum { ALLOWED_REWRITES = 5000, ALLOWED_PER_INSTRUCTION = 100, WATCHED_REWRITES = 2000 };
+// Real code takes less than one rewrite an instruction, but each of N instructions may have to pass
+// N others. So rewrites are counted since the last that made headway: one whose root is only a few
+// rewrites away from the input. There are finitely many of those, so a loop soon makes none. Past
+// the allowance the rules are watched a little longer, to see which of them take part.
+enum { ALLOWED_REWRITES = 5000, ALLOWED_PER_INSTRUCTION = 20, WATCHED_REWRITES = 2000 };
+enum { HEADWAY_GENERATIONS = 12 };
 
 typedef struct Run {
   const Pass *pass;
   Observer observer;
   Diags *diags;
-  uint64_t rewrites, allowance;
+  uint64_t rewrites, allowance; // since the last headway
   Rules looping;
   bool failed;
   Domain domain;
@@ -89,7 +92,9 @@ static bool fire(Run *run, Sweep *sweep, const Candidate *candidate, Instr *root
     return false;
   if (run->observer.fired)
     run->observer.fired(run->observer.context, sweep, candidate->rule, root);
-  if (++run->rewrites > run->allowance)
+  if (root->generation < HEADWAY_GENERATIONS)
+    run->rewrites = run->looping.count = 0;
+  else if (++run->rewrites > run->allowance)
     watch_for_loop(run, sweep, candidate->rule);
   return true;
 }
@@ -136,13 +141,52 @@ static void observe(Sweep *sweep, SweepEvent event, const Instr *instr, void *co
   observer->swept(observer->context, sweep, event, instr);
 }
 
+static bool has_virtual(const Instr *instr, bool as_def) {
+  each_operand (operand, instr)
+    if (operand_is_vreg(operand) && operand_is_def(operand) == as_def)
+      return true;
+  return false;
+}
+
+// Whether a rule could learn of the operand's register, by rewriting its instruction or by looking
+// through it. A COPY from or to a physical register shows it to none.
+static bool is_open_to_rules(const Operand *operand) {
+  const Instr *instr = operand->parent;
+  if (operand_is_def(operand) && opcode_is_target(instr->opcode))
+    return false;
+  return opcode_is_generic(instr->opcode) || has_virtual(instr, !operand_is_def(operand));
+}
+
+static const Operand *first_open_to_rules(const Operand *list) {
+  while (list && !is_open_to_rules(list))
+    list = list->next;
+  return list;
+}
+
+bool combine_accepts(const Function *function, Diags *diags) {
+  if (function->is_ssa || function->failed_isel)
+    return true;
+  vec_each (vreg, &function->vregs) {
+    if (!vreg->defs || !(vreg->defs->next || vreg->defs->subreg))
+      continue;
+    const Operand *open = first_open_to_rules(vreg->defs);
+    if (!open && !(open = first_open_to_rules(vreg->uses)))
+      continue;
+    Arena arena = {0};
+    diag_error(diags, function_location(function, open->parent->offset_in_source),
+               "cannot combine '%.*s', which is not in SSA form: %s %s", STR_ARG(function->name),
+               function_reg_name(function, &arena, open->reg),
+               vreg->defs->next ? "has more than one def" : "is defined only in part");
+    arena_free(&arena);
+    return false;
+  }
+  return true;
+}
+
 bool combine_function(const Pass *pass, Function *function, const CombineOptions *options,
                       Diags *diags) {
-  if (!function->is_ssa && !function->failed_isel && !function_has_single_defs(function)) {
-    diag_warning(diags, function_location(function, 0),
-                 "'%.*s' is not in SSA form, so it is not combined", STR_ARG(function->name));
-    return true;
-  }
+  if (!combine_accepts(function, diags))
+    return false;
   Match match;
   Run run = {.pass = pass, .diags = diags, .match = &match};
   run.allowance = ALLOWED_REWRITES + (uint64_t)ALLOWED_PER_INSTRUCTION * function->instr_id_count;
@@ -163,6 +207,9 @@ Status combine_and_verify(const Pass *pass, Function *function, const CombineOpt
                           Arena *scratch, Diags *diags) {
   if (!verify_function_leniently(function, scratch, diags))
     return STATUS_FINDING;
+  if (function->failed_isel)
+    diag_warning(diags, function_location(function, 0),
+                 "'%.*s' is marked failedISel, so it is not combined", STR_ARG(function->name));
   if (!combine_function(pass, function, options, diags))
     return STATUS_BAD_INPUT;
   if (verify_function_leniently(function, scratch, diags))

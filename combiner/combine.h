@@ -26,8 +26,11 @@ typedef struct CombineOptions {
   const Observer *observer; // or NULL
 } CombineOptions;
 
-// The function must be valid. False, with a diagnostic, if the rules loop or one of them would
-// build something ill-formed; the function is then still valid. `options` may be NULL.
+// False, with a diagnostic, if a rule could meet a register that has several defs. Rules are right
+// only in SSA form.
+bool combine_accepts(const Function *function, Diags *diags);
+// The function must be valid. False, with a diagnostic, if it is not accepted, or if the rules loop
+// or would build something ill-formed; the function is then still valid. `options` may be NULL.
 bool combine_function(const Pass *pass, Function *function, const CombineOptions *options,
                       Diags *diags);
 // The same on any function, between two runs of LLVM's checks. STATUS_FINDING if one of those

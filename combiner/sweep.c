@@ -11,6 +11,7 @@ enum {
   MANY_OPERANDS = 1024,
   BYTES_PER_INSTR = 64,  // about what the side tables take
   BUDGET_PER_INSTR = 16, // see sweep_may_spend
+  IDS_BEFORE_THRIFT = 1024,
 };
 
 void sweep_begin(Sweep *sweep, Function *function, const SweepOptions *options) {
@@ -20,6 +21,7 @@ void sweep_begin(Sweep *sweep, Function *function, const SweepOptions *options) 
                             (size_t)side_table_size(function->instr_id_count) * BYTES_PER_INSTR);
   SweepState *state = arena_new(&arena, SweepState);
   state->arena = arena;
+  state->thrift_from = 2 * function->instr_id_count + IDS_BEFORE_THRIFT;
   *sweep = (Sweep){.function = function,
                    .answers = options->answers ? options->answers : &no_answers,
                    .options = *options,
@@ -92,7 +94,32 @@ void sweep_changed(Sweep *sweep, Instr *instr) {
   sweep_report(sweep, SWEEP_EDITED, instr);
 }
 
+Instr *sweep_new_instr(Sweep *sweep, uint32_t opcode, uint32_t operand_count) {
+  const Map *spare = &sweep->state->spare;
+  MapValue *list = spare->count ? map_find_number(spare, operand_count) : NULL;
+  if (!list || !list->pointer)
+    return instr_new(sweep->function, opcode, NULL, operand_count);
+  Instr *instr = list->pointer;
+  list->pointer = instr->next;
+  return instr_renew(instr, opcode);
+}
+
+// A sweep may take many more rewrites than the function has instructions.
+static void spare_erased(SweepState *state) {
+  while (state->erased.count) {
+    Instr *instr = vec_pop(&state->erased);
+    MapValue *list = map_slot_number(&state->arena, &state->spare, instr->operand_capacity);
+    instr->next = list->pointer;
+    list->pointer = instr;
+  }
+}
+
+static uint8_t next_generation(const Sweep *sweep) {
+  return sweep->root ? MIN(sweep->root->generation + 1, UINT8_MAX) : 0;
+}
+
 void sweep_insert(Sweep *sweep, Block *block, Instr *position, Instr *instr) {
+  instr->generation = next_generation(sweep);
   block_insert(block, position, instr);
   sweep_changed(sweep, instr);
 }
@@ -105,6 +132,8 @@ void sweep_erase(Sweep *sweep, Instr *instr) {
   instr_stack_remove(&state->touched, instr);
   note_lost_uses(sweep, instr);
   instr_erase(instr);
+  if (sweep->function->instr_id_count > state->thrift_from)
+    vec_push(&state->arena, &state->erased, instr);
   sweep_report(sweep, SWEEP_EDITED, instr);
 }
 
@@ -285,6 +314,7 @@ static void fill_worklist(Sweep *sweep, bool erases_dead) {
   vec_each (block, &blocks)
     for (Instr *instr = (*block)->last, *previous; instr; instr = previous) {
       previous = instr->previous;
+      instr->generation = 0;
       if (!instr->bundled_with_previous && !(erases_dead && erase_if_dead(sweep, instr)))
         push(sweep, instr);
     }
@@ -300,8 +330,10 @@ static bool drain_worklist(Sweep *sweep) {
   while (!sweep->stopped && (sweep->root = instr_stack_pop(&state->worklist))) {
     if (sweep->options.visit(sweep, sweep->root, sweep->options.context)) {
       changed = true;
+      sweep->root->generation = next_generation(sweep);
       settle(sweep);
       sweep_report(sweep, SWEEP_SETTLED, sweep->root);
+      spare_erased(state);
     }
     if (sweep->scratch.next != empty.next)
       arena_rewind(&sweep->scratch, empty);

@@ -63,7 +63,8 @@ bool sweep_minimizes_size(Sweep *sweep);
 
 // Puts a new instruction before `position`, or at the end if that is NULL.
 void sweep_insert(Sweep *sweep, Block *block, Instr *position, Instr *instr);
-// Its results must have no uses by the end of the rewrite, or another def.
+// Its results must have no uses by the end of the rewrite, or another def. After SWEEP_SETTLED, its
+// memory and its id may go to a new instruction.
 void sweep_erase(Sweep *sweep, Instr *instr);
 
 // Bracket any change in place: of opcode, flags, operands or memory operands.

@@ -64,6 +64,14 @@ Instr *instr_new(Function *function, uint32_t opcode, const Operand *operands, u
   return instr;
 }
 
+Instr *instr_renew(Instr *erased, uint32_t opcode) {
+  *erased = (Instr){.opcode = opcode,
+                    .operands = erased->operands,
+                    .operand_capacity = erased->operand_capacity,
+                    .id = erased->id};
+  return erased;
+}
+
 Instr *instr_clone(Function *function, const Instr *instr) {
   Instr *copy = instr_new(function, instr->opcode, instr->operands, instr->operand_count);
   copy->flags = instr->flags;

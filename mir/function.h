@@ -212,6 +212,8 @@ Instr *block_first_terminator(const Block *block);
 
 // In no block, with copies of the operands, which may be NULL to only make room for `count`.
 Instr *instr_new(Function *function, uint32_t opcode, const Operand *operands, uint32_t count);
+// Makes a new instruction without operands from an erased one, which passes on its room and its id.
+Instr *instr_renew(Instr *erased, uint32_t opcode);
 // In no block, with the same operands, flags and memory operands.
 Instr *instr_clone(Function *function, const Instr *instr);
 // Inserts before `position`, or at the end if that is NULL.

@@ -219,12 +219,13 @@ struct Instr {
   uint32_t operand_count, operand_capacity;
   uint32_t opcode;           // an Opcode, or one of the target's
   uint32_t flags;            // FLAG_*
-  uint32_t id;               // below Function.instr_id_count and never reused, for side tables
+  uint32_t id;               // below Function.instr_id_count, for side tables; see instr_renew
   uint32_t offset_in_source; // 0 if it was not read from text
   uint64_t order;            // ascends within a block: see instr_precedes
   const MemoryOperand **memory;
   uint32_t memory_count;
   bool bundled_with_previous;
+  uint8_t generation;      // in a sweep: how many rewrites in a row led to it, up to 255
   const InstrExtra *extra; // may be NULL
 };
 

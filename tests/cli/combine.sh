@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # mirlab combine, and what it says of bad rules.
+# shellcheck disable=SC2016
 source "$(dirname "$0")/lib.sh"
 
 EXAMPLE=$ROOT/examples/shifts.mir
@@ -177,17 +178,60 @@ test_the_cases_fire_every_rule_and_need_every_guard() {
   expect 0 mirlab test "$ROOT/cases/rules" "$ROOT/cases/differences" --coverage --mutate
 }
 
-test_only_code_in_ssa_form_is_combined() {
+test_a_register_with_two_defs_stops_only_rules_that_could_meet_it() {
+  local llc='llc -mtriple=aarch64 -run-pass=aarch64-prelegalizer-combiner -o -'
   sed '/^name/a isSSA: false' "$EXAMPLE" >marked.mir
   expect 0 mirlab combine marked.mir
   has out 'G_CONSTANT i32 5'
-  sed 's/^    RET_/    %twice:gpr32 = IMPLICIT_DEF\n    %twice:gpr32 = IMPLICIT_DEF\n&/' "$EXAMPLE" >twice.mir
-  for command in combine explain 'llc -mtriple=aarch64 -run-pass=aarch64-prelegalizer-combiner -o -'; do
+  before_return() { sed "s/^    RET_/    %a:_(s32) = COPY \$w0\n    $1\n    $2\n&/" "$EXAMPLE"; }
+  before_return '%a:_(s32) = COPY $w1' '$w2 = COPY %a' >apart.mir
+  for command in combine 'combine --check' explain "$llc"; do
     # shellcheck disable=SC2086
-    expect 0 mirlab $command twice.mir
-    has err warning
-    has err "'pack' is not in SSA form, so it is not combined"
-    lacks out 'G_CONSTANT i32 5'
+    expect 0 mirlab $command apart.mir
+    has out 'G_CONSTANT i32 5'
+  done
+  before_return '%b:_(s32) = COPY %a' '%a:_(s32) = COPY $w1' >read.mir
+  before_return '%a:_(s32) = G_CONSTANT i32 1' '$w2 = COPY %a' >written.mir
+  for file in read.mir written.mir; do
+    expect 2 mirlab explain $file
+    expect 2 mirlab combine $file
+    has err "error: cannot combine 'pack', which is not in SSA form: %a has more than one def"
+    expect 3 mirlab test $file
+    has out 'not in SSA form'
+  done
+}
+
+test_a_function_that_failed_selection_is_said_to_be_left_alone() {
+  sed '/^name/a failedISel: true' "$EXAMPLE" >failed.mir
+  expect 0 mirlab combine failed.mir
+  has err "'pack' is marked failedISel, so it is not combined"
+}
+
+# Each extraction passes every insertion above it, one rewrite at a time.
+test_a_long_run_is_no_loop_and_takes_little_memory() {
+  {
+    printf '%s\n' '---' 'name: f' 'body: |' '  bb.0:' '    %v0:_(<4 x s32>) = COPY $q0' \
+      '    %x:_(s32) = COPY $w0' '    %i:_(s64) = G_CONSTANT i64 0' '    %j:_(s64) = G_CONSTANT i64 1'
+    for i in {1..1000}; do
+      echo "    %v$i:_(<4 x s32>) = G_INSERT_VECTOR_ELT %v$((i - 1)), %x, %i"
+      echo "    %e$i:_(s32) = G_EXTRACT_VECTOR_ELT %v$i, %j"
+      echo "    \$w1 = COPY %e$i"
+    done
+    echo '    $q0 = COPY %v1000'
+  } >chain.mir
+  limit_memory 64
+  expect 0 mirlab combine chain.mir --only extract_vector_element_different_indices --jobs 1
+  (($(grep -c 'G_EXTRACT_VECTOR_ELT %v0' out) == 1000))
+}
+
+test_rules_that_grow_or_count_without_end_are_named() {
+  printf '%s\n' 'rule grow' '  %r = G_OR %x, %y' '=>' '  %a = private G_OR %x, %y' \
+    '  %b = private G_OR %y, %x' '  %r = G_OR %a, %b' >grow.rules
+  printf '%s\n' 'rule count' '  %r = G_MUL %x, C' '=>' '  %r = G_MUL %x, C + 1' >count.rules
+  limit_memory 256
+  for name in grow count; do
+    expect 2 mirlab combine "$EXAMPLE" --rules $name.rules --only $name --jobs 1
+    has err "keep firing: $name"
   done
 }
 

@@ -18,6 +18,9 @@ expect() {
 has() { grep -qF -- "$2" "$1" || { echo "$1 lacks: $2" && cat "$1" && return 1; }; }
 lacks() { ! grep -qF -- "$2" "$1" || { echo "$1 has: $2" && cat "$1" && return 1; }; }
 
+# limit_memory MEGABYTES, for the rest of the test. A sanitizer's shadow memory allows no limit.
+limit_memory() { grep -qE '__(a|t)san_init' "$(command -v mirlab)" || ulimit -v $(($1 * 1024)); }
+
 run_tests() {
   local passed=0 failed=0 name scratch status
   for name in $(compgen -A function test_); do
