@@ -101,7 +101,8 @@ typedef enum FloatCallKind {
 } FloatCallKind;
 
 // The detail of a TERM_FLOAT. The bits of a NaN that it gives mean nothing until a TERM_ANY_NAN,
-// whose detail is a format and whose second operand proposes the bits, has settled them.
+// whose detail is a format, has settled them. Its second operand proposes the bits, and its third
+// says whether they may be those of a signaling NaN.
 typedef union FloatCall {
   struct {
     uint8_t kind;     // FloatCallKind
@@ -113,8 +114,10 @@ typedef union FloatCall {
 
 // term_make for TERM_FLOAT and TERM_ANY_NAN.
 Term term_make_float(Domain *d, Node content);
-// Whether `a` is a signaling NaN that did not come out of arithmetic.
-Term term_float_signals(Domain *d, FloatFormat format, Term a);
+// A TERM_ANY_NAN, written in bit vectors.
+Term term_settle_nan(Domain *d, const Node *content);
+// Whether `a` is seen to come out of arithmetic, other than an identity such as x * 1.
+bool term_float_is_computed(Domain *d, FloatFormat format, Term a);
 
 // ---- Partial terms ----
 

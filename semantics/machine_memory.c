@@ -79,6 +79,13 @@ static bool load_value(Machine *m, Term pointer, Type type, Value *value) {
   *value = value_new(m->d, bytes);
   for (uint32_t i = 0; i < type_bytes(type); i++)
     value->lanes[i] = read_byte(m, pointer, i);
+  uint32_t spare = type_bits(bytes) - type_bits(type);
+  if (spare) { // llc takes these bits to be as a store of the type leaves them
+    Term top = value->lanes[m->big_endian ? 0 : type_bytes(type) - 1].bits;
+    Term is_foreign = term_is_nonzero(m->d, term_extract(m->d, top, BYTE_BITS - spare, spare));
+    for (uint32_t i = 0; i < type_bytes(type); i++)
+      value->lanes[i].poison = term_or(m->d, value->lanes[i].poison, is_foreign);
+  }
   *value = machine_convert(m, *value, type);
   return true;
 }
@@ -87,13 +94,7 @@ static void store_value(Machine *m, Term pointer, Value value) {
   Type bytes;
   if (!bytes_for(m, pointer, value.type, &bytes))
     return;
-  uint32_t spare = type_bits(bytes) - type_bits(value.type);
   value = value_convert(m->d, value, bytes, m->big_endian);
-  if (spare) {
-    value.lanes = arena_copy(m->d->arena, value.lanes, type_bytes(bytes) * sizeof(Lane));
-    Lane *top = &value.lanes[m->big_endian ? 0 : type_bytes(bytes) - 1];
-    top->bits = term_insert(m->d, top->bits, term_undef(m->d, spare), BYTE_BITS - spare);
-  }
   for (uint32_t i = 0; i < type_bytes(bytes); i++)
     write_byte(m, pointer, i, lane_doubting_undef(m->d, value.lanes[i]));
 }
@@ -152,6 +153,38 @@ static Type accessed_type(Machine *m, const Instr *instr, Type type) {
   return type_with_element(type, type_scalar(type_bits(accessed) / lanes));
 }
 
+// The first lanes of a vector, or its first bits, if the access covers no more; else NO_TYPE.
+static Type leading_type(Machine *m, const Instr *instr, Type type) {
+  uint64_t bits = instr->memory_count ? type_bits(instr->memory[0]->type) : 0;
+  if (!type_is_vector(type) || !bits || bits >= type_bits(type))
+    return NO_TYPE;
+  if (bits % type.bits && m->big_endian)
+    machine_stop(m, STOP_UNSUPPORTED);
+  return bits % type.bits ? type_scalar(bits) : type_vector(bits / type.bits, type_element(type));
+}
+
+static Value with_undef_lanes(Machine *m, Value leading, Type type) {
+  Value parts[] = {machine_apply(m, G_IMPLICIT_DEF, type, NULL, 0), leading,
+                   value_immediate(m->d, term_bool(false))};
+  return machine_apply(m, G_INSERT, type, parts, COUNT_OF(parts));
+}
+
+// What a store keeps of a value. The manual drops a vector's last lanes, but where the memory type
+// has as many lanes, llc mostly narrows each.
+static Value stored_part(Machine *m, const Instr *instr, Value value) {
+  Type leading = leading_type(m, instr, value.type);
+  if (!leading.bits) {
+    Type type = accessed_type(m, instr, value.type);
+    return type.bits < value.type.bits ? machine_apply(m, G_TRUNC, type, &value, 1) : value;
+  }
+  Value parts[] = {value, value_immediate(m->d, term_bool(false))};
+  Value first = machine_apply(m, G_EXTRACT, leading, parts, COUNT_OF(parts));
+  if (type_lane_count(instr->memory[0]->type) != value_lane_count(value))
+    return first;
+  Value each = machine_apply(m, G_TRUNC, accessed_type(m, instr, value.type), &value, 1);
+  return value_select(m->d, term_doubt(m->d, 1), machine_convert(m, first, each.type), each);
+}
+
 static bool take_bound(Machine *m, Str *text, uint32_t width, Term *bound) {
   uint64_t bits;
   if (!str_to_u64(str_drop(ir_peek(*text), 1), &bits) || bits != width)
@@ -188,10 +221,11 @@ static Value keep_in_range(Machine *m, Str ranges, Value value) {
 
 static void load(Machine *m, const Instr *instr, Value address, Opcode extension) {
   Type type = machine_type(m, instr->operands);
+  Type leading = extension == G_ANYEXT ? leading_type(m, instr, type) : NO_TYPE;
   Term pointer;
   Value value;
   if (!take_pointer(m, address, term_bool(true), &pointer) ||
-      !load_value(m, pointer, accessed_type(m, instr, type), &value))
+      !load_value(m, pointer, leading.bits ? leading : accessed_type(m, instr, type), &value))
     return;
   note_access(m, instr, 0, (Extent){pointer, size_of(value.type), .is_written = false});
   value = disturbed(m, instr, value);
@@ -200,18 +234,18 @@ static void load(Machine *m, const Instr *instr, Value address, Opcode extension
     value = keep_in_range(m, function_metadata(m->function, access->metadata->range), value);
   m->saw_invariant |= access->flags & MEMORY_INVARIANT;
   observe(m, instr, pointer, NULL);
-  if (value.type.bits < type.bits)
+  if (leading.bits)
+    value = with_undef_lanes(m, value, type);
+  else if (value.type.bits < type.bits)
     value = machine_apply(m, extension, type, &value, 1);
   machine_write(m, instr->operands, value);
 }
 
 static void store(Machine *m, const Instr *instr, Value value, Value address) {
   Term pointer;
-  Type type = accessed_type(m, instr, value.type);
+  value = stored_part(m, instr, value);
   if (!take_pointer(m, address, term_bool(true), &pointer))
     return;
-  if (type.bits < value.type.bits)
-    value = machine_apply(m, G_TRUNC, type, &value, 1);
   note_access(m, instr, 0, (Extent){pointer, size_of(value.type), .is_written = true});
   observe(m, instr, pointer, &value);
   store_value(m, pointer, value);
@@ -389,8 +423,7 @@ static bool move_stack(Machine *m, const Instr *instr) {
   if (instr->opcode == G_DYN_STACKALLOC) {
     Term size = machine_definite(m, *machine_read(m, &instr->operands[1]).lanes, term_bool(true));
     Term bits = term_sub(d, value.lanes->bits, term_zext(d, size, type.bits));
-    uint64_t alignment =
-        MAX((uint64_t)instr->operands[2].immediate, target_stack_alignment(m->function->target));
+    uint64_t alignment = MAX((uint64_t)instr->operands[2].immediate, 1U);
     bits = term_and(d, bits, term_neg(d, term_u64(d, type.bits, alignment)));
     value = value_splat(d, type, bits);
     machine_write(m, &top, value);

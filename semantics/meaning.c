@@ -110,7 +110,9 @@ bool meaning_apply(Domain *d, const Operation *operation, Term *undefined) {
 #define BAD_COPY BAD_RANGE " So it is if the two places overlap and are not the same."
 
 const Meaning EFFECT_MEANINGS[OPCODE_TARGET_FIRST] = {
-    [G_LOAD] = {.hazards = BAD_ADDRESS " A lane is poison if one of its bytes is."},
+    [G_LOAD] = {.hazards = BAD_ADDRESS
+                " A lane is poison if one of its bytes is, or if the type fills only part "
+                "of a byte and the rest is not zero."},
     [G_SEXTLOAD... G_ATOMICRMW_USUB_SAT] = {.hazards = BAD_ADDRESS},
     [G_MEMCPY] = {.hazards = BAD_COPY},
     [G_MEMCPY_INLINE] = {.hazards = BAD_COPY},

@@ -3,8 +3,9 @@
 #include "semantics/meanings.h"
 
 enum { GREATER = 1 << 0, SIGNED = 1 << 0, SATURATE = 1 << 1, ORDER_BITS = 4, CLASS_BITS = 10 };
-// What a minimum or maximum does with one NaN, if not to ignore it.
-enum { NAN_SPREADS = 1 << 1, SIGNAL_SPREADS = 1 << 2, SIGNAL_MAY_SPREAD = 1 << 3 };
+// What a minimum or maximum does with one NaN, if not to ignore it. A loose one may spread a
+// signaling NaN, and need not order zeros.
+enum { NAN_SPREADS = 1 << 1, SIGNAL_SPREADS = 1 << 2, LOOSE = 1 << 3 };
 
 static FloatFormat result_format(const LaneStep *s) {
   return type_float_format(s->operation->results[0].type);
@@ -28,9 +29,8 @@ static Term any_zero(LaneStep *s, FloatFormat format, Term a) {
   Term loose = term_and(d, step_has(s, FLAG_NSZ), term_float_is(d, format, a, FLOAT_ANY_ZERO));
   if (term_is_false(loose))
     return a;
-  // The sign is of no account, so the old code's uses need not agree on it.
-  Term flips = d->is_before ? term_undef(d, 1) : term_choose(d, 1);
-  return term_ite(d, term_and(d, loose, flips), term_xor(d, a, term_signed_min(d, a.width)), a);
+  Term flips = term_and(d, loose, term_choose(d, 1));
+  return term_ite(d, flips, term_xor(d, a, term_signed_min(d, a.width)), a);
 }
 
 // An operand of which the flags make promises.
@@ -51,6 +51,8 @@ static Term exact_result(LaneStep *s, Term a) {
 
 static Term rounded_result(LaneStep *s, Term a) {
   Domain *d = s->d;
+  if (s->operation->opcode >= G_STRICT_FADD && s->operation->opcode <= G_STRICT_FLDEXP)
+    a = term_float_any_nan(d, result_format(s), a, term_bool(false));
   if (step_may_have(s, MEANING_LOOSE_FLAGS)) {
     Term flags = term_and(d, s->operation->flags, flags_term(MEANING_LOOSE_FLAGS));
     a = term_xor(d, a, term_leeway(d, (Leeway){LEEWAY_FLAGS, flags, a}, a.width));
@@ -78,6 +80,15 @@ static Term apply(LaneStep *s, FloatOp op) {
 static Term arithmetic(LaneStep *s) { return rounded_result(s, apply(s, s->variant)); }
 static Term library(LaneStep *s) { return library_result(s, apply(s, s->variant)); }
 
+// pow(1, y) and pow(x, 0) are 1, but need not be if the other operand is a signaling NaN.
+static Term power(LaneStep *s) {
+  Domain *d = s->d;
+  FloatFormat format = result_format(s);
+  Term spreads = term_and(d, term_float_may_signal(d, format, s->x, 2), term_doubt(d, 1));
+  Term nan = term_from_int(float_default_nan(d->arena, format));
+  return library_result(s, term_ite(d, spreads, nan, apply(s, FLOAT_POW)));
+}
+
 static Term sine_and_cosine(LaneStep *s) {
   s->second = library_result(s, apply(s, FLOAT_COS));
   return library_result(s, apply(s, FLOAT_SIN));
@@ -94,10 +105,10 @@ static Term integer_power(LaneStep *s) {
   FloatFormat format = result_format(s);
   Term x[] = {term_float_convert(d, format, FLOAT_QUAD, signed_operand(s, 0), ROUND_NEAREST_EVEN),
               term_float_from_int(d, FLOAT_QUAD, s->x[1], true)};
-  Term power = term_float_convert(d, FLOAT_QUAD, format, term_float(d, FLOAT_QUAD, FLOAT_POW, x),
+  Term exact = term_float_convert(d, FLOAT_QUAD, format, term_float(d, FLOAT_QUAD, FLOAT_POW, x),
                                   ROUND_NEAREST_EVEN);
   Leeway order = {LEEWAY_ORDER, term_bool(true), term_concat(d, x[0], x[1])};
-  return exact_result(s, term_xor(d, power, term_leeway(d, order, s->width)));
+  return exact_result(s, term_xor(d, exact, term_leeway(d, order, s->width)));
 }
 
 static Term scale(LaneStep *s) {
@@ -123,7 +134,8 @@ static Term split_whole(LaneStep *s) {
   Term fraction = term_ite(d, term_float_is(d, format, a, FLOAT_ANY_INFINITY), term_like(d, a, 0),
                            term_float(d, format, FLOAT_SUB, (Term[]){a, whole}));
   s->second = exact_result(s, whole);
-  return exact_result(s, term_float_any_nan(d, format, with_sign(d, fraction, term_sign(d, a))));
+  return exact_result(s, term_float_any_nan(d, format, with_sign(d, fraction, term_sign(d, a)),
+                                            term_float_may_signal(d, format, &a, 1)));
 }
 
 static Term round_to_whole(LaneStep *s) {
@@ -134,8 +146,14 @@ static Term negate(LaneStep *s) {
   return exact_result(s, term_xor(s->d, s->x[0], term_signed_min(s->d, s->width)));
 }
 
+// By the LangRef nsz leaves the sign of a zero open here too, but LLVM's combines take it as clear.
 static Term absolute(LaneStep *s) {
-  return term_and(s->d, operand(s, 0), term_signed_max(s->d, s->width));
+  Domain *d = s->d;
+  Term size = term_and(d, operand(s, 0), term_signed_max(d, s->width));
+  Term is_open = term_and(d, step_has(s, FLAG_NSZ), term_is_zero(d, size));
+  if (term_is_false(is_open))
+    return size;
+  return term_ite(d, term_and(d, is_open, term_doubt(d, 1)), term_signed_min(d, s->width), size);
 }
 
 static Term copy_sign(LaneStep *s) {
@@ -143,7 +161,14 @@ static Term copy_sign(LaneStep *s) {
 }
 
 static Term canonicalize(LaneStep *s) {
-  return exact_result(s, term_float_any_nan(s->d, result_format(s), s->x[0]));
+  return exact_result(s, term_float_any_nan(s->d, result_format(s), s->x[0], term_bool(false)));
+}
+
+// LLVM takes a result of arithmetic to be quiet, though its folds may leave one that is not.
+static Term signals(Domain *d, FloatFormat format, Term a) {
+  return term_float_is_computed(d, format, a)
+             ? term_and(d, term_float_may_signal(d, format, &a, 1), term_doubt(d, 1))
+             : term_float_is(d, format, a, FLOAT_SIGNALING_NAN);
 }
 
 static Term extreme(LaneStep *s) {
@@ -152,22 +177,27 @@ static Term extreme(LaneStep *s) {
   Term a = operand(s, 0);
   Term b = operand(s, 1);
   bool greater = s->variant & GREATER;
+  Term equal = term_float_compare(d, format, a, b, FLOAT_EQUAL);
   // Equal numbers differ at most in the sign of zero.
   Term tie = greater ? term_and(d, a, b) : term_or(d, a, b);
-  if (s->variant & SIGNAL_MAY_SPREAD)
-    tie = term_ite(d, term_doubt(d, 1), term_xor(d, tie, term_xor(d, a, b)), tie);
   Term a_nan = term_float_is(d, format, a, FLOAT_ANY_NAN);
   Term b_nan = term_float_is(d, format, b, FLOAT_ANY_NAN);
   Term a_wins = term_float_compare(d, format, a, b, greater ? FLOAT_GREATER : FLOAT_LESS);
-  Term result = term_ite(d, term_float_compare(d, format, a, b, FLOAT_EQUAL), tie,
-                         term_ite(d, term_or(d, a_wins, b_nan), a, b));
+  Term result = term_ite(d, equal, tie, term_ite(d, term_or(d, a_wins, b_nan), a, b));
   Term spreads = s->variant & NAN_SPREADS ? term_or(d, a_nan, b_nan) : term_bool(false);
-  if (s->variant & (SIGNAL_SPREADS | SIGNAL_MAY_SPREAD))
-    spreads = term_or(d, term_float_signals(d, format, a), term_float_signals(d, format, b));
-  if (s->variant & SIGNAL_MAY_SPREAD && !term_is_false(spreads))
-    spreads = term_and_not(d, spreads, term_choose(d, 1));
-  result = term_ite(d, spreads, term_ite(d, a_nan, a, b), result);
-  return exact_result(s, term_float_any_nan(d, format, result));
+  if (s->variant & (SIGNAL_SPREADS | LOOSE))
+    spreads = term_or(d, signals(d, format, a), signals(d, format, b));
+  if (s->variant & LOOSE) {
+    Term other = term_ite(d, spreads, term_from_int(float_default_nan(d->arena, format)),
+                          term_ite(d, equal, term_xor(d, tie, term_xor(d, a, b)), result));
+    if (!term_identical(other, result))
+      result = term_ite(d, term_choose(d, 1), other, result);
+  } else {
+    result = term_ite(d, spreads, term_ite(d, a_nan, a, b), result);
+  }
+  Term may_signal =
+      s->variant & SIGNAL_SPREADS ? term_bool(false) : term_float_may_signal(d, format, s->x, 2);
+  return exact_result(s, term_float_any_nan(d, format, result, may_signal));
 }
 
 static Term convert(LaneStep *s) {
@@ -240,7 +270,8 @@ static Term select_lane(LaneStep *s) {
 #define BITWISE PROMISES "."
 #define NUMERIC PROMISES "; the sign and payload of a NaN result are its choice."
 #define LIBRARY NUMERIC " It may be out by a unit in the last place."
-#define MINNUM NUMERIC " A signaling NaN may give a NaN."
+#define QUIET PROMISES "; a NaN result is quiet, with a sign and payload of its choice."
+#define MINNUM NUMERIC " A signaling NaN may give a NaN, and 0.0 with -0.0 gives either."
 #define TOO_BIG "Poison if src is a NaN or its whole part does not fit."
 #define ANY_IF_BIG "Any value if src is a NaN or the result does not fit."
 
@@ -252,20 +283,20 @@ const Meaning FLOAT_MEANINGS[OPCODE_TARGET_FIRST] = {
     [G_FREM] = {arithmetic, .variant = FLOAT_REM, NUMERIC},
     [G_FMA] = {arithmetic, .variant = FLOAT_FMA, NUMERIC},
     [G_FSQRT] = {arithmetic, .variant = FLOAT_SQRT, NUMERIC},
-    [G_STRICT_FADD] = {arithmetic, .variant = FLOAT_ADD, NUMERIC},
-    [G_STRICT_FSUB] = {arithmetic, .variant = FLOAT_SUB, NUMERIC},
-    [G_STRICT_FMUL] = {arithmetic, .variant = FLOAT_MUL, NUMERIC},
-    [G_STRICT_FDIV] = {arithmetic, .variant = FLOAT_DIV, NUMERIC},
-    [G_STRICT_FREM] = {arithmetic, .variant = FLOAT_REM, NUMERIC},
-    [G_STRICT_FMA] = {arithmetic, .variant = FLOAT_FMA, NUMERIC},
-    [G_STRICT_FSQRT] = {arithmetic, .variant = FLOAT_SQRT, NUMERIC},
+    [G_STRICT_FADD] = {arithmetic, .variant = FLOAT_ADD, QUIET},
+    [G_STRICT_FSUB] = {arithmetic, .variant = FLOAT_SUB, QUIET},
+    [G_STRICT_FMUL] = {arithmetic, .variant = FLOAT_MUL, QUIET},
+    [G_STRICT_FDIV] = {arithmetic, .variant = FLOAT_DIV, QUIET},
+    [G_STRICT_FREM] = {arithmetic, .variant = FLOAT_REM, QUIET},
+    [G_STRICT_FMA] = {arithmetic, .variant = FLOAT_FMA, QUIET},
+    [G_STRICT_FSQRT] = {arithmetic, .variant = FLOAT_SQRT, QUIET},
     [G_FMAD] = {multiply_then_add, .hazards = NUMERIC},
     [G_FLDEXP] = {scale, .hazards = NUMERIC},
-    [G_STRICT_FLDEXP] = {scale, .hazards = NUMERIC},
+    [G_STRICT_FLDEXP] = {scale, .hazards = QUIET},
     [G_FFREXP] = {split_exponent, .hazards = NUMERIC " So is the exponent of a NaN or infinity."},
     [G_FMODF] = {split_whole, .hazards = NUMERIC},
 
-    [G_FPOW] = {library, .variant = FLOAT_POW, LIBRARY},
+    [G_FPOW] = {power, .hazards = LIBRARY},
     [G_FEXP] = {library, .variant = FLOAT_EXP, LIBRARY},
     [G_FEXP2] = {library, .variant = FLOAT_EXP2, LIBRARY},
     [G_FEXP10] = {library, .variant = FLOAT_EXP10, LIBRARY},
@@ -296,11 +327,11 @@ const Meaning FLOAT_MEANINGS[OPCODE_TARGET_FIRST] = {
     [G_FNEG] = {negate, .hazards = BITWISE},
     [G_FABS] = {absolute, .hazards = BITWISE},
     [G_FCOPYSIGN] = {copy_sign, .hazards = BITWISE},
-    [G_FCANONICALIZE] = {canonicalize, .hazards = NUMERIC},
-    [G_FMINNUM] = {extreme, .variant = SIGNAL_MAY_SPREAD, MINNUM},
-    [G_FMAXNUM] = {extreme, .variant = GREATER | SIGNAL_MAY_SPREAD, MINNUM},
-    [G_FMINNUM_IEEE] = {extreme, .variant = SIGNAL_SPREADS, NUMERIC},
-    [G_FMAXNUM_IEEE] = {extreme, .variant = GREATER | SIGNAL_SPREADS, NUMERIC},
+    [G_FCANONICALIZE] = {canonicalize, .hazards = QUIET},
+    [G_FMINNUM] = {extreme, .variant = LOOSE, MINNUM},
+    [G_FMAXNUM] = {extreme, .variant = GREATER | LOOSE, MINNUM},
+    [G_FMINNUM_IEEE] = {extreme, .variant = SIGNAL_SPREADS, QUIET},
+    [G_FMAXNUM_IEEE] = {extreme, .variant = GREATER | SIGNAL_SPREADS, QUIET},
     [G_FMINIMUM] = {extreme, .variant = NAN_SPREADS, NUMERIC},
     [G_FMAXIMUM] = {extreme, .variant = GREATER | NAN_SPREADS, NUMERIC},
     [G_FMINIMUMNUM] = {extreme, .hazards = NUMERIC},

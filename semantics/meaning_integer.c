@@ -359,7 +359,7 @@ static Term pointer_add(LaneStep *s) {
 }
 
 static Term pointer_mask(LaneStep *s) {
-  return term_and_not(s->d, s->x[0], term_zext(s->d, term_not(s->d, s->x[1]), s->width));
+  return term_and(s->d, s->x[0], term_zext(s->d, s->x[1], s->width));
 }
 
 #define WRAPS "Poison if it has nuw and wraps as unsigned, or has nsw and wraps as signed."

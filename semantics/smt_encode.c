@@ -81,11 +81,7 @@ static Term expand(Rewriter *rewriter, Term original, const Node *node) {
   case TERM_UMULH: return high_product(d, x, term_zext);
   case TERM_SMULH: return high_product(d, x, term_sext);
   case TERM_FROZEN: return x[0];
-  case TERM_ANY_NAN: {
-    Term nan = term_ite(d, term_float_is(d, node->detail, x[1], FLOAT_ANY_NAN), x[1],
-                        term_from_int(float_default_nan(d->arena, node->detail)));
-    return term_ite(d, term_float_is(d, node->detail, x[0], FLOAT_ANY_NAN), nan, x[0]);
-  }
+  case TERM_ANY_NAN: return term_settle_nan(d, node);
   default: return graph_rebuild(d, original, node);
   }
 }

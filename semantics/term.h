@@ -265,7 +265,8 @@ Term term_byte_swap(Domain *d, Term a);
 Term term_overflows(Domain *d, TermOp op, bool is_signed, Term a, Term b);
 
 // ---- Floats: a term as wide as the format holds the bits ----
-// The bits of a NaN result are a choice. With `fill` zero they are those that LLVM's folder gives.
+// The bits of a NaN result are a choice, but it is quiet unless an operand is not. With `fill` zero
+// they are those that LLVM's folder gives.
 
 Term term_float(Domain *d, FloatFormat format, FloatOp op, const Term *operands);
 // All bits but the sign.
@@ -280,8 +281,10 @@ Term term_float_to_int(Domain *d, FloatFormat format, Term a, uint32_t width, bo
                        Term *in_range);
 Term term_float_scale(Domain *d, FloatFormat format, Term a, Term exponent);  // ldexp
 Term term_float_split(Domain *d, FloatFormat format, Term a, Term *exponent); // frexp; 32 bits
-// `a`, unless it is a NaN: then any NaN.
-Term term_float_any_nan(Domain *d, FloatFormat format, Term a);
+// `a`, unless it is a NaN: then any quiet NaN, or any NaN at all where `may_signal` holds.
+Term term_float_any_nan(Domain *d, FloatFormat format, Term a, Term may_signal);
+// Whether an operand is a signaling NaN, or was computed from one and so may be.
+Term term_float_may_signal(Domain *d, FloatFormat format, const Term *operands, unsigned count);
 // Whether `a` is in one of the classes, a set of FloatClass.
 Term term_float_is(Domain *d, FloatFormat format, Term a, unsigned classes);
 // Whether `a` stands to `b` in one of the ways, a set of FloatOrder, such as an FCMP_ predicate.

@@ -4,26 +4,28 @@
 
 enum { EXPONENT_WIDTH = 32, BLIND_DEPTH = 4, SIGNED_CLASSES = 4 };
 
+// The operand, if `a` only flips, sets or clears its sign.
+static const Term *under_sign_change(Domain *d, Term a) {
+  TermOp op = a.kind == TERM_SYMBOLIC ? a.node->op : TERM_VARIABLE;
+  if (op != TERM_XOR && op != TERM_OR && op != TERM_AND)
+    return NULL;
+  Term sign = op == TERM_AND ? term_signed_max(d, a.width) : term_signed_min(d, a.width);
+  return term_identical(a.node->operands[1], sign) ? a.node->operands : NULL;
+}
+
 // The same number, where the bits of a NaN do not matter. Dropping the choice of those bits keeps a
 // chain of arithmetic free of choices.
 static Term blind_to_nan(Domain *d, Term a, unsigned depth) {
   if (!(term_holds(a) & HOLDS_VARIABLE) || !depth)
     return a;
   const Term *x = a.node->operands;
-  switch (a.node->op) {
-  case TERM_ANY_NAN: return x[0];
-  case TERM_ITE:
+  if (a.node->op == TERM_ANY_NAN)
+    return x[0];
+  if (a.node->op == TERM_ITE)
     return term_ite(d, x[0], blind_to_nan(d, x[1], depth - 1), blind_to_nan(d, x[2], depth - 1));
-  case TERM_XOR:
-  case TERM_OR:
-  case TERM_AND: {
-    Term sign = a.node->op == TERM_AND ? term_signed_max(d, a.width) : term_signed_min(d, a.width);
-    return term_identical(x[1], sign)
-               ? term_binary(d, a.node->op, blind_to_nan(d, x[0], depth - 1), sign)
-               : a;
-  }
-  default: return a;
-  }
+  return under_sign_change(d, a)
+             ? term_binary(d, a.node->op, blind_to_nan(d, x[0], depth - 1), x[1])
+             : a;
 }
 
 // A NaN of one 16-bit format may be a number in the other, so those are seen through only directly.
@@ -40,16 +42,14 @@ static Term power_of_two(Domain *d, uint32_t width, uint32_t exponent) {
   return term_from_int(int_one_bit(d->arena, width, exponent));
 }
 
-static Term quiet_bit(Domain *d, FloatFormat format) {
-  return power_of_two(d, float_width(format), float_layout(format)->precision - 2);
-}
+static uint32_t quiet_place(FloatFormat format) { return float_layout(format)->precision - 2; }
 
 static Term classify(Domain *d, FloatFormat format, Term a, unsigned classes) {
   const FloatLayout *layout = float_layout(format);
   Term size = term_float_magnitude(d, a);
   Term infinity = term_float_magnitude(d, term_from_int(float_infinity(d->arena, format)));
   Term nan = term_ult(d, infinity, size);
-  Term quiet = term_bit(d, a, layout->precision - 2);
+  Term quiet = term_bit(d, a, quiet_place(format));
   Term result = term_and(d, nan,
                          term_ite(d, quiet, term_bool(classes & FLOAT_QUIET_NAN),
                                   term_bool(classes & FLOAT_SIGNALING_NAN)));
@@ -91,9 +91,29 @@ static bool is_arithmetic(Domain *d, Term a) {
   return term_as(a, TERM_FLOAT);
 }
 
-Term term_float_signals(Domain *d, FloatFormat format, Term a) {
-  a = number_of(d, format, a);
-  return is_arithmetic(d, a) ? term_bool(false) : term_float_is(d, format, a, FLOAT_SIGNALING_NAN);
+bool term_float_is_computed(Domain *d, FloatFormat format, Term a) {
+  return is_arithmetic(d, number_of(d, format, a));
+}
+
+static Term could_signal(Domain *d, FloatFormat format, Term a, unsigned depth) {
+  const Node *nan = term_as(a, TERM_ANY_NAN);
+  if (nan && nan->detail == format)
+    return nan->operands[2];
+  if (depth && term_as(a, TERM_ITE)) {
+    const Term *x = a.node->operands;
+    return term_ite(d, x[0], could_signal(d, format, x[1], depth - 1),
+                    could_signal(d, format, x[2], depth - 1));
+  }
+  const Term *inner = depth ? under_sign_change(d, a) : NULL;
+  return inner ? could_signal(d, format, *inner, depth - 1)
+               : term_float_is(d, format, a, FLOAT_SIGNALING_NAN);
+}
+
+Term term_float_may_signal(Domain *d, FloatFormat format, const Term *operands, unsigned count) {
+  Term any = term_bool(false);
+  for (unsigned i = 0; i < count; i++)
+    any = term_or(d, any, could_signal(d, format, operands[i], BLIND_DEPTH));
+  return any;
 }
 
 // An unsigned number that is ordered as the floats are, but with -0 below +0.
@@ -143,6 +163,26 @@ static bool should_swap(FloatCall call, const Term *x) {
          (term_is_constant(x[0]) || x[0].node->id > x[1].node->id);
 }
 
+static bool holds_all_of(FloatFormat wide, FloatFormat narrow) {
+  return float_layout(wide)->precision >= float_layout(narrow)->precision &&
+         float_layout(wide)->exponent_bits >= float_layout(narrow)->exponent_bits;
+}
+
+// The number that the call gives back unchanged, as in x * 1, x + -0 and fptrunc(fpext x); or NULL.
+static const Term *kept_number(Domain *d, FloatCall call, const Term *x) {
+  if (call.kind == CALL_CONVERT) {
+    const Node *inner = term_as(x[0], TERM_FLOAT);
+    FloatCall first = {.packed = inner ? inner->detail : 0};
+    bool returns = first.kind == CALL_CONVERT && first.from == call.to && first.to == call.from;
+    return returns && holds_all_of(call.from, call.to) ? inner->operands : NULL;
+  }
+  if (call.kind != CALL_APPLY ||
+      (call.how != FLOAT_ADD && call.how != FLOAT_MUL && call.how != FLOAT_DIV))
+    return NULL;
+  Int neutral = float_from_double(d->arena, call.from, call.how == FLOAT_ADD ? -0.0 : 1);
+  return term_identical(x[1], term_from_int(neutral)) ? x : NULL;
+}
+
 // Signs are moved to one place, so that rewrites which only move them need no float arithmetic from
 // the solver: a - b is a + -b, and -a * b is -(a * b).
 static Term make_symbolic_call(Domain *d, Node *content) {
@@ -166,9 +206,8 @@ static Term make_symbolic_call(Domain *d, Node *content) {
   if (fuses)
     x[0] = term_xor(d, x[0], sign);
   content->detail = call.packed;
-  bool by_one =
-      scales && term_identical(x[1], term_from_int(float_from_double(d->arena, call.from, 1)));
-  Term result = by_one ? x[0] : graph_node(d, content);
+  const Term *kept = kept_number(d, call, x);
+  Term result = kept ? *kept : graph_node(d, content);
   return fuses ? result : term_xor(d, result, sign);
 }
 
@@ -190,47 +229,69 @@ static Term make_call(Domain *d, Node *content) {
   return make_symbolic_call(d, content);
 }
 
-static Term make_any_nan(Domain *d, const Node *content) {
+Term term_settle_nan(Domain *d, const Node *content) {
   FloatFormat format = content->detail;
-  Term a = content->operands[0];
-  Term proposal = content->operands[1];
-  if (term_is_constant(a) && !float_is_nan(format, term_int(a)))
-    return a;
-  if (!term_is_constant(a) || !term_is_constant(proposal))
-    return graph_node(d, content);
-  return float_is_nan(format, term_int(proposal))
-             ? proposal
-             : term_from_int(float_default_nan(d->arena, format));
+  const Term *x = content->operands;
+  Term is_allowed = term_and(d, term_float_is(d, format, x[1], FLOAT_ANY_NAN),
+                             term_or(d, x[2], term_bit(d, x[1], quiet_place(format))));
+  Term nan = term_ite(d, is_allowed, x[1], term_from_int(float_default_nan(d->arena, format)));
+  return term_ite(d, term_float_is(d, format, x[0], FLOAT_ANY_NAN), nan, x[0]);
+}
+
+static Term make_any_nan(Domain *d, const Node *content) {
+  const Term *x = content->operands;
+  if (term_is_constant(x[0]) && !float_is_nan(content->detail, term_int(x[0])))
+    return x[0];
+  bool is_settled = term_is_constant(x[0]) && term_is_constant(x[1]) && term_is_constant(x[2]);
+  return is_settled ? term_settle_nan(d, content) : graph_node(d, content);
 }
 
 Term term_make_float(Domain *d, Node content) {
   return content.op == TERM_FLOAT ? make_call(d, &content) : make_any_nan(d, &content);
 }
 
-Term term_float_any_nan(Domain *d, FloatFormat format, Term a) {
+static Term made_quiet(Domain *d, FloatFormat format, Term a) {
+  return term_or(d, a, power_of_two(d, a.width, quiet_place(format)));
+}
+
+// Only a fold passes a signaling NaN on. The old code may be folded, but the new is taken as llc
+// compiles it, so there only an identity does. Guesses at the old code's choices see the quiet one.
+static Term symbolic_nan(Domain *d, FloatFormat format, Term a, Term nan, Term may_signal) {
+  Term choice = term_choose(d, a.width);
+  a = number_of(d, format, a);
+  if (term_as(a, TERM_ITE)) // so that later arithmetic cannot tell which NaN was selected
+    a = term_ite(d, nan, term_from_int(float_default_nan(d->arena, format)), a);
+  if (!d->is_before && choice.kind == TERM_SYMBOLIC && !term_is_false(may_signal) &&
+      is_arithmetic(d, a))
+    vec_last(&d->graph->choices) = choice = made_quiet(d, format, choice);
+  return graph_node(d, &(Node){.op = TERM_ANY_NAN,
+                               .width = a.width,
+                               .detail = format,
+                               .operand_count = 3,
+                               .operands = {a, choice, may_signal}});
+}
+
+Term term_float_any_nan(Domain *d, FloatFormat format, Term a, Term may_signal) {
   Term nan = term_float_is(d, format, a, FLOAT_ANY_NAN);
   if (term_is_false(nan))
     return a;
-  Term choice = term_choose(d, a.width);
-  if (d->mode == CHOOSE_SYMBOLIC || a.kind == TERM_SYMBOLIC) {
-    if (!is_arithmetic(d, a))
-      a = term_ite(d, nan, term_from_int(float_default_nan(d->arena, format)), a);
-    return graph_node(d, &(Node){.op = TERM_ANY_NAN,
-                                 .width = a.width,
-                                 .detail = format,
-                                 .operand_count = 2,
-                                 .operands = {a, choice}});
-  }
-  Term bits = term_or(d, term_xor(d, a, choice), term_from_int(float_infinity(d->arena, format)));
-  return term_ite(d, nan, d->mode == CHOOSE_FIXED ? term_or(d, bits, quiet_bit(d, format)) : bits,
-                  a);
+  if (d->mode == CHOOSE_SYMBOLIC || a.kind == TERM_SYMBOLIC)
+    return symbolic_nan(d, format, a, nan, may_signal);
+  Term bits = term_or(d, term_xor(d, a, term_choose(d, a.width)),
+                      term_from_int(float_infinity(d->arena, format)));
+  bool is_quiet = d->mode == CHOOSE_FIXED || term_is_false(may_signal);
+  return term_ite(d, nan, is_quiet ? made_quiet(d, format, bits) : bits, a);
 }
 
 static Term call_float(Domain *d, FloatCall call, uint32_t width, const Term *x, unsigned count) {
   Node content = {.op = TERM_FLOAT, .width = width, .detail = call.packed, .operand_count = count};
   memcpy(content.operands, x, count * sizeof *x);
   Term result = make_call(d, &content);
-  return call.from && call.to ? term_float_any_nan(d, call.to, result) : result;
+  if (!call.from || !call.to ||
+      (term_is_constant(result) && !float_is_nan(call.to, term_int(result))))
+    return result;
+  unsigned floats = call.kind == CALL_APPLY ? count : 1;
+  return term_float_any_nan(d, call.to, result, term_float_may_signal(d, call.from, x, floats));
 }
 
 #define CALL(call_kind, from_format, to_format, call_how)                                          \

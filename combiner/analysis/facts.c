@@ -148,6 +148,16 @@ bool shows_undef(Sweep *sweep, Reg reg) {
 }
 
 // `nans` is FLOAT_ANY_NAN or FLOAT_SIGNALING_NAN.
+static bool excludes(Sweep *sweep, Reg reg, FloatClass nans, uint32_t depth);
+
+static bool operands_exclude(Sweep *sweep, const Instr *def, FloatClass nans, uint32_t depth) {
+  each_operand (operand, def)
+    if (operand_is_use(operand) && !operand_is_implicit(operand) &&
+        !excludes(sweep, operand->reg, nans, depth))
+      return false;
+  return true;
+}
+
 static bool excludes(Sweep *sweep, Reg reg, FloatClass nans, uint32_t depth) {
   const Instr *def = function_def(sweep->function, reg);
   if (!def || depth++ >= NAN_DEPTH_LIMIT)
@@ -165,30 +175,22 @@ static bool excludes(Sweep *sweep, Reg reg, FloatClass nans, uint32_t depth) {
   switch (def->opcode) {
   case G_FCONSTANT:
     return !(float_classify(def->operands[1].float_format, def->operands[1].value) & nans);
-  case G_BUILD_VECTOR:
-    for (uint32_t i = 1; i < def->operand_count; i++)
-      if (!excludes(sweep, instr_reg(def, i), nans, depth))
-        return false;
-    return true;
+  case G_BUILD_VECTOR: return operands_exclude(sweep, def, nans, depth);
+  // Arithmetic may be folded away, and then passes a signaling NaN on.
   case G_FADD ... G_FREM:
   case G_FCOS:
   case G_FSIN:
   case G_FTAN ... G_FTANH:
   case G_FPEXT:
-  case G_FPTRUNC:
+  case G_FPTRUNC: return nans == FLOAT_SIGNALING_NAN && operands_exclude(sweep, def, nans, depth);
   case G_FCANONICALIZE: return nans == FLOAT_SIGNALING_NAN;
-  case G_FMINNUM_IEEE:
-  case G_FMAXNUM_IEEE:
+  case G_FMINNUM ... G_FMAXNUM_IEEE:
     if (nans == FLOAT_SIGNALING_NAN)
-      return true;
+      return def->opcode >= G_FMINNUM_IEEE || operands_exclude(sweep, def, nans, depth);
     for (uint32_t i = 1; i <= 2; i++)
       if (excludes(sweep, instr_reg(def, i), nans, depth))
         return excludes(sweep, instr_reg(def, 3 - i), FLOAT_SIGNALING_NAN, depth);
     return false;
-  case G_FMINNUM:
-  case G_FMAXNUM:
-    return excludes(sweep, instr_reg(def, 1), nans, depth) ||
-           excludes(sweep, instr_reg(def, 2), nans, depth);
   default: return false;
   }
 }
