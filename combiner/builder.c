@@ -135,7 +135,8 @@ Instr *build_instr(Builder *builder, uint32_t opcode, const Destination *destina
     return make(builder, &request);
   Folded folded;
   if (destination_count == 1 && !reg_is_physical(destinations[0].reg) &&
-      fold_while_building(sweep, opcode, type_of(builder, destinations[0]), sources, &folded))
+      fold_while_building(sweep, opcode, type_of(builder, destinations[0]), sources, source_count,
+                          &folded))
     return function_def(sweep->function, build_folded(builder, destinations[0], &folded));
   return reuse_or_make(builder, &request);
 }

@@ -11,4 +11,4 @@ typedef struct Folded {
 // Whether the opcode is one that LLVM's builder folds, and these sources are constants that it
 // would fold. A division by zero is never folded.
 bool fold_while_building(Sweep *sweep, uint32_t opcode, Type type, const Operand *sources,
-                         Folded *folded);
+                         uint32_t source_count, Folded *folded);

@@ -51,6 +51,11 @@ Value value_splat(Domain *d, Type type, Term bits);
 static inline Value value_immediate(Domain *d, Term bits) {
   return value_splat(d, type_scalar(bits.width), bits);
 }
+// A float constant, in the type that holds its format.
+static inline Value value_float(Domain *d, FloatFormat format, Term bits) {
+  return value_splat(d, type_make(format == FLOAT_BFLOAT ? TYPE_BFLOAT : TYPE_SCALAR, bits.width),
+                     bits);
+}
 // The value as a further use sees it: any undef that it was computed from is chosen anew. The first
 // use takes the value itself. It only does anything in CHOOSE_SYMBOLIC.
 Value value_reuse(Domain *d, Value value);

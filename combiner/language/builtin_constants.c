@@ -51,10 +51,7 @@ static bool read_operand(const Call *call, uint32_t index, Type result, Value *v
   if (kind == KIND_FLOAT && format == FLOAT_NONE &&
       !datum_as_float(call->evaluation, datum, type_float_format(result), &datum.term))
     return false;
-  bool is_bfloat = kind == KIND_FLOAT && format == FLOAT_BFLOAT;
-  *value =
-      value_splat(domain_of(call),
-                  type_make(is_bfloat ? TYPE_BFLOAT : TYPE_SCALAR, datum.term.width), datum.term);
+  *value = value_float(domain_of(call), kind == KIND_FLOAT ? format : FLOAT_NONE, datum.term);
   return format != FLOAT_PPC;
 }
 
