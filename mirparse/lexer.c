@@ -146,8 +146,22 @@ static void lex_number(const char *at, Token *token) {
   finish(token, TOKEN_FLOAT, at);
 }
 
-static void lex_mc_symbol(const char *at, Token *token) {
-  if (!(at = lex_name(at, token)))
+// llc prints the name of a symbol as it is, even one that is not a word: <mcsymbol -[A b:]>.
+static const char *lex_odd_symbol(const char *at, Token *token) {
+  for (const char *end = at; *end && *end != '\n'; end++) {
+    if (*end == '>' && strchr(", \n", end[1])) {
+      token->name = str_between(token->name.data, end);
+      return end;
+    }
+  }
+  return at;
+}
+
+static void lex_mc_symbol(const char *start, Token *token) {
+  const char *at = lex_name(start, token);
+  if (at && *start != '"' && *at != '>')
+    at = lex_odd_symbol(at, token);
+  if (!at)
     token->name = STR("unable to parse quoted string from opening quote");
   else if (*at != '>')
     fail(token, at, "expected the '<mcsymbol ...' to be closed by a '>'");
@@ -238,6 +252,13 @@ void lex(const char *at, const char *end, Token *token) {
     }
     at = close + 1;
   }
+}
+
+bool name_is_word(Str name) {
+  for (size_t i = 0; i < name.size; i++)
+    if (!(CHARACTERS[(unsigned char)name.data[i]] & IN_WORD))
+      return false;
+  return true;
 }
 
 bool word_is_reserved(Str word) {

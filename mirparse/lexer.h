@@ -45,5 +45,7 @@ typedef struct Token {
 // Reads the token at or after `at`, skipping blanks and comments.
 void lex(const char *at, const char *end, Token *token);
 
+// Whether the name can stand without quotes after `bb.1.`, `%stack.1.` or `<mcsymbol `.
+bool name_is_word(Str name);
 // Whether LLVM reserves the word, which then names no opcode, class or index.
 bool word_is_reserved(Str word);

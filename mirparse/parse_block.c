@@ -22,10 +22,34 @@ static bool parse_section(Parser *parser, Block *block) {
          parse_label_number(parser, "Unknown Section ID", &number);
 }
 
+static bool is_ir_block(Parser *parser, Str name) {
+  const IrLocal *local = ir_local_named(parser_locals(parser), name);
+  return local && !local->definition;
+}
+
+// llc prints the name of a block as it is, even one that is not a word. One of `followers` comes
+// after it.
+static void extend_name(Parser *parser, const char *followers) {
+  Token *token = &parser->token;
+  const char *start = token->name.data, *end = str_end(token->name);
+  if (start == end && start[-1] != '.')
+    return;
+  for (const char *at = end + strcspn(end, "\n"); at-- > end;) {
+    if (strchr(followers, *at) && at > end && at - start < LONGEST_ODD_NAME &&
+        is_ir_block(parser, str_between(start, at))) {
+      token->is_numbered = false;
+      token->name = str_between(start, at);
+      token->text = str_between(token->text.data, at);
+      return;
+    }
+  }
+}
+
 static bool parse_address_taken(Parser *parser, Block *block) {
   Str name;
   if (!at_token(parser, TOKEN_IR_BLOCK))
     return fail(parser, "expected basic block after 'ir_block_address_taken'");
+  extend_name(parser, ",)");
   return token_ir_block(parser, parser_locals(parser), &name, &block->ir_address_taken) &&
          accept(parser, TOKEN_IR_BLOCK);
 }
@@ -69,28 +93,6 @@ static bool parse_attribute(Parser *parser, Block *block) {
          parse_label_number(parser, "Unknown call frame size", &block->call_frame_size);
 }
 
-static bool is_ir_block(Parser *parser, Str name) {
-  const IrLocal *local = ir_local_named(parser_locals(parser), name);
-  return local && !local->definition;
-}
-
-// llc prints the name of a block as it is, even one that is not a word.
-static void extend_name(Parser *parser) {
-  Token *token = &parser->token;
-  const char *start = token->name.data, *end = str_end(token->name);
-  if (start == end && start[-1] != '.')
-    return;
-  for (const char *at = end + strcspn(end, "\n"); at-- > end;) {
-    bool can_end_name = *at == ':' || (at[0] == ' ' && at[1] == '(');
-    if (can_end_name && at > end && at - start < LONGEST_ODD_NAME &&
-        is_ir_block(parser, str_between(start, at))) {
-      token->name = str_between(start, at);
-      token->text = str_between(token->text.data, at);
-      return;
-    }
-  }
-}
-
 // label ::= 'bb.' N ('.' name)? ('(' attribute (',' attribute)* ')')? ':'
 static bool parse_label(Parser *parser) {
   Block *block = function_new_block(parser->function, NULL);
@@ -100,7 +102,7 @@ static bool parse_label(Parser *parser) {
   if (str_starts_with(parser->token.name, "\""))
     parser->function->dialect |= DIALECT_QUOTED_BLOCKS;
   else
-    extend_name(parser);
+    extend_name(parser, ": ");
   Str name = token_name(parser);
   advance(parser);
   if (accept(parser, '(')) {

@@ -86,10 +86,14 @@ static bool settle_properties(Parser *parser) {
   bool is_ssa = function_has_single_defs(function);
   const Field *fake_uses = field_find(&function->header, "hasFakeUses");
   function->has_fake_uses = fake_uses ? str_is(fake_uses->text, "true") : parser->saw_fake_use;
+  // Selection may define a subregister and leave the function marked as SSA.
+  bool has_stale_ssa = !is_ssa && function->selected && !parser->options->as_llc;
+  if (has_stale_ssa)
+    function->is_ssa = false;
   return settle_property(parser, "noPhis", !parser->saw_phi, "NoPhi, but contains at least one PHI",
                          &function->no_phis) &&
-         settle_property(parser, "isSSA", is_ssa, "IsSSA, but is not valid SSA",
-                         &function->is_ssa) &&
+         (has_stale_ssa || settle_property(parser, "isSSA", is_ssa, "IsSSA, but is not valid SSA",
+                                           &function->is_ssa)) &&
          settle_property(parser, "noVRegs", !function->vregs.count,
                          "NoVRegs, but contains virtual registers", &function->no_vregs) &&
          (function->has_fake_uses || !parser->saw_fake_use ||

@@ -44,23 +44,53 @@ static bool parse_integer(Parser *parser, Operand *operand) {
   return true;
 }
 
-// The notations that came after LLVM 22: f0x7F800000, +inf, -qnan, and any decimal number.
-static bool read_later_float(Parser *parser, FloatFormat format, Str text, Int *bits) {
-  Arena *arena = parser->arena;
+// +inf, -qnan, and with a payload +nan(0x1) or -snan(0x1).
+static bool read_special_float(Arena *arena, FloatFormat format, Str text, Int *bits) {
   uint32_t width = float_width(format);
-  bool fits = false, is_negative = str_starts_with(text, "-");
-  if (str_consume(&text, "f0x"))
-    return int_parse(arena, text.data, text.size, 16, width, bits, &fits) && fits;
-  if (at_token(parser, TOKEN_FLOAT))
-    return parser->has_typed_spelling &&
-           float_from_decimal(arena, format, str_copy(parser->scratch, text).data, bits);
-  if (!str_is_among(text, "+inf -inf +qnan -qnan") || format == FLOAT_PPC)
+  bool is_negative = str_consume(&text, "-"), fits = true;
+  if ((!is_negative && !str_consume(&text, "+")) || format == FLOAT_PPC)
     return false;
-  *bits =
-      str_ends_with(text, "inf") ? float_infinity(arena, format) : float_default_nan(arena, format);
+  Str kind = str_cut(&text, '(');
+  Int infinity = float_infinity(arena, format), quiet = float_default_nan(arena, format), payload;
+  *bits = str_is_among(kind, "inf snan") ? infinity : quiet;
+  if (str_is_among(kind, "nan snan")) {
+    if (!str_consume(&text, "0x") || !str_ends_with(text, ")") ||
+        !int_parse(arena, text.data, text.size - 1, 16, width, &payload, &fits) || !fits ||
+        !int_ult(payload, int_xor(arena, quiet, infinity)))
+      return false;
+    *bits = int_or(arena, *bits, payload);
+    fits = float_is_nan(format, *bits);
+  } else if (!str_is_among(kind, "inf qnan") || text.size) {
+    return false;
+  }
   if (is_negative)
     *bits = int_or(arena, *bits, int_signed_min(arena, width));
-  return true;
+  return fits;
+}
+
+// As llc prints one: 1.000000e-01.
+static bool is_printed_decimal(Str text) {
+  str_consume(&text, "-");
+  return text.size >= strlen("1.000000e-01") && text.data[strlen("1.000000")] == 'e';
+}
+
+// The notations that came after LLVM 22: f0x7F800000, +inf, and a decimal number of any format,
+// which is rounded.
+static bool read_later_float(Parser *parser, FloatFormat format, Str text, Int *bits) {
+  Arena *arena = parser->arena;
+  bool fits = false;
+  if (str_consume(&text, "f0x"))
+    return int_parse(arena, text.data, text.size, 16, float_width(format), bits, &fits) && fits;
+  if (!at_token(parser, TOKEN_FLOAT))
+    return read_special_float(arena, format, text, bits);
+  return (parser->has_typed_spelling || (!parser->options->as_llc && is_printed_decimal(text))) &&
+         float_from_decimal(arena, format, str_copy(parser->scratch, text).data, bits);
+}
+
+// LLVM 22 reads a half or a bfloat in decimal but prints it in hexadecimal; later versions do not.
+static bool keeps_decimal(const Parser *parser, FloatFormat format, Str text) {
+  return (format == FLOAT_HALF || format == FLOAT_BFLOAT) && !str_starts_with(text, "0x") &&
+         (parser->has_typed_spelling || !parser->options->as_llc);
 }
 
 static bool parse_float(Parser *parser, FloatFormat format, Operand *operand) {
@@ -73,9 +103,9 @@ static bool parse_float(Parser *parser, FloatFormat format, Operand *operand) {
   if (is_number)
     result = float_parse(parser->arena, format, text.data, text.size, &operand->value);
   if (at_token(parser, '+') || at_token(parser, '-'))
-    while (char_is_lower(text.data[text.size]))
-      text.size++;
-  if (result != FLOAT_LITERAL_OK && read_later_float(parser, format, text, &operand->value))
+    text.size = strcspn(text.data, ", \t;\n");
+  if (result == FLOAT_LITERAL_OK ? keeps_decimal(parser, format, text)
+                                 : read_later_float(parser, format, text, &operand->value))
     operand->literal = arena_copy(parser->arena, &text, sizeof text);
   else if (!is_number)
     return fail(parser, "expected a floating point literal");

@@ -8,9 +8,17 @@ static bool at_metadata_word(const Parser *parser, const char *word) {
   return at_token(parser, TOKEN_METADATA_WORD) && str_is(parser->token.name, word);
 }
 
+// llc prints a node that nothing in the IR reaches as its address, <0x55d0>, and cannot read that.
+#define ADDRESS_START "<0x"
+
+static bool at_node_address(const Parser *parser) {
+  return at_token(parser, '<') && !parser->options->as_llc &&
+         str_starts_with(str_between(parser->token.text.data, parser->end), ADDRESS_START);
+}
+
 bool at_metadata(const Parser *parser) {
-  return at_token(parser, '!') || at_metadata_word(parser, "DIExpression") ||
-         at_metadata_word(parser, "DILocation");
+  return at_token(parser, '!') || at_node_address(parser) ||
+         at_metadata_word(parser, "DIExpression") || at_metadata_word(parser, "DILocation");
 }
 
 static Str ir_node(const Parser *parser, uint64_t number) {
@@ -27,7 +35,7 @@ static Str node_kind(const Parser *parser, Str text) {
 }
 
 bool metadata_is(const Parser *parser, Str text, const char *kinds) {
-  return str_is_among(node_kind(parser, text), kinds);
+  return str_starts_with(text, ADDRESS_START) || str_is_among(node_kind(parser, text), kinds);
 }
 
 static bool token_node_number(Parser *parser, uint32_t *number) {
@@ -51,11 +59,10 @@ static bool parse_expression_of_ir(Parser *parser, Str node, Str *text) {
   return fail_at(parser, inner.error_offset, "%s", inner.error.data);
 }
 
-// llc prints a node that nothing in the IR reaches as its address, <0x55d0>, and cannot read that.
 static bool accept_node_address(Parser *parser, Str *text) {
-  Str rest = str_between(parser->token.text.data, parser->end);
-  if (parser->options->as_llc || !str_consume(&rest, "<0x"))
+  if (!at_node_address(parser))
     return false;
+  Str rest = str_between(parser->token.text.data + strlen(ADDRESS_START), parser->end);
   while (rest.size && char_is_word(rest.data[0]))
     rest = str_drop(rest, 1);
   if (!str_consume(&rest, ">"))
@@ -132,7 +139,7 @@ static bool parse_location_value(Parser *parser, unsigned depth, int key, Str *v
   if (key == INLINED_AT) {
     if (at_metadata_word(parser, "DILocation"))
       return parse_location(parser, depth + 1, value);
-    if (!at_token(parser, '!'))
+    if (!at_token(parser, '!') && !at_node_address(parser))
       return fail(parser, "expected metadata node");
     return parse_metadata_reference(parser, value) &&
            (metadata_is(parser, *value, "DILocation") || fail(parser, "expected DILocation node"));

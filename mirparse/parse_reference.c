@@ -30,7 +30,8 @@ bool parse_stack_object(Parser *parser, int32_t *frame_index) {
   Str name = function_stack_object(parser->function, *frame_index)->name;
   Str written = is_fixed ? STR("") : parser->token.name;
   // llc prints a name as it is, even one that is not a word.
-  if (written.size && name.size > written.size &&
+  bool has_name = written.size || (!is_fixed && str_ends_with(parser->token.text, "."));
+  if (has_name && name.size > written.size &&
       str_equal(str_take(str_between(written.data, parser->end), name.size), name)) {
     parser_resume(parser, written.data + name.size);
     return true;

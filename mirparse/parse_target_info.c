@@ -45,7 +45,8 @@ static bool parse_scavenging_slot(Parser *parser, const Field *field) {
   text = str_cut(&text, '.');
   uint64_t index;
   uint32_t count = is_fixed ? parser->function->fixed_stack.count : parser->function->stack.count;
-  return (str_to_u64(text, &index) && index < count) ||
+  // llc prints the index from before it dropped the dead objects, and then cannot read it.
+  return (str_to_u64(text, &index) && (index < count || !parser->options->as_llc)) ||
          fail_at(parser, field->offset + field->is_quoted + 1, "invalid %sframe index %.*s",
                  is_fixed ? "fixed " : "", STR_ARG(text));
 }

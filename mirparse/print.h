@@ -47,6 +47,10 @@ typedef struct InstrPrinter {
 // Operands must be printed in order. A result is a def to the left of the `=`.
 void print_operand(InstrPrinter *printer, uint32_t index, bool is_result);
 
+// Whether a name is printed as it is. llc prints any name so, and then cannot read one that is not
+// a word; only its imitation does that.
+bool prints_bare(Str name, PrintStyle style);
+void print_mc_symbol(Buf *out, Str name, PrintStyle style);
 void print_block_reference(Buf *out, const Block *block, PrintStyle style); // %bb.1
 void print_frame_index(Buf *out, const Function *function, int32_t index, PrintStyle style);
 void print_offset(Buf *out, int64_t offset); // " + 4", or nothing

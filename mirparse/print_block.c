@@ -27,9 +27,9 @@ static void print_text_attribute(Buf *out, bool *is_open, const char *word, Str 
   buf_str(out, text);
 }
 
-static void print_attributes(Buf *out, const Block *block) {
+static void print_attributes(Buf *out, const Block *block, Str ir_block) {
   bool is_open = false, is_plain = block->function->dialect & DIALECT_PLAIN_ADDRESS_TAKEN;
-  print_text_attribute(out, &is_open, "", block->ir_block);
+  print_text_attribute(out, &is_open, "", ir_block);
   if (block->has_address_taken)
     start_attribute(out, &is_open, is_plain ? "address-taken" : "machine-block-address-taken");
   print_text_attribute(out, &is_open, "ir-block-address-taken ", block->ir_address_taken);
@@ -54,13 +54,18 @@ static void print_attributes(Buf *out, const Block *block) {
 void mir_print_block_label(Buf *out, const Block *block, PrintStyle style) {
   buf_text(out, "bb.");
   buf_u64(out, printed_block_number(block, style));
-  if (block->name.size) {
-    Arena scratch = {0};
-    bool may_quote = block->function->dialect & DIALECT_QUOTED_BLOCKS;
-    print_between(out, ".", may_quote ? ir_quote(&scratch, block->name) : block->name, "");
-    arena_free(&scratch);
+  Arena scratch = {0};
+  Str name = block->name, ir_block = block->ir_block;
+  if (name.size && block->function->dialect & DIALECT_QUOTED_BLOCKS) {
+    print_between(out, ".", ir_quote(&scratch, name), "");
+  } else if (!prints_bare(name, style)) {
+    name = ir_quote(&scratch, name);
+    ir_block = str_format(&scratch, "%%ir-block.%.*s", STR_ARG(name));
+  } else if (name.size) {
+    print_between(out, ".", name, "");
   }
-  print_attributes(out, block);
+  print_attributes(out, block, ir_block);
+  arena_free(&scratch);
 }
 
 // ---- Successors and live-ins ----

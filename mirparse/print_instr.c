@@ -38,14 +38,6 @@ static void start_extra(Buf *out, bool *needs_comma, const char *word) {
   *needs_comma = true;
 }
 
-static void print_text_extra(Buf *out, bool *needs_comma, const char *word, const char *before,
-                             Str text, const char *after) {
-  if (!text.size)
-    return;
-  start_extra(out, needs_comma, word);
-  print_between(out, before, text, after);
-}
-
 static void print_number_extra(Buf *out, bool *needs_comma, const char *word, uint32_t number) {
   if (!number)
     return;
@@ -68,13 +60,20 @@ static void print_extras(const InstrPrinter *printer) {
   if (!extra)
     return;
   bool comma = instr_def_count(instr) < instr->operand_count;
-  for (size_t i = 0; i < COUNT_OF(INSTR_SYMBOLS); i++)
-    print_text_extra(out, &comma, INSTR_SYMBOLS[i].word, "<mcsymbol ",
-                     *text_at(extra, &INSTR_SYMBOLS[i]), ">");
+  for (size_t i = 0; i < COUNT_OF(INSTR_SYMBOLS); i++) {
+    Str symbol = *text_at(extra, &INSTR_SYMBOLS[i]);
+    if (!symbol.size)
+      continue;
+    start_extra(out, &comma, INSTR_SYMBOLS[i].word);
+    print_mc_symbol(out, symbol, printer->style);
+  }
   for (size_t i = 0; i < COUNT_OF(INSTR_NODES); i++)
     print_node_extra(printer, &comma, INSTR_NODES[i].word, *text_at(extra, &INSTR_NODES[i]));
   print_number_extra(out, &comma, "cfi-type", extra->cfi_type);
-  print_text_extra(out, &comma, "deactivation-symbol", "@", extra->deactivation_symbol, "");
+  if (extra->deactivation_symbol.size) {
+    start_extra(out, &comma, "deactivation-symbol");
+    print_between(out, "@", extra->deactivation_symbol, "");
+  }
   print_number_extra(out, &comma, "debug-instr-number", extra->debug_number);
   print_node_extra(printer, &comma, "debug-location", extra->debug_location);
 }

@@ -2,6 +2,7 @@
 #include "mirparse/print.h"
 
 #include "mirparse/inline_asm.h"
+#include "mirparse/lexer.h"
 #include "mirparse/target_syntax.h"
 
 enum { HEX_DIGIT_BITS = 4, PROBABILITY_DIGITS = 8, LANE_MASK_DIGITS = 16, TYPE_INDEX_LIMIT = 32 };
@@ -29,6 +30,16 @@ void print_offset(Buf *out, int64_t offset) {
   buf_u64(out, offset < 0 ? -(uint64_t)offset : (uint64_t)offset);
 }
 
+bool prints_bare(Str name, PrintStyle style) {
+  return name_is_word(name) || (style == PRINT_AS_LLC && !str_contains(name, "\n"));
+}
+
+void print_mc_symbol(Buf *out, Str name, PrintStyle style) {
+  Arena scratch = {0};
+  print_between(out, "<mcsymbol ", prints_bare(name, style) ? name : ir_quote(&scratch, name), ">");
+  arena_free(&scratch);
+}
+
 void print_block_reference(Buf *out, const Block *block, PrintStyle style) {
   buf_text(out, "%bb.");
   buf_u64(out, printed_block_number(block, style));
@@ -44,7 +55,7 @@ void print_frame_index(Buf *out, const Function *function, int32_t index, PrintS
     buf_str(out, field_text(object->entry, "id"));
   else
     buf_u64(out, is_fixed ? printed_fixed_index(function, position, style) : position);
-  if (object && !is_fixed && object->name.size) {
+  if (object && !is_fixed && object->name.size && prints_bare(object->name, style)) {
     buf_char(out, '.');
     buf_str(out, object->name);
   }
@@ -326,7 +337,7 @@ void print_operand(InstrPrinter *printer, uint32_t index, bool is_result) {
   case OPERAND_GLOBAL:
   case OPERAND_EXTERNAL_SYMBOL:
   case OPERAND_BLOCK_ADDRESS: print_address(out, target, operand); break;
-  case OPERAND_MC_SYMBOL: print_between(out, "<mcsymbol ", operand->text, ">"); break;
+  case OPERAND_MC_SYMBOL: print_mc_symbol(out, operand->text, printer->style); break;
   case OPERAND_REG_MASK:
     if (operand->regs.name.size)
       buf_str(out, operand->regs.name);

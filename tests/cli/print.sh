@@ -170,8 +170,8 @@ test_llc_says_what_it_lacks() {
   has err "no pass 'legalizer'"
   expect 3 mirlab llc -mtriple=aarch64 a.mir
   has err 'needs -run-pass'
-  expect 3 mirlab llc -mtriple=vax -run-pass=none a.mir
-  has err "target 'vax'"
+  expect 3 mirlab llc -mtriple=sparc -run-pass=none a.mir
+  has err "target 'sparc'"
   expect 3 llc_none a.mir -enable-misched
   has err "no flag '-enable-misched'"
 }
@@ -208,6 +208,82 @@ test_llc_gives_its_own_ir_functions_the_processor() {
   expect 0 llc_none -mcpu=cortex-a57 -mattr=+cssc a.mir -o -
   has out 'define void @f() #0 {'
   has out 'attributes #0 = { "target-cpu"="cortex-a57" "target-features"="+cssc" }'
+}
+
+test_names_that_are_not_words_are_printed_so_that_llc_reads_them() {
+  cat >a.mir <<'END'
+--- |
+  define void @f() {
+  "left, up":
+    %"é" = alloca i32
+    %"x y" = alloca i32
+    br label %"a\0Ab"
+  "a\0Ab":
+    br label %"c (d): e"
+  "c (d): e":
+    ret void
+  }
+...
+---
+name: f
+stack:
+  - { id: 0, name: 'é', size: 4 }
+  - { id: 1, name: 'x y', size: 4 }
+body: |
+  bb.0 (%ir-block."left, up"):
+    %0:_(p0) = G_FRAME_INDEX %stack.0
+    %1:_(s32) = G_LOAD %0 :: (load (s32) from %stack.1)
+    BL <mcsymbol "-[A b:]">, pre-instr-symbol <mcsymbol "x, y">
+  bb.1 (%ir-block."a\0Ab"):
+  bb.2 (%ir-block."c (d): e", ir-block-address-taken %ir-block."c (d): e"):
+...
+END
+  mirlab print a.mir -o plain.mir
+  has plain.mir 'bb.0 (%ir-block."left, up"):'
+  has plain.mir 'bb.1 (%ir-block."a\0Ab"):'
+  grep -qx '.*G_FRAME_INDEX %stack.0' plain.mir
+  has plain.mir 'from %stack.1)'
+  has plain.mir 'BL <mcsymbol "-[A b:]">, pre-instr-symbol <mcsymbol "x, y">'
+  # llc prints them bare, and we read that too.
+  mirlab print --as-llc a.mir | sed 's/taken %ir-block."\(.*\)")/taken %ir-block.\1)/' >bare.mir
+  has bare.mir 'bb.0.left, up:'
+  has bare.mir '%stack.0.é'
+  has bare.mir 'taken %ir-block.c (d): e):'
+  diff <(mirlab print bare.mir | sed -n '/^body/,$p') <(sed -n '/^body/,$p' plain.mir)
+}
+
+test_what_llc_prints_and_cannot_read_is_read() {
+  function_of f \
+    '%0:_(s32) = COPY $w0, debug-location !DILocation(line: 4, scope: <0x5a0>, inlinedAt: <0x5b0>)' \
+    'DBG_VALUE %0(s32), $noreg, <0x5c0>, !DIExpression(), debug-location <0x5d0>' >a.mir
+  expect 0 mirlab print a.mir
+  has out 'scope: <0x5a0>, inlinedAt: <0x5b0>)'
+  has out '$noreg, <0x5c0>, !DIExpression()'
+  expect 1 llc_none a.mir
+  function_of f '%0:vr128 = IMPLICIT_DEF' 'undef %1.sub_xmm:vr256 = COPY %0' |
+    sed '2a selected: true\nisSSA: true' >a.mir
+  expect 0 mirlab print --triple x86_64 a.mir
+  has out 'isSSA:           false'
+  expect 1 llc_none -mtriple=x86_64 a.mir
+  function_of f 'S_ENDPGM 0' | sed "2a machineFunctionInfo: { scavengeFI: '%stack.2' }" >a.mir
+  expect 0 mirlab print --triple amdgcn a.mir
+}
+
+test_floats_of_later_versions_print_as_they_came() {
+  local literal
+  for literal in 'half 1.000000e+00' 'bfloat -2.500000e-01' 'half 1.000000e-01' 'half 0xH3C00' \
+    'half -snan(0x1)' 'bfloat +nan(0x3)' 'half -inf'; do
+    function_of f "%0:_(s16) = G_FCONSTANT $literal" | expect 0 mirlab print -
+    has out "G_FCONSTANT $literal"
+  done
+  function_of f '%0:_(s32) = G_FCONSTANT float -snan(0x1)' '$w0 = COPY %0' \
+    'RET_ReallyLR implicit $w0' | expect 0 mirlab run -
+  has out 0xff800001
+  refuses '%0:_(s16) = G_FCONSTANT half +snan(0x0)' 'expected a floating point literal'
+  function_of f '%0:_(s16) = G_FCONSTANT half 1.000000e+00' | expect 0 llc_none -x mir
+  has out 'half 0xH3C00'
+  function_of f '%0:_(f16) = G_FCONSTANT half 1.000000e+00' | expect 0 llc_none -x mir
+  has out 'half 1.000000e+00'
 }
 
 run_tests
