@@ -12,7 +12,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 STATIC_LIBS = -lyaml -lpcre2-8 -lmpfr -lgmp
 LDLIBS ?= -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic -ldl
 
-LAYERS = base mir mirparse verifier semantics combiner filecheck harness fuzz explain library
+LAYERS = base llc mir mirparse verifier semantics combiner filecheck harness fuzz explain library
 objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1:=/*.c) $(1:=/*/*.c)))
 LIBRARY_OBJECTS := $(call objects_in,$(LAYERS))
 CLI_OBJECTS := $(call objects_in,cli)

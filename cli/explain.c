@@ -4,7 +4,7 @@
 #include "explain/known_bits.h"
 #include "explain/reference.h"
 #include "explain/why_not.h"
-#include "mirparse/command_line.h"
+#include "mirparse/choose_target.h"
 #include "verifier/verifier.h"
 
 #include <sys/stat.h>

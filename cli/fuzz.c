@@ -4,7 +4,7 @@
 #include "cli/rule_options.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/run_line.h"
-#include "mirparse/command_line.h"
+#include "mirparse/choose_target.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -168,8 +168,9 @@ static bool read_subject(Invocation *call, Campaign *campaign) {
   campaign->read.jobs = 1;
   if (!campaign->command)
     return true;
-  judge_read_options(campaign->command, &campaign->read);
-  Str pass = command_option(str_from(campaign->command), "-run-pass");
+  CommandLine line = command_line_of_text(str_from(campaign->command));
+  read_target_flags(&call->arena, line, &campaign->read);
+  Str pass = flag_value(line, "run-pass");
   if (!option_given(call, "--pass") && pass_exists(pass))
     vec_push(&call->arena, &call->given,
              (GivenOption){&call->command->options[0], str_copy(&call->arena, pass).data});
@@ -220,7 +221,7 @@ static Status run_campaign(Invocation *call, Campaign *campaign) {
   return !has_run ? STATUS_BAD_INPUT : tally.findings ? STATUS_FINDING : STATUS_OK;
 }
 
-static const Target *choose_target(Invocation *call, Campaign *campaign) {
+static const Target *campaign_target(Invocation *call, Campaign *campaign) {
   ReadOptions *read = &campaign->read;
   if (!read->triple.size && str_is(campaign->pass->target_name, "AMDGPU"))
     read->triple = STR("amdgcn");
@@ -247,7 +248,7 @@ static Status run(Invocation *call) {
   const Target *target = NULL;
   if (chosen_rules_load(call, &rules)) {
     campaign.pass = rules.pass;
-    target = choose_target(call, &campaign);
+    target = campaign_target(call, &campaign);
   }
   if (target) {
     Material *material = material_new(rules.pass, target, campaign.command);

@@ -48,15 +48,6 @@ static int add_combiner(Llc *llc, Str name) {
   return STATUS_OK;
 }
 
-static int add_pass(Llc *llc, Str name) {
-  // Every function is verified as it is read, which leaves nothing for a verifier pass to find.
-  if (str_is_among(name, "none machineverifier verify no-op-machine-function"))
-    return STATUS_OK;
-  if (pass_exists(name))
-    return add_combiner(llc, name);
-  return llc_fail(llc->call, STATUS_UNDECIDED, "error: mirlab has no pass '%.*s'", STR_ARG(name));
-}
-
 // ---- One function ----
 
 static Status verify(const Function *function, Arena *scratch, const char *banner, Buf *log) {
@@ -121,6 +112,11 @@ static int rewrite_source(Llc *llc, const Source *source) {
                      .step = run_passes,
                      .context = llc};
   int status = (int)mir_rewrite(&rewrite, source);
+  int target_status = llc_check_target(llc->call, &llc->options, &rewrite.module);
+  if (target_status != STATUS_OK) {
+    rewrite_free(&rewrite);
+    return target_status;
+  }
   vec_each (diag, &rewrite.report.diags.list)
     if (diag->severity != SEVERITY_NOTE)
       render_as_llc(diag, &rewrite.report.log);
@@ -143,7 +139,7 @@ static int run(Llc *llc) {
     return STATUS_OK;
   }
   vec_each (name, &llc->options.passes) {
-    int status = add_pass(llc, *name);
+    int status = llc_pass_is_idle(*name) ? STATUS_OK : add_combiner(llc, *name);
     if (status != STATUS_OK)
       return status;
   }

@@ -1,24 +1,16 @@
 #include "cli/llc_options.h"
 
-// Besides those that read_switch and read_valued act on, these list flags that change nothing in a
-// pass that mirlab has.
-static const char SWITCHES[] =
-    "verify-machineinstrs verify-each simplify-mir emit-call-site-info help h version "
-    "global-isel debugify-and-strip-all-safe disable-gisel-legality-check disable-verify "
-    "asm-verbose new-reg-bank-select regbankselect-fast regbankselect-greedy verify-coalescing "
-    "verify-regalloc verify-misched verify-machine-dom-info enable-new-pm";
-static const char VALUED[] = "o O x mtriple march mcpu mattr run-pass passes filetype "
-                             "global-isel-abort code-model relocation-model target-abi float-abi "
-                             "mtune fp-contract denormal-fp-math denormal-fp-math-f32";
+#include "combiner/pass.h"
+#include "llc/names.h"
+#include "llc/refusal.h"
+#include "mirparse/choose_target.h"
 
-// The flags whose value is one of a few words.
-static const struct {
-  const char *names, *values;
-} CHOICES[] = {
-    {"fp-contract", "fast on off"},
-    {"denormal-fp-math denormal-fp-math-f32", "ieee preserve-sign positive-zero dynamic"},
-    {"code-model", "tiny small kernel medium large"},
-    {"filetype", "asm obj null"}};
+// Flags that change nothing in what a pass that mirlab has prints, whatever their values.
+static const char IDLE_FLAGS[] =
+    "global-isel global-isel-abort debugify-and-strip-all-safe disable-gisel-legality-check "
+    "disable-verify asm-verbose new-reg-bank-select regbankselect-fast regbankselect-greedy "
+    "verify-coalescing verify-regalloc verify-misched verify-machine-dom-info relocation-model "
+    "float-abi denormal-fp-math denormal-fp-math-f32";
 
 typedef struct OptionReader {
   Invocation *call;
@@ -38,23 +30,20 @@ int llc_fail(const Invocation *call, int status, const char *format, ...) {
   return status;
 }
 
-static int read_switch(const OptionReader *reader, Str name, Str value) {
-  LlcOptions *options = reader->options;
-  bool is_on = !value.size || str_is_among(value, "1 true True TRUE");
-  if (!is_on && !str_is_among(value, "0 false False FALSE"))
-    return llc_fail(reader->call, LLC_FAILURE,
-                    "for the --%.*s option: '%.*s' is invalid value for boolean argument! "
-                    "Try 0 or 1",
-                    STR_ARG(name), STR_ARG(value));
-  bool *setting = str_is_among(name, "verify-machineinstrs verify-each") ? &options->verify
-                  : str_is(name, "simplify-mir")                         ? &options->print.simplify
-                  : str_is(name, "emit-call-site-info") ? &options->read.call_site_info
-                  : str_is_among(name, "help h")        ? &options->wants_help
-                  : str_is(name, "version")             ? &options->wants_version
-                                                        : NULL;
-  if (setting)
-    *setting = is_on;
-  return STATUS_OK;
+// Every function is verified as it is read, which leaves nothing for a verifier pass to find.
+bool llc_pass_is_idle(Str name) {
+  return str_is_among(name, "none machineverifier verify no-op-machine-function");
+}
+
+static bool can_run(Str pass) { return llc_pass_is_idle(pass) || pass_exists(pass); }
+
+static bool *switch_named(LlcOptions *options, Str name) {
+  return str_is_among(name, "verify-machineinstrs verify-each") ? &options->verify
+         : str_is(name, "simplify-mir")                         ? &options->print.simplify
+         : str_is(name, "emit-call-site-info")                  ? &options->read.call_site_info
+         : str_is_among(name, "help h")                         ? &options->wants_help
+         : str_is(name, "version")                              ? &options->wants_version
+                                                                : NULL;
 }
 
 // The new pass manager's pipelines may be wrapped: machine-function(verify).
@@ -66,20 +55,29 @@ static void add_passes(const OptionReader *reader, Str list) {
     vec_push(&reader->call->arena, &reader->options->passes, str_cut(&list, ','));
 }
 
-static Str joined(Arena *arena, Str list, Str more) {
-  return list.size ? str_format(arena, "%.*s,%.*s", STR_ARG(list), STR_ARG(more)) : more;
+static bool drop_suffix(Str *text, const char *suffix) {
+  bool is_there = str_ends_with(*text, suffix);
+  text->size -= is_there ? strlen(suffix) : 0;
+  return is_there;
 }
 
-static int read_valued(OptionReader *reader, Str name, Str value) {
+static bool read_rule_switch(const OptionReader *reader, Str name, Str list) {
+  bool is_only = drop_suffix(&name, "-only-enable-rule");
+  if (!is_only && !drop_suffix(&name, "-disable-rule"))
+    return false;
+  drop_suffix(&name, "helper"); // as LLVM 16 and earlier have it
+  vec_push(&reader->call->arena, &reader->options->rule_switches,
+           (LlcRuleSwitch){name, list, is_only});
+  return true;
+}
+
+// False for a flag that mirlab would neither honour nor be right to ignore.
+static bool read_flag(OptionReader *reader, Str name, Str value) {
   LlcOptions *options = reader->options;
-  for (size_t i = 0; i < COUNT_OF(CHOICES); i++)
-    if (str_is_among(name, CHOICES[i].names) && !str_is_among(value, CHOICES[i].values))
-      return llc_fail(reader->call, LLC_FAILURE,
-                      "for the --%.*s option: Cannot find option named '%.*s'!", STR_ARG(name),
-                      STR_ARG(value));
-  if (str_is(name, "O") && !str_is_among(value, "0 1 2 3"))
-    return llc_fail(reader->call, LLC_FAILURE, "error: invalid optimization level.");
-  if (str_is(name, "O"))
+  bool *setting = switch_named(options, name);
+  if (setting)
+    *setting = !str_is_among(value, "0 false False FALSE");
+  else if (str_is(name, "O"))
     options->unoptimized = str_is(value, "0");
   else if (str_is(name, "o"))
     options->output = value.data;
@@ -87,51 +85,16 @@ static int read_valued(OptionReader *reader, Str name, Str value) {
     reader->language = value;
   else if (str_is(name, "filetype"))
     reader->file_type = value;
-  else if (str_is(name, "mtriple"))
-    options->read.triple = value;
-  else if (str_is(name, "march"))
-    options->read.arch = value;
-  else if (str_is(name, "mcpu"))
-    options->read.cpu = value;
   else if (str_is(name, "code-model"))
     options->read.code_model = str_is(value, "small") ? STR("") : value;
   else if (str_is(name, "fp-contract"))
     options->read.granted_flags = str_is(value, "fast") ? FLAG_CONTRACT : 0;
-  else if (str_is(name, "mattr"))
-    options->read.features = joined(&reader->call->arena, options->read.features, value);
-  else if (str_is_among(name, "run-pass passes"))
-    add_passes(reader, value);
-  return STATUS_OK;
-}
-
-// The pass that a flag such as -PASS-disable-rule belongs to; empty for any other flag.
-static Str pass_of_rule_switch(Str name) {
-  const char *suffix =
-      str_ends_with(name, "-only-enable-rule") ? "-only-enable-rule" : "-disable-rule";
-  return str_take(name, str_ends_with(name, suffix) ? name.size - strlen(suffix) : 0);
-}
-
-static int read_flag(OptionReader *reader, int argc, char **argv, int *index) {
-  Str value = str_drop(str_from(argv[*index]), argv[*index][1] == '-' ? 2 : 1);
-  if (value.size == 2 && value.data[0] == 'O')
-    return read_valued(reader, STR("O"), str_drop(value, 1));
-  bool has_value = str_contains(value, "=");
-  Str name = str_cut(&value, '='), pass = pass_of_rule_switch(name);
-  if (str_is_among(name, SWITCHES))
-    return read_switch(reader, name, value);
-  if (!pass.size && !str_is_among(name, VALUED))
-    return llc_fail(reader->call, STATUS_UNDECIDED, "error: mirlab has no flag '-%.*s'",
-                    STR_ARG(name));
-  if (!has_value && ++*index == argc)
-    return llc_fail(reader->call, LLC_FAILURE, "for the --%.*s option: requires a value!",
-                    STR_ARG(name));
-  if (!has_value)
-    value = str_from(argv[*index]);
-  if (!pass.size)
-    return read_valued(reader, name, value);
-  vec_push(&reader->call->arena, &reader->options->rule_switches,
-           (LlcRuleSwitch){pass, value, str_ends_with(name, "-only-enable-rule")});
-  return STATUS_OK;
+  else if (str_is(name, "target-abi")) // the embedded ABIs have another data layout
+    return !str_is_among(value, "ilp32e lp64e");
+  else
+    return str_is_among(name, "run-pass passes p mtriple march mcpu mattr") ||
+           str_is_among(name, IDLE_FLAGS) || read_rule_switch(reader, name, value);
+  return true;
 }
 
 // With no -o, llc writes beside its input.
@@ -159,23 +122,66 @@ static int check_job(const OptionReader *reader) {
                            "error: mirlab reads only MIR: give it a .mir file, or -x mir");
 }
 
+static int read_argument(OptionReader *reader, const Argument *argument, bool has_pipeline) {
+  if (!argument->name.size && reader->options->input)
+    return llc_fail(reader->call, LLC_FAILURE, "Too many positional arguments specified!");
+  if (!argument->name.size)
+    reader->options->input = argument->word.data;
+  else if (!(has_pipeline && str_is(argument->name, "enable-new-pm")) &&
+           !read_flag(reader, argument->name, argument->value))
+    return llc_fail(reader->call, STATUS_UNDECIDED, "error: mirlab has no flag '-%.*s'",
+                    STR_ARG(argument->name));
+  return STATUS_OK;
+}
+
+// A test is skipped for its pass, if it can be, and not for a flag of that pass.
+static int read_passes(const OptionReader *reader, CommandLine line) {
+  add_passes(reader, flag_list(&reader->call->arena, line, "run-pass"));
+  add_passes(reader, flag_value(line, "passes"));
+  add_passes(reader, flag_value(line, "p"));
+  vec_each (name, &reader->options->passes)
+    if (!can_run(*name))
+      return llc_fail(reader->call, STATUS_UNDECIDED, "error: mirlab has no pass '%.*s'",
+                      STR_ARG(*name));
+  return STATUS_OK;
+}
+
 int llc_read_options(Invocation *call, int argc, char **argv, LlcOptions *options) {
   *options = (LlcOptions){.read.as_llc = true, .print.style = PRINT_AS_LLC};
+  CommandLine line = command_line_of_words((const char *const *)argv, (size_t)argc);
+  Str refusal = llc_refusal(&call->arena, line, can_run);
+  if (refusal.size)
+    return llc_fail(call, LLC_FAILURE, "%s", refusal.data);
   OptionReader reader = {.call = call, .options = options};
-  for (int i = 1; i < argc; i++) {
-    int status = STATUS_OK;
-    if (argv[i][0] == '-' && argv[i][1])
-      status = read_flag(&reader, argc, argv, &i);
-    else if (options->input)
-      status = llc_fail(call, LLC_FAILURE, "Too many positional arguments specified!");
-    else
-      options->input = argv[i];
-    if (status != STATUS_OK)
-      return status;
-  }
+  read_target_flags(&call->arena, line, &options->read);
+  bool has_pipeline = !flag_value(line, "run-pass").size;
+  int status = read_passes(&reader, line);
+  for (Argument argument; status == STATUS_OK && llc_next_argument(&line, &argument);)
+    status = read_argument(&reader, &argument, has_pipeline);
+  if (status != STATUS_OK)
+    return status;
   if (!options->input)
     options->input = "-";
   if (!options->output)
     options->output = default_output(&reader);
   return check_job(&reader);
+}
+
+int llc_check_target(Invocation *call, const LlcOptions *options, const Module *module) {
+  Str model = options->read.code_model, models;
+  if (!module->target) {
+    bool is_from_ir =
+        module->ir.triple.size && !options->read.triple.size && !options->read.arch.size;
+    Str refusal = is_from_ir ? llc_refusal_of_triple(&call->arena, module->ir.triple) : STR("");
+    return refusal.size ? llc_fail(call, LLC_FAILURE, "%s", refusal.data) : STATUS_OK;
+  }
+  if (!model.size)
+    return STATUS_OK;
+  if (!llvm_name_find("code-models", target_name(module->target), &models))
+    return llc_fail(call, STATUS_UNDECIDED, "error: mirlab has no flag '-code-model'");
+  if (str_find(models, model) &&
+      (!str_is(model, "tiny") || str_contains(module->data_layout, "m:e")))
+    return STATUS_OK;
+  return llc_fail(call, LLC_FAILURE, "error: Target does not support the %.*s CodeModel",
+                  STR_ARG(model));
 }

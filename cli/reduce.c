@@ -5,6 +5,7 @@
 #include "cli/input.h"
 #include "fuzz/judge.h"
 #include "fuzz/text.h"
+#include "mirparse/choose_target.h"
 #include "verifier/verifier.h"
 
 #include <errno.h>
@@ -207,7 +208,8 @@ static Status read_job(Invocation *call, Job *job) {
   if (is_same_file(call->operands.items[0], job->output))
     return call_fail(call, "-o names the input, which is never changed");
   if (job->judge.command)
-    judge_read_options(job->judge.command, &job->judge.read);
+    read_target_flags(&call->arena, command_line_of_text(str_from(job->judge.command)),
+                      &job->judge.read);
   else if (!strchr(job->script, '/') && !access(job->script, F_OK))
     job->script = str_format(&call->arena, "./%s", job->script).data;
   return STATUS_OK;

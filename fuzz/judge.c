@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "fuzz/symptoms.h"
 #include "fuzz/text.h"
-#include "mirparse/command_line.h"
 #include "verifier/verifier.h"
 
 enum { WAITING_FACTOR = 5, SHELL_CANNOT_EXECUTE = 126, SHELL_NOT_FOUND = 127 };
@@ -193,13 +192,4 @@ const Fault *judgement_find(const Judgement *judgement, const Fault *wanted) {
         (!wanted->signature.size || str_equal(fault->signature, wanted->signature)))
       return fault;
   return NULL;
-}
-
-void judge_read_options(const char *command, ReadOptions *options) {
-  if (!options->triple.size)
-    options->triple = command_option(str_from(command), "-mtriple");
-  if (!options->cpu.size)
-    options->cpu = command_option(str_from(command), "-mcpu");
-  if (!options->features.size)
-    options->features = command_option(str_from(command), "-mattr");
 }

@@ -74,7 +74,3 @@ bool judge_function(const Function *before, const Function *after, Scrutiny scru
 
 // The first fault with the kind of `wanted`, and its signature if it has one; or NULL.
 const Fault *judgement_find(const Judgement *judgement, const Fault *wanted);
-
-// Fills in the triple, cpu and features that the command's -mtriple, -mcpu and -mattr give, where
-// `options` has none. They point into the command.
-void judge_read_options(const char *command, ReadOptions *options);

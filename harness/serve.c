@@ -5,15 +5,9 @@
 
 Words words_option_values(Arena *arena, Words words, const char *name) {
   Words values = {0};
-  for (uint32_t i = 1; i < words.count; i++) {
-    Str word = str_from(words.items[i]);
-    if (!(str_consume(&word, "--") || str_consume(&word, "-")) || !str_consume(&word, name))
-      continue;
-    if (word.size && word.data[0] == '=')
-      vec_push(arena, &values, word.data + 1);
-    else if (!word.size && i + 1 < words.count)
-      vec_push(arena, &values, words.items[++i]);
-  }
+  CommandLine line = words_as_command_line(words);
+  for (Str value; flag_next_value(&line, name, &value);)
+    vec_push(arena, &values, value.data);
   return values;
 }
 

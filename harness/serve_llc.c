@@ -23,18 +23,18 @@ static int run_llc(Shell *shell, Words words, const Streams *streams) {
   return shell_stop(shell, SHELL_UNSUPPORTED, "%.*s", STR_ARG(reason));
 }
 
-static const char *last_value(Shell *shell, Words words, const char *option) {
-  Words values = words_option_values(shell->arena, words, option);
-  return values.count ? vec_last(&values) : NULL;
+static const char *last_value(Words words, const char *flag) {
+  Str value = flag_value(words_as_command_line(words), flag);
+  return value.size ? value.data : NULL;
 }
 
 // The file that llc reads, or NULL for standard input.
-static const char *llc_input(Words words, const char *output) {
-  for (uint32_t i = 1; i < words.count; i++) {
-    struct stat status;
-    if (words.items[i] != output && stat(words.items[i], &status) == 0 && S_ISREG(status.st_mode))
-      return words.items[i];
-  }
+static const char *llc_input(Words words) {
+  CommandLine line = words_as_command_line(words);
+  struct stat status;
+  for (Argument argument; llc_next_argument(&line, &argument);)
+    if (!argument.name.size && stat(argument.word.data, &status) == 0 && S_ISREG(status.st_mode))
+      return argument.word.data;
   return NULL;
 }
 
@@ -89,8 +89,8 @@ static Str replay_from_llc(Shell *shell, Str answer, Words llc_words, const char
 }
 
 static void compare(Shell *shell, Words llc_words, const char *before, const char *after) {
-  const char *triple = last_value(shell, llc_words, "mtriple");
-  triple = triple ? triple : last_value(shell, llc_words, "march");
+  const char *triple = last_value(llc_words, "mtriple");
+  triple = triple ? triple : last_value(llc_words, "march");
   Words words = {0};
   add_option(shell, &words, "mirlab", "equiv");
   add_option(shell, &words, before, after);
@@ -109,19 +109,18 @@ static void compare(Shell *shell, Words llc_words, const char *before, const cha
 
 static Words without_output(Arena *arena, Words words) {
   Words kept = {0};
-  for (uint32_t i = 0; i < words.count; i++) {
-    Str word = str_from(words.items[i]);
-    if (str_is(word, "-o") || str_is(word, "--o"))
-      i++;
-    else if (!str_starts_with(word, "-o=") && !str_starts_with(word, "--o="))
-      vec_push(arena, &kept, word.data);
-  }
+  vec_push(arena, &kept, words.items[0]);
+  CommandLine line = words_as_command_line(words);
+  const char *const *word = line.words;
+  for (Argument argument; llc_next_argument(&line, &argument); word = line.words)
+    for (; word < line.words && !str_is(argument.name, "o"); word++)
+      vec_push(arena, &kept, *word);
   return kept;
 }
 
 // llc runs a second time, to a file: what the test asks for may be mixed with messages, or nothing.
 static void check_llc(Shell *shell, Words words, const char *input, Str text) {
-  const char *fusing = last_value(shell, words, "fp-contract");
+  const char *fusing = last_value(words, "fp-contract");
   if (fusing && !strcmp(fusing, "fast")) {
     buf_text(&shell->remarks, "not checked: -fp-contract=fast lets llc round differently\n");
     return;
@@ -136,10 +135,9 @@ static void check_llc(Shell *shell, Words words, const char *input, Str text) {
 }
 
 int serve_llc(Shell *shell, Words words, const Streams *streams) {
-  if (!shell->tools->check ||
-      !(last_value(shell, words, "run-pass") || last_value(shell, words, "passes")))
+  if (!shell->tools->check || !(last_value(words, "run-pass") || last_value(words, "passes")))
     return run_llc(shell, words, streams);
-  const char *input = llc_input(words, last_value(shell, words, "o"));
+  const char *input = llc_input(words);
   Streams own = *streams;
   if (!input && own.real_in) {
     Buf text = {0};

@@ -8,6 +8,7 @@
 #include "base/buf.h"
 #include "harness/shell_syntax.h"
 #include "harness/tools.h"
+#include "llc/command_line.h"
 
 // Why a test ended early. Neither `not` nor `||` can hide one.
 typedef enum ShellStop { SHELL_RUNNING, SHELL_UNSUPPORTED, SHELL_FAULT, SHELL_TIMED_OUT } ShellStop;
@@ -54,6 +55,9 @@ const char *shell_private_file(Shell *shell, const char *name);
 
 static inline Words words_drop(Words words, uint32_t count) {
   return (Words){words.items + count, words.count - count, 0};
+}
+static inline CommandLine words_as_command_line(Words words) {
+  return command_line_of_words(words.items, words.count);
 }
 // A copy with NULL after the last word.
 const char **words_to_argv(Arena *arena, Words words);

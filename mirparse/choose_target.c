@@ -1,6 +1,6 @@
 #include "mirparse/choose_target.h"
 
-#include "mirparse/command_line.h"
+#include "mirparse/documents.h"
 
 #if defined(__aarch64__)
 #define HOST_TRIPLE "aarch64-unknown-linux-gnu"
@@ -13,13 +13,24 @@
 
 static Str first_of(Str preferred, Str other) { return preferred.size ? preferred : other; }
 
-static ReadOptions options_of_run_line(Str line) {
-  return (ReadOptions){
-      .triple = first_of(command_option(line, "-mtriple"), command_option(line, "-triple")),
-      .arch = command_option(line, "-march"),
-      .cpu = command_option(line, "-mcpu"),
-      .features = command_option(line, "-mattr"),
-  };
+Str first_run_line(Str text) {
+  const char *start = find_by_rare_char(text, STR("RUN:"), 'U');
+  if (!start)
+    return (Str){0};
+  Str rest = str_between(start, str_end(text)), line;
+  do
+    line = str_trim_right(str_cut(&rest, '\n'));
+  while (rest.size && str_ends_with(line, "\\"));
+  return str_between(start, str_end(line));
+}
+
+void read_target_flags(Arena *arena, CommandLine line, ReadOptions *options) {
+  if (!options->triple.size) {
+    options->triple = first_of(flag_value(line, "mtriple"), flag_value(line, "triple"));
+    options->arch = flag_value(line, "march");
+  }
+  options->cpu = first_of(options->cpu, flag_value(line, "mcpu"));
+  options->features = first_of(options->features, flag_list(arena, line, "mattr"));
 }
 
 static Str with_arch(Arena *arena, Str triple, Str arch) {
@@ -36,7 +47,8 @@ bool choose_target(Module *module, const ReadOptions *options, Diags *diags) {
   ReadOptions run = {0};
   if (!options->triple.size && !options->as_llc) {
     has_note = str_starts_with(text, NOTE_START " -mtriple=");
-    run = options_of_run_line(has_note ? str_cut(&text, '\n') : first_run_line(text));
+    Str line = has_note ? str_cut(&text, '\n') : first_run_line(text);
+    read_target_flags(&module->arena, command_line_of_text(line), &run);
   }
   Str fallback =
       options->as_llc ? STR(HOST_TRIPLE) : with_arch(&module->arena, run.triple, run.arch);

@@ -1,7 +1,13 @@
 // Decides which target a file is for.
 #pragma once
 
+#include "llc/command_line.h"
 #include "mirparse/reader.h"
+
+// With the RUN lines that continue it; empty if there is none.
+Str first_run_line(Str text);
+// Takes from -mtriple, -march, -mcpu and -mattr whatever the options leave open.
+void read_target_flags(Arena *arena, CommandLine line, ReadOptions *options);
 
 // Sets the module's target, triple, data layout, CPU and features from the options, the embedded
 // IR, which has been scanned, and the target note or the first RUN line. False after a diagnostic.

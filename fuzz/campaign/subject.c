@@ -4,7 +4,7 @@
 #include "base/process.h"
 #include "base/version.h"
 #include "fuzz/text.h"
-#include "mirparse/command_line.h"
+#include "llc/command_line.h"
 
 // More than any version of LLVM has in one pass. Numbers past the last are accepted.
 enum { UNKNOWN_RULE_COUNT = 512 };
@@ -132,13 +132,16 @@ Judgement subject_judge(const Subject *subject, Function *const *functions, size
   return judgement;
 }
 
+static Str pass_of_command(const Subject *subject) {
+  return flag_value(command_line_of_text(str_from(subject->judge.command)), "run-pass");
+}
+
 // The pass's numbers are those of one release of LLVM.
 static bool has_our_numbers(const Subject *subject) {
   const char *argv[] = {"--version", NULL};
   ProcessResult result = process_run_shell(
       subject->judge.command, &(Process){argv, .seconds = subject->judge.seconds * 5.0});
-  Str version = buf_view(&result.out),
-      asked = command_option(str_from(subject->judge.command), "-run-pass");
+  Str version = buf_view(&result.out), asked = pass_of_command(subject);
   bool is_ours = str_contains(version, "mirlab") ||
                  str_contains(version, "LLVM version " MIRLAB_LLVM_VERSION ".");
   process_result_free(&result);
@@ -147,7 +150,7 @@ static bool has_our_numbers(const Subject *subject) {
 
 // "-aarch64prelegalizercombiner" and so on.
 static Str option_stem(const Subject *subject, Arena *arena) {
-  Str name = command_option(str_from(subject->judge.command), "-run-pass");
+  Str name = pass_of_command(subject);
   name = name.size ? name : subject->pass->name;
   Buf stem = {0};
   buf_char(&stem, '-');

@@ -1,0 +1,1 @@
+$(eval $(call embed,llvm_names,llc/llvm.names))
