@@ -43,8 +43,14 @@ void heap_prepare(void) {
   mallopt(M_TOP_PAD, 2 * HUGE_PAGE_BYTES);
   start_on_huge_page();
 }
+
+void heap_keep(int bytes) {
+  mallopt(M_MMAP_THRESHOLD, bytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * bytes);
+}
 #else
 void heap_prepare(void) {}
+void heap_keep(int bytes) { (void)bytes; }
 #endif
 
 void *heap_resize(void *memory, size_t size) { return allocated(realloc(memory, MAX(size, 1))); }

@@ -94,7 +94,7 @@ void coprocess_serve_if_asked(CoprocessAnswer *answer) {
     _exit(EXIT_FAILURE);
   prctl(PR_SET_NAME, "mirlab-solver");
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  heap_prepare();
+  heap_keep(LIMIT_SOLVER_SHARE_BYTES / 4);
   Buf request = {0}, reply = {0};
   while (receive_message(CHANNEL, &request)) {
     reply.size = 0;
@@ -106,6 +106,14 @@ void coprocess_serve_if_asked(CoprocessAnswer *answer) {
 }
 
 // ---- Starting and ending ----
+
+// Even if the file has been replaced, or runs under valgrind, which the name alone would start.
+static int open_self(void) {
+  int low = open("/proc/self/exe", O_PATH | O_CLOEXEC);
+  int program = fcntl(low, F_DUPFD_CLOEXEC, LIFELINE + 1);
+  close(low);
+  return program;
+}
 
 // A mere fork would inherit the locks that other threads hold, and all of our memory.
 static int spawn_self(int channel, int lifeline, pid_t *pid) {
@@ -120,8 +128,10 @@ static int spawn_self(int channel, int lifeline, pid_t *pid) {
   posix_spawn_file_actions_adddup2(&actions, channel, CHANNEL);
   posix_spawn_file_actions_adddup2(&actions, lifeline, LIFELINE);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  int error = posix_spawn(pid, "/proc/self/exe", &actions, NULL, (char *[]){"mirlab-solver", NULL},
-                          variables.items);
+  int program = open_self();
+  int error = posix_spawn(pid, str_format(&arena, "/proc/self/fd/%d", program).data, &actions, NULL,
+                          (char *[]){"mirlab-solver", NULL}, variables.items);
+  close(program);
   posix_spawn_file_actions_destroy(&actions);
   arena_free(&arena);
   return error;
