@@ -18,8 +18,9 @@ typedef struct Explainer {
 } Explainer;
 
 static Status write_out(Invocation *call, Buf *out) {
-  Str text = buf_finish(out, &call->arena);
-  return call_write_output(call, &text, 1);
+  Status status = call_write_output(call, &(Str){out->data, out->size}, 1);
+  buf_free(out);
+  return status;
 }
 
 static Status print_traces(Explainer *explainer) {

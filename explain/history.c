@@ -15,10 +15,26 @@ const char *instr_text(Arena *arena, const Function *function, const Instr *inst
 
 static Line *insert_line(History *history, Line *next, Str text, uint32_t step) {
   Line *line = arena_new(history->arena, Line);
-  *line = (Line){next->previous, next, text, .born = step, .died = STILL_THERE};
+  *line = (Line){next->previous, next, next->above, next, text, .born = step, .died = STILL_THERE};
   *(next->previous ? &next->previous->next : &history->first) = line;
-  next->previous = line;
+  if (line->above)
+    line->above->below = line;
+  next->previous = next->above = line;
   return line;
+}
+
+// The analysis follows any number of copies, so it would walk a chain once for each link.
+static Str bits_of(const History *history, Sweep *sweep, const Operand *def, uint32_t step) {
+  const Function *function = sweep->function;
+  const Instr *instr = def->parent;
+  if (!step && !function->failed_isel && instr->opcode == OP_COPY && !instr->operands[1].subreg &&
+      type_equal(instr_type(instr, 0), instr_type(instr, 1))) {
+    const Instr *source = function_def(function, instr_reg(instr, 1));
+    const Line *line = source && source->opcode == OP_COPY ? history_line(history, source) : NULL;
+    if (line)
+      return line->results.items[0].known_bits;
+  }
+  return known_bits_text(history->arena, sweep, def->reg);
 }
 
 static void list_registers(History *history, Sweep *sweep, const Instr *instr, Line *line) {
@@ -31,7 +47,7 @@ static void list_registers(History *history, Sweep *sweep, const Instr *instr, L
       vec_push(arena, &line->operands, name);
     else if (history->wants_known_bits)
       vec_push(arena, &line->results,
-               (LineResult){name, known_bits_text(arena, sweep, operand->reg)});
+               (LineResult){name, bits_of(history, sweep, operand, line->born)});
     else
       vec_push(arena, &line->results, (LineResult){.name = name});
   }
@@ -89,15 +105,14 @@ static bool is_in_place(const History *history, const Instr *instr) {
     below = below->next;
   const Line *expected =
       below ? history_line(history, below) : history->block_ends.items[instr->block->number];
-  const Line *line = history_line(history, instr)->next;
-  while (line != expected && line != history->end && line->died != STILL_THERE)
-    line = line->next;
-  return line == expected;
+  return history_line(history, instr)->below == expected;
 }
 
 static void retire(History *history, const Instr *instr, uint32_t step, Lines *changes) {
   Line *line = history_line(history, instr);
   line->died = step;
+  line->above->below = line->below; // at least its label is above it
+  line->below->above = line->above;
   vec_push(history->arena, changes, line);
   history->instrs.items[instr->id].line = NULL;
 }

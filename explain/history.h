@@ -15,6 +15,7 @@ typedef struct LineResult {
 typedef struct Line Line;
 struct Line {
   Line *previous, *next;
+  Line *above, *below; // the same, among those that are still there
   Str text;
   bool is_label;
   uint32_t born, died; // step 0 is the input

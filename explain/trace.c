@@ -1,7 +1,14 @@
 #include "explain/trace.h"
 
+#include "base/limits.h"
+#include "mir/module.h"
+
+enum { STEPS_PER_INSTR = 10 };
+
 void trace_begin(Trace *trace, const Pass *pass, Function *function, bool wants_known_bits) {
-  *trace = (Trace){.function = function};
+  *trace = (Trace){.function = function,
+                   .most_steps =
+                       LIMIT_TRACE_STEPS + (uint64_t)STEPS_PER_INSTR * function->instr_id_count};
   trace->history = (History){.arena = &trace->arena, .wants_known_bits = wants_known_bits};
   Sweep sweep;
   sweep_begin(&sweep, function, &pass->sweep);
@@ -50,6 +57,12 @@ static void on_match(void *context, Match *match) {
   add_guards(trace, match, &match->plan.arm->condition);
 }
 
+// A trace keeps every step, and a sweep can take quadratically many.
+static void stop_if_too_long(Trace *trace, Sweep *sweep) {
+  if (trace->steps.count > trace->most_steps)
+    trace->is_too_long = sweep->stopped = true;
+}
+
 static void on_fire(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
   (void)root;
   Trace *trace = context;
@@ -60,6 +73,7 @@ static void on_fire(void *context, Sweep *sweep, const Rule *rule, Instr *root) 
   if (trace->reused.count)
     end_step(trace, sweep, (TraceStep){STEP_REUSE, rule, .matched = trace->reused});
   trace->reused = (Lines){0};
+  stop_if_too_long(trace, sweep);
 }
 
 static void on_sweep_event(void *context, Sweep *sweep, SweepEvent event, const Instr *instr) {
@@ -93,6 +107,10 @@ static void catch_up(Trace *trace, Sweep *sweep) {
 bool trace_run(Trace *trace, const Pass *pass, const Observer *observer, Diags *diags) {
   bool succeeded = !observer || combine_function(pass, trace->function,
                                                  &(CombineOptions){.observer = observer}, diags);
+  if (trace->is_too_long)
+    succeeded = diag_error(diags, function_location(trace->function, 0),
+                           "function '%.*s' takes more than %llu steps, too many to explain",
+                           STR_ARG(trace->function->name), (unsigned long long)trace->most_steps);
   // Where everything was dead there has been no visit to end that step.
   Sweep sweep;
   sweep_begin(&sweep, trace->function, &pass->sweep);

@@ -29,7 +29,8 @@ typedef struct Trace {
   VEC(TraceStep) steps; // step N, from 1, is items[N - 1]
   TraceStep pending;
   Lines reused;
-  bool is_removing_dead_code;
+  uint64_t most_steps;
+  bool is_removing_dead_code, is_too_long;
 } Trace;
 
 // The trace must not be moved. The function need not be valid if no known bits are wanted.
@@ -37,7 +38,7 @@ void trace_begin(Trace *trace, const Pass *pass, Function *function, bool wants_
 // The observer that fills in a trace, which is its context.
 Observer trace_observer(Trace *trace);
 // Runs the pass with that observer or one built on it, or not at all if it is NULL, and completes
-// the trace. False as for combine_function.
+// the trace. False as for combine_function, or if there are too many steps.
 bool trace_run(Trace *trace, const Pass *pass, const Observer *observer, Diags *diags);
 void trace_free(Trace *trace);
 

@@ -14,6 +14,7 @@ static void print_grounds(Buf *out, const TraceStep *step) {
 }
 
 static void print_diff(Buf *out, const TraceStep *step, uint32_t number, Arena *arena) {
+  ArenaMark mark = arena_mark(arena);
   Lines lines = {0};
   vec_each (line, &step->matched)
     vec_push(arena, &lines, *line);
@@ -21,9 +22,10 @@ static void print_diff(Buf *out, const TraceStep *step, uint32_t number, Arena *
     vec_push(arena, &lines, *line);
   lines_sort(&lines);
   vec_each (line, &lines) {
-    char mark = (*line)->born == number ? '+' : (*line)->died == number ? '-' : ' ';
-    buf_format(out, "   %c %.*s\n", mark, STR_ARG((*line)->text));
+    char sign = (*line)->born == number ? '+' : (*line)->died == number ? '-' : ' ';
+    buf_format(out, "   %c %.*s\n", sign, STR_ARG((*line)->text));
   }
+  arena_rewind(arena, mark);
 }
 
 void trace_print(Buf *out, const Trace *trace, Arena *arena, Map *shown) {

@@ -131,4 +131,21 @@ test_a_long_instruction_is_not_shown_again_for_each_operand() {
   [[ $(tail -1 last) == "   + $(mirlab combine f.mir | grep -o '%v.*G_BUILD.*')" ]]
 }
 
+# The product soon becomes a zero, which each later link reuses across all the erased lines.
+test_a_long_chain_of_multiplications_is_explained() {
+  write_function '%k:_(s32) = G_CONSTANT i32 8' '%0:_(s32) = COPY %x'
+  seq 80000 | awk '{ print "    %" $1 ":_(s32) = G_MUL %" $1 - 1 ", %k" }' >>f.mir
+  echo '    $w0 = COPY %80000' >>f.mir
+  ulimit -t 20
+  mirlab explain f.mir | tail -1 >out
+  has out '+ $w0 = COPY'
+}
+
+test_copies_show_the_known_bits_of_their_source() {
+  write_function '%0:_(s32) = G_CONSTANT i32 5' '%1:_(s32) = COPY %0' '%2:_(s32) = COPY %1' \
+    '%3:_(s32) = COPY %x' '%4:_(s32) = COPY %2'
+  expect 0 mirlab explain f.mir --known-bits
+  (($(grep -c '0{24} 00000101' out) == 4 && $(grep -cF '?{32}' out) == 2))
+}
+
 run_tests
