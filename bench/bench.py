@@ -12,7 +12,7 @@ import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -84,13 +84,25 @@ def file_jobs(mirlab: Path, path: Path, folder: Path) -> Iterator[Job]:
     yield Job(f"explain {path.name}", [mirlab, "explain", path])
 
 
+def tenth_and_whole(write: Callable[[int], str], size: int, folder: Path) -> Iterator[Path]:
+    for count in size // 10, size:
+        yield saved(folder / f"{write.__name__}-{count}.mir", write(count))
+
+
 def shape_jobs(mirlab: Path, folder: Path) -> Iterator[Job]:
     out = folder / "out.mir"
     for name, size, write in inputs.MIR_SHAPES:
-        tenth, whole = (saved(folder / f"{write.__name__}-{count}.mir", write(count))
-                        for count in (size // 10, size))
+        tenth, whole = tenth_and_whole(write, size, folder)
         yield Job(f"combine {size:,} {name}", [mirlab, "combine", whole, "-o", out],
                   ["llc-22", *COMBINE, whole, "-o", out], [mirlab, "combine", tenth, "-o", out])
+    commands: dict[str, Command] = {
+        "combine --check": [mirlab, "combine", "--check", "-o", out],
+        "explain": [mirlab, "explain"],
+        "explain --html": [mirlab, "explain", "--html", folder / "out.html"]}
+    for name, size, write in inputs.REWRITE_SHAPES:
+        tenth, whole = tenth_and_whole(write, size, folder)
+        for title, command in commands.items():
+            yield Job(f"{title} {size:,} {name}", [*command, whole], tenth=[*command, tenth])
     for name, size, write_pair in inputs.CHECK_SHAPES:
         arguments: list[Command] = []
         for count in (size // 10, size):

@@ -85,6 +85,52 @@ def pointer_chain(size: int) -> str:
     return function("chain", lines)
 
 
+def read_insertions(size: int) -> str:
+    """Each link of the chain is read, at a lane that none of them writes."""
+    lines = [f"%k{lane}:_(s64) = G_CONSTANT i64 {lane}" for lane in range(4)]
+    lines += ["%v0:_(<4 x s32>) = G_LOAD %p :: (load (<4 x s32>))"]
+    for i in range(1, size + 1):
+        lines += [f"%v{i}:_(<4 x s32>) = G_INSERT_VECTOR_ELT %v{i - 1}, %0, %k{i % 3}",
+                  f"%e{i}:_(s32) = G_EXTRACT_VECTOR_ELT %v{i}, %k3",
+                  f"G_STORE %e{i}, %p :: (store (s32))"]
+    return function("insertions", lines)
+
+
+def operations(opcode: str, constant: int, size: int, is_chained: bool) -> str:
+    lines = [f"%k:_(s32) = G_CONSTANT i32 {constant}"]
+    for i in range(1, size + 1):
+        if is_chained:
+            lines += [f"%{i}:_(s32) = {opcode} %{i - 1}, %k"]
+        else:
+            lines += [f"%v{i}:_(s32) = G_LOAD %p :: (load (s32))",
+                      f"%{i}:_(s32) = {opcode} %v{i}, %k", f"G_STORE %{i}, %p :: (store (s32))"]
+    return function("operations", [*lines, f"G_STORE %{size}, %p :: (store (s32))"])
+
+
+def divisions(size: int) -> str:
+    return operations("G_UDIV", 7, size, is_chained=False)
+
+
+def division_chain(size: int) -> str:
+    return operations("G_UDIV", 7, size, is_chained=True)
+
+
+def multiplication_chain(size: int) -> str:
+    return operations("G_MUL", 2, size, is_chained=True)
+
+
+def rewritten_blocks(size: int) -> str:
+    """A chain of triangles, in each of which a branch is inverted and a phi is widened."""
+    lines = []
+    for i in range(0, size, 2):
+        lines += [f"%a{i}:_(s32) = G_LOAD %p :: (load (s32))", f"%c{i}:_(s1) = G_TRUNC %a{i}",
+                  f"G_BRCOND %c{i}, %bb.{i + 1}", f"G_BR %bb.{i + 2}", f"bb.{i + 1}:",
+                  f"%b{i}:_(s32) = G_CONSTANT i32 {i}", f"bb.{i + 2}:",
+                  f"%n{i}:_(s32) = G_PHI %a{i}, %bb.{i}, %b{i}, %bb.{i + 1}",
+                  f"%w{i}:_(s64) = G_ZEXT %n{i}", f"G_STORE %w{i}, %p :: (store (s64))"]
+    return function("blocks", lines)
+
+
 def captured_lines(size: int) -> tuple[str, str]:
     """Checks and their input."""
     checks = ["CHECK: [[V0:%[0-9]+]]:_(s32) = COPY $w0"]
@@ -108,6 +154,16 @@ MIR_SHAPES: list[tuple[str, int, Callable[[int], str]]] = [
     ("uses of a value", 100_000, many_uses),
     ("predecessors of a block", 10_000, many_predecessors),
     ("pointer adds in a chain", 50_000, pointer_chain),
+    ("insertions in a chain, each read", 1_000, read_insertions),
+]
+# For the commands that follow each rewrite.
+REWRITE_SHAPES: list[tuple[str, int, Callable[[int], str]]] = [
+    ("divisions", 10_000, divisions),
+    ("divisions in a chain", 10_000, division_chain),
+    ("multiplications in a chain", 10_000, multiplication_chain),
+    ("blocks with rewritten phis", 10_000, rewritten_blocks),
+    ("predecessors of a block", 10_000, many_predecessors),
+    ("stores", 10_000, many_uses),
 ]
 CHECK_SHAPES: list[tuple[str, int, Callable[[int], tuple[str, str]]]] = [
     ("CHECK-NEXT lines", 50_000, captured_lines),

@@ -1,15 +1,19 @@
+// A rewrite is verified and compared where it touched the function. Some need a look at all of it.
+// Only so many of those get one each, and the rest share one at the end, so that time stays linear.
 #include "combiner/check.h"
 
 #include "combiner/analysis/facts.h"
 #include "combiner/analysis/known_bits.h"
-#include "combiner/check_region.h"
+#include "combiner/check_shape.h"
+#include "combiner/check_valid.h"
 #include "mirparse/printer.h"
 #include "verifier/verifier.h"
 
 #define EFFORT_FOR_REGION ((Effort){.tests = 32, .milliseconds = 250, .steps = 10000})
 #define EFFORT_FOR_FUNCTION ((Effort){.tests = 16, .steps = 4000})
 
-enum { MOST_SHOWN = 40, LARGEST_SOLVED = 64 }; // instructions
+enum { MOST_SHOWN = 40, LARGEST_SOLVED = 64 };                // instructions
+enum { MOST_VERIFIED_WHOLE = 256, MOST_COMPARED_WHOLE = 32 }; // rewrites
 
 // What is known of the inputs of a region, which the region does not show.
 typedef struct Outside {
@@ -24,21 +28,23 @@ static bool has_facts(Sweep *sweep, Reg reg) {
          is_never_signaling_nan(sweep, reg);
 }
 
-static Outside look_outside(Checker *checker, const Sweep *live, const RewriteRegion *region) {
-  Sweep sweep;
-  sweep_begin(&sweep, checker->before, &(SweepOptions){.answers = live->answers});
+static Outside look_outside(Checker *checker, const RewriteRegion *region) {
+  Sweep *sweep = &checker->old_facts;
+  remembered_clear(&sweep->remembered);
+  arena_clear(&sweep->scratch);
   Outside outside = {.has_facts = region->is_shallow || region->hides_context};
   vec_each (reg, &region->inputs) {
-    if (!type_is_valid(function_type(checker->before, *reg)))
+    if (!type_is_valid(function_type(sweep->function, *reg)))
       continue;
-    bool is_definite = is_never_indefinite(&sweep, *reg, INDEFINITE_POISON | INDEFINITE_MADE_HERE);
+    bool is_definite = is_never_indefinite(sweep, *reg, INDEFINITE_POISON | INDEFINITE_MADE_HERE);
     outside.some_definite |= is_definite;
     outside.some_poison |= !is_definite;
-    outside.has_facts |= has_facts(&sweep, *reg);
+    outside.has_facts |= has_facts(sweep, *reg);
   }
-  sweep_end(&sweep);
   return outside;
 }
+
+// ---- Reporting ----
 
 static void print_fragment(Buf *out, const char *heading, const Fragment *fragment) {
   buf_format(out, "  %s\n", heading);
@@ -61,6 +67,16 @@ static void blame(Checker *checker, Sweep *sweep, const Rule *rule, const Instr 
   checker->failed = sweep->stopped = true;
 }
 
+static void blame_postponed(Checker *checker, const Postponed *postponed, const char *fault) {
+  const Function *function = checker->journal.after;
+  diag_error(checker->diags, function_location(function, 0), "a rewrite broke function '%.*s': %s",
+             STR_ARG(function->name), fault);
+  vec_each (rule, &postponed->rules)
+    diag_note(checker->diags, location_of((*rule)->source, (*rule)->name.data),
+              "rewrites of rule %.*s were checked only together", STR_ARG((*rule)->name));
+  checker->failed = true;
+}
+
 static void explain(Checker *checker, const RewriteRegion *region, const Refinement *refinement) {
   Buf text = {0};
   refinement_describe(&text, refinement);
@@ -73,94 +89,211 @@ static void explain(Checker *checker, const RewriteRegion *region, const Refinem
   buf_free(&text);
 }
 
+// ---- Postponing ----
+
+// False if it must wait for the end, which is then noted.
+static bool may_look_at_all(Checker *checker, Postponed *postponed, uint32_t most,
+                            const Rule *rule) {
+  if (!postponed->count && (checker->journal.after->instr_id_count <= LARGEST_SOLVED ||
+                            postponed->done_at_once++ < most))
+    return true;
+  postponed->count++;
+  vec_each (known, &postponed->rules)
+    if (*known == rule)
+      return false;
+  vec_push(&checker->lasting, &postponed->rules, rule);
+  return false;
+}
+
+// ---- Comparing ----
+
+static Refinement compare_shape(Checker *checker, const Shape *shape, bool poison_inputs) {
+  Buf text = {0};
+  buf_char(&text, poison_inputs ? 'p' : 'd');
+  shape_print(&text, shape);
+  const MapValue *known = map_find(&checker->verdicts, buf_view(&text));
+  Refinement result = known ? *(const Refinement *)known->constant
+                            : refine_fragment(&checker->arena, &shape->before, &shape->after,
+                                              poison_inputs, EFFORT_FOR_REGION);
+  result = (Refinement){result.verdict, .passed = result.passed};
+  if (!known)
+    map_slot(&checker->lasting, &checker->verdicts, str_copy(&checker->lasting, buf_view(&text)))
+        ->pointer = arena_copy(&checker->lasting, &result, sizeof result);
+  buf_free(&text);
+  return result;
+}
+
+// By its shape, only the verdict and the count of tests are given.
+static Refinement compare_fragments(Checker *checker, const RewriteRegion *region, bool by_shape,
+                                    bool poison_inputs) {
+  Shape shape;
+  if (!by_shape || !shape_of_region(&shape, region, &checker->arena))
+    return refine_fragment(&checker->arena, &region->before, &region->after, poison_inputs,
+                           EFFORT_FOR_REGION);
+  Refinement result = compare_shape(checker, &shape, poison_inputs);
+  shape_free(&shape);
+  return result;
+}
+
 // False if the region is too little to tell by.
-static bool compare_region(Checker *checker, const Sweep *sweep, const RewriteRegion *region,
-                           Refinement *result) {
-  Arena *arena = &checker->arena;
-  *result = refine_fragment(arena, &region->before, &region->after, true, EFFORT_FOR_REGION);
+static bool judge_region(Checker *checker, const RewriteRegion *region, bool by_shape,
+                         Refinement *result) {
+  *result = compare_fragments(checker, region, by_shape, true);
   if (result->verdict != VERDICT_REFUTED)
     return true;
-  Outside outside = look_outside(checker, sweep, region);
+  Outside outside = look_outside(checker, region);
   if (outside.has_facts || !outside.some_definite)
     return !outside.has_facts;
-  *result = refine_fragment(arena, &region->before, &region->after, false, EFFORT_FOR_REGION);
+  *result = compare_fragments(checker, region, by_shape, false);
   return result->verdict == VERDICT_REFUTED || !outside.some_poison;
 }
 
+// A counterexample is confirmed, and put in the file's own names, on the region itself.
+static bool compare_region(Checker *checker, const Instr *root, bool is_deep, RewriteRegion *region,
+                           Refinement *result) {
+  *region = region_of_rewrite(&checker->journal, root->id, is_deep, &checker->arena);
+  return region->is_straight && judge_region(checker, region, true, result) &&
+         (result->verdict != VERDICT_REFUTED || judge_region(checker, region, false, result));
+}
+
+static Refinement compare_whole(Checker *checker, const Function *before, uint64_t more_steps) {
+  const Function *after = checker->journal.after;
+  Effort effort = after->instr_id_count <= LARGEST_SOLVED ? EFFORT_FOR_REGION : EFFORT_FOR_FUNCTION;
+  effort.steps += more_steps;
+  return refine_function(&checker->arena, before, after, effort);
+}
+
+static void count(Checker *checker, const Refinement *refinement, uint32_t rewrites) {
+  CheckTally *tally = &checker->tally;
+  *(refinement->verdict == VERDICT_PROVED ? &tally->proved
+    : refinement->passed                  ? &tally->tested
+                                          : &tally->unchecked) += rewrites;
+}
+
 // Each wider view is taken only if the one before leaves a counterexample in doubt.
-static Refinement compare(Checker *checker, const Sweep *sweep, const Instr *root,
-                          RewriteRegion *region) {
-  for (int is_deep = 0; is_deep <= 1; is_deep++) {
-    Refinement local;
-    *region =
-        region_of_rewrite(checker->before, sweep->function, root->id, is_deep, &checker->arena);
-    if (region->is_straight && compare_region(checker, sweep, region, &local))
-      return local;
-    if (!region->is_shallow)
-      break;
+static void compare(Checker *checker, Sweep *sweep, const Rule *rule, const Instr *root) {
+  RewriteRegion region;
+  Refinement result;
+  if (!compare_region(checker, root, false, &region, &result)) {
+    if (!may_look_at_all(checker, &checker->comparing, MOST_COMPARED_WHOLE, rule)) {
+      if (!checker->uncompared)
+        checker->uncompared = function_clone(checker->journal.before);
+      return;
+    }
+    if (!region.is_shallow || !compare_region(checker, root, true, &region, &result)) {
+      region.is_straight = false;
+      result = compare_whole(checker, checker->journal.before, 0);
+    }
   }
-  region->is_straight = false;
-  Effort effort = EFFORT_FOR_FUNCTION;
-  if (sweep->function->instr_id_count <= LARGEST_SOLVED)
-    effort = EFFORT_FOR_REGION;
-  return refine_function(&checker->arena, checker->before, sweep->function, effort);
+  if (result.verdict != VERDICT_REFUTED) {
+    count(checker, &result, 1);
+    return;
+  }
+  blame(checker, sweep, rule, root, failure_name(result.failure));
+  explain(checker, &region, &result);
+}
+
+// ---- Verifying ----
+
+static const char NO_LONGER_VALID[] = "it is no longer valid";
+
+static bool is_still_valid(Checker *checker, Sweep *sweep, const Rule *rule) {
+  Validity validity = validity_after_rewrite(&checker->journal, sweep, &checker->arena);
+  if (validity == VALIDITY_KEPT && !checker->marks_ends)
+    return true;
+  return (validity != VALIDITY_UNLIKELY &&
+          !may_look_at_all(checker, &checker->verifying, MOST_VERIFIED_WHOLE, rule)) ||
+         verify_function_has_meaning(sweep->function, &checker->arena, NULL);
 }
 
 static void check_rewrite(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
   Checker *checker = context;
-  arena_clear(&checker->arena);
-  bool had_meaning =
-      checker->has_meaning || verify_function_has_meaning(checker->before, &checker->arena, NULL);
-  checker->has_meaning = verify_function_has_meaning(sweep->function, &checker->arena, NULL);
+  Arena *arena = &checker->arena;
+  arena_clear(arena);
+  journal_note(&checker->journal, root);
+  bool is_valid = true;
+  // Erasing dead code can give a function a meaning.
   if (!checker->has_meaning &&
-      (had_meaning || !verify_function_leniently(sweep->function, &checker->arena, NULL))) {
-    blame(checker, sweep, rule, root, "it is no longer valid");
-    verify_function_has_meaning(sweep->function, &checker->arena, checker->diags);
-    return;
+      may_look_at_all(checker, &checker->verifying, MOST_VERIFIED_WHOLE, rule)) {
+    checker->has_meaning = verify_function_has_meaning(checker->journal.before, arena, NULL);
+    is_valid = checker->has_meaning || verify_function_leniently(sweep->function, arena, NULL);
   }
-  if (!had_meaning) {
-    checker->tally.unchecked++;
-    return;
-  }
-  RewriteRegion region;
-  Refinement refinement = compare(checker, sweep, root, &region);
-  if (refinement.verdict == VERDICT_REFUTED) {
-    blame(checker, sweep, rule, root, failure_name(refinement.failure));
-    explain(checker, &region, &refinement);
-  } else if (refinement.verdict == VERDICT_PROVED) {
-    checker->tally.proved++;
+  if (checker->has_meaning ? !is_still_valid(checker, sweep, rule) : !is_valid) {
+    blame(checker, sweep, rule, root, NO_LONGER_VALID);
+    verify_function_has_meaning(sweep->function, arena, checker->diags);
+  } else if (checker->has_meaning) {
+    compare(checker, sweep, rule, root);
   } else {
-    ++*(refinement.passed ? &checker->tally.tested : &checker->tally.unchecked);
+    checker->tally.unchecked++;
   }
 }
 
-static void forget(Checker *checker) {
-  if (checker->before)
-    function_free(checker->before);
-  checker->before = NULL;
-}
+// ---- Following the sweep ----
 
-static void remember(void *context, Sweep *sweep, Instr *root) {
+static void begin(void *context, Sweep *sweep, Instr *root) {
   Checker *checker = context;
   (void)root;
-  if (!checker->before)
-    checker->before = function_clone(sweep->function);
+  if (checker->journal.before)
+    return;
+  journal_begin(&checker->journal, sweep->function);
+  checker->marks_ends = function_marks_ends_of_values(sweep->function);
+  sweep_begin(&checker->old_facts, checker->journal.before,
+              &(SweepOptions){.answers = sweep->answers, .without_reuse = true});
 }
 
 static void follow_sweep(void *context, Sweep *sweep, SweepEvent event, const Instr *instr) {
-  (void)instr;
-  if (event == SWEEP_SETTLED || event == SWEEP_ERASING_DEAD)
-    forget(context);
+  Checker *checker = context;
+  if (!checker->journal.before || checker->failed)
+    return;
   if (event == SWEEP_SETTLED)
-    remember(context, sweep, NULL);
+    journal_catch_up(&checker->journal);
+  else if (sweep->replaced)
+    journal_note_replacement(&checker->journal, sweep->replaced);
+  else if (event != SWEEP_ERASING_DEAD)
+    journal_note(&checker->journal, instr);
+}
+
+static void finish(void *context) {
+  Checker *checker = context;
+  if (!checker->has_meaning || checker->failed)
+    return;
+  const Function *function = checker->journal.after;
+  arena_clear(&checker->arena);
+  if (!verify_function_has_meaning(function, &checker->arena, NULL)) {
+    blame_postponed(checker, &checker->verifying, NO_LONGER_VALID);
+    verify_function_has_meaning(function, &checker->arena, checker->diags);
+    return;
+  }
+  const Instr *overlooked = journal_oversight(&checker->journal);
+  if (overlooked) {
+    diag_error(checker->diags, function_location(function, overlooked->offset_in_source),
+               "a rule in C changed function '%.*s' here without telling the sweep",
+               STR_ARG(function->name));
+    checker->failed = true;
+  } else if (checker->uncompared) {
+    Refinement result = compare_whole(checker, checker->uncompared, function->instr_id_count);
+    if (result.verdict != VERDICT_REFUTED) {
+      count(checker, &result, checker->comparing.count);
+      return;
+    }
+    blame_postponed(checker, &checker->comparing, failure_name(result.failure));
+    explain(checker, &(RewriteRegion){0}, &result);
+  }
 }
 
 Observer checker_observer(Checker *checker) {
-  return (Observer){
-      .visiting = remember, .fired = check_rewrite, .swept = follow_sweep, .context = checker};
+  return (Observer){.visiting = begin,
+                    .fired = check_rewrite,
+                    .swept = follow_sweep,
+                    .finished = finish,
+                    .context = checker};
 }
 
 void checker_free(Checker *checker) {
-  forget(checker);
+  if (checker->journal.before)
+    sweep_end(&checker->old_facts);
+  function_free(checker->uncompared);
+  journal_free(&checker->journal);
+  arena_free(&checker->lasting);
   arena_free(&checker->arena);
 }

@@ -6,6 +6,8 @@
 //   checker_free(&checker);
 #pragma once
 
+#include "base/map.h"
+#include "combiner/check_journal.h"
 #include "combiner/combine.h"
 
 typedef struct CheckTally {
@@ -14,15 +16,27 @@ typedef struct CheckTally {
   uint32_t unchecked;
 } CheckTally;
 
+// Rewrites that are checked together once the sweep is over, as each would cost the whole function.
+typedef struct Postponed {
+  uint32_t done_at_once; // before the first was postponed
+  uint32_t count;
+  Rules rules;
+} Postponed;
+
 // For one run on one function. After a wrong rewrite it reports, and stops the sweep.
 typedef struct Checker {
   Diags *diags;
   bool failed;
   CheckTally tally;
 
-  Function *before; // a copy of the function as it was before the rewrite
-  bool has_meaning; // it passed the verifier after the last rewrite
-  Arena arena;
+  Journal journal;
+  Sweep old_facts;  // for the analyses, on the journal's `before`
+  bool has_meaning; // the journal's `before` is known to pass the verifier
+  bool marks_ends;  // of values, with `killed` or `dead`
+  Map verdicts;     // from the text of a shape to its Refinement
+  Postponed verifying, comparing;
+  Function *uncompared; // as it was before the first rewrite of `comparing`
+  Arena lasting, arena;
 } Checker;
 
 Observer checker_observer(Checker *checker);

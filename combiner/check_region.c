@@ -9,18 +9,20 @@ enum { BEFORE, AFTER, VERSIONS };
 
 typedef struct Version {
   const Function *function;
-  Instr **by_id;
   Instrs effects; // those that differ, and any between them
   Instrs line;
-  bool *is_listed; // by id
+  Map listed; // by id
   Regs results;
 } Version;
 
 typedef struct Cutter {
   Arena *arena;
+  const Journal *journal;
   uint32_t root;
   Version versions[VERSIONS];
-  uint8_t *reach; // by register: 0 for an input, else how much further the context goes, plus 1
+  Map reach; // by register: 0 for an input, else how much further the context goes, plus 1
+  Regs reached;
+  Map sameness; // by id, for is_unchanged
   Regs inputs;
   bool is_deep, is_shallow, hides_context;
   Map compared;
@@ -43,26 +45,30 @@ static bool is_replaced(const Cutter *cutter, const Operand *old, const Operand 
          !def_in(cutter, AFTER, old->reg) && old->subreg == new->subreg;
 }
 
-static bool are_same_operand(const Operand *old, const Operand *new) {
-  if (old->kind == OPERAND_BLOCK && new->kind == OPERAND_BLOCK)
-    return old->block->number == new->block->number;
-  return operand_equal(old, new);
+static Instr *instr_in(const Cutter *cutter, int version, uint32_t id) {
+  return (version == BEFORE ? journal_old : journal_new)(cutter->journal, id);
 }
 
-// Whether it is as it was, but for reading the replacement of a register that is gone.
-static bool is_unchanged(const Cutter *cutter, const Instr *instr) {
-  const Instr *old = cutter->versions[BEFORE].by_id[instr->id];
-  const Instr *new = cutter->versions[AFTER].by_id[instr->id];
-  if (!old || !new || old->id == cutter->root || old->opcode != new->opcode ||
-      old->flags != new->flags || old->operand_count != new->operand_count ||
-      old->memory_count != new->memory_count ||
-      (old->memory_count && old->memory[0] != new->memory[0]))
+static bool has_stayed_the_same(const Cutter *cutter, uint32_t id) {
+  const Instr *old = instr_in(cutter, BEFORE, id), *new = instr_in(cutter, AFTER, id);
+  if (!old || !new || id == cutter->root || !journal_same_but_operands(old, new))
     return false;
   for (uint32_t i = 0; i < old->operand_count; i++)
-    if (!are_same_operand(&old->operands[i], &new->operands[i]) &&
+    if (!journal_same_operand(&old->operands[i], &new->operands[i]) &&
         !is_replaced(cutter, &old->operands[i], &new->operands[i]))
       return false;
   return true;
+}
+
+// Whether it is as it was, but for reading the replacement of a register.
+static bool is_unchanged(Cutter *cutter, const Instr *instr) {
+  enum { NOT_KNOWN, SAME, DIFFERENT };
+  if (!journal_is_edited(cutter->journal, instr))
+    return true;
+  MapValue *known = map_slot_number(cutter->arena, &cutter->sameness, instr->id);
+  if (known->number == NOT_KNOWN)
+    known->number = has_stayed_the_same(cutter, instr->id) ? SAME : DIFFERENT;
+  return known->number == SAME;
 }
 
 static bool steers(const Instr *instr) {
@@ -73,10 +79,12 @@ static bool steers(const Instr *instr) {
 static bool has_effect(const Instr *instr) {
   if (instr_is_debug(instr))
     return false;
+  if (steers(instr))
+    return true;
   each_operand (operand, instr)
     if (operand_is_reg(operand) && reg_is_physical(operand->reg))
       return true;
-  return steers(instr) || opcode_is_target(instr->opcode) || instr->memory_count ||
+  return opcode_is_target(instr->opcode) || instr->memory_count ||
          opcode_has(instr->opcode, OPCODE_MAY_LOAD | OPCODE_MAY_STORE | OPCODE_SIDE_EFFECTS);
 }
 
@@ -106,19 +114,74 @@ static bool find_inversion(Cutter *cutter, const Block *old_block, const Block *
   return true;
 }
 
-static Instrs effects_of(const Block *block, bool with_exit, Arena *arena) {
+// The part of a block that holds all its edited effects.
+typedef struct Window {
+  const Block *blocks[VERSIONS];
+  const Instr *first[VERSIONS], *last[VERSIONS]; // of the edited effects
+} Window;
+
+typedef VEC(Window) Windows;
+
+static Windows find_windows(Cutter *cutter) {
+  Windows windows = {0};
+  Map places = {0};
+  vec_each (edited, &cutter->journal->edited)
+    for (int version = 0; version < VERSIONS; version++) {
+      const Instr *instr = instr_in(cutter, version, (*edited)->id);
+      if (!instr || !has_effect(instr))
+        continue;
+      uint32_t number = instr->block->number;
+      MapValue *place = map_slot_number(cutter->arena, &places, number);
+      if (!place->number) {
+        const JournalBlock *block = &cutter->journal->blocks[number];
+        vec_push(cutter->arena, &windows, (Window){.blocks = {block->old, block->new}});
+        place->number = windows.count;
+      }
+      Window *window = &windows.items[place->number - 1];
+      if (!window->first[version] || instr_precedes(instr, window->first[version]))
+        window->first[version] = instr;
+      if (!window->last[version] || instr_precedes(window->last[version], instr))
+        window->last[version] = instr;
+    }
+  return windows;
+}
+
+// The nearest instruction that was not edited and is beyond those of both versions; or NULL.
+static const Instr *bound_of(const Cutter *cutter, const Instr *const ends[VERSIONS],
+                             bool is_forward) {
+  const Instr *bound = NULL;
+  for (int version = 0; version < VERSIONS; version++) {
+    const Instr *instr = ends[version];
+    if (!instr)
+      continue;
+    while (instr && journal_is_edited(cutter->journal, instr))
+      instr = is_forward ? instr->next : instr->previous;
+    if (!instr)
+      return NULL;
+    instr = instr_in(cutter, AFTER, instr->id);
+    if (!bound || instr_precedes(bound, instr) == is_forward)
+      bound = instr;
+  }
+  return bound;
+}
+
+static Instrs effects_in(Cutter *cutter, const Window *window, int version, bool with_exit) {
+  const Instr *above = bound_of(cutter, window->first, false),
+              *below = bound_of(cutter, window->last, true);
   Instrs effects = {0};
-  each_instr (instr, block)
+  for (Instr *instr = above ? instr_in(cutter, version, above->id)->next
+                            : window->blocks[version]->first;
+       instr && !(below && instr->id == below->id); instr = instr->next)
     if (has_effect(instr) && (with_exit || !instr_has_property(instr, DESC_TERMINATOR)))
-      vec_push(arena, &effects, instr);
+      vec_push(cutter->arena, &effects, instr);
   return effects;
 }
 
-static bool are_twins(const Cutter *cutter, const Instr *old, const Instr *new) {
+static bool are_twins(Cutter *cutter, const Instr *old, const Instr *new) {
   return old->id == new->id &&is_unchanged(cutter, old);
 }
 
-static void drop_common_ends(const Cutter *cutter, Instrs *old, Instrs *new) {
+static void drop_common_ends(Cutter *cutter, Instrs *old, Instrs *new) {
   while (old->count && new->count && are_twins(cutter, vec_last(old), vec_last(new))) {
     old->count--;
     new->count--;
@@ -133,11 +196,11 @@ static void drop_common_ends(const Cutter *cutter, Instrs *old, Instrs *new) {
 // False unless they are in one block, and none steers.
 static bool find_effects(Cutter *cutter) {
   Version *versions = cutter->versions;
-  const Block *old = versions[BEFORE].function->first, *new = versions[AFTER].function->first;
-  for (; old && new && old->number == new->number; old = old->next, new = new->next) {
-    bool with_exit = !find_inversion(cutter, old, new);
-    Instrs effects[] = {effects_of(old, with_exit, cutter->arena),
-                        effects_of(new, with_exit, cutter->arena)};
+  Windows windows = find_windows(cutter);
+  vec_each (window, &windows) {
+    bool with_exit = !find_inversion(cutter, window->blocks[BEFORE], window->blocks[AFTER]);
+    Instrs effects[] = {effects_in(cutter, window, BEFORE, with_exit),
+                        effects_in(cutter, window, AFTER, with_exit)};
     drop_common_ends(cutter, &effects[BEFORE], &effects[AFTER]);
     if (!effects[BEFORE].count && !effects[AFTER].count)
       continue;
@@ -150,33 +213,50 @@ static bool find_effects(Cutter *cutter) {
           return false;
     }
   }
-  return !old && !new;
+  return true;
 }
 
 static void compare(Cutter *cutter, Reg old, Reg new) {
   if (map_slot_number(cutter->arena, &cutter->compared, hash_pair(old, new))->number++)
     return;
-  const Instr *def = def_in(cutter, BEFORE, old),
-              *root = cutter->versions[BEFORE].by_id[cutter->root];
+  const Instr *def = def_in(cutter, BEFORE, old), *root = instr_in(cutter, BEFORE, cutter->root);
   cutter->hides_context |= def && root && def->block != root->block;
   vec_push(cutter->arena, &cutter->versions[BEFORE].results, old);
   vec_push(cutter->arena, &cutter->versions[AFTER].results, new);
 }
 
-// The results are what unchanged instructions read from changed ones.
+// For an operand of the new code. Whether it makes a register a result under its own name.
+static bool compare_operand(Cutter *cutter, const Instr *user, uint32_t index) {
+  if (instr_is_debug(user) || !is_unchanged(cutter, user) || instr_is_dead(user))
+    return false;
+  Reg old = instr_reg(instr_in(cutter, BEFORE, user->id), index), new = instr_reg(user, index);
+  const Instr *def = def_in(cutter, AFTER, new);
+  if (old == new && (!def || is_unchanged(cutter, def)))
+    return false;
+  compare(cutter, old, new);
+  return old == new;
+}
+
+// One reader that read the same register before is enough to make it a result.
+static void compare_def(Cutter *cutter, Reg reg) {
+  each_use (use, function_of(cutter, AFTER), reg)
+    if (compare_operand(cutter, use->parent, (uint32_t)(use - use->parent->operands)))
+      return;
+}
+
+// The results are what unchanged instructions read from changed ones, or in place of another.
 static void find_results(Cutter *cutter) {
-  each_block (block, function_of(cutter, AFTER)) {
-    each_instr (new, block) {
-      if (instr_is_debug(new) || !is_unchanged(cutter, new) || instr_is_dead(new))
-        continue;
-      const Instr *old = cutter->versions[BEFORE].by_id[new->id];
-      for (uint32_t i = 0; i < new->operand_count; i++) {
-        if (!operand_is_vreg(&new->operands[i]) || !operand_is_use(&new->operands[i]))
-          continue;
-        const Instr *def = def_in(cutter, AFTER, instr_reg(new, i));
-        if (instr_reg(old, i) != instr_reg(new, i) || (def && !is_unchanged(cutter, def)))
-          compare(cutter, instr_reg(old, i), instr_reg(new, i));
-      }
+  Rewirings rewirings = journal_rewirings(cutter->journal, cutter->arena);
+  vec_each (use, &rewirings)
+    compare_operand(cutter, use->instr, use->index);
+  vec_each (edited, &cutter->journal->edited) {
+    const Instr *instr = instr_in(cutter, AFTER, (*edited)->id);
+    for (uint32_t i = 0; instr && i < instr->operand_count; i++) {
+      const Operand *operand = &instr->operands[i];
+      if (operand_is_vreg(operand) && operand_is_use(operand))
+        compare_operand(cutter, instr, i);
+      else if (operand_is_vreg(operand) && !is_unchanged(cutter, instr))
+        compare_def(cutter, operand->reg);
     }
   }
 }
@@ -216,7 +296,7 @@ static void mark_context(Cutter *cutter) {
   }
   while (frontier.count) {
     Reaching next = vec_pop(&frontier);
-    uint8_t *reach = &cutter->reach[reg_virtual_index(next.reg)];
+    uint64_t *reach = &map_slot_number(cutter->arena, &cutter->reach, next.reg)->number;
     if (*reach > next.depth)
       continue;
     for (int version = 0; version < VERSIONS; version++) {
@@ -234,18 +314,25 @@ static void mark_context(Cutter *cutter) {
         cutter->is_shallow = true;
         continue;
       }
+      if (!*reach)
+        vec_push(cutter->arena, &cutter->reached, next.reg);
       *reach = (is_new ? CONTEXT_DEPTH : next.depth) + 1;
       push_operands(cutter, &frontier, def, is_new ? CONTEXT_DEPTH : next.depth - !is_free);
     }
   }
 }
 
+static bool is_reached(const Cutter *cutter, Reg reg) {
+  const MapValue *reach = map_find_number(&cutter->reach, reg);
+  return reach && reach->number;
+}
+
 static Instr *unlisted_def(Cutter *cutter, int version, Reg reg) {
   Instr *def = def_in(cutter, version, reg);
-  if (!def || cutter->versions[version].is_listed[def->id])
+  if (!def || map_find_number(&cutter->versions[version].listed, def->id))
     return NULL;
   for (uint32_t i = 0; i < instr_def_count(def) && can_be_context(cutter, def); i++)
-    if (cutter->reach[reg_virtual_index(instr_reg(def, i))])
+    if (is_reached(cutter, instr_reg(def, i)))
       return def;
   if (version == BEFORE)
     vec_push(cutter->arena, &cutter->inputs, reg);
@@ -257,14 +344,14 @@ static void list(Cutter *cutter, int number, Instr *last) {
   Version *version = &cutter->versions[number];
   Instrs pending = {0};
   vec_push(cutter->arena, &pending, last);
-  version->is_listed[last->id] = true;
+  map_slot_number(cutter->arena, &version->listed, last->id);
   while (pending.count) {
     Instr *def = NULL;
     each_operand (operand, vec_last(&pending))
       if (!def && operand_is_vreg(operand) && operand_is_use(operand))
         def = unlisted_def(cutter, number, operand->reg);
     if (def) {
-      version->is_listed[def->id] = true;
+      map_slot_number(cutter->arena, &version->listed, def->id);
       vec_push(cutter->arena, &pending, def);
     } else {
       vec_push(cutter->arena, &version->line, vec_pop(&pending));
@@ -282,8 +369,8 @@ static void list_version(Cutter *cutter, int number) {
       list(cutter, number, def);
   }
   // The old code ran all of its context, even what only the new code reads.
-  for (uint32_t i = 0; number == BEFORE && i < version->function->vregs.count; i++) {
-    Instr *def = cutter->reach[i] ? unlisted_def(cutter, number, reg_virtual(i)) : NULL;
+  for (uint32_t i = 0; number == BEFORE && i < cutter->reached.count; i++) {
+    Instr *def = unlisted_def(cutter, number, cutter->reached.items[i]);
     if (def)
       list(cutter, number, def);
   }
@@ -308,23 +395,11 @@ static void invert_result(Cutter *cutter, Function *before) {
   *result = opposite;
 }
 
-static Version new_version(const Function *function, uint32_t id_count, Arena *arena) {
-  Version version = {function, arena_array(arena, Instr *, id_count),
-                     .is_listed = arena_array(arena, bool, id_count)};
-  each_block (block, function)
-    each_instr (instr, block)
-      version.by_id[instr->id] = instr;
-  return version;
-}
-
-RewriteRegion region_of_rewrite(Function *before, const Function *after, uint32_t root,
-                                bool is_deep, Arena *arena) {
+RewriteRegion region_of_rewrite(const Journal *journal, uint32_t root, bool is_deep, Arena *arena) {
   Cutter cutter = {arena,
+                   journal,
                    root,
-                   {new_version(before, after->instr_id_count, arena),
-                    new_version(after, after->instr_id_count, arena)},
-                   .reach =
-                       arena_array(arena, uint8_t, MAX(before->vregs.count, after->vregs.count)),
+                   {{.function = journal->before}, {.function = journal->after}},
                    .is_deep = is_deep};
   RewriteRegion region = {.is_straight = find_effects(&cutter)};
   if (!region.is_straight)
@@ -336,7 +411,7 @@ RewriteRegion region_of_rewrite(Function *before, const Function *after, uint32_
   list_version(&cutter, BEFORE);
   list_version(&cutter, AFTER);
   if (cutter.inverted[BEFORE])
-    invert_result(&cutter, before);
+    invert_result(&cutter, journal->before);
   region.before = fragment_of(&cutter.versions[BEFORE]);
   region.after = fragment_of(&cutter.versions[AFTER]);
   region.inputs = cutter.inputs;

@@ -2,6 +2,7 @@
 // combiner/check.c.
 #pragma once
 
+#include "combiner/check_journal.h"
 #include "semantics/refine.h"
 
 typedef struct RewriteRegion {
@@ -16,7 +17,6 @@ typedef struct RewriteRegion {
   bool hides_context;
 } RewriteRegion;
 
-// `before` is a clone from just before the rewrite, and `root` the id of where the rule fired.
-// It may be given unused registers. A deep region has all that feeds it, not a few steps of it.
-RewriteRegion region_of_rewrite(Function *before, const Function *after, uint32_t root,
-                                bool is_deep, Arena *arena);
+// `root` is the id of where the rule fired, which the journal has as edited. The journal's `before`
+// may be given unused registers. A deep region has all that feeds it, not a few steps of it.
+RewriteRegion region_of_rewrite(const Journal *journal, uint32_t root, bool is_deep, Arena *arena);

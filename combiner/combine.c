@@ -200,6 +200,8 @@ bool combine_function(const Pass *pass, Function *function, const CombineOptions
   sweep.unoptimized =
       (options && options->unoptimized) || function_has_attribute(function, "optnone", NULL);
   sweep_function(function, &sweep);
+  if (run.observer.finished && !run.failed)
+    run.observer.finished(run.observer.context);
   return !run.failed;
 }
 

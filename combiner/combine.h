@@ -18,6 +18,8 @@ typedef struct Observer {
   // A rule has changed the function; what that left dead is still there. `root` may be erased.
   void (*fired)(void *context, Sweep *sweep, const Rule *rule, Instr *root);
   void (*swept)(void *context, Sweep *sweep, SweepEvent event, const Instr *instr);
+  // The sweep is over, and the rules neither looped nor were ill-formed.
+  void (*finished)(void *context);
   void *context;
 } Observer;
 

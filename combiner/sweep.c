@@ -199,6 +199,7 @@ void sweep_replace_reg(Sweep *sweep, Reg from, Reg to) {
   if (reg_is_virtual(to) &&
       constrain(function->target, function_vreg(function, to), function_vreg(function, from))) {
     function_replace_uses(function, from, to);
+    sweep->replaced = from;
   } else {
     Instr *def = function_def(function, from);
     Builder builder = builder_before(sweep, def, BUILD_PRIVATE);
@@ -208,6 +209,7 @@ void sweep_replace_reg(Sweep *sweep, Reg from, Reg to) {
   }
   vec_each (user, &users)
     sweep_changed(sweep, *user);
+  sweep->replaced = REG_NONE;
 }
 
 void sweep_replace_instr(Sweep *sweep, Instr *instr, Reg to) {

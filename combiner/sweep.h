@@ -39,6 +39,7 @@ struct Sweep {
   SweepOptions options;
   Arena scratch;        // rewound after each visit
   Instr *root;          // the instruction being visited, which may have been erased
+  Reg replaced;         // while SWEEP_EDITED tells of its users, in which nothing else has changed
   bool stopped;         // set it to end the sweep after this visit
   const char *declined; // why the last rule in C did not apply
   Remembered

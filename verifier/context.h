@@ -50,8 +50,8 @@ typedef struct Verifier {
   uint32_t last_mark;
 
   uint32_t *may_be_reserved, *surely_reserved; // built when first needed
-  uint32_t *live_regs, *pristine_regs;
-  Regs implicit_regs; // each once, of the instruction `implicit_owner`
+  uint32_t *live_regs, *pristine_regs;         // NULL if they are not tracked
+  Regs implicit_regs;                          // each once, of the instruction `implicit_owner`
   const Instr *implicit_owner;
   VEC(MissingLiveOut) missing_live_outs;
   BlockFact **facts; // by virtual register; NULL if they are not tracked

@@ -262,7 +262,7 @@ static void check_register(Verifier *v, uint32_t index, const Operand *operand) 
   if (!is_debug && operand_reads(operand)) {
     if (vreg && v->facts)
       virtual_check_read(v, index);
-    else if (!vreg && v->function->tracks_liveness)
+    else if (!vreg && v->live_regs)
       physical_check_read(v, index);
   }
   if (vreg && is_def && vreg->defs->next)

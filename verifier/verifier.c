@@ -164,6 +164,32 @@ bool verify_function_has_meaning(const Function *function, Arena *scratch, Diags
          diag_error(diags, function_location(function, 0), "the function is marked failedISel");
 }
 
+bool verify_instr_alone(const Instr *instr, Arena *scratch) {
+  const Function *function = instr->block->function;
+  Verifier v = {function, function->target, back_end_of(function->target), scratch,
+                .needs_meaning = true};
+  ArenaMark mark = arena_mark(scratch);
+  const Instr *previous = instr->previous, *next = instr->next;
+  Landmarks first = {0};
+  if (previous && !instr_is_phi(previous))
+    first.non_phi = previous;
+  if (previous && instr_has_property(previous, DESC_TERMINATOR))
+    first.terminator = previous;
+  select_instr(&v, instr);
+  check_terminator_order(&v, &first);
+  check_operand_count(&v);
+  check_phi_order(&v, &first);
+  check_instr(&v);
+  check_operands(&v);
+  if (next) {
+    select_instr(&v, next);
+    check_terminator_order(&v, &first);
+    check_phi_order(&v, &first);
+  }
+  arena_rewind(scratch, mark);
+  return !v.fault_count;
+}
+
 uint32_t verify_function_as_llvm(const Function *function, Arena *scratch, const char *banner,
                                  Buf *report) {
   Verifier v = {.function = function, .arena = scratch, .report = report, .banner = banner};

@@ -20,6 +20,10 @@ bool verify_function_leniently(const Function *function, Arena *scratch, Diags *
 // before every use. No mark excuses a function from them.
 bool verify_function_has_meaning(const Function *function, Arena *scratch, Diags *diags);
 
+// Those of them that need only the instruction, which is in a block, and its neighbours: nothing of
+// edges or liveness.
+bool verify_instr_alone(const Instr *instr, Arena *scratch);
+
 // LLVM's checks only, as llc reports them. If there are faults, appends "# BANNER" (unless that is
 // NULL), the function and a "*** Bad machine code" entry for each to `report`. Returns their
 // number, with which llc goes on to abort: "LLVM ERROR: Found N machine code errors."

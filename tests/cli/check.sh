@@ -129,4 +129,49 @@ test_looser_rounding_is_not_proved() {
   has err '0 proved, 1 only tested'
 }
 
+# long_function COUNT LINE...: repeats the lines, with @ as their number from 1 and ^ as one less.
+long_function() {
+  printf '%s\n' '---' 'name: f' 'tracksRegLiveness: true' 'body: |' '  bb.0:' \
+    '    liveins: $x0, $w1' '    %p:_(p0) = COPY $x0' '    %v0:_(s32) = COPY $w1'
+  printf '    %s\n' "${@:2}" | sed 's/^  *bb/  bb/' | awk -v count="$1" '{ text = text $0 "\n" } END {
+    for (i = 1; i <= count; i++) { s = text; gsub(/@/, i, s); gsub(/\^/, i - 1, s); printf "%s", s } }'
+}
+
+test_thousands_of_divisions_are_checked() {
+  long_function 3000 '%k@:_(s32) = G_CONSTANT i32 7' '%v@:_(s32) = G_LOAD %p :: (load (s32))' \
+    '%q@:_(s32) = G_UDIV %v@, %k@' 'G_STORE %q@, %p :: (store (s32))' >in.mir
+  ulimit -t 60
+  expect 0 mirlab combine in.mir --check
+  lacks out G_UDIV
+  has err ' 0 not checked'
+}
+
+test_a_verdict_is_remembered_only_for_the_same_shape() {
+  local lines=('%v@:_(s32) = G_LOAD %p :: (load (s32))' '%k@:_(s32) = G_CONSTANT i32 -1'
+    '%r@:_(s32) = G_AND %v@, %k@' 'G_STORE %r@, %p :: (store (s32))')
+  rule '%r = G_AND %x, %y' '=>' 'replace %r, %x'
+  long_function 100 "${lines[@]}" >in.mir
+  expect 0 mirlab combine in.mir --rules it.rules --only it --check
+  has err '100 proved'
+  sed -i '/%k90:/s/-1/-2/' in.mir
+  expect 1 mirlab combine in.mir --rules it.rules --only it --check
+  has err "in.mir:367:5: error: rule it broke function 'f': wrong value"
+  has err '%v90'
+}
+
+# Only the whole function shows whether the phi's value already fits the mask.
+test_rewrites_that_need_the_whole_function_are_at_last_checked_together() {
+  long_function 100 '%k@:_(s32) = G_CONSTANT i32 255' '%m@:_(s32) = G_AND %v0, %k@' 'bb.@:' \
+    '%f@:_(s32) = G_PHI %m@, %bb.^' '%c@:_(s32) = G_CONSTANT i32 255' '%r@:_(s32) = G_AND %f@, %c@' \
+    'G_STORE %r@, %p :: (store (s32))' >in.mir
+  echo '    RET_ReallyLR' >>in.mir
+  rule '%r = G_AND %x, %y' 'if defined_by(%x, G_PHI)' '=>' 'replace %r, %x'
+  expect 0 mirlab combine in.mir --rules it.rules --only it --check
+  has err '0 proved, 100 only tested, 0 not checked'
+  sed -i '/%c100:/s/255/127/' in.mir
+  expect 1 mirlab combine in.mir --rules it.rules --only it --check
+  has err "a rewrite broke function 'f': wrong value"
+  has err 'rewrites of rule it were checked only together'
+}
+
 run_tests
