@@ -344,7 +344,7 @@ static Term compare_three_way(LaneStep *s) {
 }
 
 // An offset narrower than the pointer moves its low bits alone. No object fills over half of the
-// address space, which is all that is known here of the bounds of objects.
+// address space or crosses the fence, which is all that is known here of the bounds of objects.
 static Term pointer_add(LaneStep *s) {
   Domain *d = s->d;
   uint32_t width = MIN(s->width, s->x[1].width);
@@ -354,7 +354,9 @@ static Term pointer_add(LaneStep *s) {
   PROMISE(s, FLAG_NUW, term_overflows(d, TERM_ADD, false, base, offset));
   PROMISE(s, FLAG_NUSW | FLAG_INBOUNDS,
           term_ne(d, term_overflows(d, TERM_ADD, false, base, offset), term_sign(d, offset)));
-  PROMISE(s, FLAG_INBOUNDS, term_sign(d, term_xor(d, base, sum)));
+  Term fence = d->fence.width ? term_zext(d, d->fence, width) : term_like(d, base, 0);
+  PROMISE(s, FLAG_INBOUNDS,
+          term_sign(d, term_xor(d, term_sub(d, base, fence), term_sub(d, sum, fence))));
   return term_insert(d, s->x[0], sum, 0);
 }
 
@@ -472,6 +474,6 @@ const Meaning INTEGER_MEANINGS[OPCODE_TARGET_FIRST] = {
     [G_PTR_ADD] = {pointer_add, .hazards =
                                     "Poison if it has nuw and wraps with offset unsigned, "
                                     "has nusw or inbounds and wraps with offset signed, or "
-                                    "has inbounds and leaves its half of the address space."},
+                                    "has inbounds and leaves its object."},
     [G_PTRMASK] = {.lane = pointer_mask},
 };

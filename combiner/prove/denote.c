@@ -239,6 +239,7 @@ static void make_input_undef(Path *path, Reg input) {
 
 bool path_denote_pattern(Path *path) {
   Domain *d = &path->domain;
+  d->fence = term_variable(d, INT_WORD_BITS);
   path->before = new_side(path);
   path->after = new_side(path);
   vec_each (input, &path->inputs) {

@@ -68,6 +68,13 @@ test_a_narrow_pointer_mask_clears_the_high_bits() {
   holds '%r:_(p0) = G_PTRMASK %p, %x' '%m:_(s64) = G_ZEXT %x; %r:_(p0) = G_PTRMASK %p, %m'
 }
 
+test_an_object_may_cross_the_middle_of_the_address_space() {
+  printf '%s\n' 'rule compare_offsets' '  %q = inbounds G_PTR_ADD %p, %a' \
+    '  %r = G_ICMP intpred(slt), %q, %p' '=>' '  %r = G_ICMP intpred(slt), %a, 0' >signed.rules
+  expect 1 mirlab prove signed.rules
+  has out 'wrong value'
+}
+
 test_the_rest_of_a_byte_is_zero() {
   local bit='%r:_(s1) = G_TRUNC %x'
   holds '%r:_(s1) = G_LOAD %p :: (load (s1))' \
