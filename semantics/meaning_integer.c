@@ -343,6 +343,15 @@ static Term compare_three_way(LaneStep *s) {
                   term_zext(s->d, term_ne(s->d, s->x[0], s->x[1]), s->width));
 }
 
+// Which half of the address space holds the address. Solvers prefer this to a subtraction.
+static Term side_of_fence(Domain *d, Term address) {
+  Term sign = term_sign(d, address);
+  uint32_t rest = address.width - 1;
+  if (!d->fence.width || !rest)
+    return sign;
+  return term_xor(d, sign, term_ult(d, term_zext(d, address, rest), term_zext(d, d->fence, rest)));
+}
+
 // An offset narrower than the pointer moves its low bits alone. No object fills over half of the
 // address space or crosses the fence, which is all that is known here of the bounds of objects.
 static Term pointer_add(LaneStep *s) {
@@ -354,9 +363,7 @@ static Term pointer_add(LaneStep *s) {
   PROMISE(s, FLAG_NUW, term_overflows(d, TERM_ADD, false, base, offset));
   PROMISE(s, FLAG_NUSW | FLAG_INBOUNDS,
           term_ne(d, term_overflows(d, TERM_ADD, false, base, offset), term_sign(d, offset)));
-  Term fence = d->fence.width ? term_zext(d, d->fence, width) : term_like(d, base, 0);
-  PROMISE(s, FLAG_INBOUNDS,
-          term_sign(d, term_xor(d, term_sub(d, base, fence), term_sub(d, sum, fence))));
+  PROMISE(s, FLAG_INBOUNDS, term_xor(d, side_of_fence(d, base), side_of_fence(d, sum)));
   return term_insert(d, s->x[0], sum, 0);
 }
 
@@ -471,9 +478,8 @@ const Meaning INTEGER_MEANINGS[OPCODE_TARGET_FIRST] = {
     [G_ICMP] = {compare, .hazards = "Poison if it has samesign and the operands' signs differ."},
     [G_UCMP] = {.lane = compare_three_way},
     [G_SCMP] = {compare_three_way, .variant = SIGNED},
-    [G_PTR_ADD] = {pointer_add, .hazards =
-                                    "Poison if it has nuw and wraps with offset unsigned, "
-                                    "has nusw or inbounds and wraps with offset signed, or "
-                                    "has inbounds and leaves its object."},
+    [G_PTR_ADD] = {pointer_add, .hazards = "Poison if it has nuw and wraps with offset unsigned, "
+                                           "has nusw or inbounds and wraps with offset signed, or "
+                                           "has inbounds and leaves its object."},
     [G_PTRMASK] = {.lane = pointer_mask},
 };
