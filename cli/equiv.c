@@ -10,15 +10,14 @@ enum {
   MOST_SECONDS = 24 * 60 * 60,
   MOST_TESTS = 100000000,
   MOST_UNROLL = 1000,
-  POISON_TESTS = 100,
   SOLVER_SHARE = 5 // of the time that is left, one query gets this part; a function asks a few
 };
 
 typedef struct Pair {
   const Function *before, *after;
   Verdict verdict;
-  bool is_invalid;      // the new version is, and the old is not
-  bool fails_on_poison; // it is proved, but would not be if a register came in as poison
+  bool is_invalid; // the new version is, and the old is not
+  bool is_skipped; // GlobalISel gave up on it, and left it half done
   Diags diags;
   Buf text;
 } Pair;
@@ -82,9 +81,11 @@ static void describe_as_json(const Equiv *e, Arena *arena, Pair *pair, const Ref
   Json *json = &(Json){.out = &pair->text};
   json_begin_object(json);
   json_str(json_key(json, "function"), pair->before->name);
-  json_text(json_key(json, "verdict"), pair->is_invalid ? "invalid" : verdicts[result->verdict]);
+  json_text(json_key(json, "verdict"), pair->is_invalid   ? "invalid"
+                                       : pair->is_skipped ? "skipped"
+                                                          : verdicts[result->verdict]);
   json_bool(json_key(json, "unchanged"), result->is_unchanged);
-  json_bool(json_key(json, "fails_on_poison"), pair->fails_on_poison);
+  json_bool(json_key(json, "fails_on_poison"), result->needs_poison);
   json_number(json_key(json, "inputs_passed"), result->passed);
   if (result->reason)
     json_text(json_key(json, "reason"), result->reason);
@@ -103,13 +104,14 @@ static void describe_as_json(const Equiv *e, Arena *arena, Pair *pair, const Ref
 
 static void describe(const Equiv *e, Arena *arena, Pair *pair, const Refinement *result) {
   Buf *out = &pair->text;
-  if (result->verdict == VERDICT_PROVED && !e->is_verbose && !pair->fails_on_poison)
+  if (result->verdict == VERDICT_PROVED && !e->is_verbose && !result->needs_poison)
     return;
   buf_format(out, "%.*s: ", STR_ARG(pair->before->name));
-  if (pair->is_invalid) {
-    buf_format(out, "%s\n", result->reason);
-  } else if (pair->fails_on_poison) {
-    buf_text(out, "proved, but wrong if an input is poison (see --poison-inputs)\n");
+  if (pair->is_invalid || pair->is_skipped) {
+    buf_format(out, "%s%s\n", pair->is_skipped ? "skipped: " : "", result->reason);
+  } else if (result->verdict == VERDICT_PROVED && result->needs_poison) {
+    buf_text(out,
+             "proved, but poison in one lane or byte may spread to others (see --poison-inputs)\n");
   } else if (result->verdict == VERDICT_PROVED) {
     buf_text(out, result->is_unchanged ? "proved (unchanged)\n" : "proved\n");
   } else if (result->verdict == VERDICT_UNDECIDED) {
@@ -134,16 +136,12 @@ static Effort effort_in_time_left(const Equiv *e) {
   return effort;
 }
 
-static bool fails_on_poison(Arena *arena, const Pair *pair, Effort effort) {
-  effort.poison_inputs = true;
-  effort.milliseconds = 0;
-  effort.tests = MIN(effort.tests, POISON_TESTS);
-  return refine_function(arena, pair->before, pair->after, effort).verdict == VERDICT_REFUTED;
-}
-
 static Refinement judge(const Equiv *e, Arena *arena, Pair *pair) {
   if (!pair->after)
     return (Refinement){.reason = "AFTER has no such function"};
+  pair->is_skipped = pair->after->failed_isel;
+  if (pair->is_skipped)
+    return (Refinement){.reason = "AFTER has failedISel, so llc would discard it"};
   if (!verify_function_has_meaning(pair->before, arena, &pair->diags))
     return (Refinement){.reason = "BEFORE is not valid"};
   pair->is_invalid = !verify_function_has_meaning(pair->after, arena, &pair->diags);
@@ -153,8 +151,6 @@ static Refinement judge(const Equiv *e, Arena *arena, Pair *pair) {
   Refinement result = refine_function(arena, pair->before, pair->after, effort);
   if (result.verdict == VERDICT_UNDECIDED && e->effort.milliseconds && !effort.milliseconds)
     result.reason = "no time was left for the solver";
-  if (result.verdict == VERDICT_PROVED && !result.is_unchanged && !effort.poison_inputs)
-    pair->fails_on_poison = fails_on_poison(arena, pair, effort);
   return result;
 }
 
@@ -173,11 +169,11 @@ static void check_pair(void *context, size_t index, unsigned worker) {
 
 static Status report(Equiv *e) {
   uint32_t counts[VERDICT_REFUTED + 1] = {0};
-  uint32_t invalid = 0;
+  uint32_t invalid = 0, skipped = 0;
   Buf out = {0};
   buf_text(&out, e->wants_json ? "[" : "");
   vec_each (pair, &e->pairs) {
-    ++*(pair->is_invalid ? &invalid : &counts[pair->verdict]);
+    ++*(pair->is_invalid ? &invalid : pair->is_skipped ? &skipped : &counts[pair->verdict]);
     buf_text(&out, e->wants_json && pair != e->pairs.items ? ",\n" : "");
     buf_str(&out, buf_finish(&pair->text, &e->call->arena));
     diags_move(&e->call->diags, &pair->diags);
@@ -189,6 +185,8 @@ static Status report(Equiv *e) {
                counts[VERDICT_REFUTED], counts[VERDICT_UNDECIDED]);
   if (invalid && !e->wants_json)
     buf_format(&out, ", %u invalid", invalid);
+  if (skipped && !e->wants_json)
+    buf_format(&out, ", %u skipped", skipped);
   buf_char(&out, '\n');
   call_flush_diags(e->call);
   Status status = counts[VERDICT_REFUTED] || invalid ? STATUS_FINDING
@@ -233,7 +231,7 @@ static bool read_effort(Invocation *call, Effort *effort) {
   effort->tests = tests;
   effort->milliseconds = seconds * MILLISECONDS;
   effort->unroll = unroll;
-  effort->poison_inputs = option_given(call, "--poison-inputs");
+  effort->counts_packing = option_given(call, "--poison-inputs");
   return is_read;
 }
 
@@ -268,6 +266,8 @@ static Status run(Invocation *call) {
                  ? mir_read(&after.module, &after.source, &after.options, &call->diags)
                  : STATUS_BAD_INPUT;
   }
+  if (option_given(call, "--fp-contract-fast"))
+    after.module.granted_flags = FLAG_CONTRACT;
   if (status == STATUS_OK)
     status = compare_modules(&e, &before.module, &after.module, before.options.jobs);
   input_free(call, &after);
@@ -289,7 +289,10 @@ const Command equiv_command = {
              "the solver's time for a function (default: 10; 0 for tests only)"},
             {"--total-time", "SECONDS", "share about this much time among the functions"},
             {"--unroll", "N", "follow loops round N times (default: 8)"},
-            {"--poison-inputs", NULL, "let the registers that come in be poison"},
+            {"--poison-inputs", NULL,
+             "also count poison that spreads when lanes or bytes are packed"},
+            {"--fp-contract-fast", NULL,
+             "llc had -fp-contract=fast, so any operations may be fused"},
             {"--seed", "N", "vary the inputs that are tried"},
             {"-v", NULL, "list the functions that are proved too"},
             OPTION_TRIPLE,

@@ -7,6 +7,7 @@
 #include "combiner/check_shape.h"
 #include "combiner/check_valid.h"
 #include "mirparse/printer.h"
+#include "semantics/noundef.h"
 #include "verifier/verifier.h"
 
 #define EFFORT_FOR_REGION ((Effort){.tests = 32, .milliseconds = 250, .steps = 10000})
@@ -15,33 +16,28 @@
 enum { MOST_SHOWN = 40, LARGEST_SOLVED = 64 };                // instructions
 enum { MOST_VERIFIED_WHOLE = 256, MOST_COMPARED_WHOLE = 32 }; // rewrites
 
-// What is known of the inputs of a region, which the region does not show.
-typedef struct Outside {
-  bool some_poison; // one may be; as in `mirlab equiv`, what comes into the function is not
-  bool some_definite;
-  bool has_facts; // that a rule may have used
-} Outside;
-
 static bool has_facts(Sweep *sweep, Reg reg) {
   KnownBits bits = known_bits(sweep, reg);
   return !int_is_zero(bits.zero) || !int_is_zero(bits.one) || known_sign_bits(sweep, reg) > 1 ||
          is_never_signaling_nan(sweep, reg);
 }
 
-static Outside look_outside(Checker *checker, const RewriteRegion *region) {
+// Lists the inputs of a region that are not poison. True if more is known of them, which the region
+// does not show and a rule may have used.
+static bool look_outside(Checker *checker, const RewriteRegion *region, Regs *definite) {
   Sweep *sweep = &checker->old_facts;
   remembered_clear(&sweep->remembered);
   arena_clear(&sweep->scratch);
-  Outside outside = {.has_facts = region->is_shallow || region->hides_context};
+  bool knows_more = region->is_shallow || region->hides_context;
   vec_each (reg, &region->inputs) {
+    const Instr *def = function_def(sweep->function, *reg);
     if (!type_is_valid(function_type(sweep->function, *reg)))
       continue;
-    bool is_definite = is_never_indefinite(sweep, *reg, INDEFINITE_POISON | INDEFINITE_MADE_HERE);
-    outside.some_definite |= is_definite;
-    outside.some_poison |= !is_definite;
-    outside.has_facts |= has_facts(sweep, *reg);
+    if (is_never_indefinite(sweep, *reg, INDEFINITE_POISON | INDEFINITE_BY_IR))
+      vec_push(&checker->arena, definite, *reg);
+    knows_more |= has_facts(sweep, *reg) || (def && noundef_of_def(def) == NOUNDEF_PERHAPS);
   }
-  return outside;
+  return knows_more;
 }
 
 // ---- Reporting ----
@@ -107,14 +103,13 @@ static bool may_look_at_all(Checker *checker, Postponed *postponed, uint32_t mos
 
 // ---- Comparing ----
 
-static Refinement compare_shape(Checker *checker, const Shape *shape, bool poison_inputs) {
+static Refinement compare_shape(Checker *checker, const Shape *shape) {
   Buf text = {0};
-  buf_char(&text, poison_inputs ? 'p' : 'd');
   shape_print(&text, shape);
   const MapValue *known = map_find(&checker->verdicts, buf_view(&text));
   Refinement result = known ? *(const Refinement *)known->constant
                             : refine_fragment(&checker->arena, &shape->before, &shape->after,
-                                              poison_inputs, EFFORT_FOR_REGION);
+                                              (Regs){0}, EFFORT_FOR_REGION);
   result = (Refinement){result.verdict, .passed = result.passed};
   if (!known)
     map_slot(&checker->lasting, &checker->verdicts, str_copy(&checker->lasting, buf_view(&text)))
@@ -124,13 +119,12 @@ static Refinement compare_shape(Checker *checker, const Shape *shape, bool poiso
 }
 
 // By its shape, only the verdict and the count of tests are given.
-static Refinement compare_fragments(Checker *checker, const RewriteRegion *region, bool by_shape,
-                                    bool poison_inputs) {
+static Refinement compare_fragments(Checker *checker, const RewriteRegion *region, bool by_shape) {
   Shape shape;
   if (!by_shape || !shape_of_region(&shape, region, &checker->arena))
-    return refine_fragment(&checker->arena, &region->before, &region->after, poison_inputs,
+    return refine_fragment(&checker->arena, &region->before, &region->after, (Regs){0},
                            EFFORT_FOR_REGION);
-  Refinement result = compare_shape(checker, &shape, poison_inputs);
+  Refinement result = compare_shape(checker, &shape);
   shape_free(&shape);
   return result;
 }
@@ -138,14 +132,16 @@ static Refinement compare_fragments(Checker *checker, const RewriteRegion *regio
 // False if the region is too little to tell by.
 static bool judge_region(Checker *checker, const RewriteRegion *region, bool by_shape,
                          Refinement *result) {
-  *result = compare_fragments(checker, region, by_shape, true);
+  *result = compare_fragments(checker, region, by_shape);
   if (result->verdict != VERDICT_REFUTED)
     return true;
-  Outside outside = look_outside(checker, region);
-  if (outside.has_facts || !outside.some_definite)
-    return !outside.has_facts;
-  *result = compare_fragments(checker, region, by_shape, false);
-  return result->verdict == VERDICT_REFUTED || !outside.some_poison;
+  Regs definite = {0};
+  if (look_outside(checker, region, &definite))
+    return false;
+  if (definite.count)
+    *result = refine_fragment(&checker->arena, &region->before, &region->after, definite,
+                              EFFORT_FOR_REGION);
+  return true;
 }
 
 // A counterexample is confirmed, and put in the file's own names, on the region itself.

@@ -88,8 +88,7 @@ static void print_memory(ExecutionReport *report, Machine *m) {
   vec_each (write, &m->memory.writes)
     if (write->kind == WRITE_BYTE &&
         !map_slot_number(arena, &seen, write->address.word)->number++ &&
-        !term_is_true(world_is_in(m->world, write->address, REGION_PRIVATE)) &&
-        !term_is_true(world_is_in(m->world, write->address, REGION_STACK)))
+        !term_is_true(world_is_in(m->world, write->address, REGIONS_LOCAL)))
       vec_push(arena, &addresses, write->address.word);
   if (addresses.count)
     qsort(addresses.items, addresses.count, sizeof(uint64_t), compare_addresses);

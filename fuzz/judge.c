@@ -73,7 +73,7 @@ static bool find_wrong_code(const Function *before, const Function *after, Scrut
 
 bool judge_function(const Function *before, const Function *after, Scrutiny scrutiny, Arena *arena,
                     Fault *fault) {
-  if (is_plainly_unchanged(before, after))
+  if (after->failed_isel || is_plainly_unchanged(before, after))
     return false;
   if (find_invalidity(after, arena, fault)) {
     fault->function = str_copy(arena, before->name);

@@ -1,5 +1,7 @@
 #include "fuzz/ports.h"
 
+#include "semantics/registers.h"
+
 #include <limits.h>
 
 enum { SMALLEST_PORT = 8, WORD_PORT = 32, LARGEST_PORT = 128, TUPLE_RANK = INT_MAX };
@@ -55,14 +57,6 @@ static void insert_by_rank(Reg *list, int *ranks, Reg reg, int rank) {
   }
 }
 
-static bool is_callee_saved(const Target *target, Reg reg) {
-  RegList saved = target_callee_saved(target);
-  for (uint32_t i = 0; i < saved.count; i++)
-    if (target_regs_overlap(target, reg, reg_list_at(saved, i)))
-      return true;
-  return false;
-}
-
 // Such a register's size is only the least that it may have.
 static bool is_scalable(const Target *target, Reg reg) {
   const uint32_t lane_widths[] = {1, SMALLEST_PORT};
@@ -105,7 +99,7 @@ void ports_init(Ports *ports, const Target *target) {
   for (Reg reg = 1; reg < target_reg_count(target); reg++) {
     uint32_t size = size_index(target_reg_bits(target, reg));
     if (size < PORT_SIZES && !reg_set_has(reserved, reg) && !is_scalable(target, reg) &&
-        target_reg_in_allocatable_class(target, reg) && !is_callee_saved(target, reg))
+        target_reg_in_allocatable_class(target, reg) && !register_is_callee_saved(target, reg))
       insert_by_rank(ports->registers[size], ranks[size], reg, register_rank(target, reg));
   }
   arena_free(&scratch);
@@ -136,7 +130,7 @@ static uint32_t fitting_registers(const Ports *ports, const Function *function, 
     for (uint32_t i = 0; i < members.count && count < PORT_REGISTERS; i++) {
       Reg member = reg_list_at(members, i);
       if (target_dwarf_number(function->target, member) >= 0 || members.count > PORT_REGISTERS)
-        if (!is_callee_saved(function->target, member) &&
+        if (!register_is_callee_saved(function->target, member) &&
             !target_reg_is_constant(function->target, member) &&
             !target_regs_overlap(function->target, member, target_stack_pointer(function->target)))
           list[count++] = member;

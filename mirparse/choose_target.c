@@ -31,6 +31,8 @@ void read_target_flags(Arena *arena, CommandLine line, ReadOptions *options) {
   }
   options->cpu = first_of(options->cpu, flag_value(line, "mcpu"));
   options->features = first_of(options->features, flag_list(arena, line, "mattr"));
+  if (str_is(flag_value(line, "fp-contract"), "fast"))
+    options->granted_flags = FLAG_CONTRACT;
 }
 
 static Str with_arch(Arena *arena, Str triple, Str arch) {

@@ -6,7 +6,7 @@
 
 // With the RUN lines that continue it; empty if there is none.
 Str first_run_line(Str text);
-// Takes from -mtriple, -march, -mcpu and -mattr whatever the options leave open.
+// Takes from -mtriple, -march, -mcpu, -mattr and -fp-contract whatever the options leave open.
 void read_target_flags(Arena *arena, CommandLine line, ReadOptions *options);
 
 // Sets the module's target, triple, data layout, CPU and features from the options, the embedded

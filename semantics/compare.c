@@ -1,6 +1,8 @@
 #include "semantics/compare.h"
 
 #include "semantics/graph.h"
+#include "semantics/packing.h"
+#include "semantics/registers.h"
 
 enum { MOST_CALL_PAIRS = 1 << 20 };
 
@@ -9,16 +11,14 @@ static uint32_t common_divisor(uint32_t a, uint32_t b) { return b ? common_divis
 // Values of different types are cut into pieces that lie within one lane of each.
 static void see(Comparison *c, Term when, Sight sight) {
   Domain *d = c->d;
-  Value before = sight.before;
-  Value after = sight.after;
-  uint64_t bits = type_bits(before.type);
-  if (before.type.bits != after.type.bits || bits != type_bits(after.type)) {
-    uint32_t piece = common_divisor(before.type.bits, after.type.bits);
-    Type type =
-        bits / piece > UINT16_MAX ? before.type : type_vector(bits / piece, type_scalar(piece));
-    before = value_convert(d, before, type, c->before->big_endian);
-    after = value_convert(d, after, type, c->before->big_endian);
-  }
+  Type type = sight.before.type;
+  uint64_t bits = type_bits(type);
+  uint32_t piece = common_divisor(type.bits, sight.after.type.bits);
+  if (piece != type.bits && bits / piece <= UINT16_MAX)
+    type = type_vector(bits / piece, type_scalar(piece));
+  bool is_legalized = c->after->function->legalized && !c->before->function->legalized;
+  Value before = value_convert(d, sight.before, type, c->before->big_endian);
+  Value after = packing_beside(c->after, sight.after, type, sight.before, is_legalized);
   sight.first_pair = c->claim.pairs.count;
   for (uint32_t i = 0; i < value_lane_count(before); i++) {
     Lane a = before.lanes[i];
@@ -31,12 +31,70 @@ static void see(Comparison *c, Term when, Sight sight) {
     vec_push(d->arena, &c->sights, sight);
 }
 
-void compare_registers(Comparison *c, Reg before, Reg after) {
-  if (c->before->stop || c->after->stop)
+// ---- Registers ----
+
+static void see_register(Comparison *c, Term when, Reg before, Reg after) {
+  if (term_is_false(when))
     return;
   Sight sight = {SIGHT_REGISTER, before, .before = machine_register(c->before, before)};
   sight.after = machine_register(c->after, after);
-  see(c, term_bool(true), sight);
+  see(c, when, sight);
+}
+
+void compare_registers(Comparison *c, Reg before, Reg after) {
+  if (!c->before->stop && !c->after->stop)
+    see_register(c, term_bool(true), before, after);
+}
+
+// After pairs were added for a register that only a proof must allow for.
+static void beware_of(Comparison *c, uint32_t first_pair, Reg reg, const char *format) {
+  World *w = c->before->world;
+  if (c->claim.pairs.count > first_pair && !w->wariness)
+    w->wariness = str_format(c->d->arena, "they may differ in %s, %s",
+                             function_reg_name(w->function, c->d->arena, reg), format)
+                      .data;
+}
+
+static bool writes_part_of(const Machine *m, Reg reg) {
+  vec_each (write, &m->registers)
+    if (write->is_result && target_regs_overlap(m->function->target, write->reg, reg))
+      return true;
+  return false;
+}
+
+// No return reads it, so no counterexample rests on it. But the caller may expect it to be kept,
+// and a test that gives a register a value and forgets to return it means it all the same.
+static void see_unreturned(Comparison *c, const RegisterWrite *write) {
+  World *w = c->before->world;
+  Reg reg = write->reg;
+  bool matters = register_is_reserved(w, reg) ||
+                 register_is_callee_saved(w->function->target, reg) ||
+                 (writes_part_of(c->before, reg) && writes_part_of(c->after, reg));
+  bool may_be_live = write->is_result || c->before->is_fragment;
+  uint32_t first_pair = c->claim.pairs.count;
+  see_register(
+      c, matters ? term_bool(true) : term_and(c->d, term_bool(may_be_live), c->before->falls_off),
+      reg, reg);
+  beware_of(c, first_pair, reg, "which no return reads");
+}
+
+static void see_results(Comparison *c) {
+  Machine *before = c->before;
+  Map is_seen = {0};
+  vec_each (reg, &before->results) {
+    Term when = writes_part_of(before, *reg) ? before->falls_off : term_bool(false);
+    vec_each (returned, &before->returned)
+      if (returned->reg == *reg)
+        when = term_or(c->d, when, returned->guard);
+    see_register(c, when, *reg, *reg);
+    if (before->world->is_wary && term_is_true(when))
+      map_slot_number(c->d->arena, &is_seen, *reg)->number = 1;
+  }
+  Machine *both[] = {before, c->after};
+  for (size_t i = 0; before->world->is_wary && i < COUNT_OF(both); i++)
+    vec_each (write, &both[i]->registers)
+      if (write->value.lanes && !map_slot_number(c->d->arena, &is_seen, write->reg)->number++)
+        see_unreturned(c, write);
 }
 
 // ---- Memory ----
@@ -61,11 +119,10 @@ static Value byte_at(Moment moment, Term address) {
 static void see_byte(Comparison *c, Term when, Sight sight, Term address) {
   Domain *d = c->d;
   const World *world = c->before->world;
-  Term hidden = world_is_local(world, address, REGION_PRIVATE);
-  if (!sight.before_call && !c->before->is_fragment)
-    hidden = term_or(d, hidden, world_is_local(world, address, REGION_STACK));
-  else if (c->before->is_fragment)
-    hidden = term_bool(false);
+  Term hidden =
+      c->before->is_fragment
+          ? term_bool(false)
+          : world_is_local(world, address, sight.before_call ? REGIONS_PRIVATE : REGIONS_LOCAL);
   when = term_and_not(d, when, hidden);
   if (term_is_false(when))
     return;
@@ -88,7 +145,7 @@ static void see_memory(Comparison *c, Term when, const MachineCall *before_call,
     for (uint32_t i = memory_last_call(memory, moment->time, moment->guard); i < moment->time;
          i++) {
       const Write *write = &memory->writes.items[i];
-      has_runs |= write->kind == WRITE_FILL || write->kind == WRITE_COPY;
+      has_runs |= write_is_run(write);
       if (write->kind == WRITE_BYTE &&
           !map_slot_number(d->arena, &seen[write->address.kind != TERM_WORD], write->address.word)
                ->number++)
@@ -97,7 +154,7 @@ static void see_memory(Comparison *c, Term when, const MachineCall *before_call,
   }
   if (has_runs) {
     // Any address will do; it counts as local so that the stack is left out.
-    see_byte(c, when, sight, graph_variable(d, ADDRESS_BITS, HOLDS_LOCAL));
+    see_byte(c, when, sight, graph_variable(d, ADDRESS_BITS, HOLDS_LOCAL | HOLDS_PLACE));
   }
 }
 
@@ -105,6 +162,41 @@ static void see_memory(Comparison *c, Term when, const MachineCall *before_call,
 
 static Value identity_of(Domain *d, const MachineCall *call) {
   return value_immediate(d, term_word(INT_WORD_BITS, call->identity));
+}
+
+static void see_reserved(Comparison *c, Term when, const MachineCall *before,
+                         const MachineCall *after) {
+  World *w = c->before->world;
+  const RegisterWrites *both[] = {&before->reserved, &after->reserved};
+  for (size_t i = 0; i < COUNT_OF(both); i++) {
+    vec_each (write, both[i]) {
+      uint32_t first_pair = c->claim.pairs.count;
+      Sight sight = {SIGHT_REGISTER, write->reg,
+                     .before = registers_read(w, both[0], before->guard, write->reg, NO_TYPE)};
+      sight.after = registers_read(w, both[1], after->guard, write->reg, NO_TYPE);
+      see(c, when, sight);
+      beware_of(c, first_pair, write->reg, "which a call may read");
+    }
+  }
+}
+
+// The callee may use any object that was live. Being dead is refined as being poison is.
+static void see_lifetimes(Comparison *c, Term when, const MachineCall *before,
+                          const MachineCall *after) {
+  World *w = c->before->world;
+  const Term *was_dead = machine_dead_objects(c->before, before->lifetime_count);
+  const Term *is_dead = machine_dead_objects(c->after, after->lifetime_count);
+  for (uint32_t i = 0; is_dead && i < c->after->function->stack.count; i++) {
+    const Placement *object =
+        world_placement(w, &(Operand){OPERAND_FRAME_INDEX, .index = (int32_t)i}, 0);
+    Lane old = {term_bool(false),
+                was_dead && i < c->before->function->stack.count ? was_dead[i] : term_bool(false)};
+    bool is_shared = c->before->is_fragment || (object && object->region != REGION_PRIVATE);
+    if (!is_shared || term_is_false(is_dead[i]) || term_identical(old.poison, is_dead[i]))
+      continue;
+    vec_push(c->d->arena, &c->claim.pairs, (LanePair){when, old, {old.bits, is_dead[i]}});
+    world_beware(w, "a stack object may be dead at a call where it was live");
+  }
 }
 
 static void see_call(Comparison *c, const MachineCall *before, const MachineCall *after) {
@@ -132,6 +224,10 @@ static void see_call(Comparison *c, const MachineCall *before, const MachineCall
   }
   if (before->sees_memory)
     see_memory(c, when, before, after);
+  if (before->sees_memory && c->before->world->is_wary) {
+    see_reserved(c, when, before, after);
+    see_lifetimes(c, when, before, after);
+  }
 }
 
 static bool has_room(Comparison *c) {
@@ -164,8 +260,10 @@ Comparison compare_first_calls(Machine *before, Machine *after, Term returned) {
 
 Term compare_assumptions(const Machine *before, const Machine *after) {
   Domain *d = before->d;
-  return term_and_not(d, term_and(d, before->possible, after->possible),
-                      term_or(d, before->unfinished, after->unfinished));
+  Term possible = term_and(d, before->possible, after->possible);
+  if (before->world->layout_is_possible.width)
+    possible = term_and(d, possible, before->world->layout_is_possible);
+  return term_and_not(d, possible, term_or(d, before->unfinished, after->unfinished));
 }
 
 bool compare_same_callees(const Machine *before, const Machine *after) {
@@ -188,8 +286,7 @@ Comparison compare_runs(Machine *before, Machine *after, bool keeps_sights) {
     see(&c, term_bool(true),
         (Sight){SIGHT_CALL_COUNT, .before = value_immediate(d, before->call_count),
                 .after = value_immediate(d, after->call_count)});
-  vec_each (reg, &before->results)
-    compare_registers(&c, *reg, *reg);
+  see_results(&c);
   if (before->memory.writes.count || after->memory.writes.count)
     see_memory(&c, term_bool(true), NULL, NULL);
   has_room(&c);

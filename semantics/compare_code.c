@@ -1,4 +1,5 @@
 // Code that a pass left alone refines itself, whatever it holds.
+#include "semantics/access.h"
 #include "semantics/compare.h"
 #include "semantics/execute.h"
 
@@ -37,26 +38,14 @@ static bool same_operand(Matching *m, const Operand *a, const Operand *b) {
   return operand_identity(m->functions[0], a) == operand_identity(m->functions[1], b);
 }
 
-static Str range_of(const Function *function, const MemoryOperand *access) {
-  bool has_range = access->metadata && access->metadata->range.size;
-  return has_range ? function_metadata(function, access->metadata->range) : STR("");
-}
-
-static bool same_access(const Matching *m, const MemoryOperand *a, const MemoryOperand *b) {
-  return a->flags == b->flags && a->ordering == b->ordering &&
-         a->base_align_log2 == b->base_align_log2 && a->offset == b->offset &&
-         a->failure_ordering == b->failure_ordering &&
-         str_equal(access_scope(a), access_scope(b)) && type_identical(a->type, b->type) &&
-         str_equal(range_of(m->functions[0], a), range_of(m->functions[1], b));
-}
-
 static bool same_instr(Matching *m, const Instr *a, const Instr *b) {
   bool same = a->opcode == b->opcode && !((a->flags ^ b->flags) & ~FLAGS_NEUTRAL) &&
               a->operand_count == b->operand_count && a->memory_count == b->memory_count;
   for (uint32_t i = 0; same && i < a->operand_count; i++)
     same = same_operand(m, &a->operands[i], &b->operands[i]);
   for (uint32_t i = 0; same && i < a->memory_count; i++)
-    same = same_access(m, a->memory[i], b->memory[i]);
+    same = memory_operand_identity(m->functions[0], a->memory[i]) ==
+           memory_operand_identity(m->functions[1], b->memory[i]);
   return same;
 }
 
@@ -102,5 +91,6 @@ bool compare_same_code(Arena *arena, const Function *before, const Function *aft
     if (!same_content(&m, a, b))
       return false;
   return !a && !b && same_tables(&m, before, after) &&
-         machine_granted_flags(before) == machine_granted_flags(after);
+         machine_granted_flags(before) == machine_granted_flags(after) &&
+         machine_float_mode(before) == machine_float_mode(after);
 }

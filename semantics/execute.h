@@ -6,8 +6,6 @@
 
 // ---- machine.c ----
 
-// The flags that the IR function's attributes put on all its float operations.
-Flags machine_granted_flags(const Function *function);
 // Only the first reason counts.
 void machine_stop(Machine *m, Stop stop);
 void machine_undefined_if(Machine *m, Term condition);
@@ -29,6 +27,18 @@ Value machine_apply(Machine *m, Opcode opcode, Type type, const Value *operands,
 // Applies pins, notes choices and traces. `choices` is the domain's count before the instruction.
 void machine_finish_instr(Machine *m, const Instr *instr, uint32_t choices);
 void machine_execute(Machine *m, const Instr *instr);
+
+// ---- machine_floats.c ----
+
+// The flags that the IR function's attributes put on all its float operations.
+Flags machine_granted_flags(const Function *function);
+FloatMode machine_float_mode(const Function *function);
+// Makes unknown what the mode may have changed in the operation's results.
+void machine_heed_float_mode(Machine *m, const Instr *instr, const Operation *operation);
+
+// ---- machine_lifetimes.c ----
+
+void machine_mark_lifetime(Machine *m, const Instr *instr);
 
 // ---- machine_paths.c ----
 

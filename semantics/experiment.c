@@ -2,13 +2,20 @@
 // one that no choice explains. The new code makes fixed choices.
 #include "semantics/experiment.h"
 
+#include "semantics/access.h"
+#include "semantics/gaps.h"
 #include "semantics/value_text.h"
 
 void experiment_init(Experiment *e, Arena *arena, const Versions *versions, uint64_t steps) {
   e->versions = versions;
   e->d = (Domain){.arena = arena, .charges_flags = true};
-  e->world = (World){
-      .d = &e->d, .function = versions->functions[BEFORE], .other = versions->functions[AFTER]};
+  e->world = (World){.d = &e->d,
+                     .function = versions->functions[BEFORE],
+                     .other = versions->functions[AFTER],
+                     .has_poison = true,
+                     .starts_midway = versions->fragments[BEFORE] != NULL,
+                     .definite = versions->definite};
+  e->counts_packing = false;
   e->steps = steps;
   e->unroll = 0;
   e->fill = 0;
@@ -22,6 +29,7 @@ bool experiment_run(Experiment *e, unsigned version, ChooseMode mode) {
   Machine *m = &e->runs[version];
   *m = machine_new(&e->d, &e->world, e->versions->functions[version], e->steps);
   m->unroll = e->unroll;
+  m->keeps_parts_apart = version == AFTER && !e->counts_packing;
   if (version == AFTER)
     m->pins = e->pins;
   const Fragment *fragment = e->versions->fragments[version];
@@ -54,7 +62,13 @@ static bool is_excused(const Experiment *e) {
   if ((before->saw_invariant || after->saw_invariant) && e->world.calls_write_memory &&
       before->memory.call_times.count)
     return true;
-  return (before->approximate || after->approximate) && !compare_same_callees(before, after);
+  return !compare_same_callees(before, after) &&
+         (before->approximate || after->approximate ||
+          gap_in_library_calls(e->d.arena, before->function, after->function));
+}
+
+static bool is_admissible(Experiment *e) {
+  return term_is_false(access_rules_out_input(&e->runs[BEFORE]));
 }
 
 static Outcome outcome_of(Experiment *e) {
@@ -62,9 +76,9 @@ static Outcome outcome_of(Experiment *e) {
   Term fails = claim_fails(&e->d, &c.claim, FAILURE_NONE);
   if (c.is_too_large || term_is_false(c.claim.assumed) || (!term_is_false(fails) && is_excused(e)))
     return OUTCOME_NONE;
-  return term_is_false(fails)  ? OUTCOME_PASSED
-         : term_is_true(fails) ? OUTCOME_FAILED
-                               : OUTCOME_UNSURE;
+  if (term_is_false(fails))
+    return OUTCOME_PASSED;
+  return term_is_true(fails) && is_admissible(e) ? OUTCOME_FAILED : OUTCOME_UNSURE;
 }
 
 Outcome experiment_judge(Experiment *e) {
@@ -159,7 +173,7 @@ static const char *first_result(Experiment *e) {
 }
 
 static bool report_difference(Experiment *e, ChooseMode mode, Refinement *result) {
-  if (!experiment_run(e, BEFORE, mode) || e->runs[BEFORE].stop)
+  if (!experiment_run(e, BEFORE, mode) || e->runs[BEFORE].stop || !is_admissible(e))
     return false;
   Comparison c = experiment_compare(e, true);
   if (term_is_true(claim_fails(&e->d, &c.claim, FAILURE_UNDEFINED))) {
@@ -184,6 +198,8 @@ bool experiment_report(Experiment *e, Refinement *result) {
     return false;
   *result = found;
   result->inputs = world_settings(&e->world);
+  vec_each (input, &result->inputs)
+    result->needs_poison |= strstr(input->value, "poison") != NULL;
   if (e->fill && e->has_chosen[AFTER])
     vec_push(arena, &result->choices,
              (Setting){"choices", str_format(arena, "0x%llx", (unsigned long long)e->fill).data});

@@ -8,6 +8,7 @@
 typedef struct Versions {
   const Function *functions[2];
   const Fragment *fragments[2];
+  Regs definite; // the inputs of fragments that are not poison
 } Versions;
 
 enum { BEFORE, AFTER };
@@ -26,6 +27,7 @@ typedef struct Experiment {
   World world;
   uint64_t steps;
   uint32_t unroll;
+  bool counts_packing;
   uint64_t fill; // these two are the new code's choices
   Pins pins;
   Machine runs[2];

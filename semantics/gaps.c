@@ -3,6 +3,7 @@
 #include "mir/module.h"
 #include "semantics/execute.h"
 #include "semantics/objects.h"
+#include "semantics/registers.h"
 
 static const IrGlobal *global_of(const Function *function, const Operand *operand) {
   bool is_global = function->module && operand->kind == OPERAND_GLOBAL;
@@ -63,12 +64,86 @@ const char *gap_in_globals(Arena *arena, const Function *function) {
   return NULL;
 }
 
+// ---- Library calls ----
+
+// Adds `step` to the count of each symbol that the function calls, and gives one that is then above
+// 0.
+static Str count_symbols(Arena *arena, const Function *function, int step, Map *counts,
+                         int64_t *total) {
+  Str extra = STR("");
+  each_block (block, function) {
+    each_instr (instr, block) {
+      each_operand (operand, instr) {
+        if (operand->kind != OPERAND_EXTERNAL_SYMBOL || instr->opcode == OP_INLINEASM)
+          continue;
+        *total += step;
+        if ((int64_t)(map_slot(arena, counts, operand->text)->number += step) > 0)
+          extra = operand->text;
+      }
+    }
+  }
+  return extra;
+}
+
+const char *gap_in_library_calls(Arena *arena, const Function *before, const Function *after) {
+  Map counts = {0};
+  int64_t total = 0;
+  count_symbols(arena, before, -1, &counts, &total);
+  Str extra = count_symbols(arena, after, 1, &counts, &total);
+  return total > 0 ? str_format(arena, "it depends on what &%.*s does", STR_ARG(extra)).data : NULL;
+}
+
+// ---- A GPU's lanes ----
+
+static bool is_in_bank(const Function *function, Reg reg, RegBank bank) {
+  const VReg *vreg = reg_is_virtual(reg) ? function_vreg(function, reg) : NULL;
+  RegClass reg_class = vreg ? vreg->reg_class : target_minimal_class(function->target, reg);
+  return reg_class != REG_CLASS_NONE ? target_bank_covers(function->target, bank, reg_class)
+                                     : vreg && vreg->bank == bank;
+}
+
+static bool reads_only(const Function *function, const Instr *instr, RegBank bank) {
+  each_operand (operand, instr)
+    if (operand_is_use(operand) && operand->reg && !is_in_bank(function, operand->reg, bank))
+      return false;
+  return true;
+}
+
+// How many values are kept once for all lanes, though their defs do not show that the lanes agree.
+static uint32_t count_taken_as_uniform(const Function *function) {
+  RegBank scalar = target_find_bank(function->target, STR("sgpr"));
+  uint32_t count = 0, phis = 0;
+  bool diverges = false;
+  each_block (block, function) {
+    each_instr (instr, block) {
+      if (scalar == REG_BANK_NONE || opcode_is_target(instr->opcode))
+        continue;
+      diverges |= instr->opcode == G_BRCOND && !reads_only(function, instr, scalar);
+      if (!instr_def_count(instr) || !reg_is_virtual(instr_reg(instr, 0)) ||
+          function_vreg(function, instr_reg(instr, 0))->bank != scalar)
+        continue;
+      bool is_intrinsic =
+          instr->opcode >= G_INTRINSIC && instr->opcode <= G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS;
+      phis += instr_is_phi(instr);
+      count += is_intrinsic || instr->memory_count || !reads_only(function, instr, scalar);
+    }
+  }
+  return count + (diverges ? phis : 0);
+}
+
+const char *gap_in_banks(const Function *before, const Function *after) {
+  return count_taken_as_uniform(after) > count_taken_as_uniform(before)
+             ? "AFTER takes a value to be the same in all of a GPU's lanes"
+             : NULL;
+}
+
 // ---- Conventions ----
 
 // What a function does somewhere, on whichever path.
 typedef struct Habits {
-  Map protocol; // its returns and call frames, by identity
-  bool falls_off, sets_stack_pointer, loads_invariant;
+  Map protocol;  // its returns and call frames, by identity
+  Regs reserved; // the reserved registers that it writes, but for calls and their frames
+  bool falls_off;
 } Habits;
 
 static bool is_protocol(const Target *target, const Instr *instr) {
@@ -85,24 +160,36 @@ static uint64_t protocol_identity(const Function *function, const Instr *instr) 
   return hash;
 }
 
-static void note_instr(Arena *arena, Habits *habits, const Function *function, const Instr *instr) {
-  const Target *target = function->target;
-  Reg stack_pointer = target_stack_pointer(target);
-  if (is_protocol(target, instr))
-    map_slot_number(arena, &habits->protocol, protocol_identity(function, instr));
-  habits->sets_stack_pointer |=
-      (instr->opcode >= G_DYN_STACKALLOC && instr->opcode <= G_STACKRESTORE) ||
-      (stack_pointer && instr_def_count(instr) && instr_reg(instr, 0) == stack_pointer);
-  for (uint32_t i = 0; i < instr->memory_count; i++)
-    habits->loads_invariant |= (instr->memory[i]->flags & MEMORY_INVARIANT) != 0;
+static bool has_all_of(const Target *target, const Regs *regs, Reg reg) {
+  vec_each (other, regs)
+    if (target_is_sub_reg_or_equal(target, *other, reg))
+      return true;
+  return false;
 }
 
-static Habits habits_of(Arena *arena, const Function *function) {
+static void note_write(World *w, Habits *habits, Reg reg) {
+  if (reg_is_physical(reg) && register_is_reserved(w, reg) &&
+      !has_all_of(w->function->target, &habits->reserved, reg))
+    vec_push(w->d->arena, &habits->reserved, reg);
+}
+
+static void note_instr(World *w, Habits *habits, const Function *function, const Instr *instr) {
+  if (is_protocol(function->target, instr))
+    map_slot_number(w->d->arena, &habits->protocol, protocol_identity(function, instr));
+  else if (instr->opcode >= G_DYN_STACKALLOC && instr->opcode <= G_STACKRESTORE)
+    note_write(w, habits, target_stack_pointer(function->target));
+  else if (!is_call(instr))
+    each_operand (operand, instr)
+      if (operand_is_reg(operand) && operand_is_def(operand))
+        note_write(w, habits, operand->reg);
+}
+
+static Habits habits_of(World *w, const Function *function) {
   Habits habits = {0};
   each_block (block, function) {
     bool returns = false;
     each_instr (instr, block) {
-      note_instr(arena, &habits, function, instr);
+      note_instr(w, &habits, function, instr);
       returns |= instr_has_property(instr, DESC_RETURN);
     }
     habits.falls_off |= !returns && !block->successors.count;
@@ -111,8 +198,9 @@ static Habits habits_of(Arena *arena, const Function *function) {
 }
 
 const char *gap_in_conventions(Arena *arena, const Function *before, const Function *after) {
-  Habits old = habits_of(arena, before);
-  Habits new = habits_of(arena, after);
+  World w = {.d = &(Domain){.arena = arena}, .function = before};
+  Habits old = habits_of(&w, before);
+  Habits new = habits_of(&w, after);
   each_block (block, after)
     each_instr (instr, block)
       if (is_protocol(after->target, instr) &&
@@ -122,9 +210,10 @@ const char *gap_in_conventions(Arena *arena, const Function *before, const Funct
             .data;
   if (new.falls_off && !old.falls_off)
     return "AFTER may end without a return";
-  if (new.sets_stack_pointer && !old.sets_stack_pointer)
-    return "only AFTER sets the stack pointer";
-  if (new.loads_invariant && !old.loads_invariant)
-    return "only AFTER says that memory is invariant";
-  return NULL;
+  vec_each (reg, &new.reserved)
+    if (!has_all_of(after->target, &old.reserved, *reg))
+      return str_format(arena, "only AFTER writes %s, which is reserved",
+                        function_reg_name(after, arena, *reg))
+          .data;
+  return gap_in_banks(before, after);
 }

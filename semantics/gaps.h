@@ -12,3 +12,9 @@ const char *gap_in_globals(Arena *arena, const Function *function);
 
 // What may break the new version though all its runs refine the old one's.
 const char *gap_in_conventions(Arena *arena, const Function *before, const Function *after);
+
+// The part of that which lies in the register banks alone.
+const char *gap_in_banks(const Function *before, const Function *after);
+
+// AFTER calls more external symbols than BEFORE, so an operation may have become its library call.
+const char *gap_in_library_calls(Arena *arena, const Function *before, const Function *after);

@@ -45,7 +45,12 @@ static unsigned holdings(const Node *content) {
   case TERM_SREM: return holds | HOLDS_PRODUCT;
   case TERM_FLOAT: return holds | HOLDS_FLOAT;
   case TERM_FROZEN: return (holds & ~HOLDS_UNDEF) | HOLDS_FROZEN;
-  case TERM_APPLY: return holds | HOLDS_VARIABLE | HOLDS_APPLICATION;
+  case TERM_APPLY: return (holds & ~HOLDS_PLACE) | HOLDS_VARIABLE | HOLDS_APPLICATION;
+  case TERM_ITE:
+    return (holds & ~HOLDS_PLACE) | term_holds(content->operands[1]) |
+           term_holds(content->operands[2]);
+  case TERM_EQ:
+  case TERM_ULT: return holds & ~HOLDS_PLACE;
   default: return holds;
   }
 }

@@ -19,7 +19,8 @@ enum {
   HOLDS_FLOAT = 1 << 6,
   HOLDS_PRODUCT = 1 << 7, // a multiplication or division, which is slow to solve
   HOLDS_APPLICATION = 1 << 8,
-  HOLDS_LOCAL = 1 << 9, // the address of a stack object
+  HOLDS_LOCAL = 1 << 9,  // the address of a stack object
+  HOLDS_PLACE = 1 << 15, // the address of any object, in its bits and not only in what picks them
 };
 
 enum { NODE_MAX_OPERANDS = 3 };

@@ -1,6 +1,7 @@
 // Executes one instruction.
 #include "semantics/execute.h"
 #include "semantics/graph.h"
+#include "semantics/packing.h"
 #include "semantics/registers.h"
 #include "semantics/value_text.h"
 
@@ -12,28 +13,10 @@ enum {
   LANES_A_STEP = 16
 };
 
-Flags machine_granted_flags(const Function *function) {
-  static const struct {
-    char name[sizeof "no-signed-zeros-fp-math"];
-    Flags flags;
-  } grants[] = {
-      {"no-nans-fp-math", FLAG_NNAN},
-      {"no-infs-fp-math", FLAG_NINF},
-      {"no-signed-zeros-fp-math", FLAG_NSZ},
-      {"approx-func-fp-math", FLAG_AFN},
-      {"unsafe-fp-math", FLAGS_FAST_MATH & ~FLAGS_POISON},
-  };
-  Flags flags = 0;
-  Str value;
-  for (size_t i = 0; function->ir && i < COUNT_OF(grants); i++)
-    if (function_has_attribute(function, grants[i].name, &value) && str_contains(value, "true"))
-      flags |= grants[i].flags;
-  return flags;
-}
-
 Machine machine_new(Domain *d, World *world, const Function *function, uint64_t steps) {
   Term none = term_word(CALL_NUMBER_BITS, 0);
   uint32_t vreg_count = function->vregs.count;
+  const Module *compiled = world->other ? world->other->module : NULL; // its options hold for both
   return (Machine){
       .d = d,
       .world = world,
@@ -47,7 +30,9 @@ Machine machine_new(Domain *d, World *world, const Function *function, uint64_t 
       .path = {term_bool(true), none, arena_array(d->arena, Value, vreg_count)},
       .used = d->mode == CHOOSE_SYMBOLIC ? arena_array(d->arena, bool, vreg_count) : NULL,
       .big_endian = function_is_big_endian(function),
-      .float_flags = machine_granted_flags(function),
+      .falls_off = term_bool(false),
+      .float_mode = world->other ? machine_float_mode(function) : 0,
+      .float_flags = machine_granted_flags(function) | (compiled ? compiled->granted_flags : 0),
   };
 }
 
@@ -105,7 +90,7 @@ static Value read_virtual(Machine *m, const Operand *operand) {
     value = value_convert(m->d, world_register(m->world, operand->reg, type), type, false);
   }
   if (m->used && m->used[index])
-    return value_reuse(m->d, value);
+    return packing_reuse(m, value);
   if (m->used)
     m->used[index] = true;
   return value;
@@ -164,7 +149,8 @@ void machine_write(Machine *m, const Operand *operand, Value value) {
     m->path.vregs[reg_virtual_index(operand->reg)] = value;
     if (m->used)
       m->used[reg_virtual_index(operand->reg)] = false;
-  } else if (operand->reg != REG_NONE) {
+  } else if (operand->reg != REG_NONE &&
+             !target_reg_is_constant(m->function->target, operand->reg)) {
     registers_write(m->world, &m->registers,
                     (RegisterWrite){m->path.guard, operand->reg, !operand_is_implicit(operand),
                                     .value = value});
@@ -172,7 +158,7 @@ void machine_write(Machine *m, const Operand *operand, Value value) {
 }
 
 Value machine_convert(Machine *m, Value value, Type type) {
-  return value_convert(m->d, value_reuse(m->d, value), type, m->big_endian);
+  return packing_convert(m, packing_reuse(m, value), type);
 }
 
 Term machine_definite(Machine *m, Lane lane, Term needed) {
@@ -204,7 +190,7 @@ Value machine_register(Machine *m, Reg reg) {
 Value machine_apply(Machine *m, Opcode opcode, Type type, const Value *operands, uint32_t count) {
   Value result = value_new(m->d, type);
   Operation operation = {opcode, flags_term(0), operands, &result, count, .result_count = 1};
-  if (meaning_apply(m->d, &operation, &m->undefined))
+  if (packing_apply(m, &operation, &m->undefined))
     return result;
   machine_stop(m, STOP_UNSUPPORTED);
   return undef_value(m, type);
@@ -214,6 +200,23 @@ Value machine_apply(Machine *m, Opcode opcode, Type type, const Value *operands,
 static bool truth_is_all_ones(const Machine *m, Type type) {
   const Target *target = m->function->target;
   return type.lanes && type.bits > 1 && !target_is(target, "AMDGPU") && !target_is(target, "RISCV");
+}
+
+// Whether the operation may show where an object lies, rather than pass its address on.
+static bool reads_address_as_number(const Operation *operation) {
+  Opcode opcode = operation->opcode;
+  for (uint32_t i = 0; i < operation->operand_count; i++) {
+    Value value = operation->operands[i];
+    bool passes = opcode == G_PTR_ADD  ? i == 0
+                  : opcode == G_SELECT ? i > 0
+                                       : opcode == G_PTRTOINT || opcode == G_INTTOPTR ||
+                                             opcode == G_FREEZE || opcode == G_BUILD_VECTOR;
+    for (uint32_t k = 0; k < value_lane_count(value); k++)
+      if (term_holds(value.lanes[k].bits) & HOLDS_PLACE &&
+          !(passes && value.type.bits == operation->results->type.bits))
+        return true;
+  }
+  return false;
 }
 
 static bool compute(Machine *m, const Instr *instr) {
@@ -247,8 +250,12 @@ static bool compute(Machine *m, const Instr *instr) {
                          .big_endian = m->big_endian,
                          .true_is_all_ones = truth_is_all_ones(m, values[defs - 1].type)};
   Term undefined = term_bool(false);
-  if (!meaning_apply(d, &operation, &undefined))
+  if (!packing_apply(m, &operation, &undefined))
     return false;
+  if (UNLIKELY(m->float_mode))
+    machine_heed_float_mode(m, instr, &operation);
+  if (m->world->is_wary)
+    m->world->needs_free_layout |= reads_address_as_number(&operation);
   machine_undefined_if(m, undefined);
   for (uint32_t i = 0; i < defs; i++)
     machine_write(m, &operands[i], values[i]);
@@ -259,10 +266,9 @@ static void copy(Machine *m, const Instr *instr) {
   const Operand *from = &instr->operands[1];
   Type type = machine_type(m, instr->operands);
   Value value = operand_is_reg(from) && !reg_is_virtual(from->reg)
-                    ? value_reuse(m->d, read_physical(m, from, type))
+                    ? packing_reuse(m, read_physical(m, from, type))
                     : machine_read(m, from);
-  machine_write(m, instr->operands,
-                type.bits ? value_convert(m->d, value, type, m->big_endian) : value);
+  machine_write(m, instr->operands, type.bits ? packing_convert(m, value, type) : value);
 }
 
 static void define_undef(Machine *m, const Operand *def) {
@@ -302,10 +308,15 @@ static bool execute_generic(Machine *m, const Instr *instr) {
   case G_CONSTANT_POOL:
   case G_JUMP_TABLE: return take_address(m, instr);
   case G_VSCALE: scale(m, instr); return true;
+  case OP_LIFETIME_START:
+  case OP_LIFETIME_END: machine_mark_lifetime(m, instr); return true;
+  case G_SET_FPENV:
+  case G_SET_FPMODE:
+  case G_SET_ROUNDING: m->float_mode |= m->world->other ? ROUNDS_DYNAMICALLY : 0; return false;
   case G_PREFETCH:
   case G_INVOKE_REGION_START: return true;
   case G_STRICT_FADD ... G_STRICT_FLDEXP:
-    m->needs_wariness = true;
+    world_beware(m->world, "it depends on floating-point exceptions or rounding modes");
     return !m->world->is_wary && compute(m, instr);
   default:
     if (meaning_exists(instr->opcode))

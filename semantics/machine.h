@@ -30,15 +30,35 @@ typedef struct MachineCall {
   Term guard, number; // when it happens, and its place in the sequence, from 1
   VEC(Value) arguments;
   bool sees_memory;
-  uint32_t memory_time; // how many writes came before it
+  uint32_t memory_time, lifetime_count; // how many writes and marks came before it
+  RegisterWrites reserved; // in a wary world, the writes so far to registers that any code may read
 } MachineCall;
 
 // A load, a store, or one end of a memory function.
 typedef struct MachineAccess {
   Term guard, calls_before;
   Extent bytes;
+  uint32_t space;
   const MemoryOperand *memory; // may be NULL
+  const Operand *object;       // see access_base_object
+  uint32_t memory_time, lifetime_count;
 } MachineAccess;
+
+// A LIFETIME_START or LIFETIME_END.
+typedef struct Lifetime {
+  Term guard;
+  uint32_t object;
+  bool starts;
+} Lifetime;
+
+// A register that a return reads.
+typedef struct Returned {
+  Reg reg;
+  Term guard;
+} Returned;
+
+typedef uint8_t FloatMode;
+enum { FLUSHES_SINGLE = 1 << 0, FLUSHES_OTHERS = 1 << 1, ROUNDS_DYNAMICALLY = 1 << 2 };
 
 // A condition under which it is undefined.
 typedef struct MachineHazard {
@@ -66,9 +86,10 @@ struct Machine {
   Domain *d;
   World *world;
   const Function *function;
-  uint64_t steps;  // that are left
-  uint32_t unroll; // how often to go round loops that depend on variables
-  Pins pins;       // each is used once, in order; the last for a register stays
+  uint64_t steps;         // that are left
+  uint32_t unroll;        // how often to go round loops that depend on variables
+  bool keeps_parts_apart; // see semantics/packing.h
+  Pins pins;              // each is used once, in order; the last for a register stays
   // Called after each instruction, with the values of its explicit defs.
   void (*trace)(void *context, const Instr *instr, const Value *defs, uint32_t count);
   void *trace_context;
@@ -87,21 +108,23 @@ struct Machine {
   const Instr *saw_opaque; // the first whose result it took as unknown, for want of a meaning
   bool forked;             // it followed more than one path
   bool approximate;        // one of the calls is an instruction whose meaning another could share
-  bool needs_wariness;     // it would have run otherwise in a wary world
   bool saw_invariant;      // it loaded from memory that is said never to change
-  // These two are kept only in a symbolic world.
-  VEC(MachineAccess) accesses;
-  VEC(MachineHazard) hazards;
+  VEC(MachineAccess) accesses; // only if the world has two versions
+  VEC(MachineHazard) hazards;  // only if it is symbolic
+  VEC(Lifetime) lifetimes;
 
   // The rest is for semantics/ alone.
   MachinePath path;
   struct Schedule *schedule; // once it has forked
-  Map pins_by_reg;
+  Map pins_by_reg, shadows;
   bool *used;        // by virtual register: whether a use has taken its undef
   const Block *next; // on a single path
   bool is_fragment, big_endian;
   Flags float_flags; // that the function's attributes grant
-  Regs returned;
+  FloatMode float_mode;
+  VEC(Returned) returned;
+  Term
+      falls_off; // the condition under which it ends without a return, so that any register is live
   RegisterWrites registers;
 };
 
@@ -112,6 +135,8 @@ void machine_run_line(Machine *m, Instr *const *instrs, uint32_t count);
 
 // The value of any register after the run.
 Value machine_register(Machine *m, Reg reg);
+// By number, when each stack object is dead after so many lifetime marks. NULL if none ever is.
+const Term *machine_dead_objects(const Machine *m, uint32_t mark_count);
 // Takes a setting: "%5" pins a register, "choices" gives the bits that all other choices take, and
 // the rest go to world_set. Gives NULL, or what is wrong.
 const char *machine_set(Machine *m, Setting setting);

@@ -1,5 +1,6 @@
 // What the interpreter cannot look into. An instruction with effects joins the sequence of calls;
 // one without is some function of its operands.
+#include "semantics/access.h"
 #include "semantics/execute.h"
 #include "semantics/graph.h"
 #include "semantics/registers.h"
@@ -49,15 +50,25 @@ static bool is_argument(const Machine *m, const Operand *operand) {
   return operand_is_use(operand) && !(operand->state & REG_UNDEF) && !is_passed_over(m, operand);
 }
 
+// A call or a return takes bits, whatever their type or class.
 static uint64_t identity_of(const Machine *m, const Instr *instr) {
+  uint32_t properties = target_instr_properties(m->function->target, instr->opcode);
+  bool is_transfer = properties & (DESC_CALL | DESC_RETURN);
   uint64_t hash = hash_combine(0, instr->opcode);
   each_operand (operand, instr) {
     if (operand_is_vreg(operand)) {
-      Type type = machine_type(m, operand);
+      Type type = is_transfer ? NO_TYPE : machine_type(m, operand);
       hash = hash_combine(hash_combine(hash, type.bits), type.lanes);
     } else if (!is_passed_over(m, operand)) {
       hash = hash_combine(hash, operand_identity(m->function, operand));
     }
+  }
+  for (uint32_t i = 0; !is_transfer && i < instr->memory_count; i++)
+    hash = hash_combine(hash, memory_operand_identity(m->function, instr->memory[i]));
+  // The lanes of a GPU that take part are those that are in the block together.
+  if (properties & DESC_CONVERGENT && m->world->is_wary && instr->block) {
+    world_beware(m->world, "it depends on what a GPU's other lanes do");
+    hash = hash_combine(hash, instr->block->number);
   }
   return hash;
 }
@@ -68,8 +79,14 @@ MachineCall *machine_add_call(Machine *m, const Instr *instr, uint64_t identity)
   machine_can_follow(m, m->path.call_count);
   vec_push(d->arena, &m->calls,
            (MachineCall){instr, identity, m->path.guard, m->path.call_count,
-                         .memory_time = m->memory.writes.count});
-  return &vec_last(&m->calls);
+                         .memory_time = m->memory.writes.count,
+                         .lifetime_count = m->lifetimes.count});
+  MachineCall *call = &vec_last(&m->calls);
+  if (m->world->is_wary)
+    vec_each (write, &m->registers)
+      if (write->value.lanes && register_is_reserved(m->world, write->reg))
+        vec_push(d->arena, &call->reserved, *write);
+  return call;
 }
 
 void machine_share_memory(Machine *m, MachineCall *call) {
@@ -80,7 +97,7 @@ void machine_share_memory(Machine *m, MachineCall *call) {
 }
 
 static void take_call_results(Machine *m, const Instr *instr, Term number) {
-  RegisterWrite unknown = {m->path.guard, .call = number};
+  RegisterWrite unknown = {m->path.guard, .call = number, .caller = instr};
   each_operand (operand, instr) {
     unknown.preserved = operand->kind == OPERAND_REG_MASK ? operand->regs.set : NULL;
     if (unknown.preserved)
@@ -96,8 +113,8 @@ static void take_call_results(Machine *m, const Instr *instr, Term number) {
     if (type.bits)
       machine_write(
           m, operand,
-          machine_convert(m, world_call_result(m->world, number, reg_virtual(def_count++), type),
-                          type));
+          machine_convert(
+              m, world_call_result(m->world, instr, number, reg_virtual(def_count++), type), type));
     else
       registers_write(m->world, &m->registers, unknown);
   }
@@ -112,7 +129,7 @@ static void maybe_throw(Machine *m, const Instr *instr, Term number) {
       return;
   vec_each (successor, &instr->block->successors) {
     if (successor->block->is_landing_pad) {
-      Value throws = world_call_result(m->world, number, REG_NONE, type_scalar(1));
+      Value throws = world_call_result(m->world, NULL, number, REG_NONE, type_scalar(1));
       machine_branch(m, instr->block, successor->block, throws.lanes->bits);
     }
   }
@@ -144,7 +161,7 @@ static void return_from(Machine *m, const Instr *instr) {
     if (!is_argument(m, operand))
       continue;
     if (!reg_is_virtual(operand->reg)) {
-      vec_push(m->d->arena, &m->returned, operand->reg);
+      vec_push(m->d->arena, &m->returned, (Returned){operand->reg, m->path.guard});
       continue;
     }
     call = call ? call : machine_add_call(m, instr, identity_of(m, instr));
@@ -153,19 +170,25 @@ static void return_from(Machine *m, const Instr *instr) {
   machine_end_path(m);
 }
 
-// All the operands as one term. Nothing is known of what poison does, so that is part of it.
-static Term join_arguments(Machine *m, const Instr *instr) {
+// The bits of all the operands as one term, and a bit for each lane that says if it is poison.
+static Lane join_arguments(Machine *m, const Instr *instr) {
   Domain *d = m->d;
-  Term all = term_bool(false);
+  Lane all = lane_of(term_bool(false));
   each_operand (operand, instr) {
     Value value = is_argument(m, operand) ? machine_read(m, operand) : (Value){0};
-    for (uint32_t i = 0; value.lanes && i < value_lane_count(value); i++) {
-      Lane lane = value.lanes[i];
-      Term bits = term_ite(d, lane.poison, term_like(d, lane.bits, 0), lane.bits);
-      all = term_concat(d, term_concat(d, lane.poison, bits), all);
-    }
+    for (uint32_t i = 0; value.lanes && i < value_lane_count(value); i++)
+      all = (Lane){term_concat(d, value.lanes[i].bits, all.bits),
+                   term_concat(d, value.lanes[i].poison, all.poison)};
   }
   return all;
+}
+
+// It may make poison, and may pass on that of any of the operands' lanes.
+static Lane unknown_lane(Domain *d, uint64_t function, Lane arguments, uint32_t width) {
+  Term causes = term_insert(d, arguments.poison, term_bool(true), 0);
+  Term both = term_apply(d, function, arguments.bits, width + causes.width);
+  Term passed = term_extract(d, both, width, causes.width);
+  return (Lane){term_extract(d, both, 0, width), term_is_nonzero(d, term_and(d, passed, causes))};
 }
 
 static void apply_unknown(Machine *m, const Instr *instr) {
@@ -175,7 +198,7 @@ static void apply_unknown(Machine *m, const Instr *instr) {
     machine_stop(m, STOP_UNKNOWN);
     return;
   }
-  Term arguments = join_arguments(m, instr);
+  Lane arguments = join_arguments(m, instr);
   uint64_t function = hash_combine(identity_of(m, instr), instr->flags & ~FLAGS_NEUTRAL);
   m->saw_opaque = m->saw_opaque ? m->saw_opaque : instr;
   each_operand (operand, instr) {
@@ -187,9 +210,8 @@ static void apply_unknown(Machine *m, const Instr *instr) {
     Value value = value_new(d, type);
     for (uint32_t i = 0; i < value_lane_count(value); i++) {
       function = hash_combine(function, 1);
-      Term both = is_symbolic ? term_apply(d, function, arguments, type.bits + 1)
-                              : partial_unknown(d, type.bits + 1);
-      value.lanes[i] = (Lane){term_extract(d, both, 0, type.bits), term_sign(d, both)};
+      value.lanes[i] = is_symbolic ? unknown_lane(d, function, arguments, type.bits)
+                                   : (Lane){partial_unknown(d, type.bits), partial_unknown(d, 1)};
     }
     machine_write(m, operand, value);
   }
@@ -206,7 +228,8 @@ void machine_execute_opaque(Machine *m, const Instr *instr) {
     return_from(m, instr);
   else if (properties & DESC_TERMINATOR && !(properties & (DESC_CALL | DESC_TRAP)))
     machine_stop(m, STOP_UNSUPPORTED);
-  else if (properties & EFFECTS || instr->opcode == OP_INLINEASM)
+  else if (properties & EFFECTS || instr->opcode == OP_INLINEASM ||
+           (properties & DESC_CONVERGENT && m->world->is_wary))
     call_out(m, instr, properties);
   else
     apply_unknown(m, instr);

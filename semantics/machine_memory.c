@@ -1,12 +1,22 @@
 // Loads, stores, atomics, the memory functions and the dynamic stack.
+#include "semantics/access.h"
 #include "semantics/execute.h"
 #include "semantics/graph.h"
+#include "semantics/noundef.h"
+#include "semantics/packing.h"
 #include "semantics/registers.h"
 
 enum { DECIMAL = 10, LONGEST_SYMBOLIC_RUN = 128 };
 
-static Term offset_by(Domain *d, Term pointer, uint64_t offset) {
-  return term_zext(d, term_add(d, pointer, term_u64(d, pointer.width, offset)), ADDRESS_BITS);
+typedef struct Pointer {
+  Term bits;
+  uint32_t space;
+} Pointer;
+
+static Term offset_by(Machine *m, Pointer pointer, uint64_t offset) {
+  Domain *d = m->d;
+  Term sum = term_add(d, pointer.bits, term_u64(d, pointer.bits.width, offset));
+  return term_add(d, term_zext(d, sum, ADDRESS_BITS), world_space_offset(m->world, pointer.space));
 }
 
 // Nothing points to the function's stack before it has told someone.
@@ -14,9 +24,8 @@ static void assume_off_stack(Machine *m, Term address) {
   if (m->world->kind != WORLD_SYMBOLIC || term_holds(address) & (HOLDS_LOCAL | HOLDS_CHOICE))
     return;
   Domain *d = m->d;
-  Term on_stack = world_is_in(m->world, address, REGION_PRIVATE);
-  if (!m->memory.call_times.count)
-    on_stack = term_or(d, on_stack, world_is_in(m->world, address, REGION_STACK));
+  Term on_stack =
+      world_is_in(m->world, address, m->memory.call_times.count ? REGIONS_PRIVATE : REGIONS_LOCAL);
   m->possible = term_and_not(d, m->possible, term_and(d, m->path.guard, on_stack));
 }
 
@@ -31,48 +40,62 @@ static void assume_in_one_half(Machine *m, Term pointer, Term size) {
   m->possible = term_and_not(d, m->possible, term_and(d, m->path.guard, crosses));
 }
 
-static bool take_pointer(Machine *m, Value value, Term needed, Term *pointer) {
-  *pointer = machine_definite(m, *value.lanes, needed);
+static bool take_pointer(Machine *m, Value value, Term needed, Pointer *pointer) {
+  *pointer = (Pointer){machine_definite(m, *value.lanes, needed), value.type.address_space};
   if (type_is_vector(value.type))
     machine_stop(m, STOP_UNSUPPORTED);
-  return machine_can_follow(m, *pointer);
+  return machine_can_follow(m, pointer->bits);
+}
+
+// The operand that holds the address, or for an indexed access its base.
+static Reg address_operand(const Instr *instr, uint32_t which) {
+  bool stores = instr->opcode == G_STORE || instr->opcode == G_INDEXED_STORE;
+  return instr_reg(instr, instr_def_count(instr) + stores + which);
 }
 
 // `which` is the number of the memory operand that tells of it.
-static void note_access(Machine *m, const Instr *instr, uint32_t which, Extent bytes) {
-  if (m->world->kind == WORLD_SYMBOLIC)
+static void note_access(Machine *m, const Instr *instr, uint32_t which, Pointer pointer, Term size,
+                        bool is_written) {
+  if (m->world->other)
     vec_push(m->d->arena, &m->accesses,
-             (MachineAccess){m->path.guard, m->path.call_count, bytes,
-                             which < instr->memory_count ? instr->memory[which] : NULL});
+             (MachineAccess){m->path.guard,
+                             m->path.call_count,
+                             {pointer.bits, size, is_written},
+                             pointer.space,
+                             which < instr->memory_count ? instr->memory[which] : NULL,
+                             access_base_object(m, address_operand(instr, which)),
+                             m->memory.writes.count,
+                             m->lifetimes.count});
 }
 
 static Term size_of(Type type) { return term_word(ADDRESS_BITS, type_bytes(type)); }
 
 // ---- Bytes ----
 
-static Lane read_byte(Machine *m, Term pointer, uint64_t offset) {
-  Term address = offset_by(m->d, pointer, offset);
+static Lane read_byte(Machine *m, Pointer pointer, uint64_t offset) {
+  Term address = offset_by(m, pointer, offset);
   assume_off_stack(m, address);
   return memory_read(&m->memory, m->memory.writes.count, m->path.guard, address);
 }
 
-static void write_byte(Machine *m, Term pointer, uint64_t offset, Lane byte) {
-  Term address = offset_by(m->d, pointer, offset);
+static void write_byte(Machine *m, Pointer pointer, uint64_t offset, Lane byte) {
+  Term address = offset_by(m, pointer, offset);
   assume_off_stack(m, address);
+  m->world->needs_free_layout |= term_holds(byte.bits) & HOLDS_PLACE;
   memory_write(&m->memory,
                (Write){WRITE_BYTE, .guard = m->path.guard, .address = address, .byte = byte});
 }
 
 // What holds a value of the type in memory. False, having stopped, if nothing can.
-static bool bytes_for(Machine *m, Term pointer, Type type, Type *bytes) {
-  assume_in_one_half(m, pointer, size_of(type));
+static bool bytes_for(Machine *m, Pointer pointer, Type type, Type *bytes) {
+  assume_in_one_half(m, pointer.bits, size_of(type));
   if (type.scalable || !type.bits || type_bytes(type) > UINT16_MAX)
     machine_stop(m, STOP_UNSUPPORTED);
   *bytes = type_vector(type_bytes(type), type_scalar(BYTE_BITS));
   return machine_spend(m, type_bytes(type));
 }
 
-static bool load_value(Machine *m, Term pointer, Type type, Value *value) {
+static bool load_value(Machine *m, Pointer pointer, Type type, Value *value) {
   Type bytes;
   if (!bytes_for(m, pointer, type, &bytes))
     return false;
@@ -90,11 +113,11 @@ static bool load_value(Machine *m, Term pointer, Type type, Value *value) {
   return true;
 }
 
-static void store_value(Machine *m, Term pointer, Value value) {
+static void store_value(Machine *m, Pointer pointer, Value value) {
   Type bytes;
   if (!bytes_for(m, pointer, value.type, &bytes))
     return;
-  value = value_convert(m->d, value, bytes, m->big_endian);
+  value = packing_convert(m, value, bytes);
   for (uint32_t i = 0; i < type_bytes(bytes); i++)
     write_byte(m, pointer, i, lane_doubting_undef(m->d, value.lanes[i]));
 }
@@ -115,22 +138,23 @@ static Value disturbed(Machine *m, const Instr *instr, Value loaded) {
   if (!m->world->is_wary || !instr->memory_count || memory_is_simple(instr->memory[0]))
     return loaded;
   Term number = term_add(m->d, m->path.call_count, term_word(CALL_NUMBER_BITS, 1));
-  return world_call_result(m->world, number, reg_virtual(0), loaded.type);
+  return world_call_result(m->world, instr, number, reg_virtual(0), loaded.type);
 }
 
 // Volatile and ordered accesses are seen from outside, in order.
-static void observe(Machine *m, const Instr *instr, Term pointer, const Value *stored) {
+static void observe(Machine *m, const Instr *instr, Pointer pointer, const Value *stored) {
   for (uint32_t i = 0; i < instr->memory_count; i++) {
     const MemoryOperand *access = instr->memory[i];
     bool is_volatile = access->flags & MEMORY_VOLATILE;
     bool is_wary = m->world->is_wary;
-    m->needs_wariness |= !memory_is_simple(access);
+    if (!memory_is_simple(access))
+      world_beware(m->world, "it depends on what devices or other threads do");
     if (!is_volatile && access->ordering <= (is_wary ? ORDERING_NONE : ORDERING_UNORDERED))
       continue;
     // An ordering may be made stronger, and atomic accesses may be merged.
     m->approximate |= !is_volatile;
     MachineCall *call = machine_add_call(m, instr, access_identity(m, access));
-    vec_push(m->d->arena, &call->arguments, value_immediate(m->d, pointer));
+    vec_push(m->d->arena, &call->arguments, value_immediate(m->d, pointer.bits));
     if (stored)
       vec_push(m->d->arena, &call->arguments, *stored);
     if (!is_wary)
@@ -219,19 +243,32 @@ static Value keep_in_range(Machine *m, Str ranges, Value value) {
   return kept;
 }
 
+// The IR's promise holds for the code to be refined. No pass makes one.
+static void require_noundef(Machine *m, const MemoryOperand *access, Value value) {
+  Domain *d = m->d;
+  Term poison = term_bool(false);
+  for (uint32_t i = 0; d->is_before && i < value_lane_count(value); i++)
+    poison = term_or(d, poison, value.lanes[i].poison);
+  Noundef noundef = term_is_false(poison) ? NOUNDEF_NO : noundef_of_load(m->function, access);
+  if (noundef)
+    machine_undefined_if(m,
+                         noundef == NOUNDEF_YES ? poison : term_and(d, poison, term_doubt(d, 1)));
+}
+
 static void load(Machine *m, const Instr *instr, Value address, Opcode extension) {
   Type type = machine_type(m, instr->operands);
   Type leading = extension == G_ANYEXT ? leading_type(m, instr, type) : NO_TYPE;
-  Term pointer;
+  Pointer pointer;
   Value value;
   if (!take_pointer(m, address, term_bool(true), &pointer) ||
       !load_value(m, pointer, leading.bits ? leading : accessed_type(m, instr, type), &value))
     return;
-  note_access(m, instr, 0, (Extent){pointer, size_of(value.type), .is_written = false});
+  note_access(m, instr, 0, pointer, size_of(value.type), false);
   value = disturbed(m, instr, value);
   const MemoryOperand *access = instr->memory_count ? instr->memory[0] : &(MemoryOperand){0};
   if (access->metadata && access->metadata->range.size)
     value = keep_in_range(m, function_metadata(m->function, access->metadata->range), value);
+  require_noundef(m, access, value);
   m->saw_invariant |= access->flags & MEMORY_INVARIANT;
   observe(m, instr, pointer, NULL);
   if (leading.bits)
@@ -242,11 +279,11 @@ static void load(Machine *m, const Instr *instr, Value address, Opcode extension
 }
 
 static void store(Machine *m, const Instr *instr, Value value, Value address) {
-  Term pointer;
+  Pointer pointer;
   value = stored_part(m, instr, value);
   if (!take_pointer(m, address, term_bool(true), &pointer))
     return;
-  note_access(m, instr, 0, (Extent){pointer, size_of(value.type), .is_written = true});
+  note_access(m, instr, 0, pointer, size_of(value.type), true);
   observe(m, instr, pointer, &value);
   store_value(m, pointer, value);
 }
@@ -317,12 +354,12 @@ static void update(Machine *m, const Instr *instr) {
   Value arguments[2];
   for (unsigned i = 0; i < 1U + compares; i++)
     arguments[i] = value_convert(m->d, machine_read(m, uses + 1 + i), accessed, false);
-  Term pointer;
+  Pointer pointer;
   Value old;
   if (!take_pointer(m, machine_read(m, uses), term_bool(true), &pointer) ||
       !load_value(m, pointer, accessed, &old))
     return;
-  note_access(m, instr, 0, (Extent){pointer, size_of(accessed), .is_written = true});
+  note_access(m, instr, 0, pointer, size_of(accessed), true);
   old = disturbed(m, instr, old);
   Value stored = compares ? exchanged_value(m, instr, old, arguments)
                           : updated_value(m, instr->opcode, old, arguments[0]);
@@ -343,31 +380,32 @@ static void doubt_beside_poison(Domain *d, Lane *bytes, uint64_t count) {
 }
 
 // `from` has no width for a fill.
-static void write_run(Machine *m, Term to, Term from, Lane byte, Term size) {
+static void write_run(Machine *m, Pointer to, Pointer from, Lane byte, Term size) {
   Domain *d = m->d;
   if (m->world->kind == WORLD_SYMBOLIC && (size.kind || size.word > LONGEST_SYMBOLIC_RUN)) {
-    WriteRange range = {size, from.width ? offset_by(d, from, 0) : from};
-    memory_write(&m->memory, (Write){from.width ? WRITE_COPY : WRITE_FILL, .guard = m->path.guard,
-                                     .address = offset_by(d, to, 0), .byte = byte,
-                                     .range = arena_copy(d->arena, &range, sizeof range)});
+    WriteRange range = {size, from.bits.width ? offset_by(m, from, 0) : from.bits};
+    memory_write(&m->memory,
+                 (Write){from.bits.width ? WRITE_COPY : WRITE_FILL, .guard = m->path.guard,
+                         .address = offset_by(m, to, 0), .byte = byte,
+                         .range = arena_copy(d->arena, &range, sizeof range)});
     return;
   }
   if (!machine_spend(m, size.word))
     return;
   Lane *bytes = arena_array(d->arena, Lane, size.word);
   for (uint64_t i = 0; i < size.word; i++) {
-    bytes[i] = from.width ? read_byte(m, from, i) : lane_doubting_undef(d, byte);
-    term_reuse(d, &byte.bits, !from.width); // each byte of a fill is a use
+    bytes[i] = from.bits.width ? read_byte(m, from, i) : lane_doubting_undef(d, byte);
+    term_reuse(d, &byte.bits, !from.bits.width); // each byte of a fill is a use
   }
-  if (from.width)
+  if (from.bits.width)
     doubt_beside_poison(d, bytes, size.word);
   for (uint64_t i = 0; i < size.word; i++)
     write_byte(m, to, i, bytes[i]);
 }
 
-static void require_separate(Machine *m, Term to, Term from, Term size) {
+static void require_separate(Machine *m, Pointer to, Pointer from, Term size) {
   Domain *d = m->d;
-  Term distance = term_sub(d, offset_by(d, to, 0), offset_by(d, from, 0));
+  Term distance = term_sub(d, offset_by(m, to, 0), offset_by(m, from, 0));
   machine_undefined_if(
       m, term_and(d, term_is_nonzero(d, distance), term_ult(d, term_abs(d, distance), size)));
   if (d->is_before && term_is_true(m->path.guard) && term_is_constant(size) && distance.kind &&
@@ -382,8 +420,8 @@ static void call_memory_function(Machine *m, const Instr *instr) {
   Value count = machine_read(m, &operands[opcode == G_BZERO ? 1 : 2]);
   Term size = term_zext(d, machine_definite(m, *count.lanes, term_bool(true)), ADDRESS_BITS);
   Term needed = term_is_nonzero(d, size);
-  Term to;
-  Term from = {0};
+  Pointer to;
+  Pointer from = {0};
   Lane byte = lane_of(term_word(BYTE_BITS, 0));
   if (!machine_can_follow(m, size) || !take_pointer(m, machine_read(m, operands), needed, &to))
     return;
@@ -393,11 +431,11 @@ static void call_memory_function(Machine *m, const Instr *instr) {
     return;
   if (opcode == G_MEMCPY || opcode == G_MEMCPY_INLINE)
     require_separate(m, to, from, size);
-  assume_in_one_half(m, to, size);
-  note_access(m, instr, 0, (Extent){to, size, .is_written = true});
-  if (from.width) {
-    assume_in_one_half(m, from, size);
-    note_access(m, instr, 1, (Extent){from, size, .is_written = false});
+  assume_in_one_half(m, to.bits, size);
+  note_access(m, instr, 0, to, size, true);
+  if (from.bits.width) {
+    assume_in_one_half(m, from.bits, size);
+    note_access(m, instr, 1, from, size, false);
   }
   // How a volatile run is split into accesses is open.
   uint32_t calls = m->calls.count;

@@ -3,6 +3,7 @@
 // takes the loops round once more.
 #include "mir/cfg.h"
 #include "semantics/execute.h"
+#include "semantics/packing.h"
 
 enum { VREGS_A_STEP = 32 };
 
@@ -28,7 +29,7 @@ static void join(Machine *m, MachinePath *waiting, const MachinePath *arriving) 
   for (uint32_t i = 0; i < m->function->vregs.count; i++) {
     Value *value = &waiting->vregs[i];
     if (arriving->vregs[i].lanes)
-      *value = value->lanes ? value_select(d, arriving->guard, arriving->vregs[i], *value)
+      *value = value->lanes ? packing_select(m, arriving->guard, arriving->vregs[i], *value)
                             : arriving->vregs[i];
   }
   waiting->call_count = term_ite(d, arriving->guard, arriving->call_count, waiting->call_count);
@@ -144,6 +145,11 @@ bool machine_execute_branch(Machine *m, const Instr *instr) {
   return true;
 }
 
+static void fall_off(Machine *m) {
+  m->falls_off = term_or(m->d, m->falls_off, m->path.guard);
+  machine_end_path(m);
+}
+
 static void execute_block(Machine *m, const Block *block) {
   const Instr *instr = block_first_non_phi(block);
   for (; instr && !m->stop && !term_is_false(m->path.guard); instr = instr->next)
@@ -154,7 +160,7 @@ static void execute_block(Machine *m, const Block *block) {
   if (block->next && block_has_successor(block, block->next) && !block->next->is_landing_pad)
     machine_branch(m, block, block->next, term_bool(true));
   else
-    machine_end_path(m);
+    fall_off(m);
 }
 
 // Gives up on all the paths that wait.
@@ -203,8 +209,8 @@ static void add_result(Machine *m, Reg reg) {
 }
 
 static void list_results(Machine *m) {
-  vec_each (reg, &m->returned)
-    add_result(m, *reg);
+  vec_each (returned, &m->returned)
+    add_result(m, returned->reg);
   vec_each (write, &m->registers)
     if (write->is_result)
       add_result(m, write->reg);
@@ -237,6 +243,6 @@ void machine_run_line(Machine *m, Instr *const *instrs, uint32_t count) {
   for (uint32_t i = 0; i < count && !m->stop && !term_is_false(m->path.guard); i++)
     if (!instr_is_phi(instrs[i]))
       machine_execute(m, instrs[i]);
-  machine_end_path(m);
+  fall_off(m);
   list_results(m);
 }

@@ -10,8 +10,7 @@ void memory_write(Memory *memory, Write write) {
   Arena *arena = memory->d->arena;
   uint32_t time = memory->writes.count + 1;
   Term place = write.kind == WRITE_CALL ? write.range->source : write.address;
-  memory->is_mixed |= !term_is_true(write.guard) || place.kind != TERM_WORD ||
-                      write.kind == WRITE_FILL || write.kind == WRITE_COPY;
+  memory->is_mixed |= !term_is_true(write.guard) || place.kind != TERM_WORD || write_is_run(&write);
   if (write.kind == WRITE_CALL) {
     vec_push(arena, &memory->call_times, time);
   } else if (!memory->is_mixed) {
@@ -46,11 +45,16 @@ static Lane initial_byte(Memory *memory, Term address) {
   Lane byte;
   World *w = memory->world;
   world_byte(w, term_word(CALL_NUMBER_BITS, 0), address, &byte);
-  // No counterexample may depend on what a stack object holds before it is written.
-  if (memory->starts_at_entry && memory->d->is_before && w->kind != WORLD_SYMBOLIC &&
-      term_is_true(world_is_in(w, address, REGION_PRIVATE)))
-    byte.bits = term_xor(memory->d, byte.bits, term_doubt(memory->d, BYTE_BITS));
-  return byte;
+  if (!memory->starts_at_entry || !w->other)
+    return byte;
+  // A stack object is undef until it is written. In a test, the new code finds arbitrary bits.
+  bool may_be_undef = w->kind == WORLD_SYMBOLIC ? term_holds(address) & HOLDS_PLACE
+                                                : memory->d->mode != CHOOSE_FIXED;
+  Term is_undef = may_be_undef ? world_is_local(w, address, REGIONS_FRAME) : term_bool(false);
+  if (term_is_false(is_undef))
+    return byte;
+  Term undef = term_undef(memory->d, BYTE_BITS);
+  return lane_select(memory->d, is_undef, lane_of(undef), byte);
 }
 
 // The condition under which a call wrote the byte.
@@ -58,7 +62,7 @@ static Term call_writes(Memory *memory, const Write *call, Term address, Lane *b
   World *w = memory->world;
   if (!w->calls_write_memory)
     return term_bool(false);
-  Term reached = term_not(memory->d, world_is_local(w, address, REGION_PRIVATE));
+  Term reached = term_not(memory->d, world_is_local(w, address, REGIONS_PRIVATE));
   return term_is_false(reached) || world_byte(w, call->range->source, address, byte)
              ? reached
              : term_bool(false);
@@ -70,7 +74,7 @@ static Lane read_plain(Memory *memory, uint32_t time, Term address) {
   for (; written > time; memory->work++)
     written = memory->writes.items[written - 1].previous;
   if (memory->world->calls_write_memory &&
-      !term_is_true(world_is_local(memory->world, address, REGION_PRIVATE))) {
+      !term_is_true(world_is_local(memory->world, address, REGIONS_PRIVATE))) {
     Lane byte;
     const uint32_t *times = memory->call_times.items;
     for (uint32_t i = calls_before(memory, time); i-- > 0 && times[i] > written;)
@@ -98,11 +102,16 @@ static Term hits(Memory *memory, const Write *write, Term address, Lane *byte) {
   *byte = write->byte;
   switch (write->kind) {
   case WRITE_BYTE: {
+    if (world_are_apart(write->address, term_word(ADDRESS_BITS, 1), address))
+      return term_bool(false);
     Term same = term_eq(d, write->address, address);
     return same.kind && are_separate(memory, write->address, address) ? term_bool(false) : same;
   }
   case WRITE_CALL: return call_writes(memory, write, address, byte);
-  default: return term_ult(d, term_sub(d, address, write->address), write->range->size);
+  default:
+    if (world_are_apart(write->address, write->range->size, address))
+      return term_bool(false);
+    return term_ult(d, term_sub(d, address, write->address), write->range->size);
   }
 }
 
@@ -125,6 +134,8 @@ static Lane read_mixed(Memory *memory, uint32_t time, Term guard, Term address, 
       last.when = term_and(d, write->guard, last.when);
     if (term_is_false(last.when))
       continue;
+    if (write->kind == WRITE_UNDEF)
+      last.byte = lane_of(term_undef(d, BYTE_BITS));
     if (write->kind == WRITE_COPY) {
       Term source = term_add(d, write->range->source, term_sub(d, address, write->address));
       last.byte = read_mixed(memory, time, guard, source, depth + 1);

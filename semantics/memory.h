@@ -5,9 +5,10 @@
 
 typedef enum WriteKind {
   WRITE_BYTE,
-  WRITE_FILL, // `size` bytes, all alike
-  WRITE_COPY, // `size` bytes from `source`
-  WRITE_CALL, // call number `source` may have written anything that it can reach
+  WRITE_FILL,  // `size` bytes, all alike
+  WRITE_COPY,  // `size` bytes from `source`
+  WRITE_UNDEF, // `size` bytes of a stack object, whose life starts anew
+  WRITE_CALL,  // call number `source` may have written anything that it can reach
 } WriteKind;
 
 typedef struct Write {
@@ -21,6 +22,10 @@ typedef struct Write {
 typedef struct WriteRange {
   Term size, source;
 } WriteRange;
+
+static inline bool write_is_run(const Write *write) {
+  return write->kind != WRITE_BYTE && write->kind != WRITE_CALL;
+}
 
 // A time is a number of writes.
 typedef struct Memory {

@@ -8,13 +8,10 @@
 enum {
   PAGE_BITS = 12,
   PAGE_BYTES = 1 << PAGE_BITS,
-  REGION_BITS = 27,
-  FIRST_REGION = 10,
-  NARROW_BITS = 32,
-  HIGH_HALF = 0x7f00, // of the addresses in all regions, if pointers are wide
   UNKNOWN_SIZE = 1 << 16,
   LARGEST_SIZE = 1 << 24,
   LONGEST_CHAIN = 64,
+  MOST_KEPT_APART = 32,
 };
 
 typedef struct Object {
@@ -77,7 +74,7 @@ static void include_object(Object *object, const StackObject *own, uint64_t offs
 // The fixed objects are parts of one, as llc renumbers them and they may overlap.
 static Object describe_stack_object(World *w, int32_t index) {
   const Function *versions[] = {w->function, w->other};
-  Object object = {index < 0 ? REGION_STACK : REGION_PRIVATE, .alignment = 1, .has_size = true};
+  Object object = {index < 0 ? REGION_ARGUMENTS : REGION_PRIVATE, .alignment = 1, .has_size = true};
   for (size_t i = 0; i < COUNT_OF(versions) && versions[i]; i++) {
     if (index < 0) {
       vec_each (part, &versions[i]->fixed_stack)
@@ -207,14 +204,36 @@ static uint64_t reserve(World *w, const Object *object) {
          (((uint64_t)(FIRST_REGION + object->region) << REGION_BITS) + start);
 }
 
+// Objects that may be merged, or whose size is not known, may overlap: that only loses proofs.
+static Term place_freely(World *w, const Object *object, unsigned holds, uint32_t width) {
+  Domain *d = w->d;
+  uint32_t low = MIN((uint32_t)__builtin_ctzll(object->alignment | LARGEST_SIZE), width - 1);
+  Term start = term_insert(d, term_word(width, 0), graph_variable(d, width - low, holds), low);
+  Term end = term_add(d, start, term_word(width, object->has_size ? object->size : 0));
+  Term possible = term_and_not(d, term_is_nonzero(d, start), term_sign(d, term_xor(d, start, end)));
+  for (uint32_t i = 0; object->has_size && i < MIN(w->placements.count, MOST_KEPT_APART); i++) {
+    const Placement *other = w->placements.items[i];
+    Term from = other->bytes.start;
+    if (!other->has_size || from.width != width || (other->is_constant && object->is_constant))
+      continue;
+    Term to = term_add(d, from, term_zext(d, other->bytes.size, width));
+    possible = term_and(d, possible, term_or(d, term_ule(d, end, from), term_ule(d, to, start)));
+  }
+  w->layout_is_possible =
+      w->layout_is_possible.width ? term_and(d, w->layout_is_possible, possible) : possible;
+  return start;
+}
+
 static Term place(World *w, const Operand *operand, const Object *object, uint32_t width) {
   Domain *d = w->d;
+  unsigned holds = HOLDS_PLACE | (object->region == REGION_GLOBAL ? 0 : HOLDS_LOCAL);
+  if (w->has_free_layout)
+    return place_freely(w, object, holds, width);
   uint32_t low = MIN(__builtin_ctzll(object->alignment | PAGE_BYTES), PAGE_BITS);
   Term address = term_word(ADDRESS_BITS, reserve(w, object));
   if (w->kind == WORLD_SAMPLED)
     address.word += (random_next(&w->sampler.random) << low) % PAGE_BYTES;
   if (w->kind == WORLD_SYMBOLIC) {
-    unsigned holds = object->region == REGION_GLOBAL ? 0 : HOLDS_LOCAL;
     // An object aligned to a page can only vary in a high bit, but must vary to be known as local.
     bool is_paged = low == PAGE_BITS;
     Term variable = graph_variable(d, is_paged ? 1 : PAGE_BITS - low, holds);
@@ -240,51 +259,35 @@ Operand world_object(const Function *function, const Operand *operand) {
   return object;
 }
 
-Term world_address(World *w, const Operand *operand, uint32_t width) {
-  Domain *d = w->d;
+const Placement *world_placement(World *w, const Operand *operand, uint32_t width) {
+  Arena *arena = w->d->arena;
   bool is_named = operand->kind != OPERAND_FRAME_INDEX && operand->kind != OPERAND_CONSTANT_POOL &&
                   operand->kind != OPERAND_JUMP_TABLE;
   uint64_t key = is_named ? str_hash(operand->text)
                           : hash_pair(operand->kind, (uint32_t)operand->index + UINT64_C(1));
-  if (!map_find_number(&w->objects, key)) {
-    Object object = describe(w, operand);
-    Term address = place(w, operand, &object, width);
-    map_slot_number(d->arena, &w->objects, key)->pointer =
-        arena_copy(d->arena, &address, sizeof address);
-    if (w->kind == WORLD_SYMBOLIC && object.has_size)
-      vec_push(
-          d->arena, &w->extents,
-          (Extent){address, term_word(ADDRESS_BITS, object.size), object.region != REGION_GLOBAL});
-    if (object.initializer.size && address.kind == TERM_WORD) {
-      Image image = {object, address.word, NULL};
-      vec_push(d->arena, &w->images, arena_copy(d->arena, &image, sizeof image));
-    }
+  const MapValue *known = map_find_number(&w->objects, key);
+  if (known || !width)
+    return known ? known->constant : NULL;
+  Object object = describe(w, operand);
+  Term address = place(w, operand, &object, width);
+  Placement *placement = arena_new(arena, Placement);
+  *placement = (Placement){{address, term_word(ADDRESS_BITS, object.size), false},
+                           object.region,
+                           object.has_size,
+                           object.is_constant};
+  map_slot_number(arena, &w->objects, key)->constant = placement;
+  vec_push(arena, &w->placements, placement);
+  if (object.initializer.size && address.kind == TERM_WORD) {
+    Image image = {object, address.word, NULL};
+    vec_push(arena, &w->images, arena_copy(arena, &image, sizeof image));
   }
-  Term address = *(const Term *)map_find_number(&w->objects, key)->constant;
+  return placement;
+}
+
+Term world_address(World *w, const Operand *operand, uint32_t width) {
+  Domain *d = w->d;
+  Term address = world_placement(w, operand, width)->bytes.start;
   if (w->records)
     world_record(w, name_of(d->arena, operand), value_immediate(d, address));
   return term_add(d, term_zext(d, address, width), term_i64(d, width, operand->offset));
-}
-
-static bool has_stack(const Function *function) {
-  return function && (function->stack.count || function->fixed_stack.count);
-}
-
-Term world_is_in(const World *w, Term address, Region region) {
-  Domain *d = w->d;
-  if (region != REGION_GLOBAL && !has_stack(w->function) && !has_stack(w->other))
-    return term_bool(false);
-  Term high = term_extract(d, address, NARROW_BITS, NARROW_BITS);
-  Term fits = term_eq(d, high, term_like(d, high, HIGH_HALF));
-  const Target *target = w->function->target;
-  if (target_pointer_bits(target, 0) < ADDRESS_BITS || target_is(target, "AMDGPU"))
-    fits = term_or(d, fits, term_is_zero(d, high));
-  Term number = term_extract(d, address, REGION_BITS, NARROW_BITS - REGION_BITS);
-  return term_and(d, fits, term_eq(d, number, term_like(d, number, FIRST_REGION + region)));
-}
-
-Term world_is_local(const World *w, Term address, Region region) {
-  if (w->kind == WORLD_SYMBOLIC && !(term_holds(address) & HOLDS_LOCAL))
-    return term_bool(false);
-  return world_is_in(w, address, region);
 }

@@ -3,6 +3,13 @@
 
 #include "semantics/world.h"
 
+enum {
+  REGION_BITS = 27,
+  FIRST_REGION = 10,
+  NARROW_BITS = 32,
+  HIGH_HALF = 0x7f00, // of the addresses in all regions, if pointers are wide
+};
+
 // By the objects' numbers.
 const StackUse *objects_stack_uses(Arena *arena, const Function *function);
 

@@ -103,6 +103,21 @@ static void exchange(const Pairings *p, Arena *arena, uint32_t *numbers, uint32_
   }
 }
 
+static void renumber(Arena *arena, Instr *instr, const uint32_t *numbers) {
+  each_operand (operand, instr)
+    if (operand->kind == OPERAND_FRAME_INDEX && operand->index >= 0)
+      operand->index = (int32_t)numbers[operand->index];
+  if (instr->memory_count)
+    instr->memory = arena_copy(arena, instr->memory, instr->memory_count * sizeof(MemoryOperand *));
+  for (uint32_t i = 0; i < instr->memory_count; i++) {
+    MemoryOperand *memory = arena_copy(arena, instr->memory[i], sizeof *memory);
+    if (memory->base == MEMORY_BASE_FRAME_INDEX && memory->frame_index >= 0 &&
+        numbers[memory->frame_index] != NO_NUMBER)
+      memory->frame_index = (int32_t)numbers[memory->frame_index];
+    instr->memory[i] = memory;
+  }
+}
+
 Function *pairings_renumber(const Pairings *p, uint32_t which) {
   Function *copy = function_clone(p->after);
   Arena *arena = &copy->arena;
@@ -119,8 +134,6 @@ Function *pairings_renumber(const Pairings *p, uint32_t which) {
   }
   each_block (block, copy)
     each_instr (instr, block)
-      each_operand (operand, instr)
-        if (operand->kind == OPERAND_FRAME_INDEX && operand->index >= 0)
-          operand->index = (int32_t)numbers[operand->index];
+      renumber(arena, instr, numbers);
   return copy;
 }

@@ -1,5 +1,6 @@
 // Tests come first, as they are cheap and their counterexamples are plain. Whatever the solver
 // finds is then run as one more test, so every counterexample is one that replays.
+#include "semantics/access.h"
 #include "semantics/execute.h"
 #include "semantics/experiment.h"
 #include "semantics/gaps.h"
@@ -24,6 +25,7 @@ typedef struct Refiner {
   Int constants[MOST_CONSTANTS];
   uint32_t constant_count;
   uint32_t suspects[MOST_SUSPECTS];
+  bool has_free_layout;
 } Refiner;
 
 // ---- Tests ----
@@ -47,13 +49,18 @@ static void gather_constants(Refiner *r) {
         note_constant(r, instr, &random);
 }
 
+static void start_experiment(const Refiner *r, Experiment *e, uint64_t steps) {
+  experiment_init(e, r->arena, &r->versions, steps);
+  e->counts_packing = r->effort.counts_packing;
+}
+
 static void start_test(const Refiner *r, Experiment *e, uint32_t number) {
-  enum { FILL_KINDS = 3 };
-  experiment_init(e, r->arena, &r->versions, r->effort.steps);
+  enum { FILL_KINDS = 3, POISON_ODDS = 3 };
+  start_experiment(r, e, r->effort.steps);
   Random random = {hash_pair(r->effort.seed, number + 1)};
   uint64_t seed = random_next(&random);
   e->world.kind = WORLD_SAMPLED;
-  e->world.poison_inputs = r->effort.poison_inputs && number;
+  e->world.has_poison = number && random_one_in(&random, POISON_ODDS);
   e->world.calls_write_memory = number % 2;
   e->world.sampler =
       (Sampler){random, seed, number, r->constants, .constant_count = r->constant_count};
@@ -63,10 +70,21 @@ static void start_test(const Refiner *r, Experiment *e, uint32_t number) {
 // How hard a counterexample is to read. One that needs a choice, such as a NaN's bits, is hardest.
 static size_t obscurity(const Experiment *e, const Refinement *found) {
   enum { CHOICE_COST = 1000 };
-  size_t size = (e->has_chosen[AFTER] + found->choices.count) * (size_t)CHOICE_COST;
+  size_t size =
+      (e->has_chosen[AFTER] + found->choices.count + found->needs_poison) * (size_t)CHOICE_COST;
   vec_each (input, &found->inputs)
     size += strlen(input->value);
   return size;
+}
+
+// Leaves the new code's choices at zero, if it fails all the same.
+static void drop_needless_choices(Experiment *e) {
+  uint64_t fill = e->fill;
+  if (!fill || !e->has_chosen[AFTER])
+    return;
+  e->fill = 0;
+  if (experiment_judge(e) != OUTCOME_FAILED)
+    e->fill = fill;
 }
 
 // With time to spare, it goes on after a counterexample, to find a plainer one.
@@ -84,6 +102,8 @@ static void run_tests(Refiner *r) {
     result->passed += outcome == OUTCOME_PASSED;
     result->unsure += outcome == OUTCOME_UNSURE;
     Refinement found;
+    if (outcome == OUTCOME_FAILED)
+      drop_needless_choices(&e);
     if (outcome == OUTCOME_FAILED && experiment_report(&e, &found) &&
         obscurity(&e, &found) < least) {
       least = obscurity(&e, &found);
@@ -117,7 +137,7 @@ static void try_suspects(Refiner *r) {
 
 static bool replay(Refiner *r, Experiment *symbolic, Model *model, bool with_choices) {
   Experiment e;
-  experiment_init(&e, r->arena, &r->versions, REPLAY_STEPS);
+  start_experiment(r, &e, REPLAY_STEPS);
   e.world.kind = WORLD_SOLVED;
   e.world.symbolic = &symbolic->world;
   e.world.model = model;
@@ -134,6 +154,9 @@ static bool replay(Refiner *r, Experiment *symbolic, Model *model, bool with_cho
 }
 
 static const char *why_no_replay(const Experiment *e) {
+  const char *gap = gap_in_library_calls(e->d.arena, e->world.function, e->world.other);
+  if (gap)
+    return gap;
   for (unsigned version = BEFORE; version <= AFTER; version++) {
     const Machine *m = &e->runs[version];
     if (m->saw_opaque)
@@ -152,10 +175,6 @@ static void take_unknown(Refiner *r, Solution solution) {
   r->result.solver_missing = solution.solver_missing;
 }
 
-static bool needs_wariness(const Experiment *e) {
-  return !e->world.is_wary && (e->runs[BEFORE].needs_wariness || e->runs[AFTER].needs_wariness);
-}
-
 // The claim holds on all paths that were followed. It is a proof if there are no others, and AFTER
 // is as safe as BEFORE.
 static void conclude(Refiner *r, Experiment *e) {
@@ -168,42 +187,79 @@ static void conclude(Refiner *r, Experiment *e) {
     r->result.reason = str_format(r->arena, "it holds while loops go round at most %u times in all",
                                   r->effort.unroll)
                            .data;
-  else if (needs_wariness(e) || !(r->result.reason = safety_doubt(before, after, milliseconds)))
+  else if (!(r->result.reason = safety_doubt(before, after, milliseconds)))
     r->result.verdict = VERDICT_PROVED;
 }
 
-// Whether the answer may be another in a wary world, where there are no runs to replay.
-static bool prove(Refiner *r, bool is_wary) {
+// Gives NULL, or why it could not.
+static const char *run_symbolically(Refiner *r, Experiment *e, bool is_wary, bool counts_packing) {
+  start_experiment(r, e, SYMBOLIC_STEPS);
+  e->unroll = r->effort.unroll;
+  e->counts_packing = counts_packing;
+  e->world.kind = WORLD_SYMBOLIC;
+  e->world.calls_write_memory = true;
+  e->world.is_wary = is_wary;
+  e->world.has_free_layout = is_wary && r->has_free_layout;
+  for (unsigned version = BEFORE; version <= AFTER; version++)
+    if (!experiment_run(e, version, CHOOSE_SYMBOLIC))
+      return e->runs[version].stop == STOP_STEPS ? FORMULA_TOO_LARGE
+                                                 : machine_stop_reason(&e->runs[version]);
+  if (e->world.has_free_layout)
+    world_beware(&e->world, "it depends on where objects lie");
+  return NULL;
+}
+
+// Asks for an input on which the new code fails.
+static Solution search(Refiner *r, Experiment *e, bool is_wary, bool counts_packing) {
+  const char *failure = run_symbolically(r, e, is_wary, counts_packing);
+  if (!failure && is_wary && e->world.needs_free_layout && !r->has_free_layout) {
+    r->has_free_layout = true;
+    failure = run_symbolically(r, e, is_wary, counts_packing);
+  }
+  Comparison c = failure ? (Comparison){0} : experiment_compare(e, false);
+  if (failure || c.is_too_large)
+    return (Solution){.result = SOLVE_UNKNOWN, .reason = failure ? failure : FORMULA_TOO_LARGE};
+  Domain *d = &e->d;
+  Solution found = solver_refute(d, &c.claim, r->effort.milliseconds);
+  if (found.result != SOLVE_FOUND)
+    return found;
+  // Few proofs need to know what the old code's accesses rule out, so that is left until now.
+  Machine *before = &e->runs[BEFORE];
+  Term ruled_out =
+      is_wary ? access_any_fault(before, access_is_misaligned) : access_rules_out_input(before);
+  if (!model_value(d, found.model, ruled_out).word)
+    return found;
+  c.claim.before_undefined = before->undefined = term_or(d, before->undefined, ruled_out);
+  return solver_refute(d, &c.claim, r->effort.milliseconds);
+}
+
+// A proof is made in a wary world, where there are no runs to replay. It is first tried with
+// packing counted, as the formulas of both versions are then more alike.
+static void prove(Refiner *r) {
   Experiment e;
-  experiment_init(&e, r->arena, &r->versions, SYMBOLIC_STEPS);
-  e.unroll = r->effort.unroll;
-  e.world.kind = WORLD_SYMBOLIC;
-  e.world.poison_inputs = r->effort.poison_inputs;
-  e.world.calls_write_memory = true;
-  e.world.is_wary = is_wary;
-  for (unsigned version = BEFORE; version <= AFTER; version++) {
-    if (!experiment_run(&e, version, CHOOSE_SYMBOLIC)) {
-      r->result.reason = e.runs[version].stop == STOP_STEPS ? FORMULA_TOO_LARGE
-                                                            : machine_stop_reason(&e.runs[version]);
-      return false;
-    }
-  }
-  Comparison c = experiment_compare(&e, false);
-  if (c.is_too_large) {
-    r->result.reason = FORMULA_TOO_LARGE;
-    return false;
-  }
-  Solution solution = solver_refute(&e.d, &c.claim, r->effort.milliseconds);
-  if (solution.result == SOLVE_NONE)
+  Solution found = search(r, &e, true, true);
+  bool may_be_packing = found.result == SOLVE_FOUND
+                            ? found.failure != FAILURE_VALUE || e.has_chosen[AFTER]
+                            : found.is_doubtful;
+  bool lets_packing_pass = may_be_packing && !r->effort.counts_packing;
+  if (lets_packing_pass)
+    found = search(r, &e, true, false);
+  if (found.result == SOLVE_NONE) {
     conclude(r, &e);
-  else if (solution.result == SOLVE_UNKNOWN)
-    take_unknown(r, solution);
-  else if (is_wary)
-    r->result.reason = "it depends on devices, other threads or floating-point exceptions";
-  else if (!replay(r, &e, solution.model, false) &&
-           !(e.runs[AFTER].choices.count && replay(r, &e, solution.model, true)))
+    r->result.needs_poison = lets_packing_pass && r->result.verdict == VERDICT_PROVED;
+    return;
+  }
+  const char *wariness = e.world.wariness;
+  if (found.result == SOLVE_FOUND && (wariness || e.runs[BEFORE].accesses.count))
+    found = search(r, &e, false, r->effort.counts_packing);
+  if (found.result == SOLVE_NONE)
+    r->result.reason =
+        wariness ? wariness : "they differ only on inputs that BEFORE's accesses may rule out";
+  else if (found.result == SOLVE_UNKNOWN)
+    take_unknown(r, found);
+  else if (!replay(r, &e, found.model, false) &&
+           !(e.runs[AFTER].choices.count && replay(r, &e, found.model, true)))
     r->result.reason = why_no_replay(&e);
-  return needs_wariness(&e);
 }
 
 static Refinement refine(Arena *arena, Versions versions, Effort effort) {
@@ -213,12 +269,10 @@ static Refinement refine(Arena *arena, Versions versions, Effort effort) {
   r.effort = effort;
   r.result = (Refinement){.reason = "only tests were tried"};
   r.constant_count = 0;
+  r.has_free_layout = false;
   run_tests(&r);
   if (!r.result.verdict && effort.milliseconds) {
-    if (prove(&r, false) && r.result.verdict == VERDICT_PROVED) {
-      r.result.verdict = VERDICT_UNDECIDED;
-      prove(&r, true);
-    }
+    prove(&r);
     try_suspects(&r);
   }
   if (r.result.verdict)
@@ -238,7 +292,8 @@ static Refinement refine_as_numbered(Arena *arena, const Function *before, const
   if (gap)
     return (Refinement){.reason = gap};
   if (effort.milliseconds && compare_same_code(arena, before, after))
-    return (Refinement){.verdict = VERDICT_PROVED, .is_unchanged = true};
+    return unless_gap((Refinement){.verdict = VERDICT_PROVED, .is_unchanged = true},
+                      gap_in_banks(before, after));
   if ((gap = gap_in_globals(arena, before)) || (gap = gap_in_globals(arena, after)))
     return (Refinement){.reason = gap};
   Refinement result = refine(arena, (Versions){.functions = {before, after}}, effort);
@@ -253,6 +308,7 @@ static bool fails_on(Arena *arena, const Function *before, const Function *after
   Experiment e;
   Versions versions = {.functions = {before, after}};
   experiment_init(&e, arena, &versions, REPLAY_STEPS);
+  e.counts_packing = true;
   vec_each (input, inputs)
     world_set(&e.world, *input);
   bool fails = experiment_judge(&e) == OUTCOME_FAILED;
@@ -315,12 +371,12 @@ static bool has_phi(const Fragment *fragment, Reg reg) {
 }
 
 Refinement refine_fragment(Arena *arena, const Fragment *before, const Fragment *after,
-                           bool poison_inputs, Effort effort) {
+                           Regs definite, Effort effort) {
   for (uint32_t i = 0; i < after->instr_count; i++)
     if (instr_is_phi(after->instrs[i]) && !has_phi(before, instr_reg(after->instrs[i], 0)))
       return (Refinement){.reason = "it makes a new phi"};
-  effort.poison_inputs |= poison_inputs;
-  return refine(arena, (Versions){{before->function, after->function}, {before, after}}, effort);
+  return refine(arena, (Versions){{before->function, after->function}, {before, after}, definite},
+                effort);
 }
 
 // ---- For people ----

@@ -14,7 +14,7 @@ typedef struct Effort {
   uint32_t unroll;       // how often the solver follows a loop
   uint64_t steps;        // the most instructions that one test may execute
   uint64_t seed;
-  bool poison_inputs; // whether a register that comes in may be poison
+  bool counts_packing; // poison that spreads over a packed value is a fault too
 } Effort;
 
 #define EFFORT_FULL ((Effort){.tests = 500, .milliseconds = 10000, .unroll = 8, .steps = 10000})
@@ -26,6 +26,7 @@ typedef struct Refinement {
   const char *reason; // if undecided
   bool solver_missing;
   bool is_unchanged; // proved by being the same code
+  bool needs_poison; // the counterexample has a poison input, or the proof let packing pass
   // Of the inputs tried, on how many the new code was right, and on how many only the solver could
   // say: the versions differed, but in bits that depend on the old code's choices.
   uint32_t passed, unsure;
@@ -52,11 +53,11 @@ typedef struct Fragment {
 } Fragment;
 
 // Checks one rewrite. Results, memory and calls are compared. A virtual register that is read
-// before it is defined is an input, shared by both versions, and may be poison if `poison_inputs`:
-// so a rewrite that relied on a fact about a register must come with the instructions that show it.
-// Phis are inputs too, and branches are ignored.
+// before it is defined is an input, shared by both versions, and may be poison unless it is among
+// `definite`: so a rewrite that relied on a fact about a register must come with the instructions
+// that show it. Phis are inputs too, and branches are ignored.
 Refinement refine_fragment(Arena *arena, const Fragment *before, const Fragment *after,
-                           bool poison_inputs, Effort effort);
+                           Regs definite, Effort effort);
 
 // Appends lines that tell a counterexample: its kind, inputs and both results, each line indented.
 void refinement_describe(Buf *out, const Refinement *refinement);

@@ -7,6 +7,27 @@ Type register_type(const Target *target, Reg reg) {
   return bits ? type_scalar(bits) : NO_TYPE;
 }
 
+bool register_is_reserved(World *w, Reg reg) {
+  const Function *function = w->function;
+  const Target *target = function->target;
+  if (!w->reserved) {
+    w->reserved = arena_array(w->d->arena, uint32_t, target_reg_set_words(target));
+    target_reserved_regs(target, RESERVED_WITH_FRAME, function->features, w->reserved);
+  }
+  vec_each (own, &function->reserved_regs)
+    if (target_regs_overlap(target, *own, reg))
+      return true;
+  return reg_set_has(w->reserved, reg) && !target_reg_is_constant(target, reg);
+}
+
+bool register_is_callee_saved(const Target *target, Reg reg) {
+  RegList saved = target_callee_saved(target);
+  for (uint32_t i = 0; i < saved.count; i++)
+    if (target_regs_overlap(target, reg, reg_list_at(saved, i)))
+      return true;
+  return false;
+}
+
 bool register_write_covers(const Target *target, const RegisterWrite *write, Reg reg) {
   if (write->preserved)
     return !reg_set_has(write->preserved, reg);
@@ -39,6 +60,17 @@ Value register_overlay(World *w, const RegisterWrite *write, Reg reg, Value old)
   Domain *d = w->d;
   const Target *target = w->function->target;
   bool covers = register_write_covers(target, write, reg);
+  uint32_t low;
+  // The low lanes of a vector register are not spoilt by poison in the others.
+  if (covers && find_part(target, write->reg, reg, &low) && !low && write->value.type.lanes &&
+      !function_is_big_endian(w->function)) {
+    uint32_t bits = target_reg_bits(target, reg), lanes = bits / write->value.type.bits;
+    bool has_lanes =
+        lanes > 1 && lanes <= write->value.type.lanes && bits % write->value.type.bits == 0;
+    return has_lanes
+               ? (Value){type_vector(lanes, type_element(write->value.type)), write->value.lanes}
+               : value_convert(d, write->value, type_scalar(bits), false);
+  }
   Lane from = as_number(w, write->reg, write->value);
   Lane to = as_number(w, reg, covers ? value_immediate(d, term_bool(false)) : old);
   RegList parts = target_sub_regs(target, write->reg);
@@ -77,7 +109,7 @@ void registers_write(World *w, RegisterWrites *writes, RegisterWrite write) {
 static Value after_write(World *w, RegisterWrite write, Reg reg, Type wanted, Value old) {
   if (!write.value.lanes) {
     write.reg = write.preserved ? reg : write.reg;
-    write.value = world_call_result(w, write.call, write.reg, wanted);
+    write.value = world_call_result(w, write.caller, write.call, write.reg, wanted);
   }
   return register_overlay(w, &write, reg, old);
 }

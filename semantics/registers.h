@@ -11,6 +11,10 @@ static inline bool guard_is_certain(Term guard, Term given) {
 // The register as one number, or NO_TYPE if it has no size.
 Type register_type(const Target *target, Reg reg);
 
+// Whether code that does not name it may read it, as it may the stack pointer.
+bool register_is_reserved(World *w, Reg reg);
+bool register_is_callee_saved(const Target *target, Reg reg);
+
 void registers_write(World *w, RegisterWrites *writes, RegisterWrite write);
 // Where `guard` holds. The value may have any type: `wanted` only shapes new inputs.
 Value registers_read(World *w, const RegisterWrites *writes, Term guard, Reg reg, Type wanted);

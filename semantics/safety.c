@@ -2,6 +2,7 @@
 // BEFORE would have done after that excuses nothing.
 #include "semantics/safety.h"
 
+#include "semantics/access.h"
 #include "semantics/compare.h"
 #include "semantics/graph.h"
 #include "semantics/registers.h"
@@ -19,6 +20,11 @@ typedef struct Safety {
 
 static Term happens(const Safety *s, Term guard, Term calls_before) {
   return term_and(s->d, guard, term_ule(s->d, calls_before, s->returned));
+}
+
+static Term fault_in_time(const Safety *s, Machine *m, const MachineAccess *access,
+                          AccessFault *fault) {
+  return term_and(s->d, happens(s, access->guard, access->calls_before), fault(m, access));
 }
 
 static void require(Safety *s, const Claim *claim, const char *doubt) {
@@ -66,6 +72,9 @@ static void check_early_end(Safety *s, Term ends_early) {
   Comparison c = compare_first_calls(s->before, s->after, s->returned);
   c.claim.assumed = term_and(d, s->base.assumed, ends_early);
   c.claim.before_undefined = s->base.before_undefined;
+  vec_each (access, &s->before->accesses)
+    c.claim.before_undefined = term_or(d, c.claim.before_undefined,
+                                       fault_in_time(s, s->before, access, access_is_misaligned));
   c.claim.after_undefined =
       term_implies(d, reaches_last_call(s, s->after), undefined_in_time(s, s->after));
   if (c.is_too_large)
@@ -79,37 +88,102 @@ static uint64_t term_key(Term a) { return hash_pair(a.kind, a.word); }
 
 static uint64_t access_key(const MachineAccess *access) {
   uint64_t place = hash_pair(term_key(access->bytes.start), term_key(access->bytes.size));
-  return hash_combine(place, hash_pair(term_key(access->guard), term_key(access->calls_before)));
+  return hash_combine(hash_combine(place, access->space),
+                      hash_pair(term_key(access->guard), term_key(access->calls_before)));
 }
 
-static Term extent_holds(Domain *d, Extent extent, Term address) {
-  Term distance = term_sub(d, address, term_zext(d, extent.start, address.width));
-  return term_ult(d, term_zext(d, distance, ADDRESS_BITS), extent.size);
+// What AFTER's access to a byte needs of BEFORE.
+typedef enum Need { NEED_READ, NEED_WRITE, NEED_CLAIMS } Need;
+
+// A call may free the byte, or hand it to another thread. So it is of no use that BEFORE had it
+// earlier.
+static Term is_in_time(const Safety *s, const MachineAccess *old, const MachineAccess *new) {
+  Domain *d = s->d;
+  bool stays = !new->bytes.is_written && old->memory && old->memory->flags &MEMORY_DEREFERENCEABLE;
+  Term is_not_earlier = stays ? term_bool(true) : term_ule(d, new->calls_before, old->calls_before);
+  if (guard_is_certain(old->guard, new->guard) &&
+      term_is_true(term_ule(d, old->calls_before, new->calls_before)))
+    return is_not_earlier;
+  return term_and(d, is_not_earlier, happens(s, old->guard, old->calls_before));
+}
+
+static bool is_comparable(const MachineAccess *old, const MachineAccess *new) {
+  return old->space == new->space && old->bytes.start.width == new->bytes.start.width;
 }
 
 // When it is safe for AFTER to access the byte as it does: BEFORE does too, or it is in an object.
+// Another thread may see an object once its address has escaped.
 static Term is_accessible(const Safety *s, const MachineAccess *new, Term address) {
   Domain *d = s->d;
+  World *w = s->before->world;
   Term accessible = term_bool(false);
   vec_each (old, &s->before->accesses) {
-    if (old->bytes.start.width != address.width ||
-        (new->bytes.is_written && !old->bytes.is_written))
+    if (!is_comparable(old, new) || (new->bytes.is_written && !old->bytes.is_written))
       continue;
-    Term holds = extent_holds(d, old->bytes, address);
-    if (term_is_true(holds) && guard_is_certain(old->guard, new->guard) &&
-        term_is_true(term_ule(d, old->calls_before, new->calls_before)))
+    Term holds = term_and(d, extent_holds(d, old->bytes, address), is_in_time(s, old, new));
+    if (term_is_true(holds))
       return holds;
-    accessible =
-        term_or(d, accessible, term_and(d, holds, happens(s, old->guard, old->calls_before)));
+    accessible = term_or(d, accessible, holds);
   }
-  vec_each (object, &s->before->world->extents)
-    if (object->is_written || !new->bytes.is_written)
-      accessible = term_or(d, accessible, extent_holds(d, *object, address));
+  if (!new->object && !term_is_constant(world_space_offset(w, new->space)))
+    return accessible;
+  vec_each (placement, &w->placements) {
+    const Placement *object = *placement;
+    Term may = !new->bytes.is_written || object->region == REGION_PRIVATE
+                   ? term_bool(true)
+                   : term_and(d, term_bool(object->region != REGION_GLOBAL),
+                              term_is_zero(d, new->calls_before));
+    if (object->has_size)
+      accessible =
+          term_or(d, accessible, term_and(d, may, extent_holds(d, object->bytes, address)));
+  }
   return accessible;
 }
 
+// The byte that an access loads or stores.
+static Term byte_of(Machine *m, const MachineAccess *access, Term address) {
+  Domain *d = m->d;
+  uint32_t time = access->memory_time;
+  if (access->bytes.is_written)
+    time += term_is_constant(access->bytes.size) ? access->bytes.size.word : 1;
+  address =
+      term_add(d, term_zext(d, address, ADDRESS_BITS), world_space_offset(m->world, access->space));
+  return memory_read(&m->memory, MIN(time, m->memory.writes.count), access->guard, address).bits;
+}
+
+// When BEFORE says as much of the byte. If it also accesses the byte without saying so, the access
+// that counts is the one that moves the same value.
+static Term is_claimed(const Safety *s, const MachineAccess *new, Term address) {
+  Domain *d = s->d;
+  VEC(const MachineAccess *) granting = {0};
+  bool is_ambiguous = false;
+  vec_each (old, &s->before->accesses) {
+    if (!is_comparable(old, new) || old->bytes.is_written != new->bytes.is_written)
+      continue;
+    Term holds = extent_holds(d, old->bytes, address);
+    if (term_is_false(holds))
+      continue;
+    if (access_grants_claims(s->before, old, s->after, new))
+      vec_push(d->arena, &granting, old);
+    else
+      is_ambiguous |= term_is_true(holds);
+  }
+  Term claimed = term_bool(false);
+  for (uint32_t i = 0; i < granting.count && !term_is_true(claimed); i++) {
+    const MachineAccess *old = granting.items[i];
+    Term holds = extent_holds(d, old->bytes, address);
+    if (!guard_is_certain(old->guard, new->guard))
+      holds = term_and(d, holds, old->guard);
+    if (is_ambiguous)
+      holds = term_and(
+          d, holds, term_eq(d, byte_of(s->before, old, address), byte_of(s->after, new, address)));
+    claimed = term_or(d, claimed, holds);
+  }
+  return claimed;
+}
+
 // Few bytes are taken one by one, as most then fold away. Of many, the solver picks one.
-static Term strays(Safety *s, const MachineAccess *access) {
+static Term strays(Safety *s, const MachineAccess *access, Need need) {
   Domain *d = s->d;
   Extent bytes = access->bytes;
   bool is_short = term_is_constant(bytes.size) && bytes.size.word <= MOST_BYTES_APART;
@@ -117,55 +191,66 @@ static Term strays(Safety *s, const MachineAccess *access) {
   for (uint64_t i = 0; i < (is_short ? bytes.size.word : 1) && has_room(s); i++) {
     Term offset = is_short ? term_word(ADDRESS_BITS, i) : term_variable(d, ADDRESS_BITS);
     Term address = term_add(d, bytes.start, term_zext(d, offset, bytes.start.width));
-    strays = term_or(
-        d, strays,
-        term_and_not(d, term_ult(d, offset, bytes.size), is_accessible(s, access, address)));
+    Term is_safe = (need == NEED_CLAIMS ? is_claimed : is_accessible)(s, access, address);
+    strays = term_or(d, strays, term_and_not(d, term_ult(d, offset, bytes.size), is_safe));
   }
   return term_and(d, happens(s, access->guard, access->calls_before), strays);
 }
 
-static void check_bytes(Safety *s, bool of_writes, const char *doubt) {
+static void check_bytes(Safety *s, Need need, const char *doubt) {
   Map known = {0};
   vec_each (old, &s->before->accesses)
-    if (old->bytes.is_written || !of_writes)
+    if (need == NEED_READ || (need == NEED_WRITE && old->bytes.is_written))
       map_slot_number(s->d->arena, &known, access_key(old));
   Claim claim = s->base;
-  vec_each (new, &s->after->accesses)
-    if (new->bytes.is_written == of_writes && !map_find_number(&known, access_key(new)))
-      claim.after_undefined = term_or(s->d, claim.after_undefined, strays(s, new));
+  vec_each (new, &s->after->accesses) {
+    bool has_need = need == NEED_CLAIMS ? access_has_claims(s->after, new)
+                                        : new->bytes.is_written == (need == NEED_WRITE);
+    if (has_need && !map_find_number(&known, access_key(new)))
+      claim.after_undefined = term_or(s->d, claim.after_undefined, strays(s, new, need));
+  }
   require(s, &claim, doubt);
 }
 
-// ---- Alignment ----
+// ---- Promises of single accesses ----
 
-// When the access happens, and its memory operand's alignment is false.
-static Term is_misaligned(const Safety *s, const MachineAccess *access) {
-  Domain *d = s->d;
-  const MemoryOperand *memory = access->memory;
-  if (!memory || !memory->base_align_log2)
-    return term_bool(false);
-  Term start = access->bytes.start;
-  Term base = term_sub(d, start, term_like(d, start, memory->offset));
-  Term low = term_extract(d, base, 0, MIN(memory->base_align_log2, base.width));
-  return term_and(d, happens(s, access->guard, access->calls_before),
-                  term_and(d, term_is_nonzero(d, access->bytes.size), term_is_nonzero(d, low)));
-}
-
-static void check_alignment(Safety *s) {
+// AFTER may have the fault only where BEFORE has it.
+static void check_fault(Safety *s, AccessFault *fault, const char *doubt) {
   Domain *d = s->d;
   Claim claim = s->base;
   Map known = {0};
   vec_each (old, &s->before->accesses) {
-    Term misaligned = is_misaligned(s, old);
-    map_slot_number(d->arena, &known, term_key(misaligned));
-    claim.before_undefined = term_or(d, claim.before_undefined, misaligned);
+    Term broken = fault_in_time(s, s->before, old, fault);
+    map_slot_number(d->arena, &known, term_key(broken));
+    claim.before_undefined = term_or(d, claim.before_undefined, broken);
   }
   vec_each (new, &s->after->accesses) {
-    Term misaligned = is_misaligned(s, new);
-    if (!map_find_number(&known, term_key(misaligned)))
-      claim.after_undefined = term_or(d, claim.after_undefined, misaligned);
+    Term broken = fault_in_time(s, s->after, new, fault);
+    if (!map_find_number(&known, term_key(broken)))
+      claim.after_undefined = term_or(d, claim.after_undefined, broken);
   }
-  require(s, &claim, "AFTER claims an alignment that BEFORE does not show");
+  require(s, &claim, doubt);
+}
+
+// The base of a memory operand must lie where an object shows, or where BEFORE puts it.
+static void check_bases(Safety *s) {
+  Domain *d = s->d;
+  Claim claim = s->base;
+  vec_each (new, &s->after->accesses) {
+    Term misses = access_misses_its_base(s->after, new);
+    for (uint32_t i = 0; i < s->before->accesses.count && !term_is_false(misses) && has_room(s);
+         i++) {
+      const MachineAccess *old = &s->before->accesses.items[i];
+      Term shares = access_shares_base(s->before, old, s->after, new);
+      misses = term_and_not(
+          d, misses,
+          guard_is_certain(old->guard, new->guard) ? shares : term_and(d, old->guard, shares));
+    }
+    claim.after_undefined = term_or(d, claim.after_undefined,
+                                    term_and(d, happens(s, new->guard, new->calls_before), misses));
+  }
+  require(s, &claim,
+          "a memory operand of AFTER names a base or an offset that BEFORE does not show");
 }
 
 const char *safety_doubt(Machine *before, Machine *after, uint32_t milliseconds) {
@@ -180,8 +265,15 @@ const char *safety_doubt(Machine *before, Machine *after, uint32_t milliseconds)
   s.base.before_undefined = undefined_in_time(&s, before);
   if (!term_is_false(ends_early) && !term_is_false(before->undefined))
     check_early_end(&s, ends_early);
-  check_bytes(&s, false, "AFTER may read memory that BEFORE does not access");
-  check_bytes(&s, true, "AFTER may write memory that BEFORE does not");
-  check_alignment(&s);
+  check_bytes(&s, NEED_READ, "AFTER may read memory that BEFORE does not access");
+  check_bytes(&s, NEED_WRITE, "AFTER may write memory that BEFORE does not");
+  check_bytes(
+      &s, NEED_CLAIMS,
+      "only AFTER says that memory is invariant, dereferenceable or apart from other memory");
+  check_fault(&s, access_is_misaligned, "AFTER claims an alignment that BEFORE does not show");
+  check_fault(&s, access_leaves_its_object,
+              "AFTER may reach outside the object that a pointer is based on");
+  check_fault(&s, access_is_to_dead_object, "AFTER may access a stack object outside its lifetime");
+  check_bases(&s);
   return s.doubt;
 }

@@ -13,7 +13,7 @@ typedef enum Pick {
   PICK_COUNT = PICK_RANDOM + 3,
 } Pick;
 
-enum { SMALL = 4 };
+enum { SMALL = 4, POISON_ODDS = 6 };
 
 static Term any_bits(Sampler *s, Domain *d, uint32_t width) {
   return term_from_int(int_random(d->arena, width, &s->random));
@@ -82,8 +82,37 @@ Term sample_bits(Sampler *s, Domain *d, uint32_t width) {
   return bits;
 }
 
-uint8_t sample_byte(const Sampler *s, uint64_t place) {
+// The same for all the pointers of a test, so that they may still be equal or overlap.
+static unsigned alignment_log2(const Sampler *s) {
+  static const uint8_t alignments[] = {0, 2, 3, 4, 4, 6, 7};
+  return alignments[s->seed % COUNT_OF(alignments)];
+}
+
+Term sample_pointer(Sampler *s, Domain *d, uint32_t width) {
+  enum { FIRST_PAGE = 0x1000 };
+  Term bits = sample_bits(s, d, width);
+  if (!alignment_log2(s))
+    return bits;
+  bits = term_shl(d, bits, term_like(d, bits, alignment_log2(s)));
+  return term_add(d, bits, term_like(d, bits, FIRST_PAGE));
+}
+
+bool sample_is_poison(Sampler *s) { return random_one_in(&s->random, POISON_ODDS); }
+
+static uint64_t bits_at(const Sampler *s, uint64_t call, uint64_t place) {
+  return random_next(&(Random){hash_combine(hash_pair(s->seed, call), place)});
+}
+
+Lane sample_byte(const Sampler *s, uint64_t call, uint64_t address) {
+  enum { POINTER_BYTES = 8, POISON_SHIFT = 16 };
   static const uint8_t ends[] = {0, 0, 0, 0, 1, INT8_MAX, INT8_MAX + 1, UINT8_MAX};
-  uint64_t bits = random_next(&(Random){hash_combine(s->seed, place)});
-  return s->number % SMALL == 2 ? ends[(bits >> BYTE_BITS) % COUNT_OF(ends)] : (uint8_t)bits;
+  uint64_t bits = bits_at(s, call, address);
+  if (s->number % SMALL == 2)
+    bits = ends[(bits >> BYTE_BITS) % COUNT_OF(ends)];
+  else if (s->number % SMALL == 1 && address % POINTER_BYTES == 0)
+    bits <<= alignment_log2(s); // so that a pointer that is loaded may be aligned
+  // Poison comes in runs of 1 to 8 bytes.
+  uint64_t run = address >> (s->seed >> POISON_SHIFT) % SMALL;
+  return (Lane){term_word(BYTE_BITS, bits),
+                term_bool((bits_at(s, call, run) >> POISON_SHIFT) % POISON_ODDS == 0)};
 }

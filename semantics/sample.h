@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "mir/function.h"
-#include "semantics/term.h"
+#include "semantics/meaning.h"
 
 typedef struct Sampler {
   Random random;
@@ -16,5 +16,8 @@ typedef struct Sampler {
 } Sampler;
 
 Term sample_bits(Sampler *s, Domain *d, uint32_t width);
-// It depends on the seed and the place alone.
-uint8_t sample_byte(const Sampler *s, uint64_t place);
+// In most tests it is aligned.
+Term sample_pointer(Sampler *s, Domain *d, uint32_t width);
+bool sample_is_poison(Sampler *s);
+// What memory holds after a call, or with 0 on entry. It depends on the seed and the place alone.
+Lane sample_byte(const Sampler *s, uint64_t call, uint64_t address);

@@ -1,17 +1,18 @@
 #include "mir/module.h"
 #include "semantics/graph.h"
+#include "semantics/noundef.h"
 #include "semantics/objects.h"
 #include "semantics/registers.h"
 #include "semantics/value_text.h"
 
 #include <stdlib.h>
 
-enum { POISON_ODDS = 6 };
-enum { FUNCTION_MEMORY = 1, FUNCTION_CALL };
+enum { FUNCTION_MEMORY = 1, FUNCTION_CALL, FUNCTION_POISON };
 
 typedef struct InputByte {
   uint64_t call, address;
   uint8_t value;
+  bool is_poison;
 } InputByte;
 
 // What a setting that is read on demand said.
@@ -62,12 +63,25 @@ static Value fresh_value(World *w, Type type, bool may_be_poison) {
       *lane = lane_of(term_variable(d, type.bits));
       lane->poison = may_be_poison ? term_variable(d, 1) : lane->poison;
     } else if (w->kind == WORLD_SAMPLED) {
-      *lane = lane_of(sample_bits(&w->sampler, d, type.bits));
-      lane->poison = term_bool(may_be_poison && random_one_in(&w->sampler.random, POISON_ODDS));
+      *lane = lane_of(
+          (type.kind == TYPE_POINTER ? sample_pointer : sample_bits)(&w->sampler, d, type.bits));
+      lane->poison = term_bool(may_be_poison && sample_is_poison(&w->sampler));
     } else {
       *lane = lane_of(term_u64(d, type.bits, 0));
     }
   }
+  return value;
+}
+
+// Where it is not known, a proof must allow for poison and a counterexample must do without.
+static bool allows_poison(const World *w, Noundef noundef) {
+  return noundef == NOUNDEF_NO || (noundef == NOUNDEF_PERHAPS && w->kind == WORLD_SYMBOLIC);
+}
+
+static Value solved_value(World *w, Value symbolic, bool may_be_poison) {
+  Value value = world_solve(w, symbolic);
+  for (uint32_t i = 0; !may_be_poison && i < value_lane_count(value); i++)
+    value.lanes[i].poison = term_bool(false);
   return value;
 }
 
@@ -90,10 +104,20 @@ static bool is_always_zero(const Target *target, Reg reg) {
   return str_ends_with(name, "zr") || str_is(name, "x0") || str_is(name, "zero");
 }
 
-static Value new_register(World *w, Reg reg, Type type) {
+static Noundef noundef_of_input(const World *w, Reg reg) {
+  vec_each (definite, &w->definite)
+    if (*definite == reg)
+      return NOUNDEF_YES;
+  Noundef on_entry = reg_is_virtual(reg) ? NOUNDEF_NO : noundef_of_register(w->function, reg);
+  bool may_be_other = w->starts_midway && reg != target_stack_pointer(w->function->target);
+  return on_entry && may_be_other ? NOUNDEF_PERHAPS : on_entry;
+}
+
+static Value new_register(World *w, Reg reg, Type type, bool may_be_poison) {
+  may_be_poison = may_be_poison && w->has_poison && allows_poison(w, noundef_of_input(w, reg));
   if (w->kind != WORLD_SOLVED)
-    return fresh_value(w, type, w->poison_inputs);
-  return world_solve(w, world_register(w->symbolic, reg, type));
+    return fresh_value(w, type, may_be_poison);
+  return solved_value(w, world_register(w->symbolic, reg, type), may_be_poison);
 }
 
 // It has no lanes if it is new.
@@ -107,7 +131,7 @@ static Value *known_value(World *w, uint64_t key) {
 static Value virtual_input(World *w, Reg reg, Type type) {
   Value *value = known_value(w, reg);
   if (!value->lanes)
-    *value = new_register(w, reg, type);
+    *value = new_register(w, reg, type, true);
   if (w->records) {
     bool is_old = reg_virtual_index(reg) < w->function->vregs.count;
     world_record(w, function_reg_name(is_old ? w->function : w->other, w->d->arena, reg), *value);
@@ -125,14 +149,18 @@ Value world_register(World *w, Reg reg, Type wanted) {
   Type type = input_type(w, reg, wanted);
   if (is_always_zero(target, reg))
     return value_splat(w->d, type, term_u64(w->d, type.bits, 0));
-  Value value = new_register(w, reg, type);
+  // It is poison only where its parts are, or they would seem to change.
   bool is_new = true;
-  vec_each (part, &w->registers) {
-    if (target_regs_overlap(target, part->reg, reg)) {
+  vec_each (part, &w->registers)
+    is_new &= !target_regs_overlap(target, part->reg, reg);
+  Value value = new_register(w, reg, type, is_new);
+  if (reg == target_stack_pointer(target) && is_new)
+    value.lanes->bits =
+        term_and(w->d, value.lanes->bits,
+                 term_like(w->d, value.lanes->bits, -(int64_t)target_stack_alignment(target)));
+  vec_each (part, &w->registers)
+    if (target_regs_overlap(target, part->reg, reg))
       value = register_overlay(w, part, reg, value);
-      is_new = false;
-    }
-  }
   if (is_new && w->kind == WORLD_GIVEN)
     vec_push(w->d->arena, &w->defaulted, reg);
   registers_write(w, &w->registers, (RegisterWrite){term_bool(true), reg, .value = value});
@@ -151,18 +179,28 @@ static const char *result_name(const World *w, uint64_t number, Reg reg) {
   return str_format(arena, "call%llu.%.*s", (unsigned long long)number, STR_ARG(part)).data;
 }
 
-Value world_call_result(World *w, Term number, Reg reg, Type type) {
-  Domain *d = w->d;
+// Each bit has its own poison, so that readers of any type agree.
+static Value symbolic_result(Domain *d, Term number, Reg reg, Type type, bool may_be_poison) {
+  Term bits = term_apply(d, hash_combine(FUNCTION_CALL, reg), number, type_bits(type));
+  Value value = value_convert(d, value_immediate(d, bits), type, false);
+  Term poison = term_apply(d, hash_combine(FUNCTION_POISON, reg), number, type_bits(type));
+  for (uint32_t i = 0; may_be_poison && i < value_lane_count(value); i++)
+    value.lanes[i].poison = term_is_nonzero(d, term_extract(d, poison, i * type.bits, type.bits));
+  return value;
+}
+
+Value world_call_result(World *w, const Instr *caller, Term number, Reg reg, Type type) {
   type = input_type(w, reg, type);
-  if (w->kind == WORLD_SYMBOLIC) {
-    Term bits = term_apply(d, hash_combine(FUNCTION_CALL, reg), number, type_bits(type));
-    return value_convert(d, value_immediate(d, bits), type, false);
-  }
+  bool may_be_poison =
+      w->has_poison && caller && allows_poison(w, noundef_of_call(w->function, caller));
+  if (w->kind == WORLD_SYMBOLIC)
+    return symbolic_result(w->d, number, reg, type, may_be_poison);
   Value *value = known_value(w, number.word << CALL_NUMBER_BITS | reg);
   if (!value->lanes && w->kind == WORLD_SOLVED)
-    *value = world_solve(w, world_call_result(w->symbolic, number, reg, type));
+    *value =
+        solved_value(w, world_call_result(w->symbolic, caller, number, reg, type), may_be_poison);
   else if (!value->lanes)
-    *value = fresh_value(w, type, false);
+    *value = fresh_value(w, type, may_be_poison);
   if (w->given.count)
     *value = world_given(w, result_name(w, number.word, reg), *value);
   if (w->records)
@@ -173,7 +211,8 @@ Value world_call_result(World *w, Term number, Reg reg, Type type) {
 // It is kept as the result of a call before the first.
 Term world_vscale(World *w) {
   Term none = term_word(CALL_NUMBER_BITS, 0);
-  Term scale = world_call_result(w, none, reg_virtual(0), type_scalar(VSCALE_BITS)).lanes->bits;
+  Term scale =
+      world_call_result(w, NULL, none, reg_virtual(0), type_scalar(VSCALE_BITS)).lanes->bits;
   return term_ite(w->d, term_is_zero(w->d, scale), term_word(VSCALE_BITS, 1), scale);
 }
 
@@ -186,7 +225,8 @@ static uint64_t byte_key(uint64_t call, uint64_t address) {
 bool world_byte(World *w, Term number, Term address, Lane *byte) {
   Domain *d = w->d;
   if (w->kind == WORLD_SYMBOLIC) {
-    *byte = lane_of(term_apply(d, FUNCTION_MEMORY, term_concat(d, number, address), BYTE_BITS));
+    Term both = term_apply(d, FUNCTION_MEMORY, term_concat(d, number, address), BYTE_BITS + 1);
+    *byte = (Lane){term_extract(d, both, 0, BYTE_BITS), term_sign(d, both)};
     return true;
   }
   uint64_t key = byte_key(number.word, address.word);
@@ -201,12 +241,16 @@ bool world_byte(World *w, Term number, Term address, Lane *byte) {
     return !number.word;
   }
   if (w->kind == WORLD_SOLVED && world_byte(w->symbolic, number, address, byte))
-    value = model_value(w->symbolic->d, w->model, byte->bits).word;
+    *byte = *world_solve(w, (Value){type_scalar(BYTE_BITS), byte}).lanes;
+  else if (w->kind == WORLD_SAMPLED)
+    *byte = sample_byte(&w->sampler, number.word, address.word);
   else
-    value = w->kind == WORLD_SAMPLED ? sample_byte(&w->sampler, key) : 0;
-  *byte = lane_of(term_word(BYTE_BITS, value));
+    *byte = lane_of(term_word(BYTE_BITS, 0));
+  if (!w->has_poison || (!number.word && term_is_true(world_is_in(w, address, REGIONS_FRAME))))
+    byte->poison = term_bool(false);
   if (w->records)
-    vec_push(d->arena, &w->bytes_read, (InputByte){number.word, address.word, value});
+    vec_push(d->arena, &w->bytes_read,
+             (InputByte){number.word, address.word, byte->bits.word, byte->poison.word});
   return !number.word || w->kind != WORLD_GIVEN;
 }
 
@@ -274,15 +318,23 @@ static int compare_bytes(const void *left, const void *right) {
   return (a->address > b->address) - (a->address < b->address);
 }
 
+static void print_byte(Buf *out, const InputByte *byte) {
+  buf_text(out, out->size ? "," : "");
+  if (byte->is_poison)
+    buf_text(out, "poison");
+  else
+    buf_format(out, "%02x", byte->value);
+}
+
 // Adds the run of adjacent bytes that starts at `first`, and returns where it ends.
 static const InputByte *add_run(Arena *arena, Settings *settings, const InputByte *first,
                                 const InputByte *end) {
   Buf text = {0};
-  buf_format(&text, "%02x", first->value);
+  print_byte(&text, first);
   const InputByte *next = first + 1;
   for (; next < end && next->call == first->call && next->address - next[-1].address <= 1; next++)
     if (next->address != next[-1].address)
-      buf_format(&text, ",%02x", next->value);
+      print_byte(&text, next);
   Str name = str_format(arena, "[0x%llx]", (unsigned long long)first->address);
   if (first->call)
     name = str_format(arena, "%s@%llu", name.data, (unsigned long long)first->call);

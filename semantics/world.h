@@ -20,8 +20,22 @@ typedef enum WorldKind {
   WORLD_SOLVED,   // what `model` says of the variables of `symbolic`
 } WorldKind;
 
-// Where objects lie. Calls can neither read nor write the first.
-typedef enum Region { REGION_PRIVATE, REGION_STACK, REGION_GLOBAL, REGION_COUNT } Region;
+// Where objects lie. Calls can neither read nor write the first. The last has the fixed stack
+// objects.
+typedef enum Region {
+  REGION_PRIVATE,
+  REGION_STACK,
+  REGION_GLOBAL,
+  REGION_ARGUMENTS,
+  REGION_COUNT
+} Region;
+
+// Sets of regions.
+enum {
+  REGIONS_PRIVATE = 1 << REGION_PRIVATE,
+  REGIONS_FRAME = REGIONS_PRIVATE | 1 << REGION_STACK,
+  REGIONS_LOCAL = REGIONS_FRAME | 1 << REGION_ARGUMENTS,
+};
 
 // What a function does with the address of a stack object.
 typedef enum StackUse { STACK_UNUSED, STACK_PRIVATE, STACK_ESCAPES } StackUse;
@@ -35,6 +49,7 @@ typedef struct RegisterWrite {
   Value value;
   const uint32_t *preserved;
   Term call;
+  const Instr *caller;
 } RegisterWrite;
 
 typedef VEC(RegisterWrite) RegisterWrites;
@@ -48,8 +63,16 @@ typedef struct Separation {
 // A run of bytes. Its size has 64 bits.
 typedef struct Extent {
   Term start, size;
-  bool is_written; // or, of an object, may be
+  bool is_written;
 } Extent;
+
+// An object that has been given an address.
+typedef struct Placement {
+  Extent bytes;
+  Region region;
+  bool has_size; // or else its size is a guess
+  bool is_constant;
+} Placement;
 
 typedef struct World World;
 struct World {
@@ -60,14 +83,21 @@ struct World {
   Sampler sampler;
   World *symbolic;
   Model *model;
-  bool poison_inputs;      // a register may be poison
+  bool has_poison;         // an input may be poison, unless the IR says noundef
+  bool starts_midway;      // so a register need not hold an argument
+  Regs definite;           // virtual registers that come in and are not poison
   bool calls_write_memory; // world_set turns it on if a setting says so
   bool at_program_start;   // so variables, not only constants, hold their initializers
-  bool is_wary; // devices and other threads act, and float exceptions are seen; only if symbolic
-  bool records; // keep what world_settings needs
+  // These two are for symbolic worlds. A wary one allows for all that a run cannot replay: devices,
+  // other threads and lanes, the float environment, address spaces and registers that seem dead.
+  bool is_wary;
+  bool has_free_layout; // objects lie anywhere, not in regions
+  bool records;         // keep what world_settings needs
 
-  const char *error; // the first setting that could not be read
-  Regs defaulted;    // in WORLD_GIVEN, the registers that were read but not given
+  const char *error;    // the first setting that could not be read
+  const char *wariness; // if the runs depend on whether it is wary, why: the reason for no verdict
+  bool needs_free_layout; // an address was used as a number
+  Regs defaulted;         // in WORLD_GIVEN, the registers that were read but not given
 
   // The rest is for semantics/ alone.
   RegisterWrites registers;
@@ -75,8 +105,11 @@ struct World {
   Settings named;
   VEC(struct InputByte) bytes_read;
   VEC(struct Image *) images;
-  VEC(Separation) separations;   // without which the code to be refined is undefined
-  VEC(Extent) extents;           // if symbolic, the objects whose size is known
+  VEC(Separation) separations; // without which the code to be refined is undefined
+  VEC(const Placement *) placements;
+  Term layout_is_possible; // if it is free and has a width
+  Map space_offsets;
+  uint32_t *reserved;
   const StackUse *stack_uses[2]; // of `function` and `other`
   uint64_t region_used[REGION_COUNT];
 };
@@ -90,10 +123,14 @@ Settings world_settings(World *w);
 
 // ---- For the interpreter ----
 
+static inline void world_beware(World *w, const char *reason) {
+  w->wariness = w->wariness ? w->wariness : reason;
+}
+
 Value world_register(World *w, Reg reg, Type wanted);
 // What call `number`, counted from 1, leaves in a physical register, or gives as its def number
-// reg_virtual_index(reg). With REG_NONE, whether it throws.
-Value world_call_result(World *w, Term number, Reg reg, Type type);
+// reg_virtual_index(reg). With REG_NONE, whether it throws. Without a `caller` it is not poison.
+Value world_call_result(World *w, const Instr *caller, Term number, Reg reg, Type type);
 // The byte at a 64-bit address after call `number`, or on entry if that is 0. False if the call
 // left it alone.
 bool world_byte(World *w, Term number, Term address, Lane *byte);
@@ -103,9 +140,15 @@ Term world_vscale(World *w);
 Operand world_object(const Function *function, const Operand *operand);
 // The address of a world_object.
 Term world_address(World *w, const Operand *operand, uint32_t width);
-// Whether a 64-bit address lies in the region.
-Term world_is_in(const World *w, Term address, Region region);
+// Where a world_object lies. With a width of 0, NULL unless it has an address already.
+const Placement *world_placement(World *w, const Operand *operand, uint32_t width);
+// What is added to a pointer into the address space to give an address of the one memory.
+Term world_space_offset(World *w, uint32_t space);
+// Whether a 64-bit address lies in one of the regions.
+Term world_is_in(const World *w, Term address, unsigned regions);
 // The same, given that only a stack object's own address leads to it.
-Term world_is_local(const World *w, Term address, Region region);
+Term world_is_local(const World *w, Term address, unsigned regions);
+// True only if the address is plainly outside the run, as in another object.
+bool world_are_apart(Term start, Term size, Term address);
 
 enum { CALL_NUMBER_BITS = 32, ADDRESS_BITS = 64 };

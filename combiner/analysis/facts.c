@@ -3,6 +3,7 @@
 #include "combiner/analysis/constants.h"
 #include "combiner/analysis/known_bits.h"
 #include "combiner/dead_code.h"
+#include "semantics/noundef.h"
 
 enum {
   DEPTH_LIMIT = 6,
@@ -98,9 +99,10 @@ static bool is_definite(Sweep *sweep, Reg reg, Indefinite kinds, uint32_t depth,
   case G_FCONSTANT: return true;
   case G_IMPLICIT_DEF: return !(kinds & INDEFINITE_UNDEF);
   case OP_COPY:
-    return (kinds & INDEFINITE_MADE_HERE) &&
-           (reg_is_physical(instr_reg(def, 1)) ||
+    return (kinds & INDEFINITE_BY_IR) &&
+           (noundef_of_def(def) == NOUNDEF_YES ||
             is_definite(sweep, instr_reg(def, 1), kinds, depth + 1, steps));
+  case G_LOAD: return (kinds & INDEFINITE_BY_IR) && noundef_of_def(def) == NOUNDEF_YES;
   default: break;
   }
   if (can_create_indefinite(sweep, reg, kinds, true))

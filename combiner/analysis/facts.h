@@ -8,7 +8,7 @@ typedef enum Indefinite {
   INDEFINITE_UNDEF = 1 << 0,
   INDEFINITE_POISON = 1 << 1,
   INDEFINITE_ANY = INDEFINITE_UNDEF | INDEFINITE_POISON,
-  INDEFINITE_MADE_HERE = 1 << 2, // beyond LLVM: what a physical register holds is definite
+  INDEFINITE_BY_IR = 1 << 2, // beyond LLVM: it sees through copies, and knows the IR's noundef
 } Indefinite;
 
 // isGuaranteedNotToBeUndefOrPoison and its two halves.

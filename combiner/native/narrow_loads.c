@@ -84,7 +84,7 @@ static Reg build_safe_index(Builder *builder, Reg index, uint32_t lanes) {
   Int constant;
   if (constant_int(sweep, index, REACH_DIRECT, &constant) && int_limited(constant, lanes) < lanes)
     return index;
-  if (!is_never_indefinite(sweep, index, INDEFINITE_POISON | INDEFINITE_MADE_HERE))
+  if (!is_never_indefinite(sweep, index, INDEFINITE_POISON | INDEFINITE_BY_IR))
     index = build_unary(builder, G_FREEZE, to, index, 0);
   Reg last = build_i64(builder, to, lanes - 1);
   return build_binary(builder, is_one_bit(lanes) ? G_AND : G_UMIN, to, index, last, 0);

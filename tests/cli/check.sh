@@ -114,6 +114,23 @@ END
   expect 0 mirlab combine in.mir --only binop_right_to_zero --check
 }
 
+test_inputs_may_be_poison_unless_noundef() {
+  printf '%s\n' '# RUN: llc -mtriple=aarch64 -run-pass=aarch64-prelegalizer-combiner %s -o /dev/null' '---' 'name: f' \
+    'body: |' '  bb.0:' '    %x:_(s32) = COPY $w0' '    %y:_(s32) = COPY $w1' '    %c:_(s1) = G_TRUNC %x' \
+    '    %d:_(s1) = G_TRUNC %y' '    %n:_(s1) = G_CONSTANT i1 0' '    %r:_(s1) = G_SELECT %c, %d, %n' \
+    '    %e:_(s32) = G_ZEXT %r' '    $w0 = COPY %e' '    RET_ReallyLR implicit $w0' >in.mir
+  rule '%r = G_SELECT %c, %d, 0' 'if type(%c) == type(%d)' '=>' '%r = G_AND %c, %d'
+  expect 1 mirlab combine in.mir --rules it.rules --only it --check
+  has err "rule it broke function 'f': new poison"
+  expect 1 mirlab test in.mir --rules it.rules --check
+  has out 'new poison'
+  expect 1 mirlab fuzz in.mir --rules it.rules --only it --out found --findings 1 --functions 200000
+  has out 'new poison'
+  sed -i '1a--- |\n  define void @f(i32 noundef %x, i32 noundef %y) { ret void }\n...' in.mir
+  expect 0 mirlab combine in.mir --rules it.rules --only it --check
+  has err '1 proved'
+}
+
 test_the_rules_in_c_pass() {
   for name in loads control memory-calls aarch64; do
     expect 0 mirlab combine "$ROOT/cases/rules/$name.mir" --check

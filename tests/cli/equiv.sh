@@ -59,27 +59,22 @@ test_json() {
   has out '"replay_after":"mirlab run b.mir w0=0x'
 }
 
-test_poison_inputs() {
-  write a.mir 'G_FREEZE %a'
-  write b.mir 'COPY %a'
-  expect 0 mirlab equiv a.mir b.mir
-  has out 'f: proved, but wrong if an input is poison'
-  expect 0 mirlab equiv b.mir a.mir
-  lacks out poison
-  expect 1 mirlab equiv a.mir b.mir --poison-inputs
-  has out 'w0=poison'
-}
-
 # lines FILE LINE...: a function of the pointers %p and %q and of %a, after the text in $header.
 lines() {
   printf '%s\n' "${header:----}" 'name: f' 'body: |' '  bb.0:' >"$1"
   printf '    %s\n' "%p:_(p0) = COPY \$x0" "%q:_(p0) = COPY \$x1" "%a:_(s32) = COPY \$w2" "${@:2}" >>"$1"
 }
 
-# answers STATUS TEXT EDIT: compares a.mir with what the sed script makes of it.
+# with_ir PARAMETERS [LINE...]: a header whose IR gives f these parameters, with lines beside it.
+with_ir() { printf '%s\n' '--- |' "${@:2}" "  define void @f($1) { ${body:-}"$'\n  ret void }' ... ---; }
+DEFINITE=$(with_ir 'ptr noundef %p, ptr noundef %q, i32 noundef %a')
+TOUCH='/RET/i\    %z:_(s32) = COPY %a'
+CALL='BL &g, csr_aarch64_aapcs'
+
+# answers STATUS TEXT EDIT [OPTION...]: compares a.mir with what the sed script makes of it.
 answers() {
   sed "$3" a.mir >b.mir
-  expect "$1" mirlab equiv a.mir b.mir --tests 20
+  expect "$1" mirlab equiv a.mir b.mir --tests 20 "${@:4}"
   has out "$2"
 }
 
@@ -116,15 +111,15 @@ test_conventions_must_stay() {
   answers 3 'BEFORE has no RET' 's/lr/x1/'
   answers 3 'BEFORE has no RET' 's/, implicit.*//'
   answers 3 'without a return' /RET/d
-  answers 3 'stack pointer' "/RET/i\\    \$sp = COPY %p"
+  answers 3 "differ in \$sp" "/RET/i\\    \$sp = COPY %p"
   answers 3 invariant 's/(load/(invariant load/'
 }
 
 test_leeway_counts_against_the_new_code() {
-  local open='leaves open' touch='/RET/i\    %z:_(s32) = COPY %a'
+  local open='leaves open'
   lines a.mir "%b:_(s32) = COPY \$w3" '%c:_(s32) = arcp afn G_FDIV %a, %b' '%d:_(s32) = G_FDIV %a, %b' \
     '%e:_(s32) = afn G_FMUL %c, %b' 'RET_ReallyLR implicit %c, implicit %d, implicit %e'
-  answers 0 proved "$touch"
+  answers 0 proved "$TOUCH"
   answers 0 proved 's/arcp afn/arcp/'
   answers 0 proved 's/afn G_FMUL %c, %b/G_FMUL %b, %c/'
   answers 3 "$open" 's/= G_FDIV/= arcp G_FDIV/'
@@ -136,15 +131,16 @@ test_leeway_counts_against_the_new_code() {
   answers 3 "$open" 's/G_BRCOND %t/G_BRCOND %a/'
   answers 0 proved 's/%t, %/%w, %/; /G_SELECT/i\    %w:_(s32) = G_ZEXT %t'
   sed -i 's/%t, %/%a, %/' a.mir
-  answers 0 proved "$touch"
+  answers 0 proved "$TOUCH"
   lines a.mir "%v:_(<4 x s32>) = COPY \$q0" '%m:_(s32) = G_FCONSTANT float -0.0' \
     '%r:_(s32) = G_VECREDUCE_FADD %v' 'RET_ReallyLR implicit %r'
-  answers 0 proved "$touch"
+  answers 0 proved "$TOUCH"
   sed -i 's/FADD %v/SEQ_FADD %m, %v/' a.mir
   answers 3 undecided 's/SEQ_FADD %m,/FADD/'
 }
 
 test_accesses_must_be_safe() {
+  local header=$DEFINITE
   lines a.mir '%r:_(s32) = G_LOAD %p :: (load (s32))' 'G_STORE %r, %q :: (store (s32))' RET_ReallyLR
   answers 3 alignment 's/(load (s32)/&, align 8/'
   answers 3 alignment 's/(store (s32)/&, align 8/'
@@ -158,14 +154,14 @@ test_accesses_must_be_safe() {
   lines a.mir '%n:_(s64) = G_ZEXT %a' 'G_MEMMOVE %p, %q, %n, 0 :: (store (s8)), (load (s8))' RET_ReallyLR
   answers 3 alignment 's/(load (s8)/&, align 2/'
   answers 0 proved '/RET/i\    %b:_(s32) = COPY %a'
-  local header=$'---\nstack: [{id: 0, size: 8, alignment: 8}]'
+  header=$'---\nstack: [{id: 0, size: 8, alignment: 8}]'
   lines a.mir '%s:_(p0) = G_FRAME_INDEX %stack.0' RET_ReallyLR
   answers 0 proved '/RET/i\    %r:_(s64) = G_LOAD %s :: (load (s64))'
   answers 3 'may read' '/RET/i\    %r:_(s128) = G_LOAD %s :: (load (s128), align 8)'
 }
 
 test_a_call_may_not_return() {
-  local call="BL &g, csr_aarch64_aapcs, implicit \$w0"
+  local call="$CALL, implicit \$w0" header=$DEFINITE
   lines a.mir "\$w0 = COPY %a" "$call" '%r:_(s32) = G_UDIV %a, %a' 'RET_ReallyLR implicit %r'
   answers 3 'each call returns' '/G_UDIV/d; /BL/i\    %r:_(s32) = G_UDIV %a, %a'
   expect 0 mirlab equiv b.mir a.mir
@@ -174,6 +170,223 @@ test_a_call_may_not_return() {
     "s/.w0 = COPY %a/%one:_(s32) = G_CONSTANT i32 1\n    %b:_(s32) = G_UMAX %a, %one\n    \$w0 = COPY %b/"
   lines a.mir "$call" '%r:_(s32) = G_LOAD %p :: (load (s32))' RET_ReallyLR
   answers 3 'may read' '/G_LOAD/d; /BL/i\    %r:_(s32) = G_LOAD %p :: (load (s32))'
+}
+
+test_inputs_may_be_poison() {
+  local thaw='s/G_FREEZE/COPY/' frozen=('%r:_(s32) = G_FREEZE %v' 'RET_ReallyLR implicit %r') header
+  lines a.mir '%v:_(s32) = COPY %a' "${frozen[@]}"
+  answers 1 w2=poison "$thaw"
+  answers 1 w2=poison "$thaw" --poison-inputs
+  answers 1 '"fails_on_poison":true' "$thaw" --json
+  answers 1 '"fails_on_poison":false' 's/G_FREEZE/G_ADD %v,/' --json
+  header=$DEFINITE
+  lines a.mir '%v:_(s32) = COPY %a' "${frozen[@]}"
+  answers 0 proved "$thaw"
+  lines a.mir "$CALL, implicit-def \$w0" "%v:_(s32) = COPY \$w0" "${frozen[@]}"
+  answers 1 call1.w0=poison "$thaw"
+  lines a.mir '%v:_(s32) = G_LOAD %p :: (load (s32) from %ir.p)' "${frozen[@]}"
+  answers 1 'poison' "$thaw"
+}
+
+test_noundef_is_followed_where_mir_can_tell() {
+  local thaw='s/G_FREEZE/COPY/' frozen=('%r:_(s32) = G_FREEZE %v' 'RET_ReallyLR implicit %r') header body
+  local registers=$'\nliveins: [{reg: $x0}, {reg: $x1}, {reg: $w2}]'
+  header=$(with_ir 'ptr %p, ptr initializes((0, 4)) %q, i32 noundef %a')$registers
+  lines a.mir '%v:_(s32) = COPY %a' "${frozen[@]}"
+  answers 0 proved "$thaw"
+  header=$(with_ir 'ptr noundef %p, ptr noundef %q, i32 %a')$registers
+  lines a.mir '%v:_(s32) = COPY %a' "${frozen[@]}"
+  answers 1 w2=poison "$thaw"
+  header=$(with_ir 'i128 %p, i32 noundef %a')$registers
+  lines a.mir '%v:_(s32) = COPY %a' "${frozen[@]}"
+  answers 3 undecided "$thaw"
+  body=$'%x = load i32, ptr %p, !noundef !0\n  %y = load i32, ptr %q\n  %z = call noundef i32 @h()'
+  header=$(with_ir 'ptr %p, ptr %q' '  declare noundef i32 @g()' '  declare i32 @h()' '  declare i32 @k()' '  !0 = !{}')
+  local source status
+  for source in p:0 q:1; do
+    lines a.mir "%v:_(s32) = G_LOAD %p :: (load (s32) from %ir.${source%:*})" "${frozen[@]}"
+    answers "${source#*:}" f: "$thaw"
+  done
+  for source in g:0 h:0 k:1; do
+    status=${source#*:}
+    lines a.mir "BL @${source%:*}, csr_aarch64_aapcs, implicit-def \$w0" "%v:_(s32) = COPY \$w0" "${frozen[@]}"
+    answers "$status" f: "$thaw"
+  done
+}
+
+test_only_packing_may_spread_poison() {
+  local spreads='proved, but poison in one lane'
+  lines a.mir "%b:_(s32) = COPY \$w3" '%r:_(s32) = COPY %a' 'RET_ReallyLR implicit %r'
+  local merge='s/%r:.*/%m:_(s64) = G_MERGE_VALUES %a, %b\n    %r:_(s32) = G_TRUNC %m/'
+  answers 0 "$spreads" "$merge"
+  answers 0 '"fails_on_poison":true' "$merge" --json
+  answers 1 w3=poison "$merge" --poison-inputs --tests 500
+  answers 0 "$spreads" 's/%r:.*/%l:_(s64) = G_ZEXT %a\n    %e:_(s64) = G_ANYEXT %b\n    %n:_(s64) = G_CONSTANT i64 32\n    %h:_(s64) = G_SHL %e, %n\n    %m:_(s64) = G_OR %l, %h\n    %r:_(s32) = G_TRUNC %m/'
+  answers 1 w3=poison 's/%r:.*/%n:_(s32) = G_CONSTANT i32 0\n    %m:_(s32) = G_AND %b, %n\n    %r:_(s32) = G_OR %a, %m/'
+  answers 1 w3=poison 's/%r:.*/%m:_(s32) = G_XOR %a, %b\n    %r:_(s32) = G_XOR %m, %b/'
+  local value
+  for value in 'G_LOAD %p :: (load (s64))' 'G_ZEXT %b' 'G_MERGE_VALUES %b, %a'; do
+    lines a.mir "%b:_(s32) = COPY \$w3" "%d:_(s64) = $value" '%c:_(s1) = G_TRUNC %a' '%m:_(s64) = G_SEXT %c' \
+      '%n:_(s64) = G_CONSTANT i64 0' '%r:_(s64) = G_SELECT %c, %d, %n' 'RET_ReallyLR implicit %r'
+    answers 1 'new poison' 's/G_SELECT.*/G_AND %m, %d/'
+  done
+  lines a.mir "%v:_(<2 x s32>) = COPY \$d0" '%l:_(s32), %h:_(s32) = G_UNMERGE_VALUES %v' '%u:_(s32) = G_IMPLICIT_DEF' \
+    '%r:_(s64) = G_ANYEXT %l' '%w:_(<2 x s32>) = G_BUILD_VECTOR %l, %u' 'RET_ReallyLR implicit %r, implicit %w, implicit %u'
+  answers 0 "$spreads" 's/G_ANYEXT %l/G_BITCAST %v/'
+  answers 1 'new poison' 's/implicit %w/implicit %v/'
+  answers 0 "$spreads" 's/implicit %w/implicit %v/; /^name/a legalized: true'
+  answers 1 'new poison' 's/implicit %u/implicit %h/; /^name/a legalized: true'
+}
+
+test_only_live_registers_give_counterexamples() {
+  lines a.mir '%b:_(s32) = G_ADD %a, %a' "\$w8 = COPY %a" "\$w0 = COPY %a" "RET_ReallyLR implicit \$w0"
+  answers 0 proved /w8/d
+  answers 0 proved "/RET/i\\    \$w9 = COPY %a"
+  answers 3 "\$w8, which no return reads" 's/w8 = COPY %a/w8 = COPY %b/'
+  answers 3 "\$w19, which no return reads" "/RET/i\\    \$w19 = COPY %a"
+  answers 3 "\$lr, which no return reads" "/RET/i\\    \$lr = COPY %p"
+  answers 1 'wrong value' "/RET/i\\    \$w0 = COPY %b"
+  sed -i /RET/d a.mir
+  answers 1 'wrong value' /w8/d
+  answers 3 "\$w9" "\$a\\    \$w9 = COPY %a"
+  lines a.mir "%s:_(p0) = COPY \$sp" "\$sp = COPY %p" "$CALL" "\$sp = COPY %s" RET_ReallyLR
+  answers 3 "\$sp, which a call may read" 's/sp = COPY %p/sp = COPY %q/'
+  answers 0 proved "$TOUCH"
+}
+
+test_library_calls_are_no_counterexample() {
+  lines a.mir '%r:_(s32) = G_FSIN %a' "$CALL" 'RET_ReallyLR implicit %r'
+  answers 3 'what &sinf does' "s/%r:.*/\$s0 = COPY %a\n    BL \&sinf, csr_aarch64_aapcs, implicit \$s0, implicit-def \$s0\n    %r:_(s32) = COPY \$s0/"
+  answers 1 'call 1' 's/&g/\&h/'
+  answers 1 'call' /BL/d
+}
+
+test_a_function_that_llc_gave_up_on_is_skipped() {
+  lines a.mir 'RET_ReallyLR implicit %a'
+  local give_up='/^name/a failedISel: true'$'\n''s/COPY $w2/G_ZEXT %p/'
+  answers 0 '0 undecided, 1 skipped' "$give_up"
+  answers 0 '"verdict":"skipped"' "$give_up" --json
+}
+
+test_no_counterexample_has_an_input_that_accesses_rule_out() {
+  local header=$DEFINITE
+  lines a.mir '%v:_(s32) = G_LOAD %p :: (load (s32))' '%i:_(s64) = G_PTRTOINT %p' '%n:_(s64) = G_CONSTANT i64 3' \
+    '%r:_(s64) = G_AND %i, %n' '%c:_(s1) = G_ICMP intpred(eq), %i, %r' 'RET_ReallyLR implicit %r, implicit %c'
+  answers 0 proved 's/i64 3/i64 0/'
+  answers 1 'wrong value' 's/i64 3/i64 7/'
+  answers 3 'rule out' 's/G_ICMP.*/G_CONSTANT i1 0/'
+  local hoist='/G_STORE/{h;d}; /G_LOAD/G' claims
+  header=$(with_ir 'ptr noundef %p, ptr noundef %q' '  !0 = !{!"a"}' '  !1 = !{!"b"}')
+  for claims in ', !tbaa !0/, !tbaa !1' ', !alias.scope !0/, !noalias !0' ' /, addrspace 1'; do
+    lines a.mir '%g:_(p1) = COPY %q' "G_STORE %a, %p :: (store (s32)${claims%/*})" \
+      "%r:_(s32) = G_LOAD %q :: (load (s32)${claims#*/})" 'RET_ReallyLR implicit %r'
+    [[ $claims != *addrspace* ]] || sed -i 's/%g:.*/%g:_(p1) = COPY $x3/; s/G_LOAD %q/G_LOAD %g/' a.mir
+    [[ $claims == *addrspace* ]] || sed -i /%g:/d a.mir
+    answers 3 undecided "$hoist" --tests 500
+  done
+  lines a.mir 'G_STORE %a, %p :: (store (s32))' '%r:_(s32) = G_LOAD %q :: (load (s32))' 'RET_ReallyLR implicit %r'
+  answers 1 'wrong value' "$hoist"
+}
+
+test_memory_operands_may_not_claim_more() {
+  local header claim
+  header=$(with_ir 'ptr noundef %p, ptr noundef %q, i32 noundef %a' '  @g = global i32 0' '  !0 = !{!"a"}')
+  header+=$'\nstack: [{id: 0, size: 8, alignment: 4}]'
+  for claim in 'invariant &' 'dereferenceable &' '&, !tbaa !0' '&, !noalias !0' '&, addrspace 1' \
+    '& from %ir.q' '& from @g' '& from got' '& from constant-pool' '& from %stack.0'; do
+    lines a.mir '%x:_(s32) = G_LOAD %q :: (load (s32))' 'G_STORE %a, %q :: (store (s32))' \
+      '%y:_(s32) = G_LOAD %p :: (load (s32))' 'RET_ReallyLR implicit %x, implicit %y'
+    sed -i "/%x:/s/load (s32)/$claim/" a.mir
+    answers 3 undecided "/%y:/s/load (s32)/$claim/"
+    expect 0 mirlab equiv b.mir a.mir --tests 20
+  done
+  lines a.mir '%x:_(s32) = G_LOAD %p :: (load (s32), !tbaa !0)' 'G_STORE %a, %q :: (store (s32))' \
+    '%y:_(s32) = G_LOAD %p :: (load (s32))' 'RET_ReallyLR implicit %x, implicit %y'
+  answers 3 'apart from other memory' '/%y:/s/load (s32)/&, !tbaa !0/'
+  answers 0 proved "$TOUCH"
+  lines a.mir '%n:_(s64) = G_CONSTANT i64 4' '%h:_(p0) = G_PTR_ADD %p, %n' \
+    '%w:_(s64) = G_LOAD %p :: (invariant load (s64) from %ir.p, !tbaa !0)' \
+    '%x:_(s32), %y:_(s32) = G_UNMERGE_VALUES %w' 'RET_ReallyLR implicit %y'
+  answers 0 proved 's/%x:.*/%y:_(s32) = G_LOAD %h :: (invariant load (s32) from %ir.p + 4, !tbaa !0)/'
+  answers 3 'base or an offset' 's/%x:.*/%y:_(s32) = G_LOAD %h :: (load (s32) from %ir.p + 8)/'
+  lines a.mir "%r:gpr32 = LDRWui \$x0, 0 :: (load (s32))" 'RET_ReallyLR implicit %r'
+  answers 3 undecided 's/(load/(invariant load/'
+  answers 0 proved "$TOUCH"
+}
+
+test_lifetimes_count() {
+  local header=$DEFINITE$'\nstack: [{id: 0, size: 4, alignment: 4}]'
+  lines a.mir '%s:_(p0) = G_FRAME_INDEX %stack.0' 'LIFETIME_START %stack.0' 'G_STORE %a, %s :: (store (s32))' \
+    "\$x0 = COPY %s" "$CALL, implicit \$x0, implicit-def \$x0" "%t:_(p0) = COPY \$x0" \
+    '%r:_(s32) = G_LOAD %t :: (load (s32))' 'LIFETIME_END %stack.0' 'RET_ReallyLR implicit %r'
+  answers 0 proved "$TOUCH"
+  answers 0 proved /LIFETIME/d
+  answers 3 'outside its lifetime' '/G_LOAD/{h;d}; /_END/G'
+  answers 3 undecided '/_START/{h;d}; /G_STORE/G'
+  answers 3 undecided '/BL/i\    LIFETIME_END %stack.0'
+  answers 1 'wrong value' '/G_LOAD/i\    LIFETIME_END %stack.0\n    LIFETIME_START %stack.0'
+  lines a.mir '%v:_(s32) = G_LOAD %p :: (load (s32))' "$CALL" RET_ReallyLR
+  answers 3 'may read' '/G_LOAD/{h;d}; /BL/G'
+  lines a.mir 'G_STORE %a, %p :: (store (s32))' 'G_STORE %a, %q :: (store release (s32))' \
+    '%v:_(s32) = G_LOAD %p :: (load (s32))' RET_ReallyLR
+  answers 3 'may write' '/RET/i\    G_STORE %v, %p :: (store (s32))'
+}
+
+test_the_stack_starts_undef() {
+  local header=$'---\nstack: [{id: 0, size: 4, alignment: 4}]'
+  lines a.mir '%s:_(p0) = G_FRAME_INDEX %stack.0' '%v:_(s32) = G_LOAD %s :: (load (s32))' '%f:_(s32) = G_FREEZE %v' \
+    '%r:_(s32) = G_SUB %f, %f' 'RET_ReallyLR implicit %r'
+  answers 0 proved "$TOUCH"
+  answers 1 'wrong value' 's/G_FREEZE/COPY/'
+}
+
+test_objects_may_lie_anywhere() {
+  local header
+  header=$(with_ir '' '  @g = global i32 0' '  @h = global i32 0')
+  lines a.mir '%g:_(p0) = G_GLOBAL_VALUE @g' '%h:_(p0) = G_GLOBAL_VALUE @h' '%i:_(s64) = G_PTRTOINT %g' \
+    '%j:_(s64) = G_PTRTOINT %h' '%l:_(s32), %m:_(s32) = G_UNMERGE_VALUES %i' '%c:_(s1) = G_ICMP intpred(ult), %g, %h' \
+    '%d:_(s1) = G_ICMP intpred(eq), %g, %h' '%k:_(s64) = G_SUB %j, %i' '%e:_(p0) = G_PTR_ADD %g, %k' \
+    '%r:_(s32) = G_LOAD %h :: (load (s32))' 'RET_ReallyLR implicit %m, implicit %c, implicit %d, implicit %r'
+  answers 3 'where objects lie' 's/G_ICMP intpred(ult).*/G_CONSTANT i1 1/'
+  answers 3 'where objects lie' 's/VALUES %i/VALUES %j/'
+  answers 0 proved 's/G_ICMP intpred(eq).*/G_CONSTANT i1 0/'
+  answers 3 'outside the object' 's/G_LOAD %h/G_LOAD %e/'
+}
+
+test_address_spaces_are_told_apart() {
+  lines a.mir '%i:_(s64) = G_PTRTOINT %p' '%g:_(p1) = G_INTTOPTR %i' 'G_STORE %a, %p :: (store (s32))' \
+    '%r:_(s32) = G_LOAD %g :: (load (s32), addrspace 1)' 'RET_ReallyLR implicit %r'
+  answers 0 proved "$TOUCH"
+  answers 3 'address spaces' 's/implicit %r/implicit %a/'
+  answers 3 'address spaces' 's/p1/p2/; s/addrspace 1/addrspace 2/'
+}
+
+test_the_float_environment_counts() {
+  local header mode times_one=('%b:_(s32) = G_FCONSTANT float 0.0' '%r:_(s1) = G_FCMP floatpred(oeq), %a, %b' 'RET_ReallyLR implicit %r')
+  local by_class='s/G_FCMP.*/G_IS_FPCLASS %a, 96/'
+  lines a.mir "${times_one[@]}"
+  answers 0 proved "$by_class"
+  for mode in '"denormal-fp-math"="preserve-sign"' '"denormal-fp-math-f32"="ieee,dynamic"' strictfp; do
+    header=$(with_ir '' | sed "s/) {/) $mode {/")
+    lines a.mir "${times_one[@]}"
+    answers 3 subnormals "$by_class"
+    answers 0 proved "$TOUCH"
+  done
+  header=---
+  lines a.mir '%r:_(s32) = G_FADD %a, %a' 'G_SET_ROUNDING %a' 'RET_ReallyLR implicit %r'
+  answers 3 'rounding mode' '/G_FADD/{h;d}; /G_SET/G'
+  lines a.mir "%b:_(s32) = COPY \$w3" '%m:_(s32) = G_FMUL %a, %a' '%r:_(s32) = G_FADD %m, %b' 'RET_ReallyLR implicit %r'
+  answers 1 'wrong value' 's/G_FADD %m/G_FMA %a, %a/' --tests 500 --timeout 0
+  answers 3 undecided 's/G_FADD %m/G_FMA %a, %a/' --tests 500 --timeout 0 --fp-contract-fast
+}
+
+test_other_lanes_count() {
+  printf '%s\n' '---' 'name: f' 'body: |' '  bb.0:' "    %a:_(s32) = COPY \$vgpr0" '    %c:_(s1) = G_TRUNC %a' \
+    '    G_BRCOND %c, %bb.2' '  bb.1:' '    %r:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.readfirstlane), %a' \
+    '    SI_RETURN implicit %r' '  bb.2:' '    SI_RETURN implicit %a' >a.mir
+  answers 0 proved '/G_TRUNC/a\    %z:_(s32) = COPY %a' --triple amdgcn
+  answers 3 'other lanes' '/G_BRCOND/{h;N;N;s/\(.*\)\n\(.*\)\n\(.*\)/\3\n\1\n\2/}' --triple amdgcn
+  answers 3 "GPU's lanes" 's/%a:_/%a:sgpr/' --triple amdgcn
 }
 
 test_stack_objects_may_be_renumbered() {
@@ -194,7 +407,7 @@ test_stack_objects_may_be_renumbered() {
   lines a.mir '%s:_(p0) = G_FRAME_INDEX %stack.0' '%r:_(s32) = G_LOAD %s :: (load (s32), align 1)' \
     'RET_ReallyLR implicit %r'
   answers 0 proved "$swap"
-  answers 3 undecided 's/G_LOAD.*/G_CONSTANT i32 7/'
+  answers 0 proved 's/G_LOAD.*/G_CONSTANT i32 7/'
 }
 
 test_objects_must_stay() {

@@ -87,7 +87,7 @@ test_the_rest_of_a_byte_is_zero() {
 test_a_vector_with_a_smaller_memory_type() {
   local first='%r:_(s32), %s = G_UNMERGE_VALUES %v' narrow='%r:_(<2 x s16>) = G_TRUNC %v'
   holds '%r:_(<2 x s32>) = G_LOAD %p :: (load (<2 x s16>))' \
-    '%a = G_LOAD %p :: (load (s32)); %r:_(<2 x s32>) = G_BUILD_VECTOR %a, %y'
+    '%a = G_LOAD %p :: (load (s32)); %f = G_FREEZE %y; %r:_(<2 x s32>) = G_BUILD_VECTOR %a, %f'
   fails '%r:_(<2 x s32>) = G_LOAD %p :: (load (<2 x s16>))' \
     '%a:_(<2 x s16>) = G_LOAD %p :: (load (<2 x s16>)); %r:_(<2 x s32>) = G_ZEXT %a'
   holds "$first; G_STORE %v, %p :: (store (s32))" "$first; G_STORE %r, %p :: (store (s32))"

@@ -1,0 +1,18 @@
+// What the embedded IR says of the values that come into a function.
+#pragma once
+
+#include "mir/function.h"
+
+typedef enum Noundef {
+  NOUNDEF_NO,      // it may be poison
+  NOUNDEF_PERHAPS, // MIR cannot tell which IR value it is: no verdict may depend on the answer
+  NOUNDEF_YES,
+} Noundef;
+
+// A physical register on entry.
+Noundef noundef_of_register(const Function *function, Reg reg);
+// The results of a call, by the IR of `function`.
+Noundef noundef_of_call(const Function *function, const Instr *call);
+Noundef noundef_of_load(const Function *function, const MemoryOperand *memory);
+// What an instruction in a block gives, if it is a load or a COPY of an argument or call result.
+Noundef noundef_of_def(const Instr *def);
