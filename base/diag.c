@@ -65,7 +65,8 @@ void diag_render_line(const Position *position, Buf *out) {
   size_t before = position->column - 1;
   size_t hidden = before > LONGEST_SHOWN_LINE ? before - LONGEST_SHOWN_LINE / 2 : 0;
   Str line = str_take(str_drop(position->line_text, hidden), LONGEST_SHOWN_LINE);
-  buf_str(out, line);
+  for (size_t i = 0; i < line.size; i++) // a terminal would act on a control character
+    buf_char(out, (unsigned char)line.data[i] < ' ' && line.data[i] != '\t' ? '?' : line.data[i]);
   buf_char(out, '\n');
   for (size_t i = 0; i < before - hidden; i++)
     if (!is_utf8_continuation(line.data[i]))

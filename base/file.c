@@ -82,8 +82,8 @@ static int replace_by_rename(const char *path, const struct stat *old, const Str
   return error;
 }
 
-// The descriptor that a path such as /dev/stdout stands for, or -1.
-static int descriptor_named(Str path) {
+int file_descriptor_named(const char *name) {
+  Str path = str_from(name);
   uint64_t number;
   if (str_consume(&path, "/dev/fd/") || str_consume(&path, "/proc/self/fd/"))
     return str_to_u64(path, &number) && number <= INT32_MAX ? (int)number : -1;
@@ -93,7 +93,7 @@ static int descriptor_named(Str path) {
 }
 
 int file_replace_with_parts(const char *path, const Str *parts, size_t count) {
-  int named = descriptor_named(str_from(path));
+  int named = file_descriptor_named(path);
   if (named >= 0) {
     int descriptor = fcntl(named, F_DUPFD_CLOEXEC, 0);
     return descriptor < 0 ? errno : write_and_close(descriptor, parts, count);
@@ -105,6 +105,8 @@ int file_replace_with_parts(const char *path, const Str *parts, size_t count) {
     int descriptor = open(path, O_WRONLY | O_CLOEXEC);
     return descriptor < 0 ? errno : write_and_close(descriptor, parts, count);
   }
+  if (access(path, W_OK) != 0) // a rename would not ask
+    return errno;
   char *real_path = realpath(path, NULL);
   int error = real_path ? replace_by_rename(real_path, &old, parts, count) : errno;
   free(real_path);
@@ -113,6 +115,28 @@ int file_replace_with_parts(const char *path, const Str *parts, size_t count) {
 
 int file_replace(const char *path, Str content) {
   return file_replace_with_parts(path, &content, 1);
+}
+
+static bool have_one_inode(const char *a, const char *b, mode_t kind) {
+  struct stat first, second;
+  return stat(a, &first) == 0 && stat(b, &second) == 0 && (first.st_mode & S_IFMT) == kind &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool file_is_same(const char *a, const char *b) { return have_one_inode(a, b, S_IFREG); }
+
+static const char *folder_of(Arena *arena, const char *path) {
+  return str_format(arena, "%.*s.", (int)(basename(path) - path), path).data;
+}
+
+bool file_is_same_place(const char *a, const char *b) {
+  if (access(a, F_OK) == 0)
+    return file_descriptor_named(a) < 0 && file_is_same(a, b);
+  Arena arena = {0};
+  bool is_same = !strcmp(basename(a), basename(b)) &&
+                 have_one_inode(folder_of(&arena, a), folder_of(&arena, b), S_IFDIR);
+  arena_free(&arena);
+  return is_same;
 }
 
 int file_make_directories(const char *path) {

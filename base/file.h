@@ -1,4 +1,4 @@
-// Whole files. Each function returns 0 or an errno value.
+// Whole files. Each function that can fail returns 0 or an errno value.
 #pragma once
 
 #include "base/buf.h"
@@ -12,6 +12,13 @@ int file_read(const char *path, Buf *content);
 // (/dev/stdout) is simply written to.
 int file_replace(const char *path, Str content);
 int file_replace_with_parts(const char *path, const Str *parts, size_t count);
+
+// The descriptor that a path such as /dev/stdout stands for, or -1.
+int file_descriptor_named(const char *name);
+// Whether both name one regular file, through whatever links.
+bool file_is_same(const char *a, const char *b);
+// Whether what is written to one would replace what is written to the other. They need not exist.
+bool file_is_same_place(const char *a, const char *b);
 
 // Like mkdir -p.
 int file_make_directories(const char *path);

@@ -19,17 +19,35 @@ static void normalize(Source *source) {
   source->text = text;
 }
 
+// Past errno's values.
+enum { ERROR_RETURNS = 1 << 16, ERROR_UTF16, ERROR_UTF32 };
+
+int source_encoding_error(Str text) {
+  enum { UNIT = 4 };
+  if (text.size < UNIT)
+    return 0;
+  const char *c = text.data;
+  if (!memcmp(c, "\xFF\xFE\0\0", UNIT) || !memcmp(c, "\0\0\xFE\xFF", UNIT))
+    return ERROR_UTF32;
+  bool has_mark = str_starts_with(text, "\xFF\xFE") || str_starts_with(text, "\xFE\xFF");
+  bool alternates = !c[0] == !c[2] && !c[1] == !c[3] && !c[0] != !c[1];
+  return has_mark || alternates ? ERROR_UTF16 : 0;
+}
+
 // Such a text would be read as one line, and most often as one comment.
 static bool ends_lines_with_returns(Str text) {
-  return !memchr(text.data, '\n', text.size) && memchr(text.data, '\r', text.size);
+  return !memchr(text.data, '\n', text.size) && memchr(text.data, '\r', text.size) &&
+         !memchr(text.data, '\0', text.size);
 }
 
 int source_load(Source *source, const char *path, FILE *in) {
   bool is_stdin = strcmp(path, "-") == 0;
   *source = (Source){.name = is_stdin ? "<stdin>" : path};
   int error = is_stdin ? file_read_stream(in, &source->storage) : file_read(path, &source->storage);
+  if (!error)
+    error = source_encoding_error(buf_view(&source->storage));
   if (!error && ends_lines_with_returns(buf_view(&source->storage)))
-    error = EILSEQ;
+    error = ERROR_RETURNS;
   if (error)
     buf_free(&source->storage);
   else
@@ -38,9 +56,13 @@ int source_load(Source *source, const char *path, FILE *in) {
 }
 
 const char *source_error_text(int error) {
-  if (error == EILSEQ)
-    return "its lines end in CR alone, and must end in LF or CRLF";
-  return error == EFBIG ? "the file is larger than the limit of 512 MiB" : strerror(error);
+  switch (error) {
+  case ERROR_RETURNS: return "its lines end in CR alone, and must end in LF or CRLF";
+  case ERROR_UTF16: return "it is encoded as UTF-16, and must be saved as UTF-8";
+  case ERROR_UTF32: return "it is encoded as UTF-32, and must be saved as UTF-8";
+  case EFBIG: return "the file is larger than the limit of 512 MiB";
+  default: return strerror(error);
+  }
 }
 
 void source_from_text(Source *source, const char *name, Str text) {

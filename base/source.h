@@ -10,10 +10,12 @@ typedef struct Source {
 } Source;
 
 // Reads a file, or `in` if the path is "-", dropping a BOM and turning CRLF into LF.
-// Returns 0 or an errno value, for source_error_text. The name is borrowed.
+// Returns 0 or an error, for source_error_text. The name is borrowed.
 int source_load(Source *source, const char *path, FILE *in);
 const char *source_error_text(int error);
-// The same for text in memory, which is copied.
+// The error of a text that is not in UTF-8 but in a wider encoding, or 0.
+int source_encoding_error(Str text);
+// As source_load, for text in memory, which is copied.
 void source_from_text(Source *source, const char *name, Str text);
 void source_free(Source *source);
 

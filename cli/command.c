@@ -3,6 +3,7 @@
 
 #include "base/suggest.h"
 #include "cli/help.h"
+#include "cli/outputs.h"
 
 #include <errno.h>
 
@@ -43,7 +44,7 @@ static bool parse_option(Invocation *call, int argc, char **argv, int *index) {
   if (equals && !option->value)
     return diag_error(&call->diags, NOWHERE, "%s takes no value", option->name);
   const char *value = equals ? equals + 1 : "";
-  if (!equals && option->value) {
+  if (!equals && option_needs_value(option)) {
     if (++*index == argc)
       return diag_error(&call->diags, NOWHERE, "%s needs a value: %s %s", option->name,
                         option->name, option->value);
@@ -71,7 +72,7 @@ static Status parse_and_run(Invocation *call, int argc, char **argv) {
   if (call->operands.count < command->min_operands || call->operands.count > command->max_operands)
     return call_fail(call, "usage: mirlab %s %s (see 'mirlab %s --help')", command->name,
                      command->operands, command->name);
-  return command->run(call);
+  return outputs_check(call) ? command->run(call) : STATUS_BAD_INPUT;
 }
 
 static int invoke(Invocation *call, const Command *command, int argc, char **argv) {

@@ -8,9 +8,13 @@
 
 typedef struct Option {
   const char *name;  // "--triple"; given as `--triple T` or `--triple=T`
-  const char *value; // "T", or NULL for a switch
+  const char *value; // "T"; NULL for a switch; "[=T]" for a switch that may have a value
   const char *help;  // NULL for one that only mirlab itself gives, which must come last
 } Option;
+
+static inline bool option_needs_value(const Option *option) {
+  return option->value && option->value[0] != '[';
+}
 
 #define OPTION_OUTPUT                                                                              \
   { "-o", "FILE", "write to FILE instead of standard output" }
@@ -21,6 +25,9 @@ typedef struct Option {
 
 typedef struct Host Host;
 typedef struct Invocation Invocation;
+
+// What -o gets. MIR in place may replace the one file that it was made from.
+typedef enum CommandOutput { OUTPUT_REPORT, OUTPUT_MIR, OUTPUT_MIR_IN_PLACE } CommandOutput;
 
 typedef struct Command {
   const char *name;
@@ -33,6 +40,8 @@ typedef struct Command {
   // Instead of `run`, for a stand-in for one of LLVM's tools, which reads its own arguments:
   // its `options` are only for help.
   int (*run_tool)(Invocation *call, int argc, char **argv);
+  CommandOutput output;
+  bool keeps_unreadable; // see ReadOptions
   bool only_runs_rules;  // it never looks into their forms, so those can be parsed when needed
   const char *tool_name; // a link of this name calls the command
 } Command;

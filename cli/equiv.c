@@ -1,6 +1,7 @@
 // mirlab equiv: whether each function of one file refines its namesake in another.
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "cli/host.h"
 #include "cli/input.h"
 #include "semantics/refine.h"
 #include "verifier/verifier.h"
@@ -74,16 +75,18 @@ static void settings_to_json(Json *json, const Settings *settings) {
   json_end_object(json);
 }
 
+static const char *verdict_word(const Pair *pair) {
+  static const char *const words[] = {[VERDICT_UNDECIDED] = "undecided",
+                                      [VERDICT_PROVED] = "proved",
+                                      [VERDICT_REFUTED] = "refuted"};
+  return pair->is_invalid ? "invalid" : pair->is_skipped ? "skipped" : words[pair->verdict];
+}
+
 static void describe_as_json(const Equiv *e, Arena *arena, Pair *pair, const Refinement *result) {
-  static const char *const verdicts[] = {[VERDICT_UNDECIDED] = "undecided",
-                                         [VERDICT_PROVED] = "proved",
-                                         [VERDICT_REFUTED] = "refuted"};
   Json *json = &(Json){.out = &pair->text};
   json_begin_object(json);
   json_str(json_key(json, "function"), pair->before->name);
-  json_text(json_key(json, "verdict"), pair->is_invalid   ? "invalid"
-                                       : pair->is_skipped ? "skipped"
-                                                          : verdicts[result->verdict]);
+  json_text(json_key(json, "verdict"), verdict_word(pair));
   json_bool(json_key(json, "unchanged"), result->is_unchanged);
   json_bool(json_key(json, "fails_on_poison"), result->needs_poison);
   json_number(json_key(json, "inputs_passed"), result->passed);
@@ -154,12 +157,20 @@ static Refinement judge(const Equiv *e, Arena *arena, Pair *pair) {
   return result;
 }
 
+static const char *unreadable_side(const Pair *pair) {
+  return pair->before->is_unreadable                 ? "BEFORE cannot be read"
+         : pair->after && pair->after->is_unreadable ? "AFTER cannot be read"
+                                                     : NULL;
+}
+
 static void check_pair(void *context, size_t index, unsigned worker) {
   (void)worker;
   const Equiv *e = context;
   Pair *pair = &e->pairs.items[index];
   Arena arena = {0};
-  Refinement result = judge(e, &arena, pair);
+  Refinement result = {.reason = unreadable_side(pair)};
+  if (!result.reason)
+    result = judge(e, &arena, pair);
   pair->verdict = result.verdict;
   (e->wants_json ? describe_as_json : describe)(e, &arena, pair, &result);
   arena_free(&arena);
@@ -177,6 +188,7 @@ static Status report(Equiv *e) {
     buf_text(&out, e->wants_json && pair != e->pairs.items ? ",\n" : "");
     buf_str(&out, buf_finish(&pair->text, &e->call->arena));
     diags_move(&e->call->diags, &pair->diags);
+    host_note_verdict(e->call->host, verdict_word(pair), pair->before->name);
   }
   if (e->wants_json)
     buf_char(&out, ']');
@@ -205,18 +217,20 @@ static Status compare_modules(Equiv *e, const Module *before, const Module *afte
   vec_each (function, &after->functions)
     map_slot(&call->arena, &by_name, (*function)->name)->constant = *function;
   uint32_t matched = 0;
+  bool is_read = true;
   vec_each (function, &before->functions) {
     if (only && *function != only)
       continue;
     const MapValue *found = map_find(&by_name, (*function)->name);
     vec_push(&call->arena, &e->pairs, (Pair){*function, .after = found ? found->constant : NULL});
     matched += found != NULL;
+    is_read &= !unreadable_side(&vec_last(&e->pairs));
   }
   if (!matched)
     return call_fail(call, "the files have no function in common");
   e->is_verbose = option_given(call, "-v") || e->pairs.count == 1;
   parallel_for(jobs, e->pairs.count, check_pair, e);
-  return report(e);
+  return status_worse(report(e), is_read ? STATUS_OK : STATUS_BAD_INPUT);
 }
 
 static bool read_effort(Invocation *call, Effort *effort) {
@@ -303,5 +317,6 @@ const Command equiv_command = {
             {0}},
     .min_operands = 2,
     .max_operands = 2,
+    .keeps_unreadable = true,
     .run = run,
 };

@@ -169,7 +169,28 @@ static Status explain_file(Invocation *call, ChosenRules *rules, const char *pat
   return status;
 }
 
+static void entry_to_json(Invocation *call, const RuleSet *set, Str name, Buf *out) {
+  Str text = buf_finish(out, &call->arena);
+  Opcode opcode;
+  const char *kind = str_is_among(name, "opcodes rules functions") ? "list"
+                     : rules_find(set, name)                       ? "rule"
+                     : rules_find_group(set, name)                 ? "group"
+                     : opcode_find(name.data, name.size, &opcode)  ? "opcode"
+                                                                   : "function";
+  Json json = {.out = out};
+  json_begin_object(&json);
+  json_str(json_key(&json, "name"), name);
+  json_text(json_key(&json, "kind"), kind);
+  json_str(json_key(&json, "text"), text);
+  json_end_object(&json);
+  buf_char(out, '\n');
+}
+
 static Status explain_name(Invocation *call, const RuleSet *set, const char *name) {
+  vec_each (given, &call->given)
+    if (str_is_among(str_from(given->option->name), "--why-not --known-bits --html --function"))
+      return call_fail(call, "%s goes with a .mir file, and there is no file '%s'",
+                       given->option->name, name);
   Buf out = {0};
   if (!strcmp(name, "opcodes"))
     reference_list_opcodes(&out);
@@ -181,6 +202,8 @@ static Status explain_name(Invocation *call, const RuleSet *set, const char *nam
     buf_free(&out);
     return STATUS_BAD_INPUT;
   }
+  if (option_given(call, "--json"))
+    entry_to_json(call, set, str_from(name), &out);
   return write_out(call, &out);
 }
 
@@ -193,15 +216,10 @@ static Status check_options(Invocation *call) {
   return STATUS_OK;
 }
 
-static bool names_file(const Invocation *call, const char *operand) {
-  const char *const file_options[] = {"--why-not", "--known-bits", "--html", "--json",
-                                      "--function"};
-  for (size_t i = 0; i < COUNT_OF(file_options); i++)
-    if (option_given(call, file_options[i]))
-      return true;
+static bool names_file(const char *operand) {
   struct stat status;
   return strpbrk(operand, "./") || !strcmp(operand, "-") ||
-         (stat(operand, &status) == 0 && S_ISREG(status.st_mode));
+         (stat(operand, &status) == 0 && !S_ISDIR(status.st_mode));
 }
 
 static Status run(Invocation *call) {
@@ -210,8 +228,8 @@ static Status run(Invocation *call) {
   const char *operand = call->operands.items[0];
   ChosenRules rules;
   Status status = !chosen_rules_read(call, option_all(call, "--rules"), &rules) ? STATUS_BAD_INPUT
-                  : names_file(call, operand) ? explain_file(call, &rules, operand)
-                                              : explain_name(call, &rules.set, operand);
+                  : names_file(operand) ? explain_file(call, &rules, operand)
+                                        : explain_name(call, &rules.set, operand);
   chosen_rules_free(call, &rules);
   return status;
 }

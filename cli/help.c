@@ -19,7 +19,8 @@ void help_for_command(const Command *command, FILE *stream) {
   fprintf(stream, "mirlab %s: %s\n\nusage: mirlab %s [OPTIONS] %s\n\n", command->name,
           command->summary, command->name, command->operands);
   for (const Option *option = command->options; option && option->help; option++) {
-    int width = fprintf(stream, "  %s %s", option->name, option->value ? option->value : "");
+    int width = fprintf(stream, "  %s%s%s", option->name, option_needs_value(option) ? " " : "",
+                        option->value ? option->value : "");
     fprintf(stream, "%*s%s\n", MAX(OPTION_COLUMN - width, 1), "", option->help);
   }
   fprintf(stream, "\nexample: %s\n", command->example);

@@ -14,6 +14,7 @@ static bool read_description(Invocation *call, const char *path, ReadOptions *op
 
 bool input_options(Invocation *call, ReadOptions *options) {
   *options = (ReadOptions){.triple = str_from(option_text(call, "--triple", "")),
+                           .keeps_unreadable = call->command->keeps_unreadable,
                            .spares_threads =
                                !option_given(call, "--jobs") && !option_given(call, "--check")};
   const char *description = option_text(call, "--target-file", NULL);
@@ -47,19 +48,36 @@ void input_free(Invocation *call, Input *input) {
   source_free(&input->source);
 }
 
-Status input_rewrite(Invocation *call, const char *path, Rewrite rewrite) {
-  ReadOptions options;
-  Source source;
-  if (!input_options(call, &options) || !call_load_source(call, path, &source))
-    return STATUS_BAD_INPUT;
-  rewrite.read = &options;
-  Status status = mir_rewrite(&rewrite, &source);
+// The output goes to `gathered` if that is given.
+static Status rewrite_file(Invocation *call, const char *path, Rewrite rewrite, Buf *gathered) {
+  Source source = {0};
+  Status status =
+      call_load_source(call, path, &source) ? mir_rewrite(&rewrite, &source) : STATUS_BAD_INPUT;
   buf_flush(&rewrite.report.log, call->console->err);
   diags_move(&call->diags, &rewrite.report.diags);
-  if (status == STATUS_OK && rewrite.print)
+  if (gathered)
+    vec_each (part, &rewrite.parts)
+      buf_str(gathered, *part);
+  else if (status == STATUS_OK)
     status = call_write_output(call, rewrite.parts.items, rewrite.parts.count);
   call_flush_diags(call);
   rewrite_free(&rewrite);
   source_free(&source);
+  return status;
+}
+
+Status input_rewrite(Invocation *call, Rewrite rewrite) {
+  ReadOptions options;
+  if (!input_options(call, &options))
+    return STATUS_BAD_INPUT;
+  rewrite.read = &options;
+  bool gathers = call->operands.count > 1 && strcmp(option_text(call, "-o", "-"), "-") != 0;
+  Buf gathered = {0};
+  Status status = STATUS_OK;
+  vec_each (path, &call->operands)
+    status = status_worse(status, rewrite_file(call, *path, rewrite, gathers ? &gathered : NULL));
+  if (gathers && status == STATUS_OK)
+    status = call_write_output(call, (Str[]){buf_view(&gathered)}, 1);
+  buf_free(&gathered);
   return status;
 }

@@ -26,6 +26,7 @@ bool input_pick_function(Invocation *call, const Module *module, const Function 
 // First prints the invocation's diagnostics, which may point into the source.
 void input_free(Invocation *call, Input *input);
 
-// Loads the file, runs mir_rewrite, prints what the steps report, and writes the output as -o says.
-// The caller fills in all of `rewrite` but `read`.
-Status input_rewrite(Invocation *call, const char *path, Rewrite rewrite);
+// Runs mir_rewrite on each operand, prints what the steps report, and writes the outputs one after
+// another as -o says; to a file, only if all succeed. The caller fills in all of `rewrite` but
+// `read`.
+Status input_rewrite(Invocation *call, Rewrite rewrite);

@@ -2,6 +2,7 @@
 #include "base/parallel.h"
 #include "cli/help.h"
 #include "cli/llc_options.h"
+#include "cli/outputs.h"
 #include "cli/rule_options.h"
 #include "combiner/combine.h"
 #include "verifier/verifier.h"
@@ -143,6 +144,8 @@ static int run(Llc *llc) {
     if (status != STATUS_OK)
       return status;
   }
+  if (!outputs_may_write_mir(llc->call, llc->options.output))
+    return LLC_FAILURE;
   Source source;
   int error = source_load(&source, llc->options.input, console->in);
   if (error)

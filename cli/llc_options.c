@@ -4,6 +4,7 @@
 #include "llc/names.h"
 #include "llc/refusal.h"
 #include "mirparse/choose_target.h"
+#include "mirparse/other_language.h"
 
 // Flags that change nothing in what a pass that mirlab has prints, whatever their values.
 static const char IDLE_FLAGS[] =
@@ -119,7 +120,8 @@ static int check_job(const OptionReader *reader) {
                                       : str_ends_with(str_from(options->input), ".mir");
   return is_mir ? STATUS_OK
                 : llc_fail(reader->call, STATUS_UNDECIDED,
-                           "error: mirlab reads only MIR: give it a .mir file, or -x mir");
+                           "error: mirlab reads only MIR: give it a .mir file, or -x mir. "
+                           "LLVM's llc makes MIR of IR with " MIR_FROM_IR_FLAGS);
 }
 
 static int read_argument(OptionReader *reader, const Argument *argument, bool has_pipeline) {
@@ -173,7 +175,12 @@ int llc_check_target(Invocation *call, const LlcOptions *options, const Module *
     bool is_from_ir =
         module->ir.triple.size && !options->read.triple.size && !options->read.arch.size;
     Str refusal = is_from_ir ? llc_refusal_of_triple(&call->arena, module->ir.triple) : STR("");
-    return refusal.size ? llc_fail(call, LLC_FAILURE, "%s", refusal.data) : STATUS_OK;
+    if (refusal.size)
+      return llc_fail(call, LLC_FAILURE, "%s", refusal.data);
+    return module->triple.size ? llc_fail(call, STATUS_UNDECIDED,
+                                          "error: mirlab has no description of the target '%.*s'",
+                                          STR_ARG(module->triple))
+                               : STATUS_OK;
   }
   if (!model.size)
     return STATUS_OK;

@@ -24,7 +24,8 @@ static void man_command(const Command *command, FILE *stream) {
   put_line("\\&", command->summary, "\n", stream);
   for (const Option *option = command->options; option && option->help; option++) {
     put_line(".TP\n\\fB", option->name, "\\fR", stream);
-    put_line(" \\fI", option->value ? option->value : "", "\\fR\n", stream);
+    put_line(option_needs_value(option) ? " \\fI" : "\\fI", option->value ? option->value : "",
+             "\\fR\n", stream);
     put_line("\\&", option->help, "\n", stream);
   }
   put_line(".PP\n.EX\n", command->example, "\n.EE\n", stream);

@@ -28,7 +28,7 @@ static Status run(Invocation *call) {
       .style = option_given(call, "--as-llc") ? PRINT_AS_LLC : PRINT_AS_SOURCE,
       .simplify = option_given(call, "--simplify"),
   };
-  return input_rewrite(call, call->operands.items[0], (Rewrite){.print = &print});
+  return input_rewrite(call, (Rewrite){.print = &print});
 }
 
 const Command print_command = {
@@ -50,5 +50,6 @@ const Command print_command = {
         },
     .min_operands = 1,
     .max_operands = 1,
+    .output = OUTPUT_MIR_IN_PLACE,
     .run = run,
 };

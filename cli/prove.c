@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "cli/outputs.h"
 #include "cli/rule_options.h"
 #include "combiner/prove/tablegen.h"
 
@@ -38,7 +39,8 @@ static bool save(Invocation *call, const char *folder, Str name, const char *suf
   int error = file_make_directories(folder);
   if (error)
     return diag_error(&call->diags, NOWHERE, "cannot make %s: %s", folder, strerror(error));
-  return call_write_to(call, path, &text, 1) == STATUS_OK;
+  return outputs_may_renew(call, path, "# Rule ") &&
+         call_write_to(call, path, &text, 1) == STATUS_OK;
 }
 
 static bool save_witnesses(Invocation *call, const ProofReport *report) {

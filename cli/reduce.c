@@ -6,10 +6,10 @@
 #include "fuzz/judge.h"
 #include "fuzz/text.h"
 #include "mirparse/choose_target.h"
+#include "mirparse/other_language.h"
 #include "verifier/verifier.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { DEFAULT_SECONDS = 30, MOST_SECONDS = 24 * 60 * 60, QUOTED_LINES = 5 };
@@ -186,12 +186,6 @@ static void report(const Job *job, const Reduction *reduction, ReduceEnding endi
   buf_flush(&out, is_json && !is_to_console(job) ? console->out : console->err);
 }
 
-static bool is_same_file(const char *a, const char *b) {
-  struct stat first, second;
-  return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-         first.st_ino == second.st_ino;
-}
-
 static Status read_job(Invocation *call, Job *job) {
   uint64_t seconds = DEFAULT_SECONDS;
   *job = (Job){call, option_text(call, "-o", "-"), option_text(call, "--test", NULL),
@@ -205,8 +199,6 @@ static Status read_job(Invocation *call, Job *job) {
     return call_fail(call, "give either --test SCRIPT or --against 'CMD'");
   if (!job->script && option_given(call, "--test-arg"))
     return call_fail(call, "--test-arg goes with --test");
-  if (is_same_file(call->operands.items[0], job->output))
-    return call_fail(call, "-o names the input, which is never changed");
   if (job->judge.command)
     read_target_flags(&call->arena, command_line_of_text(str_from(job->judge.command)),
                       &job->judge.read);
@@ -244,6 +236,18 @@ static Status reduce_source(Job *job, const Source *source) {
   return status;
 }
 
+static Status reduce_in_scratch(Job *job, const Source *source) {
+  Invocation *call = job->call;
+  const char *folder = scratch_create(&call->arena);
+  if (!folder)
+    return call_fail(call, "cannot make a temporary folder: %s", strerror(errno));
+  job->judge.file = str_format(&call->arena, "%s/candidate.mir", folder).data;
+  write_script_arguments(job);
+  Status status = reduce_source(job, source);
+  scratch_remove(folder);
+  return status;
+}
+
 static Status run(Invocation *call) {
   Job job;
   Source source;
@@ -251,16 +255,9 @@ static Status run(Invocation *call) {
       !call_load_source(call, call->operands.items[0], &source))
     return STATUS_BAD_INPUT;
   interrupts_hold();
-  const char *folder = scratch_create(&call->arena);
-  Status status;
-  if (folder) {
-    job.judge.file = str_format(&call->arena, "%s/candidate.mir", folder).data;
-    write_script_arguments(&job);
-    status = reduce_source(&job, &source);
-    scratch_remove(folder);
-  } else {
-    status = call_fail(call, "cannot make a temporary folder: %s", strerror(errno));
-  }
+  Status status = refuse_other_language(&source, &call->diags) ? STATUS_BAD_INPUT
+                                                               : reduce_in_scratch(&job, &source);
+  call_flush_diags(call);
   source_free(&source);
   fflush(call->console->out);
   interrupts_release();
@@ -287,5 +284,6 @@ const Command reduce_command = {
     .options = OPTIONS,
     .min_operands = 1,
     .max_operands = 1,
+    .output = OUTPUT_MIR,
     .run = run,
 };

@@ -52,6 +52,8 @@ bool chosen_rules_read(Invocation *call, Arguments files, ChosenRules *rules) {
     coverage_prepare_rules(host->coverage, rules->is_borrowed ? host->rules : &rules->set);
     rules->observer = &host->coverage->observer;
   }
+  if (host && host->tools->taps->observer)
+    rules->observer = host->tools->taps->observer;
   if (rules->is_borrowed)
     rules->set = *host->rules;
   return true;

@@ -17,11 +17,16 @@ static int serve(void *host, const Console *console, int argc, char **argv) {
 
 // Tests run in other folders and with stubs on their PATH, so only an absolute path will do.
 static bool read_tools(Invocation *call, Tools *tools) {
+  const char *mode = option_text(call, "--check", "");
   *tools = (Tools){
       .serve = serve,
       .program = realpath("/proc/self/exe", arena_alloc(&call->arena, PATH_MAX)),
+      .taps = arena_new(&call->arena, Taps),
       .check = option_given(call, "--check"),
+      .strict = !strcmp(mode, "strict"),
   };
+  if (*mode && !tools->strict)
+    return diag_error(&call->diags, NOWHERE, "--check takes no value but 'strict', not '%s'", mode);
   if (!tools->program)
     return diag_error(&call->diags, NOWHERE, "cannot read /proc/self/exe: %s", strerror(errno));
   Arguments rule_files = option_all(call, "--rules");
@@ -44,6 +49,7 @@ static bool read_suite(Invocation *call, Suite *suite) {
     return false;
   suite->seconds = (double)seconds;
   suite->update = option_given(call, "--update");
+  suite->explains_failures = !suite->update;
   suite->keep_folder = option_text(call, "--keep", NULL);
   Arguments features = option_all(call, "--feature");
   vec_each (feature, &features)
@@ -55,7 +61,9 @@ static bool read_suite(Invocation *call, Suite *suite) {
   const char *filter = option_text(call, "--filter", NULL);
   if (filter && !suite_filter(suite, filter, &call->diags))
     return false;
-  return suite->tests.count || diag_error(&call->diags, NOWHERE, "no tests were found");
+  return suite->tests.count ||
+         diag_error(&call->diags, NOWHERE, "no tests were found%s",
+                    suite->ir_tests.count ? "; a .ll test is run only if you name it" : "");
 }
 
 static Str repeat_command(Invocation *call) {
@@ -66,9 +74,11 @@ static Str repeat_command(Invocation *call) {
     for (size_t i = 0; i < COUNT_OF(repeated); i++) {
       if (strcmp(given->option->name, repeated[i]) != 0)
         continue;
-      buf_format(&command, " %s%s", repeated[i], given->option->value ? " " : "");
-      if (given->option->value)
-        buf_shell_word(&command, str_from(given->value));
+      buf_format(&command, " %s", repeated[i]);
+      if (!option_needs_value(given->option) && !*given->value)
+        continue;
+      buf_char(&command, option_needs_value(given->option) ? ' ' : '=');
+      buf_shell_word(&command, str_from(given->value));
     }
   }
   return buf_finish(&command, &call->arena);
@@ -99,7 +109,10 @@ static Status report(Invocation *call, const Suite *suite) {
     call_warn_without_solver(call);
   call_flush_diags(call);
   Buf text = {0};
-  (option_given(call, "--json") ? report_json : report_summary)(suite, &text);
+  if (option_given(call, "--json"))
+    report_json(suite, &text);
+  else
+    report_summary(suite->listener, suite, &text);
   buf_flush(&text, call->console->out);
   const char *junit = option_text(call, "--junit", NULL);
   if (junit) {
@@ -167,7 +180,8 @@ const Command test_command = {
         (const Option[]){
             {"--filter", "REGEX", "run only the tests whose path matches"},
             {"--update", NULL, "rewrite the CHECK lines from llc's output"},
-            {"--check", NULL, "also fail a test in which llc's output does not refine its input"},
+            {"--check", "[=strict]",
+             "fail where llc's output does not refine its input; if strict, or may not"},
             {"--rules", "FILE", "add the rules of FILE to every combiner pass; may be repeated"},
             {"--coverage", NULL, "list the rules that no test fires"},
             {"--mutate", NULL, "list the guards that can be removed with no test failing"},
@@ -178,7 +192,7 @@ const Command test_command = {
             {"--keep", "FOLDER", "leave each test's temporary files under FOLDER"},
             {"--junit", "FILE", "also write the results as JUnit XML"},
             OPTION_JSON,
-            {"-v", NULL, "list the tests that pass too"},
+            {"-v", NULL, "list the tests that pass or are skipped too"},
             {"--stub", "FOLDER", NULL}, // serves a command that a test's shell has started
             {0},
         },

@@ -21,6 +21,8 @@ static bool shows_color(FILE *stream) {
 
 static bool read_text(Session *session, FILE *in, const char *role, const char *path, Buf *text) {
   int error = strcmp(path, "-") == 0 ? file_read_stream(in, text) : file_read(path, text);
+  if (!error && !strcmp(role, "check"))
+    error = source_encoding_error(buf_view(text));
   if (error)
     buf_format(&session->printer.out, "Could not open %s file '%s': %s\n", role,
                session_display_name(path), source_error_text(error));

@@ -1,5 +1,6 @@
 #include "harness/check_writer.h"
 
+#include "harness/directive.h"
 #include "harness/outline.h"
 
 // LLVM's words, so that its own script can go on updating the file.
@@ -17,13 +18,6 @@ typedef struct Prefix {
 
 typedef VEC(Prefix *) Prefixes;
 
-// The directive that a line holds, if it has one of our prefixes.
-typedef struct Directive {
-  Prefix *prefix;
-  Str suffix; // "-NEXT"
-  Str code;   // what precedes the comment
-} Directive;
-
 typedef struct Writer {
   const CheckedOutputs *outputs;
   CheckStyle style;
@@ -35,7 +29,9 @@ typedef struct Writer {
   const char *newline;
   bool fixed_stack;
   Buf out;
-  Buf *conflicts;
+  Buf conflicts;
+  bool *is_dropped; // by line: it held a directive
+  Map covered;      // from a function's name, to whether it has checks for each output
 } Writer;
 
 bool checks_belong_to_other_script(Str text) {
@@ -54,48 +50,6 @@ static void collect_prefixes(Writer *writer) {
       vec_push(writer->arena, &prefix->outputs, i);
     }
   }
-}
-
-static bool is_suffix(Str suffix) {
-  const char *const suffixes[] = {"", "-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"};
-  for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-    if (str_is(suffix, suffixes[i]))
-      return true;
-  uint64_t count;
-  return str_consume(&suffix, "-COUNT-") && str_to_u64(suffix, &count);
-}
-
-static Directive directive_named(const Writer *writer, Str word) {
-  for (size_t size = word.size; size > 0; size--) {
-    Str suffix = str_drop(word, size);
-    const MapValue *prefix =
-        is_suffix(suffix) ? map_find(&writer->prefix_by_name, str_take(word, size)) : NULL;
-    if (prefix)
-      return (Directive){prefix->pointer, suffix, {0}};
-  }
-  return (Directive){0};
-}
-
-static Directive find_directive(const Writer *writer, Str line) {
-  size_t comment = 0;
-  while (comment < line.size && line.data[comment] != ';' && line.data[comment] != '#')
-    comment++;
-  for (Str rest = str_drop(line, comment); str_contains(rest, ":");) {
-    Str before = str_cut(&rest, ':');
-    if (str_ends_with(before, "{LITERAL}"))
-      before.size -= strlen("{LITERAL}");
-    size_t start = before.size;
-    while (start > 0 && (char_is_word(before.data[start - 1]) || before.data[start - 1] == '-'))
-      start--;
-    Str word = str_drop(before, start);
-    if (str_is(word, "RUN") || str_is(word, "COM"))
-      break;
-    Directive directive = directive_named(writer, word);
-    directive.code = str_trim_right(str_take(line, comment));
-    if (directive.prefix)
-      return directive;
-  }
-  return (Directive){0};
 }
 
 static void start_line(Writer *writer) {
@@ -167,10 +121,14 @@ static bool can_use(const Writer *writer, const CheckSite *site, const Prefix *p
   return true;
 }
 
+static bool *new_coverage(Writer *writer, const CheckSite *site) {
+  bool *covered = arena_array(writer->arena, bool, writer->outputs->count);
+  return map_slot(writer->arena, &writer->covered, site->name)->pointer = covered;
+}
+
 // Gives each output its first usable prefix, or its most widely shared one. False if one gets none.
-static bool choose_prefixes(const Writer *writer, const CheckSite *site, bool widest,
-                            Prefixes *chosen) {
-  bool *covered = arena_array(writer->arena, bool, writer->outputs->count), complete = true;
+static bool choose_prefixes(Writer *writer, const CheckSite *site, bool widest, Prefixes *chosen) {
+  bool *covered = new_coverage(writer, site), complete = true;
   chosen->count = 0;
   for (uint32_t i = 0; i < writer->outputs->count; i++) {
     if (covered[i] || !expectation_in(writer, i, site))
@@ -196,7 +154,7 @@ static void write_checks(Writer *writer, const CheckSite *site) {
   Prefixes chosen = {0};
   if (!choose_prefixes(writer, site, false, &chosen) &&
       !choose_prefixes(writer, site, true, &chosen))
-    buf_format(writer->conflicts, " %.*s", STR_ARG(site->name));
+    buf_format(&writer->conflicts, " %.*s", STR_ARG(site->name));
   vec_each (prefix, &chosen) {
     if (prefix != chosen.items) {
       buf_repeat(&writer->out, ' ', site->indent);
@@ -208,8 +166,8 @@ static void write_checks(Writer *writer, const CheckSite *site) {
 }
 
 // Each output has a label here, and the lines are joined by -NEXT, which the older style lacks.
-static bool is_current(const Writer *writer, const CheckSite *site) {
-  bool *covered = arena_array(writer->arena, bool, writer->outputs->count);
+static bool is_current(Writer *writer, const CheckSite *site) {
+  bool *covered = new_coverage(writer, site);
   bool after_plain = false;
   for (uint32_t i = site->first; i < site->end; i++) {
     const Directive *directive = &writer->directives[i];
@@ -219,7 +177,7 @@ static bool is_current(const Writer *writer, const CheckSite *site) {
       return false;
     after_plain = !directive->suffix.size;
     if (str_is(directive->suffix, "-LABEL"))
-      vec_each (output, &directive->prefix->outputs)
+      vec_each (output, &((const Prefix *)directive->prefix)->outputs)
         covered[*output] = true;
   }
   for (uint32_t i = 0; i < writer->outputs->count; i++)
@@ -239,7 +197,8 @@ static void copy_lines(Writer *writer, uint32_t first, uint32_t end, bool with_c
     Str line = writer->outline.lines.items[i];
     const Directive *directive = &writer->directives[i];
     if (with_checks && directive->prefix)
-      directive->prefix->used = true;
+      ((Prefix *)directive->prefix)->used = true;
+    writer->is_dropped[i] = !with_checks && directive->prefix;
     if (with_checks ||
         !(directive->prefix || separates_checks(writer, i) || str_contains(line, UNUSED_NOTE)))
       buf_str(&writer->out, line);
@@ -291,21 +250,86 @@ static void write_file(Writer *writer, bool has_note) {
   write_unused_prefixes(writer, comment);
 }
 
-Str checks_write(Str text, const CheckedOutputs *outputs, CheckStyle style, Arena *arena,
-                 Buf *conflicts) {
+// ---- Old checks that the new ones would not stand for ----
+
+// A key of the header, an entry of one of its lists, a message, or the IR.
+static bool looks_beyond_body(const Writer *writer, const Directive *directive) {
+  Str rest = directive->pattern;
+  str_consume(&rest, "{{^}}");
+  Str word = str_next_word(&rest);
+  if (str_contains(directive->pattern, "warning:") || str_contains(directive->pattern, "remark:") ||
+      str_is_among(word, "define declare attributes"))
+    return true;
+  if (writer->fixed_stack)
+    return false;
+  bool is_key = str_ends_with(word, ":") && char_is_lower(word.data[0]) && !str_contains(word, ".");
+  return str_is(word, "-") || (is_key && !str_is_among(word, "name: body: liveins: successors:"));
+}
+
+static bool is_checked_for(const Writer *writer, Str function, const Prefix *prefix) {
+  const MapValue *found = map_find(&writer->covered, function);
+  vec_each (output, &prefix->outputs)
+    if (!found || !((const bool *)found->pointer)[*output])
+      return false;
+  return true;
+}
+
+// A label may give the start of a name, or a regex; a check with no label may be of any function.
+static bool is_replaced(const Writer *writer, Str label, const Prefix *prefix) {
+  if (map_find(&writer->covered, label))
+    return is_checked_for(writer, label, prefix);
+  const char *regex = str_find(label, STR("{{"));
+  label = regex ? str_trim(str_between(label.data, regex)) : label;
+  bool is_found = false;
+  vec_each (site, &writer->outline.sites) {
+    if (!str_equal(str_take(site->name, label.size), label))
+      continue;
+    if (!is_checked_for(writer, site->name, prefix))
+      return false;
+    is_found = true;
+  }
+  return is_found;
+}
+
+static Str find_loss(const Writer *writer, Str conflicts) {
+  const Outline *outline = &writer->outline;
+  Str function = {0};
+  for (uint32_t i = 0, site = 0; i < outline->lines.count; i++) {
+    if (site && i == outline->sites.items[site - 1].end)
+      function = (Str){0};
+    if (site < outline->sites.count && i == outline->sites.items[site].first)
+      function = outline->sites.items[site++].name;
+    const Directive *directive = &writer->directives[i];
+    if (!writer->is_dropped[i] || str_is(directive->pattern, "{{.*}}"))
+      continue;
+    function = directive_function(directive).size ? directive_function(directive) : function;
+    if (looks_beyond_body(writer, directive))
+      return str_format(writer->arena, "line %u checks something other than a function's body",
+                        i + 1);
+    if (!is_replaced(writer, function, directive->prefix))
+      return str_format(writer->arena, "the check on line %u would be lost: %s%s", i + 1,
+                        conflicts.size ? "outputs that differ need prefixes of their own:"
+                                       : "its function is not in both the test and the output",
+                        conflicts.data);
+  }
+  return (Str){0};
+}
+
+// ---- The whole ----
+
+WrittenChecks checks_write(Str text, const CheckedOutputs *outputs, CheckStyle style,
+                           Arena *arena) {
   const char *byte_order_mark = str_consume(&text, "\xEF\xBB\xBF") ? "\xEF\xBB\xBF" : "";
-  Writer writer = {.outputs = outputs,
-                   .style = style,
-                   .arena = arena,
-                   .outline = outline_read(text, arena),
-                   .conflicts = conflicts};
+  Writer writer = {
+      .outputs = outputs, .style = style, .arena = arena, .outline = outline_read(text, arena)};
   const Lines *lines = &writer.outline.lines;
   writer.newline = lines->count && str_ends_with(lines->items[0], "\r\n") ? "\r\n" : "\n";
   collect_prefixes(&writer);
   writer.directives = arena_array(arena, Directive, lines->count);
+  writer.is_dropped = arena_array(arena, bool, lines->count);
   bool has_note = false;
   for (uint32_t i = 0; i < lines->count; i++) {
-    writer.directives[i] = find_directive(&writer, lines->items[i]);
+    writer.directives[i] = directive_find(&writer.prefix_by_name, lines->items[i]);
     if (str_contains(lines->items[i], NOTE_START)) {
       has_note = true;
       writer.fixed_stack |= str_contains(lines->items[i], "--print-fixed-stack");
@@ -316,5 +340,6 @@ Str checks_write(Str text, const CheckedOutputs *outputs, CheckStyle style, Aren
   buf_text(&result, byte_order_mark);
   buf_str(&result, buf_view(&writer.out));
   buf_free(&writer.out);
-  return buf_finish(&result, arena);
+  Str loss = find_loss(&writer, buf_view(&writer.conflicts));
+  return (WrittenChecks){buf_finish(&result, arena), buf_finish(&writer.conflicts, arena), loss};
 }

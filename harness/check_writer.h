@@ -21,6 +21,11 @@ typedef struct CheckStyle {
 // Whether the text says that another of LLVM's scripts writes its checks.
 bool checks_belong_to_other_script(Str text);
 
-// Appends to `conflicts` the names of functions on which outputs differ that share every prefix.
-Str checks_write(Str text, const CheckedOutputs *outputs, CheckStyle style, Arena *arena,
-                 Buf *conflicts);
+typedef struct WrittenChecks {
+  Str text;
+  Str conflicts; // the functions on which outputs differ that share every prefix, each after a
+                 // space
+  Str loss;      // if not empty, why the text checks less than it did, and must not be used
+} WrittenChecks;
+
+WrittenChecks checks_write(Str text, const CheckedOutputs *outputs, CheckStyle style, Arena *arena);

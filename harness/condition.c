@@ -2,8 +2,7 @@
 
 #include "base/buf.h"
 #include "base/limits.h"
-
-#include <regex.h>
+#include "harness/regex.h"
 
 typedef struct Parser {
   Str rest;
@@ -17,16 +16,16 @@ static bool accept(Parser *parser, const char *token) {
   return !parser->malformed && str_consume(&parser->rest, token);
 }
 
-static bool matches_a_feature(Parser *parser, const char *pattern) {
-  regex_t regex;
-  if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB) != 0) {
+static bool matches_a_feature(Parser *parser, Str pattern) {
+  Regex *regex = regex_new(pattern);
+  if (!regex) {
     parser->malformed = true;
     return false;
   }
   bool found = false;
   vec_each (feature, parser->features)
-    found |= regexec(&regex, *feature, 0, NULL, 0) == 0;
-  regfree(&regex);
+    found |= regex_finds(regex, *feature);
+  regex_free(regex);
   return found;
 }
 
@@ -46,10 +45,10 @@ static bool parse_name(Parser *parser) {
     const char *close = str_starts_with(rest, "{{") ? str_find(rest, STR("}}")) : NULL;
     char next = rest.data[0];
     if (close) {
-      buf_format(&pattern, "(%.*s)", STR_ARG(str_between(rest.data + 2, close)));
+      buf_format(&pattern, "(?:%.*s)", STR_ARG(str_between(rest.data + 2, close)));
       rest = str_between(close + 2, str_end(rest));
     } else if (char_is_word(next) || (next && strchr("-+=.", next))) {
-      buf_format(&pattern, "[%c]", next);
+      buf_format(&pattern, char_is_word(next) ? "%c" : "\\%c", next);
       rest = str_drop(rest, 1);
     } else {
       break;
@@ -59,7 +58,7 @@ static bool parse_name(Parser *parser) {
   Str name = str_take(parser->rest, parser->rest.size - rest.size);
   parser->rest = rest;
   parser->malformed |= name.size == 0;
-  bool found = str_contains(name, "{{") ? matches_a_feature(parser, buf_view(&pattern).data)
+  bool found = str_contains(name, "{{") ? matches_a_feature(parser, buf_view(&pattern))
                                         : is_feature(parser, name);
   buf_free(&pattern);
   return found;

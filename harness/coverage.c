@@ -133,7 +133,8 @@ static bool continue_while_passing(void *is_missed, const Suite *suite, const Te
 
 static Suite tests_that_reach(const Coverage *coverage, Arena *arena, const Rule *owner) {
   Suite trial = *coverage->suite;
-  trial.tests = (__typeof__(trial.tests)){0};
+  trial.tests = (Tests){0};
+  trial.explains_failures = false;
   for (size_t test = 0; test < coverage->suite->tests.count; test++) {
     bool is_reached = false;
     vec_each (rule, &coverage->set->rules)

@@ -1,10 +1,10 @@
 // What a suite holds: its test files, and the features that their conditions can name.
 #include "base/process.h"
+#include "harness/regex.h"
 #include "harness/suite.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -40,6 +40,8 @@ static bool add_folder(Suite *suite, Arena *arena, const char *folder, Diags *di
       fine &= add_folder(suite, arena, path.data, diags);
     else if (str_ends_with(path, ".mir") || str_ends_with(path, ".test"))
       vec_push(arena, &suite->tests, (Test){.name = path.data});
+    else if (str_ends_with(path, ".ll"))
+      vec_push(arena, &suite->ir_tests, (Test){.name = path.data});
     free(entries[i]);
   }
   free(entries);
@@ -56,17 +58,21 @@ bool suite_add(Suite *suite, Arena *arena, const char *path, Diags *diags) {
   return true;
 }
 
-bool suite_filter(Suite *suite, const char *pattern, Diags *diags) {
-  regex_t regex;
-  if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB) != 0)
-    return diag_error(diags, NOWHERE, "'%s' is not a valid regular expression", pattern);
+static void keep_matching(Tests *tests, const Regex *regex) {
   uint32_t kept = 0;
-  vec_each (test, &suite->tests) {
-    if (regexec(&regex, test->name, 0, NULL, 0) == 0)
-      suite->tests.items[kept++] = *test;
-  }
-  suite->tests.count = kept;
-  regfree(&regex);
+  vec_each (test, tests)
+    if (regex_finds(regex, test->name))
+      tests->items[kept++] = *test;
+  tests->count = kept;
+}
+
+bool suite_filter(Suite *suite, const char *pattern, Diags *diags) {
+  Regex *regex = regex_new(str_from(pattern));
+  if (!regex)
+    return diag_error(diags, NOWHERE, "'%s' is not a valid regular expression", pattern);
+  keep_matching(&suite->tests, regex);
+  keep_matching(&suite->ir_tests, regex);
+  regex_free(regex);
   return true;
 }
 

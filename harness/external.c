@@ -16,7 +16,7 @@
 static const char *const STUB_NAMES[] = {"llc", "FileCheck",  "mirlab",
                                          "not", "split-file", "count"};
 // Stubs leave these in the private folder. The first holds a digit, the Stop, and then the reason.
-static const char STOP_FILE[] = "stop", REMARKS_FILE[] = "remarks";
+static const char STOP_FILE[] = "stop", REMARKS_FILE[] = "remarks", CHECKED_FILE[] = "checked";
 
 // Tells a stub how long equiv may take.
 #define DEADLINE_VARIABLE "MIRLAB_TEST_DEADLINE"
@@ -119,6 +119,7 @@ int external_run_words(Shell *shell, Words words, const Streams *streams) {
   if (stop.size)
     shell_stop(shell, (ShellStop)(stop.data[0] - '0'), "%s", stop.data + 1);
   buf_str(&shell->remarks, take_private_file(shell, REMARKS_FILE));
+  buf_str(&shell->checked, take_private_file(shell, CHECKED_FILE));
   int status = status_of(shell, words.items[0], &result);
   process_result_free(&result);
   return status;
@@ -153,8 +154,15 @@ static bool share_a_file(FILE *a, FILE *b) {
          first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+// It is appended, as one line may start several stubs.
 static void leave_message(Shell *shell, const char *folder, const char *name, Str text) {
-  file_replace(str_format(shell->arena, "%s/%s", folder, name).data, text);
+  FILE *stream =
+      text.size ? fopen(str_format(shell->arena, "%s/%s", folder, name).data, "ae") : NULL;
+  if (!stream)
+    return;
+  setvbuf(stream, NULL, _IONBF, 0);
+  fwrite(text.data, 1, text.size, stream);
+  fclose(stream);
 }
 
 int external_serve_stub(const Tools *tools, const char *private_folder, Words words,
@@ -174,10 +182,11 @@ int external_serve_stub(const Tools *tools, const char *private_folder, Words wo
   shell_begin(&shell);
   int status = shell_run_words(&shell, words, &streams);
   if (shell.stop)
-    leave_message(&shell, private_folder, STOP_FILE,
-                  str_format(&arena, "%d%s", shell.stop, buf_view(&shell.stop_reason).data));
-  if (shell.remarks.size)
-    leave_message(&shell, private_folder, REMARKS_FILE, buf_view(&shell.remarks));
+    leave_message(
+        &shell, private_folder, STOP_FILE,
+        str_format(&arena, "%d%s%c", shell.stop, buf_view(&shell.stop_reason).data, '\0'));
+  leave_message(&shell, private_folder, REMARKS_FILE, buf_view(&shell.remarks));
+  leave_message(&shell, private_folder, CHECKED_FILE, buf_view(&shell.checked));
   buf_flush(&err, console->err);
   buf_flush(&out, console->out);
   shell_end(&shell);

@@ -2,8 +2,12 @@
 
 #include "base/clock.h"
 #include "base/console.h"
+#include "base/map.h"
+#include "harness/checked.h"
 
-enum { BAR_WIDTH = 30 };
+#include <stdlib.h>
+
+enum { BAR_WIDTH = 30, REASONS_SHOWN = 10 };
 static const double REDRAW_SECONDS = 0.05;
 
 static const char *const VERDICT_NAMES[] = {
@@ -28,6 +32,39 @@ TestTally report_tally(const Suite *suite) {
   return tally;
 }
 
+typedef struct SkipReason {
+  Str text;
+  uint32_t count;
+} SkipReason;
+
+typedef VEC(SkipReason) SkipReasons;
+
+static int compare_reasons(const void *left, const void *right) {
+  const SkipReason *a = left, *b = right;
+  return a->count == b->count ? str_compare(a->text, b->text) : a->count < b->count ? 1 : -1;
+}
+
+// The commonest first.
+static SkipReasons skip_reasons(const Suite *suite, Arena *arena) {
+  SkipReasons reasons = {0};
+  Map places = {0};
+  vec_each (test, &suite->tests) {
+    if (!test->finished || test->result.verdict != VERDICT_UNSUPPORTED)
+      continue;
+    Str text = test->result.detail;
+    str_consume(&text, "llc: error: ");
+    MapValue *place = map_slot(arena, &places, text);
+    if (!place->number) {
+      vec_push(arena, &reasons, (SkipReason){text, 0});
+      place->number = reasons.count;
+    }
+    reasons.items[place->number - 1].count++;
+  }
+  if (reasons.count)
+    qsort(reasons.items, reasons.count, sizeof *reasons.items, compare_reasons);
+  return reasons;
+}
+
 static void describe_remarks(const Reporter *reporter, const Test *test, Buf *out) {
   Str rest = test->result.detail, chief = str_cut(&rest, '\n');
   buf_format(out, "NOTE: %s: %.*s\n", test->name, STR_ARG(chief));
@@ -47,13 +84,13 @@ static void describe_failure(const Reporter *reporter, const Test *test, Buf *ou
   buf_text(out, "\n\n");
 }
 
-static void describe(const Reporter *reporter, const Test *test, Buf *out) {
+static void describe(const Reporter *reporter, const Suite *suite, const Test *test, Buf *out) {
   const TestResult *result = &test->result;
   if (result->updated)
     buf_format(out, "UPDATED: %s\n", test->name);
   if (verdict_is_failure(result->verdict))
     describe_failure(reporter, test, out);
-  else if (result->verdict == VERDICT_UNSUPPORTED)
+  else if (result->verdict == VERDICT_UNSUPPORTED && (reporter->verbose || suite->tests.count == 1))
     buf_format(out, "UNSUPPORTED: %s: %.*s\n", test->name, STR_ARG(result->detail));
   else if (result->verdict == VERDICT_PASS && result->detail.size)
     describe_remarks(reporter, test, out);
@@ -80,7 +117,7 @@ bool report_test(void *context, const Suite *suite, const Test *test) {
   Buf text = {0};
   while (reporter->out && reporter->printed < total &&
          suite->tests.items[reporter->printed].finished)
-    describe(reporter, &suite->tests.items[reporter->printed++], &text);
+    describe(reporter, suite, &suite->tests.items[reporter->printed++], &text);
   bool last = reporter->finished == total, has_text = text.size > 0;
   if (reporter->terminal && (has_text || last))
     fputs(ERASE_LINE, reporter->terminal);
@@ -94,8 +131,43 @@ bool report_test(void *context, const Suite *suite, const Test *test) {
   return !reporter->out || !ferror(reporter->out);
 }
 
-void report_summary(const Suite *suite, Buf *out) {
+static void describe_skips(const Reporter *reporter, const Suite *suite, Buf *out) {
+  Arena arena = {0};
+  SkipReasons reasons = skip_reasons(suite, &arena);
+  uint32_t shown =
+      reporter->verbose || reasons.count <= REASONS_SHOWN + 1 ? reasons.count : REASONS_SHOWN;
+  uint32_t rest = 0;
+  if (reasons.count)
+    buf_text(out, reporter->verbose ? "Skipped:\n" : "Skipped (-v lists them):\n");
+  for (uint32_t i = 0; i < reasons.count; i++) {
+    if (i < shown)
+      buf_format(out, "%6u  %.*s\n", reasons.items[i].count, STR_ARG(reasons.items[i].text));
+    else
+      rest += reasons.items[i].count;
+  }
+  if (rest)
+    buf_format(out, "%6u  for %u other reasons\n", rest, reasons.count - shown);
+  arena_free(&arena);
+}
+
+static uint32_t count_checked(const Suite *suite, const char *verdicts) {
+  uint32_t count = 0;
+  vec_each (test, &suite->tests)
+    count += checked_count(test->result.checked, verdicts);
+  return count;
+}
+
+void report_summary(const Reporter *reporter, const Suite *suite, Buf *out) {
   TestTally tally = report_tally(suite);
+  if (suite->tests.count > 1)
+    describe_skips(reporter, suite, out);
+  if (suite->ir_tests.count)
+    buf_format(out, "Passed over: %u .ll test%s; one is run only if you name it\n",
+               suite->ir_tests.count, suite->ir_tests.count == 1 ? "" : "s");
+  if (suite->tools.check)
+    buf_format(out, "Functions checked: %u proved, %u wrong, %u undecided\n",
+               count_checked(suite, "proved"), count_checked(suite, "refuted invalid"),
+               count_checked(suite, "undecided"));
   if (tally.failed > 1) {
     buf_text(out, "Failed:\n");
     vec_each (test, &suite->tests) {
@@ -109,7 +181,32 @@ void report_summary(const Suite *suite, Buf *out) {
   buf_char(out, '\n');
 }
 
-static void test_to_json(const Test *test, Json *json) {
+static void checked_to_json(Str checked, Json *json) {
+  json_begin_array(json);
+  for (CheckedFunction function; checked_next(&checked, &function);) {
+    json_begin_object(json);
+    json_text(json_key(json, "function"), function.name);
+    json_text(json_key(json, "verdict"), function.verdict);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+static void skips_to_json(const Suite *suite, Json *json) {
+  Arena arena = {0};
+  SkipReasons reasons = skip_reasons(suite, &arena);
+  json_begin_array(json);
+  vec_each (reason, &reasons) {
+    json_begin_object(json);
+    json_str(json_key(json, "reason"), reason->text);
+    json_number(json_key(json, "count"), reason->count);
+    json_end_object(json);
+  }
+  json_end_array(json);
+  arena_free(&arena);
+}
+
+static void test_to_json(const Suite *suite, const Test *test, Json *json) {
   const double microseconds = 1e6;
   json_begin_object(json);
   json_text(json_key(json, "file"), test->name);
@@ -117,6 +214,8 @@ static void test_to_json(const Test *test, Json *json) {
   if (test->result.line)
     json_number(json_key(json, "line"), test->result.line);
   json_str(json_key(json, "detail"), test->result.detail);
+  if (suite->tools.check)
+    checked_to_json(test->result.checked, json_key(json, "checked"));
   json_bool(json_key(json, "updated"), test->result.updated);
   json_number(json_key(json, "microseconds"), (int64_t)(test->result.seconds * microseconds));
   json_end_object(json);
@@ -129,9 +228,14 @@ void report_json(const Suite *suite, Buf *out) {
   json_number(json_key(&json, "passed"), tally.passed);
   json_number(json_key(&json, "failed"), tally.failed);
   json_number(json_key(&json, "skipped"), tally.skipped);
+  skips_to_json(suite, json_key(&json, "skip_reasons"));
+  json_number(json_key(&json, "ll_tests_passed_over"), suite->ir_tests.count);
+  const char *const verdicts[] = {"proved", "refuted", "invalid", "undecided"};
+  for (size_t i = 0; suite->tools.check && i < COUNT_OF(verdicts); i++)
+    json_number(json_key(&json, verdicts[i]), count_checked(suite, verdicts[i]));
   json_begin_array(json_key(&json, "tests"));
   vec_each (test, &suite->tests)
-    test_to_json(test, &json);
+    test_to_json(suite, test, &json);
   json_end_array(&json);
   json_end_object(&json);
   buf_char(out, '\n');

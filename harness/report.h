@@ -13,7 +13,7 @@ TestTally report_tally(const Suite *suite);
 typedef struct Reporter {
   FILE *out;      // or NULL
   FILE *terminal; // for a line of progress, or NULL
-  bool verbose;   // list the tests that pass too
+  bool verbose;   // list the tests that pass or are skipped too
   Str repeat;     // the command that, with a test's name after it, runs that test again
   uint32_t printed, finished, failed;
   double last_drawn;
@@ -22,6 +22,6 @@ typedef struct Reporter {
 // A TestListener.
 bool report_test(void *reporter, const Suite *suite, const Test *test);
 // Ends with the line `N passed, M failed`.
-void report_summary(const Suite *suite, Buf *out);
+void report_summary(const Reporter *reporter, const Suite *suite, Buf *out);
 void report_json(const Suite *suite, Buf *out);
 void report_junit(const Suite *suite, Buf *out);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/status.h"
+#include "harness/checked.h"
 #include "harness/external.h"
 
 #include <sys/stat.h>
@@ -98,8 +99,15 @@ static void compare(Shell *shell, Words llc_words, const char *before, const cha
     add_option(shell, &words, "--triple", triple);
   add_time_limit(shell, &words);
   Buf answer = {0};
+  size_t earlier = shell->checked.size;
+  shell->tools->taps->checked = &shell->checked;
   int status = serve_in_process(shell, words, &(Streams){.out = &answer, .err = &answer});
-  if (status == STATUS_FINDING)
+  shell->tools->taps->checked = NULL;
+  Str checked = str_drop(buf_view(&shell->checked), earlier);
+  bool is_wrong = status == STATUS_FINDING || checked_count(checked, "refuted invalid");
+  if (status != STATUS_OK && !is_wrong && !checked_count(checked, "undecided"))
+    checked_add(&shell->checked, "undecided", STR(""));
+  if (is_wrong)
     shell_stop(shell, SHELL_FAULT, "llc's output does not refine its input:\n%s",
                replay_from_llc(shell, buf_view(&answer), llc_words, after).data);
   else if (status != STATUS_OK)
@@ -118,11 +126,16 @@ static Words without_output(Arena *arena, Words words) {
   return kept;
 }
 
+static void leave_unchecked(Shell *shell, const char *reason) {
+  buf_format(&shell->remarks, "not checked: %s\n", reason);
+  checked_add(&shell->checked, "undecided", STR(""));
+}
+
 // llc runs a second time, to a file: what the test asks for may be mixed with messages, or nothing.
 static void check_llc(Shell *shell, Words words, const char *input, Str text) {
   const char *fusing = last_value(words, "fp-contract");
   if (fusing && !strcmp(fusing, "fast")) {
-    buf_text(&shell->remarks, "not checked: -fp-contract=fast lets llc round differently\n");
+    leave_unchecked(shell, "-fp-contract=fast lets llc round differently");
     return;
   }
   const char *after = shell_private_file(shell, "after.mir");
@@ -131,11 +144,14 @@ static void check_llc(Shell *shell, Words words, const char *input, Str text) {
   Buf ignored = {0};
   if (run_llc(shell, again, &(Streams){text, &ignored, &ignored, NULL}) == STATUS_OK)
     compare(shell, plain, input ? input : save(shell, "before.mir", text), after);
+  else
+    leave_unchecked(shell, "llc fails when it writes to a file");
   buf_free(&ignored);
 }
 
 int serve_llc(Shell *shell, Words words, const Streams *streams) {
-  if (!shell->tools->check || !(last_value(words, "run-pass") || last_value(words, "passes")))
+  if (!shell->tools->check ||
+      !(last_value(words, "run-pass") || last_value(words, "passes") || last_value(words, "p")))
     return run_llc(shell, words, streams);
   const char *input = llc_input(words);
   Streams own = *streams;

@@ -18,6 +18,7 @@ void shell_end(Shell *shell) {
   environ = shell->outer_environment;
   buf_free(&shell->stop_reason);
   buf_free(&shell->remarks);
+  buf_free(&shell->checked);
 }
 
 // Each change makes a new array, so that `env` can put the old one back.

@@ -34,6 +34,7 @@ typedef struct Shell {
   ShellStop stop;
   Buf stop_reason;
   Buf remarks; // what equiv could not decide
+  Buf checked; // its verdicts; see harness/checked.h
 
   char **outer_environment;
   unsigned depth; // of `not` and `env`

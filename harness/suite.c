@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/scratch.h"
+#include "harness/expected_miscompile.h"
 #include "harness/pool.h"
 #include "harness/update.h"
 
@@ -46,6 +47,9 @@ static TestResult load_and_run(const Run *run, const TestSetup *setup, const cha
         .detail = str_format(arena, "cannot read %s: %s\n", name, source_error_text(error))};
   source.name = name;
   TestResult result = (run->suite->update ? update_run : test_run)(setup, &source, arena);
+  if (result.verdict == VERDICT_FAIL && run->suite->explains_failures)
+    result.detail = str_format(arena, "%s%s", result.detail.data,
+                               expected_miscompiles(setup, &source, &result, arena).data);
   source_free(&source);
   return result;
 }
@@ -74,6 +78,7 @@ static void work(void *context, PoolTask *task) {
   result.seconds = clock_seconds() - start;
   buf_str(&task->reply, (Str){(const char *)&result, sizeof result});
   buf_str(&task->reply, result.detail);
+  buf_str(&task->reply, result.checked);
   arena_clear(arena);
 }
 
@@ -81,7 +86,9 @@ static TestResult decode(const Run *run, const PoolResult *reply) {
   TestResult result = {.line = reply->progress};
   if (reply->ending == POOL_FINISHED) {
     memcpy(&result, reply->reply.data, sizeof result);
-    result.detail = str_copy(run->arena, str_drop(reply->reply, sizeof result));
+    Str texts = str_drop(reply->reply, sizeof result);
+    result.checked = str_copy(run->arena, str_drop(texts, result.detail.size));
+    result.detail = str_copy(run->arena, str_take(texts, result.detail.size));
   } else if (reply->ending == POOL_TIMED_OUT) {
     result.verdict = VERDICT_TIMEOUT;
     result.seconds = run->suite->seconds;

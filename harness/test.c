@@ -2,6 +2,7 @@
 
 #include "base/scratch.h"
 #include "base/status.h"
+#include "harness/checked.h"
 #include "harness/script.h"
 
 #include <errno.h>
@@ -65,10 +66,17 @@ static TestResult run_lines(const TestSetup *setup, const Script *script, Arena 
     int status = shell_run_line(&shell, run->command, &output);
     if (status != STATUS_OK || shell.stop)
       result = describe_failure(&shell, run, status, buf_view(&output));
+    else if (setup->tools->strict && checked_count(buf_view(&shell.checked), "undecided"))
+      result = (TestResult){
+          .verdict = VERDICT_FAIL,
+          .line = run->line,
+          .detail = str_format(arena, "$ %.*s\n%s--check=strict fails on what is undecided\n",
+                               STR_ARG(run->command), buf_view(&shell.remarks).data)};
   }
   if (result.verdict == VERDICT_PASS && shell.remarks.size)
     result.detail =
         str_format(arena, "equiv left functions undecided\n%s", buf_view(&shell.remarks).data);
+  result.checked = str_copy(arena, buf_view(&shell.checked));
   buf_free(&output);
   shell_end(&shell);
   return result;
@@ -86,7 +94,8 @@ static TestResult run_script(const TestSetup *setup, const Script *script, Arena
     result.verdict = VERDICT_XFAIL;
   else if (script->expects_failure && result.verdict == VERDICT_PASS)
     result = (TestResult){.verdict = VERDICT_XPASS,
-                          .detail = STR("the test is marked XFAIL, but it passes\n")};
+                          .detail = STR("the test is marked XFAIL, but it passes\n"),
+                          .checked = result.checked};
   return result;
 }
 

@@ -23,7 +23,8 @@ typedef struct TestResult {
   bool updated;  // the file was rewritten
   uint32_t line; // of the RUN line at fault, or 0
   double seconds;
-  Str detail; // why it failed or is unsupported; of a pass, remarks, the chief one first
+  Str detail;  // why it failed or is unsupported; of a pass, remarks, the chief one first
+  Str checked; // with --check; see harness/checked.h
 } TestResult;
 
 typedef struct TestSetup {

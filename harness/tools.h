@@ -1,6 +1,7 @@
 // What `llc`, `FileCheck` and `mirlab` mean in a RUN line.
 #pragma once
 
+#include "base/buf.h"
 #include "base/console.h"
 #include "base/vec.h"
 
@@ -10,11 +11,19 @@
 // "FileCheck" or "mirlab".
 typedef int ToolServer(void *context, const Console *console, int argc, char **argv);
 
+// What the runner learns from a command that it serves, besides its output. Each may be NULL.
+typedef struct Taps {
+  Buf *checked;                    // equiv adds its verdicts; see harness/checked.h
+  const struct Observer *observer; // watches each combiner pass
+} Taps;
+
 typedef struct Tools {
   ToolServer *serve;
   void *context;
+  Taps *taps;
   const char *program; // the absolute path of mirlab, for commands that a real shell starts
   const char *llc;     // a program to run instead of our llc, or NULL
   bool check;          // run `mirlab equiv` on the input and output of each llc
+  bool strict;         // and fail on what it leaves undecided
   VEC(const char *) rule_files; // absolute paths of the rules that `serve` adds to every pass
 } Tools;

@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "base/scratch.h"
 #include "harness/check_writer.h"
-#include "harness/serve.h"
+#include "harness/directive.h"
+
+#include <errno.h>
 
 typedef struct Update {
   const TestSetup *setup;
@@ -13,41 +15,14 @@ typedef struct Update {
   Map reserved; // prefixes that also check something other than MIR
 } Update;
 
-static Words prefixes_of(Arena *arena, Words command) {
-  Words prefixes = {0};
-  const char *const options[] = {"check-prefix", "check-prefixes"};
-  for (size_t i = 0; i < COUNT_OF(options); i++) {
-    Words lists = words_option_values(arena, command, options[i]);
-    vec_each (list, &lists) {
-      for (Str rest = str_from(*list); rest.size;)
-        vec_push(arena, &prefixes, str_copy(arena, str_cut(&rest, ',')).data);
-    }
-  }
-  if (!prefixes.count)
-    vec_push(arena, &prefixes, "CHECK");
-  return prefixes;
-}
-
-static Str input_of(Arena *arena, Words command, Str piped) {
-  Words files = words_option_values(arena, command, "input-file");
-  if (!files.count || !strcmp(vec_last(&files), "-"))
-    return str_copy(arena, piped);
-  Buf text = {0};
-  file_read(vec_last(&files), &text);
-  return buf_finish(&text, arena);
-}
-
 // A CheckObserver.
 static bool record(void *context, const Words *command, Str piped) {
   Update *update = context;
   Arena *arena = update->arena;
-  bool reads_test = false;
-  vec_each (word, command)
-    reads_test |= !strcmp(*word, update->setup->path);
-  if (!reads_test)
+  if (!filecheck_reads(*command, update->setup->path))
     return false;
-  CheckedOutput output = {prefixes_of(arena, *command),
-                          expectations_read(input_of(arena, *command, piped), arena)};
+  CheckedOutput output = {filecheck_prefixes(arena, *command),
+                          expectations_read(filecheck_input(arena, *command, piped), arena)};
   if (output.expectations.count)
     vec_push(arena, &update->outputs, output);
   else
@@ -93,26 +68,43 @@ static TestResult with_remark(const Update *update, TestResult result, const cha
   return result;
 }
 
+// The test may have been saved from an editor while it ran.
+static int replace_if_unchanged(const char *path, Str old_text, Str text) {
+  Buf now = {0};
+  int error = file_read(path, &now);
+  if (!error)
+    error = str_equal(buf_view(&now), old_text) ? file_replace(path, text) : ESTALE;
+  buf_free(&now);
+  return error;
+}
+
 static TestResult rewrite(const Update *update, Str old_text, TestResult before) {
   bool passed = before.verdict == VERDICT_PASS;
   const CheckStyle styles[] = {{.keep_current = passed}, {.anchored = true}};
   TestResult result = before;
-  Str text = old_text, conflicts = {0};
+  WrittenChecks written = {0};
   for (size_t i = 0; i < COUNT_OF(styles) && (i == 0 || result.verdict == VERDICT_FAIL); i++) {
-    Buf names = {0};
-    text = checks_write(old_text, &update->outputs, styles[i], update->arena, &names);
-    conflicts = buf_finish(&names, update->arena);
-    result = str_equal(text, old_text) ? before : try_text(update, text);
+    written = checks_write(old_text, &update->outputs, styles[i], update->arena);
+    if (written.loss.size)
+      return with_remark(update, before, "not updated, as ", written.loss);
+    result = str_equal(written.text, old_text) ? before : try_text(update, written.text);
   }
-  if (result.verdict != VERDICT_PASS)
+  if (result.verdict == VERDICT_FAIL)
     return with_remark(update, passed ? before : result,
                        "not updated, as the test fails with the new checks", (Str){0});
-  result.updated = !str_equal(text, old_text);
-  int error = result.updated ? file_replace(update->setup->path, text) : 0;
+  if (result.verdict != VERDICT_PASS)
+    return with_remark(update, result, "not updated, as the new checks could not be tried",
+                       (Str){0});
+  result.updated = !str_equal(written.text, old_text);
+  int error =
+      result.updated ? replace_if_unchanged(update->setup->path, old_text, written.text) : 0;
+  if (error == ESTALE)
+    return with_remark(update, (TestResult){.verdict = VERDICT_INVALID},
+                       "not updated, as the file changed while it ran", (Str){0});
   if (error)
     return cannot(update, "write", update->source->name, error);
   const char *remark = "outputs that differ need prefixes of their own; left without checks:";
-  return conflicts.size ? with_remark(update, result, remark, conflicts) : result;
+  return written.conflicts.size ? with_remark(update, result, remark, written.conflicts) : result;
 }
 
 TestResult update_run(const TestSetup *setup, const Source *source, Arena *arena) {

@@ -107,6 +107,7 @@ struct Function {
   uint32_t block_number_count, instr_id_count;
   VEC(VReg) vregs;
 
+  bool is_unreadable; // it then has only its name; see ReadOptions
   bool legalized, reg_bank_selected, selected, failed_isel, fails_verification;
   bool tracks_liveness, is_ssa, no_phis, no_vregs;
   VEC(FunctionLiveIn) live_ins;

@@ -60,12 +60,12 @@ bool choose_target(Module *module, const ReadOptions *options, Diags *diags) {
   if (!triple.size)
     triple = options->description ? target_mode_name(options->description) : STR(USUAL_TRIPLE);
 
+  module->triple = triple;
   const Target *own = options->description ? target_for_triple(options->description, triple) : NULL;
   module->target = own ? own : target_find(triple);
   if (!module->target)
     return diag_error(diags, (Location){module->source, NO_OFFSET},
                       "there is no description of the target '%.*s'", STR_ARG(triple));
-  module->triple = triple;
   module->data_layout = target_data_layout(module->target);
   module->cpu = first_of(options->cpu, run.cpu);
   module->features = first_of(options->features, run.features);

@@ -25,12 +25,36 @@ static void put_in_order(Reading *reading) {
     module->functions.items[i] = as_read[order[i]];
 }
 
+// False if a function is too broken to have a name, or shares it, as it could then be paired
+// wrongly.
+static bool stand_in_for_unreadable(Reading *reading, Diags *diags) {
+  Module *module = reading->module;
+  for (uint32_t i = 0; i < reading->units.count; i++) {
+    const Unit *unit = &reading->units.items[i];
+    if (!unit->name_offset || map_find(&reading->unit_by_name, unit->name)->number != i)
+      return false;
+  }
+  for (uint32_t i = 0; i < reading->units.count; i++) {
+    Unit *unit = &reading->units.items[i];
+    if (!unit->diags.error_count)
+      continue;
+    diags_move(diags, &unit->diags);
+    Function **function = &module->functions.items[i];
+    function_free(*function);
+    *function = function_new(module->target, unit->name);
+    (*function)->module = module;
+    (*function)->is_unreadable = true;
+  }
+  return true;
+}
+
 static Status read_functions(Reading *reading, Diags *diags) {
   Module *module = reading->module;
   vec_resize(&module->arena, &module->functions, reading->units.count);
   parallel_for(reading->jobs, reading->units.count, keep_function, reading);
   uint32_t failed = reading_first_error(reading);
-  if (failed == reading->units.count) {
+  if (failed == reading->units.count ||
+      (reading->options->keeps_unreadable && stand_in_for_unreadable(reading, diags))) {
     put_in_order(reading);
     return STATUS_OK;
   }

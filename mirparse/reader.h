@@ -17,6 +17,8 @@ typedef struct ReadOptions {
   const Target *description; // a user's, tried before the built-in targets
   unsigned jobs;             // 0 means 1
   bool spares_threads;       // `jobs` is only the most, and a small file gets fewer
+  // Report a function that has an error and go on, keeping it as one marked `is_unreadable`.
+  bool keeps_unreadable;
   // Refuse what llc refuses but other commands keep: keys that no LLVM has, and call sites without
   // `call_site_info`. Functions then follow the IR's order, with empty ones for those it alone has.
   // RUN lines are ignored, and the last resort for a triple is the host's.

@@ -3,6 +3,7 @@
 #include "mirparse/choose_target.h"
 #include "mirparse/documents.h"
 #include "mirparse/ir_metadata.h"
+#include "mirparse/other_language.h"
 
 static bool has_distinct_globals(const Module *module, Diags *diags) {
   vec_each (global, &module->ir.globals) {
@@ -48,7 +49,7 @@ Status reading_start(Reading *reading, Module *module, const Source *source,
                        .unreadable = SIZE_MAX};
   reading->workers = arena_array(&reading->arena, ReadingWorker, reading->jobs);
   module->source = source;
-  if (!is_text(source, diags))
+  if (refuse_other_language(source, diags) || !is_text(source, diags))
     return STATUS_BAD_INPUT;
   Documents documents = documents_cut(&reading->arena, source->text);
   bool has_ir = documents.count && *skip_blanks(documents.items[0].data) == '|';
@@ -67,6 +68,18 @@ Status reading_start(Reading *reading, Module *module, const Source *source,
   return STATUS_OK;
 }
 
+// For a document whose header could not be read.
+static void find_name(const Reading *reading, Unit *unit) {
+  for (Str rest = unit->text; rest.size && !unit->name_offset;) {
+    Str line = str_cut(&rest, '\n');
+    if (!str_consume(&line, "name:") || !(line = str_trim(line)).size)
+      continue;
+    bool is_quoted = line.size > 2 && strchr("'\"", line.data[0]);
+    unit->name = is_quoted ? str_take(str_drop(line, 1), line.size - 2) : line;
+    unit->name_offset = location_of(reading->module->source, line.data).offset;
+  }
+}
+
 Function *reading_parse(Reading *reading, size_t index, unsigned worker) {
   if (index > reading->unreadable)
     return NULL;
@@ -79,12 +92,15 @@ Function *reading_parse(Reading *reading, size_t index, unsigned worker) {
   unit->ir = function->ir;
   unit->name = str_copy(kept, function->name);
   unit->name_offset = function->offset_in_source;
+  if (!unit->name_offset && reading->options->keeps_unreadable)
+    find_name(reading, unit);
   vec_each (use, &uses)
     vec_push(kept, &unit->global_uses, (GlobalUse){str_copy(kept, use->name), use->offset});
   arena_clear(scratch);
   if (!unit->diags.error_count)
     return function;
-  reading->unreadable = index;
+  if (!reading->options->keeps_unreadable)
+    reading->unreadable = index;
   function_free(function);
   return NULL;
 }
@@ -118,10 +134,12 @@ uint32_t reading_first_error(Reading *reading) {
   for (uint32_t i = reading->units.count; i-- > 0;)
     if (reading->units.items[i].name_offset)
       map_slot(&reading->arena, &reading->unit_by_name, reading->units.items[i].name)->number = i;
-  uint32_t index = 0;
-  while (index < reading->units.count && check_unit(reading, index))
-    index++;
-  return index;
+  uint32_t first = reading->units.count;
+  for (uint32_t i = 0;
+       i < reading->units.count && (i < first || reading->options->keeps_unreadable); i++)
+    if (!check_unit(reading, i))
+      first = MIN(first, i);
+  return first;
 }
 
 static Map units_by_ir(Reading *reading) {

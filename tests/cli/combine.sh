@@ -235,4 +235,21 @@ test_rules_that_grow_or_count_without_end_are_named() {
   done
 }
 
+test_several_files_and_their_firings() {
+  cp "$ROOT/examples/shifts.mir" a.mir
+  printf '%s\n' --- 'name: f' 'body: |' '  bb.0:' '    %0:_(s32) = COPY $w0' \
+    '    %1:_(s32) = G_CONSTANT i32 8' '    %2:_(s32) = G_MUL %0, %1' '    $w0 = COPY %2' >b.mir
+  expect 0 mirlab combine a.mir b.mir
+  cmp out <(mirlab combine a.mir && mirlab combine b.mir)
+  expect 0 mirlab combine b.mir b.mir b.mir --stats -o all
+  diff err <(printf '%8d %s\n' 3 mul_to_shl 3 'in all')
+  [[ $(grep -c G_SHL all) == 3 ]]
+  expect 0 mirlab combine b.mir b.mir --stats --check
+  has err '2 mul_to_shl'
+  expect 2 mirlab combine absent.mir b.mir
+  has out G_SHL
+  expect 2 mirlab combine absent.mir b.mir -o none
+  [[ ! -e none ]]
+}
+
 run_tests

@@ -148,4 +148,13 @@ test_copies_show_the_known_bits_of_their_source() {
   (($(grep -c '0{24} 00000101' out) == 4 && $(grep -cF '?{32}' out) == 2))
 }
 
+test_a_name_in_json() {
+  expect 0 mirlab explain G_SHL --json
+  has out '{"name":"G_SHL","kind":"opcode","text":"'
+  expect 0 mirlab explain mul_to_shl --json
+  has out '"kind":"rule"'
+  expect 2 mirlab explain G_SHL --known-bits
+  has err '--known-bits goes with a .mir file'
+}
+
 run_tests

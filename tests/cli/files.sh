@@ -77,6 +77,14 @@ test_an_update_that_cannot_be_written_leaves_the_test() {
   expect 1 bash -c 'ulimit -f 1; mirlab test --update folder'
   has out 'File too large'
   cmp before folder/a.mir
+  { sed -n '/^# RUN/p; /^---/,$p' "$ROOT/examples/shifts.mir" | grep -v '; CHECK' && echo '# CHECK: RET'; } |
+    tee before >folder/a.mir
+  printf '# %01000d\n' 0 | tee -a before >>folder/a.mir
+  expect 0 mirlab test folder
+  expect 1 bash -c 'ulimit -f 1; mirlab test --update folder'
+  has out 'File too large'
+  lacks out 'fails with the new checks'
+  cmp before folder/a.mir
   [[ $(ls -A folder) == a.mir ]]
 }
 
@@ -129,6 +137,60 @@ test_without_z3_nothing_is_proved() {
     expect 0 mirlab $command --check "$ROOT/examples/shifts.mir"
     lacks err Z3
   done
+}
+
+test_ir_and_c_are_named_with_the_way_to_mir() {
+  printf '; a test\ndefine i32 @f() {\n  ret i32 0\n}\n' >ir
+  printf 'BC\xc0\xde\x35\x14\0\0\r' >bitcode
+  printf '#include <stdio.h>\n' >header
+  printf 'u8 f(u8 x) { return x; }\n' >a.c
+  for input in ir:'LLVM IR' bitcode:'LLVM bitcode' header:C a.c:C; do
+    for command in print verify combine run explain 'reduce --against false' 'reduce --test true' \
+      "equiv $ROOT/examples/shifts.mir" 'fuzz --out found'; do
+      # shellcheck disable=SC2086
+      expect 2 mirlab $command "${input%:*}"
+      has err "this is ${input#*:}, not MIR"
+      has err 'llc -global-isel -stop-after=irtranslator'
+    done
+  done
+  has err 'clang -O2'
+  expect 3 mirlab llc -run-pass=none ir
+  has err -stop-after=irtranslator
+}
+
+test_a_wide_encoding_is_named() {
+  for encoding in UTF-16 UTF-16LE UTF-16BE UTF-32; do
+    iconv -t $encoding "$ROOT/examples/shifts.mir" >a.mir
+    iconv -t $encoding "$ROOT/examples/negate.rules" >a.rules
+    for command in 'print a.mir' 'prove a.rules' 'filecheck a.mir'; do
+      # shellcheck disable=SC2086
+      expect 2 mirlab $command </dev/null
+      has err "encoded as ${encoding:0:6}"
+    done
+    expect 1 mirlab test a.mir
+    has out "encoded as ${encoding:0:6}"
+  done
+  printf 'name: f\0\033[2J\n' >a.mir
+  expect 2 mirlab print a.mir
+  has err 'name: f??[2J'
+}
+
+test_an_unreadable_function_costs_only_its_own_verdict() {
+  local name
+  for name in f g h i; do
+    printf '%s\n' --- "name: $name" 'legalized: false' 'body: |' '  bb.0:' "    \$w0 = COPY \$w1 ; $name" \
+      '    RET_ReallyLR implicit $w0'
+  done >a.mir
+  sed 's/COPY $w1 ; f/G_FUTURE/; s/$w1 ; h/$w2/; /name: i/{n; s/false/perhaps/}' a.mir >b.mir
+  expect 2 mirlab equiv a.mir b.mir -v
+  has err "b.mir:6:11: error: unknown machine instruction name 'G_FUTURE'"
+  has out 'f: undecided: AFTER cannot be read'
+  has out 'g: proved'
+  has out 'h: counterexample'
+  has out 'i: undecided: AFTER cannot be read'
+  expect 2 mirlab equiv b.mir b.mir --json
+  has out 'BEFORE cannot be read'
+  expect 0 mirlab equiv a.mir b.mir --function g
 }
 
 run_tests

@@ -179,4 +179,82 @@ test_an_interrupt_leaves_nothing_behind() {
   test ! -d "/proc/$(cat pid)"
 }
 
+test_regexes_are_lits() {
+  passes 'REQUIRES: target={{aarch\d+.*}}' 'RUN: true'
+  skips 'UNSUPPORTED: {{(?!x86)\w+}}-registered-target' 'RUN: true'
+  skips 'REQUIRES: {{aarch|x86}}' 'RUN: true'
+  write b1.test 'RUN: true'
+  expect 0 mirlab test . --filter 'b\d\.test'
+}
+
+test_skipped_tests_are_tallied() {
+  for i in 1 2 3; do write "pass$i.mir" '# RUN: llc -run-pass=legalizer %s'; done
+  for i in 1 2; do write "target$i.mir" '# RUN: llc -mtriple=sparc -run-pass=none %s'; done
+  write a.test 'RUN: true'
+  touch a.ll b.ll
+  expect 0 mirlab test .
+  diff - out <<'END'
+Skipped (-v lists them):
+     3  mirlab has no pass 'legalizer'
+     2  mirlab has no description of the target 'sparc'
+Passed over: 2 .ll tests; one is run only if you name it
+1 passed, 0 failed, 5 skipped
+END
+  expect 0 mirlab test . -v
+  has out 'UNSUPPORTED: ./pass2.mir'
+  expect 0 mirlab test . --json --filter 'a\.|pass'
+  has out "\"count\":3}],\"ll_tests_passed_over\":1,"
+  for i in {1..20}; do write "$i.test" "REQUIRES: feature$i" 'RUN: true'; done
+  expect 0 mirlab test .
+  has out '12  for 12 other reasons'
+}
+
+# expects LINE... -- CHECK...: a test of the combiner on a function of %x and %y that returns %r.
+expects() {
+  local all=$* start=('%x:_(s32) = COPY $w0' '%y:_(s32) = COPY $w1') lines
+  local end=('$w0 = COPY %r(s32)' 'RET_ReallyLR implicit $w0')
+  {
+    printf '%s\n' "# RUN: $LLC | FileCheck %s" --- 'name: f' 'body: |' '  bb.0:' \
+      '    ; CHECK-LABEL: name: f' "    ; CHECK: ${start[0]}"
+    IFS=';' read -ra lines <<<"${all#* -- }"
+    printf '    ; CHECK-NEXT: %s\n' "${start[1]}" "${lines[@]}" "${end[@]}"
+    IFS=';' read -ra lines <<<"${all% -- *}"
+    printf '    %s\n' "${start[@]}" "${lines[@]}" "${end[@]}"
+  } >a.mir
+  expect 1 mirlab test a.mir
+}
+
+test_an_expected_miscompile_is_named() {
+  expects '%k:_(s32) = G_CONSTANT i32 -1;%a:_(s32) = G_OR %x, %y;%r:_(s32) = nuw G_MUL %a, %k' -- \
+    '%a:_(s32) = G_OR %x, %y;[[C:%[0-9]+]]:_(s32) = G_CONSTANT i32 0;%r:_(s32) = nuw G_SUB [[C]], %a'
+  has out "the checks of 'f' expect a miscompile, probably by LLVM's rule mul_by_neg_one ("
+  has out 'new poison'
+  expects '%r:_(s32) = G_USHLSAT %x, %y' -- '%r:_(s32) = G_SHL %x, %y(s32)'
+  has out "rule shift_of_shifted_logic_chain ("
+  expects '%r:_(s32) = G_OR %x, %y' -- '%r:_(s32) = G_XOR %x, %y'
+  has out 'expect a miscompile'
+  lacks out "LLVM's rule"
+  expects '%r:_(s32) = G_OR %x, %y' -- '%r:_(s32) = G_OR %y, %x'
+  lacks out miscompile
+}
+
+test_check_gives_fields_and_may_be_strict() {
+  local body=(--- 'name: f' 'body: |' '  bb.0:' '    %0:_(s32) = COPY $w0' '    %1:_(s32) = COPY %0'
+    '    $w0 = COPY %1' '    RET_ReallyLR implicit $w0')
+  for run in "$LLC; $LLC" "for i in 1 2; do $LLC; done"; do
+    write a.mir "# RUN: $run" "${body[@]}"
+    expect 0 mirlab test a.mir --check=strict --json
+    has out '"proved":2,"refuted":0,"invalid":0,"undecided":0,'
+    has out '"checked":[{"function":"f","verdict":"proved"},{'
+    write llc '#!/bin/sh' "sed 's/name: f/name: g/' '$PWD/a.mir' >\"\$5\""
+    chmod +x llc
+    expect 0 mirlab test a.mir --llc ./llc --check --json
+    has out '"undecided":2,'
+    expect 1 mirlab test a.mir --llc ./llc --check=strict
+    has out 'fails on what is undecided'
+    has out 'to repeat: mirlab test --llc ./llc --check=strict a.mir'
+  done
+  expect 2 mirlab test a.mir --check=stern
+}
+
 run_tests

@@ -111,4 +111,54 @@ test_checks_stay_inside_a_body_of_any_indentation() {
   has a.mir ' ; CHECK-NEXT:   G_BR %bb.1'
 }
 
+# leaves_alone STATUS MESSAGE
+leaves_alone() {
+  cp a.mir before
+  expect "$1" mirlab test --update a.mir
+  has out "$2"
+  cmp a.mir before
+}
+
+test_checks_of_outputs_that_differ_are_not_dropped() {
+  { function_text f SHL && function_text g RET; } >left
+  { function_text f MUL && function_text g RET; } >right
+  {
+    printf '# RUN: cat %%S/%s | FileCheck %%s\n' left right
+    function_text f '; CHECK-LABEL: name: f' '; CHECK: SHL' RET
+    function_text g '; CHECK-LABEL: name: g' RET
+  } >a.mir
+  leaves_alone 1 'line 7 would be lost: outputs that differ need prefixes of their own: f'
+  sed -i 's/CHECK: SHL/CHECK: {{SHL|MUL}}/' a.mir
+  leaves_alone 0 'would be lost'
+}
+
+test_checks_of_a_missing_function_are_not_dropped() {
+  function_text f RET >output
+  local run='# RUN: cat %S/output | FileCheck %s'
+  { echo "$run" && function_text f RET && function_text g '; CHECK-LABEL: name: g' RET; } >a.mir
+  leaves_alone 1 'its function is not in both'
+  { printf '%s\n' "$run" '# CHECK-LABEL: name: gone' && function_text f RET; } >a.mir
+  leaves_alone 1 'line 2 would be lost'
+  sed -i 's/gone/f/' a.mir
+  update
+}
+
+test_checks_of_more_than_the_body_are_not_dropped() {
+  function_text f RET | sed '2a stackSize: 8' >output
+  for check in 'CHECK: stackSize: 16' 'CHECK: - { id: 0' 'CHECK: a.c:1: warning: odd' \
+    'CHECK: define void @f'; do
+    { printf '# %s\n' 'RUN: cat %S/output | FileCheck %s' "$check" && function_text f RET; } >a.mir
+    leaves_alone 1 "line 2 checks something other than a function's body"
+  done
+}
+
+test_an_edit_made_meanwhile_is_kept() {
+  function_text f RET >output
+  { printf '# RUN: %s\n' 'cat %S/output | FileCheck %s' "echo '# edit' >> %S/a.mir" &&
+    function_text f '; CHECK: RET' RET; } >a.mir
+  expect 1 mirlab test --update a.mir
+  has out 'the file changed while it ran'
+  has a.mir '# edit'
+}
+
 run_tests

@@ -1,0 +1,52 @@
+#include "mirparse/other_language.h"
+
+typedef enum Language { LANGUAGE_MIR, LANGUAGE_IR, LANGUAGE_BITCODE, LANGUAGE_C } Language;
+
+static Language language_of_line(Str line) {
+  Str rest = line, word = str_next_word(&rest);
+  if (word.data != line.data)
+    return LANGUAGE_MIR;
+  if (str_is_among(word, "define declare source_filename target") || str_starts_with(word, "@") ||
+      str_starts_with(line, "; ModuleID"))
+    return LANGUAGE_IR;
+  bool is_c =
+      str_is_among(word, "#include #define typedef struct static extern void int unsigned") ||
+      str_starts_with(word, "//") || str_starts_with(word, "/*");
+  return is_c ? LANGUAGE_C : LANGUAGE_MIR;
+}
+
+// Whatever has a YAML document is MIR, however damaged, so a MIR file is read only that far.
+static Language language_of(const Source *source) {
+  Str text = source->text;
+  if (str_starts_with(text, "BC\xC0\xDE") || str_starts_with(text, "\xDE\xC0\x17\x0B"))
+    return LANGUAGE_BITCODE;
+  Language language = LANGUAGE_MIR;
+  while (text.size) {
+    Str line = str_cut(&text, '\n'), key = str_trim_left(line);
+    if (str_starts_with(line, "---") || str_starts_with(key, "name: ") ||
+        (str_starts_with(key, "body:") && str_contains(key, "|")))
+      return LANGUAGE_MIR;
+    language = language ? language : language_of_line(line);
+  }
+  const char *dot = strrchr(source->name, '.');
+  return language || !dot                                   ? language
+         : !strcmp(dot, ".ll")                              ? LANGUAGE_IR
+         : str_is_among(str_from(dot), ".c .h .i .cc .cpp") ? LANGUAGE_C
+                                                            : LANGUAGE_MIR;
+}
+
+bool refuse_other_language(const Source *source, Diags *diags) {
+  Language language = language_of(source);
+  if (language == LANGUAGE_MIR)
+    return false;
+  static const char NAMES[][16] = {
+      [LANGUAGE_IR] = "LLVM IR", [LANGUAGE_BITCODE] = "LLVM bitcode", [LANGUAGE_C] = "C"};
+  Location file = {source, NO_OFFSET};
+  diag_error(diags, file, "this is %s, not MIR", NAMES[language]);
+  diag_note(diags, file, "to get MIR: %sllc " MIR_FROM_IR_FLAGS "%s -o FILE.mir",
+            language == LANGUAGE_C ? "clang -O2 -S -emit-llvm FILE.c -o - | " : "",
+            language == LANGUAGE_C    ? ""
+            : language == LANGUAGE_IR ? " FILE.ll"
+                                      : " FILE.bc");
+  return true;
+}

@@ -1,0 +1,9 @@
+// Recognizes the files that people give in place of MIR.
+#pragma once
+
+#include "base/diag.h"
+
+#define MIR_FROM_IR_FLAGS "-global-isel -stop-after=irtranslator"
+
+// True, after a diagnostic that says how to get MIR, if the source is LLVM IR, bitcode or C.
+bool refuse_other_language(const Source *source, Diags *diags);
