@@ -78,6 +78,7 @@ static Instr *reuse(Builder *builder, Instr *same, Destination to) {
   } else if (builder->position && instr_precedes(builder->position, same)) {
     debug_merge_location(same, builder->extra);
     instr_move(same, builder->block, builder->position);
+    sweep_report(builder->sweep, SWEEP_HOISTED, same);
   }
   if (to.reg) {
     Operand source = operand_use(instr_reg(same, 0));

@@ -245,7 +245,7 @@ static void follow_sweep(void *context, Sweep *sweep, SweepEvent event, const In
     journal_catch_up(&checker->journal);
   else if (sweep->replaced)
     journal_note_replacement(&checker->journal, sweep->replaced);
-  else if (event != SWEEP_ERASING_DEAD)
+  else if (event == SWEEP_EDITED || event == SWEEP_HOISTED)
     journal_note(&checker->journal, instr);
 }
 

@@ -15,6 +15,7 @@ typedef enum SweepEvent {
   SWEEP_ERASING_DEAD, // the instruction is dead, and still in its block
   SWEEP_EDITED,       // the instruction has been inserted, changed or erased
   SWEEP_REUSED,       // the builder took this instruction instead of making its like
+  SWEEP_HOISTED,      // and then moved it up
   SWEEP_SETTLED,      // a rewrite and its dead-code removal are over; the instruction was its root
 } SweepEvent;
 

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MANY_OPERANDS = 256, MOST_LONG_LINES = 8 };
+enum { MANY_OPERANDS = 256, MOST_LONG_LINES = 8, LINES_AT_ONCE = 64 };
 
 const char *instr_text(Arena *arena, const Function *function, const Instr *instr) {
   Buf text = {0};
@@ -13,8 +13,17 @@ const char *instr_text(Arena *arena, const Function *function, const Instr *inst
   return buf_finish(&text, arena).data;
 }
 
+// Lines lie together, away from their text, so that walking and sorting them stays in the cache.
+static Line *new_line(History *history) {
+  if (history->unused == history->unused_end) {
+    history->unused = arena_alloc_uninitialized(history->arena, LINES_AT_ONCE * sizeof(Line));
+    history->unused_end = history->unused + LINES_AT_ONCE;
+  }
+  return history->unused++;
+}
+
 static Line *insert_line(History *history, Line *next, Str text, uint32_t step) {
-  Line *line = arena_new(history->arena, Line);
+  Line *line = new_line(history);
   *line = (Line){next->previous, next, next->above, next, text, .born = step, .died = STILL_THERE};
   *(next->previous ? &next->previous->next : &history->first) = line;
   if (line->above)

@@ -39,9 +39,10 @@ typedef struct History {
   bool wants_known_bits;
   Line *first, *end;        // `end` is no line; it closes the list
   VEC(InstrHistory) instrs; // by Instr.id
-  Lines block_ends;         // by Block.number: the line that follows the block
-  Instrs edited;            // since the last step; may repeat
-  Instrs postponed;         // whose lines may be out of date; may repeat
+  Line *unused, *unused_end;
+  Lines block_ends; // by Block.number: the line that follows the block
+  Instrs edited;    // since the last step; may repeat
+  Instrs postponed; // whose lines may be out of date; may repeat
 } History;
 
 void history_begin(History *history, Sweep *sweep);

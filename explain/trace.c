@@ -81,8 +81,8 @@ static void on_sweep_event(void *context, Sweep *sweep, SweepEvent event, const 
   Line *line = history_line(&trace->history, instr);
   if (event == SWEEP_ERASING_DEAD)
     trace->is_removing_dead_code = true;
-  if (event == SWEEP_EDITED || event == SWEEP_REUSED)
-    history_note(&trace->history, instr, event == SWEEP_REUSED);
+  if (event == SWEEP_EDITED || event == SWEEP_HOISTED)
+    history_note(&trace->history, instr, event == SWEEP_HOISTED);
   if (event == SWEEP_REUSED && line)
     vec_push(&trace->arena, &trace->reused, line);
   if (event == SWEEP_SETTLED)

@@ -17,6 +17,13 @@ test_reuse_and_dead_code_are_steps() {
   has out '+ %four:_(s32) = G_CONSTANT i32 4'
 }
 
+test_a_reused_instruction_that_stays_is_no_change() {
+  write_function '%k:_(s32) = G_CONSTANT i32 7' '%a:_(s32) = G_UDIV %x, %k' '$w0 = COPY %a' \
+    '%y:_(s32) = COPY $w1' '%b:_(s32) = G_UDIV %y, %k' '$w1 = COPY %b'
+  expect 0 mirlab explain f.mir
+  (($(grep -c '+ .*G_CONSTANT i32 613566757' out) == 1))
+}
+
 test_why_not_counts_uses() {
   sed 's/^    $w0 = COPY %scaled/&\n    $w1 = COPY %both/' "$ROOT/examples/shifts.mir" >f.mir
   expect 0 mirlab explain f.mir --why-not shift_of_shifted_logic_chain --at %scaled
