@@ -68,7 +68,7 @@ static bool spares_option(Invocation *call, const GivenOption *output, const Giv
 }
 
 static bool check_output(Invocation *call, const GivenOption *output) {
-  CommandOutput kind = strcmp(output->option->name, "-o") || option_given(call, "--dot")
+  CommandOutput kind = strcmp(output->option->name, "-o") != 0 || option_given(call, "--dot")
                            ? OUTPUT_REPORT
                            : call->command->output;
   bool may_be_input = kind == OUTPUT_MIR_IN_PLACE && call->operands.count == 1;

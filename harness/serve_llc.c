@@ -97,6 +97,8 @@ static void compare(Shell *shell, Words llc_words, const char *before, const cha
   add_option(shell, &words, before, after);
   if (triple)
     add_option(shell, &words, "--triple", triple);
+  if (str_is(flag_value(words_as_command_line(llc_words), "fp-contract"), "fast"))
+    vec_push(shell->arena, &words, "--fp-contract-fast");
   add_time_limit(shell, &words);
   Buf answer = {0};
   size_t earlier = shell->checked.size;
@@ -126,26 +128,18 @@ static Words without_output(Arena *arena, Words words) {
   return kept;
 }
 
-static void leave_unchecked(Shell *shell, const char *reason) {
-  buf_format(&shell->remarks, "not checked: %s\n", reason);
-  checked_add(&shell->checked, "undecided", STR(""));
-}
-
 // llc runs a second time, to a file: what the test asks for may be mixed with messages, or nothing.
 static void check_llc(Shell *shell, Words words, const char *input, Str text) {
-  const char *fusing = last_value(words, "fp-contract");
-  if (fusing && !strcmp(fusing, "fast")) {
-    leave_unchecked(shell, "-fp-contract=fast lets llc round differently");
-    return;
-  }
   const char *after = shell_private_file(shell, "after.mir");
   Words plain = without_output(shell->arena, words), again = without_output(shell->arena, words);
   add_option(shell, &again, "-o", after);
   Buf ignored = {0};
-  if (run_llc(shell, again, &(Streams){text, &ignored, &ignored, NULL}) == STATUS_OK)
+  if (run_llc(shell, again, &(Streams){text, &ignored, &ignored, NULL}) == STATUS_OK) {
     compare(shell, plain, input ? input : save(shell, "before.mir", text), after);
-  else
-    leave_unchecked(shell, "llc fails when it writes to a file");
+  } else {
+    buf_text(&shell->remarks, "not checked: llc fails when it writes to a file\n");
+    checked_add(&shell->checked, "undecided", STR(""));
+  }
   buf_free(&ignored);
 }
 

@@ -14,9 +14,8 @@ static Str take_line(Str *lines, Str *name, Str *rest) {
 
 bool llvm_name_find(const char *kind, Str name, Str *rest) {
   for (const char *low = llvm_names->start, *high = llvm_names->end; low < high;) {
-    const char *middle = low + (high - low) / 2;
-    while (middle > low && middle[-1] != '\n')
-      middle--;
+    const char *newline = memrchr(low, '\n', (size_t)(high - low) / 2);
+    const char *middle = newline ? newline + 1 : low;
     Str lines = str_between(middle, high), other, tail;
     int order = str_compare(str_from(kind), take_line(&lines, &other, &tail));
     order = order ? order : str_compare(name, other);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # llc's flags: a test is skipped for what LLVM has and mirlab lacks, and fails where llc would.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC1003
 source "$(dirname "$0")/lib.sh"
 
 PASS=-run-pass=aarch64-prelegalizer-combiner

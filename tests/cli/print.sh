@@ -188,7 +188,8 @@ test_llc_fuses_unmarked_instructions_only_if_told_to() {
   has err "for the --fp-contract option: Cannot find option named 'quick'!"
   sed -i "1i # RUN: ${llc[*]} -fp-contract=fast %s" a.mir
   expect 0 mirlab test --check -v a.mir
-  has out 'not checked: -fp-contract=fast'
+  has out ' 0 wrong'
+  lacks out 'not checked'
 }
 
 test_the_target_survives_a_pipe() {
