@@ -109,7 +109,7 @@ static Refinement compare_shape(Checker *checker, const Shape *shape) {
   const MapValue *known = map_find(&checker->verdicts, buf_view(&text));
   Refinement result = known ? *(const Refinement *)known->constant
                             : refine_fragment(&checker->arena, &shape->before, &shape->after,
-                                              (Regs){0}, EFFORT_FOR_REGION);
+                                              shape->definite, EFFORT_FOR_REGION);
   result = (Refinement){result.verdict, .passed = result.passed};
   if (!known)
     map_slot(&checker->lasting, &checker->verdicts, str_copy(&checker->lasting, buf_view(&text)))
@@ -119,10 +119,11 @@ static Refinement compare_shape(Checker *checker, const Shape *shape) {
 }
 
 // By its shape, only the verdict and the count of tests are given.
-static Refinement compare_fragments(Checker *checker, const RewriteRegion *region, bool by_shape) {
+static Refinement compare_fragments(Checker *checker, const RewriteRegion *region, Regs definite,
+                                    bool by_shape) {
   Shape shape;
-  if (!by_shape || !shape_of_region(&shape, region, &checker->arena))
-    return refine_fragment(&checker->arena, &region->before, &region->after, (Regs){0},
+  if (!by_shape || !shape_of_region(&shape, region, definite, &checker->arena))
+    return refine_fragment(&checker->arena, &region->before, &region->after, definite,
                            EFFORT_FOR_REGION);
   Refinement result = compare_shape(checker, &shape);
   shape_free(&shape);
@@ -132,15 +133,14 @@ static Refinement compare_fragments(Checker *checker, const RewriteRegion *regio
 // False if the region is too little to tell by.
 static bool judge_region(Checker *checker, const RewriteRegion *region, bool by_shape,
                          Refinement *result) {
-  *result = compare_fragments(checker, region, by_shape);
+  *result = compare_fragments(checker, region, (Regs){0}, by_shape);
   if (result->verdict != VERDICT_REFUTED)
     return true;
   Regs definite = {0};
   if (look_outside(checker, region, &definite))
     return false;
   if (definite.count)
-    *result = refine_fragment(&checker->arena, &region->before, &region->after, definite,
-                              EFFORT_FOR_REGION);
+    *result = compare_fragments(checker, region, definite, by_shape);
   return true;
 }
 

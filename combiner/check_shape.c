@@ -50,15 +50,12 @@ static Instr *copy_instr(Function *function, const Instr *original, Numbering *n
   return instr;
 }
 
-// Whether it throws depends on its place in the block.
-static bool may_unwind(const Fragment *fragment) {
-  for (uint32_t i = 0; i < fragment->instr_count; i++) {
-    const Instr *instr = fragment->instrs[i];
-    if (instr->block && instr_has_property(instr, DESC_CALL))
-      vec_each (edge, &instr->block->successors)
-        if (edge->block->is_landing_pad)
-          return true;
-  }
+// Whether a call throws, and which lanes of a GPU take part, depends on the instruction's place.
+static bool depends_on_place(const Fragment *fragment) {
+  for (uint32_t i = 0; i < fragment->instr_count; i++)
+    if (fragment->instrs[i]->block &&
+        instr_has_property(fragment->instrs[i], DESC_CALL | DESC_CONVERGENT))
+      return true;
   return false;
 }
 
@@ -113,13 +110,16 @@ static void add_block(Function *function, const Fragment *fragment) {
   }
 }
 
-bool shape_of_region(Shape *shape, const RewriteRegion *region, Arena *arena) {
-  if (may_unwind(&region->before) || may_unwind(&region->after))
+bool shape_of_region(Shape *shape, const RewriteRegion *region, Regs definite, Arena *arena) {
+  if (depends_on_place(&region->before) || depends_on_place(&region->after))
     return false;
   Numbering numbering = {arena, .originals = {0}};
   Function *before = &shape->functions[0], *after = &shape->functions[1];
   shape->before = copy_fragment(before, &region->before, &numbering);
   shape->after = copy_fragment(after, &region->after, &numbering);
+  shape->definite = (Regs){0};
+  vec_each (reg, &definite)
+    vec_push(arena, &shape->definite, renumbered(&numbering, *reg));
   add_vregs(before, &numbering, region->before.function, region->after.function);
   add_vregs(after, &numbering, region->after.function, region->before.function);
   keep_objects(before, &numbering);
@@ -156,6 +156,8 @@ void shape_print(Buf *out, const Shape *shape) {
                (unsigned long long)object->alignment, STR_ARG(object->stack_id));
   print_fragment(out, &shape->before);
   print_fragment(out, &shape->after);
+  vec_each (reg, &shape->definite)
+    print_number(out, reg_virtual_index(*reg));
 }
 
 void shape_free(Shape *shape) {
