@@ -50,12 +50,17 @@ static Instr *copy_instr(Function *function, const Instr *original, Numbering *n
   return instr;
 }
 
-// Whether a call throws, and which lanes of a GPU take part, depends on the instruction's place.
+// Whether a call throws, which lanes of a GPU take part, and whether a physical register is a
+// noundef argument all depend on the instruction's place.
 static bool depends_on_place(const Fragment *fragment) {
-  for (uint32_t i = 0; i < fragment->instr_count; i++)
-    if (fragment->instrs[i]->block &&
-        instr_has_property(fragment->instrs[i], DESC_CALL | DESC_CONVERGENT))
+  for (uint32_t i = 0; i < fragment->instr_count; i++) {
+    const Instr *instr = fragment->instrs[i];
+    if (instr->block && instr_has_property(instr, DESC_CALL | DESC_CONVERGENT))
       return true;
+    each_operand (operand, instr)
+      if (operand_is_use(operand) && reg_is_physical(operand->reg))
+        return true;
+  }
   return false;
 }
 
