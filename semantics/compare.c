@@ -145,7 +145,7 @@ static void see_memory(Comparison *c, Term when, const MachineCall *before_call,
     for (uint32_t i = memory_last_call(memory, moment->time, moment->guard); i < moment->time;
          i++) {
       const Write *write = &memory->writes.items[i];
-      has_runs |= write_is_run(write);
+      has_runs |= write_is_run(write) && (before_call || write->kind != WRITE_UNDEF || c->before->is_fragment);
       if (write->kind == WRITE_BYTE &&
           !map_slot_number(d->arena, &seen[write->address.kind != TERM_WORD], write->address.word)
                ->number++)

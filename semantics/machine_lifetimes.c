@@ -7,11 +7,14 @@ void machine_mark_lifetime(Machine *m, const Instr *instr) {
   if (!instr->operand_count || object->kind != OPERAND_FRAME_INDEX || object->index < 0)
     return;
   Lifetime mark = {m->path.guard, object->index, instr->opcode == OP_LIFETIME_START};
+  bool is_symbolic = m->world->kind == WORLD_SYMBOLIC;
+  bool has_lived = m->is_fragment;
+  for (uint32_t i = m->lifetimes.count; is_symbolic && !has_lived && i-- > 0;)
+    has_lived = m->lifetimes.items[i].object == mark.object;
   vec_push(m->d->arena, &m->lifetimes, mark);
   // What it held before is lost. Its address is known if anything can have been written to it.
   const Placement *place = world_placement(m->world, object, 0);
-  if (!mark.starts || !place || m->world->kind != WORLD_SYMBOLIC ||
-      (!m->memory.writes.count && !m->is_fragment))
+  if (!is_symbolic || !mark.starts || !has_lived || !place)
     return;
   WriteRange range = {.size = place->bytes.size};
   memory_write(&m->memory, (Write){WRITE_UNDEF, .guard = m->path.guard,

@@ -397,7 +397,7 @@ static void write_run(Machine *m, Pointer to, Pointer from, Lane byte, Term size
     bytes[i] = from.bits.width ? read_byte(m, from, i) : lane_doubting_undef(d, byte);
     term_reuse(d, &byte.bits, !from.bits.width); // each byte of a fill is a use
   }
-  if (from.bits.width)
+  if (from.bits.width && m->world->counts_packing)
     doubt_beside_poison(d, bytes, size.word);
   for (uint64_t i = 0; i < size.word; i++)
     write_byte(m, to, i, bytes[i]);

@@ -18,6 +18,8 @@ enum {
   JOINS = 1 << 1,  // a lane may be made of several
 };
 
+enum { WIDEST_GATHERED = 2048 }; // bounds the recursion
+
 typedef struct Mover {
   uint8_t flow, traits;
   uint8_t controls; // a bit for each operand that is not moved: a condition, amount or index
@@ -94,9 +96,31 @@ static Value shadow_of(Machine *m, Value value) {
   return shadow;
 }
 
+// If the spoilt bits among `kept` are plainly those of whole parts, adds their poison and gives true.
+static bool gather_parts(Domain *d, Term spoilt, Term kept, Term *poison) {
+  if (int_is_zero(term_int(kept)) || term_is_constant(spoilt))
+    return term_is_true(term_is_zero(d, term_and(d, spoilt, kept)));
+  const Term *x = spoilt.node->operands;
+  if (spoilt.node->op == TERM_AND && term_is_constant(x[1]))
+    return gather_parts(d, x[0], term_and(d, kept, x[1]), poison);
+  if (spoilt.node->op == TERM_CONCAT && spoilt.width <= WIDEST_GATHERED)
+    return gather_parts(d, x[1], term_extract(d, kept, 0, x[1].width), poison) &&
+           gather_parts(d, x[0], term_extract(d, kept, x[1].width, x[0].width), poison);
+  if (spoilt.node->op != TERM_SEXT || x[0].width > 1)
+    return false;
+  *poison = term_or(d, x[0], *poison);
+  return true;
+}
+
 // `lane` has the result's bits and the poison that the instruction makes by itself. `spread` is the
 // poison that it strictly takes from the operands.
 static void settle(Domain *d, Lane *lane, Lane *shadow, Term spread) {
+  // This gives the same as the rest, but in a formula that the old code's may equal.
+  Term parts = term_bool(false);
+  if (term_is_false(lane->poison) && gather_parts(d, shadow->bits, term_like(d, shadow->bits, -1), &parts) && !term_is_false(parts)) {
+    lane->poison = parts;
+    return;
+  }
   Term is_gone = term_and(d, spread, term_is_zero(d, shadow->bits));
   Term is_whole = term_or(d, lane->poison, term_and_not(d, is_gone, shadow->poison));
   lane->poison =
@@ -261,6 +285,8 @@ static void combine_bits(Domain *d, const Operation *operation, const Value *sha
   if (operation->opcode == G_AND) {
     Term kept = term_and(d, term_or(d, a.bits, shadows[0].lanes[i].bits),
                          term_or(d, b.bits, shadows[1].lanes[i].bits));
+    if (term_is_constant(b.bits) && term_is_false(b.poison))
+      kept = b.bits;
     Term is_cleared = term_or(d, term_and_not(d, term_is_zero(d, a.bits), a.poison),
                               term_and_not(d, term_is_zero(d, b.bits), b.poison));
     *shadow = (Lane){term_and(d, shadow->bits, kept), term_and_not(d, shadow->poison, is_cleared)};

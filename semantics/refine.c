@@ -51,7 +51,7 @@ static void gather_constants(Refiner *r) {
 
 static void start_experiment(const Refiner *r, Experiment *e, uint64_t steps) {
   experiment_init(e, r->arena, &r->versions, steps);
-  e->counts_packing = r->effort.counts_packing;
+  e->counts_packing = e->world.counts_packing = r->effort.counts_packing;
 }
 
 static void start_test(const Refiner *r, Experiment *e, uint32_t number) {
@@ -233,15 +233,32 @@ static Solution search(Refiner *r, Experiment *e, bool is_wary, bool counts_pack
   return solver_refute(d, &c.claim, r->effort.milliseconds);
 }
 
+// Whether a few tests show that packing spreads poison.
+static bool shows_packing(Refiner *r) {
+  enum { FEW = 48 };
+  bool fails = false;
+  for (uint32_t number = 1; number < MIN(r->effort.tests, FEW) && !fails; number++) {
+    ArenaMark mark = arena_mark(r->arena);
+    Experiment e;
+    start_test(r, &e, number);
+    e.counts_packing = true;
+    fails = e.world.has_poison && experiment_judge(&e) == OUTCOME_FAILED;
+    arena_rewind(r->arena, mark);
+  }
+  return fails;
+}
+
 // A proof is made in a wary world, where there are no runs to replay. It is first tried with
 // packing counted, as the formulas of both versions are then more alike.
 static void prove(Refiner *r) {
   Experiment e;
-  Solution found = search(r, &e, true, true);
-  bool may_be_packing = found.result == SOLVE_FOUND
-                            ? found.failure != FAILURE_VALUE || e.has_chosen[AFTER]
-                            : found.is_doubtful;
-  bool lets_packing_pass = may_be_packing && !r->effort.counts_packing;
+  Solution found = {0};
+  bool lets_packing_pass = !r->effort.counts_packing && shows_packing(r);
+  if (!lets_packing_pass) {
+    found = search(r, &e, true, true);
+    lets_packing_pass = found.result == SOLVE_FOUND ? found.failure != FAILURE_VALUE || e.has_chosen[AFTER] : found.is_doubtful;
+  }
+  lets_packing_pass &= !r->effort.counts_packing;
   if (lets_packing_pass)
     found = search(r, &e, true, false);
   if (found.result == SOLVE_NONE) {

@@ -1,6 +1,25 @@
 #include "semantics/registers.h"
 
 #include "mir/module.h"
+#include "semantics/graph.h"
+
+// A path's guard is that of an earlier block, and the conditions of the branches since.
+static bool is_conjunct(Term guard, Term given, unsigned *budget) {
+  if (term_identical(guard, given))
+    return true;
+  const Node *both = term_as(given, TERM_AND);
+  if (!both || !*budget || both->id < guard.node->id)
+    return false;
+  --*budget;
+  return is_conjunct(guard, both->operands[0], budget) || is_conjunct(guard, both->operands[1], budget);
+}
+
+bool guard_is_certain(Term guard, Term given) {
+  enum { MOST_CONJUNCTS = 16 };
+  if (guard.kind != TERM_SYMBOLIC)
+    return term_is_true(guard) || term_identical(guard, given);
+  return is_conjunct(guard, given, &(unsigned){MOST_CONJUNCTS});
+}
 
 Type register_type(const Target *target, Reg reg) {
   unsigned bits = target_reg_bits(target, reg);

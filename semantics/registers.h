@@ -4,9 +4,7 @@
 #include "semantics/world.h"
 
 // Whether something done under the first condition was surely done if the second holds.
-static inline bool guard_is_certain(Term guard, Term given) {
-  return term_is_true(guard) || term_identical(guard, given);
-}
+bool guard_is_certain(Term guard, Term given);
 
 // The register as one number, or NO_TYPE if it has no size.
 Type register_type(const Target *target, Reg reg);
