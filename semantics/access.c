@@ -185,14 +185,15 @@ bool access_has_claims(Machine *m, const MachineAccess *access) {
   if (!access->memory)
     return false;
   const MemoryMetadata *says = metadata_of(access->memory);
-  return claimed_flags(m, access) || says->tbaa.size || says->alias_scope.size ||
-         says->noalias.size || says->noalias_address_space.size ||
+  return access->may_be_tail_call || claimed_flags(m, access) || says->tbaa.size ||
+         says->alias_scope.size || says->noalias.size || says->noalias_address_space.size ||
          (access->memory->address_space && access->memory->address_space != access->space);
 }
 
 bool access_grants_claims(const Machine *before, const MachineAccess *old, const Machine *after,
                           const MachineAccess *new) {
-  if (!old->memory || claimed_flags(after, new) & ~old->memory->flags)
+  if (!old->memory || new->may_be_tail_call > old->may_be_tail_call ||
+      claimed_flags(after, new) & ~old->memory->flags)
     return false;
   const MemoryMetadata *had = metadata_of(old->memory), *has = metadata_of(new->memory);
   const Str nodes[][2] = {{had->tbaa, has->tbaa},

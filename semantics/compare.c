@@ -1,6 +1,7 @@
 #include "semantics/compare.h"
 
 #include "semantics/graph.h"
+#include "semantics/noundef.h"
 #include "semantics/packing.h"
 #include "semantics/registers.h"
 
@@ -31,6 +32,21 @@ static void see(Comparison *c, Term when, Sight sight) {
     vec_push(d->arena, &c->sights, sight);
 }
 
+// The pairs from `first_pair` on are there only because the world is wary.
+static void caution(Comparison *c, uint32_t first_pair, const char *reason) {
+  vec_push(c->d->arena, &c->cautions, (Caution){first_pair, c->claim.pairs.count, reason});
+  world_beware(c->before->world, reason);
+}
+
+Term compare_fails_in(const Comparison *c, uint32_t first_pair, uint32_t end_pair,
+                      Failure failure) {
+  Claim own = c->claim;
+  own.after_undefined = term_bool(false);
+  own.pairs.items += first_pair;
+  own.pairs.count = end_pair - first_pair;
+  return claim_fails(c->d, &own, failure);
+}
+
 // ---- Registers ----
 
 static void see_register(Comparison *c, Term when, Reg before, Reg after) {
@@ -46,13 +62,13 @@ void compare_registers(Comparison *c, Reg before, Reg after) {
     see_register(c, term_bool(true), before, after);
 }
 
-// After pairs were added for a register that only a proof must allow for.
-static void beware_of(Comparison *c, uint32_t first_pair, Reg reg, const char *format) {
-  World *w = c->before->world;
-  if (c->claim.pairs.count > first_pair && !w->wariness)
-    w->wariness = str_format(c->d->arena, "they may differ in %s, %s",
-                             function_reg_name(w->function, c->d->arena, reg), format)
-                      .data;
+static void beware_of(Comparison *c, uint32_t first_pair, Reg reg, const char *which) {
+  Arena *arena = c->d->arena;
+  if (c->claim.pairs.count > first_pair)
+    caution(c, first_pair,
+            str_format(arena, "they may differ in %s, %s",
+                       function_reg_name(c->before->function, arena, reg), which)
+                .data);
 }
 
 static bool writes_part_of(const Machine *m, Reg reg) {
@@ -145,7 +161,8 @@ static void see_memory(Comparison *c, Term when, const MachineCall *before_call,
     for (uint32_t i = memory_last_call(memory, moment->time, moment->guard); i < moment->time;
          i++) {
       const Write *write = &memory->writes.items[i];
-      has_runs |= write_is_run(write) && (before_call || write->kind != WRITE_UNDEF || c->before->is_fragment);
+      has_runs |= write_is_run(write) &&
+                  (before_call || write->kind != WRITE_UNDEF || c->before->is_fragment);
       if (write->kind == WRITE_BYTE &&
           !map_slot_number(d->arena, &seen[write->address.kind != TERM_WORD], write->address.word)
                ->number++)
@@ -195,7 +212,7 @@ static void see_lifetimes(Comparison *c, Term when, const MachineCall *before,
     if (!is_shared || term_is_false(is_dead[i]) || term_identical(old.poison, is_dead[i]))
       continue;
     vec_push(c->d->arena, &c->claim.pairs, (LanePair){when, old, {old.bits, is_dead[i]}});
-    world_beware(w, "a stack object may be dead at a call where it was live");
+    caution(c, c->claim.pairs.count - 1, "a stack object may be dead at a call where it was live");
   }
 }
 
@@ -224,7 +241,15 @@ static void see_call(Comparison *c, const MachineCall *before, const MachineCall
   }
   if (before->sees_memory)
     see_memory(c, when, before, after);
-  if (before->sees_memory && c->before->world->is_wary) {
+  if (!c->before->world->is_wary)
+    return;
+  if (after->instr->flags & ~before->instr->flags & ~FLAGS_WITHOUT_PROMISE) {
+    vec_push(d->arena, &c->claim.pairs,
+             (LanePair){when, lane_of(term_bool(false)), lane_of(term_bool(true))});
+    caution(c, c->claim.pairs.count - 1,
+            "a call or an instruction with side effects has a new flag");
+  }
+  if (before->sees_memory) {
     see_reserved(c, when, before, after);
     see_lifetimes(c, when, before, after);
   }
@@ -266,11 +291,33 @@ Term compare_assumptions(const Machine *before, const Machine *after) {
   return term_and_not(d, possible, term_or(d, before->unfinished, after->unfinished));
 }
 
-bool compare_same_callees(const Machine *before, const Machine *after) {
-  for (uint32_t i = 0; i < MIN(before->calls.count, after->calls.count); i++)
-    if (before->calls.items[i].identity != after->calls.items[i].identity)
-      return false;
-  return before->calls.count == after->calls.count;
+static uint64_t argument_registers(World *w, const Instr *call) {
+  uint64_t sum = 0;
+  each_operand (operand, call)
+    if (operand_is_use(operand) && operand_is_implicit(operand) && reg_is_physical(operand->reg) &&
+        !(operand->state & REG_UNDEF) && !register_is_reserved(w, operand->reg))
+      sum += hash_pair(operand->reg, 0);
+  return sum;
+}
+
+// They may differ only in the opcode, the way to the callee or the order of the operands.
+static bool may_be_one_call(World *w, const Instr *a, const Instr *b) {
+  const Target *target = w->function->target;
+  Str first = call_symbol(a), second = call_symbol(b);
+  return target_instr_properties(target, a->opcode) & target_instr_properties(target, b->opcode) &
+             DESC_CALL &&
+         (!first.size || !second.size || str_equal(first, second)) &&
+         argument_registers(w, a) == argument_registers(w, b);
+}
+
+Callees compare_callees(const Machine *before, const Machine *after) {
+  for (uint32_t i = 0; i < MIN(before->calls.count, after->calls.count); i++) {
+    const MachineCall *old = &before->calls.items[i], *new = &after->calls.items[i];
+    if (old->identity != new->identity)
+      return may_be_one_call(before->world, old->instr, new->instr) ? CALLEES_RESPELT
+                                                                    : CALLEES_DIFFER;
+  }
+  return before->calls.count == after->calls.count ? CALLEES_SAME : CALLEES_DIFFER;
 }
 
 Comparison compare_runs(Machine *before, Machine *after, bool keeps_sights) {

@@ -3,6 +3,8 @@
 
 #include "semantics/machine.h"
 
+enum { FLAGS_WITHOUT_PROMISE = FLAGS_NEUTRAL & ~(FLAG_NOFPEXCEPT | FLAG_NOCONVERGENT) };
+
 typedef enum SightKind {
   SIGHT_REGISTER,
   SIGHT_CALL_COUNT,
@@ -21,6 +23,12 @@ typedef struct Sight {
   uint32_t first_pair, end_pair; // in the claim
 } Sight;
 
+// Pairs of the claim that no run compares, and the reason for no verdict if they fail.
+typedef struct Caution {
+  uint32_t first_pair, end_pair;
+  const char *reason;
+} Caution;
+
 typedef struct Comparison {
   Domain *d;
   Machine *before, *after;
@@ -28,6 +36,7 @@ typedef struct Comparison {
   bool keeps_sights;
   Term returned; // calls after more than so many others are left out; if it has a width
   VEC(Sight) sights;
+  VEC(Caution) cautions;
   bool is_too_large;
 } Comparison;
 
@@ -37,11 +46,15 @@ Comparison compare_runs(Machine *before, Machine *after, bool keeps_sights);
 Comparison compare_first_calls(Machine *before, Machine *after, Term returned);
 // That the inputs are possible, and both runs were followed to their ends.
 Term compare_assumptions(const Machine *before, const Machine *after);
+// claim_fails, for some of the pairs alone.
+Term compare_fails_in(const Comparison *c, uint32_t first_pair, uint32_t end_pair, Failure failure);
 // Also compares a virtual register of each.
 void compare_registers(Comparison *c, Reg before, Reg after);
 
+typedef enum Callees { CALLEES_SAME, CALLEES_RESPELT, CALLEES_DIFFER } Callees;
+
 // Whether two finished single paths made the same calls, whatever the arguments.
-bool compare_same_callees(const Machine *before, const Machine *after);
+Callees compare_callees(const Machine *before, const Machine *after);
 
 // Whether the functions are the same but for the names of registers and blocks.
 bool compare_same_code(Arena *arena, const Function *before, const Function *after);

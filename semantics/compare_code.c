@@ -39,7 +39,8 @@ static bool same_operand(Matching *m, const Operand *a, const Operand *b) {
 }
 
 static bool same_instr(Matching *m, const Instr *a, const Instr *b) {
-  bool same = a->opcode == b->opcode && !((a->flags ^ b->flags) & ~FLAGS_NEUTRAL) &&
+  bool same = a->opcode == b->opcode && !(a->flags & ~b->flags & ~FLAGS_NEUTRAL) &&
+              !(b->flags & ~a->flags & ~FLAGS_WITHOUT_PROMISE) &&
               a->operand_count == b->operand_count && a->memory_count == b->memory_count;
   for (uint32_t i = 0; same && i < a->operand_count; i++)
     same = same_operand(m, &a->operands[i], &b->operands[i]);

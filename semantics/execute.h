@@ -36,8 +36,10 @@ FloatMode machine_float_mode(const Function *function);
 // Makes unknown what the mode may have changed in the operation's results.
 void machine_heed_float_mode(Machine *m, const Instr *instr, const Operation *operation);
 
-// ---- machine_lifetimes.c ----
+// ---- machine_objects.c ----
 
+// After the operation has been applied, in a wary world.
+void machine_heed_addresses(Machine *m, const Instr *instr, const Operation *operation);
 void machine_mark_lifetime(Machine *m, const Instr *instr);
 
 // ---- machine_paths.c ----

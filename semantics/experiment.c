@@ -4,6 +4,7 @@
 
 #include "semantics/access.h"
 #include "semantics/gaps.h"
+#include "semantics/noundef.h"
 #include "semantics/value_text.h"
 
 void experiment_init(Experiment *e, Arena *arena, const Versions *versions, uint64_t steps) {
@@ -62,14 +63,35 @@ static bool is_excused(const Experiment *e) {
   if ((before->saw_invariant || after->saw_invariant) && e->world.calls_write_memory &&
       before->memory.call_times.count)
     return true;
-  return !compare_same_callees(before, after) &&
-         (before->approximate || after->approximate ||
-          gap_in_library_calls(e->d.arena, before->function, after->function));
+  Callees callees = compare_callees(before, after);
+  return callees == CALLEES_RESPELT ||
+         (callees == CALLEES_DIFFER &&
+          (before->approximate || after->approximate ||
+           gap_in_library_calls(e->d.arena, before->function, after->function)));
 }
 
-static bool is_admissible(Experiment *e) {
-  return term_is_false(access_rules_out_input(&e->runs[BEFORE]));
+static Term has_poison(Domain *d, Term guard, Value value) {
+  Term poison = term_bool(false);
+  for (uint32_t i = 0; i < value_lane_count(value); i++)
+    poison = term_or(d, poison, value.lanes[i].poison);
+  return term_and(d, guard, poison);
 }
+
+Term experiment_rules_out_input(Experiment *e) {
+  Domain *d = &e->d;
+  Machine *m = &e->runs[BEFORE];
+  Term any = term_or(d, m->is_unreachable, access_rules_out_input(m));
+  vec_each (call, &m->calls)
+    if (noundef_may_bind_call(m->function, call->instr))
+      vec_each (argument, &call->arguments)
+        any = term_or(d, any, has_poison(d, call->guard, *argument));
+  if (noundef_binds_result(m->function))
+    vec_each (result, &m->returned)
+      any = term_or(d, any, has_poison(d, result->guard, machine_register(m, result->reg)));
+  return any;
+}
+
+static bool is_admissible(Experiment *e) { return term_is_false(experiment_rules_out_input(e)); }
 
 static Outcome outcome_of(Experiment *e) {
   Comparison c = experiment_compare(e, false);
@@ -144,13 +166,10 @@ static bool look_alike(const char *a, const char *b) {
 
 static bool report_sight(Experiment *e, const Comparison *c, const Sight *sight,
                          Refinement *result) {
-  Claim own = c->claim;
-  own.after_undefined = term_bool(false);
-  own.pairs.items += sight->first_pair;
-  own.pairs.count = sight->end_pair - sight->first_pair;
-  if (!term_is_true(claim_fails(&e->d, &own, FAILURE_NONE)))
+  if (!term_is_true(compare_fails_in(c, sight->first_pair, sight->end_pair, FAILURE_NONE)))
     return false;
-  bool is_poison = term_is_true(claim_fails(&e->d, &own, FAILURE_POISON));
+  bool is_poison =
+      term_is_true(compare_fails_in(c, sight->first_pair, sight->end_pair, FAILURE_POISON));
   result->failure = is_poison ? FAILURE_POISON : FAILURE_VALUE;
   result->place = place_of(e, sight);
   bool is_callee = sight->kind == SIGHT_CALLEE;
@@ -208,4 +227,23 @@ bool experiment_report(Experiment *e, Refinement *result) {
              (Setting){function_reg_name(e->versions->functions[AFTER], arena, pin->reg),
                        value_text(arena, pin->value)});
   return true;
+}
+
+static void describe_settings(Buf *out, const char *label, const Settings *settings) {
+  if (!settings->count)
+    return;
+  buf_format(out, "  %-8s", label);
+  vec_each (setting, settings)
+    buf_format(out, " %s=%s", setting->name, setting->value);
+  buf_char(out, '\n');
+}
+
+void refinement_describe(Buf *out, const Refinement *refinement) {
+  buf_format(out, "  %s", failure_name(refinement->failure));
+  if (refinement->failure != FAILURE_UNDEFINED)
+    buf_format(out, " in %s", refinement->place);
+  buf_char(out, '\n');
+  describe_settings(out, "inputs:", &refinement->inputs);
+  describe_settings(out, "choices:", &refinement->choices);
+  buf_format(out, "  before:  %s\n  after:   %s\n", refinement->before, refinement->after);
 }

@@ -33,6 +33,13 @@ const char *gap_in_surroundings(Arena *arena, const Function *before, const Func
   }
   if (before->module == after->module)
     return NULL;
+  enum { MUTABLE = 1, IMMUTABLE = 2 };
+  Map kinds = {0};
+  vec_each (old, &before->fixed_stack)
+    map_slot_number(arena, &kinds, old->offset)->number |= old->is_immutable ? IMMUTABLE : MUTABLE;
+  vec_each (new, &after->fixed_stack)
+    if (new->is_immutable && map_slot_number(arena, &kinds, new->offset)->number == MUTABLE)
+      return "only AFTER says that a fixed stack object is immutable";
   const char *gap = NULL;
   Map seen = {0};
   each_block (block, after)

@@ -3,7 +3,6 @@
 #include "semantics/graph.h"
 #include "semantics/packing.h"
 #include "semantics/registers.h"
-#include "semantics/value_text.h"
 
 enum {
   FEW_OPERANDS = 6,
@@ -30,6 +29,7 @@ Machine machine_new(Domain *d, World *world, const Function *function, uint64_t 
       .path = {term_bool(true), none, arena_array(d->arena, Value, vreg_count)},
       .used = d->mode == CHOOSE_SYMBOLIC ? arena_array(d->arena, bool, vreg_count) : NULL,
       .big_endian = function_is_big_endian(function),
+      .is_unreachable = term_bool(false),
       .falls_off = term_bool(false),
       .float_mode = world->other ? machine_float_mode(function) : 0,
       .float_flags = machine_granted_flags(function) | (compiled ? compiled->granted_flags : 0),
@@ -202,23 +202,6 @@ static bool truth_is_all_ones(const Machine *m, Type type) {
   return type.lanes && type.bits > 1 && !target_is(target, "AMDGPU") && !target_is(target, "RISCV");
 }
 
-// Whether the operation may show where an object lies, rather than pass its address on.
-static bool reads_address_as_number(const Operation *operation) {
-  Opcode opcode = operation->opcode;
-  for (uint32_t i = 0; i < operation->operand_count; i++) {
-    Value value = operation->operands[i];
-    bool passes = opcode == G_PTR_ADD  ? i == 0
-                  : opcode == G_SELECT ? i > 0
-                                       : opcode == G_PTRTOINT || opcode == G_INTTOPTR ||
-                                             opcode == G_FREEZE || opcode == G_BUILD_VECTOR;
-    for (uint32_t k = 0; k < value_lane_count(value); k++)
-      if (term_holds(value.lanes[k].bits) & HOLDS_PLACE &&
-          !(passes && value.type.bits == operation->results->type.bits))
-        return true;
-  }
-  return false;
-}
-
 static bool compute(Machine *m, const Instr *instr) {
   Domain *d = m->d;
   const Operand *operands = instr->operands;
@@ -255,7 +238,7 @@ static bool compute(Machine *m, const Instr *instr) {
   if (UNLIKELY(m->float_mode))
     machine_heed_float_mode(m, instr, &operation);
   if (m->world->is_wary)
-    m->world->needs_free_layout |= reads_address_as_number(&operation);
+    machine_heed_addresses(m, instr, &operation);
   machine_undefined_if(m, undefined);
   for (uint32_t i = 0; i < defs; i++)
     machine_write(m, &operands[i], values[i]);
@@ -378,60 +361,4 @@ void machine_execute(Machine *m, const Instr *instr) {
     machine_execute_opaque(m, instr);
   }
   machine_finish_instr(m, instr, choices);
-}
-
-// ---- For people ----
-
-static const char *set_pin(Machine *m, Setting setting) {
-  const Function *function = m->function;
-  Arena *arena = m->d->arena;
-  for (uint32_t i = 0; i < function->vregs.count; i++) {
-    Pin pin = {reg_virtual(i), .guard = term_bool(true)};
-    if (!function_def(function, pin.reg) ||
-        strcmp(function_reg_name(function, arena, pin.reg), setting.name) != 0)
-      continue;
-    uint64_t bits = type_bits(machine_type(m, &(Operand){.reg = pin.reg}));
-    const char *error = value_parse(m->d, str_from(setting.value), bits, &pin.value);
-    if (!error)
-      vec_push(arena, &m->pins, pin);
-    return error;
-  }
-  return "the function defines no such register";
-}
-
-const char *machine_set(Machine *m, Setting setting) {
-  Str name = str_from(setting.name);
-  if (str_is(name, "choices")) {
-    Value bits;
-    const char *error = value_parse(m->d, str_from(setting.value), INT_WORD_BITS, &bits);
-    if (!error)
-      m->d->fill = bits.lanes->bits.word;
-    return error;
-  }
-  bool is_object = str_starts_with(name, "%stack.") || str_is(name, "%fixed-stack") ||
-                   str_starts_with(name, "%const.") || str_starts_with(name, "%jump-table.");
-  return str_starts_with(name, "%") && !is_object ? set_pin(m, setting)
-                                                  : world_set(m->world, setting);
-}
-
-const char *machine_stop_reason(const Machine *m) {
-  if (m->stop == STOP_STEPS)
-    return "it reached the step limit";
-  if (m->stop == STOP_NONE)
-    return "it ended";
-  static const char reasons[][sizeof "depends on a value that is not known"] = {
-      [STOP_UNDEFINED] = "has undefined behaviour",
-      [STOP_UNKNOWN] = "depends on a value that is not known",
-      [STOP_UNSUPPORTED] = "is not supported"};
-  const Instr *instr = m->stopped_at;
-  const char *detail = "";
-  each_operand (operand, instr)
-    if (operand_is_vreg(operand) && machine_type(m, operand).scalable)
-      detail = " on a scalable vector";
-    else if (operand_is_vreg(operand) && type_bits(machine_type(m, operand)) > TYPE_MAX_BITS)
-      detail = " on a vector of over a million bits";
-  return str_format(m->d->arena, "%s%s %s",
-                    target_opcode_name(m->function->target, instr->opcode).data, detail,
-                    reasons[m->stop])
-      .data;
 }

@@ -39,6 +39,7 @@ typedef struct MachineAccess {
   Term guard, calls_before;
   Extent bytes;
   uint32_t space;
+  bool may_be_tail_call;       // which says that it does not touch the stack
   const MemoryOperand *memory; // may be NULL
   const Operand *object;       // see access_base_object
   uint32_t memory_time, lifetime_count;
@@ -98,9 +99,10 @@ struct Machine {
   Stop stop;
   const Instr *stopped_at;
   Term undefined;
-  Term unfinished; // the condition under which it needs more than `unroll`
-  Term possible;   // false for inputs that cannot be, such as a pointer to its own stack
-  Regs results;    // the physical registers that it wrote or returned
+  Term unfinished;     // the condition under which it needs more than `unroll`
+  Term is_unreachable; // it ends in an empty block, which is what `unreachable` becomes
+  Term possible;       // false for inputs that cannot be, such as a pointer to its own stack
+  Regs results;        // the physical registers that it wrote or returned
   Memory memory;
   VEC(MachineCall) calls;
   Term call_count;

@@ -5,10 +5,12 @@
 #include "semantics/graph.h"
 #include "semantics/registers.h"
 
+enum { ROLE = REG_DEF | REG_UNDEF };
+
 uint64_t operand_identity(const Function *function, const Operand *operand) {
   uint64_t hash = hash_pair(operand->kind, operand->target_flags);
   switch ((OperandKind)operand->kind) {
-  case OPERAND_REG: return hash_combine(hash, operand->reg);
+  case OPERAND_REG: return hash_combine(hash_combine(hash, operand->reg), operand->state & ROLE);
   case OPERAND_IMMEDIATE:
   case OPERAND_LANE_MASK: return hash_combine(hash, operand->immediate);
   case OPERAND_INT:
@@ -50,6 +52,19 @@ static bool is_argument(const Machine *m, const Operand *operand) {
   return operand_is_use(operand) && !(operand->state & REG_UNDEF) && !is_passed_over(m, operand);
 }
 
+// An exception finds its landing pad by the labels around the call.
+static uint64_t labels_around(const Machine *m, const Instr *call) {
+  uint32_t earlier = 0, later = 0;
+  bool has_pad = false;
+  vec_each (successor, &call->block->successors)
+    has_pad |= successor->block->is_landing_pad;
+  for (const Instr *instr = call->block->first; has_pad && instr; instr = instr->next)
+    *(instr_precedes(instr, call) ? &earlier : &later) += instr->opcode == OP_EH_LABEL;
+  if (has_pad)
+    world_beware(m->world, "it depends on the labels around a call that may throw");
+  return hash_pair(earlier, later);
+}
+
 // A call or a return takes bits, whatever their type or class.
 static uint64_t identity_of(const Machine *m, const Instr *instr) {
   uint32_t properties = target_instr_properties(m->function->target, instr->opcode);
@@ -58,13 +73,16 @@ static uint64_t identity_of(const Machine *m, const Instr *instr) {
   each_operand (operand, instr) {
     if (operand_is_vreg(operand)) {
       Type type = is_transfer ? NO_TYPE : machine_type(m, operand);
-      hash = hash_combine(hash_combine(hash, type.bits), type.lanes);
+      hash =
+          hash_combine(hash_combine(hash, type.bits), hash_pair(type.lanes, operand->state & ROLE));
     } else if (!is_passed_over(m, operand)) {
       hash = hash_combine(hash, operand_identity(m->function, operand));
     }
   }
   for (uint32_t i = 0; !is_transfer && i < instr->memory_count; i++)
     hash = hash_combine(hash, memory_operand_identity(m->function, instr->memory[i]));
+  if (properties & DESC_CALL && m->world->is_wary && !m->is_fragment)
+    hash = hash_combine(hash, labels_around(m, instr));
   // The lanes of a GPU that take part are those that are in the block together.
   if (properties & DESC_CONVERGENT && m->world->is_wary && instr->block) {
     world_beware(m->world, "it depends on what a GPU's other lanes do");
@@ -217,6 +235,12 @@ static void apply_unknown(Machine *m, const Instr *instr) {
   }
 }
 
+static bool is_seen_by_the_wary(const Machine *m, const Instr *instr, uint32_t properties) {
+  return properties & DESC_CONVERGENT ||
+         (properties & DESC_FP_EXCEPTION && m->float_mode & ROUNDS_DYNAMICALLY &&
+          !(instr->flags & FLAG_NOFPEXCEPT));
+}
+
 void machine_execute_opaque(Machine *m, const Instr *instr) {
   enum { EFFECTS = DESC_CALL | DESC_SIDE_EFFECTS | DESC_MAY_LOAD | DESC_MAY_STORE | DESC_TRAP };
   const Target *target = m->function->target;
@@ -229,7 +253,7 @@ void machine_execute_opaque(Machine *m, const Instr *instr) {
   else if (properties & DESC_TERMINATOR && !(properties & (DESC_CALL | DESC_TRAP)))
     machine_stop(m, STOP_UNSUPPORTED);
   else if (properties & EFFECTS || instr->opcode == OP_INLINEASM ||
-           (properties & DESC_CONVERGENT && m->world->is_wary))
+           (m->world->is_wary && is_seen_by_the_wary(m, instr, properties)))
     call_out(m, instr, properties);
   else
     apply_unknown(m, instr);

@@ -1,44 +1,11 @@
 // Loads, stores, atomics, the memory functions and the dynamic stack.
 #include "semantics/access.h"
 #include "semantics/execute.h"
-#include "semantics/graph.h"
+#include "semantics/machine_bytes.h"
 #include "semantics/noundef.h"
-#include "semantics/packing.h"
 #include "semantics/registers.h"
 
-enum { DECIMAL = 10, LONGEST_SYMBOLIC_RUN = 128 };
-
-typedef struct Pointer {
-  Term bits;
-  uint32_t space;
-} Pointer;
-
-static Term offset_by(Machine *m, Pointer pointer, uint64_t offset) {
-  Domain *d = m->d;
-  Term sum = term_add(d, pointer.bits, term_u64(d, pointer.bits.width, offset));
-  return term_add(d, term_zext(d, sum, ADDRESS_BITS), world_space_offset(m->world, pointer.space));
-}
-
-// Nothing points to the function's stack before it has told someone.
-static void assume_off_stack(Machine *m, Term address) {
-  if (m->world->kind != WORLD_SYMBOLIC || term_holds(address) & (HOLDS_LOCAL | HOLDS_CHOICE))
-    return;
-  Domain *d = m->d;
-  Term on_stack =
-      world_is_in(m->world, address, m->memory.call_times.count ? REGIONS_PRIVATE : REGIONS_LOCAL);
-  m->possible = term_and_not(d, m->possible, term_and(d, m->path.guard, on_stack));
-}
-
-// No object reaches the middle or the end of the address space.
-static void assume_in_one_half(Machine *m, Term pointer, Term size) {
-  Domain *d = m->d;
-  if ((term_holds(pointer) | term_holds(size)) & HOLDS_CHOICE)
-    return;
-  size = term_zext(d, size, pointer.width);
-  Term end = term_add(d, pointer, size);
-  Term crosses = term_sign(d, term_or(d, term_xor(d, pointer, end), size));
-  m->possible = term_and_not(d, m->possible, term_and(d, m->path.guard, crosses));
-}
+enum { DECIMAL = 10 };
 
 static bool take_pointer(Machine *m, Value value, Term needed, Pointer *pointer) {
   *pointer = (Pointer){machine_definite(m, *value.lanes, needed), value.type.address_space};
@@ -53,6 +20,12 @@ static Reg address_operand(const Instr *instr, uint32_t which) {
   return instr_reg(instr, instr_def_count(instr) + stores + which);
 }
 
+static bool is_marked_tail(const Instr *instr) {
+  const Operand *last = &instr->operands[instr->operand_count - 1];
+  return instr->opcode >= G_MEMCPY && instr->opcode <= G_BZERO && last->kind == OPERAND_IMMEDIATE &&
+         last->immediate;
+}
+
 // `which` is the number of the memory operand that tells of it.
 static void note_access(Machine *m, const Instr *instr, uint32_t which, Pointer pointer, Term size,
                         bool is_written) {
@@ -62,64 +35,11 @@ static void note_access(Machine *m, const Instr *instr, uint32_t which, Pointer 
                              m->path.call_count,
                              {pointer.bits, size, is_written},
                              pointer.space,
+                             is_marked_tail(instr),
                              which < instr->memory_count ? instr->memory[which] : NULL,
                              access_base_object(m, address_operand(instr, which)),
                              m->memory.writes.count,
                              m->lifetimes.count});
-}
-
-static Term size_of(Type type) { return term_word(ADDRESS_BITS, type_bytes(type)); }
-
-// ---- Bytes ----
-
-static Lane read_byte(Machine *m, Pointer pointer, uint64_t offset) {
-  Term address = offset_by(m, pointer, offset);
-  assume_off_stack(m, address);
-  return memory_read(&m->memory, m->memory.writes.count, m->path.guard, address);
-}
-
-static void write_byte(Machine *m, Pointer pointer, uint64_t offset, Lane byte) {
-  Term address = offset_by(m, pointer, offset);
-  assume_off_stack(m, address);
-  m->world->needs_free_layout |= term_holds(byte.bits) & HOLDS_PLACE;
-  memory_write(&m->memory,
-               (Write){WRITE_BYTE, .guard = m->path.guard, .address = address, .byte = byte});
-}
-
-// What holds a value of the type in memory. False, having stopped, if nothing can.
-static bool bytes_for(Machine *m, Pointer pointer, Type type, Type *bytes) {
-  assume_in_one_half(m, pointer.bits, size_of(type));
-  if (type.scalable || !type.bits || type_bytes(type) > UINT16_MAX)
-    machine_stop(m, STOP_UNSUPPORTED);
-  *bytes = type_vector(type_bytes(type), type_scalar(BYTE_BITS));
-  return machine_spend(m, type_bytes(type));
-}
-
-static bool load_value(Machine *m, Pointer pointer, Type type, Value *value) {
-  Type bytes;
-  if (!bytes_for(m, pointer, type, &bytes))
-    return false;
-  *value = value_new(m->d, bytes);
-  for (uint32_t i = 0; i < type_bytes(type); i++)
-    value->lanes[i] = read_byte(m, pointer, i);
-  uint32_t spare = type_bits(bytes) - type_bits(type);
-  if (spare) { // llc takes these bits to be as a store of the type leaves them
-    Term top = value->lanes[m->big_endian ? 0 : type_bytes(type) - 1].bits;
-    Term is_foreign = term_is_nonzero(m->d, term_extract(m->d, top, BYTE_BITS - spare, spare));
-    for (uint32_t i = 0; i < type_bytes(type); i++)
-      value->lanes[i].poison = term_or(m->d, value->lanes[i].poison, is_foreign);
-  }
-  *value = machine_convert(m, *value, type);
-  return true;
-}
-
-static void store_value(Machine *m, Pointer pointer, Value value) {
-  Type bytes;
-  if (!bytes_for(m, pointer, value.type, &bytes))
-    return;
-  value = packing_convert(m, value, bytes);
-  for (uint32_t i = 0; i < type_bytes(bytes); i++)
-    write_byte(m, pointer, i, lane_doubting_undef(m->d, value.lanes[i]));
 }
 
 // ---- Loads and stores ----
@@ -261,7 +181,7 @@ static void load(Machine *m, const Instr *instr, Value address, Opcode extension
   Pointer pointer;
   Value value;
   if (!take_pointer(m, address, term_bool(true), &pointer) ||
-      !load_value(m, pointer, leading.bits ? leading : accessed_type(m, instr, type), &value))
+      !bytes_load(m, pointer, leading.bits ? leading : accessed_type(m, instr, type), &value))
     return;
   note_access(m, instr, 0, pointer, size_of(value.type), false);
   value = disturbed(m, instr, value);
@@ -285,7 +205,7 @@ static void store(Machine *m, const Instr *instr, Value value, Value address) {
     return;
   note_access(m, instr, 0, pointer, size_of(value.type), true);
   observe(m, instr, pointer, &value);
-  store_value(m, pointer, value);
+  bytes_store(m, pointer, value);
 }
 
 // Writes the updated pointer to operand `updated`, and returns the address to access.
@@ -357,61 +277,18 @@ static void update(Machine *m, const Instr *instr) {
   Pointer pointer;
   Value old;
   if (!take_pointer(m, machine_read(m, uses), term_bool(true), &pointer) ||
-      !load_value(m, pointer, accessed, &old))
+      !bytes_load(m, pointer, accessed, &old))
     return;
   note_access(m, instr, 0, pointer, size_of(accessed), true);
   old = disturbed(m, instr, old);
   Value stored = compares ? exchanged_value(m, instr, old, arguments)
                           : updated_value(m, instr->opcode, old, arguments[0]);
   observe(m, instr, pointer, &stored);
-  store_value(m, pointer, stored);
+  bytes_store(m, pointer, stored);
   machine_write(m, instr->operands, machine_apply(m, G_ANYEXT, type, &old, 1));
 }
 
-// ---- Runs of bytes ----
-
-// A back end copies in words of any size, and one byte of poison spoils a word.
-static void doubt_beside_poison(Domain *d, Lane *bytes, uint64_t count) {
-  Term has_poison = term_bool(false);
-  for (uint64_t i = 0; i < count; i++)
-    has_poison = term_or(d, has_poison, bytes[i].poison);
-  for (uint64_t i = 0; i < count && !term_is_false(has_poison); i++)
-    bytes[i].poison = term_or(d, bytes[i].poison, term_and(d, has_poison, term_doubt(d, 1)));
-}
-
-// `from` has no width for a fill.
-static void write_run(Machine *m, Pointer to, Pointer from, Lane byte, Term size) {
-  Domain *d = m->d;
-  if (m->world->kind == WORLD_SYMBOLIC && (size.kind || size.word > LONGEST_SYMBOLIC_RUN)) {
-    WriteRange range = {size, from.bits.width ? offset_by(m, from, 0) : from.bits};
-    memory_write(&m->memory,
-                 (Write){from.bits.width ? WRITE_COPY : WRITE_FILL, .guard = m->path.guard,
-                         .address = offset_by(m, to, 0), .byte = byte,
-                         .range = arena_copy(d->arena, &range, sizeof range)});
-    return;
-  }
-  if (!machine_spend(m, size.word))
-    return;
-  Lane *bytes = arena_array(d->arena, Lane, size.word);
-  for (uint64_t i = 0; i < size.word; i++) {
-    bytes[i] = from.bits.width ? read_byte(m, from, i) : lane_doubting_undef(d, byte);
-    term_reuse(d, &byte.bits, !from.bits.width); // each byte of a fill is a use
-  }
-  if (from.bits.width && m->world->counts_packing)
-    doubt_beside_poison(d, bytes, size.word);
-  for (uint64_t i = 0; i < size.word; i++)
-    write_byte(m, to, i, bytes[i]);
-}
-
-static void require_separate(Machine *m, Pointer to, Pointer from, Term size) {
-  Domain *d = m->d;
-  Term distance = term_sub(d, offset_by(m, to, 0), offset_by(m, from, 0));
-  machine_undefined_if(
-      m, term_and(d, term_is_nonzero(d, distance), term_ult(d, term_abs(d, distance), size)));
-  if (d->is_before && term_is_true(m->path.guard) && term_is_constant(size) && distance.kind &&
-      !(term_holds(distance) & HOLDS_CHOICE))
-    vec_push(d->arena, &m->world->separations, (Separation){distance, size.word});
-}
+// ---- The memory functions ----
 
 static void call_memory_function(Machine *m, const Instr *instr) {
   Domain *d = m->d;
@@ -430,18 +307,18 @@ static void call_memory_function(Machine *m, const Instr *instr) {
   else if (opcode != G_BZERO && !take_pointer(m, machine_read(m, &operands[1]), needed, &from))
     return;
   if (opcode == G_MEMCPY || opcode == G_MEMCPY_INLINE)
-    require_separate(m, to, from, size);
-  assume_in_one_half(m, to.bits, size);
+    bytes_require_separate(m, to, from, size);
+  bytes_assume_in_one_half(m, to.bits, size);
   note_access(m, instr, 0, to, size, true);
   if (from.bits.width) {
-    assume_in_one_half(m, from.bits, size);
+    bytes_assume_in_one_half(m, from.bits, size);
     note_access(m, instr, 1, from, size, false);
   }
   // How a volatile run is split into accesses is open.
   uint32_t calls = m->calls.count;
   observe(m, instr, to, &count);
   m->approximate |= m->calls.count != calls;
-  write_run(m, to, from, byte, size);
+  bytes_write_run(m, to, from, byte, size);
 }
 
 // ---- The stack pointer ----

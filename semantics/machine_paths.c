@@ -150,6 +150,13 @@ static void fall_off(Machine *m) {
   machine_end_path(m);
 }
 
+static bool has_return(const Function *function) {
+  each_block (block, function)
+    if (block->last && instr_has_property(block->last, DESC_RETURN))
+      return true;
+  return false;
+}
+
 static void execute_block(Machine *m, const Block *block) {
   const Instr *instr = block_first_non_phi(block);
   for (; instr && !m->stop && !term_is_false(m->path.guard); instr = instr->next)
@@ -157,6 +164,8 @@ static void execute_block(Machine *m, const Block *block) {
   // An empty block takes a step too, as it may be its own successor.
   if (term_is_false(m->path.guard) || !machine_spend(m, !block->first))
     return;
+  if (!block->first && !block->successors.count && has_return(m->function))
+    m->is_unreachable = term_or(m->d, m->is_unreachable, m->path.guard);
   if (block->next && block_has_successor(block, block->next) && !block->next->is_landing_pad)
     machine_branch(m, block, block->next, term_bool(true));
   else

@@ -104,6 +104,13 @@ Noundef noundef_of_register(const Function *function, Reg reg) {
 
 // ---- Calls and loads ----
 
+Str call_symbol(const Instr *call) {
+  each_operand (operand, call)
+    if (operand->kind == OPERAND_GLOBAL || operand->kind == OPERAND_EXTERNAL_SYMBOL)
+      return operand->text;
+  return STR("");
+}
+
 static Str body_with_noundef(const Function *function) {
   return function->ir && str_contains(function->ir->body, "noundef") ? function->ir->body : STR("");
 }
@@ -124,10 +131,7 @@ static bool cut_call(Str line, Str *attributes, Str *callee) {
 }
 
 Noundef noundef_of_call(const Function *function, const Instr *call) {
-  Str name = STR("");
-  each_operand (operand, call)
-    if (operand->kind == OPERAND_GLOBAL || operand->kind == OPERAND_EXTERNAL_SYMBOL)
-      name = operand->text;
+  Str name = call_symbol(call);
   if (!function->module || !(target_instr_properties(function->target, call->opcode) & DESC_CALL))
     return NOUNDEF_NO;
   const IrGlobal *global = name.size ? ir_find_global(&function->module->ir, name) : NULL;
@@ -139,6 +143,18 @@ Noundef noundef_of_call(const Function *function, const Instr *call) {
         (!name.size || (callee.data[0] == '@' && str_equal(str_drop(callee, 1), name))))
       count(&tally, has_token(attributes, STR("noundef")));
   return verdict_of(tally);
+}
+
+bool noundef_may_bind_call(const Function *function, const Instr *call) {
+  Str name = call_symbol(call);
+  if (!function->module || !(target_instr_properties(function->target, call->opcode) & DESC_CALL))
+    return false;
+  const IrGlobal *global = name.size ? ir_find_global(&function->module->ir, name) : NULL;
+  return str_contains(global ? global->parameters : body_with_noundef(function), "noundef");
+}
+
+bool noundef_binds_result(const Function *function) {
+  return function->ir && has_token(function->ir->text, STR("noundef"));
 }
 
 // The name in `%ir.p`, `%p` or `@g`.

@@ -16,3 +16,9 @@ Noundef noundef_of_call(const Function *function, const Instr *call);
 Noundef noundef_of_load(const Function *function, const MemoryOperand *memory);
 // What an instruction in a block gives, if it is a load or a COPY of an argument or call result.
 Noundef noundef_of_def(const Instr *def);
+// Whether the IR may forbid poison as an argument of the call, or as the function's result.
+bool noundef_may_bind_call(const Function *function, const Instr *call);
+bool noundef_binds_result(const Function *function);
+
+// The name of what is called, or "" if that is in a register.
+Str call_symbol(const Instr *call);

@@ -96,7 +96,8 @@ static Value shadow_of(Machine *m, Value value) {
   return shadow;
 }
 
-// If the spoilt bits among `kept` are plainly those of whole parts, adds their poison and gives true.
+// If the spoilt bits among `kept` are plainly those of whole parts, adds their poison and gives
+// true.
 static bool gather_parts(Domain *d, Term spoilt, Term kept, Term *poison) {
   if (int_is_zero(term_int(kept)) || term_is_constant(spoilt))
     return term_is_true(term_is_zero(d, term_and(d, spoilt, kept)));
@@ -117,7 +118,9 @@ static bool gather_parts(Domain *d, Term spoilt, Term kept, Term *poison) {
 static void settle(Domain *d, Lane *lane, Lane *shadow, Term spread) {
   // This gives the same as the rest, but in a formula that the old code's may equal.
   Term parts = term_bool(false);
-  if (term_is_false(lane->poison) && gather_parts(d, shadow->bits, term_like(d, shadow->bits, -1), &parts) && !term_is_false(parts)) {
+  if (term_is_false(lane->poison) &&
+      gather_parts(d, shadow->bits, term_like(d, shadow->bits, -1), &parts) &&
+      !term_is_false(parts)) {
     lane->poison = parts;
     return;
   }

@@ -167,6 +167,8 @@ static const char *why_no_replay(const Experiment *e) {
   }
   if (e->runs[BEFORE].approximate || e->runs[AFTER].approximate)
     return "it depends on what a target's instructions or atomic accesses do";
+  if (compare_callees(&e->runs[BEFORE], &e->runs[AFTER]) == CALLEES_RESPELT)
+    return "a call has other operands";
   return "the solver's counterexample does not show in a run";
 }
 
@@ -223,10 +225,15 @@ static Solution search(Refiner *r, Experiment *e, bool is_wary, bool counts_pack
   Solution found = solver_refute(d, &c.claim, r->effort.milliseconds);
   if (found.result != SOLVE_FOUND)
     return found;
+  vec_each (caution, &c.cautions)
+    if (model_value(d, found.model,
+                    compare_fails_in(&c, caution->first_pair, caution->end_pair, FAILURE_NONE))
+            .word)
+      e->world.wariness = caution->reason;
   // Few proofs need to know what the old code's accesses rule out, so that is left until now.
   Machine *before = &e->runs[BEFORE];
   Term ruled_out =
-      is_wary ? access_any_fault(before, access_is_misaligned) : access_rules_out_input(before);
+      is_wary ? access_any_fault(before, access_is_misaligned) : experiment_rules_out_input(e);
   if (!model_value(d, found.model, ruled_out).word)
     return found;
   c.claim.before_undefined = before->undefined = term_or(d, before->undefined, ruled_out);
@@ -256,7 +263,9 @@ static void prove(Refiner *r) {
   bool lets_packing_pass = !r->effort.counts_packing && shows_packing(r);
   if (!lets_packing_pass) {
     found = search(r, &e, true, true);
-    lets_packing_pass = found.result == SOLVE_FOUND ? found.failure != FAILURE_VALUE || e.has_chosen[AFTER] : found.is_doubtful;
+    lets_packing_pass = found.result == SOLVE_FOUND
+                            ? found.failure != FAILURE_VALUE || e.has_chosen[AFTER]
+                            : found.is_doubtful;
   }
   lets_packing_pass &= !r->effort.counts_packing;
   if (lets_packing_pass)
@@ -267,11 +276,10 @@ static void prove(Refiner *r) {
     return;
   }
   const char *wariness = e.world.wariness;
-  if (found.result == SOLVE_FOUND && (wariness || e.runs[BEFORE].accesses.count))
+  if (found.result == SOLVE_FOUND && (wariness || !term_is_false(experiment_rules_out_input(&e))))
     found = search(r, &e, false, r->effort.counts_packing);
   if (found.result == SOLVE_NONE)
-    r->result.reason =
-        wariness ? wariness : "they differ only on inputs that BEFORE's accesses may rule out";
+    r->result.reason = wariness ? wariness : "they differ only on inputs that BEFORE may rule out";
   else if (found.result == SOLVE_UNKNOWN)
     take_unknown(r, found);
   else if (!replay(r, &e, found.model, false) &&
@@ -394,25 +402,4 @@ Refinement refine_fragment(Arena *arena, const Fragment *before, const Fragment 
       return (Refinement){.reason = "it makes a new phi"};
   return refine(arena, (Versions){{before->function, after->function}, {before, after}, definite},
                 effort);
-}
-
-// ---- For people ----
-
-static void describe_settings(Buf *out, const char *label, const Settings *settings) {
-  if (!settings->count)
-    return;
-  buf_format(out, "  %-8s", label);
-  vec_each (setting, settings)
-    buf_format(out, " %s=%s", setting->name, setting->value);
-  buf_char(out, '\n');
-}
-
-void refinement_describe(Buf *out, const Refinement *refinement) {
-  buf_format(out, "  %s", failure_name(refinement->failure));
-  if (refinement->failure != FAILURE_UNDEFINED)
-    buf_format(out, " in %s", refinement->place);
-  buf_char(out, '\n');
-  describe_settings(out, "inputs:", &refinement->inputs);
-  describe_settings(out, "choices:", &refinement->choices);
-  buf_format(out, "  before:  %s\n  after:   %s\n", refinement->before, refinement->after);
 }

@@ -11,7 +11,8 @@ static bool is_conjunct(Term guard, Term given, unsigned *budget) {
   if (!both || !*budget || both->id < guard.node->id)
     return false;
   --*budget;
-  return is_conjunct(guard, both->operands[0], budget) || is_conjunct(guard, both->operands[1], budget);
+  return is_conjunct(guard, both->operands[0], budget) ||
+         is_conjunct(guard, both->operands[1], budget);
 }
 
 bool guard_is_certain(Term guard, Term given) {

@@ -292,7 +292,7 @@ static Solution refute_with_leeway(Search *s, const Claim *claim) {
   return with_leeway.result == SOLVE_UNKNOWN
              ? with_leeway
              : undecided("the new code leaves open a result that the old code does not: by a "
-                         "fast-math flag, a reduction's order or a wide condition");
+                         "flag, a reduction's order or a wide condition");
 }
 
 Solution solver_refute(Domain *d, const Claim *claim, uint32_t milliseconds) {

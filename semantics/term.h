@@ -99,6 +99,7 @@ typedef enum LeewayKind {
   LEEWAY_LIBRARY,   // the last place of a library function
   LEEWAY_ORDER,     // of the operations in a reduction or a power
   LEEWAY_CONDITION, // which bits of a wide condition the target tests
+  LEEWAY_BOUNDS,    // whether the flags of a G_PTR_ADD hold outside its object
 } LeewayKind;
 
 typedef struct Leeway {

@@ -84,7 +84,7 @@ struct World {
   World *symbolic;
   Model *model;
   bool has_poison;         // an input may be poison, unless the IR says noundef
-  bool counts_packing; // as Effort says
+  bool counts_packing;     // as Effort says
   bool starts_midway;      // so a register need not hold an argument
   Regs definite;           // virtual registers that come in and are not poison
   bool calls_write_memory; // world_set turns it on if a setting says so

@@ -353,6 +353,43 @@ test_objects_may_lie_anywhere() {
   answers 3 'outside the object' 's/G_LOAD %h/G_LOAD %e/'
 }
 
+test_flags_and_marks_are_claims() {
+  local header
+  lines a.mir '%r:_(s32) = G_STRICT_FADD %a, %a' 'RET_ReallyLR implicit %r'
+  answers 3 'new flag' 's/G_STRICT/nofpexcept &/'
+  expect 0 mirlab equiv b.mir a.mir
+  lines a.mir "\$w0 = COPY %a" "$CALL, implicit \$w0" "RET_ReallyLR implicit \$w0"
+  answers 1 'call 1' '/BL/s/implicit/& undef/'
+  answers 3 undecided '/RET/s/implicit/& undef/'
+  header=$DEFINITE$'\nstack: [{id: 0, size: 8}]\nfixedStack: [{id: 0, size: 8, isImmutable: false}]'
+  lines a.mir '%s:_(p0) = G_FRAME_INDEX %stack.0' '%n:_(s64) = G_CONSTANT i64 8' '%b:_(s8) = G_TRUNC %a' \
+    '%i:_(s64) = G_ZEXT %b' '%e:_(p0) = G_PTR_ADD %s, %n' '%f:_(p0) = G_PTR_ADD %e, %n' '%g:_(p0) = G_PTR_ADD %s, %i' \
+    'G_MEMCPY %p, %s, %n, 0 :: (store (s8)), (load (s8))' 'RET_ReallyLR implicit %e, implicit %f, implicit %g'
+  answers 3 undecided 's/%n, 0/%n, 1/'
+  answers 3 immutable s/false/true/
+  answers 0 proved '/%e:/s/G_PTR/inbounds &/'
+  answers 3 'leaves open' '/%f:/s/G_PTR/inbounds &/'
+  answers 3 'leaves open' '/%g:/s/G_PTR/inbounds &/'
+  cp b.mir a.mir
+  answers 0 proved "$TOUCH"
+  header=---
+  lines a.mir 'successors: %bb.1, %bb.2' 'EH_LABEL <mcsymbol .La>' "$CALL" 'EH_LABEL <mcsymbol .Lb>' 'G_BR %bb.2' \
+    $'\n  bb.1 (landing-pad):' RET_ReallyLR $'\n  bb.2:' RET_ReallyLR
+  sed -i '/^    %[pqa]:/d' a.mir
+  answers 3 labels '/BL /{h;d}; /[.]Lb/G'
+}
+
+test_no_counterexample_rests_on_what_the_ir_forbids() {
+  local header
+  header=$(with_ir 'ptr noundef %p, ptr noundef %q, i32 %a' '  declare void @g(i32 noundef)')$'\nliveins: [{reg: $x0}, {reg: $x1}, {reg: $w2}]'
+  lines a.mir "\$w0 = COPY %a" "BL @g, csr_aarch64_aapcs, implicit \$w0, implicit-def \$w0" '%r:_(s32) = G_FREEZE %a' 'RET_ReallyLR implicit %r'
+  answers 3 'rule out' s/G_FREEZE/COPY/
+  answers 3 'other operands' "s/, implicit-def \$w0//"
+  header=$DEFINITE
+  lines a.mir '%c:_(s1) = G_TRUNC %a' 'G_BRCOND %c, %bb.2' $'\n  bb.1:' 'G_STORE %a, %p :: (store (s32))' RET_ReallyLR $'\n  bb.2:'
+  answers 3 'rule out' /G_BRCOND/d
+}
+
 test_address_spaces_are_told_apart() {
   lines a.mir '%i:_(s64) = G_PTRTOINT %p' '%g:_(p1) = G_INTTOPTR %i' 'G_STORE %a, %p :: (store (s32))' \
     '%r:_(s32) = G_LOAD %g :: (load (s32), addrspace 1)' 'RET_ReallyLR implicit %r'
