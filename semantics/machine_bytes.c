@@ -29,6 +29,8 @@ void bytes_assume_in_one_half(Machine *m, Term pointer, Term size) {
   size = term_zext(d, size, pointer.width);
   Term end = term_add(d, pointer, size);
   Term crosses = term_sign(d, term_or(d, term_xor(d, pointer, end), size));
+  if (pointer.width <= d->fence.width)
+    crosses = term_or(d, crosses, meaning_crosses_fence(d, pointer, end));
   m->possible = term_and_not(d, m->possible, term_and(d, m->path.guard, crosses));
 }
 

@@ -96,6 +96,9 @@ Term meaning_compare(Domain *d, Term predicate, Term a, Term b);
 // passing on the poison of its operands; or NULL if it never does.
 const char *meaning_hazards(Opcode opcode);
 
+// Whether two addresses lie in different halves of the address space, as the fence divides it.
+Term meaning_crosses_fence(Domain *d, Term from, Term to);
+
 // What a condition of any width says. One that is even but not 0 may count as either.
 Term meaning_condition(Domain *d, Term condition);
 

@@ -347,9 +347,13 @@ static Term compare_three_way(LaneStep *s) {
 static Term side_of_fence(Domain *d, Term address) {
   Term sign = term_sign(d, address);
   uint32_t rest = address.width - 1;
-  if (!d->fence.width || !rest)
+  if (address.width > d->fence.width || !rest)
     return sign;
   return term_xor(d, sign, term_ult(d, term_zext(d, address, rest), term_zext(d, d->fence, rest)));
+}
+
+Term meaning_crosses_fence(Domain *d, Term from, Term to) {
+  return term_xor(d, side_of_fence(d, from), side_of_fence(d, to));
 }
 
 // An offset narrower than the pointer moves its low bits alone. No object fills over half of the
@@ -363,7 +367,7 @@ static Term pointer_add(LaneStep *s) {
   PROMISE(s, FLAG_NUW, term_overflows(d, TERM_ADD, false, base, offset));
   PROMISE(s, FLAG_NUSW | FLAG_INBOUNDS,
           term_ne(d, term_overflows(d, TERM_ADD, false, base, offset), term_sign(d, offset)));
-  PROMISE(s, FLAG_INBOUNDS, term_xor(d, side_of_fence(d, base), side_of_fence(d, sum)));
+  PROMISE(s, FLAG_INBOUNDS, meaning_crosses_fence(d, base, sum));
   return term_insert(d, s->x[0], sum, 0);
 }
 

@@ -15,6 +15,7 @@ enum {
   REPLAY_STEPS = 1000000,
   MOST_SUSPECTS = 4, // tests that are put to the solver if it cannot decide the whole
   SUSPECT_SHARE = 8,
+  CROWDED_POINTER_BITS = 32, // with more, no system lays an object across the middle of memory
 };
 
 typedef struct Refiner {
@@ -198,6 +199,7 @@ static const char *run_symbolically(Refiner *r, Experiment *e, bool is_wary, boo
   start_experiment(r, e, SYMBOLIC_STEPS);
   e->unroll = r->effort.unroll;
   e->counts_packing = counts_packing;
+  e->d.fence = term_variable(&e->d, CROWDED_POINTER_BITS);
   e->world.kind = WORLD_SYMBOLIC;
   e->world.calls_write_memory = true;
   e->world.is_wary = is_wary;

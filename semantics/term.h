@@ -45,7 +45,7 @@ typedef struct Domain {
   bool is_before; // set it while evaluating the code to be refined: the solver may pick its choices
   bool is_on_undef;    // an operation on undef is done anew at each use, and so are its own choices
   bool charges_flags;  // LEEWAY_FLAGS counts against the new code; a rule's flags are judged apart
-  Term fence;          // no object crosses this address, or the one opposite; 0 unless it is set
+  Term fence;          // no object crosses this address or its opposite; 0 for wider pointers
   struct Graph *graph; // the symbolic terms
   struct Z3 *session;  // or NULL: see solver_session_new
 } Domain;
