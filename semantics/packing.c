@@ -99,7 +99,7 @@ static Value shadow_of(Machine *m, Value value) {
 // If the spoilt bits among `kept` are plainly those of whole parts, adds their poison and gives
 // true.
 static bool gather_parts(Domain *d, Term spoilt, Term kept, Term *poison) {
-  if (int_is_zero(term_int(kept)) || term_is_constant(spoilt))
+  if (int_is_zero(term_int(kept)) || spoilt.kind != TERM_SYMBOLIC)
     return term_is_true(term_is_zero(d, term_and(d, spoilt, kept)));
   const Term *x = spoilt.node->operands;
   if (spoilt.node->op == TERM_AND && term_is_constant(x[1]))

@@ -238,6 +238,11 @@ test_only_packing_may_spread_poison() {
   answers 1 'new poison' 's/implicit %u/implicit %h/; /^name/a legalized: true'
 }
 
+test_unknown_bits_may_be_packed() {
+  lines a.mir '%u:_(s32) = G_REV16 %a' '%r:_(s64) = G_ZEXT %u' 'RET_ReallyLR implicit %r'
+  answers 0 proved "$TOUCH"
+}
+
 test_only_live_registers_give_counterexamples() {
   lines a.mir '%b:_(s32) = G_ADD %a, %a' "\$w8 = COPY %a" "\$w0 = COPY %a" "RET_ReallyLR implicit \$w0"
   answers 0 proved /w8/d
