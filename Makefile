@@ -1,7 +1,7 @@
 # make            build/mirlab and build/libmirlab.a
 # make unit-tests the programs that run-tests.sh runs
 # make install, uninstall, dist and deb are in packaging/build.mk, and make bench in bench/build.mk.
-# BUILD, CC, CFLAGS and LDFLAGS may be set on the command line.
+# BUILD, CC, CFLAGS and LDFLAGS may be set on the command line. To cross-compile, set CC_FOR_BUILD too.
 
 BUILD ?= build
 CFLAGS ?= -O2
@@ -13,24 +13,40 @@ STATIC_LIBS = -lyaml -lpcre2-8 -lmpfr -lgmp
 LDLIBS ?= -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic -ldl
 
 LAYERS = base llc mir mirparse verifier semantics combiner filecheck harness fuzz explain library
-objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1:=/*.c) $(1:=/*/*.c)))
+# $(call files_under,FOLDERS,PATTERN) looks at any depth.
+files_under = $(if $(1),$(wildcard $(1:=/$(2))) \
+  $(call files_under,$(patsubst %/.,%,$(wildcard $(1:=/*/.))),$(2)))
+objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(call files_under,$(1),*.c))
 LIBRARY_OBJECTS := $(call objects_in,$(LAYERS))
 CLI_OBJECTS := $(call objects_in,cli)
 TEST_SUPPORT_OBJECTS := $(call objects_in,tests/support)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 
-.PHONY: all unit-tests clean
+.PHONY: all tools unit-tests clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: $(BUILD)/mirlab
+
+# The programs that the build runs. A cross build takes them from a native build, in TOOLS.
+TOOL_NAMES = target-compiler outliner
+ifdef CC_FOR_BUILD
+TOOLS ?= $(BUILD)/tools
+$(TOOL_NAMES:%=$(TOOLS)/%): tools ;
+tools:
+	$(MAKE) tools BUILD=$(TOOLS) TOOLS=$(TOOLS) CC='$(CC_FOR_BUILD)' CC_FOR_BUILD= AR=ar \
+	  CPPFLAGS= CFLAGS=-O2 LDFLAGS=
+else
+TOOLS = $(BUILD)
+tools: $(TOOL_NAMES:%=$(TOOLS)/%)
+endif
 
 # $(eval $(call embed,TABLE,FILES)) builds the files into the library as `EmbeddedFile TABLE[]`.
 define embed
 LIBRARY_OBJECTS += $(BUILD)/embedded/$(1).o
 $(BUILD)/embedded/$(1).o: $(2) $(sort $(dir $(2))) scripts/embed.sh
 	@mkdir -p $$(@D)
-	scripts/embed.sh $(1) $(2) | $$(COMPILE) -fno-lto -x c -c - -o $$@
+	scripts/embed.sh $(1) $(2) | $$(COMPILE) -x c -c - -o $$@
 endef
 
 include $(wildcard */build.mk)
@@ -46,7 +62,7 @@ $(BUILD)/unoutlined.a: $(LIBRARY_OBJECTS)
 $(BUILD)/outliner: $(BUILD)/obj/scripts/outliner.o $(BUILD)/unoutlined.a
 	@$(LINK) $^ $(LDLIBS) -o $@
 
-$(BUILD)/outlines.o: $(BUILD)/outliner
+$(BUILD)/outlines.o: $(TOOLS)/outliner
 	$< >$(BUILD)/outlines.c
 	$(COMPILE) -c $(BUILD)/outlines.c -o $@
 
@@ -70,4 +86,4 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzzers/%_fuzzer.o $(BUILD)/libmirlab.a
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(call files_under,$(BUILD)/obj,*.d)

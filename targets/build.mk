@@ -7,8 +7,8 @@ TARGET_COMPILER_SOURCES := targets/compile.c mir/opcode.c $(wildcard mir/target_
 $(BUILD)/target-compiler: $(TARGET_COMPILER_SOURCES:%.c=$(BUILD)/obj/%.o)
 	@$(LINK) $^ -o $@
 
-$(BUILD)/targets/%.blob: targets/%.target $(BUILD)/target-compiler | $(BUILD)/targets/
-	$(BUILD)/target-compiler $< $@
+$(BUILD)/targets/%.blob: targets/%.target $(TOOLS)/target-compiler | $(BUILD)/targets/
+	$(TOOLS)/target-compiler $< $@
 
 $(BUILD)/targets/:
 	@mkdir -p $@
