@@ -17,7 +17,9 @@ LAYERS = base llc mir mirparse verifier semantics combiner filecheck harness fuz
 files_under = $(if $(1),$(wildcard $(1:=/$(2))) \
   $(call files_under,$(patsubst %/.,%,$(wildcard $(1:=/*/.))),$(2)))
 objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(call files_under,$(1),*.c))
-LIBRARY_OBJECTS := $(call objects_in,$(LAYERS))
+# Each folder of targets/ that has a description is built in, and so is each of MORE_TARGETS.
+TARGET_FOLDERS := $(patsubst %/,%,$(dir $(wildcard targets/*/*.target)) $(MORE_TARGETS))
+LIBRARY_OBJECTS := $(call objects_in,$(LAYERS) $(TARGET_FOLDERS))
 CLI_OBJECTS := $(call objects_in,cli)
 TEST_SUPPORT_OBJECTS := $(call objects_in,tests/support)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))

@@ -1,5 +1,9 @@
+# The generic files and the targets', ordered by name whatever their folder.
+by_name = $(foreach name,$(sort $(notdir $(1))),$(filter %/$(name),$(1)))
+files_like = $(call by_name,$(wildcard $(foreach folder,$(1) $(TARGET_FOLDERS),$(2:%=$(folder)/%))))
+
 # common.rules comes first because the other files use its definitions.
 RULE_FILES := combiner/rules/common.rules \
-  $(filter-out %/common.rules,$(sort $(wildcard combiner/rules/*.rules)))
+  $(filter-out combiner/rules/common.rules,$(call files_like,combiner/rules,*.rules))
 $(eval $(call embed,built_in_rules,$(RULE_FILES)))
-$(eval $(call embed,built_in_passes,$(sort $(wildcard combiner/passes/*))))
+$(eval $(call embed,built_in_passes,$(call files_like,combiner/passes,*.pass *.answers *.order)))

@@ -16,7 +16,7 @@ seed() {
   case $1 in
   mir) cp cases/syntax/*.mir "$2" && grep -hv '; CHECK' cases/verifier/*.mir cases/differences/*.mir |
     csplit -szf "$2/seed" -n4 - '/^---$/' '{*}' ;;
-  rules) cat combiner/rules/*.rules | csplit -szf "$2/seed" -n4 - '/^$/' '{*}' ;;
+  rules) cat combiner/rules/*.rules targets/*/*.rules | csplit -szf "$2/seed" -n4 - '/^$/' '{*}' ;;
   target) cp tests/data/toy.target "$2" ;;
   filecheck) for file in cases/filecheck/* examples/*.mir; do
     { printf '\0' && cat "$file" && printf '\f' && cat "$file"; } >"$2/${file##*/}"

@@ -1,13 +1,15 @@
-# Builds each targets/*.target into the library, through the reader that also loads users' files.
+# Builds each target's description into the library, through the reader that also loads users' files.
 
-TARGET_BLOBS := $(patsubst %.target,$(BUILD)/%.blob,$(wildcard targets/*.target))
+DESCRIPTIONS := $(wildcard $(TARGET_FOLDERS:=/*.target) targets/*.target)
+vpath %.target $(dir $(DESCRIPTIONS))
+TARGET_BLOBS := $(patsubst %.target,$(BUILD)/targets/%.blob,$(notdir $(DESCRIPTIONS)))
 TARGET_COMPILER_SOURCES := targets/compile.c mir/opcode.c $(wildcard mir/target_read*.c) \
   $(addprefix base/,arena.c buf.c diag.c file.c json.c map.c source.c str.c vec.c)
 
 $(BUILD)/target-compiler: $(TARGET_COMPILER_SOURCES:%.c=$(BUILD)/obj/%.o)
 	@$(LINK) $^ -o $@
 
-$(BUILD)/targets/%.blob: targets/%.target $(TOOLS)/target-compiler | $(BUILD)/targets/
+$(BUILD)/targets/%.blob: %.target $(TOOLS)/target-compiler | $(BUILD)/targets/
 	$(TOOLS)/target-compiler $< $@
 
 $(BUILD)/targets/:

@@ -17,7 +17,7 @@ generate() {
 describe() {
   name=$1
   shift
-  generate "targets/$name.target" "$@"
+  generate "targets/$name/$name.target" "$@"
 }
 
 darwin=--system=darwin,macos,ios,tvos,watchos,xros,visionos,bridgeos,driverkit
@@ -38,11 +38,10 @@ late=$late,G_ABS,G_ICMP,G_FCMP,G_SELECT,G_PTR_ADD,G_ZEXT,G_SEXT,G_ANYEXT,G_TRUNC
 late=$late,G_UADDO,G_SADDO,G_USUBO,G_SSUBO,G_SDIVREM,G_UDIVREM,G_BSWAP,G_FADD,G_FSUB,G_FMUL,G_FMA
 late=$late,G_FNEG,G_LOAD,G_SEXTLOAD,G_ZEXTLOAD,G_BUILD_VECTOR,G_CONCAT_VECTORS,G_SHUFFLE_VECTOR
 late=$late,G_EXTRACT_VECTOR_ELT,G_FPTOUI_SAT
-passes=combiner/passes
-generate $passes/aarch64-legality.answers aarch64 --legality=$early \
+generate targets/aarch64/aarch64-legality.answers aarch64 --legality=$early \
   --variant=fullfp16=,cssc=,strict-align,neon,fp-armv8,dotprod,slow-misaligned-128store
-generate $passes/aarch64-late-legality.answers aarch64 --legality=$late --variant=fullfp16=,cssc=
-generate $passes/amdgpu-legality.answers amdgcn --legality=$early \
+generate targets/aarch64/aarch64-late-legality.answers aarch64 --legality=$late --variant=fullfp16=,cssc=
+generate targets/amdgpu/amdgpu-legality.answers amdgcn --legality=$early \
   --variant=16-bit-insts=fiji,vop3p=gfx900,gfx12-insts=gfx1200 \
   --variant=mad-mac-f32-insts,fast-fmaf,dl-insts,mad-mix-insts,fma-mix-insts,flat-global-insts \
   --variant=inv-2pi-inline-imm,gfx10-insts,gfx11-insts,flat-segment-offset-bug

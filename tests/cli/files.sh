@@ -35,7 +35,7 @@ save() {
   sed 's| --rules %S/3-first.rules||' "$ROOT/cases/tutorial/3-first.mir" | $1 >in.mir
   $1 <"$ROOT/cases/tutorial/3-first.rules" >my.rules
   $1 <"$ROOT/cases/rules/vectors.mir" >vectors.mir
-  $1 <"$ROOT/combiner/passes/aarch64.answers" >my.answers
+  $1 <"$ROOT/targets/aarch64/aarch64.answers" >my.answers
   $1 <"$ROOT/tests/data/toy.target" >my.target
   printf '%s\n' --- 'name: f' 'body: |' '  bb.0:' '    $r0 = COPY $r1' | $1 >toy.mir
   sed 's/i32 8/i32 16/' "$ROOT/examples/shifts.mir" | $1 >stale.mir

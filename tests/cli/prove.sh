@@ -28,7 +28,7 @@ refutes() {
 
 # mutant NAME SED-SCRIPT: a built-in rule with a change.
 mutant() {
-  cat "$ROOT"/combiner/rules/*.rules | sed -n "/^rule $1\$/,/^\$/p" >original
+  cat "$ROOT"/combiner/rules/*.rules "$ROOT"/targets/*/*.rules | sed -n "/^rule $1\$/,/^\$/p" >original
   sed "$2" original >it.rules
   ! cmp -s original it.rules
 }

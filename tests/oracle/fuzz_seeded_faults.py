@@ -20,7 +20,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-OTHER_PASSES = {"amdgpu.rules", "aarch64_late.rules"}
+OWN_RULES = "../../targets/aarch64/aarch64.rules"  # the default pass's, from the generic ones
 SIBLINGS = [
     ["G_ADD", "G_SUB"], ["G_AND", "G_OR", "G_XOR"], ["G_SHL", "G_LSHR", "G_ASHR"],
     ["G_ZEXT", "G_SEXT", "G_ANYEXT"], ["G_SMIN", "G_SMAX", "G_UMIN", "G_UMAX"],
@@ -41,10 +41,9 @@ class Fault:
 def read_rules(folder: Path) -> list[str]:
     """The text of each rule that is written in the rule language."""
     rules = []
-    for path in sorted(folder.glob("*.rules")):
+    for path in [folder / OWN_RULES, *sorted(folder.glob("*.rules"))]:
         text = re.sub(r"^ *#.*\n", "", path.read_text(), flags=re.M)
-        if path.name not in OTHER_PASSES:
-            rules += re.findall(r"^rule .*\n(?:(?:[ =]|or$).*\n)*", text, flags=re.M)
+        rules += re.findall(r"^rule .*\n(?:(?:[ =]|or$).*\n)*", text, flags=re.M)
     return [rule for rule in rules if not re.search(r"^  native", rule, flags=re.M)]
 
 
