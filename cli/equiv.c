@@ -4,6 +4,7 @@
 #include "cli/host.h"
 #include "cli/input.h"
 #include "semantics/refine.h"
+#include "targets/defaults.h"
 #include "verifier/verifier.h"
 
 enum {
@@ -58,7 +59,7 @@ static const char *replay_command(const Equiv *e, Arena *arena, const Pair *pair
     buf_text(&out, " --target-file");
     append_word(&out, str_from(description));
   }
-  if (option_given(e->call, "--triple") || (is_after && !str_is(module->triple, "aarch64"))) {
+  if (option_given(e->call, "--triple") || (is_after && !str_is(module->triple, DEFAULT_TRIPLE))) {
     buf_text(&out, " --triple");
     append_word(&out, module->triple);
   }

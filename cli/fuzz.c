@@ -223,8 +223,8 @@ static Status run_campaign(Invocation *call, Campaign *campaign) {
 
 static const Target *campaign_target(Invocation *call, Campaign *campaign) {
   ReadOptions *read = &campaign->read;
-  if (!read->triple.size && str_is(campaign->pass->target_name, "AMDGPU"))
-    read->triple = STR("amdgcn");
+  if (!read->triple.size && campaign->pass->target != target_find(STR(DEFAULT_TRIPLE)))
+    read->triple = target_mode_name(campaign->pass->target);
   Source source;
   Module module = {0};
   source_from_text(&source, "the command line", STR("---\nname: f\n...\n"));

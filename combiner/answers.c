@@ -11,6 +11,12 @@ static const struct {
 #undef X
 };
 
+TargetAnswers answers_of_target(const Target *target) {
+  return (TargetAnswers){.scalar_booleans = target_convention(target, CONVENTION_SCALAR_BOOLEANS),
+                         .vector_booleans = target_convention(target, CONVENTION_VECTOR_BOOLEANS),
+                         .vector_index_bits = target_vector_index_bits(target)};
+}
+
 bool question_find(Str name, Question *question) {
   for (*question = 0; *question < QUESTION_COUNT; ++*question)
     if (str_is(name, questions[*question].name))

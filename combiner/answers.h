@@ -31,13 +31,6 @@ typedef enum Question {
       QUESTION_COUNT
 } Question;
 
-// What the bits of a truth value wider than one bit are.
-typedef enum BooleanContents {
-  BOOLEAN_LOW_BIT, // the others are arbitrary
-  BOOLEAN_ZERO_OR_ONE,
-  BOOLEAN_ZERO_OR_MINUS_ONE,
-} BooleanContents;
-
 typedef struct TargetAnswers {
   bool after_legalizer;
   BooleanContents scalar_booleans, vector_booleans;
@@ -47,8 +40,9 @@ typedef struct TargetAnswers {
   struct AnswerIndex *index;
 } TargetAnswers;
 
-// Adds to `answers`, which must be zeroed at first, and then says no to every question. `text` is
-// whole lines of `source`.
+// They have the target's conventions, and say no to every question.
+TargetAnswers answers_of_target(const Target *target);
+// Adds to `answers`. `text` is whole lines of `source`.
 bool answers_read(Arena *arena, const Source *source, Str text, TargetAnswers *answers,
                   Diags *diags);
 

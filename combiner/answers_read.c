@@ -147,7 +147,7 @@ static void file_under(Reader *reader, uint32_t topic, const AnswerLine *line) {
 }
 
 static bool read_booleans(Reader *reader, BooleanContents *contents) {
-  static const char *const names[] = {"low-bit", "zero-or-one", "zero-or-minus-one"};
+  static const char *const names[] = BOOLEAN_CONTENTS_NAMES;
   for (*contents = 0; *contents < COUNT_OF(names); ++*contents)
     if (accept(reader, names[*contents]))
       return true;

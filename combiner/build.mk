@@ -7,3 +7,13 @@ RULE_FILES := combiner/rules/common.rules \
   $(filter-out combiner/rules/common.rules,$(call files_like,combiner/rules,*.rules))
 $(eval $(call embed,built_in_rules,$(RULE_FILES)))
 $(eval $(call embed,built_in_passes,$(call files_like,combiner/passes,*.pass *.answers *.order)))
+
+NATIVE_SOURCES := $(call files_like,combiner/native,*.c)
+LIBRARY_OBJECTS += $(BUILD)/embedded/natives.o
+$(BUILD)/embedded/natives.o: $(NATIVE_SOURCES) combiner/native.h
+	@mkdir -p $(@D)
+	names=$$(sed -n 's/^bool native_\([A-Za-z0-9_]*\)(.*/\1/p' $(NATIVE_SOURCES)); \
+	{ echo '#include "combiner/native.h"'; printf 'NativeRule native_%s;\n' $$names; \
+	  echo 'const Native built_in_natives[] = {'; \
+	  for name in $$names; do echo "{\"$$name\", native_$$name},"; done; echo '{0}};'; \
+	} | $(COMPILE) -x c -c - -o $@

@@ -1,13 +1,9 @@
 #include "combiner/native.h"
 
-static const Native NATIVES[] = {
-#define NATIVE(name) {#name, native_##name},
-#include "combiner/native/rules.def"
-#undef NATIVE
-    {0}};
+extern const Native built_in_natives[]; // the build writes it
 
 const Native *native_find(Str name) {
-  for (const Native *native = NATIVES; native->name; native++)
+  for (const Native *native = built_in_natives; native->name; native++)
     if (str_is(name, native->name))
       return native;
   return NULL;

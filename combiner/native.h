@@ -1,10 +1,10 @@
 // Rules that are written in C, because they concern memory, control flow or many instructions.
 //
 // Each is declared in a rule file (`rule NAME`, then `native OPCODE...`), so that it is listed,
-// ordered, traced and switched like any other, and has a line in
-// combiner/native/rules.def. It is called on an instruction of one of those opcodes, and either
-// changes the function through the sweep's edits and returns true, or changes nothing and returns
-// false.
+// ordered, traced and switched like any other. The build finds its function, `bool native_NAME(`,
+// in combiner/native/ or a target's folder. It is called on an instruction of one of those opcodes,
+// and either changes the function through the sweep's edits and returns true, or changes nothing
+// and returns false.
 #pragma once
 
 #include "combiner/sweep.h"
@@ -15,10 +15,6 @@ typedef struct Native {
   const char *name;
   NativeRule *apply;
 } Native;
-
-#define NATIVE(name) NativeRule native_##name;
-#include "combiner/native/rules.def"
-#undef NATIVE
 
 const Native *native_find(Str name); // or NULL
 

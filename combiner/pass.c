@@ -134,9 +134,7 @@ static bool populate(Pass *pass, const PassFile *file, const RuleSwitches *switc
 }
 
 static bool replace_answers(Pass *pass, const Source *source, PassFile *file, Diags *diags) {
-  file->answers = (TargetAnswers){.vector_index_bits = file->answers.vector_index_bits,
-                                  .scalar_booleans = file->answers.scalar_booleans,
-                                  .vector_booleans = file->answers.vector_booleans};
+  file->answers = answers_of_target(file->target);
   return answers_read(&pass->arena, source, source->text, &file->answers, diags);
 }
 
@@ -161,7 +159,7 @@ Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags
     pass_free(pass);
     return NULL;
   }
-  pass->target_name = file.target_name;
+  pass->target = file.target;
   pass->orders = file.orders;
   pass->answers = file.answers;
   pass->sweep = file.sweep;

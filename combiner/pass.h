@@ -1,11 +1,10 @@
 // A combiner pass: which rules run, in what order for each opcode, and for what target. Passes are
-// described in combiner/passes/. Once made, a pass is constant and may be shared by threads.
+// described in targets/. Once made, a pass is constant and may be shared by threads.
 #pragma once
 
 #include "combiner/signature.h"
 #include "combiner/sweep.h"
-
-#define DEFAULT_PASS "aarch64-prelegalizer-combiner"
+#include "targets/defaults.h"
 
 typedef VEC(const Rule *) Rules;
 typedef VEC(Str) Names;
@@ -18,7 +17,7 @@ typedef struct Pass {
   Arena arena;
   const RuleSet *set;
   Str name;
-  Str target_name;
+  const Target *target;
   TargetAnswers answers;
   SweepOptions sweep;
   Rules rules; // all that it has; the first `numbered_count` stand at LLVM's numbers

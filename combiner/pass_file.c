@@ -55,6 +55,12 @@ static void add_words(Arena *arena, Names *names, Str words) {
     vec_push(arena, names, word);
 }
 
+static bool read_target(PassFile *file, Str name) {
+  if ((file->target = target_named(name)))
+    file->answers = answers_of_target(file->target);
+  return file->target;
+}
+
 static bool read_order(PassFile *file, Str words) {
   Str name = str_next_word(&words);
   Opcode opcode;
@@ -69,6 +75,10 @@ static bool read_entries(Arena *arena, Str name, PassFile *file, Diags *diags);
 
 static bool read_entry(Arena *arena, Str words, PassFile *file, Diags *diags) {
   Str keyword = str_next_word(&words);
+  if (!keyword.size || keyword.data[0] == '#')
+    return true;
+  if (!file->target)
+    return str_is(keyword, "target") && read_target(file, str_next_word(&words));
   if (str_is(keyword, "order"))
     return read_order(file, words);
   if (str_is(keyword, "include"))
@@ -77,9 +87,7 @@ static bool read_entry(Arena *arena, Str words, PassFile *file, Diags *diags) {
     const Source *source = find_file(arena, str_next_word(&words), diags);
     return source && answers_read(arena, source, source->text, &file->answers, diags);
   }
-  if (str_is(keyword, "target")) {
-    file->target_name = str_next_word(&words);
-  } else if (str_is(keyword, "sweep")) {
+  if (str_is(keyword, "sweep")) {
     file->sweep.keeps_dead_input = str_contains(words, "keeps_dead_input");
   } else if (str_is(keyword, "rules")) {
     add_words(arena, &file->rules, words);
@@ -88,7 +96,7 @@ static bool read_entry(Arena *arena, Str words, PassFile *file, Diags *diags) {
   } else if (str_is(keyword, "always")) {
     add_words(arena, &file->always, words);
   } else {
-    return !keyword.size || keyword.data[0] == '#';
+    return false;
   }
   return true;
 }

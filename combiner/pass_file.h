@@ -1,11 +1,11 @@
-// The built-in files that describe passes: combiner/passes/NAME.pass, and what those name.
+// The built-in files that describe passes: targets/TARGET/NAME.pass, and what those name.
 // docs/passes.md has their format.
 #pragma once
 
 #include "combiner/pass.h"
 
 typedef struct PassFile {
-  Str target_name;
+  const Target *target;
   TargetAnswers answers;
   SweepOptions sweep;
   Names rules, always;

@@ -23,6 +23,7 @@ void sweep_begin(Sweep *sweep, Function *function, const SweepOptions *options) 
   state->arena = arena;
   state->thrift_from = 2 * function->instr_id_count + IDS_BEFORE_THRIFT;
   *sweep = (Sweep){.function = function,
+                   .hooks = target_hooks(function->target),
                    .answers = options->answers ? options->answers : &no_answers,
                    .options = *options,
                    .state = state};

@@ -8,6 +8,7 @@
 #include "combiner/analysis/remembered.h"
 #include "combiner/answers.h"
 #include "mir/dominators.h"
+#include "mir/target_hooks.h"
 
 typedef struct Sweep Sweep;
 
@@ -19,7 +20,7 @@ typedef enum SweepEvent {
   SWEEP_SETTLED,      // a rewrite and its dead-code removal are over; the instruction was its root
 } SweepEvent;
 
-// Zeroed options are those of aarch64-prelegalizer-combiner at -O2.
+// Zeroed options are those of a pre-legalizer combiner at -O2.
 typedef struct SweepOptions {
   // Tries rules on `root`, and says whether one fired.
   bool (*visit)(Sweep *sweep, Instr *root, void *context);
@@ -31,11 +32,12 @@ typedef struct SweepOptions {
   const TargetAnswers *answers;
   bool unoptimized;      // -O0: only constants and undef are reused, and known bits stop at depth 2
   bool without_reuse;    // every builder is private
-  bool keeps_dead_input; // what is dead to begin with stays (aarch64-postlegalizer-combiner)
+  bool keeps_dead_input; // what is dead to begin with stays
 } SweepOptions;
 
 struct Sweep {
   Function *function;
+  const TargetHooks *hooks; // of the function's target
   const TargetAnswers *answers;
   SweepOptions options;
   Arena scratch;        // rewound after each visit

@@ -71,6 +71,8 @@ static bool is_scalable(const Target *target, Reg reg) {
 static uint32_t find_return_opcode(const Target *target) {
   const uint32_t unwanted = DESC_CALL | DESC_EH_SCOPE_RETURN | DESC_BRANCH | DESC_GENERIC;
   uint32_t found = TARGET_NO_OPCODE, best = 0;
+  if (target_find_opcode(target, target_convention_names(target, CONVENTION_RETURN), &found))
+    return found;
   for (uint32_t opcode = OPCODE_TARGET_FIRST; opcode < target_opcode_count(target); opcode++) {
     uint32_t properties = target_instr_properties(target, opcode);
     if ((properties & (DESC_RETURN | unwanted)) != DESC_RETURN)
@@ -80,8 +82,7 @@ static uint32_t find_return_opcode(const Target *target) {
       continue;
     Str name = target_opcode_name(target, opcode);
     uint32_t score = 1 + !!(properties & DESC_PSEUDO) +
-                     2 * (str_starts_with(name, "RET") || str_ends_with(name, "RETURN") ||
-                          str_is(name, "PseudoRET") || str_is(name, "Return"));
+                     2 * (str_starts_with(name, "RET") || str_ends_with(name, "RETURN"));
     if (score > best) {
       best = score;
       found = opcode;

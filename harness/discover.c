@@ -1,8 +1,11 @@
 // What a suite holds: its test files, and the features that their conditions can name.
 #include "base/process.h"
+#include "combiner/pass.h"
 #include "harness/regex.h"
 #include "harness/suite.h"
+#include "llc/names.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -76,18 +79,9 @@ bool suite_filter(Suite *suite, const char *pattern, Diags *diags) {
   return true;
 }
 
-// How `llc --version` starts the names of a back end whose feature is spelt otherwise.
-static const struct {
-  const char *prefix, *back_end;
-} BACK_ENDS[] = {
-    {"amdgcn", "amdgpu"}, {"riscv", "riscv"},      {"ppc", "powerpc"},         {"nvptx", "nvptx"},
-    {"spirv", "spirv"},   {"wasm", "webassembly"}, {"loongarch", "loongarch"},
-};
-
 static void add_back_end(Suite *suite, Arena *arena, Str name) {
-  for (size_t i = 0; i < COUNT_OF(BACK_ENDS); i++)
-    if (str_starts_with(name, BACK_ENDS[i].prefix))
-      name = str_from(BACK_ENDS[i].back_end);
+  for (size_t size = name.size; size && !llvm_name_find("back-end", str_take(name, size), &name);)
+    size--;
   vec_push(arena, &suite->features,
            str_format(arena, "%.*s-registered-target", STR_ARG(name)).data);
 }
@@ -114,12 +108,16 @@ bool suite_add_features(Suite *suite, Arena *arena, Diags *diags) {
   vec_push(arena, &suite->features, "system-linux");
   if (!suite->tools.llc) {
     // Our llc selects rules by name, which is what tests of the combiner want `asserts` for.
-    const char *own[] = {"mirlab", "asserts", "default_triple", "target=aarch64-unknown-linux-gnu"};
-    const char *back_ends[] = {"aarch64", "amdgpu", "riscv", "systemz", "x86"};
+    const char *own[] = {"mirlab", "asserts", "default_triple",
+                         ("target=" DEFAULT_TRIPLE "-unknown-linux-gnu")};
     for (size_t i = 0; i < COUNT_OF(own); i++)
       vec_push(arena, &suite->features, own[i]);
-    for (size_t i = 0; i < COUNT_OF(back_ends); i++)
-      add_back_end(suite, arena, str_from(back_ends[i]));
+    for (size_t i = 0; target_built_in(i); i++) {
+      Str name = str_copy(arena, target_name(target_built_in(i)));
+      for (char *c = (char *)name.data; *c; c++)
+        *c = (char)tolower(*c);
+      add_back_end(suite, arena, name);
+    }
     return true;
   }
   const char *argv[] = {suite->tools.llc, "--version", NULL};

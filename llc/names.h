@@ -5,6 +5,8 @@
 //   march NAME               for -march; `arch` is the first part of a triple
 //   prefixes KIND A B        other names of that kind may start so
 //   code-models TARGET A B   the values of -code-model that a back end takes
+//   march-arch NAME ARCH     the first part of the triple for a -march, where they differ
+//   back-end PREFIX NAME     lit's name for the back ends whose names start so
 #pragma once
 
 #include "base/suggest.h"

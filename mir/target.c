@@ -83,7 +83,25 @@ Str target_name(const Target *target) {
 Str target_mode_name(const Target *target) {
   return blob_text(description_of(target), target->name);
 }
-bool target_is(const Target *target, const char *name) { return str_is(target_name(target), name); }
+
+uint32_t target_convention(const Target *target, Convention convention) {
+  return description_of(target)->conventions[convention].value;
+}
+Str target_convention_names(const Target *target, Convention convention) {
+  return blob_text(description_of(target), description_of(target)->conventions[convention].name);
+}
+bool target_lists(const Target *target, Convention convention, Str name) {
+  for (Str rest = target_convention_names(target, convention); rest.size;) {
+    Str word = str_cut(&rest, ' '), part = name;
+    if (str_consume(&word, "*"))
+      part = str_drop(name, name.size - MIN(name.size, word.size));
+    else if (str_ends_with(word, "*"))
+      part = str_take(name, --word.size);
+    if (str_equal(part, word))
+      return true;
+  }
+  return false;
+}
 
 Str target_data_layout(const Target *target) {
   return blob_text(description_of(target), target->data_layout);
@@ -108,6 +126,10 @@ unsigned target_pointer_bits(const Target *target, unsigned address_space) {
 }
 unsigned target_index_bits(const Target *target, unsigned address_space) {
   return pointer_layout(target, address_space).index_bits;
+}
+unsigned target_vector_index_bits(const Target *target) {
+  unsigned stated = target_convention(target, CONVENTION_VECTOR_INDEX_BITS);
+  return stated ? stated : target_pointer_bits(target, 0);
 }
 
 bool target_find_opcode(const Target *target, Str name, uint32_t *opcode) {

@@ -25,6 +25,9 @@ typedef struct Target Target;
 
 // The built-in target for a triple ("arm64-apple-ios") or a -march name ("x86-64"), or NULL.
 const Target *target_find(Str triple);
+// The first mode of built-in description number `index`, or of the one so named; or NULL.
+const Target *target_built_in(size_t index);
+const Target *target_named(Str name);
 
 // Reads a description (docs/targets.md) into `arena` and gives its first mode. On malformed text
 // it reports a located error and gives NULL. The result does not refer to `source`.
@@ -42,14 +45,37 @@ bool target_has_feature(const Target *target, const char *name);
 
 Str target_name(const Target *target);      // LLVM's back end: "AArch64", "X86", "RISCV", ...
 Str target_mode_name(const Target *target); // "aarch64", "x86_64-darwin", "amdgcn:gfx1010", ...
-bool target_is(const Target *target, const char *name); // compares with target_name
 
 Str target_data_layout(const Target *target);
 bool target_is_big_endian(const Target *target);
 unsigned target_pointer_bits(const Target *target, unsigned address_space);
 unsigned target_index_bits(const Target *target, unsigned address_space);
+unsigned target_vector_index_bits(const Target *target);
 unsigned target_stack_alignment(const Target *target);    // in bytes
 unsigned target_function_alignment(const Target *target); // the least, in bytes
+
+// ---- Conventions: what LLVM's back end decides in C++. docs/targets.md describes each. ----
+
+typedef enum Convention {
+#define CONVENTION(name, keyword, kind) CONVENTION_##name,
+#include "mir/conventions.def"
+  CONVENTION_COUNT
+} Convention;
+
+// What the bits of a truth value wider than one bit are.
+typedef enum BooleanContents {
+  BOOLEAN_LOW_BIT, // the others are arbitrary
+  BOOLEAN_ZERO_OR_ONE,
+  BOOLEAN_ZERO_OR_MINUS_ONE,
+} BooleanContents;
+#define BOOLEAN_CONTENTS_NAMES                                                                     \
+  { "low-bit", "zero-or-one", "zero-or-minus-one" }
+
+// A number, a BooleanContents, or 1 for a flag or a list of names; 0 if it is not stated.
+uint32_t target_convention(const Target *target, Convention convention);
+Str target_convention_names(const Target *target, Convention convention);
+// Whether the name is among those, each of which may start or end with the wildcard '*'.
+bool target_lists(const Target *target, Convention convention, Str name);
 
 // ---- Registers ----
 

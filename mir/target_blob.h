@@ -97,6 +97,7 @@ typedef struct {
   uint32_t empty_list[2]; // also the empty text
   TextRef name;
   uint32_t reg_count, unit_count, direct_flag_mask;
+  ValueRecord conventions[CONVENTION_COUNT]; // the names, and the number
   NameTable tables[NAMES_KIND_COUNT];
   ListRef regs;                            // RegRecord
   ListRef subreg_lanes;                    // Lanes
@@ -149,8 +150,9 @@ struct Target {
   ListRef switches;              // ValueRecord: a processor or feature, and the mode it leads to
 };
 
-// Turns the text into a blob in `blob`, which is empty. False after reporting an error.
-bool target_build(const Source *source, Buf *blob, Diags *diags);
+// Turns the text into a blob in `blob`, which is empty. False after reporting an error. It starts
+// with the conventions of the target that `namesake`, which may be NULL, finds by its name.
+bool target_build(const Source *source, const Target *(*namesake)(Str), Buf *blob, Diags *diags);
 
 static inline const Description *description_of(const Target *target) {
   return (const void *)((const char *)target - target->offset);

@@ -1,6 +1,7 @@
 // Turns the text of a description into a blob.
 //
 //   "mirlab-target" VERSION   "name" NAME   "counts" ...   DEFINITION...   MODE...   "end"
+#include "base/limits.h"
 #include "mir/target_reader.h"
 
 enum { FORMAT_VERSION = 1 };
@@ -11,7 +12,7 @@ static void start_statement(Reader *reader, const char *keyword) {
   reader_expect(reader, keyword);
 }
 
-static void read_heading(Reader *reader) {
+static void read_heading(Reader *reader, const Target *(*namesake)(Str)) {
   reader_next_statement(reader);
   reader_expect(reader, "mirlab-target");
   if (reader_number(reader, UINT32_MAX) != FORMAT_VERSION)
@@ -20,6 +21,11 @@ static void read_heading(Reader *reader) {
                 FORMAT_VERSION);
   start_statement(reader, "name");
   reader->description.name = reader_store_text(reader, reader_word(reader, "a name"));
+  const Target *base = namesake ? namesake(reader->word) : NULL;
+  for (Convention each = 0; base && each < CONVENTION_COUNT; each++)
+    reader->description.conventions[each] =
+        (ValueRecord){reader_store_text(reader, target_convention_names(base, each)),
+                      target_convention(base, each)};
   start_statement(reader, "counts");
   reader_counts(reader);
 }
@@ -32,10 +38,36 @@ static Str next_keyword(Reader *reader) {
   return reader_word(reader, "a keyword");
 }
 
+static bool read_convention(Reader *reader, Str keyword) {
+  static const char *const booleans[] = BOOLEAN_CONTENTS_NAMES;
+  static const struct {
+    char keyword[28];
+    enum { NOTHING, NUMBER, BOOLEANS, NAMES } follows;
+  } forms[] = {
+#define CONVENTION(name, keyword, kind) {keyword, kind},
+#include "mir/conventions.def"
+  };
+  Convention found = 0;
+  while (!str_is(keyword, forms[found].keyword))
+    if (++found == CONVENTION_COUNT)
+      return false;
+  ValueRecord *record = &reader->description.conventions[found];
+  record->value = forms[found].follows == NUMBER ? reader_number(reader, LIMIT_INTEGER_BITS)
+                  : forms[found].follows == BOOLEANS
+                      ? reader_choice(reader, "a kind of boolean", booleans, COUNT_OF(booleans))
+                      : 1;
+  Buf names = {0};
+  while (forms[found].follows == NAMES && reader_has_word(reader))
+    buf_format(&names, "%s%s", names.size ? " " : "",
+               str_copy(&reader->arena, reader_word(reader, "a name")).data);
+  record->name = reader_store_text(reader, buf_finish(&names, &reader->arena));
+  return true;
+}
+
 static void read_statements(Reader *reader) {
   Str keyword = next_keyword(reader);
   while (reader_register_statement(reader, keyword) ||
-         reader_instruction_statement(reader, keyword))
+         reader_instruction_statement(reader, keyword) || read_convention(reader, keyword))
     keyword = next_keyword(reader);
   if (!str_is(keyword, "mode") && !str_is(keyword, "end"))
     reader_fail(reader, "expected a definition or 'mode'");
@@ -73,7 +105,7 @@ static NameTable store_names(Reader *reader, const Space *space) {
   return table;
 }
 
-bool target_build(const Source *source, Buf *blob, Diags *diags) {
+bool target_build(const Source *source, const Target *(*namesake)(Str), Buf *blob, Diags *diags) {
   Reader reader = {
       .source = source,
       .diags = diags,
@@ -95,20 +127,11 @@ bool target_build(const Source *source, Buf *blob, Diags *diags) {
   };
   buf_repeat(blob, '\0', sizeof(Description));
   reader_start_instructions(&reader);
-  read_heading(&reader);
+  read_heading(&reader, namesake);
   read_statements(&reader);
   for (NameKind kind = 0; kind < NAMES_KIND_COUNT && !reader.failed; kind++)
     reader.description.tables[kind] = store_names(&reader, &reader.spaces[kind]);
   memcpy(blob->data, &reader.description, sizeof(Description));
   arena_free(&reader.arena);
   return !reader.failed;
-}
-
-const Target *target_read(Arena *arena, const Source *source, Diags *diags) {
-  Buf blob = {0};
-  const Target *target = NULL;
-  if (target_build(source, &blob, diags))
-    target = blob_mode(arena_copy(arena, blob.data, blob.size), 0);
-  buf_free(&blob);
-  return target;
 }

@@ -1,14 +1,9 @@
 #include "mirparse/choose_target.h"
 
+#include "llc/names.h"
 #include "mirparse/documents.h"
+#include "targets/defaults.h"
 
-#if defined(__aarch64__)
-#define HOST_TRIPLE "aarch64-unknown-linux-gnu"
-#else
-#define HOST_TRIPLE "x86_64-pc-linux-gnu"
-#endif
-
-#define USUAL_TRIPLE "aarch64"
 #define NOTE_START "# target:"
 
 static Str first_of(Str preferred, Str other) { return preferred.size ? preferred : other; }
@@ -38,7 +33,7 @@ void read_target_flags(Arena *arena, CommandLine line, ReadOptions *options) {
 static Str with_arch(Arena *arena, Str triple, Str arch) {
   if (!arch.size)
     return triple;
-  arch = str_is(arch, "x86-64") ? STR("x86_64") : str_is(arch, "x86") ? STR("i386") : arch;
+  llvm_name_find("march-arch", arch, &arch);
   str_cut(&triple, '-');
   return triple.size ? str_format(arena, "%.*s-%.*s", STR_ARG(arch), STR_ARG(triple)) : arch;
 }
@@ -58,7 +53,7 @@ bool choose_target(Module *module, const ReadOptions *options, Diags *diags) {
       first_of(options->triple, has_note ? fallback : first_of(module->ir.triple, fallback));
   triple = with_arch(&module->arena, triple, options->arch);
   if (!triple.size)
-    triple = options->description ? target_mode_name(options->description) : STR(USUAL_TRIPLE);
+    triple = options->description ? target_mode_name(options->description) : STR(DEFAULT_TRIPLE);
 
   module->triple = triple;
   const Target *own = options->description ? target_for_triple(options->description, triple) : NULL;
@@ -78,7 +73,7 @@ static void print_option(Buf *out, const char *name, Str value) {
 }
 
 void print_target_note(Buf *out, const Module *module) {
-  if (str_equal(module->triple, first_of(module->ir.triple, STR(USUAL_TRIPLE))) &&
+  if (str_equal(module->triple, first_of(module->ir.triple, STR(DEFAULT_TRIPLE))) &&
       !module->cpu.size && !module->features.size)
     return;
   buf_text(out, NOTE_START);

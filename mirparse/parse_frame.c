@@ -72,13 +72,8 @@ bool parse_constants(Parser *parser) {
 // ---- The frame ----
 
 static bool supports_stack(const Target *target, Str id) {
-  return !id.size ||
-         (target_is(target, "AArch64")
-              ? str_is_among(id, "scalable-vector scalable-predicate-vector noalloc")
-          : target_is(target, "RISCV")  ? str_is(id, "scalable-vector")
-          : target_is(target, "AMDGPU") ? str_is_among(id, "sgpr-spill noalloc")
-          : target_is(target, "X86") || target_is(target, "SystemZ") ? str_is(id, "noalloc")
-                                                                     : true);
+  return !id.size || !target_convention(target, CONVENTION_STACK_IDS) ||
+         target_lists(target, CONVENTION_STACK_IDS, id);
 }
 
 static StackObject object_of(const Field *entry) {

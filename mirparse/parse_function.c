@@ -1,6 +1,7 @@
 // One document, from its YAML to a function, in the order in which LLVM finds faults.
 #include "mirparse/parser.h"
 
+#include "mir/target_hooks.h"
 #include "mirparse/schema.h"
 #include "mirparse/spellings.h"
 
@@ -125,12 +126,12 @@ static bool parse_document(Parser *parser, const YamlDocument *document) {
     return false;
   choose_subtarget(function);
   parser->target = function->target;
+  bool (*finish)(Parser *) = target_hooks(parser->target)->finish_reading;
   if (!parse_register_info(parser, document) || !parse_constants(parser) ||
       !parse_own_metadata(parser, field_find(&function->header, "machineMetadataNodes")) ||
       !parse_body(parser, document->body) || !check_registers(parser) ||
-      !parse_target_info(parser) || !settle_properties(parser) || !parse_call_sites(parser))
+      (finish && !finish(parser)) || !settle_properties(parser) || !parse_call_sites(parser))
     return false;
-  finish_for_target(parser);
   return true;
 }
 

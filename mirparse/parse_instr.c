@@ -133,18 +133,18 @@ static bool parse_memory_operands(Parser *parser) {
   return true;
 }
 
-// X86 drops these operands when it allocates the x87 stack, and llc cannot read the result.
+// llc prints instructions whose implicit operands were dropped or narrowed, and cannot read them.
 static bool may_be_dropped(const Parser *parser, Reg reg) {
-  return !parser->options->as_llc && target_is(parser->target, "X86") &&
-         str_starts_with(target_reg_name(parser->target, reg), "st");
+  return !parser->options->as_llc && target_lists(parser->target, CONVENTION_OPTIONAL_IMPLICIT,
+                                                  target_reg_name(parser->target, reg));
 }
 
-// With 32 lanes AMDGPU narrows $vcc to $vcc_lo, and llc cannot read that either.
 static bool stands_for(const Parser *parser, Reg given, Reg wanted) {
-  return given == wanted ||
-         (!parser->options->as_llc && given != REG_NONE && !reg_is_virtual(given) &&
-          str_is(target_reg_name(parser->target, wanted), "vcc") &&
-          str_is(target_reg_name(parser->target, given), "vcc_lo"));
+  if (given == wanted || parser->options->as_llc || !reg_is_physical(given))
+    return given == wanted;
+  Str pair = target_convention_names(parser->target, CONVENTION_NARROWED_IMPLICIT);
+  return pair.size && str_equal(str_cut(&pair, ' '), target_reg_name(parser->target, wanted)) &&
+         str_equal(pair, target_reg_name(parser->target, given));
 }
 
 static bool check_implicit(Parser *parser, RegList regs, bool is_def, uint32_t offset) {

@@ -3,8 +3,6 @@
 
 #include "mirparse/spellings.h"
 
-enum { AMDGPU_CONSTANT_SPACE = 4, AMDGPU_PRIVATE_SPACE = 5 };
-
 static MemoryMetadata *metadata_of(Parser *parser, MemoryOperand *memory) {
   if (!memory->metadata)
     memory->metadata = arena_new(parser->arena, MemoryMetadata);
@@ -88,17 +86,17 @@ static bool parse_call_entry(Parser *parser, MemoryOperand *memory) {
 }
 
 static bool parse_base(Parser *parser, MemoryOperand *memory) {
-  bool is_amdgpu = !at_token(parser, TOKEN_IR_VALUE) && target_is(parser->target, "AMDGPU");
   if (at_token(parser, TOKEN_STACK_OBJECT) || at_token(parser, TOKEN_FIXED_STACK_OBJECT)) {
     memory->base = MEMORY_BASE_FRAME_INDEX;
-    memory->address_space = is_amdgpu ? AMDGPU_PRIVATE_SPACE : 0;
+    memory->address_space = target_convention(parser->target, CONVENTION_STACK_SPACE);
     return parse_stack_object(parser, &memory->frame_index);
   }
   if (accept_word(parser, "unknown-address"))
     return true;
-  memory->address_space = !is_amdgpu                 ? 0
-                          : at_word(parser, "stack") ? AMDGPU_PRIVATE_SPACE
-                                                     : AMDGPU_CONSTANT_SPACE;
+  if (!at_token(parser, TOKEN_IR_VALUE))
+    memory->address_space =
+        target_convention(parser->target, at_word(parser, "stack") ? CONVENTION_STACK_SPACE
+                                                                   : CONVENTION_CONSTANT_SPACE);
   for (memory->base = MEMORY_BASE_STACK; memory->base < MEMORY_BASE_OTHER; memory->base++)
     if (accept_word(parser, MEMORY_BASE_WORDS[memory->base]))
       return true;

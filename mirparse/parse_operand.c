@@ -1,8 +1,8 @@
 // Operands other than registers, literals and call frame directives.
 #include "mirparse/parser.h"
 
+#include "mir/target_hooks.h"
 #include "mirparse/inline_asm.h"
-#include "mirparse/target_syntax.h"
 
 static bool parse_immediate(Parser *parser, Operand *operand) {
   operand->kind = OPERAND_IMMEDIATE;
@@ -19,13 +19,14 @@ static bool parse_immediate(Parser *parser, Operand *operand) {
   return true;
 }
 
-static bool parse_delay(Parser *parser, Operand *operand) {
+static bool parse_spelled_immediate(Parser *parser, Operand *operand) {
   uint32_t start = token_offset(parser);
-  if (!opcode_is_delay(parser->target, parser->opcode))
+  if (!target_spells_immediate(parser->target, parser->opcode))
     return fail(parser, "expected a machine operand");
   advance(parser);
   operand->kind = OPERAND_IMMEDIATE;
-  const char *error = delay_read(parser->token.text, &operand->immediate);
+  const char *error =
+      target_hooks(parser->target)->read_immediate(parser->token.text, &operand->immediate);
   advance(parser);
   return !error || fail_at(parser, start, "%s", error);
 }
@@ -264,7 +265,7 @@ static bool parse_bare_operand(Parser *parser, Operand *operand) {
   case TOKEN_WORD: return parse_word_operand(parser, operand);
   case TOKEN_INTEGER: return parse_immediate(parser, operand);
   case TOKEN_SUBREG: return parse_subreg_index(parser, operand);
-  case '.': return parse_delay(parser, operand);
+  case '.': return parse_spelled_immediate(parser, operand);
   case TOKEN_GLOBAL: return parse_symbol(parser, OPERAND_GLOBAL, operand);
   case TOKEN_EXTERNAL_SYMBOL: return parse_symbol(parser, OPERAND_EXTERNAL_SYMBOL, operand);
   case TOKEN_MC_SYMBOL: return parse_symbol(parser, OPERAND_MC_SYMBOL, operand);

@@ -192,10 +192,7 @@ bool parse_register_info(Parser *parser, const YamlDocument *document);
 bool parse_constants(Parser *parser);
 bool parse_frame(Parser *parser);
 bool parse_jump_tables(Parser *parser);
-bool parse_target_info(Parser *parser);
 bool parse_call_sites(Parser *parser);
-// What the target changes in a function once it is read.
-void finish_for_target(Parser *parser);
 
 // ---- parse_function.c ----
 

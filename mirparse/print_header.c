@@ -231,7 +231,8 @@ static void complete_frame(HeaderPrinter *printer, Field *frame) {
   update_number(printer, frame, "maxAlignment", alignment, true);
   bool knows_calls = field_find(frame, "maxCallFrameSize") &&
                      field_number(frame, "maxCallFrameSize") != UINT32_MAX;
-  if (!knows_calls && function->offset_in_source && target_is(function->target, "AArch64"))
+  if (!knows_calls && function->offset_in_source &&
+      target_convention(function->target, CONVENTION_COMPUTES_CALL_FRAME_SIZE))
     update_number(printer, frame, "maxCallFrameSize", largest_call_frame(function), true);
 }
 

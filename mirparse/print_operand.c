@@ -1,9 +1,9 @@
 // Operands, and the references that memory operands and the header share with them.
 #include "mirparse/print.h"
 
+#include "mir/target_hooks.h"
 #include "mirparse/inline_asm.h"
 #include "mirparse/lexer.h"
-#include "mirparse/target_syntax.h"
 
 enum { HEX_DIGIT_BITS = 4, PROBABILITY_DIGITS = 8, LANE_MASK_DIGITS = 16, TYPE_INDEX_LIMIT = 32 };
 
@@ -203,6 +203,37 @@ static void print_asm_immediate(InstrPrinter *printer, uint32_t index) {
   buf_text(out, " */");
 }
 
+// The fields of a vector type, which a description may ask to have spelled out in a comment.
+enum { FIELD_MASK = 7, WIDTH_SHIFT = 3, POLICY_SHIFT = 6, ALTERNATE_FORMAT = 1 << 8 };
+enum { FRACTIONAL = 4, NARROWEST_ELEMENT = 8, WIDTH_LOG_MASK = 31 };
+
+static void print_policy(Buf *out, int64_t policy) {
+  buf_text(out, policy & 1 ? "ta, " : "tu, ");
+  buf_text(out, policy & 2 ? "ma" : "mu");
+}
+
+static void print_vector_type(Buf *out, int64_t value) {
+  unsigned group = value & FIELD_MASK;
+  buf_format(out, "e%u%s, ", NARROWEST_ELEMENT << ((value >> WIDTH_SHIFT) & FIELD_MASK),
+             value & ALTERNATE_FORMAT ? "alt" : "");
+  if (group & FRACTIONAL)
+    buf_format(out, "mf%u, ", 1U << (FIELD_MASK + 1 - group));
+  else
+    buf_format(out, "m%u, ", 1U << group);
+  print_policy(out, value >> POLICY_SHIFT);
+}
+
+static void print_immediate_comment(Buf *out, OperandDescComment comment, int64_t value) {
+  buf_text(out, " /* ");
+  if (comment == DESC_COMMENT_ELEMENT_WIDTH)
+    buf_format(out, "e%u", value ? 1U << (value & WIDTH_LOG_MASK) : NARROWEST_ELEMENT);
+  else if (comment == DESC_COMMENT_VECTOR_POLICY)
+    print_policy(out, value);
+  else
+    print_vector_type(out, value);
+  buf_text(out, " */");
+}
+
 static void print_immediate(InstrPrinter *printer, uint32_t index) {
   const Target *target = printer->function->target;
   uint32_t opcode = printer->instr->opcode;
@@ -211,8 +242,8 @@ static void print_immediate(InstrPrinter *printer, uint32_t index) {
     print_subreg_index(printer->out, target, (uint64_t)value);
   } else if (opcode_is_inline_asm(opcode)) {
     print_asm_immediate(printer, index);
-  } else if (opcode_is_target(opcode) && !index && opcode_is_delay(target, opcode)) {
-    delay_print(printer->out, value);
+  } else if (opcode_is_target(opcode) && !index && target_spells_immediate(target, opcode)) {
+    target_hooks(target)->print_immediate(printer->out, value);
   } else {
     buf_i64(printer->out, value);
     if (index < printer->desc.operand_count && printer->desc.operands[index].comment)

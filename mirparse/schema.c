@@ -1,19 +1,6 @@
-#include "mirparse/schema.h"
+#include "mirparse/schema_keys.h"
 
 // clang-format off
-#define NAME(literal) {literal, sizeof(literal) - 1}
-#define END {.type = KEY_ANY}
-#define FLAG(name) {NAME(name), KEY_BOOL, .fallback = "false"}
-#define TRUE_FLAG(name) {NAME(name), KEY_BOOL, .fallback = "true"}
-#define NUMBER(name, type) {NAME(name), type, .fallback = "0"}
-#define STRING(name) {NAME(name), KEY_STRING, .fallback = ""}
-#define REQUIRED(name, type) {NAME(name), type, .flags = KEY_REQUIRED}
-#define IF_PRESENT(name, type) {NAME(name), type, .flags = KEY_IF_PRESENT}
-#define CHOICE(name, first, others) \
-  {NAME(name), KEY_CHOICE, .fallback = first, .choices = " " first " " others " "}
-#define LIST(name, key_flags, item) {NAME(name), KEY_LIST, key_flags, .inner = &(item)}
-#define MAP(name, key_flags, keys) {NAME(name), KEY_MAP, key_flags, .inner = (keys)}
-#define OTHER_VERSION(name) {NAME(name), KEY_ANY, .flags = KEY_OTHER_VERSION | KEY_IF_PRESENT}
 #define ITEM(variable, key_flags, ...) \
   static const Key variable##_KEYS[] = {__VA_ARGS__, END}; \
   static const Key variable = MAP("", key_flags, variable##_KEYS)
@@ -24,7 +11,7 @@
 #define DEBUG_INFO \
     STRING("debug-info-variable"), STRING("debug-info-expression"), STRING("debug-info-location")
 
-static const Key A_STRING = STRING("");
+const Key A_STRING = STRING("");
 static const Key A_NUMBER = NUMBER("", KEY_UNSIGNED_64);
 
 ITEM(REGISTER, KEY_FLOW,
@@ -112,89 +99,7 @@ static const Key FUNCTION_KEYS[] = {
 };
 
 const Key FUNCTION_SCHEMA = MAP("", 0, FUNCTION_KEYS);
-
-// ---- machineFunctionInfo ----
-
-static const Key NO_KEYS[] = {END};
-
-static const Key AARCH64_KEYS[] = {
-    IF_PRESENT("hasRedZone", KEY_BOOL), IF_PRESENT("stackSizeZPR", KEY_UNSIGNED_64),
-    IF_PRESENT("stackSizePPR", KEY_UNSIGNED_64), OTHER_VERSION("stackSizeSVE"),
-    IF_PRESENT("hasStackFrame", KEY_BOOL), IF_PRESENT("hasStreamingModeChanges", KEY_BOOL),
-    END,
-};
-
-static const Key X86_KEYS[] = {
-    {NAME("amxProgModel"), KEY_CHOICE, KEY_ALWAYS, "None",
-     .choices = " None DirectReg ManagedRA "},
-    END,
-};
-
-static const Key RISCV_KEYS[] = {
-    {NAME("varArgsFrameIndex"), KEY_SIGNED, KEY_ALWAYS, .fallback = "0"},
-    {NAME("varArgsSaveSize"), KEY_SIGNED, KEY_ALWAYS, .fallback = "0"},
-    END,
-};
-
-static const Key ARGUMENT_KEYS[] = {
-    IF_PRESENT("reg", KEY_STRING), IF_PRESENT("offset", KEY_UNSIGNED),
-    IF_PRESENT("mask", KEY_UNSIGNED),
-    END,
-};
-
-#define ARGUMENT(name) MAP(name, KEY_FLOW | KEY_IF_PRESENT, ARGUMENT_KEYS)
-static const Key ARGUMENT_INFO_KEYS[] = {
-    ARGUMENT("privateSegmentBuffer"), ARGUMENT("dispatchPtr"), ARGUMENT("queuePtr"),
-    ARGUMENT("kernargSegmentPtr"), ARGUMENT("dispatchID"), ARGUMENT("flatScratchInit"),
-    ARGUMENT("privateSegmentSize"), ARGUMENT("firstKernArgPreloadReg"), ARGUMENT("workGroupIDX"),
-    ARGUMENT("workGroupIDY"), ARGUMENT("workGroupIDZ"), ARGUMENT("workGroupInfo"),
-    ARGUMENT("LDSKernelId"), ARGUMENT("privateSegmentWaveByteOffset"), ARGUMENT("implicitArgPtr"),
-    ARGUMENT("implicitBufferPtr"), ARGUMENT("workItemIDX"), ARGUMENT("workItemIDY"),
-    ARGUMENT("workItemIDZ"),
-    END,
-};
-
-static const Key MODE_KEYS[] = {
-    TRUE_FLAG("ieee"), TRUE_FLAG("dx10-clamp"), TRUE_FLAG("fp32-input-denormals"),
-    TRUE_FLAG("fp32-output-denormals"), TRUE_FLAG("fp64-fp16-input-denormals"),
-    TRUE_FLAG("fp64-fp16-output-denormals"),
-    END,
-};
-
-static const Key AMDGPU_KEYS[] = {
-    NUMBER("explicitKernArgSize", KEY_UNSIGNED_64),
-    {NAME("maxKernArgAlign"), KEY_POWER_OF_TWO, KEY_ALWAYS, .fallback = "1"},
-    NUMBER("ldsSize", KEY_UNSIGNED), NUMBER("gdsSize", KEY_UNSIGNED),
-    {NAME("dynLDSAlign"), KEY_POWER_OF_TWO, .fallback = "1"},
-    FLAG("isEntryFunction"), FLAG("isChainFunction"), FLAG("noSignedZerosFPMath"),
-    FLAG("memoryBound"), FLAG("waveLimiter"), FLAG("hasSpilledSGPRs"), FLAG("hasSpilledVGPRs"),
-    NUMBER("numWaveDispatchSGPRs", KEY_UNSIGNED), NUMBER("numWaveDispatchVGPRs", KEY_UNSIGNED),
-    {NAME("scratchRSrcReg"), KEY_STRING, .fallback = "$private_rsrc_reg"},
-    {NAME("frameOffsetReg"), KEY_STRING, .fallback = "$fp_reg"},
-    {NAME("stackPtrOffsetReg"), KEY_STRING, .fallback = "$sp_reg"},
-    NUMBER("bytesInStackArgArea", KEY_UNSIGNED), TRUE_FLAG("returnsVoid"),
-    MAP("argumentInfo", KEY_IF_PRESENT, ARGUMENT_INFO_KEYS),
-    NUMBER("psInputAddr", KEY_UNSIGNED), NUMBER("psInputEnable", KEY_UNSIGNED),
-    {NAME("maxMemoryClusterDWords"), KEY_UNSIGNED, .fallback = "8"},
-    MAP("mode", 0, MODE_KEYS), NUMBER("highBitsOf32BitAddress", KEY_UNSIGNED),
-    NUMBER("occupancy", KEY_UNSIGNED), LIST("spillPhysVGPRs", KEY_IF_NOT_EMPTY, A_STRING),
-    LIST("wwmReservedRegs", KEY_IF_NOT_EMPTY, A_STRING), IF_PRESENT("scavengeFI", KEY_FRAME_INDEX),
-    STRING("vgprForAGPRCopy"), STRING("sgprForEXECCopy"), STRING("longBranchReservedReg"),
-    FLAG("hasInitWholeWave"), NUMBER("dynamicVGPRBlockSize", KEY_UNSIGNED),
-    NUMBER("scratchReservedForDynamicVGPRs", KEY_UNSIGNED),
-    NUMBER("numKernargPreloadSGPRs", KEY_UNSIGNED), FLAG("isWholeWaveFunction"),
-    END,
-};
 // clang-format on
-
-const Key *schema_target_keys(const Target *target) {
-  return target_is(target, "AArch64")   ? AARCH64_KEYS
-         : target_is(target, "X86")     ? X86_KEYS
-         : target_is(target, "RISCV")   ? RISCV_KEYS
-         : target_is(target, "AMDGPU")  ? AMDGPU_KEYS
-         : target_is(target, "SystemZ") ? NO_KEYS
-                                        : NULL;
-}
 
 const Key *schema_find_key(const Key *keys, Str name) {
   for (const Key *key = keys; key && key->name.size; key++)

@@ -4,7 +4,7 @@
 
 #include "base/diag.h"
 #include "mir/field.h"
-#include "mir/target.h"
+#include "mir/target_hooks.h"
 
 typedef enum KeyType {
   KEY_ANY, // not checked, and printed as it was read
@@ -45,7 +45,6 @@ struct Key {
 };
 
 extern const Key FUNCTION_SCHEMA;
-const Key *schema_target_keys(const Target *target); // NULL if they are unknown
 const Key *schema_find_key(const Key *keys, Str name);
 // False if the key's `unless_type` rules it out.
 static inline bool schema_key_applies(const Key *key, const Field *map) {

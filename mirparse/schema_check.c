@@ -143,7 +143,7 @@ bool schema_check(SchemaCheck *check, const Key *key, Field *field) {
   case KEY_LIST: return check_list(check, key, field);
   case KEY_MAP: return check_map(check, key->inner, field);
   case KEY_TARGET_INFO: {
-    const Key *keys = schema_target_keys(check->target);
+    const Key *keys = target_hooks(check->target)->info_keys;
     return !keys || check_map(check, keys, field);
   }
   default: return check_scalar(check, key, field);

@@ -108,7 +108,7 @@ typedef struct Entries {
 
 static const Key *inner_of(const YamlWriter *writer, const Key *key) {
   return !key                           ? NULL
-         : key->type == KEY_TARGET_INFO ? schema_target_keys(writer->target)
+         : key->type == KEY_TARGET_INFO ? target_hooks(writer->target)->info_keys
                                         : key->inner;
 }
 

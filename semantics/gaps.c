@@ -118,7 +118,8 @@ static bool reads_only(const Function *function, const Instr *instr, RegBank ban
 
 // How many values are kept once for all lanes, though their defs do not show that the lanes agree.
 static uint32_t count_taken_as_uniform(const Function *function) {
-  RegBank scalar = target_find_bank(function->target, STR("sgpr"));
+  RegBank scalar = target_find_bank(
+      function->target, target_convention_names(function->target, CONVENTION_UNIFORM_BANK));
   uint32_t count = 0, phis = 0;
   bool diverges = false;
   each_block (block, function) {

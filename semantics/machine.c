@@ -196,10 +196,11 @@ Value machine_apply(Machine *m, Opcode opcode, Type type, const Value *operands,
   return undef_value(m, type);
 }
 
-// Of targets' conventions for wide truth values, this much is common.
+// Where the target does not say, a vector's lanes are taken to be as on most targets.
 static bool truth_is_all_ones(const Machine *m, Type type) {
-  const Target *target = m->function->target;
-  return type.lanes && type.bits > 1 && !target_is(target, "AMDGPU") && !target_is(target, "RISCV");
+  BooleanContents contents = target_convention(
+      m->function->target, type.lanes ? CONVENTION_VECTOR_BOOLEANS : CONVENTION_SCALAR_BOOLEANS);
+  return type.bits > 1 && (contents ? contents == BOOLEAN_ZERO_OR_MINUS_ONE : type.lanes != 0);
 }
 
 static bool compute(Machine *m, const Instr *instr) {

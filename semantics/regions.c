@@ -61,7 +61,8 @@ Term world_is_in(const World *w, Term address, unsigned regions) {
   Term high = term_extract(d, address, NARROW_BITS, NARROW_BITS);
   Term fits = term_eq(d, high, term_like(d, high, HIGH_HALF));
   const Target *target = w->function->target;
-  if (target_pointer_bits(target, 0) < ADDRESS_BITS || target_is(target, "AMDGPU"))
+  if (target_pointer_bits(target, 0) < ADDRESS_BITS ||
+      target_convention(target, CONVENTION_NARROW_POINTERS))
     fits = term_or(d, fits, term_is_zero(d, high));
   Term number = term_extract(d, address, REGION_BITS, NARROW_BITS - REGION_BITS);
   Term inside = term_bool(false);

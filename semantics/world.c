@@ -101,7 +101,8 @@ static bool is_always_zero(const Target *target, Reg reg) {
   if (!target_reg_is_constant(target, reg))
     return false;
   Str name = target_reg_name(target, reg);
-  return str_ends_with(name, "zr") || str_is(name, "x0") || str_is(name, "zero");
+  return str_ends_with(name, "zr") || str_is(name, "zero") ||
+         target_lists(target, CONVENTION_ZERO_REGISTERS, name);
 }
 
 static Noundef noundef_of_input(const World *w, Reg reg) {

@@ -13,7 +13,7 @@ int main(int argc, char **argv) {
   int error = source_load(&source, argv[1], stdin);
   if (error)
     diag_error(&diags, NOWHERE, "%s: %s", argv[1], source_error_text(error));
-  else if (target_build(&source, &blob, &diags))
+  else if (target_build(&source, NULL, &blob, &diags))
     error = file_replace(argv[2], buf_view(&blob));
   if (error && diags.error_count == 0)
     diag_error(&diags, NOWHERE, "%s: %s", argv[2], strerror(error));

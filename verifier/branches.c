@@ -7,37 +7,6 @@
 
 typedef enum Role { ROLE_OPAQUE, ROLE_JUMP, ROLE_CONDITIONAL, ROLE_IGNORED } Role;
 
-// The branches that a back end's analysis knows. A name that ends in '*' is a prefix.
-static const struct {
-  uint8_t back_end, role;
-  char name[22];
-} known_branches[] = {
-    {BACK_END_AARCH64, ROLE_JUMP, "B"},
-    {BACK_END_AARCH64, ROLE_CONDITIONAL, "Bcc"},
-    {BACK_END_AARCH64, ROLE_CONDITIONAL, "CBZ*"},
-    {BACK_END_AARCH64, ROLE_CONDITIONAL, "CBNZ*"},
-    {BACK_END_AARCH64, ROLE_CONDITIONAL, "CBWP*"},
-    {BACK_END_AARCH64, ROLE_CONDITIONAL, "CBXP*"},
-    {BACK_END_AARCH64, ROLE_CONDITIONAL, "TB*"},
-    {BACK_END_AMDGPU, ROLE_JUMP, "S_BRANCH"},
-    {BACK_END_AMDGPU, ROLE_CONDITIONAL, "S_CBRANCH_SCC*"},
-    {BACK_END_AMDGPU, ROLE_CONDITIONAL, "S_CBRANCH_VCC*"},
-    {BACK_END_AMDGPU, ROLE_CONDITIONAL, "S_CBRANCH_EXEC*"},
-    {BACK_END_SYSTEMZ, ROLE_JUMP, "J"},
-    {BACK_END_SYSTEMZ, ROLE_JUMP, "JG"},
-    {BACK_END_SYSTEMZ, ROLE_CONDITIONAL, "BRC"},
-    {BACK_END_SYSTEMZ, ROLE_CONDITIONAL, "BRCL"},
-    {BACK_END_X86, ROLE_JUMP, "JMP_1"},
-    {BACK_END_X86, ROLE_CONDITIONAL, "JCC_1"},
-};
-
-static bool name_matches(Str name, const char *pattern) {
-  size_t size = strlen(pattern);
-  if (pattern[size - 1] != '*')
-    return str_is(name, pattern);
-  return name.size >= size - 1 && memcmp(name.data, pattern, size - 1) == 0;
-}
-
 static bool reads_undefined_flags(const Instr *instr) {
   each_operand (operand, instr)
     if (operand_is_reg(operand) && (operand->state & REG_UNDEF))
@@ -50,17 +19,14 @@ static Role role_of(const Verifier *v, const Instr *instr) {
   if (!opcode_is_target(instr->opcode) || (properties & (DESC_GENERIC | DESC_INDIRECT_BRANCH)))
     return ROLE_OPAQUE;
   Str name = target_opcode_name(v->target, instr->opcode);
-  if (v->back_end == BACK_END_AMDGPU && str_ends_with(name, "_term"))
+  if (target_lists(v->target, CONVENTION_IGNORED_TERMINATORS, name))
     return ROLE_IGNORED;
   if (!(properties & DESC_BRANCH) || !instr_block_operand(instr) ||
-      (v->back_end == BACK_END_X86 && reads_undefined_flags(instr)))
+      !target_lists(v->target, CONVENTION_BRANCHES, name) ||
+      (target_convention(v->target, CONVENTION_NO_UNDEF_IN_BRANCHES) &&
+       reads_undefined_flags(instr)))
     return ROLE_OPAQUE;
-  if (v->back_end == BACK_END_RISCV)
-    return properties & DESC_BARRIER ? ROLE_JUMP : ROLE_CONDITIONAL;
-  for (size_t i = 0; i < COUNT_OF(known_branches); i++)
-    if (known_branches[i].back_end == v->back_end && name_matches(name, known_branches[i].name))
-      return known_branches[i].role;
-  return ROLE_OPAQUE;
+  return properties & DESC_BARRIER ? ROLE_JUMP : ROLE_CONDITIONAL;
 }
 
 // A block that ends in an optional conditional branch and then an optional jump.
@@ -69,7 +35,7 @@ typedef struct Exit {
 } Exit;
 
 static bool analyze(const Verifier *v, const Block *block, Exit *exit) {
-  if (v->back_end == BACK_END_OTHER)
+  if (!target_convention(v->target, CONVENTION_BRANCHES))
     return false;
   uint32_t count = 0;
   for (const Instr *instr = block->last; instr; instr = instr->previous) {
@@ -81,7 +47,8 @@ static bool analyze(const Verifier *v, const Block *block, Exit *exit) {
     if (role == ROLE_IGNORED)
       continue;
     if (role == ROLE_OPAQUE || exit->conditional || ++count > 2 ||
-        (role == ROLE_JUMP && exit->jump && v->back_end == BACK_END_RISCV))
+        (role == ROLE_JUMP && exit->jump &&
+         target_convention(v->target, CONVENTION_NO_SECOND_JUMP)))
       return false;
     *(role == ROLE_JUMP ? &exit->jump : &exit->conditional) = instr;
   }

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "mir/dominators.h"
+#include "mir/target_hooks.h"
 #include "verifier/verifier.h"
 
 typedef struct BlockFact BlockFact;
@@ -13,20 +14,10 @@ typedef struct MissingLiveOut {
   Reg reg;
 } MissingLiveOut;
 
-// The back ends for which llc's verdict depends on more than the description.
-typedef enum BackEnd {
-  BACK_END_OTHER,
-  BACK_END_AARCH64,
-  BACK_END_AMDGPU,
-  BACK_END_RISCV,
-  BACK_END_SYSTEMZ,
-  BACK_END_X86,
-} BackEnd;
-
 typedef struct Verifier {
   const Function *function;
   const Target *target;
-  BackEnd back_end;
+  const TargetHooks *hooks;
   Arena *arena;
   bool strict;
   bool needs_meaning; // of the stricter checks, those of the opcode table and that defs reach uses
@@ -203,8 +194,7 @@ void check_statepoint(Verifier *v); // statepoints.c
 void check_stack_map(Verifier *v);
 void check_inline_asm(Verifier *v); // inline_asm.c
 uint32_t inline_asm_properties(const Instr *instr);
-void check_target_rules(Verifier *v); // target_rules.c
-void check_operands(Verifier *v);     // operands.c
+void check_operands(Verifier *v); // operands.c
 
 void check_edge_lists(Verifier *v); // blocks.c
 void check_block(Verifier *v, const Block *block);
@@ -215,6 +205,8 @@ void check_convergence(Verifier *v); // convergence.c
 void check_phis(Verifier *v);        // phis.c
 
 // reserved.c
+// Adds or removes the register and all that contain it or that it contains.
+void set_reg_and_aliases(const Target *target, uint32_t *set, Reg reg, bool is_member);
 bool reg_may_be_reserved(Verifier *v, Reg reg);
 bool reg_is_surely_reserved(Verifier *v, Reg reg);
 bool reg_is_allocatable(Verifier *v, Reg reg);

@@ -148,7 +148,7 @@ void check_stack_protector(Verifier *v) {
   if (!function->first || !function->has_stack_protector || !function->stack_size)
     return;
   const StackObject *guard = function_stack_object(function, function->stack_protector);
-  bool grows_up = v->back_end == BACK_END_AMDGPU;
+  bool grows_up = target_convention(v->target, CONVENTION_STACK_GROWS_UP);
   vec_each (object, &function->stack) {
     if (object == guard || object->kind != STACK_DEFAULT || object->stack_id.size)
       continue;

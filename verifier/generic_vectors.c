@@ -1,8 +1,6 @@
 // Generic instructions that build vectors and wide values, or take them apart.
 #include "verifier/context.h"
 
-enum { NARROW_INDEX_BITS = 32, WIDE_INDEX_BITS = 64 };
-
 static bool is_lone_value(Type type) { return type_is_valid(type) && !type_is_vector(type); }
 static uint32_t part_count(const Verifier *v) { return v->instr->operand_count - 1; }
 
@@ -161,17 +159,9 @@ static bool check_splat(Verifier *v, Type vector, Type element) {
                  "source type");
 }
 
-static uint32_t lane_index_bits(const Verifier *v) {
-  switch (v->back_end) {
-  case BACK_END_AARCH64: return WIDE_INDEX_BITS;
-  case BACK_END_AMDGPU:
-  case BACK_END_SYSTEMZ: return NARROW_INDEX_BITS;
-  default: return function_pointer_type(v->function, 0).bits;
-  }
-}
-
 static bool check_lane_index(Verifier *v, uint32_t index) {
-  uint32_t bits = lane_index_bits(v);
+  uint32_t bits = target_convention(v->target, CONVENTION_VECTOR_INDEX_BITS);
+  bits = bits ? bits : function_pointer_type(v->function, 0).bits;
   return type_bits(type_at(v, index)) == bits ||
          instr_fault(v, "Index type must match VectorIdxTy",
                      "the index of {op} must have %u bits on this target", bits);

@@ -48,7 +48,8 @@ void check_instr(Verifier *v) {
   if (v->instr->memory_count)
     check_memory_operands(v);
   if (opcode_is_target(opcode)) {
-    check_target_rules(v);
+    if (v->hooks->verify_instr)
+      v->hooks->verify_instr(v);
     return;
   }
   if (v->needs_meaning && opcode != OP_PATCHPOINT) { // whose def is optional

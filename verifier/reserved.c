@@ -2,8 +2,7 @@
 // description holds in full, so a register is given the benefit of the doubt in each direction.
 #include "verifier/context.h"
 
-// Adds or removes the register and all that contain it or that it contains.
-static void set_with_aliases(const Target *target, uint32_t *set, Reg reg, bool is_member) {
+void set_reg_and_aliases(const Target *target, uint32_t *set, Reg reg, bool is_member) {
   RegList parts = target_sub_regs(target, reg);
   for (uint32_t i = 0; i <= parts.count; i++) {
     Reg part = i < parts.count ? reg_list_at(parts, i) : reg;
@@ -30,67 +29,22 @@ static bool is_realigned(const Function *function) {
          function_has_attribute(function, "stackrealign", NULL);
 }
 
-// ---- AMDGPU ----
-
-// The fewest registers that an attribute can leave a function, unless it gives a number.
-enum { FEWEST_VECTOR_REGS = 24, FEWEST_SCALAR_REGS = 40, SPECIAL_SCALAR_REGS = 8 };
-
-static void reserve_from(Verifier *v, uint32_t *set, const char *prefix, uint64_t first) {
-  Reg reg;
-  for (uint32_t number = (uint32_t)first;
-       target_find_reg(v->target, str_format(v->arena, "%s%u", prefix, number), &reg); number++)
-    set_with_aliases(v->target, set, reg, true);
-}
-
-static uint64_t attribute_number(const Function *function, const char *name) {
-  Str text = {0};
-  uint64_t number;
-  return function_has_attribute(function, name, &text) && str_to_u64(text, &number) && number
-             ? number
-             : UINT64_MAX;
-}
-
-static void reserve_beyond_budget(Verifier *v, uint32_t *set) {
-  const Function *function = v->function;
-  uint64_t vector = attribute_number(function, "amdgpu-num-vgpr");
-  uint64_t scalar = attribute_number(function, "amdgpu-num-sgpr");
-  if (vector == UINT64_MAX && scalar == UINT64_MAX &&
-      !function_has_attribute(function, "amdgpu-waves-per-eu", NULL) &&
-      !function_has_attribute(function, "amdgpu-agpr-alloc", NULL))
-    return;
-  reserve_from(v, set, "vgpr", MIN(vector, FEWEST_VECTOR_REGS));
-  reserve_from(v, set, "agpr", 0);
-  reserve_from(v, set, "sgpr", MIN(scalar - MIN(scalar, SPECIAL_SCALAR_REGS), FEWEST_SCALAR_REGS));
-}
-
-// The description's samples have the usual frame registers, but a file names its own.
-static void release_frame_registers(const Verifier *v, uint32_t *set) {
-  static const char NAMES[][24] = {"sgpr0_sgpr1_sgpr2_sgpr3", "sgpr32", "sgpr33"};
-  Reg reg;
-  for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-    if (target_find_reg(v->target, str_from(NAMES[i]), &reg))
-      set_with_aliases(v->target, set, reg, false);
-}
-
-// ---- All targets ----
-
 static uint32_t *reserved_set(Verifier *v, ReservedKind kind) {
   uint32_t *set = new_reg_set(v);
   target_reserved_regs(v->target, kind, v->function->features, set);
-  if (v->back_end == BACK_END_AMDGPU && kind == RESERVED_EVER) {
-    release_frame_registers(v, set);
-    reserve_beyond_budget(v, set);
-  }
+  if (v->hooks->adjust_reserved && kind == RESERVED_EVER)
+    v->hooks->adjust_reserved(v, set);
   vec_each (reg, &v->function->reserved_regs)
-    set_with_aliases(v->target, set, *reg, true);
+    set_reg_and_aliases(v->target, set, *reg, true);
   return set;
 }
 
 // Beyond a frame pointer, a CPU reserves a base pointer and a register for hardening.
 static bool may_reserve_more(const Verifier *v) {
-  return v->back_end == BACK_END_AMDGPU || v->back_end == BACK_END_OTHER ||
+  return !target_convention(v->target, CONVENTION_RESERVES_BY_FRAME) ||
          has_variable_frame(v->function) ||
-         (v->back_end == BACK_END_RISCV && is_realigned(v->function)) ||
+         (target_convention(v->target, CONVENTION_RESERVES_TO_REALIGN) &&
+          is_realigned(v->function)) ||
          function_has_attribute(v->function, "speculative_load_hardening", NULL);
 }
 

@@ -25,18 +25,6 @@ const Instr *last_bundle(const Block *block) {
   return last;
 }
 
-static BackEnd back_end_of(const Target *target) {
-  static const char names[][sizeof "AArch64"] = {[BACK_END_AARCH64] = "AArch64",
-                                                 [BACK_END_AMDGPU] = "AMDGPU",
-                                                 [BACK_END_RISCV] = "RISCV",
-                                                 [BACK_END_SYSTEMZ] = "SystemZ",
-                                                 [BACK_END_X86] = "X86"};
-  for (BackEnd each = BACK_END_AARCH64; each < COUNT_OF(names); each++)
-    if (target_is(target, names[each]))
-      return each;
-  return BACK_END_OTHER;
-}
-
 // The first instructions of their kind in the block so far.
 typedef struct Landmarks {
   const Instr *non_phi, *terminator;
@@ -116,7 +104,7 @@ static uint32_t run(Verifier *v) {
     return 0;
   ArenaMark mark = arena_mark(v->arena);
   v->target = function->target;
-  v->back_end = back_end_of(v->target);
+  v->hooks = target_hooks(v->target);
   v->block_marks = arena_array(v->arena, uint32_t, function->block_number_count);
   if (function->tracks_liveness || v->needs_meaning)
     v->facts = arena_array(v->arena, BlockFact *, function->vregs.count);
@@ -166,7 +154,7 @@ bool verify_function_has_meaning(const Function *function, Arena *scratch, Diags
 
 bool verify_instr_alone(const Instr *instr, Arena *scratch) {
   const Function *function = instr->block->function;
-  Verifier v = {function, function->target, back_end_of(function->target), scratch,
+  Verifier v = {function, function->target, target_hooks(function->target), scratch,
                 .needs_meaning = true};
   ArenaMark mark = arena_mark(scratch);
   const Instr *previous = instr->previous, *next = instr->next;

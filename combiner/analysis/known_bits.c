@@ -262,7 +262,11 @@ static KnownBits of_step(const Step *step) {
   case G_CONCAT_VECTORS: return of_gathered_lanes(step, def->operand_count - 1);
   case G_SHUFFLE_VECTOR: return of_gathered_lanes(step, 2);
   case G_EXTRACT_VECTOR_ELT: return of_extracted_lane(step);
-  default: return target_known_bits(step->search, def, width, step->probe);
+  default: {
+    const TargetHooks *hooks = step->search->sweep->hooks;
+    return hooks->known_bits ? hooks->known_bits(step->search, def, width, step->probe)
+                             : bits_unknown(step->search->arena, width);
+  }
   }
 }
 

@@ -63,7 +63,3 @@ typedef struct LoadRange {
 } LoadRange;
 
 LoadRange load_range(BitSearch *search, const Instr *load);
-
-// For a target's own opcodes and intrinsics.
-KnownBits target_known_bits(BitSearch *search, const Instr *def, uint32_t width, Probe probe);
-uint32_t target_sign_bits(BitSearch *search, const Instr *def, Probe probe);

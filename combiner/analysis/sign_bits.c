@@ -171,7 +171,9 @@ static Estimate estimate(BitSearch *search, const Instr *def, Reg reg, Probe pro
   case G_BUILD_VECTOR:
   case G_CONCAT_VECTORS: return of_gathered_lanes(search, def, def->operand_count - 1, probe);
   case G_SHUFFLE_VECTOR: return of_gathered_lanes(search, def, 2, probe);
-  default: return at_least(target_sign_bits(search, def, probe));
+  default:
+    return at_least(
+        search->sweep->hooks->sign_bits ? search->sweep->hooks->sign_bits(search, def, probe) : 1);
   }
 }
 

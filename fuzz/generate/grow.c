@@ -17,8 +17,7 @@ static bool same_operands(const OpcodeInfo *a, const OpcodeInfo *b) {
 }
 
 void vocabulary_init(Vocabulary *vocabulary, Arena *arena, const Target *target) {
-  *vocabulary = (Vocabulary){.lane_index_bits =
-                                 target_is(target, "AMDGPU") ? 32 : target_pointer_bits(target, 0)};
+  *vocabulary = (Vocabulary){.lane_index_bits = target_vector_index_bits(target)};
   for (Opcode opcode = OPCODE_GENERIC_FIRST; opcode < OPCODE_NEWER_FIRST; opcode++)
     if (opcode_suits_rules(opcode) && meaning_exists(opcode) &&
         opcode_info(opcode)->types[0].shapes != SHAPE_SCALABLE)

@@ -1,7 +1,6 @@
-// What is known of the results of a target's own opcodes and intrinsics. LLVM 22 knows nothing of
-// AArch64's before selection.
-#include "combiner/analysis/search.h"
+// What is known of the results of AMDGPU's own opcodes and intrinsics.
 #include "mir/module.h"
+#include "targets/amdgpu/hooks.h"
 
 enum {
   WORK_GROUP_LIMIT = 1024,
@@ -54,7 +53,7 @@ static bool has_source(const Instr *def, uint32_t index) {
          type_equal(instr_type(def, index), instr_type(def, 0));
 }
 
-KnownBits target_known_bits(BitSearch *search, const Instr *def, uint32_t width, Probe probe) {
+KnownBits amdgpu_known_bits(BitSearch *search, const Instr *def, uint32_t width, Probe probe) {
   const Function *function = search->sweep->function;
   Str name = amdgpu_name(def);
   if (!name.size)
@@ -81,7 +80,7 @@ KnownBits target_known_bits(BitSearch *search, const Instr *def, uint32_t width,
   return known;
 }
 
-uint32_t target_sign_bits(BitSearch *search, const Instr *def, Probe probe) {
+uint32_t amdgpu_sign_bits(BitSearch *search, const Instr *def, Probe probe) {
   Str name = amdgpu_name(def);
   uint32_t width = name.size ? instr_type(def, 0).bits : 1, loaded = buffer_load_bits(name, "S");
   if (loaded && loaded <= width)

@@ -8,6 +8,7 @@ test_includes_follow_the_table() {
     folder=${folder//[ \`]/}
     # shellcheck disable=SC2086
     printf '#include "%s/\n' "$folder" $uses >allowed
+    echo '#include "targets/defaults.h"' >>allowed
     grep -r '^#include "' "$ROOT/$folder" | grep -vFf allowed >stray || true
     diff /dev/null stray
     count=$((count + 1))

@@ -57,7 +57,7 @@ TEST(triples_choose_modes) {
   };
   for (size_t i = 0; i < COUNT_OF(rows); i++)
     assert_string_equal(target_mode_name(find(rows[i][0])).data, rows[i][1]);
-  assert_true(target_is(find("riscv32"), "RISCV"));
+  assert_true(str_is(target_name(find("riscv32")), "RISCV"));
   assert_null(target_find(STR("mips-linux")));
   assert_null(target_find(STR("aarch")));
   assert_null(target_find((Str){0}));

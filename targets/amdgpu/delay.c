@@ -1,6 +1,5 @@
-#include "mirparse/target_syntax.h"
-
-#include "mir/opcode.h"
+// The operand of S_DELAY_ALU is written `.id0_VALU_DEP_1_skip_NEXT_id1_SALU_CYCLE_1`.
+#include "targets/amdgpu/hooks.h"
 
 enum { SKIP_SHIFT = 4, SECOND_SHIFT = 7, DEPENDENCY_MASK = 15, SKIP_MASK = 7 };
 
@@ -9,10 +8,6 @@ static const struct {
   char prefix[16];
   int base;
 } DEPENDENCIES[] = {{"SALU_CYCLE_", 8}, {"TRANS32_DEP_", 4}, {"VALU_DEP_", 0}};
-
-bool opcode_is_delay(const Target *target, uint32_t opcode) {
-  return opcode_is_target(opcode) && str_is(target_opcode_name(target, opcode), "S_DELAY_ALU");
-}
 
 static bool take_digit(Str *text, int *value) {
   if (!text->size || !char_is_digit(text->data[0]))
@@ -31,7 +26,7 @@ static bool take_dependency(Str *text, int *code) {
   return str_consume(text, "NONE");
 }
 
-const char *delay_read(Str word, int64_t *value) {
+const char *amdgpu_read_delay(Str word, int64_t *value) {
   int first, skip = 1, second;
   if (!str_consume(&word, "id0_"))
     return "Expected .id0_";
@@ -65,7 +60,7 @@ static void print_dependency(Buf *out, int code) {
     buf_text(out, "NONE");
 }
 
-void delay_print(Buf *out, int64_t value) {
+void amdgpu_print_delay(Buf *out, int64_t value) {
   int skip = (value >> SKIP_SHIFT) & SKIP_MASK, second = (value >> SECOND_SHIFT) & DEPENDENCY_MASK;
   buf_text(out, ".id0_");
   print_dependency(out, value & DEPENDENCY_MASK);
@@ -76,35 +71,4 @@ void delay_print(Buf *out, int64_t value) {
   else
     buf_text(out, skip ? "_skip_NEXT_id1_" : "_skip_SAME_id1_");
   print_dependency(out, second);
-}
-
-// The fields of RISC-V's vtype register.
-enum { FIELD_MASK = 7, WIDTH_SHIFT = 3, POLICY_SHIFT = 6, ALTERNATE_FORMAT = 1 << 8 };
-enum { FRACTIONAL = 4, NARROWEST_ELEMENT = 8, WIDTH_LOG_MASK = 31 };
-
-static void print_policy(Buf *out, int64_t policy) {
-  buf_text(out, policy & 1 ? "ta, " : "tu, ");
-  buf_text(out, policy & 2 ? "ma" : "mu");
-}
-
-static void print_vector_type(Buf *out, int64_t value) {
-  unsigned group = value & FIELD_MASK;
-  buf_format(out, "e%u%s, ", NARROWEST_ELEMENT << ((value >> WIDTH_SHIFT) & FIELD_MASK),
-             value & ALTERNATE_FORMAT ? "alt" : "");
-  if (group & FRACTIONAL)
-    buf_format(out, "mf%u, ", 1U << (FIELD_MASK + 1 - group));
-  else
-    buf_format(out, "m%u, ", 1U << group);
-  print_policy(out, value >> POLICY_SHIFT);
-}
-
-void print_immediate_comment(Buf *out, OperandDescComment comment, int64_t value) {
-  buf_text(out, " /* ");
-  if (comment == DESC_COMMENT_ELEMENT_WIDTH)
-    buf_format(out, "e%u", value ? 1U << (value & WIDTH_LOG_MASK) : NARROWEST_ELEMENT);
-  else if (comment == DESC_COMMENT_VECTOR_POLICY)
-    print_policy(out, value);
-  else
-    print_vector_type(out, value);
-  buf_text(out, " */");
 }

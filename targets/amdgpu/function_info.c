@@ -1,9 +1,62 @@
-// What a target checks in machineFunctionInfo, and changes in a function once it is read.
-#include "mirparse/parser.h"
-
+// The keys of machineFunctionInfo, and what is checked and changed once a function is read.
 #include "mirparse/inline_asm.h"
+#include "mirparse/parser.h"
+#include "mirparse/schema_keys.h"
+#include "targets/amdgpu/hooks.h"
 
-// A key of AMDGPU's machineFunctionInfo that names a register.
+// clang-format off
+static const Key ARGUMENT_KEYS[] = {
+    IF_PRESENT("reg", KEY_STRING), IF_PRESENT("offset", KEY_UNSIGNED),
+    IF_PRESENT("mask", KEY_UNSIGNED),
+    END,
+};
+
+#define ARGUMENT(name) MAP(name, KEY_FLOW | KEY_IF_PRESENT, ARGUMENT_KEYS)
+static const Key ARGUMENT_INFO_KEYS[] = {
+    ARGUMENT("privateSegmentBuffer"), ARGUMENT("dispatchPtr"), ARGUMENT("queuePtr"),
+    ARGUMENT("kernargSegmentPtr"), ARGUMENT("dispatchID"), ARGUMENT("flatScratchInit"),
+    ARGUMENT("privateSegmentSize"), ARGUMENT("firstKernArgPreloadReg"), ARGUMENT("workGroupIDX"),
+    ARGUMENT("workGroupIDY"), ARGUMENT("workGroupIDZ"), ARGUMENT("workGroupInfo"),
+    ARGUMENT("LDSKernelId"), ARGUMENT("privateSegmentWaveByteOffset"), ARGUMENT("implicitArgPtr"),
+    ARGUMENT("implicitBufferPtr"), ARGUMENT("workItemIDX"), ARGUMENT("workItemIDY"),
+    ARGUMENT("workItemIDZ"),
+    END,
+};
+
+static const Key MODE_KEYS[] = {
+    TRUE_FLAG("ieee"), TRUE_FLAG("dx10-clamp"), TRUE_FLAG("fp32-input-denormals"),
+    TRUE_FLAG("fp32-output-denormals"), TRUE_FLAG("fp64-fp16-input-denormals"),
+    TRUE_FLAG("fp64-fp16-output-denormals"),
+    END,
+};
+
+const Key AMDGPU_INFO_KEYS[] = {
+    NUMBER("explicitKernArgSize", KEY_UNSIGNED_64),
+    {NAME("maxKernArgAlign"), KEY_POWER_OF_TWO, KEY_ALWAYS, .fallback = "1"},
+    NUMBER("ldsSize", KEY_UNSIGNED), NUMBER("gdsSize", KEY_UNSIGNED),
+    {NAME("dynLDSAlign"), KEY_POWER_OF_TWO, .fallback = "1"},
+    FLAG("isEntryFunction"), FLAG("isChainFunction"), FLAG("noSignedZerosFPMath"),
+    FLAG("memoryBound"), FLAG("waveLimiter"), FLAG("hasSpilledSGPRs"), FLAG("hasSpilledVGPRs"),
+    NUMBER("numWaveDispatchSGPRs", KEY_UNSIGNED), NUMBER("numWaveDispatchVGPRs", KEY_UNSIGNED),
+    {NAME("scratchRSrcReg"), KEY_STRING, .fallback = "$private_rsrc_reg"},
+    {NAME("frameOffsetReg"), KEY_STRING, .fallback = "$fp_reg"},
+    {NAME("stackPtrOffsetReg"), KEY_STRING, .fallback = "$sp_reg"},
+    NUMBER("bytesInStackArgArea", KEY_UNSIGNED), TRUE_FLAG("returnsVoid"),
+    MAP("argumentInfo", KEY_IF_PRESENT, ARGUMENT_INFO_KEYS),
+    NUMBER("psInputAddr", KEY_UNSIGNED), NUMBER("psInputEnable", KEY_UNSIGNED),
+    {NAME("maxMemoryClusterDWords"), KEY_UNSIGNED, .fallback = "8"},
+    MAP("mode", 0, MODE_KEYS), NUMBER("highBitsOf32BitAddress", KEY_UNSIGNED),
+    NUMBER("occupancy", KEY_UNSIGNED), LIST("spillPhysVGPRs", KEY_IF_NOT_EMPTY, A_STRING),
+    LIST("wwmReservedRegs", KEY_IF_NOT_EMPTY, A_STRING), IF_PRESENT("scavengeFI", KEY_FRAME_INDEX),
+    STRING("vgprForAGPRCopy"), STRING("sgprForEXECCopy"), STRING("longBranchReservedReg"),
+    FLAG("hasInitWholeWave"), NUMBER("dynamicVGPRBlockSize", KEY_UNSIGNED),
+    NUMBER("scratchReservedForDynamicVGPRs", KEY_UNSIGNED),
+    NUMBER("numKernargPreloadSGPRs", KEY_UNSIGNED), FLAG("isWholeWaveFunction"),
+    END,
+};
+// clang-format on
+
+// A key that names a register.
 typedef struct RegisterKey {
   char key[32];
   char reg_class[12];   // empty if any register will do
@@ -62,7 +115,7 @@ static bool parse_register_list(Parser *parser, const Field *list, Regs *reserve
   return true;
 }
 
-static bool parse_amdgpu_info(Parser *parser, const Field *info) {
+static bool parse_info(Parser *parser, const Field *info) {
   Regs *reserved = &parser->function->reserved_regs;
   const Field *slot = field_find(info, "scavengeFI"), *arguments = field_find(info, "argumentInfo");
   Reg reg;
@@ -91,11 +144,6 @@ static bool parse_amdgpu_info(Parser *parser, const Field *info) {
   return true;
 }
 
-bool parse_target_info(Parser *parser) {
-  const Field *info = field_find(&parser->function->header, "machineFunctionInfo");
-  return !info || !target_is(parser->target, "AMDGPU") || parse_amdgpu_info(parser, info);
-}
-
 // With 32 lanes, the instructions that implicitly use the condition mask use only its low half.
 static void narrow_condition_mask(Function *function) {
   Reg wide, narrow;
@@ -117,18 +165,9 @@ static void narrow_condition_mask(Function *function) {
     }
 }
 
-static void note_missing_red_zone(Function *function) {
-  const Field *read = field_find(&function->header, "machineFunctionInfo");
-  if (field_find(read, "hasRedZone") || !function_has_attribute(function, "noredzone", NULL))
-    return;
-  Field info = read ? *read : (Field){.key = STR("machineFunctionInfo")};
-  field_set(&function->arena, &info, field_scalar("hasRedZone", STR("false")));
-  field_set(&function->arena, &function->header, info);
-}
-
-void finish_for_target(Parser *parser) {
-  if (parser->options->as_llc && target_is(parser->target, "AArch64"))
-    note_missing_red_zone(parser->function);
-  if (target_is(parser->target, "AMDGPU") && target_has_feature(parser->target, "wavefrontsize32"))
+bool amdgpu_finish_reading(Parser *parser) {
+  if (target_has_feature(parser->target, "wavefrontsize32"))
     narrow_condition_mask(parser->function);
+  const Field *info = field_find(&parser->function->header, "machineFunctionInfo");
+  return !info || parse_info(parser, info);
 }
