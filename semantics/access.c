@@ -84,8 +84,7 @@ Term access_is_to_dead_object(Machine *m, const MachineAccess *access) {
   for (uint32_t i = 0; dead && i < m->function->stack.count; i++) {
     if (term_is_false(dead[i]))
       continue;
-    Operand index = {OPERAND_FRAME_INDEX, .index = (int32_t)i};
-    const Placement *object = world_placement(m->world, &index, 0);
+    const Placement *object = world_stack_object(m->world, i);
     if (!object || (base && base != object) ||
         (!base && object->region == REGION_PRIVATE &&
          term_is_false(world_is_local(m->world, term_zext(d, access->bytes.start, ADDRESS_BITS),
@@ -104,15 +103,20 @@ Term access_any_fault(Machine *m, AccessFault *fault) {
   return any;
 }
 
-static Term is_null_or_constant(Machine *m, const MachineAccess *access) {
-  const Placement *object = base_of(m, access);
-  if (object || access->space)
-    return term_bool(object && object->is_constant && access->bytes.is_written);
-  Term is_null = if_any_bytes(m->d, access, term_is_zero(m->d, access->bytes.start));
-  return term_is_false(is_null) ||
-                 function_has_attribute(m->function, "null_pointer_is_valid", NULL)
-             ? term_bool(false)
-             : is_null;
+static Term is_null(Machine *m, const MachineAccess *access) {
+  Term zero = term_and(m->d, term_bool(!access->object && !access->space),
+                       term_is_zero(m->d, access->bytes.start));
+  bool is_valid =
+      term_is_false(zero) || function_has_attribute(m->function, "null_pointer_is_valid", NULL);
+  return is_valid ? term_bool(false) : if_any_bytes(m->d, access, zero);
+}
+
+static Term writes_a_constant(Machine *m, const MachineAccess *access) {
+  Term writes = term_bool(false);
+  vec_each (object, &m->world->placements)
+    if (access->bytes.is_written && (*object)->is_constant)
+      writes = term_or(m->d, writes, overlap(m->d, (*object)->bytes, access->bytes));
+  return writes;
 }
 
 // ---- Claims ----
@@ -126,9 +130,9 @@ static bool has_noalias_parameter(const Function *function) {
   return function->ir && str_contains(function->ir->parameters, "noalias");
 }
 
-static bool is_said_constant(const MemoryOperand *memory) {
-  return memory->flags & MEMORY_INVARIANT ||
-         (memory->base >= MEMORY_BASE_GOT && memory->base <= MEMORY_BASE_CONSTANT_POOL);
+static unsigned flags_of(const MemoryOperand *memory) {
+  bool is_table = memory->base >= MEMORY_BASE_GOT && memory->base <= MEMORY_BASE_CONSTANT_POOL;
+  return memory->flags | (is_table ? MEMORY_INVARIANT | MEMORY_DEREFERENCEABLE : 0);
 }
 
 // Whether alias analysis might find that the two do not overlap.
@@ -138,7 +142,7 @@ static bool may_be_said_apart(const Function *function, const MachineAccess *fir
   if (first->space != second->space || !a || !b)
     return first->space != second->space;
   const MemoryMetadata *x = metadata_of(a), *y = metadata_of(b);
-  return is_said_constant(a) || is_said_constant(b) ||
+  return (flags_of(a) | flags_of(b)) & MEMORY_INVARIANT ||
          (x->tbaa.size && y->tbaa.size && !str_equal(x->tbaa, y->tbaa)) ||
          (x->alias_scope.size && y->noalias.size) || (x->noalias.size && y->alias_scope.size) ||
          (a->base == MEMORY_BASE_IR && b->base == MEMORY_BASE_IR && !str_equal(a->text, b->text) &&
@@ -147,7 +151,7 @@ static bool may_be_said_apart(const Function *function, const MachineAccess *fir
 
 Term access_rules_out_input(Machine *m) {
   static AccessFault *const faults[] = {access_is_misaligned, access_leaves_its_object,
-                                        access_is_to_dead_object, is_null_or_constant};
+                                        access_is_to_dead_object, is_null, writes_a_constant};
   Domain *d = m->d;
   Term any = term_bool(false);
   for (size_t i = 0; i < COUNT_OF(faults); i++)
@@ -171,7 +175,7 @@ static uint64_t node_identity(const Function *function, Str reference) {
 }
 
 static unsigned claimed_flags(const Machine *m, const MachineAccess *access) {
-  unsigned flags = access->memory->flags & CLAIM_FLAGS;
+  unsigned flags = flags_of(access->memory) & CLAIM_FLAGS;
   if (!access->object)
     return flags;
   Operand operand = world_object(m->function, access->object);
@@ -193,7 +197,7 @@ bool access_has_claims(Machine *m, const MachineAccess *access) {
 bool access_grants_claims(const Machine *before, const MachineAccess *old, const Machine *after,
                           const MachineAccess *new) {
   if (!old->memory || new->may_be_tail_call > old->may_be_tail_call ||
-      claimed_flags(after, new) & ~old->memory->flags)
+      claimed_flags(after, new) & ~flags_of(old->memory))
     return false;
   const MemoryMetadata *had = metadata_of(old->memory), *has = metadata_of(new->memory);
   const Str nodes[][2] = {{had->tbaa, has->tbaa},

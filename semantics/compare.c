@@ -1,5 +1,6 @@
 #include "semantics/compare.h"
 
+#include "semantics/access.h"
 #include "semantics/graph.h"
 #include "semantics/noundef.h"
 #include "semantics/packing.h"
@@ -126,20 +127,66 @@ static Moment moment_of(Machine *m, const MachineCall *call) {
               : (Moment){m, m->memory.writes.count, term_bool(true)};
 }
 
+// A byte that is undef is that machine's choice, though its run is over.
 static Value byte_at(Moment moment, Term address) {
-  Value byte = value_new(moment.machine->d, type_scalar(BYTE_BITS));
-  *byte.lanes = memory_read(&moment.machine->memory, moment.time, moment.guard, address);
+  Machine *m = moment.machine;
+  Domain *d = m->d;
+  ChooseMode mode = d->mode;
+  bool is_before = d->is_before;
+  d->mode = m->mode;
+  d->is_before = m->is_before;
+  Value byte = value_new(d, type_scalar(BYTE_BITS));
+  *byte.lanes = memory_read(&m->memory, moment.time, moment.guard, address);
+  d->mode = mode;
+  d->is_before = is_before;
   return byte;
 }
 
-static void see_byte(Comparison *c, Term when, Sight sight, Term address) {
+// Below the stack pointer that the function was given, if it has moved that.
+static Term is_on_dynamic_stack(Machine *m, Term address) {
+  enum { DEEPEST = 1 << 24 };
+  Domain *d = m->d;
+  Reg stack_pointer = target_stack_pointer(m->function->target);
+  vec_each (write, &m->registers) {
+    if (write->reg != stack_pointer || !write->value.lanes)
+      continue;
+    Term top =
+        term_zext(d, world_register(m->world, stack_pointer, NO_TYPE).lanes->bits, ADDRESS_BITS);
+    return term_below(d, term_add(d, top, term_not(d, address)), DEEPEST);
+  }
+  return term_bool(false);
+}
+
+// When no one can look at the byte. A caller does not look at the arguments that it passed on the
+// stack, but a proof does not take all fixed objects to be such.
+static Term is_hidden(Comparison *c, const MachineCall *call, const Term *dead, Term address) {
   Domain *d = c->d;
-  const World *world = c->before->world;
-  Term hidden =
-      c->before->is_fragment
-          ? term_bool(false)
-          : world_is_local(world, address, sight.before_call ? REGIONS_PRIVATE : REGIONS_LOCAL);
-  when = term_and_not(d, when, hidden);
+  World *w = c->before->world;
+  if (c->before->is_fragment)
+    return term_bool(false);
+  if (!call && w->is_wary && !term_is_false(world_is_local(w, address, 1U << REGION_ARGUMENTS)))
+    world_beware(w, "they may differ in a fixed stack object");
+  Term hidden = world_is_local(w, address,
+                               call         ? REGIONS_PRIVATE
+                               : w->is_wary ? REGIONS_FRAME
+                                            : REGIONS_LOCAL);
+  Term is_dynamic = call ? term_bool(false) : is_on_dynamic_stack(c->before, address);
+  if (!term_is_false(is_dynamic))
+    world_beware(w, "they may differ below the stack pointer");
+  if (!w->is_wary)
+    hidden = term_or(d, hidden, is_dynamic);
+  bool may_be_dead = dead && !term_is_false(world_is_local(w, address, REGIONS_FRAME));
+  for (uint32_t i = 0; may_be_dead && i < c->before->function->stack.count; i++) {
+    const Placement *object = world_stack_object(w, i);
+    if (object && !term_is_false(dead[i]) &&
+        !world_are_apart(object->bytes.start, object->bytes.size, address))
+      hidden = term_or(d, hidden, term_and(d, dead[i], extent_holds(d, object->bytes, address)));
+  }
+  return hidden;
+}
+
+static void see_byte(Comparison *c, Term when, Sight sight, const Term *dead, Term address) {
+  when = term_and_not(c->d, when, is_hidden(c, sight.before_call, dead, address));
   if (term_is_false(when))
     return;
   sight.address = address;
@@ -154,6 +201,8 @@ static void see_memory(Comparison *c, Term when, const MachineCall *before_call,
   Domain *d = c->d;
   Sight sight = {SIGHT_MEMORY, .before_call = before_call, .after_call = after_call};
   Moment moments[] = {moment_of(c->before, before_call), moment_of(c->after, after_call)};
+  const Term *dead =
+      before_call ? machine_dead_objects(c->before, before_call->lifetime_count) : NULL;
   Map seen[2] = {0};
   bool has_runs = false;
   for (const Moment *moment = moments; moment < moments + COUNT_OF(moments); moment++) {
@@ -166,12 +215,12 @@ static void see_memory(Comparison *c, Term when, const MachineCall *before_call,
       if (write->kind == WRITE_BYTE &&
           !map_slot_number(d->arena, &seen[write->address.kind != TERM_WORD], write->address.word)
                ->number++)
-        see_byte(c, when, sight, write->address);
+        see_byte(c, when, sight, dead, write->address);
     }
   }
   if (has_runs) {
     // Any address will do; it counts as local so that the stack is left out.
-    see_byte(c, when, sight, graph_variable(d, ADDRESS_BITS, HOLDS_LOCAL | HOLDS_PLACE));
+    see_byte(c, when, sight, dead, graph_variable(d, ADDRESS_BITS, HOLDS_LOCAL | HOLDS_PLACE));
   }
 }
 
@@ -204,8 +253,7 @@ static void see_lifetimes(Comparison *c, Term when, const MachineCall *before,
   const Term *was_dead = machine_dead_objects(c->before, before->lifetime_count);
   const Term *is_dead = machine_dead_objects(c->after, after->lifetime_count);
   for (uint32_t i = 0; is_dead && i < c->after->function->stack.count; i++) {
-    const Placement *object =
-        world_placement(w, &(Operand){OPERAND_FRAME_INDEX, .index = (int32_t)i}, 0);
+    const Placement *object = world_stack_object(w, i);
     Lane old = {term_bool(false),
                 was_dead && i < c->before->function->stack.count ? was_dead[i] : term_bool(false)};
     bool is_shared = c->before->is_fragment || (object && object->region != REGION_PRIVATE);

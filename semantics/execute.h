@@ -33,6 +33,9 @@ void machine_execute(Machine *m, const Instr *instr);
 // The flags that the IR function's attributes put on all its float operations.
 Flags machine_granted_flags(const Function *function);
 FloatMode machine_float_mode(const Function *function);
+// A flag that loosens rounding is a licence even on an exact operation, as it lets rewrites reach
+// across. `leeways` is how many the graph had before the operation.
+void machine_heed_loose_flags(Machine *m, const Operation *operation, uint32_t leeways);
 // Makes unknown what the mode may have changed in the operation's results.
 void machine_heed_float_mode(Machine *m, const Instr *instr, const Operation *operation);
 

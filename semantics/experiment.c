@@ -70,13 +70,6 @@ static bool is_excused(const Experiment *e) {
            gap_in_library_calls(e->d.arena, before->function, after->function)));
 }
 
-static Term has_poison(Domain *d, Term guard, Value value) {
-  Term poison = term_bool(false);
-  for (uint32_t i = 0; i < value_lane_count(value); i++)
-    poison = term_or(d, poison, value.lanes[i].poison);
-  return term_and(d, guard, poison);
-}
-
 Term experiment_rules_out_input(Experiment *e) {
   Domain *d = &e->d;
   Machine *m = &e->runs[BEFORE];
@@ -84,10 +77,12 @@ Term experiment_rules_out_input(Experiment *e) {
   vec_each (call, &m->calls)
     if (noundef_may_bind_call(m->function, call->instr))
       vec_each (argument, &call->arguments)
-        any = term_or(d, any, has_poison(d, call->guard, *argument));
+        any = term_or(d, any, term_and(d, call->guard, value_any_poison(d, *argument)));
   if (noundef_binds_result(m->function))
     vec_each (result, &m->returned)
-      any = term_or(d, any, has_poison(d, result->guard, machine_register(m, result->reg)));
+      any = term_or(
+          d, any,
+          term_and(d, result->guard, value_any_poison(d, machine_register(m, result->reg))));
   return any;
 }
 

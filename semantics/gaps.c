@@ -73,31 +73,50 @@ const char *gap_in_globals(Arena *arena, const Function *function) {
 
 // ---- Library calls ----
 
-// Adds `step` to the count of each symbol that the function calls, and gives one that is then above
-// 0.
-static Str count_symbols(Arena *arena, const Function *function, int step, Map *counts,
-                         int64_t *total) {
-  Str extra = STR("");
+static bool is_in_the_library(Str name) {
+  static const char names[] = "memcpy memmove memset bzero fmod sqrt fma pow exp exp2 exp10 log "
+                              "log2 log10 sin cos tan asin "
+                              "acos atan atan2 sinh cosh tanh sincos ldexp frexp modf ceil floor "
+                              "trunc round roundeven rint "
+                              "nearbyint lround llround lrint llrint fmin fmax fabs copysign";
+  return str_is_among(name, names) || ((str_ends_with(name, "f") || str_ends_with(name, "l")) &&
+                                       str_is_among(str_take(name, name.size - 1), names));
+}
+
+// Of one version's calls, less the other's.
+typedef struct Surplus {
+  Map by_name;
+  int64_t total;
+  Str example;
+} Surplus;
+
+static void count_calls(Arena *arena, const Function *function, bool takes_any_symbol, int step,
+                        Surplus *surplus) {
   each_block (block, function) {
     each_instr (instr, block) {
       each_operand (operand, instr) {
-        if (operand->kind != OPERAND_EXTERNAL_SYMBOL || instr->opcode == OP_INLINEASM)
+        bool is_symbol = operand->kind == OPERAND_EXTERNAL_SYMBOL && instr->opcode != OP_INLINEASM;
+        if (!(is_symbol && takes_any_symbol) &&
+            !((is_symbol || operand->kind == OPERAND_GLOBAL) && is_in_the_library(operand->text)))
           continue;
-        *total += step;
-        if ((int64_t)(map_slot(arena, counts, operand->text)->number += step) > 0)
-          extra = operand->text;
+        surplus->total += step;
+        if ((int64_t)(map_slot(arena, &surplus->by_name, operand->text)->number += step) > 0)
+          surplus->example = operand->text;
       }
     }
   }
-  return extra;
 }
 
+// A legalizer calls any external symbol. The way back is open only for the C library's functions.
 const char *gap_in_library_calls(Arena *arena, const Function *before, const Function *after) {
-  Map counts = {0};
-  int64_t total = 0;
-  count_symbols(arena, before, -1, &counts, &total);
-  Str extra = count_symbols(arena, after, 1, &counts, &total);
-  return total > 0 ? str_format(arena, "it depends on what &%.*s does", STR_ARG(extra)).data : NULL;
+  for (int is_new = 1; is_new >= 0; is_new--) {
+    Surplus surplus = {0};
+    count_calls(arena, is_new ? before : after, is_new, -1, &surplus);
+    count_calls(arena, is_new ? after : before, is_new, 1, &surplus);
+    if (surplus.total > 0)
+      return str_format(arena, "it depends on what %.*s does", STR_ARG(surplus.example)).data;
+  }
+  return NULL;
 }
 
 // ---- A GPU's lanes ----

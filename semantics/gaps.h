@@ -16,5 +16,5 @@ const char *gap_in_conventions(Arena *arena, const Function *before, const Funct
 // The part of that which lies in the register banks alone.
 const char *gap_in_banks(const Function *before, const Function *after);
 
-// AFTER calls more external symbols than BEFORE, so an operation may have become its library call.
+// One version has more library calls than the other, so they may stand for operations.
 const char *gap_in_library_calls(Arena *arena, const Function *before, const Function *after);

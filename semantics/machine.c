@@ -30,6 +30,8 @@ Machine machine_new(Domain *d, World *world, const Function *function, uint64_t 
       .used = d->mode == CHOOSE_SYMBOLIC ? arena_array(d->arena, bool, vreg_count) : NULL,
       .big_endian = function_is_big_endian(function),
       .is_unreachable = term_bool(false),
+      .is_before = d->is_before,
+      .mode = d->mode,
       .falls_off = term_bool(false),
       .float_mode = world->other ? machine_float_mode(function) : 0,
       .float_flags = machine_granted_flags(function) | (compiled ? compiled->granted_flags : 0),
@@ -203,6 +205,18 @@ static bool truth_is_all_ones(const Machine *m, Type type) {
   return type.bits > 1 && (contents ? contents == BOOLEAN_ZERO_OR_MINUS_ONE : type.lanes != 0);
 }
 
+// Where a true lane is all ones, a target may select bit by bit, or by the sign.
+static void blend_bits(Domain *d, const Operation *select) {
+  for (uint32_t i = 0; i < value_lane_count(*select->results); i++) {
+    Term mask = select->operands->lanes[i].bits, *bits = &select->results->lanes[i].bits;
+    Term is_mixed = term_ne(d, mask, term_sext(d, term_bit(d, mask, 0), mask.width));
+    *bits =
+        term_xor(d, *bits,
+                 term_leeway(d, (Leeway){LEEWAY_CONDITION, is_mixed, term_concat(d, mask, *bits)},
+                             bits->width));
+  }
+}
+
 static bool compute(Machine *m, const Instr *instr) {
   Domain *d = m->d;
   const Operand *operands = instr->operands;
@@ -234,12 +248,18 @@ static bool compute(Machine *m, const Instr *instr) {
                          .big_endian = m->big_endian,
                          .true_is_all_ones = truth_is_all_ones(m, values[defs - 1].type)};
   Term undefined = term_bool(false);
+  uint32_t leeways = d->graph ? d->graph->leeways.count : 0;
   if (!packing_apply(m, &operation, &undefined))
     return false;
   if (UNLIKELY(m->float_mode))
     machine_heed_float_mode(m, instr, &operation);
-  if (m->world->is_wary)
+  if (m->world->is_wary) {
     machine_heed_addresses(m, instr, &operation);
+    if (instr->flags & ~m->float_flags & MEANING_LOOSE_FLAGS)
+      machine_heed_loose_flags(m, &operation, leeways);
+    if (instr->opcode == G_SELECT && truth_is_all_ones(m, operation.operands->type))
+      blend_bits(d, &operation);
+  }
   machine_undefined_if(m, undefined);
   for (uint32_t i = 0; i < defs; i++)
     machine_write(m, &operands[i], values[i]);

@@ -122,6 +122,8 @@ struct Machine {
   bool *used;        // by virtual register: whether a use has taken its undef
   const Block *next; // on a single path
   bool is_fragment, big_endian;
+  bool is_before; // these two are as the domain had them for the run
+  ChooseMode mode;
   Flags float_flags; // that the function's attributes grant
   FloatMode float_mode;
   VEC(Returned) returned;

@@ -3,6 +3,7 @@
 #include "semantics/access.h"
 #include "semantics/execute.h"
 #include "semantics/graph.h"
+#include "semantics/noundef.h"
 #include "semantics/registers.h"
 
 enum { ROLE = REG_DEF | REG_UNDEF };
@@ -153,6 +154,22 @@ static void maybe_throw(Machine *m, const Instr *instr, Term number) {
   }
 }
 
+// No counterexample has a callee do what its attributes forbid. A proof does not rely on them.
+static void heed_memory_attribute(Machine *m, MachineCall *call) {
+  const Module *module = m->world->function->module;
+  Str name = call_symbol(call->instr), effects;
+  const IrGlobal *callee = module && name.size ? ir_find_global(&module->ir, name) : NULL;
+  bool is_limited = callee && callee->kind >= IR_DECLARATION &&
+                    ir_find_attribute(&module->ir, callee->attributes, "memory", &effects) &&
+                    !str_contains(effects, "write");
+  if (is_limited)
+    world_beware(m->world, "it depends on a callee's memory attribute");
+  if (is_limited && !m->world->is_wary && m->world->other)
+    call->sees_memory = str_contains(effects, "read");
+  else
+    machine_share_memory(m, call);
+}
+
 static void call_out(Machine *m, const Instr *instr, uint32_t properties) {
   Domain *d = m->d;
   bool traps = instr->opcode == G_TRAP || instr->opcode == G_UBSANTRAP;
@@ -164,7 +181,7 @@ static void call_out(Machine *m, const Instr *instr, uint32_t properties) {
     if (is_argument(m, operand))
       vec_push(d->arena, &call->arguments, machine_read(m, operand));
   m->approximate |= !(properties & DESC_CALL) && !traps && instr->opcode != OP_INLINEASM;
-  machine_share_memory(m, call);
+  heed_memory_attribute(m, call);
   take_call_results(m, instr, number);
   if (traps || properties & (DESC_RETURN | DESC_TRAP))
     machine_end_path(m);

@@ -23,6 +23,19 @@ Flags machine_granted_flags(const Function *function) {
   return flags;
 }
 
+void machine_heed_loose_flags(Machine *m, const Operation *operation, uint32_t leeways) {
+  Domain *d = m->d;
+  const Graph *graph = graph_of(d);
+  for (uint32_t i = leeways; i < graph->leeways.count; i++)
+    if (graph->leeways.items[i].leeway.kind == LEEWAY_FLAGS)
+      return;
+  Term flags = term_and(d, operation->flags, flags_term(MEANING_LOOSE_FLAGS));
+  for (uint32_t i = 0; i < value_lane_count(*operation->results); i++) {
+    Term *bits = &operation->results->lanes[i].bits;
+    *bits = term_xor(d, *bits, term_leeway(d, (Leeway){LEEWAY_FLAGS, flags, *bits}, bits->width));
+  }
+}
+
 static bool says_flush(const Function *function, const char *attribute, bool otherwise) {
   Str value;
   if (!function->ir || !function_has_attribute(function, attribute, &value))

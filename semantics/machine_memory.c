@@ -166,9 +166,7 @@ static Value keep_in_range(Machine *m, Str ranges, Value value) {
 // The IR's promise holds for the code to be refined. No pass makes one.
 static void require_noundef(Machine *m, const MemoryOperand *access, Value value) {
   Domain *d = m->d;
-  Term poison = term_bool(false);
-  for (uint32_t i = 0; d->is_before && i < value_lane_count(value); i++)
-    poison = term_or(d, poison, value.lanes[i].poison);
+  Term poison = d->is_before ? value_any_poison(d, value) : term_bool(false);
   Noundef noundef = term_is_false(poison) ? NOUNDEF_NO : noundef_of_load(m->function, access);
   if (noundef)
     machine_undefined_if(m,

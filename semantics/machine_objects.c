@@ -61,7 +61,7 @@ void machine_mark_lifetime(Machine *m, const Instr *instr) {
     has_lived = m->lifetimes.items[i].object == mark.object;
   vec_push(m->d->arena, &m->lifetimes, mark);
   // What it held before is lost. Its address is known if anything can have been written to it.
-  const Placement *place = world_placement(m->world, object, 0);
+  const Placement *place = world_stack_object(m->world, mark.object);
   if (!is_symbolic || !mark.starts || !has_lived || !place)
     return;
   WriteRange range = {.size = place->bytes.size};

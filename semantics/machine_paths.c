@@ -150,6 +150,14 @@ static void fall_off(Machine *m) {
   machine_end_path(m);
 }
 
+// If nothing follows, the call does not return.
+static bool ends_in_call(const Block *block) {
+  const Instr *last = block->last;
+  if (last && last->opcode == target_call_frame_destroy(block->function->target))
+    last = last->previous;
+  return last && instr_has_property(last, DESC_CALL);
+}
+
 static bool has_return(const Function *function) {
   each_block (block, function)
     if (block->last && instr_has_property(block->last, DESC_RETURN))
@@ -168,6 +176,8 @@ static void execute_block(Machine *m, const Block *block) {
     m->is_unreachable = term_or(m->d, m->is_unreachable, m->path.guard);
   if (block->next && block_has_successor(block, block->next) && !block->next->is_landing_pad)
     machine_branch(m, block, block->next, term_bool(true));
+  else if (ends_in_call(block))
+    machine_end_path(m);
   else
     fall_off(m);
 }

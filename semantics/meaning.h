@@ -41,6 +41,13 @@ static inline Lane lane_select(Domain *d, Term condition, Lane a, Lane b) {
 }
 static inline uint32_t value_lane_count(Value value) { return type_lane_count(value.type); }
 
+static inline Term value_any_poison(Domain *d, Value value) {
+  Term poison = term_bool(false);
+  for (uint32_t i = 0; i < value_lane_count(value); i++)
+    poison = term_or(d, poison, value.lanes[i].poison);
+  return poison;
+}
+
 // Room for a value, its lanes not yet set.
 static inline Value value_new(Domain *d, Type type) {
   return (Value){type, arena_alloc_uninitialized(d->arena, type_lane_count(type) * sizeof(Lane))};

@@ -115,6 +115,17 @@ static Str body_with_noundef(const Function *function) {
   return function->ir && str_contains(function->ir->body, "noundef") ? function->ir->body : STR("");
 }
 
+// Takes the text up to the end of the next line that has the word, and gives that line; or "".
+static Str take_line_with(Str *text, Str word) {
+  const char *start = str_find(*text, word);
+  if (!start)
+    return *text = STR("");
+  while (start > text->data && start[-1] != '\n')
+    start--;
+  *text = str_between(start, str_end(*text));
+  return str_cut(text, '\n');
+}
+
 // What precedes the callee in a line that calls one, which is where the result's attributes are.
 static bool cut_call(Str line, Str *attributes, Str *callee) {
   const char *start = NULL;
@@ -139,7 +150,7 @@ Noundef noundef_of_call(const Function *function, const Instr *call) {
     return NOUNDEF_YES;
   Tally tally = {0};
   for (Str body = body_with_noundef(function), attributes, callee; body.size;)
-    if (cut_call(str_cut(&body, '\n'), &attributes, &callee) &&
+    if (cut_call(take_line_with(&body, name.size ? name : STR("(")), &attributes, &callee) &&
         (!name.size || (callee.data[0] == '@' && str_equal(str_drop(callee, 1), name))))
       count(&tally, has_token(attributes, STR("noundef")));
   return verdict_of(tally);
@@ -163,9 +174,9 @@ static Str without_sigil(Str reference) {
 }
 
 static bool loads_through(Str line, Str reference) {
-  if (!has_token(line, STR("load")))
-    return false;
   str_cut(&line, '=');
+  if (!ir_accept(&line, "load"))
+    return false;
   for (Str token; (token = ir_next(&line)).size;)
     if (token.data[0] == reference.data[0] &&
         str_equal(str_drop(token, 1), without_sigil(reference)))
@@ -182,7 +193,7 @@ Noundef noundef_of_load(const Function *function, const MemoryOperand *memory) {
   if (memory->base != MEMORY_BASE_IR || !memory->text.size || !str_contains(body, "!noundef"))
     return NOUNDEF_NO;
   while (body.size) {
-    Str line = str_cut(&body, '\n');
+    Str line = take_line_with(&body, without_sigil(memory->text));
     if (loads_through(line, memory->text))
       count(&tally, str_contains(line, "!noundef"));
   }

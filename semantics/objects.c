@@ -162,7 +162,7 @@ bool objects_same_constant(Arena *arena, const Function *before, const Function 
            !memcmp(old_bytes, new_bytes, old.size);
   }
   arena_rewind(arena, mark);
-  return same;
+  return same && new.is_constant <= old.is_constant;
 }
 
 bool objects_initial_byte(World *w, uint64_t address, bool only_constants, uint8_t *byte) {

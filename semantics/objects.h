@@ -18,7 +18,8 @@ bool objects_initial_byte(World *w, uint64_t address, bool only_constants, uint8
 
 // The type and value of an entry of the constant pool. Empty if there is none.
 Str objects_pool_entry(const Function *function, int32_t index);
-// False if the global is a constant for `before`, and `after`'s module gives it other bytes.
+// False if the global is a constant for `before`, and `after`'s module gives it other bytes; or if
+// it is one only for `after`.
 bool objects_same_constant(Arena *arena, const Function *before, const Function *after,
                            const Operand *global);
 

@@ -31,8 +31,6 @@ static const Mover MOVERS[OPCODE_TARGET_FIRST] = {
     [G_INSERT] = {FLOW_MOVE, JOINS, 1 << 2},
     [G_EXTRACT] = {FLOW_MOVE, JOINS, 1 << 1},
     [G_UNMERGE_VALUES] = {FLOW_MOVE, JOINS, 0},
-    [G_FSHL] = {FLOW_MOVE, JOINS, 1 << 2},
-    [G_FSHR] = {FLOW_MOVE, JOINS, 1 << 2},
     [G_ZEXT] = {FLOW_MOVE, PLACES, 0},
     [G_ANYEXT] = {FLOW_MOVE, PLACES, 0},
     [G_SHL] = {FLOW_MOVE, PLACES, 1 << 1},
@@ -294,9 +292,13 @@ static void combine_bits(Domain *d, const Operation *operation, const Value *sha
                               term_and_not(d, term_is_zero(d, b.bits), b.poison));
     *shadow = (Lane){term_and(d, shadow->bits, kept), term_and_not(d, shadow->poison, is_cleared)};
   } else if (operation->opcode == G_OR) {
-    *shadow = (Lane){term_or(d, without_leading_zeros(d, shadows[0].lanes[i].bits, a.bits),
-                             without_leading_zeros(d, shadows[1].lanes[i].bits, b.bits)),
-                     term_or(d, shadow->poison, term_xor(d, a.poison, b.poison))};
+    Term x = without_leading_zeros(d, shadows[0].lanes[i].bits, a.bits);
+    Term y = without_leading_zeros(d, shadows[1].lanes[i].bits, b.bits);
+    Term clean = term_or(d, term_and_not(d, a.bits, x), term_and_not(d, b.bits, y));
+    Term are_apart = term_is_zero(d, term_and(d, clean, term_or(d, x, y)));
+    *shadow =
+        (Lane){term_ite(d, are_apart, term_or(d, x, y), term_like(d, x, -1)),
+               term_and(d, are_apart, term_or(d, shadow->poison, term_xor(d, a.poison, b.poison)))};
   } else if (MOVERS[operation->opcode].flow == FLOW_CARRY) {
     shadow->bits = term_or(d, shadow->bits, term_neg(d, shadow->bits));
   }

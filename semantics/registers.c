@@ -126,10 +126,31 @@ void registers_write(World *w, RegisterWrites *writes, RegisterWrite write) {
   vec_push(w->d->arena, writes, write);
 }
 
+// Whether some of `whole` is a register of its own beside `part`. If none is, as with $x0 and $w0,
+// a write of the part need not leave the rest alone.
+static bool has_other_part(const Target *target, Reg whole, Reg part) {
+  RegList parts = target_sub_regs(target, whole);
+  for (uint32_t i = 0; i < parts.count; i++)
+    if (target_reg_in_allocatable_class(target, reg_list_at(parts, i)) &&
+        !target_regs_overlap(target, reg_list_at(parts, i), part))
+      return true;
+  return false;
+}
+
 static Value after_write(World *w, RegisterWrite write, Reg reg, Type wanted, Value old) {
   if (!write.value.lanes) {
     write.reg = write.preserved ? reg : write.reg;
     write.value = world_call_result(w, write.caller, write.call, write.reg, wanted);
+  }
+  const Target *target = w->function->target;
+  if (!register_write_covers(target, &write, reg) && !has_other_part(target, reg, write.reg)) {
+    Term rest = as_number(w, reg, old).bits;
+    if (w->is_wary) {
+      rest = term_apply(w->d, hash_pair(reg, write.reg), as_number(w, write.reg, write.value).bits,
+                        rest.width);
+      world_beware(w, "it depends on what a write of a subregister leaves in the rest");
+    }
+    old = value_immediate(w->d, rest);
   }
   return register_overlay(w, &write, reg, old);
 }

@@ -99,7 +99,8 @@ typedef enum Need { NEED_READ, NEED_WRITE, NEED_CLAIMS } Need;
 // earlier.
 static Term is_in_time(const Safety *s, const MachineAccess *old, const MachineAccess *new) {
   Domain *d = s->d;
-  bool stays = !new->bytes.is_written && old->memory && old->memory->flags &MEMORY_DEREFERENCEABLE;
+  enum { LASTING = MEMORY_DEREFERENCEABLE | MEMORY_INVARIANT };
+  bool stays = !new->bytes.is_written && old->memory && (old->memory->flags & LASTING) == LASTING;
   Term is_not_earlier = stays ? term_bool(true) : term_ule(d, new->calls_before, old->calls_before);
   if (guard_is_certain(old->guard, new->guard) &&
       term_is_true(term_ule(d, old->calls_before, new->calls_before)))
@@ -131,7 +132,7 @@ static Term is_accessible(const Safety *s, const MachineAccess *new, Term addres
     const Placement *object = *placement;
     Term may = !new->bytes.is_written || object->region == REGION_PRIVATE
                    ? term_bool(true)
-                   : term_and(d, term_bool(object->region != REGION_GLOBAL),
+                   : term_and(d, term_bool(object->region == REGION_STACK),
                               term_is_zero(d, new->calls_before));
     if (object->has_size)
       accessible =

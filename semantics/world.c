@@ -78,11 +78,9 @@ static bool allows_poison(const World *w, Noundef noundef) {
   return noundef == NOUNDEF_NO || (noundef == NOUNDEF_PERHAPS && w->kind == WORLD_SYMBOLIC);
 }
 
-static Value solved_value(World *w, Value symbolic, bool may_be_poison) {
-  Value value = world_solve(w, symbolic);
-  for (uint32_t i = 0; !may_be_poison && i < value_lane_count(value); i++)
+static void clear_poison(Value value) {
+  for (uint32_t i = 0; i < value_lane_count(value); i++)
     value.lanes[i].poison = term_bool(false);
-  return value;
 }
 
 // ---- Registers ----
@@ -118,7 +116,10 @@ static Value new_register(World *w, Reg reg, Type type, bool may_be_poison) {
   may_be_poison = may_be_poison && w->has_poison && allows_poison(w, noundef_of_input(w, reg));
   if (w->kind != WORLD_SOLVED)
     return fresh_value(w, type, may_be_poison);
-  return solved_value(w, world_register(w->symbolic, reg, type), may_be_poison);
+  Value value = world_solve(w, world_register(w->symbolic, reg, type));
+  if (!may_be_poison)
+    clear_poison(value);
+  return value;
 }
 
 // It has no lanes if it is new.
@@ -190,18 +191,22 @@ static Value symbolic_result(Domain *d, Term number, Reg reg, Type type, bool ma
   return value;
 }
 
+static bool result_may_be_poison(const World *w, const Instr *caller) {
+  return w->has_poison && caller && allows_poison(w, noundef_of_call(w->function, caller));
+}
+
 Value world_call_result(World *w, const Instr *caller, Term number, Reg reg, Type type) {
   type = input_type(w, reg, type);
-  bool may_be_poison =
-      w->has_poison && caller && allows_poison(w, noundef_of_call(w->function, caller));
   if (w->kind == WORLD_SYMBOLIC)
-    return symbolic_result(w->d, number, reg, type, may_be_poison);
+    return symbolic_result(w->d, number, reg, type, result_may_be_poison(w, caller));
   Value *value = known_value(w, number.word << CALL_NUMBER_BITS | reg);
-  if (!value->lanes && w->kind == WORLD_SOLVED)
-    *value =
-        solved_value(w, world_call_result(w->symbolic, caller, number, reg, type), may_be_poison);
-  else if (!value->lanes)
-    *value = fresh_value(w, type, may_be_poison);
+  if (!value->lanes) {
+    *value = w->kind == WORLD_SOLVED
+                 ? world_solve(w, world_call_result(w->symbolic, caller, number, reg, type))
+                 : fresh_value(w, type, w->has_poison && caller);
+    if (!term_is_false(value_any_poison(w->d, *value)) && !result_may_be_poison(w, caller))
+      clear_poison(*value);
+  }
   if (w->given.count)
     *value = world_given(w, result_name(w, number.word, reg), *value);
   if (w->records)

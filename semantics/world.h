@@ -143,6 +143,9 @@ Operand world_object(const Function *function, const Operand *operand);
 Term world_address(World *w, const Operand *operand, uint32_t width);
 // Where a world_object lies. With a width of 0, NULL unless it has an address already.
 const Placement *world_placement(World *w, const Operand *operand, uint32_t width);
+static inline const Placement *world_stack_object(World *w, uint32_t number) {
+  return world_placement(w, &(Operand){OPERAND_FRAME_INDEX, .index = (int32_t)number}, 0);
+}
 // What is added to a pointer into the address space to give an address of the one memory.
 Term world_space_offset(World *w, uint32_t space);
 // Whether a 64-bit address lies in one of the regions.

@@ -223,6 +223,7 @@ test_only_packing_may_spread_poison() {
   answers 1 w3=poison "$merge" --poison-inputs --tests 500
   answers 0 "$spreads" 's/%r:.*/%l:_(s64) = G_ZEXT %a\n    %e:_(s64) = G_ANYEXT %b\n    %n:_(s64) = G_CONSTANT i64 32\n    %h:_(s64) = G_SHL %e, %n\n    %m:_(s64) = G_OR %l, %h\n    %r:_(s32) = G_TRUNC %m/'
   answers 1 w3=poison 's/%r:.*/%n:_(s32) = G_CONSTANT i32 0\n    %m:_(s32) = G_AND %b, %n\n    %r:_(s32) = G_OR %a, %m/'
+  answers 1 w3=poison 's/%r:.*/%n:_(s32) = G_CONSTANT i32 0\n    %r:_(s32) = G_FSHL %a, %b, %n/'
   answers 1 w3=poison 's/%r:.*/%m:_(s32) = G_XOR %a, %b\n    %r:_(s32) = G_XOR %m, %b/'
   local value
   for value in 'G_LOAD %p :: (load (s64))' 'G_ZEXT %b' 'G_MERGE_VALUES %b, %a'; do
@@ -254,6 +255,10 @@ test_only_live_registers_give_counterexamples() {
   sed -i /RET/d a.mir
   answers 1 'wrong value' /w8/d
   answers 3 "\$w9" "\$a\\    \$w9 = COPY %a"
+  lines a.mir "\$w19 = COPY %a" "$CALL"
+  answers 3 "\$w19" /w19/d
+  lines a.mir '%n:_(s64) = G_CONSTANT i64 16' '%s:_(p0) = G_DYN_STACKALLOC %n, 1' 'G_STORE %a, %s :: (store (s32))' RET_ReallyLR
+  answers 3 'below the stack pointer' /G_STORE/d
   lines a.mir "%s:_(p0) = COPY \$sp" "\$sp = COPY %p" "$CALL" "\$sp = COPY %s" RET_ReallyLR
   answers 3 "\$sp, which a call may read" 's/sp = COPY %p/sp = COPY %q/'
   answers 0 proved "$TOUCH"
@@ -261,7 +266,8 @@ test_only_live_registers_give_counterexamples() {
 
 test_library_calls_are_no_counterexample() {
   lines a.mir '%r:_(s32) = G_FSIN %a' "$CALL" 'RET_ReallyLR implicit %r'
-  answers 3 'what &sinf does' "s/%r:.*/\$s0 = COPY %a\n    BL \&sinf, csr_aarch64_aapcs, implicit \$s0, implicit-def \$s0\n    %r:_(s32) = COPY \$s0/"
+  answers 3 'what sinf does' "s/%r:.*/\$s0 = COPY %a\n    BL \&sinf, csr_aarch64_aapcs, implicit \$s0, implicit-def \$s0\n    %r:_(s32) = COPY \$s0/"
+  expect 3 mirlab equiv b.mir a.mir
   answers 1 'call 1' 's/&g/\&h/'
   answers 1 'call' /BL/d
 }
@@ -393,6 +399,38 @@ test_no_counterexample_rests_on_what_the_ir_forbids() {
   header=$DEFINITE
   lines a.mir '%c:_(s1) = G_TRUNC %a' 'G_BRCOND %c, %bb.2' $'\n  bb.1:' 'G_STORE %a, %p :: (store (s32))' RET_ReallyLR $'\n  bb.2:'
   answers 3 'rule out' /G_BRCOND/d
+}
+
+test_exact_operations_may_not_gain_leeway() {
+  lines a.mir "%v:_(<4 x s32>) = COPY \$q0" '%c:_(<4 x s1>) = G_TRUNC %v' '%m:_(<4 x s32>) = G_SEXT %c' \
+    '%s:_(<4 x s32>) = G_SELECT %m, %v, %m' '%r:_(s32) = G_FNEG %a' 'RET_ReallyLR implicit %r, implicit %s'
+  answers 3 'leaves open' 's/G_FNEG/reassoc &/'
+  expect 0 mirlab equiv b.mir a.mir --tests 20
+  answers 0 proved 's/G_SELECT %m/G_SELECT %c/'
+  answers 3 'leaves open' 's/%s:.*/%z:_(<4 x s32>) = G_ZEXT %c\n    %s:_(<4 x s32>) = G_SELECT %z, %v, %m/'
+}
+
+test_a_subregister_may_clear_the_rest() {
+  lines a.mir '%i:_(s64) = G_PTRTOINT %p' '%t:_(s32) = G_TRUNC %i' "\$x0 = COPY %p" "RET_ReallyLR implicit \$x0"
+  answers 3 undecided "/RET/i\\    \$w0 = COPY %t"
+  lines a.mir '%i:_(s64) = G_ANYEXT %a' "\$x5 = COPY %i" "RET_ReallyLR implicit \$x5"
+  answers 0 proved 's/x5 = COPY %i/w5 = COPY %a/'
+}
+
+test_a_callee_sees_only_what_it_may() {
+  local header=$DEFINITE$'\nstack: [{id: 0, size: 4, alignment: 4}]\nfixedStack: [{id: 0, size: 4, alignment: 4}]'
+  local store='G_STORE %a, %s :: (store (s32))'
+  lines a.mir '%s:_(p0) = G_FRAME_INDEX %stack.0' 'LIFETIME_START %stack.0' "\$x0 = COPY %s" "$CALL, implicit \$x0" \
+    "$store" 'LIFETIME_END %stack.0' "$CALL" RET_ReallyLR
+  answers 0 proved /G_STORE/d
+  answers 0 proved "/x0 = COPY/i\\    $store"
+  lines a.mir '%s:_(p0) = G_FRAME_INDEX %fixed-stack.0' "$store" RET_ReallyLR
+  answers 3 'fixed stack object' /G_STORE/d
+  header=$(with_ir 'ptr noundef %p' '  declare void @n() memory(none)' '  @k = constant i32 5')
+  lines a.mir '%k:_(p0) = G_GLOBAL_VALUE @k' 'G_STORE %a, %p :: (store (s32))' 'BL @n, csr_aarch64_aapcs' \
+    '%r:_(s32) = G_LOAD %k :: (load (s32))' 'RET_ReallyLR implicit %r'
+  answers 3 'memory attribute' '/G_STORE/{h;d}; /BL/G'
+  answers 3 undecided 's/G_LOAD.*/G_CONSTANT i32 5/'
 }
 
 test_address_spaces_are_told_apart() {
