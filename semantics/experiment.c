@@ -70,6 +70,25 @@ static bool is_excused(const Experiment *e) {
            gap_in_library_calls(e->d.arena, before->function, after->function)));
 }
 
+// When a pointer that comes in is not as its parameter's attributes say.
+static Term breaks_attributes(World *w, const RegisterWrite *input) {
+  Domain *d = w->d;
+  Term broken = term_bool(false), bits = input->value.lanes->bits;
+  Str attributes;
+  if (w->starts_midway || input->value.type.lanes ||
+      !parameter_in_register(w->function, input->reg, &attributes))
+    return broken;
+  for (Str word; (word = ir_next(&attributes)).size;) {
+    uint64_t alignment;
+    if (str_is(word, "align") && str_to_u64(ir_peek(attributes), &alignment))
+      broken = term_or(
+          d, broken, term_is_nonzero(d, term_and(d, bits, term_u64(d, bits.width, alignment - 1))));
+    else if (str_is_among(word, "nonnull dereferenceable"))
+      broken = term_or(d, broken, term_is_zero(d, bits));
+  }
+  return broken;
+}
+
 Term experiment_rules_out_input(Experiment *e) {
   Domain *d = &e->d;
   Machine *m = &e->runs[BEFORE];
@@ -83,6 +102,8 @@ Term experiment_rules_out_input(Experiment *e) {
       any = term_or(
           d, any,
           term_and(d, result->guard, value_any_poison(d, machine_register(m, result->reg))));
+  vec_each (input, &e->world.registers)
+    any = term_or(d, any, breaks_attributes(&e->world, input));
   return any;
 }
 

@@ -69,25 +69,26 @@ static bool reads_in_order(const Function *function) {
 }
 
 // Parameters and registers are paired only if each parameter fits in the one at its place.
-static Noundef noundef_of_argument(const Function *function, Reg reg, uint32_t parameter_count) {
-  if (parameter_count != argument_count(function) || function->fixed_stack.count ||
-      (!function->live_ins.count && !reads_in_order(function)))
-    return NOUNDEF_PERHAPS;
+bool parameter_in_register(const Function *function, Reg reg, Str *attributes) {
+  uint32_t parameter_count = tally_parameters(function).all;
+  *attributes = STR("");
+  if (!parameter_count || !function->first || parameter_count != argument_count(function) ||
+      function->fixed_stack.count || (!function->live_ins.count && !reads_in_order(function)))
+    return false;
   const Module *module = function->module;
-  Tally tally = {0};
   Str rest = function->ir->parameters;
   for (uint32_t i = 0; i < parameter_count; i++) {
-    Str parameter = take_parameter(&rest);
+    Str parameter = take_parameter(&rest), first = ir_peek(parameter);
     Reg argument = argument_at(function, i);
     IrType type;
-    if (str_is_among(ir_peek(parameter), "[ {") || ir_peek(parameter).data[0] == '%' ||
+    if (str_is_among(first, "[ {") || str_starts_with(first, "%") ||
         !ir_take_type(&module->ir, module->data_layout, &parameter, &type) ||
         type.size * BYTE_BITS > target_reg_bits(function->target, argument))
-      return NOUNDEF_PERHAPS;
+      return false;
     if (target_regs_overlap(function->target, argument, reg))
-      count(&tally, has_token(parameter, STR("noundef")));
+      *attributes = parameter;
   }
-  return verdict_of(tally);
+  return true;
 }
 
 Noundef noundef_of_register(const Function *function, Reg reg) {
@@ -96,10 +97,11 @@ Noundef noundef_of_register(const Function *function, Reg reg) {
   if (target_reg_is_constant(target, reg) ||
       (stack_pointer && target_regs_overlap(target, reg, stack_pointer)))
     return NOUNDEF_YES;
-  Tally tally = tally_parameters(function);
-  return verdict_of(tally) == NOUNDEF_PERHAPS && function->first
-             ? noundef_of_argument(function, reg, tally.all)
-             : verdict_of(tally);
+  Noundef of_all = verdict_of(tally_parameters(function));
+  Str attributes;
+  if (of_all != NOUNDEF_PERHAPS || !parameter_in_register(function, reg, &attributes))
+    return of_all;
+  return has_token(attributes, STR("noundef")) ? NOUNDEF_YES : NOUNDEF_NO;
 }
 
 // ---- Calls and loads ----

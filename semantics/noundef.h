@@ -22,3 +22,5 @@ bool noundef_binds_result(const Function *function);
 
 // The name of what is called, or "" if that is in a register.
 Str call_symbol(const Instr *call);
+// The attributes of the parameter that comes in the register, or "". False if MIR cannot tell.
+bool parameter_in_register(const Function *function, Reg reg, Str *attributes);

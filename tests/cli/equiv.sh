@@ -274,7 +274,7 @@ test_library_calls_are_no_counterexample() {
 
 test_a_function_that_llc_gave_up_on_is_skipped() {
   lines a.mir 'RET_ReallyLR implicit %a'
-  local give_up='/^name/a failedISel: true'$'\n''s/COPY $w2/G_ZEXT %p/'
+  local give_up='/^name/a failedISel: true'$'\n''s/COPY .w2/G_ZEXT %p/'
   answers 0 '0 undecided, 1 skipped' "$give_up"
   answers 0 '"verdict":"skipped"' "$give_up" --json
 }
@@ -288,13 +288,14 @@ test_no_counterexample_has_an_input_that_accesses_rule_out() {
   answers 3 'rule out' 's/G_ICMP.*/G_CONSTANT i1 0/'
   local hoist='/G_STORE/{h;d}; /G_LOAD/G' claims
   header=$(with_ir 'ptr noundef %p, ptr noundef %q' '  !0 = !{!"a"}' '  !1 = !{!"b"}')
-  for claims in ', !tbaa !0/, !tbaa !1' ', !alias.scope !0/, !noalias !0' ' /, addrspace 1'; do
-    lines a.mir '%g:_(p1) = COPY %q' "G_STORE %a, %p :: (store (s32)${claims%/*})" \
-      "%r:_(s32) = G_LOAD %q :: (load (s32)${claims#*/})" 'RET_ReallyLR implicit %r'
-    [[ $claims != *addrspace* ]] || sed -i 's/%g:.*/%g:_(p1) = COPY $x3/; s/G_LOAD %q/G_LOAD %g/' a.mir
-    [[ $claims == *addrspace* ]] || sed -i /%g:/d a.mir
-    answers 3 undecided "$hoist" --tests 500
+  for claims in '!tbaa !0/!tbaa !1' '!alias.scope !0/!noalias !0'; do
+    lines a.mir "G_STORE %a, %p :: (store (s32), ${claims%/*})" \
+      "%r:_(s32) = G_LOAD %q :: (load (s32), ${claims#*/})" 'RET_ReallyLR implicit %r'
+    answers 3 'rule out' "$hoist" --tests 500
   done
+  lines a.mir "%g:_(p1) = COPY \$x3" 'G_STORE %a, %p :: (store (s32))' \
+    '%r:_(s32) = G_LOAD %g :: (load (s32), addrspace 1)' 'RET_ReallyLR implicit %r'
+  answers 3 'address spaces' "$hoist" --tests 500
   lines a.mir 'G_STORE %a, %p :: (store (s32))' '%r:_(s32) = G_LOAD %q :: (load (s32))' 'RET_ReallyLR implicit %r'
   answers 1 'wrong value' "$hoist"
 }
@@ -395,6 +396,13 @@ test_no_counterexample_rests_on_what_the_ir_forbids() {
   header=$(with_ir 'ptr noundef %p, ptr noundef %q, i32 %a' '  declare void @g(i32 noundef)')$'\nliveins: [{reg: $x0}, {reg: $x1}, {reg: $w2}]'
   lines a.mir "\$w0 = COPY %a" "BL @g, csr_aarch64_aapcs, implicit \$w0, implicit-def \$w0" '%r:_(s32) = G_FREEZE %a' 'RET_ReallyLR implicit %r'
   answers 3 'rule out' s/G_FREEZE/COPY/
+  cp a.mir call.mir
+  header=${header/ptr noundef %q/ptr align 8 %q}
+  lines a.mir '%r:_(s3) = G_PTRTOINT %q' 'RET_ReallyLR implicit %r'
+  answers 3 'rule out' 's/G_PTRTOINT %q/G_CONSTANT i3 0/'
+  sed -i 's/align 8/align 4/' a.mir
+  answers 1 'wrong value' 's/G_PTRTOINT %q/G_CONSTANT i3 0/'
+  cp call.mir a.mir
   answers 3 'other operands' "s/, implicit-def \$w0//"
   header=$DEFINITE
   lines a.mir '%c:_(s1) = G_TRUNC %a' 'G_BRCOND %c, %bb.2' $'\n  bb.1:' 'G_STORE %a, %p :: (store (s32))' RET_ReallyLR $'\n  bb.2:'
