@@ -1,12 +1,11 @@
 #include "base/arena.h"
 
 #include "base/status.h"
+#include "base/system.h"
 
-#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 struct ArenaChunk {
   ArenaChunk *previous;
@@ -15,7 +14,7 @@ struct ArenaChunk {
 };
 
 // Chunks start small because a file may hold 50,000 tiny functions, each with an arena.
-enum { FIRST_CHUNK_BYTES = 2048, LARGEST_CHUNK_BYTES = 1 << 20, HUGE_PAGE_BYTES = 1 << 21 };
+enum { FIRST_CHUNK_BYTES = 2048, LARGEST_CHUNK_BYTES = 1 << 20 };
 
 static void *allocated(void *memory) {
   if (!memory) {
@@ -24,34 +23,6 @@ static void *allocated(void *memory) {
   }
   return memory;
 }
-
-#ifdef M_TRIM_THRESHOLD
-// Takes the heap up to the start of a huge page, and asks for that page. It costs as much as thirty
-// small ones, and combining even a small file uses a hundred.
-static void start_on_huge_page(void) {
-  enum { ROOM_FOR_HEADERS = 64 };
-  static char *volatile skipped; // reachable, so that it is not taken for a leak
-  uintptr_t used_end = (uintptr_t)(skipped = heap_resize(NULL, 1)) + ROOM_FOR_HEADERS;
-  size_t gap = -used_end % HUGE_PAGE_BYTES;
-  skipped = heap_resize(skipped, gap);
-  madvise(skipped + ROOM_FOR_HEADERS + gap, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-}
-
-void heap_prepare(void) {
-  mallopt(M_MMAP_THRESHOLD, 3 * HUGE_PAGE_BYTES);
-  mallopt(M_TRIM_THRESHOLD, 8 * HUGE_PAGE_BYTES);
-  mallopt(M_TOP_PAD, 2 * HUGE_PAGE_BYTES);
-  start_on_huge_page();
-}
-
-void heap_keep(int bytes) {
-  mallopt(M_MMAP_THRESHOLD, bytes);
-  mallopt(M_TRIM_THRESHOLD, 2 * bytes);
-}
-#else
-void heap_prepare(void) {}
-void heap_keep(int bytes) { (void)bytes; }
-#endif
 
 void *heap_resize(void *memory, size_t size) { return allocated(realloc(memory, MAX(size, 1))); }
 
@@ -62,7 +33,7 @@ void *heap_alloc_at_least(size_t *size) {
   size_t well_used_pages = (*size + HUGE_PAGE_BYTES / 2) / HUGE_PAGE_BYTES;
   *size = (*size + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
   void *memory = allocated(aligned_alloc(HUGE_PAGE_BYTES, *size));
-  madvise(memory, well_used_pages * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+  system_prefer_huge_pages(memory, well_used_pages * HUGE_PAGE_BYTES);
   return memory;
 }
 

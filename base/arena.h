@@ -56,11 +56,6 @@ void arena_rewind(Arena *arena, ArenaMark mark);
 static inline void arena_clear(Arena *arena) { arena_rewind(arena, (ArenaMark){0}); }
 void arena_free(Arena *arena);
 
-// For a program to call first. It spares page faults: the next function then reuses the last one's
-// pages, where the C library would give them back.
-void heap_prepare(void);
-// Instead, for a program that makes and frees blocks of up to that size again and again.
-void heap_keep(int bytes);
 // realloc that never returns NULL.
 void *heap_resize(void *memory, size_t size) __attribute__((returns_nonnull));
 // malloc that never returns NULL, and sets *size to what it gave.

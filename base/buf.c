@@ -97,15 +97,3 @@ void buf_flush(Buf *buf, FILE *stream) {
     fwrite(buf->data, 1, buf->size, stream);
   buf_free(buf);
 }
-
-static ssize_t append_to_buf(void *buf, const char *data, size_t size) {
-  buf_str(buf, (Str){data, size});
-  return (ssize_t)size;
-}
-
-FILE *buf_open_stream(Buf *buf) {
-  FILE *stream = fopencookie(buf, "w", (cookie_io_functions_t){.write = append_to_buf});
-  if (stream)
-    setvbuf(stream, NULL, _IONBF, 0);
-  return stream;
-}

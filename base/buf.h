@@ -46,5 +46,3 @@ void buf_free(Buf *buf);
 Str buf_finish(Buf *buf, Arena *arena);
 // Writes the text to the stream and frees the buffer.
 void buf_flush(Buf *buf, FILE *stream);
-// A stream that appends to the buffer; NULL if there is no memory for one.
-FILE *buf_open_stream(Buf *buf);

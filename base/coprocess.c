@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "base/limits.h"
+#include "base/process.h"
+#include "base/system.h"
 #include "base/vec.h"
 
 #include <errno.h>
@@ -9,14 +11,13 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define NAME "mirlab-solver"
 #define ROLE_VARIABLE "MIRLAB_IS_COPROCESS"
 
 enum { CHANNEL = STDIN_FILENO, LIFELINE = 3 }; // descriptors, in the coprocess
@@ -79,20 +80,13 @@ static bool receive_message(int channel, Buf *message) {
 
 // ---- In the coprocess ----
 
-// The kernel kills us when the pipe's other end closes. PR_SET_PDEATHSIG would do so as soon as the
-// thread that started us ends.
-static bool hold_lifeline(void) {
-  return fcntl(LIFELINE, F_SETOWN, getpid()) == 0 && fcntl(LIFELINE, F_SETSIG, SIGKILL) == 0 &&
-         fcntl(LIFELINE, F_SETFL, O_ASYNC) == 0 &&
-         poll(&(struct pollfd){LIFELINE, POLLIN, 0}, 1, 0) == 0;
-}
-
 void coprocess_serve_if_asked(CoprocessAnswer *answer) {
   if (!getenv(ROLE_VARIABLE))
     return;
-  if (!hold_lifeline())
+  // Not system_signal_when_orphaned, as the thread that started us may end before its process.
+  if (!system_die_with_pipe(LIFELINE) || poll(&(struct pollfd){LIFELINE, POLLIN, 0}, 1, 0) != 0)
     _exit(EXIT_FAILURE);
-  prctl(PR_SET_NAME, "mirlab-solver");
+  system_name_process(NAME);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   heap_keep(LIMIT_SOLVER_SHARE_BYTES / 4);
   Buf request = {0}, reply = {0};
@@ -107,14 +101,6 @@ void coprocess_serve_if_asked(CoprocessAnswer *answer) {
 
 // ---- Starting and ending ----
 
-// Even if the file has been replaced, or runs under valgrind, which the name alone would start.
-static int open_self(void) {
-  int low = open("/proc/self/exe", O_PATH | O_CLOEXEC);
-  int program = fcntl(low, F_DUPFD_CLOEXEC, LIFELINE + 1);
-  close(low);
-  return program;
-}
-
 // A mere fork would inherit the locks that other threads hold, and all of our memory.
 static int spawn_self(int channel, int lifeline, pid_t *pid) {
   Arena arena = {0};
@@ -123,16 +109,17 @@ static int spawn_self(int channel, int lifeline, pid_t *pid) {
   for (char **variable = environ; *variable; variable++)
     vec_push(&arena, &variables, *variable);
   vec_push(&arena, &variables, NULL);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, channel, CHANNEL);
-  posix_spawn_file_actions_adddup2(&actions, lifeline, LIFELINE);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  int program = open_self();
-  int error = posix_spawn(pid, str_format(&arena, "/proc/self/fd/%d", program).data, &actions, NULL,
-                          (char *[]){"mirlab-solver", NULL}, variables.items);
+  int program, nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+  int given[] = {[CHANNEL] = channel, nowhere, -1, [LIFELINE] = lifeline};
+  Spawn spawn = {system_open_own_program(&arena, COUNT_OF(given), &program),
+                 (const char *[]){NAME, NULL},
+                 variables.items,
+                 given,
+                 COUNT_OF(given),
+                 false};
+  int error = spawn.program ? process_spawn(&spawn, pid) : errno;
   close(program);
-  posix_spawn_file_actions_destroy(&actions);
+  close(nowhere);
   arena_free(&arena);
   return error;
 }
@@ -157,10 +144,10 @@ static Coprocess *start(void) {
   pthread_once(&once, end_at_exit);
   int channel[2] = {-1, -1}, lifeline[2] = {-1, -1};
   pid_t pid = 0;
-  int error = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) != 0 ||
-                      pipe2(lifeline, O_CLOEXEC) != 0
-                  ? errno
-                  : spawn_self(channel[0], lifeline[0], &pid);
+  int error =
+      socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) != 0 || !system_pipe(lifeline)
+          ? errno
+          : spawn_self(channel[0], lifeline[0], &pid);
   close(channel[0]);
   close(lifeline[0]);
   Coprocess *coprocess = heap_resize(NULL, sizeof *coprocess);
@@ -211,26 +198,12 @@ static bool charge_time(Coprocess *coprocess) {
   return taken > 0;
 }
 
-// What is resident, less the code and files that it shares.
-static uint64_t bytes_in_use(const Coprocess *coprocess) {
-  enum { DECIMAL = 10, ROOM = 128 };
-  char path[ROOM], text[ROOM] = "", *rest = text;
-  snprintf(path, sizeof path, "/proc/%d/statm", (int)coprocess->pid);
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  ssize_t count = read(file, text, sizeof text - 1);
-  close(file);
-  uint64_t pages[3] = {0}; // mapped, resident, shared
-  for (size_t i = 0; count > 0 && i < COUNT_OF(pages); i++)
-    pages[i] = strtoull(rest, &rest, DECIMAL);
-  return (pages[1] - pages[2]) * (uint64_t)sysconf(_SC_PAGESIZE);
-}
-
 // Waiting for its turn takes no processor time, so the answer is that of a run on one thread.
 static bool fits_in_memory(Coprocess *coprocess) {
   if (coprocess->seconds < coprocess->measured_at + LOOK_SECONDS / 2)
     return true;
   coprocess->measured_at = coprocess->seconds;
-  uint64_t bytes = bytes_in_use(coprocess);
+  uint64_t bytes = system_bytes_in_use(coprocess->pid);
   if (bytes > LIMIT_SOLVER_SHARE_BYTES && !coprocess->is_large) {
     kill(coprocess->pid, SIGSTOP);
     pthread_mutex_lock(&only_large);

@@ -1,10 +1,9 @@
 #include "base/parallel.h"
 
 #include "base/limits.h"
-#include "base/macros.h"
+#include "base/system.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
 typedef struct Work {
@@ -16,10 +15,8 @@ typedef struct Work {
 } Work;
 
 unsigned parallel_default_jobs(void) {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-    return 1;
-  return (unsigned)MIN(CPU_COUNT(&allowed), LIMIT_THREADS);
+  unsigned count = system_processor_count();
+  return MIN(count, LIMIT_THREADS);
 }
 
 static void drain(Work *work, unsigned worker) {

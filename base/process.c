@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/limits.h"
+#include "base/system.h"
 #include "base/vec.h"
 
 #include <errno.h>
@@ -19,7 +20,8 @@ enum {
   STREAM_COUNT = 3,
   READ_STEP = 64 * 1024,
   SHORTEST_PAUSE_NS = 20 * 1000,
-  LONGEST_PAUSE_NS = 20 * 1000 * 1000,
+  LONGEST_PAUSE_MS = 20,
+  LONGEST_PAUSE_NS = LONGEST_PAUSE_MS * 1000 * 1000,
 };
 
 static const int INTERRUPTS[] = {SIGINT, SIGTERM, SIGHUP};
@@ -60,25 +62,24 @@ static void close_stream(struct pollfd *stream) {
   stream->fd = -1;
 }
 
-static int spawn(const Process *process, const int theirs[STREAM_COUNT], pid_t *pid) {
+int process_spawn(const Spawn *spawn, pid_t *pid) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (int i = 0; i < STREAM_COUNT; i++) {
-    bool merged = i == STDERR_FILENO && process->merge_errors;
-    posix_spawn_file_actions_adddup2(&actions, theirs[merged ? STDOUT_FILENO : i], i);
-  }
+  for (int i = 0; i < spawn->descriptor_count; i++)
+    if (spawn->descriptors[i] >= 0)
+      posix_spawn_file_actions_adddup2(&actions, spawn->descriptors[i], i);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  short apart = POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
+  posix_spawnattr_setflags(&attributes, spawn->is_apart ? apart : 0);
   sigset_t signals;
   sigemptyset(&signals);
   posix_spawnattr_setsigmask(&attributes, &signals);
   sigaddset(&signals, SIGPIPE);
   sigaddset(&signals, SIGXFSZ);
   posix_spawnattr_setsigdefault(&attributes, &signals);
-  int error = posix_spawnp(pid, process->argv[0], &actions, &attributes,
-                           (char *const *)process->argv, environ);
+  int error = posix_spawnp(pid, spawn->program, &actions, &attributes, (char *const *)spawn->argv,
+                           spawn->environment ? spawn->environment : environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return error;
@@ -88,15 +89,16 @@ static int start(const Process *process, Child *child) {
   int theirs[STREAM_COUNT], error = 0;
   for (int i = 0; i < STREAM_COUNT; i++) {
     int ends[2] = {-1, -1};
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!system_pipe(ends))
       error = errno;
     bool we_write = i == STDIN_FILENO;
     child->streams[i] = (struct pollfd){ends[we_write], we_write ? POLLOUT : POLLIN, 0};
     theirs[i] = ends[!we_write];
     fcntl(child->streams[i].fd, F_SETFL, O_NONBLOCK);
   }
-  if (!error)
-    error = spawn(process, theirs, &child->pid);
+  int given[] = {theirs[0], theirs[1], theirs[process->merge_errors ? 1 : 2]};
+  Spawn spawn = {process->argv[0], process->argv, NULL, given, STREAM_COUNT, .is_apart = true};
+  error = error ? error : process_spawn(&spawn, &child->pid);
   for (int i = 0; i < STREAM_COUNT; i++)
     close(theirs[i]);
   return error;
@@ -153,7 +155,7 @@ static void attend(const Process *process, Child *child, ProcessResult *result) 
   double deadline = clock_seconds() + process->seconds;
   struct pollfd *out = &child->streams[STDOUT_FILENO], *err = &child->streams[STDERR_FILENO];
   // The end of the output is the usual sign that the program is about to exit.
-  long pause_after_output = SHORTEST_PAUSE_NS;
+  long pause = SHORTEST_PAUSE_NS;
   for (feed(child); !has_ended(child, result); feed(child)) {
     if (interrupts_pending()) {
       result->ending = PROCESS_INTERRUPTED;
@@ -163,10 +165,10 @@ static void attend(const Process *process, Child *child, ProcessResult *result) 
       result->ending = PROCESS_TIMED_OUT;
       return;
     }
-    struct timespec pause = {0, LONGEST_PAUSE_NS};
-    if (out->fd < 0 && err->fd < 0)
-      pause.tv_nsec = pause_after_output = MIN(2 * pause_after_output, LONGEST_PAUSE_NS);
-    ppoll(child->streams, STREAM_COUNT, &pause, NULL);
+    if (out->fd < 0 && err->fd < 0 && !child->unsent.size)
+      nanosleep(&(struct timespec){0, pause = MIN(2 * pause, LONGEST_PAUSE_NS)}, NULL);
+    else
+      poll(child->streams, STREAM_COUNT, LONGEST_PAUSE_MS);
     collect(out, &result->out);
     collect(err, &result->err);
   }

@@ -6,6 +6,8 @@
 
 #include "base/buf.h"
 
+#include <sys/types.h>
+
 typedef struct Process {
   const char *const *argv; // ends with NULL; argv[0] is looked up on PATH
   Str input;               // its standard input
@@ -32,6 +34,17 @@ ProcessResult process_run(const Process *process);
 // Runs `sh -c 'COMMAND "$@"'`: the command is shell text, and the words of `argv` stay text.
 ProcessResult process_run_shell(const char *command, const Process *process);
 void process_result_free(ProcessResult *result);
+
+typedef struct Spawn {
+  const char *program, *const *argv;
+  char *const *environment; // or NULL for ours
+  const int *descriptors;   // they become its 0, 1, ...; -1 passes ours on
+  int descriptor_count;
+  bool is_apart; // it gets a process group of its own, and signals as a shell would leave them
+} Spawn;
+
+// Only starts it. Returns 0 or an errno value.
+int process_spawn(const Spawn *spawn, pid_t *pid);
 
 // The absolute path of the program that the name means here and now, or NULL.
 const char *process_find_program(Arena *arena, const char *name);

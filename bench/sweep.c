@@ -1,6 +1,7 @@
 // sweep FILE: prints the seconds of processor time that loading the built-in rules takes, and those
 // of the default pass alone on each function of the file, with the rules that it parses on the way.
 #include "base/clock.h"
+#include "base/system.h"
 #include "combiner/combine.h"
 #include "mirparse/rewrite.h"
 

@@ -1,12 +1,12 @@
 #include "base/file.h"
 #include "base/process.h"
+#include "base/system.h"
 #include "cli/input.h"
 #include "cli/rule_options.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/run_line.h"
 #include "mirparse/choose_target.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -148,7 +148,7 @@ static void add_own_command(Buf *command, Invocation *call, const char *program,
 }
 
 static void write_commands(Invocation *call, Campaign *campaign) {
-  const char *program = realpath("/proc/self/exe", arena_alloc(&call->arena, PATH_MAX));
+  const char *program = system_own_program(&call->arena);
   Buf own = {0}, line = {0};
   add_own_command(&own, call, program ? program : "mirlab", NULL);
   campaign->own_command = buf_finish(&own, &call->arena).data;

@@ -1,3 +1,4 @@
+#include "base/system.h"
 #include "cli/command.h"
 
 #include <signal.h>

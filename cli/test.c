@@ -1,4 +1,5 @@
 #include "base/process.h"
+#include "base/system.h"
 #include "cli/host.h"
 #include "cli/rule_options.h"
 #include "harness/external.h"
@@ -20,7 +21,7 @@ static bool read_tools(Invocation *call, Tools *tools) {
   const char *mode = option_text(call, "--check", "");
   *tools = (Tools){
       .serve = serve,
-      .program = realpath("/proc/self/exe", arena_alloc(&call->arena, PATH_MAX)),
+      .program = system_own_program(&call->arena),
       .taps = arena_new(&call->arena, Taps),
       .check = option_given(call, "--check"),
       .strict = !strcmp(mode, "strict"),
@@ -28,7 +29,7 @@ static bool read_tools(Invocation *call, Tools *tools) {
   if (*mode && !tools->strict)
     return diag_error(&call->diags, NOWHERE, "--check takes no value but 'strict', not '%s'", mode);
   if (!tools->program)
-    return diag_error(&call->diags, NOWHERE, "cannot read /proc/self/exe: %s", strerror(errno));
+    return diag_error(&call->diags, NOWHERE, "cannot find this program: %s", strerror(errno));
   Arguments rule_files = option_all(call, "--rules");
   vec_each (path, &rule_files) {
     const char *absolute = realpath(*path, arena_alloc(&call->arena, PATH_MAX));

@@ -7,7 +7,6 @@
 #include "base/status.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -94,8 +93,8 @@ static int status_of(Shell *shell, const char *name, const ProcessResult *result
 static int run_on_real_streams(Shell *shell, Words words) {
   pid_t child;
   int status = 0;
-  char **argv = (char **)words_to_argv(shell->arena, words);
-  int error = posix_spawnp(&child, argv[0], NULL, NULL, argv, environ);
+  const char *const *argv = words_to_argv(shell->arena, words);
+  int error = process_spawn(&(Spawn){argv[0], .argv = argv}, &child);
   if (error || waitpid(child, &status, 0) < 0)
     return shell_stop(shell, SHELL_FAULT, "cannot run %s: %s", argv[0],
                       strerror(error ? error : errno));

@@ -1,6 +1,7 @@
 #include "harness/serve.h"
 
 #include "base/status.h"
+#include "base/system.h"
 #include "harness/external.h"
 
 Words words_option_values(Arena *arena, Words words, const char *name) {

@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/pool.h"
 #include "base/process.h"
 #include "base/scratch.h"
 #include "harness/expected_miscompile.h"
-#include "harness/pool.h"
 #include "harness/update.h"
 
 #include <errno.h>
@@ -54,7 +54,7 @@ static TestResult load_and_run(const Run *run, const TestSetup *setup, const cha
   return result;
 }
 
-static void work(void *context, PoolTask *task) {
+static bool work(void *context, PoolTask *task) {
   Run *run = context;
   const Suite *suite = run->suite;
   Arena *arena = &run->worker_arena;
@@ -68,8 +68,9 @@ static void work(void *context, PoolTask *task) {
       .work_folder = work_folder(run, arena, task->index),
       .private_folder = str_format(arena, "%s/%d.private", run->scratch, (int)getpid()).data,
       .deadline = suite->seconds > 0 ? start + suite->seconds : 0,
-      .line = task->progress,
+      .line = &task->progress,
   };
+  task->deadline = suite->seconds > 0 ? setup.deadline + GRACE_SECONDS : 0;
   if (access(setup.work_folder, F_OK) == 0)
     scratch_empty(setup.work_folder);
   else
@@ -80,6 +81,7 @@ static void work(void *context, PoolTask *task) {
   buf_str(&task->reply, result.detail);
   buf_str(&task->reply, result.checked);
   arena_clear(arena);
+  return true;
 }
 
 static TestResult decode(const Run *run, const PoolResult *reply) {
@@ -116,12 +118,7 @@ static int run_in_scratch(Run *run) {
   run->scratch = run->start_folder ? scratch_create(run->arena) : NULL;
   if (!run->scratch)
     return errno;
-  int error = pool_run(&(Pool){.count = suite->tests.count,
-                               .jobs = suite->jobs,
-                               .seconds = suite->seconds > 0 ? suite->seconds + GRACE_SECONDS : 0,
-                               .context = run,
-                               .work = work,
-                               .collect = collect});
+  int error = pool_run(&(Pool){suite->tests.count, suite->jobs, .context = run, work, collect});
   scratch_remove(run->scratch);
   return error;
 }

@@ -1,5 +1,6 @@
 #include "library/mirlab.h"
 
+#include "base/system.h"
 #include "base/version.h"
 #include "combiner/combine.h"
 #include "filecheck/filecheck.h"

@@ -4,7 +4,7 @@ DESCRIPTIONS := $(wildcard $(TARGET_FOLDERS:=/*.target) targets/*.target)
 vpath %.target $(dir $(DESCRIPTIONS))
 TARGET_BLOBS := $(patsubst %.target,$(BUILD)/targets/%.blob,$(notdir $(DESCRIPTIONS)))
 TARGET_COMPILER_SOURCES := targets/compile.c mir/opcode.c mir/target.c $(wildcard mir/target_read*.c) \
-  $(addprefix base/,arena.c buf.c diag.c file.c json.c map.c source.c str.c vec.c)
+  $(addprefix base/,arena.c buf.c diag.c file.c json.c map.c source.c str.c system.c vec.c)
 
 $(BUILD)/target-compiler: $(TARGET_COMPILER_SOURCES:%.c=$(BUILD)/obj/%.o)
 	@$(LINK) $^ -o $@

@@ -1,6 +1,5 @@
-// Starts the workers, watches them, and remembers how far the campaign got.
+// Shares out the streams among a pool of workers, and remembers how far the campaign got.
 #include "base/clock.h"
-#include "base/coprocess.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/scratch.h"
@@ -8,23 +7,11 @@
 #include "fuzz/campaign/worker.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { TICK_MICROSECONDS = 20000, STALL_FACTOR = 10 };
-
 static const char PROGRESS_HEAD[] = "mirlab-progress: 1\nnext-stream: ";
-
-typedef struct Child {
-  pid_t pid; // 0 if the place is free
-  Assignment assignment;
-  uint32_t seen_function;
-  double seen_at;
-} Child;
 
 typedef struct Supervisor {
   const Campaign *campaign;
@@ -33,9 +20,8 @@ typedef struct Supervisor {
   Subject subject;
   Board *board;
   const char *scratch, *progress_path;
-  Child children[LIMIT_THREADS];
-  uint64_t next_stream; // among those of this shard
-  uint64_t assigned;    // functions
+  uint64_t first_stream, streams_saved; // among those of this shard
+  uint64_t stream_count;
   uint32_t news_told;
   double started, processor_start;
   Tally *tally;
@@ -52,8 +38,8 @@ static void load_progress(Supervisor *supervisor) {
   Buf text = {0};
   file_read(supervisor->progress_path, &text);
   Str rest = buf_view(&text);
-  if (!str_consume(&rest, PROGRESS_HEAD) || !str_to_u64(str_trim(rest), &supervisor->next_stream))
-    supervisor->next_stream = 0;
+  if (!str_consume(&rest, PROGRESS_HEAD) || !str_to_u64(str_trim(rest), &supervisor->first_stream))
+    supervisor->first_stream = 0;
   buf_free(&text);
   const Subject *subject = &supervisor->subject;
   for (uint32_t rule = 0; rule < subject->rule_count; rule++)
@@ -62,84 +48,66 @@ static void load_progress(Supervisor *supervisor) {
           finding_exists(campaign->folder, subject->rule_names[rule], kind);
 }
 
-static bool save_progress(Supervisor *supervisor) {
+static void save_progress(Supervisor *supervisor) {
+  uint64_t taken = supervisor->board->streams_taken;
+  taken = MIN(taken, supervisor->stream_count);
+  if (taken == supervisor->streams_saved || supervisor->diags->error_count)
+    return;
+  supervisor->streams_saved = taken;
   Str text = str_format(&supervisor->arena, "%s%llu\n", PROGRESS_HEAD,
-                        (unsigned long long)supervisor->next_stream);
+                        (unsigned long long)supervisor->first_stream + taken);
   int error = file_replace(supervisor->progress_path, text);
-  return !error || diag_error(supervisor->diags, NOWHERE, "cannot write to %s: %s",
-                              supervisor->campaign->folder, strerror(error));
+  if (error)
+    diag_error(supervisor->diags, NOWHERE, "cannot write to %s: %s", supervisor->campaign->folder,
+               strerror(error));
 }
 
 // ---- Workers ----
 
-static void start_child(Supervisor *supervisor, uint32_t place, Assignment assignment) {
-  Whereabouts *whereabouts = &supervisor->board->workers[place];
-  whereabouts->function = 0;
-  whereabouts->is_in_combiner = false;
-  fflush(NULL);
-  pid_t pid = fork();
-  if (pid == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    Worker worker = {
-        supervisor->campaign,     supervisor->subject,
-        supervisor->board,        whereabouts,
-        .assignment = assignment, .likenesses.material = supervisor->campaign->material};
-    worker.subject.judge.file =
-        str_format(&worker.arena, "%s/batch%u.mir", supervisor->scratch, place).data;
-    worker_run(&worker);
-    coprocesses_end();
-    _exit(worker.is_baffled);
-  }
-  if (pid < 0)
-    supervisor->board->is_over =
-        !diag_error(supervisor->diags, NOWHERE, "cannot start a process: %s", strerror(errno));
-  supervisor->children[place] = (Child){MAX(pid, 0), assignment, 0, clock_seconds()};
-}
-
-static void start_next_stream(Supervisor *supervisor, uint32_t place) {
+static bool take_stream(const Supervisor *supervisor, Assignment *assignment) {
   const Campaign *campaign = supervisor->campaign;
-  uint64_t length = STREAM_LENGTH;
-  if (campaign->most_functions)
-    length = MIN(length, campaign->most_functions - supervisor->assigned);
-  if (!length || supervisor->board->is_over)
-    return;
-  uint64_t stream = supervisor->next_stream++ * campaign->shard_count + campaign->shard;
-  supervisor->assigned += length;
-  if (save_progress(supervisor))
-    start_child(supervisor, place, (Assignment){stream, (uint32_t)length, NO_FUNCTION});
-  else
-    supervisor->board->is_over = true;
+  if (supervisor->board->is_over || interrupts_pending())
+    return false;
+  uint64_t taken = supervisor->board->streams_taken++;
+  uint64_t left = campaign->most_functions - taken * STREAM_LENGTH;
+  *assignment = (Assignment){
+      (supervisor->first_stream + taken) * campaign->shard_count + campaign->shard,
+      .length = campaign->most_functions ? (uint32_t)MIN(left, STREAM_LENGTH) : STREAM_LENGTH};
+  return taken < supervisor->stream_count;
 }
 
-static void explain_death(Supervisor *supervisor, uint32_t place) {
-  Assignment assignment = supervisor->children[place].assignment;
-  uint32_t function = supervisor->board->workers[place].function;
-  if (!supervisor->campaign->command && assignment.fatal_function == NO_FUNCTION) {
-    assignment.fatal_function = function;
-    start_child(supervisor, place, assignment);
-  } else {
+static bool work(void *context, PoolTask *task) {
+  Supervisor *supervisor = context;
+  Assignment *assignment = &supervisor->board->assignments[task->place];
+  if (!assignment->was_fatal && !take_stream(supervisor, assignment))
+    return false;
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  Worker worker = {supervisor->campaign, supervisor->subject,
+                   supervisor->board,    task,
+                   *assignment,          .likenesses.material = supervisor->campaign->material};
+  worker.subject.judge.file =
+      str_format(&worker.arena, "%s/batch%u.mir", supervisor->scratch, task->place).data;
+  worker_run(&worker);
+  if (worker.is_baffled)
+    _exit(1);
+  assignment->was_fatal = false;
+  return true;
+}
+
+// The worker that replaces a dead one finds its assignment, and looks into the death.
+static bool explain_death(void *context, const PoolResult *result) {
+  Supervisor *supervisor = context;
+  if (result->ending == POOL_FINISHED)
+    return true;
+  Assignment *assignment = &supervisor->board->assignments[result->place];
+  assignment->was_fatal = !supervisor->campaign->command && !assignment->was_fatal;
+  assignment->fatal_function = result->progress;
+  if (!assignment->was_fatal)
     diag_warning(supervisor->diags, NOWHERE,
                  "mirlab itself failed at seed %llu, stream %llu, function %u; please report that",
                  (unsigned long long)supervisor->campaign->seed,
-                 (unsigned long long)assignment.stream, function);
-  }
-}
-
-static void watch_child(Supervisor *supervisor, uint32_t place) {
-  Child *child = &supervisor->children[place];
-  const Whereabouts *whereabouts = &supervisor->board->workers[place];
-  int status;
-  if (waitpid(child->pid, &status, WNOHANG) == child->pid) {
-    child->pid = 0;
-    if (!WIFEXITED(status) || WEXITSTATUS(status))
-      explain_death(supervisor, place);
-  } else if (whereabouts->function != child->seen_function || !whereabouts->is_in_combiner) {
-    child->seen_function = whereabouts->function;
-    child->seen_at = clock_seconds();
-  } else if (clock_seconds() - child->seen_at > supervisor->campaign->timeout * STALL_FACTOR) {
-    kill(child->pid, SIGKILL);
-  }
+                 (unsigned long long)assignment->stream, result->progress);
+  return true;
 }
 
 // ---- Reporting ----
@@ -174,27 +142,16 @@ static void update_tally(Supervisor *supervisor) {
   }
 }
 
-static void supervise(Supervisor *supervisor) {
+static void tick(void *context) {
+  Supervisor *supervisor = context;
   const Campaign *campaign = supervisor->campaign;
-  for (bool is_running = true; is_running; usleep(TICK_MICROSECONDS)) {
-    bool is_interrupted = interrupts_pending();
-    if (is_interrupted || (campaign->seconds && supervisor->tally->seconds >= campaign->seconds) ||
-        (campaign->most_findings && supervisor->news_told >= campaign->most_findings))
-      supervisor->board->is_over = true;
-    is_running = false;
-    for (uint32_t place = 0; place < campaign->jobs; place++) {
-      Child *child = &supervisor->children[place];
-      if (child->pid && is_interrupted)
-        kill(child->pid, SIGTERM);
-      if (child->pid)
-        watch_child(supervisor, place);
-      if (!child->pid)
-        start_next_stream(supervisor, place);
-      is_running |= child->pid != 0;
-    }
-    update_tally(supervisor);
-    campaign->progress(campaign->context, supervisor->tally);
-  }
+  save_progress(supervisor);
+  update_tally(supervisor);
+  campaign->progress(campaign->context, supervisor->tally);
+  if (supervisor->diags->error_count || interrupts_pending() ||
+      (campaign->seconds && supervisor->tally->seconds >= campaign->seconds) ||
+      (campaign->most_findings && supervisor->news_told >= campaign->most_findings))
+    supervisor->board->is_over = true;
 }
 
 // ---- The whole ----
@@ -234,7 +191,12 @@ static void run_on_board(Supervisor *supervisor, Arena *arena) {
   }
   supervisor->board = board;
   load_progress(supervisor);
-  supervise(supervisor);
+  uint64_t most = supervisor->campaign->most_functions;
+  supervisor->stream_count = most ? (most - 1) / STREAM_LENGTH + 1 : UINT64_MAX;
+  int error = pool_run(&(Pool){SIZE_MAX / 2, supervisor->campaign->jobs, .is_patient = true,
+                               supervisor, work, explain_death, tick});
+  if (error && error != EINTR)
+    diag_error(supervisor->diags, NOWHERE, "cannot start a process: %s", strerror(error));
   list_unfired(supervisor, arena);
   if (board->has_error)
     diag_error(supervisor->diags, NOWHERE, "%s", board->error);

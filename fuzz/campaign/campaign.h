@@ -1,6 +1,6 @@
 // Fuzzes a combiner, and leaves one reduced finding for each cause in a folder.
 //
-// The work is cut into numbered streams of functions. Each runs in a process of its own, so that a
+// The work is cut into numbered streams of functions. They run in worker processes, so that a
 // crash of mirlab's own combiner is a finding like any other.
 #pragma once
 

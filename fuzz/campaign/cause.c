@@ -85,7 +85,7 @@ static Switches likely_rules(Case *c) {
   for (uint32_t i = 0; !subject->has_own_names && i < subject->rule_count; i++)
     if (c->inquiry.wanted.kind != FAULT_WRONG_CODE && *known_mark(c, i))
       vec_push(&c->arena, &likely, i);
-  if (!subject->has_own_names || c->worker->assignment.fatal_function != NO_FUNCTION)
+  if (!subject->has_own_names || c->worker->assignment.was_fatal)
     return likely;
   const bool *has_fired = own_combiner_firings(subject->pass, case_function(c), &c->arena);
   for (uint32_t i = 0; i < subject->rule_count; i++)

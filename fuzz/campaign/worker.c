@@ -1,4 +1,5 @@
 // Runs one stream of functions past the subject.
+#include "base/clock.h"
 #include "base/process.h"
 #include "fuzz/campaign/batch.h"
 
@@ -10,6 +11,7 @@ enum {
   MANY_LANES = 8,     // in all the values of a function
   OUTSIDE_TESTS = 24, // an outside combiner is slow enough for these to cost little
   MOST_STEPS = 200,
+  STALL_FACTOR = 10,
   FUNCTIONS_PER_CALL = 100, // that llc gets through in the time that it takes to start
   // Tests cannot decide all that depends on undef. The solver gets one function, or batch, in so
   // many.
@@ -45,7 +47,7 @@ static Scrutiny scrutiny_for(Stream *stream, uint32_t tests, uint32_t solver_odd
 }
 
 static Function *next_function(Stream *stream) {
-  stream->worker->whereabouts->function = stream->next;
+  stream->worker->task->progress = stream->next;
   Function *function = generator_next(stream->generator);
   function->name = str_format(&function->arena, "f%u", stream->next++);
   return function;
@@ -56,11 +58,11 @@ static bool run_own_combiner(Stream *stream, const Function *function, Scrutiny 
                              Fault *fault) {
   Worker *worker = stream->worker;
   arena_clear(&stream->scratch);
-  worker->whereabouts->is_in_combiner = true;
+  worker->task->deadline = clock_seconds() + (double)worker->campaign->timeout * STALL_FACTOR;
   bool fails =
       own_combiner_fails(worker->campaign->pass, function, generator_observer(stream->generator),
                          scrutiny, &stream->scratch, fault);
-  worker->whereabouts->is_in_combiner = false;
+  worker->task->deadline = 0;
   return fails;
 }
 
@@ -173,7 +175,7 @@ void worker_run(Worker *worker) {
   Stream stream = {worker, .generator = generator_new(campaign->material, random_next(&seeds))};
   stream.random.state = random_next(&seeds);
   uint32_t length = worker->assignment.length, size = SMALLEST_BATCH;
-  if (worker->assignment.fatal_function != NO_FUNCTION) {
+  if (worker->assignment.was_fatal) {
     look_into_death(&stream);
     length = 0;
   }
@@ -189,4 +191,5 @@ void worker_run(Worker *worker) {
   likenesses_free(&worker->likenesses);
   generator_free(stream.generator);
   arena_free(&stream.scratch);
+  arena_free(&worker->arena);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/limits.h"
+#include "base/pool.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/dialect.h"
 #include "fuzz/campaign/likeness.h"
@@ -10,13 +11,13 @@
 
 enum { STREAM_LENGTH = 1 << 17, MOST_NEWS = 1024, LONGEST_ERROR = 512 };
 
-#define NO_FUNCTION UINT32_MAX
-
-// Where a worker is, so that its death can be explained.
-typedef struct Whereabouts {
-  _Atomic uint32_t function;
-  _Atomic bool is_in_combiner; // mirlab's own
-} Whereabouts;
+typedef struct Assignment {
+  uint64_t stream;
+  uint32_t length;
+  // Mirlab's own combiner died or hung on `fatal_function`: only that one is to be looked into.
+  bool was_fatal;
+  uint32_t fatal_function;
+} Assignment;
 
 typedef struct RuleRecord {
   _Atomic bool is_known[FAULT_KIND_COUNT]; // it has a finding, or one is being reduced
@@ -41,16 +42,10 @@ typedef struct Board {
   _Atomic bool has_error;
   char error[LONGEST_ERROR];
   Dialect dialect;
-  Whereabouts workers[LIMIT_THREADS];
-  RuleRecord rules[]; // by switch
+  _Atomic uint64_t streams_taken;
+  Assignment assignments[LIMIT_THREADS]; // by PoolTask.place
+  RuleRecord rules[];                    // by switch
 } Board;
-
-typedef struct Assignment {
-  uint64_t stream;
-  uint32_t length;
-  // Mirlab's own combiner died or hung on this function: only that one is to be looked into.
-  uint32_t fatal_function;
-} Assignment;
 
 // The opcodes of a function, apart from those that any function has.
 typedef struct OpcodeSet {
@@ -62,7 +57,7 @@ typedef struct Worker {
   const Campaign *campaign;
   Subject subject;
   Board *board;
-  Whereabouts *whereabouts;
+  PoolTask *task; // its progress is the number of the function
   Assignment assignment;
   Arena arena;
   VEC(OpcodeSet) unattributed; // of the findings with no rule to blame

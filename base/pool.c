@@ -1,4 +1,5 @@
-#include "harness/pool.h"
+#include "base/pool.h"
+#include "base/system.h"
 
 #include "base/clock.h"
 #include "base/coprocess.h"
@@ -6,29 +7,21 @@
 #include "base/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TICK_MS = 50, TIME_TO_STOP_MS = 250, READ_STEP = 16 * 1024 };
+enum { TICK_MS = 20, TIME_TO_STOP_MS = 250, READ_STEP = 16 * 1024 };
 
 #define NO_WORK SIZE_MAX
-
-typedef struct Slot {
-  _Atomic size_t index;
-  _Atomic double started;
-  volatile uint32_t progress;
-} Slot;
 
 // Workers take their next piece from here, so they never wait for the caller.
 typedef struct Shared {
   _Atomic size_t next;
-  Slot slots[LIMIT_THREADS];
+  PoolTask tasks[LIMIT_THREADS];
 } Shared;
 
 typedef struct ReplyHeader {
@@ -52,34 +45,33 @@ typedef struct Run {
   int error;
 } Run;
 
-static void serve(const Pool *pool, Shared *shared, Slot *slot, FILE *replies) {
-  PoolTask task = {.progress = &slot->progress};
-  while (replies && (task.index = shared->next++) < pool->count) {
-    slot->progress = 0;
-    slot->started = clock_seconds();
-    slot->index = task.index;
-    task.reply.size = 0;
-    pool->work(pool->context, &task);
-    fwrite(&(ReplyHeader){task.index, task.reply.size}, sizeof(ReplyHeader), 1, replies);
-    fwrite(buf_view(&task.reply).data, 1, task.reply.size, replies);
-    if (fflush(replies) != 0)
-      return;
+static void serve(const Pool *pool, Shared *shared, PoolTask *task, FILE *replies) {
+  bool goes_on = replies;
+  for (size_t index; goes_on && (index = shared->next++) < pool->count;) {
+    task->progress = 0;
+    task->index = index;
+    task->reply.size = 0;
+    goes_on = pool->work(pool->context, task);
+    task->deadline = 0;
+    fwrite(&(ReplyHeader){index, task->reply.size}, sizeof(ReplyHeader), 1, replies);
+    fwrite(buf_view(&task->reply).data, 1, task->reply.size, replies);
+    goes_on &= fflush(replies) == 0;
   }
 }
 
 static void start_worker(Run *run, unsigned number) {
-  Slot *slot = &run->shared->slots[number];
-  slot->index = NO_WORK;
+  PoolTask *task = &run->shared->tasks[number];
+  *task = (PoolTask){.index = NO_WORK, .place = number};
   int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) {
+  if (!system_pipe(ends)) {
     run->error = errno;
     return;
   }
   pid_t pid = fork();
   if (pid == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    system_signal_when_orphaned(run->pool->is_patient ? SIGTERM : SIGKILL);
     close(ends[0]);
-    serve(run->pool, run->shared, slot, fdopen(ends[1], "w"));
+    serve(run->pool, run->shared, task, fdopen(ends[1], "w"));
     coprocesses_end();
     _exit(0);
   }
@@ -117,25 +109,27 @@ static void deliver_replies(Run *run, Worker *worker) {
 
 static void bury(Run *run, unsigned number) {
   Worker *worker = &run->workers[number];
-  const Slot *slot = &run->shared->slots[number];
+  const PoolTask *task = &run->shared->tasks[number];
   int status = 0;
   waitpid(worker->pid, &status, 0);
   close(run->pipes[number].fd);
   run->pipes[number].fd = -1;
   run->running--;
   buf_free(&worker->received);
-  if (slot->index != worker->answered)
-    deliver(run, &(PoolResult){.index = slot->index,
+  bool is_cut_short = task->index != worker->answered;
+  if (is_cut_short)
+    deliver(run, &(PoolResult){.index = task->index,
                                .ending = worker->overdue ? POOL_TIMED_OUT : POOL_CRASHED,
+                               .place = number,
                                .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-                               .progress = slot->progress});
-  if (run->shared->next < run->pool->count)
+                               .progress = task->progress});
+  if ((is_cut_short || status) && run->shared->next < run->pool->count)
     start_worker(run, number);
 }
 
 static void attend(Run *run, unsigned number) {
   Worker *worker = &run->workers[number];
-  const Slot *slot = &run->shared->slots[number];
+  double deadline = run->shared->tasks[number].deadline;
   if (run->pipes[number].revents) {
     ssize_t count =
         read(run->pipes[number].fd, buf_reserve(&worker->received, READ_STEP), READ_STEP);
@@ -145,8 +139,7 @@ static void attend(Run *run, unsigned number) {
     }
     worker->received.size += (size_t)count;
     deliver_replies(run, worker);
-  } else if (run->pool->seconds > 0 && slot->index != worker->answered &&
-             clock_seconds() - slot->started > run->pool->seconds) {
+  } else if (deadline > 0 && clock_seconds() > deadline) {
     worker->overdue = true;
     kill(worker->pid, SIGKILL);
   }
@@ -159,6 +152,8 @@ static void attend_all(Run *run) {
   for (unsigned i = 0; i < run->worker_count; i++)
     if (run->pipes[i].fd >= 0)
       attend(run, i);
+  if (run->pool->tick)
+    run->pool->tick(run->pool->context);
 }
 
 static void signal_workers(const Run *run, int signal) {
@@ -173,7 +168,7 @@ static void stop_workers(Run *run) {
   signal_workers(run, SIGTERM);
   double deadline = clock_seconds() + TIME_TO_STOP_MS / 1000.0;
   while (run->running) {
-    if (clock_seconds() > deadline)
+    if (!run->pool->is_patient && clock_seconds() > deadline)
       signal_workers(run, SIGKILL);
     attend_all(run);
   }

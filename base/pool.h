@@ -5,9 +5,12 @@
 
 #include "base/buf.h"
 
+// The caller's process watches it while the work goes on.
 typedef struct PoolTask {
-  size_t index;
-  volatile uint32_t *progress; // the caller is given its last value, even after a crash
+  _Atomic size_t index;
+  unsigned place;             // below `jobs`; a worker that dies is replaced in the same place
+  volatile uint32_t progress; // the caller is given its last value, even after a crash
+  _Atomic double deadline;    // by clock_seconds, past which the worker is killed; or 0
   Buf reply;
 } PoolTask;
 
@@ -16,6 +19,7 @@ typedef enum PoolEnding { POOL_FINISHED, POOL_CRASHED, POOL_TIMED_OUT } PoolEndi
 typedef struct PoolResult {
   size_t index;
   PoolEnding ending;
+  unsigned place;
   int signal; // of a crash; 0 if the worker exited
   uint32_t progress;
   Str reply; // valid during the call
@@ -24,10 +28,11 @@ typedef struct PoolResult {
 typedef struct Pool {
   size_t count;
   unsigned jobs;
-  double seconds; // for one piece, or 0
+  bool is_patient; // workers that are asked to stop may take as long as they need
   void *context;
-  void (*work)(void *context, PoolTask *task);              // in a worker
+  bool (*work)(void *context, PoolTask *task);              // in a worker, which false ends
   bool (*collect)(void *context, const PoolResult *result); // in the caller; false stops the pool
+  void (*tick)(void *context);                              // there too, often; or NULL
 } Pool;
 
 // Returns 0, EINTR after an interrupt, or the errno value of a worker that could not be started.
