@@ -111,13 +111,10 @@ static int spawn_self(int channel, int lifeline, pid_t *pid) {
   vec_push(&arena, &variables, NULL);
   int program, nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
   int given[] = {[CHANNEL] = channel, nowhere, -1, [LIFELINE] = lifeline};
-  Spawn spawn = {system_open_own_program(&arena, COUNT_OF(given), &program),
-                 (const char *[]){NAME, NULL},
-                 variables.items,
-                 given,
-                 COUNT_OF(given),
+  const char *path = system_open_own_program(&arena, COUNT_OF(given), &program);
+  Spawn spawn = {path, (const char *[]){NAME, NULL}, variables.items, given, COUNT_OF(given),
                  false};
-  int error = spawn.program ? process_spawn(&spawn, pid) : errno;
+  int error = path ? process_spawn(&spawn, pid) : errno;
   close(program);
   close(nowhere);
   arena_free(&arena);

@@ -1,7 +1,7 @@
 #include "base/parallel.h"
 
 #include "base/limits.h"
-#include "base/system.h"
+#include "base/macros.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,11 +13,6 @@ typedef struct Work {
   atomic_size_t next_index;
   atomic_uint next_worker;
 } Work;
-
-unsigned parallel_default_jobs(void) {
-  unsigned count = system_processor_count();
-  return MIN(count, LIMIT_THREADS);
-}
 
 static void drain(Work *work, unsigned worker) {
   for (size_t index; (index = atomic_fetch_add(&work->next_index, 1)) < work->count;)

@@ -3,9 +3,6 @@
 
 #include <stddef.h>
 
-// The number of processors that this process may use.
-unsigned parallel_default_jobs(void);
-
 // `worker` is below `jobs`, and no two calls with the same one overlap.
 typedef void ParallelTask(void *context, size_t index, unsigned worker);
 

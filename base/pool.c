@@ -1,10 +1,10 @@
 #include "base/pool.h"
-#include "base/system.h"
 
 #include "base/clock.h"
 #include "base/coprocess.h"
 #include "base/limits.h"
 #include "base/process.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -129,16 +129,14 @@ static void bury(Run *run, unsigned number) {
 
 static void attend(Run *run, unsigned number) {
   Worker *worker = &run->workers[number];
+  const struct pollfd *replies = &run->pipes[number];
   double deadline = run->shared->tasks[number].deadline;
-  if (run->pipes[number].revents) {
-    ssize_t count =
-        read(run->pipes[number].fd, buf_reserve(&worker->received, READ_STEP), READ_STEP);
-    if (count <= 0) {
-      bury(run, number);
-      return;
-    }
-    worker->received.size += (size_t)count;
+  if (replies->revents) {
+    ssize_t count = read(replies->fd, buf_reserve(&worker->received, READ_STEP), READ_STEP);
+    worker->received.size += (size_t)MAX(count, 0);
     deliver_replies(run, worker);
+    if (count <= 0)
+      bury(run, number);
   } else if (deadline > 0 && clock_seconds() > deadline) {
     worker->overdue = true;
     kill(worker->pid, SIGKILL);

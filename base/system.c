@@ -1,5 +1,7 @@
 #include "base/system.h"
 
+#include "base/limits.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
@@ -64,9 +66,9 @@ uint64_t system_bytes_in_use(int pid) {
   return (pages[1] - pages[2]) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
-unsigned system_processor_count(void) {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+unsigned system_default_jobs(void) {
+  cpu_set_t set;
+  return sched_getaffinity(0, sizeof set, &set) ? 1 : (unsigned)MIN(CPU_COUNT(&set), LIMIT_THREADS);
 }
 #else
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -80,7 +82,9 @@ void system_signal_when_orphaned(int signal) {}
 void system_prefer_huge_pages(void *memory, size_t size) {}
 bool system_die_with_pipe(int descriptor) { return true; }
 uint64_t system_bytes_in_use(int pid) { return 0; }
-unsigned system_processor_count(void) { return (unsigned)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1); }
+unsigned system_default_jobs(void) {
+  return MIN(MAX(sysconf(_SC_NPROCESSORS_ONLN), 1), LIMIT_THREADS);
+}
 
 bool system_pipe(int ends[2]) {
   return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&

@@ -10,15 +10,13 @@ const char *system_own_program(Arena *arena);
 // The same for one use, even if the file has been replaced. Close *descriptor after that use.
 const char *system_open_own_program(Arena *arena, int least_descriptor, int *descriptor);
 void system_name_process(const char *name);
-// Asks for the signal when the thread that forked this process ends.
-void system_signal_when_orphaned(int signal);
+void system_signal_when_orphaned(int signal); // when the thread that forked this process ends
 // Asks to be killed when the other end of the pipe closes. False on an error.
 bool system_die_with_pipe(int descriptor);
-// A pipe whose ends close on exec. False with errno.
-bool system_pipe(int ends[2]);
+bool system_pipe(int ends[2]); // they close on exec; false with errno
 // What a process has resident, less the code and files that it shares; 0 if that is not known.
 uint64_t system_bytes_in_use(int pid);
-unsigned system_processor_count(void); // that this process may use
+unsigned system_default_jobs(void); // the processors that we may use, up to LIMIT_THREADS
 void system_prefer_huge_pages(void *memory, size_t size);
 
 // For a program to call first. It spares page faults: the next function then reuses the last one's

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
-#include "base/parallel.h"
+#include "base/system.h"
 #include "semantics/solver.h"
 
 #include <inttypes.h>
@@ -38,7 +38,7 @@ bool option_number(Invocation *call, const char *name, uint64_t least, uint64_t 
 }
 
 bool option_jobs(Invocation *call, unsigned *jobs) {
-  uint64_t count = parallel_default_jobs();
+  uint64_t count = system_default_jobs();
   bool valid = option_number(call, "--jobs", 1, LIMIT_THREADS, &count);
   *jobs = (unsigned)count;
   return valid;

@@ -1,14 +1,19 @@
 // A stand-in for `llc -run-pass`, with its messages and exit statuses.
-#include "base/parallel.h"
+#include "base/system.h"
 #include "cli/help.h"
-#include "cli/llc_options.h"
 #include "cli/outputs.h"
 #include "cli/rule_options.h"
 #include "combiner/combine.h"
+#include "llc/names.h"
+#include "llc/options.h"
+#include "llc/refusal.h"
+#include "mirparse/choose_target.h"
+#include "mirparse/rewrite.h"
 #include "verifier/verifier.h"
 
 typedef struct Llc {
   Invocation *call;
+  CommandLine line;
   LlcOptions options;
   ChosenRules rules;
   VEC(Pass *) passes;
@@ -16,20 +21,12 @@ typedef struct Llc {
 
 // ---- Choosing the passes ----
 
-static bool is_without_dashes(Str squeezed, Str name) {
-  while (name.size) {
-    Str word = str_cut(&name, '-');
-    if (!str_equal(str_take(squeezed, word.size), word))
-      return false;
-    squeezed = str_drop(squeezed, word.size);
-  }
-  return !squeezed.size;
-}
+static bool can_run(Str pass) { return llc_pass_is_idle(pass) || pass_exists(pass); }
 
 static RuleSwitches switches_of(const Llc *llc, Str pass) {
   RuleSwitches switches = {0};
   vec_each (given, &llc->options.rule_switches)
-    if (is_without_dashes(given->pass, pass))
+    if (str_equal(given->stem, llc_rule_switch_stem(&llc->call->arena, pass)))
       names_add_list(&llc->call->arena, given->is_only ? &switches.only : &switches.disable,
                      given->list);
   return switches;
@@ -100,20 +97,46 @@ static void render_as_llc(const Diag *diag, Buf *out) {
   buf_char(out, '\n');
 }
 
+static int check_target(Invocation *call, const ReadOptions *read, const Module *module) {
+  FILE *errors = call->console->err;
+  Str model = read->code_model, models;
+  if (!module->target) {
+    bool is_from_ir = module->ir.triple.size && !read->triple.size && !read->arch.size;
+    Str refusal = is_from_ir ? llc_refusal_of_triple(&call->arena, module->ir.triple) : STR("");
+    if (refusal.size)
+      return llc_fail(errors, LLC_FAILURE, "%s", refusal.data);
+    return module->triple.size ? llc_fail(errors, STATUS_UNDECIDED,
+                                          "error: mirlab has no description of the target '%.*s'",
+                                          STR_ARG(module->triple))
+                               : STATUS_OK;
+  }
+  if (!model.size)
+    return STATUS_OK;
+  if (!llvm_name_find("code-models", target_name(module->target), &models))
+    return llc_fail(errors, STATUS_UNDECIDED, "error: mirlab has no flag '-code-model'");
+  if (str_find(models, model) &&
+      (!str_is(model, "tiny") || str_contains(module->data_layout, "m:e")))
+    return STATUS_OK;
+  return llc_fail(errors, LLC_FAILURE, "error: Target does not support the %.*s CodeModel",
+                  STR_ARG(model));
+}
+
 static int rewrite_source(Llc *llc, const Source *source) {
   Source as_yaml = *source;
   as_yaml.name = "YAML";
-  ReadOptions read = llc->options.read;
-  read.yaml_source = &as_yaml;
-  read.jobs = parallel_default_jobs();
-  read.spares_threads = true;
+  ReadOptions read = {.as_llc = true,
+                      .yaml_source = &as_yaml,
+                      .jobs = system_default_jobs(),
+                      .spares_threads = true,
+                      .call_site_info = llc->options.call_site_info,
+                      .code_model = llc->options.code_model};
+  read_target_flags(&llc->call->arena, llc->line, &read);
+  PrintOptions print = {.style = PRINT_AS_LLC, .simplify = llc->options.simplify};
   bool is_discarded = !strcmp(llc->options.output, "/dev/null");
-  Rewrite rewrite = {.read = &read,
-                     .print = is_discarded ? NULL : &llc->options.print,
-                     .step = run_passes,
-                     .context = llc};
+  Rewrite rewrite = {
+      .read = &read, .print = is_discarded ? NULL : &print, .step = run_passes, .context = llc};
   int status = (int)mir_rewrite(&rewrite, source);
-  int target_status = llc_check_target(llc->call, &llc->options, &rewrite.module);
+  int target_status = check_target(llc->call, &read, &rewrite.module);
   if (target_status != STATUS_OK) {
     rewrite_free(&rewrite);
     return target_status;
@@ -149,16 +172,17 @@ static int run(Llc *llc) {
   Source source;
   int error = source_load(&source, llc->options.input, console->in);
   if (error)
-    return llc_fail(llc->call, LLC_FAILURE, "error: llc: %s: error: Could not open input file: %s",
-                    source.name, source_error_text(error));
+    return llc_fail(console->err, LLC_FAILURE,
+                    "error: llc: %s: error: Could not open input file: %s", source.name,
+                    source_error_text(error));
   int status = rewrite_source(llc, &source);
   source_free(&source);
   return status;
 }
 
 static int llc_main(Invocation *call, int argc, char **argv) {
-  Llc llc = {.call = call};
-  int status = llc_read_options(call, argc, argv, &llc.options);
+  Llc llc = {call, .line = command_line_of_words((const char *const *)argv, (size_t)argc)};
+  int status = llc_read_options(&call->arena, llc.line, can_run, call->console->err, &llc.options);
   if (status == STATUS_OK)
     status = run(&llc);
   chosen_rules_free(call, &llc.rules);

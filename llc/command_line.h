@@ -5,6 +5,8 @@
 
 #include "base/str.h"
 
+#define MIR_FROM_IR_FLAGS "-global-isel -stop-after=irtranslator"
+
 // The arguments that are still to be read: words, or else shell text.
 typedef struct CommandLine {
   const char *const *words;

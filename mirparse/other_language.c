@@ -1,5 +1,7 @@
 #include "mirparse/other_language.h"
 
+#include "llc/command_line.h"
+
 typedef enum Language { LANGUAGE_MIR, LANGUAGE_IR, LANGUAGE_BITCODE, LANGUAGE_C } Language;
 
 static Language language_of_line(Str line) {

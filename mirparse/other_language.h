@@ -3,7 +3,5 @@
 
 #include "base/diag.h"
 
-#define MIR_FROM_IR_FLAGS "-global-isel -stop-after=irtranslator"
-
 // True, after a diagnostic that says how to get MIR, if the source is LLVM IR, bitcode or C.
 bool refuse_other_language(const Source *source, Diags *diags);

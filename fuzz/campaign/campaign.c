@@ -20,8 +20,7 @@ typedef struct Supervisor {
   Subject subject;
   Board *board;
   const char *scratch, *progress_path;
-  uint64_t first_stream, streams_saved; // among those of this shard
-  uint64_t stream_count;
+  uint64_t first_stream, stream_count, streams_saved; // among those of this shard
   uint32_t news_told;
   double started, processor_start;
   Tally *tally;
@@ -119,9 +118,10 @@ static double children_processor_seconds(void) {
          (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
-static void update_tally(Supervisor *supervisor) {
+static void tick(void *context) {
+  Supervisor *supervisor = context;
   const Campaign *campaign = supervisor->campaign;
-  const Board *board = supervisor->board;
+  Board *board = supervisor->board;
   Tally *tally = supervisor->tally;
   *tally = (Tally){board->functions,
                    board->instructions,
@@ -140,18 +140,12 @@ static void update_tally(Supervisor *supervisor) {
     tally->findings = findings_count(campaign->folder);
     campaign->found(campaign->context, &board->news[supervisor->news_told].news, tally);
   }
-}
-
-static void tick(void *context) {
-  Supervisor *supervisor = context;
-  const Campaign *campaign = supervisor->campaign;
   save_progress(supervisor);
-  update_tally(supervisor);
-  campaign->progress(campaign->context, supervisor->tally);
+  campaign->progress(campaign->context, tally);
   if (supervisor->diags->error_count || interrupts_pending() ||
-      (campaign->seconds && supervisor->tally->seconds >= campaign->seconds) ||
+      (campaign->seconds && tally->seconds >= campaign->seconds) ||
       (campaign->most_findings && supervisor->news_told >= campaign->most_findings))
-    supervisor->board->is_over = true;
+    board->is_over = true;
 }
 
 // ---- The whole ----

@@ -4,7 +4,7 @@
 #include "base/process.h"
 #include "base/version.h"
 #include "fuzz/text.h"
-#include "llc/command_line.h"
+#include "llc/options.h"
 
 // More than any version of LLVM has in one pass. Numbers past the last are accepted.
 enum { UNKNOWN_RULE_COUNT = 512 };
@@ -148,18 +148,6 @@ static bool has_our_numbers(const Subject *subject) {
   return is_ours && (!asked.size || str_equal(asked, subject->pass->name));
 }
 
-// "-aarch64prelegalizercombiner" and so on.
-static Str option_stem(const Subject *subject, Arena *arena) {
-  Str name = pass_of_command(subject);
-  name = name.size ? name : subject->pass->name;
-  Buf stem = {0};
-  buf_char(&stem, '-');
-  for (size_t i = 0; i < name.size; i++)
-    if (char_is_word(name.data[i]))
-      buf_char(&stem, name.data[i]);
-  return buf_finish(&stem, arena);
-}
-
 static bool accepts_switches(Subject *subject, Str option, Function *trivial, Arena *arena) {
   subject->disable_option = option;
   bool *off = rules_all_off(subject->rule_count, arena);
@@ -179,9 +167,11 @@ Str subject_init_outside(Subject *subject, const Pass *pass, Function *trivial, 
                       subject->judge.command, STR_ARG(judgement.faults.items[0].signature));
   bool is_known = has_our_numbers(subject);
   name_rules(subject, is_known ? pass->numbered_count : UNKNOWN_RULE_COUNT, is_known, arena);
-  Str stem = option_stem(subject, arena);
-  if (accepts_switches(subject, str_format(arena, "%s-disable-rule=", stem.data), trivial, arena) ||
-      accepts_switches(subject, str_format(arena, "%shelper-disable-rule=", stem.data), trivial,
+  Str asked = pass_of_command(subject);
+  Str stem = llc_rule_switch_stem(arena, asked.size ? asked : pass->name);
+  if (accepts_switches(subject, str_format(arena, "-%s-disable-rule=", stem.data), trivial,
+                       arena) ||
+      accepts_switches(subject, str_format(arena, "-%shelper-disable-rule=", stem.data), trivial,
                        arena))
     return STR("");
   subject_init_own(subject, pass, arena); // it may be `mirlab combine`
