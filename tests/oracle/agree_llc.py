@@ -5,6 +5,7 @@ files whose RUN lines pass under `mirlab test`."""
 import argparse
 import re
 import subprocess
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -40,15 +41,17 @@ def bodies_from(command: list[str], entry: Entry) -> dict[str, str]:
 
 def verdicts(entry: Entry, mirlab: str, llc: str) -> Iterator[tuple[str, bool]]:
     if entry.kind == "diff":
-        ours = bodies_from([mirlab, "llc"], entry)
-        for name, body in bodies_from([llc], entry).items():
+        ours, theirs = bodies_from([mirlab, "llc"], entry), bodies_from([llc], entry)
+        if not theirs:
+            yield "llc gives no function", False
+        for name, body in theirs.items():
             yield name, ours.get(name) == body
     else:
         done = subprocess.run([mirlab, "test", entry.path], capture_output=True)
         yield "its RUN lines", b"1 passed, 0 failed" in done.stdout
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path, help="a folder with manifest.tsv")
     parser.add_argument("--suite", default=".*")
@@ -65,7 +68,8 @@ def main() -> None:
                 print(f"{entry.suite}: {entry.path.name}: {name}", flush=True)
     for suite, count in tried.items():
         print(f"{suite}: {agreed[suite]} of {count}")
+    return int(not tried or agreed != tried)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

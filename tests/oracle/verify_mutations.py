@@ -183,6 +183,7 @@ def main() -> int:
     parser.add_argument("manifest", type=Path)
     parser.add_argument("--count", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--least", type=float, default=99, help="the percentage that must agree")
     parser.add_argument("--mirlab", default="build/mirlab")
     parser.add_argument("--cache", type=Path,
                         default=Path(tempfile.gettempdir(), "mirlab-mutations"))
@@ -210,7 +211,7 @@ def main() -> int:
             print(f"{number} {case.kind}: llc: {theirs}; mirlab: {ours}")
     share = 100 * tally["agree"] / tally["compared"]
     print(f"{share:.2f}% agree; " + ", ".join(f"{name} {count}" for name, count in tally.items()))
-    return int(share < 99 or tally["mirlab crashes"] > 0)
+    return int(share < options.least or tally["mirlab crashes"] > 0)
 
 
 if __name__ == "__main__":
