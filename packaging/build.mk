@@ -28,7 +28,7 @@ install: $(BUILD)/mirlab $(BUILD)/public/libmirlab.a
 	printf 'prefix=%s\nversion=%s\n' "$(PREFIX)" $(VERSION) | \
 	  cat - packaging/mirlab.pc.in >$(BUILD)/mirlab.pc
 	install -Dm644 $(BUILD)/mirlab.pc "$(ROOT)/lib/pkgconfig/mirlab.pc"
-	for file in README.md CHANGELOG.md LICENSE $$(find docs examples -type f); do \
+	for file in README.md CHANGELOG.md LICENSE NOTICE $$(find docs examples -type f); do \
 	  install -Dm644 "$$file" "$(ROOT)/share/doc/mirlab/$$file" || exit; done
 
 uninstall:
