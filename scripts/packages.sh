@@ -10,6 +10,8 @@ packages_of() {
   lint) echo clang clang-format clang-tidy shellcheck mypy flake8 ;;
   browser) echo chromium chromium-driver python3-selenium ;;
   sanitizers) echo clang libclang-rt-dev ;;
+  arm64) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross libstdc++6-arm64-cross qemu-user ;;
+  oracle) echo python3 llvm-22 llvm-22-runtime llvm-22-tools clang-22 libstb-dev libc6-dev-{arm64,riscv64,s390x}-cross ;;
   bench) echo python3 hyperfine time llvm-22 llvm-22-tools clang-22 libc6-dev-arm64-cross libstb-dev ;;
   *) echo "unknown group: $1" >&2 && return 2 ;;
   esac

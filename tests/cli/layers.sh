@@ -16,4 +16,23 @@ test_includes_follow_the_table() {
   ((count == $(sed -n 's/^LAYERS =//p' "$ROOT/Makefile" | wc -w) + 1))
 }
 
+test_only_one_file_depends_on_linux() {
+  local calls='prctl|ppoll|pipe2|dup3|accept4|sched_[gs]etaffinity|fopencookie|madvise|mallopt|mremap'
+  calls+='|memfd_create|close_range|clone|syscall|getauxval|(epoll|inotify|pidfd)_\w+|(event|signal|timer)fd\w*'
+  grep -rnE --include='*.[ch]' --include=embed.sh --exclude-dir={build,tests} \
+    -e "\b($calls|__asm__)\(" -e '"/proc/|\b(O_PATH|O_TMPFILE|F_SETSIG|__linux__)\b' \
+    -e '#include <(malloc\.h|linux/)' "$ROOT" >uses
+  has uses base/system.c
+  # file.c only recognizes a name that a user may give.
+  diff /dev/null <(grep -v -e "^$ROOT/base/system.c:" -e '/base/file.c:.*str_consume' uses)
+}
+
+test_that_file_compiles_for_other_systems() {
+  "${CC:-cc}" -std=gnu11 -D_GNU_SOURCE -U__linux__ -Wall -Wextra -Werror -I"$ROOT" \
+    -c "$ROOT/base/system.c" -o other.o
+  "${CC:-cc}" -std=gnu11 -D_GNU_SOURCE -I"$ROOT" -c "$ROOT/base/system.c" -o linux.o
+  names() { nm -g --defined-only "$1" | awk '{ print $3 }'; }
+  diff <(names linux.o) <(names other.o)
+}
+
 run_tests
