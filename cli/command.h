@@ -65,6 +65,7 @@ struct Invocation {
   VEC(GivenOption) given;
   Arena arena;
   Diags diags;
+  const struct Target *description; // --target-file, once it has been read
 };
 
 #define COMMAND(name) extern const Command name##_command;

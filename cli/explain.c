@@ -48,7 +48,8 @@ static Status print_known_bits(Explainer *explainer) {
 static Status report_no_root(Invocation *call, const WhyNot *question) {
   Buf roots = {0};
   vec_each (root, &question->rule->roots)
-    buf_format(&roots, "%s%s", roots.size ? ", " : "", opcode_name(*root));
+    buf_format(&roots, "%s%s", roots.size ? ", " : "",
+               target_opcode_info(question->rule->target, *root)->name);
   diag_error(&call->diags, NOWHERE, "%.*s is tried on %s, and no such instruction %s%.*s",
              STR_ARG(question->rule->name), buf_finish(&roots, &call->arena).data,
              question->at.size ? "defines " : "is there", STR_ARG(question->at));

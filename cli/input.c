@@ -2,14 +2,16 @@
 
 #include "base/suggest.h"
 
-static bool read_description(Invocation *call, const char *path, ReadOptions *options) {
+bool input_description(Invocation *call, const Target **description) {
+  const char *path = option_text(call, "--target-file", NULL);
   Source source;
-  if (!call_load_source(call, path, &source))
-    return false;
-  options->description = target_read(&call->arena, &source, &call->diags);
-  call_flush_diags(call);
-  source_free(&source);
-  return options->description;
+  if (path && !call->description && call_load_source(call, path, &source)) {
+    call->description = target_read(&call->arena, &source, &call->diags);
+    call_flush_diags(call);
+    source_free(&source);
+  }
+  *description = call->description;
+  return !path || *description;
 }
 
 bool input_options(Invocation *call, ReadOptions *options) {
@@ -17,9 +19,7 @@ bool input_options(Invocation *call, ReadOptions *options) {
                            .keeps_unreadable = call->command->keeps_unreadable,
                            .spares_threads =
                                !option_given(call, "--jobs") && !option_given(call, "--check")};
-  const char *description = option_text(call, "--target-file", NULL);
-  return option_jobs(call, &options->jobs) &&
-         (!description || read_description(call, description, options));
+  return option_jobs(call, &options->jobs) && input_description(call, &options->description);
 }
 
 Status input_load(Invocation *call, const char *path, Input *input) {

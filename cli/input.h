@@ -19,6 +19,7 @@ typedef struct Input {
 
 // Reads the options alone. False after a diagnostic.
 bool input_options(Invocation *call, ReadOptions *options);
+bool input_description(Invocation *call, const Target **description); // NULL if none is named
 // Loads and reads the file. Call input_free whatever the result.
 Status input_load(Invocation *call, const char *path, Input *input);
 // The function that --function names, or NULL without that option. False after a diagnostic.

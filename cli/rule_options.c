@@ -1,6 +1,7 @@
 #include "cli/rule_options.h"
 
 #include "cli/host.h"
+#include "cli/input.h"
 
 Names option_names(Invocation *call, const char *name) {
   Names names = {0};
@@ -32,7 +33,8 @@ static bool read_files(Invocation *call, Arguments files, ChosenRules *rules) {
                      option_given(call, "--mutate");
   if (call->command->only_runs_rules && !is_measured)
     rules_defer_forms(&rules->set);
-  if (!rules_read_built_in(&rules->set, &call->diags))
+  if (!rules_read_built_in(&rules->set, &call->diags) ||
+      !input_description(call, &rules->set.description))
     return false;
   for (uint32_t i = 0; call->host && i < call->host->tools->rule_files.count; i++)
     if (!read_file(call, call->host->tools->rule_files.items[i], rules))

@@ -133,6 +133,8 @@ bool answers_say(const TargetAnswers *answers, const Function *function, Questio
 
 Legality answers_legality(const TargetAnswers *answers, const Function *function, Opcode opcode,
                           const Type *types, uint32_t count) {
+  if (opcode_is_target(opcode))
+    return LEGALITY_LEGAL; // the legalizer leaves them alone
   Inquiry inquiry = inquire(answers, function, TOPIC_FIRST_OPCODE + opcode, types, count);
   const AnswerLine *line = next_answer(&inquiry);
   return line ? line->legality : LEGALITY_OTHER;

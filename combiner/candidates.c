@@ -9,8 +9,9 @@ typedef struct Listing {
   Candidates *candidates;
 } Listing;
 
-CandidateTable *candidate_table_new(Arena *arena) {
-  CandidateTable *table = arena_new(arena, CandidateTable);
+CandidateTable *candidate_table_new(Arena *arena, const RuleSet *set) {
+  CandidateTable *table =
+      arena_alloc(arena, sizeof *table + (set->last_root + 1) * sizeof(Candidates *));
   pthread_mutex_init(&table->lock, NULL);
   return table;
 }

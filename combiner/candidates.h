@@ -19,12 +19,12 @@ typedef struct Candidates {
 } Candidates;
 
 struct CandidateTable {
-  const Candidates *by_opcode[OPCODE_TARGET_FIRST];
   pthread_mutex_t lock;
   Arena arena;
+  const Candidates *by_opcode[]; // up to RuleSet.last_root
 };
 
-CandidateTable *candidate_table_new(Arena *arena);
+CandidateTable *candidate_table_new(Arena *arena, const RuleSet *set);
 void candidate_table_free(CandidateTable *table);
 
 const Candidates *pass_list_candidates(const Pass *pass, Opcode opcode);

@@ -35,6 +35,8 @@ static bool look_outside(Checker *checker, const RewriteRegion *region, Regs *de
       continue;
     if (is_never_indefinite(sweep, *reg, INDEFINITE_POISON | INDEFINITE_BY_IR))
       vec_push(&checker->arena, definite, *reg);
+    // A target's rule may know what its opcodes compute.
+    knows_more |= checker->rule->target && def && opcode_is_target(def->opcode);
     knows_more |= has_facts(sweep, *reg) || (def && noundef_of_def(def) == NOUNDEF_PERHAPS);
   }
   return knows_more;
@@ -170,6 +172,7 @@ static void count(Checker *checker, const Refinement *refinement, uint32_t rewri
 static void compare(Checker *checker, Sweep *sweep, const Rule *rule, const Instr *root) {
   RewriteRegion region;
   Refinement result;
+  checker->rule = rule;
   if (!compare_region(checker, root, false, &region, &result)) {
     if (!may_look_at_all(checker, &checker->comparing, MOST_COMPARED_WHOLE, rule)) {
       if (!checker->uncompared)

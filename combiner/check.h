@@ -29,6 +29,7 @@ typedef struct Checker {
   bool failed;
   CheckTally tally;
 
+  const Rule *rule; // of the rewrite being compared
   Journal journal;
   Sweep old_facts;  // for the analyses, on the journal's `before`
   bool has_meaning; // the journal's `before` is known to pass the verifier

@@ -60,7 +60,7 @@ static void report_fault(Run *run, Sweep *sweep, const Rule *rule, const Instr *
 
 static bool try_native(Run *run, Sweep *sweep, const Rule *rule, const Native *native,
                        Instr *root) {
-  if (native->apply(sweep, root))
+  if (rule_is_for(rule, sweep->function->target) && native->apply(sweep, root))
     return true;
   if (run->observer.declined)
     run->observer.declined(run->observer.context, sweep, rule, root);
@@ -119,7 +119,7 @@ static bool visit(Sweep *sweep, Instr *root, void *context) {
   Run *run = context;
   if (run->observer.visiting)
     run->observer.visiting(run->observer.context, sweep, root);
-  if (opcode_is_target(root->opcode))
+  if (root->opcode > run->pass->last_root)
     return false;
   const Candidates *candidates = pass_candidates(run->pass, root->opcode);
   return candidates->sieves.count && try_candidates(run, sweep, candidates, root);
@@ -152,7 +152,8 @@ static bool has_virtual(const Instr *instr, bool as_def) {
 // through it. A COPY from or to a physical register shows it to none.
 static bool is_open_to_rules(const Operand *operand) {
   const Instr *instr = operand->parent;
-  if (operand_is_def(operand) && opcode_is_target(instr->opcode))
+  if (operand_is_def(operand) && opcode_is_target(instr->opcode) &&
+      !instr_has_property(instr, DESC_GENERIC))
     return false;
   return opcode_is_generic(instr->opcode) || has_virtual(instr, !operand_is_def(operand));
 }

@@ -204,6 +204,8 @@ PlanOutcome match_form(Match *match, const Form *form, Instr *root) {
   match->bindings.form = form;
   match->bindings.bound = 0;
   match->progress = match->guard_visits = 0;
+  if (!rule_is_for(form->rule, function_of(match)->target))
+    return decline(match, MISS_TARGET, NULL, REG_NONE);
   return match_line(&(Site){.match = match, .line = form_root(form), .instr = root},
                     form->lines.count - 1);
 }

@@ -5,6 +5,7 @@
 
 // Why one way of matching failed, in the order in which the checks come.
 typedef enum MissKind {
+  MISS_TARGET,        // the rule is for another
   MISS_OPCODE,        // `reg` is not defined by the line's opcode
   MISS_OPERAND_COUNT, // the instruction has more or fewer operands than the line
   MISS_FLAGS,

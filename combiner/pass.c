@@ -142,7 +142,7 @@ static Pass *pass_from(const Pass *contents) {
   Arena arena = {0};
   Pass *pass = arena_copy(&arena, contents, sizeof *pass);
   pass->arena = arena;
-  pass->candidates = candidate_table_new(&pass->arena);
+  pass->candidates = candidate_table_new(&pass->arena, pass->set);
   return pass;
 }
 
@@ -150,7 +150,8 @@ Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags
   Pass *pass = pass_from(&(Pass){.set = set});
   pass->name = str_copy(&pass->arena, name);
   pass->states = arena_array(&pass->arena, RuleState, set->rules.count);
-  PassFile file = {.orders = arena_array(&pass->arena, Str, OPCODE_TARGET_FIRST)};
+  PassFile file = {.orders = arena_array(&pass->arena, Str, set->last_root + 1),
+                   .last_root = set->last_root};
   const RuleSwitches none = {0};
   switches = switches ? switches : &none;
   if (!pass_file_read(&pass->arena, name, &file, diags) ||
@@ -159,6 +160,7 @@ Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags
     pass_free(pass);
     return NULL;
   }
+  pass->last_root = set->last_root;
   pass->target = file.target;
   pass->orders = file.orders;
   pass->answers = file.answers;

@@ -26,6 +26,7 @@ typedef struct Pass {
   const Rule *afterwards; // in C, and called on each block once the sweep is over; or NULL
   RuleState *states;      // by Rule.number
   const Str *orders;      // by opcode: the names of the rules that are tried first
+  uint32_t last_root;     // no rule is tried on a greater opcode
   CandidateTable *candidates;
 } Pass;
 

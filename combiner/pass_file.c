@@ -62,11 +62,10 @@ static bool read_target(PassFile *file, Str name) {
 }
 
 static bool read_order(PassFile *file, Str words) {
-  Str name = str_next_word(&words);
-  Opcode opcode;
-  if (!opcode_find(name.data, name.size, &opcode))
+  uint32_t opcode;
+  if (!target_find_opcode(file->target, str_next_word(&words), &opcode))
     return false;
-  if (!file->orders[opcode].size)
+  if (opcode <= file->last_root && !file->orders[opcode].size)
     file->orders[opcode] = words;
   return true;
 }

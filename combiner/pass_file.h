@@ -10,7 +10,8 @@ typedef struct PassFile {
   SweepOptions sweep;
   Names rules, always;
   Str afterwards;
-  Str *orders; // words, by opcode; the caller provides the array
+  Str *orders; // words, by opcode up to `last_root`; the caller provides the array
+  uint32_t last_root;
 } PassFile;
 
 bool pass_file_read(Arena *arena, Str pass_name, PassFile *file, Diags *diags);

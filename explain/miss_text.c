@@ -45,7 +45,7 @@ static const char *wanted_opcodes(const Wording *wording) {
                !i              ? ""
                : i + 1 < count ? ", "
                                : " or ",
-               opcode_name(opcode_choice(form, opcode, i)));
+               target_opcode_info(form->rule->target, opcode_choice(form, opcode, i))->name);
   return buf_finish(&text, wording->arena).data;
 }
 
@@ -91,6 +91,9 @@ Str miss_text(Arena *arena, Match *match, const Miss *miss) {
   const char *found = miss->instr ? instr_text(arena, function, miss->instr) : "nothing";
   Flags missing = miss->kind == MISS_FLAGS ? miss->line->flags & ~miss->instr->flags : 0;
   switch (miss->kind) {
+  case MISS_TARGET:
+    return str_format(arena, "the rule is for %s, and this function's target has other opcodes",
+                      target_name(match->bindings.form->rule->target).data);
   case MISS_OPCODE:
     return str_format(arena, "%s is not defined by %s: %s", wording.reg, wanted_opcodes(&wording),
                       found);

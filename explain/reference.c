@@ -69,7 +69,7 @@ static bool print_rule(Buf *out, const RuleSet *set, const Rule *rule, Diags *di
              rule->native ? ", and C code" : "");
   Buf roots = {0};
   vec_each (root, &rule->roots)
-    buf_format(&roots, " %s", opcode_name(*root));
+    buf_format(&roots, " %s", target_opcode_info(rule->target, *root)->name);
   print_field(out, "tried on", buf_view(&roots));
   buf_free(&roots);
   print_groups(out, set, rule->name);

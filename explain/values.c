@@ -41,7 +41,7 @@ const char *datum_text(Arena *arena, const Function *function, Kind kind, bool i
   case KIND_FLOAT: return float_text(arena, datum);
   case KIND_TYPE: return type_text(arena, datum.type);
   case KIND_VALUE: return function_reg_name(function, arena, datum.value.reg);
-  case KIND_OPCODE: return opcode_name(datum.opcode);
+  case KIND_OPCODE: return target_opcode_name(function->target, datum.opcode).data;
   default: return predicate_name(predicate_of(datum));
   }
 }

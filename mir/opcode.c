@@ -138,17 +138,16 @@ bool opcode_find(const char *name, size_t length, Opcode *found) {
   return false;
 }
 
-const Slot *opcode_slot(Opcode opcode, size_t index, size_t count) {
+const Slot *opcode_info_slot(const OpcodeInfo *info, size_t index, size_t count) {
   static const Slot incoming_block = IS(BLOCK, block);
   static const Slot incoming_value = REG(value);
   static const Slot incoming_typed = T0(value);
-  const OpcodeInfo *info = opcode_info(opcode);
   switch ((Variadic)info->variadic) {
   case VARIADIC_DEFS: return &info->slots[index > 0 && index + 1 == count];
   case VARIADIC_USES: return &info->slots[index < info->slot_count ? index : info->slot_count - 1U];
   case VARIADIC_INCOMING:
     if (index % 2 == 1)
-      return opcode == G_PHI ? &incoming_typed : &incoming_value;
+      return info == opcode_info(G_PHI) ? &incoming_typed : &incoming_value;
     return index == 0 ? &info->slots[0] : &incoming_block;
   case VARIADIC_FREE:
     if (info->slots[0].kind == SLOT_INTRINSIC) {

@@ -111,9 +111,10 @@ Predicate predicate_swapped(Predicate predicate);
 typedef enum SlotKind {
   SLOT_ANY,
   SLOT_REGISTER,
-  SLOT_IMMEDIATE, // a plain number
-  SLOT_INTEGER,   // a typed integer: i32 7
-  SLOT_FLOAT,     // a typed float: double 1.0
+  SLOT_IMMEDIATE,             // a plain number
+  SLOT_REGISTER_OR_IMMEDIATE, // LLVM does not say which, of some operands of targets' opcodes
+  SLOT_INTEGER,               // a typed integer: i32 7
+  SLOT_FLOAT,                 // a typed float: double 1.0
   SLOT_INTEGER_PREDICATE,
   SLOT_FLOAT_PREDICATE,
   SLOT_BLOCK,
@@ -254,4 +255,7 @@ const char *opcode_newer_name(Opcode opcode);
 bool opcode_find(const char *name, size_t length, Opcode *found);
 // The slot of operand `index` of `count` explicit operands, with repeats and phi pairs unfolded;
 // NULL where the opcode says nothing.
-const Slot *opcode_slot(Opcode opcode, size_t index, size_t count);
+const Slot *opcode_info_slot(const OpcodeInfo *info, size_t index, size_t count);
+static inline const Slot *opcode_slot(Opcode opcode, size_t index, size_t count) {
+  return opcode_info_slot(opcode_info(opcode), index, count);
+}

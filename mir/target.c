@@ -1,5 +1,4 @@
 // Modes, names, instructions, named values and intrinsics of a built description.
-#include "mir/opcode.h"
 #include "mir/target_blob.h"
 
 #define ABSENT UINT32_MAX
@@ -165,6 +164,14 @@ InstrDesc target_instr(const Target *target, uint32_t opcode) {
 }
 uint32_t target_instr_properties(const Target *target, uint32_t opcode) {
   return shape_of(description_of(target), opcode)->properties;
+}
+bool target_shares_opcodes(const Target *a, const Target *b) {
+  return description_of(a)->opcodes_hash == description_of(b)->opcodes_hash;
+}
+const OpcodeInfo *target_own_opcode_info(const Target *target, uint32_t opcode) {
+  static const OpcodeInfo NONE;
+  ListRef info = shape_of(description_of(target), opcode)->info;
+  return info ? blob_items(description_of(target), info) : &NONE;
 }
 uint32_t target_call_frame_setup(const Target *target) { return target->call_frame_setup; }
 uint32_t target_call_frame_destroy(const Target *target) { return target->call_frame_destroy; }

@@ -14,6 +14,7 @@
 #include "base/diag.h"
 #include "base/source.h"
 #include "base/str.h"
+#include "mir/opcode.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -308,6 +309,16 @@ uint32_t target_opcode_count(const Target *target);
 Str target_opcode_name(const Target *target, uint32_t opcode);
 InstrDesc target_instr(const Target *target, uint32_t opcode);
 uint32_t target_instr_properties(const Target *target, uint32_t opcode); // cheaper
+// Whether the two have one name, and give their opcodes the same numbers.
+bool target_shares_opcodes(const Target *a, const Target *b);
+
+// A row like those of the opcode table. For a target's generic opcode (G_DUP) it is made from the
+// descriptor, and allows any types; it has no slots unless the opcode only computes its results.
+// For a selected instruction it is zeroed. `target` may be NULL if the opcode is not its own.
+const OpcodeInfo *target_own_opcode_info(const Target *target, uint32_t opcode);
+static inline const OpcodeInfo *target_opcode_info(const Target *target, uint32_t opcode) {
+  return opcode_is_target(opcode) ? target_own_opcode_info(target, opcode) : opcode_info(opcode);
+}
 
 #define TARGET_NO_OPCODE UINT32_MAX
 uint32_t target_call_frame_setup(const Target *target); // or TARGET_NO_OPCODE

@@ -66,6 +66,7 @@ typedef struct {
   ListRef implicit_defs, implicit_uses; // uint16_t
   uint32_t first_operand;               // in the mode's `operands`
   uint16_t operand_count, def_count;
+  ListRef info; // one OpcodeInfo, for a generic opcode of the target's own
 } ShapeRecord;
 
 typedef struct {
@@ -97,6 +98,7 @@ typedef struct {
   uint32_t empty_list[2]; // also the empty text
   TextRef name;
   uint32_t reg_count, unit_count, direct_flag_mask;
+  uint32_t opcodes_hash; // of the name, and of those of the target's opcodes in order
   ValueRecord conventions[CONVENTION_COUNT]; // the names, and the number
   NameTable tables[NAMES_KIND_COUNT];
   ListRef regs;                            // RegRecord

@@ -21,6 +21,7 @@ static void read_heading(Reader *reader, const Target *(*namesake)(Str)) {
                 FORMAT_VERSION);
   start_statement(reader, "name");
   reader->description.name = reader_store_text(reader, reader_word(reader, "a name"));
+  reader->description.opcodes_hash = (uint32_t)str_hash(reader->word);
   const Target *base = namesake ? namesake(reader->word) : NULL;
   for (Convention each = 0; base && each < CONVENTION_COUNT; each++)
     reader->description.conventions[each] =

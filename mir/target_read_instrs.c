@@ -1,5 +1,4 @@
 // The statements on instructions, named values and intrinsics.
-#include "mir/opcode.h"
 #include "mir/target_reader.h"
 
 enum { MOST_OPERANDS = UINT16_MAX, LAST_TYPE_INDEX = 5 };
@@ -182,7 +181,34 @@ static void read_names(Reader *reader, NameVisitor *visit, uint32_t value) {
   buf_free(&name);
 }
 
+static uint32_t with_info(Reader *reader, Str name, ShapeRecord shape) {
+  const uint32_t harmless = DESC_GENERIC | DESC_PSEUDO | DESC_COMMUTABLE | DESC_FP_EXCEPTION;
+  OpcodeInfo info;
+  memset(&info, 0, sizeof info); // its padding is stored too
+  info.flags = FLAGS_FAST_MATH | FLAGS_POISON;
+  memcpy(info.name, name.data, MIN(name.size, sizeof info.name - 1));
+  if (!(shape.properties & ~harmless) && !shape.implicit_defs && !shape.implicit_uses &&
+      shape.operand_count <= OPCODE_MAX_SLOTS) {
+    info.slot_count = shape.operand_count;
+    info.def_count = shape.def_count;
+  }
+  for (uint32_t i = 0; i < info.slot_count; i++) {
+    const OperandDesc *operand = &reader->operands.items[shape.first_operand + i];
+    if (operand->kind == DESC_OPERAND_GENERIC_TYPE && operand->type_index < OPCODE_MAX_TYPES)
+      info.slots[i] = (Slot){SLOT_REGISTER, operand->type_index, "operand"};
+    else
+      info.slots[i] = (Slot){i < info.def_count ? SLOT_ANY : SLOT_REGISTER_OR_IMMEDIATE,
+                             SLOT_UNTYPED, "operand"};
+  }
+  shape.info = reader_store(reader, &info, 1, sizeof info);
+  return add_shape(reader, shape);
+}
+
 static void add_own_opcode(Reader *reader, Str name, uint32_t shape) {
+  uint32_t *hash = &reader->description.opcodes_hash;
+  *hash = (uint32_t)hash_combine(*hash, str_hash(name));
+  if (str_starts_with(name, "G_") && reader_spend(reader, sizeof(OpcodeInfo)))
+    shape = with_info(reader, name, reader->shapes.items[shape]);
   reader_define(reader, &reader->spaces[NAMES_OPCODE], name);
   vec_push(&reader->arena, &reader->opcode_shapes, shape);
 }

@@ -238,7 +238,7 @@ static bool compute(Machine *m, const Instr *instr) {
     return false;
   Flags flags = instr->flags;
   if (m->float_flags && instr->opcode != G_SELECT)
-    flags |= m->float_flags & opcode_info(instr->opcode)->flags;
+    flags |= m->float_flags & target_opcode_info(m->function->target, instr->opcode)->flags;
   Operation operation = {.opcode = instr->opcode,
                          .flags = flags_term(flags),
                          .operands = values + defs,
@@ -246,10 +246,12 @@ static bool compute(Machine *m, const Instr *instr) {
                          .results = values,
                          .result_count = defs,
                          .big_endian = m->big_endian,
-                         .true_is_all_ones = truth_is_all_ones(m, values[defs - 1].type)};
+                         .true_is_all_ones = truth_is_all_ones(m, values[defs - 1].type),
+                         .target = m->function->target};
   Term undefined = term_bool(false);
   uint32_t leeways = d->graph ? d->graph->leeways.count : 0;
-  if (!packing_apply(m, &operation, &undefined))
+  if (opcode_is_target(instr->opcode) ? !meaning_apply(d, &operation, &undefined)
+                                      : !packing_apply(m, &operation, &undefined))
     return false;
   if (UNLIKELY(m->float_mode))
     machine_heed_float_mode(m, instr, &operation);
@@ -376,7 +378,10 @@ void machine_execute(Machine *m, const Instr *instr) {
   m->stopped_at = instr;
   if (!machine_spend(m, 1))
     return;
-  if (opcode_is_target(instr->opcode) || !execute_generic(m, instr)) {
+  // Nothing says which of a target's opcodes a float mode affects.
+  if (opcode_is_target(instr->opcode)
+          ? m->float_mode || !meaning_find(m->function->target, instr->opcode) || !compute(m, instr)
+          : !execute_generic(m, instr)) {
     if (machine_execute_branch(m, instr))
       return;
     machine_execute_opaque(m, instr);

@@ -1,3 +1,4 @@
+#include "mir/target_hooks.h"
 #include "semantics/graph.h"
 #include "semantics/meanings.h"
 
@@ -34,25 +35,28 @@ Term meaning_condition(Domain *d, Term condition) {
   return term_or(d, low, term_leeway(d, (Leeway){LEEWAY_CONDITION, disputed, condition}, 1));
 }
 
-static const Meaning *find_meaning(Opcode opcode) {
+const Meaning *meaning_find(const Target *target, Opcode opcode) {
+  if (opcode_is_target(opcode))
+    return target && target_hooks(target)->meaning ? target_hooks(target)->meaning(target, opcode)
+                                                   : NULL;
   static const Meaning *const tables[] = {INTEGER_MEANINGS, VECTOR_MEANINGS, FLOAT_MEANINGS};
-  for (size_t i = 0; !opcode_is_target(opcode) && i < COUNT_OF(tables); i++)
+  for (size_t i = 0; i < COUNT_OF(tables); i++)
     if (tables[i][opcode].lane || tables[i][opcode].whole)
       return &tables[i][opcode];
   return NULL;
 }
 
-bool meaning_exists(Opcode opcode) { return find_meaning(opcode); }
+bool meaning_exists(Opcode opcode) { return meaning_find(NULL, opcode); }
 
 const char *meaning_hazards(Opcode opcode) {
   if (opcode_is_target(opcode))
     return NULL;
-  const Meaning *meaning = find_meaning(opcode);
+  const Meaning *meaning = meaning_find(NULL, opcode);
   return (meaning ? meaning : &EFFECT_MEANINGS[opcode])->hazards;
 }
 
 static bool is_supported(const Operation *operation, bool uses_floats) {
-  const OpcodeInfo *info = opcode_info(operation->opcode);
+  const OpcodeInfo *info = target_opcode_info(operation->target, operation->opcode);
   for (uint32_t i = 0; i < operation->result_count + operation->operand_count; i++) {
     Type type = i < operation->result_count ? operation->results[i].type
                                             : operation->operands[i - operation->result_count].type;
@@ -95,8 +99,9 @@ static Term apply_by_lane(Domain *d, const Operation *operation, const Meaning *
 }
 
 bool meaning_apply(Domain *d, const Operation *operation, Term *undefined) {
-  const Meaning *meaning = find_meaning(operation->opcode);
-  if (!meaning || !is_supported(operation, meaning != &INTEGER_MEANINGS[operation->opcode]))
+  const Meaning *meaning = meaning_find(operation->target, operation->opcode);
+  if (!meaning || !is_supported(operation, !opcode_is_target(operation->opcode) &&
+                                               meaning != &INTEGER_MEANINGS[operation->opcode]))
     return false;
   if (meaning->whole)
     meaning->whole(d, operation, meaning->variant);

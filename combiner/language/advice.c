@@ -16,6 +16,7 @@ static const struct {
     {"$", "a rule has no physical registers: write %name, and leave out the COPY that sets it"},
     {"(G_", "give that instruction a line of its own above, and use its result"},
     {"debug-location", "a rule has no debug locations"},
+    {"target ", "a file names one target, above its first rule"},
     {"if ", "a guard goes between the lines to match and the arrow"},
 };
 

@@ -57,9 +57,10 @@ static bool read_operand(const Call *call, uint32_t index, Type result, Value *v
 
 static bool is_well_formed(const Operation *operation) {
   uint32_t count = operation->operand_count + 1;
-  if (!opcode_suits_rules(operation->opcode) || !opcode_is_generic(operation->opcode) ||
-      opcode_info(operation->opcode)->variadic ||
-      !opcode_takes_operands(operation->opcode, 1, count))
+  const OpcodeInfo *info =
+      opcode_is_generic(operation->opcode) ? opcode_info(operation->opcode) : NULL;
+  if (!info || !opcode_suits_rules(info) || info->variadic ||
+      !opcode_takes_operands(info, 1, count))
     return false;
   Type types[OPCODE_MAX_TYPES] = {operation->results->type};
   for (uint32_t i = 1; i < count; i++) {

@@ -78,6 +78,7 @@ static const Form *read_on(const Rule *rule, uint32_t index, const Form *known) 
                    .is_built_in = true,
                    .arena = &reader->names.arena,
                    .source = rule->source,
+                   .target = rule->target,
                    .diags = &diags};
   if (setjmp(parser.on_error))
     abort(); // the build has parsed this very text

@@ -10,6 +10,7 @@ static bool at_item(const Parser *parser) {
 }
 
 void parser_add_root(Parser *parser, Rule *rule, uint32_t opcode) {
+  parser->set->last_root = MAX(parser->set->last_root, opcode);
   if (!rule_has_root(rule, opcode))
     vec_push(parser->arena, &rule->roots, opcode);
 }
@@ -63,6 +64,7 @@ Form *parse_form_pattern(Parser *parser, const Rule *rule) {
        parser_expect_line_end(parser))
     parse_pattern_line(parser);
   parser_finish_pattern(parser);
+  form->matches_target_opcode = form->target_opcode;
   return keep_variables(parser);
 }
 
@@ -106,6 +108,7 @@ static void parse_forms(Parser *parser, Rule *rule) {
 
 // native = "native" OPCODE { OPCODE }
 static void parse_native(Parser *parser, Rule *rule) {
+  parser->form = NULL;
   if (!(rule->native = native_find(rule->name)))
     parser_fail(parser, rule->name.data, "mirlab has no C code for this rule");
   do {
@@ -160,6 +163,7 @@ static void parse_rule_body(Parser *parser, const char *start, Str name) {
   *rule = (Rule){.name = name,
                  .comment = comment_above(parser->source, start),
                  .source = parser->source,
+                 .target = parser->target,
                  .is_built_in = is_built_in,
                  .number = rule->source ? rule->number : parser->set->rules.count - 1};
   if (parser_accept(parser, "native"))
@@ -256,10 +260,26 @@ static void parse_version(Parser *parser) {
   parser_expect_line_end(parser);
 }
 
-// file = [version] { rule | group | definition }
+// target = "target" NAME
+static void parse_target(Parser *parser) {
+  Str name = parser_expect_kind(parser, TOKEN_WORD, "a target's name");
+  const Target *own = parser->set->description;
+  parser->target = own && str_equal(target_name(own), name) ? own : target_named(name);
+  Buf names = {0};
+  for (size_t i = 0; !parser->target && target_built_in(i); i++)
+    buf_format(&names, "%s, ", target_name(target_built_in(i)).data);
+  if (!parser->target)
+    parser_fail(parser, name.data, "there is no target '%.*s'; name %sor that of --target-file",
+                STR_ARG(name), buf_finish(&names, parser->arena).data);
+  parser_expect_line_end(parser);
+}
+
+// file = [version] [target] { rule | group | definition }
 static void parse_file(Parser *parser) {
   if (parser_accept(parser, "format"))
     parse_version(parser);
+  if (parser_accept(parser, "target"))
+    parse_target(parser);
   while (!parser_at_kind(parser, TOKEN_END)) {
     if (parser_at(parser, "rule"))
       parse_rule(parser);

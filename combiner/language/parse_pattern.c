@@ -23,29 +23,30 @@ const Expr *parse_opcode(Parser *parser) {
   return opcode ? opcode : expr_as(parser, parse_primary(parser), KIND_OPCODE);
 }
 
-static _Noreturn void fail_operand_count(Parser *parser, const Expr *at, Opcode opcode,
+static _Noreturn void fail_operand_count(Parser *parser, const Expr *at, const OpcodeInfo *info,
                                          uint32_t def_count, uint32_t operand_count) {
-  const OpcodeInfo *info = opcode_info(opcode);
   bool are_defs_right = def_count == info->def_count || info->variadic == VARIADIC_DEFS;
   uint32_t wanted = are_defs_right ? info->slot_count - info->def_count : info->def_count;
-  parser_fail(parser, at->text.data, "%s has %s%u %s%s, not %u; see 'mirlab explain %s'",
-              info->name, are_defs_right && info->variadic == VARIADIC_USES ? "at least " : "",
-              wanted, are_defs_right ? "operand" : "result", wanted == 1 ? "" : "s",
-              are_defs_right ? operand_count - def_count : def_count, info->name);
+  parser_fail(parser, at->text.data, "%s has %s%u %s%s, not %u%s", info->name,
+              are_defs_right && info->variadic == VARIADIC_USES ? "at least " : "", wanted,
+              are_defs_right ? "operand" : "result", wanted == 1 ? "" : "s",
+              are_defs_right ? operand_count - def_count : def_count,
+              info->type_count
+                  ? str_format(parser->arena, "; see 'mirlab explain %s'", info->name).data
+                  : "");
 }
 
 void parser_check_operand_count(Parser *parser, const Expr *opcode, uint32_t def_count,
                                 uint32_t operand_count) {
   for (uint32_t i = 0; i < choice_count(parser->form, opcode); i++) {
-    Opcode choice = opcode_choice(parser->form, opcode, i);
-    const OpcodeInfo *info = opcode_info(choice);
-    if (!opcode_suits_rules(choice))
+    const OpcodeInfo *info = parser_choice_info(parser, opcode, i);
+    if (!opcode_suits_rules(info))
       parser_fail(parser, opcode->text.data,
                   "a rule cannot use %s: rules cover what has no memory access, side effect, "
                   "block or symbol",
                   info->name);
-    if (!opcode_takes_operands(choice, def_count, operand_count))
-      fail_operand_count(parser, opcode, choice, def_count, operand_count);
+    if (!opcode_takes_operands(info, def_count, operand_count))
+      fail_operand_count(parser, opcode, info, def_count, operand_count);
   }
 }
 
@@ -230,6 +231,8 @@ static void parse_operand(Parser *parser, PatternLine *line, SlotKind slot, bool
   const char *start = parser_position(parser);
   if (line->operands.count == RULE_MAX_VARIABLES)
     parser_fail(parser, start, "a line may have at most %d operands", RULE_MAX_VARIABLES);
+  if (slot == SLOT_REGISTER_OR_IMMEDIATE)
+    slot = parser_at_kind(parser, TOKEN_VALUE) ? SLOT_REGISTER : SLOT_IMMEDIATE;
   PatternOperand operand = {.slot = slot, .value = NO_VARIABLE};
   switch (slot) {
   case SLOT_IMMEDIATE: operand.content = parse_content(parser, KIND_NUMBER, line->each); break;
@@ -277,10 +280,13 @@ static void parse_modifiers(Parser *parser, PatternLine *line) {
   }
 }
 
-static SlotKind use_slot(Opcode opcode, uint32_t use) {
-  const OpcodeInfo *info = opcode_info(opcode);
+static SlotKind use_slot(const OpcodeInfo *info, uint32_t use) {
   return info->def_count + use < info->slot_count ? info->slots[info->def_count + use].kind
                                                   : SLOT_REGISTER;
+}
+
+static bool slot_takes(SlotKind slot, SlotKind given) {
+  return slot == given || (slot == SLOT_REGISTER_OR_IMMEDIATE && given <= SLOT_IMMEDIATE);
 }
 
 // A list can follow another if an `each` line tells where it begins.
@@ -290,8 +296,7 @@ static bool is_tail(const Parser *parser, const PatternOperand *operand) {
          parser->form->lines.items[line].opcode->op == EXPR_LITERAL;
 }
 
-static void check_line_with(Parser *parser, const PatternLine *line, Opcode opcode) {
-  const OpcodeInfo *info = opcode_info(opcode);
+static void check_line_with(Parser *parser, const PatternLine *line, const OpcodeInfo *info) {
   const char *at = line->opcode->text.data;
   Flags impossible = line->flags & ~(info->flags | FLAGS_NEUTRAL);
   if (impossible)
@@ -303,7 +308,7 @@ static void check_line_with(Parser *parser, const PatternLine *line, Opcode opco
     bool is_def = i < line->def_count;
     bool ends_group = i + 1 == (is_def ? line->def_count : line->operands.count) ||
                       (!is_def && i + 2 == line->operands.count && is_tail(parser, &operand[1]));
-    if (!is_def && operand->slot != use_slot(opcode, i - line->def_count))
+    if (!is_def && !slot_takes(use_slot(info, i - line->def_count), operand->slot))
       parser_fail(parser, at, "the opcodes of this loop take different kinds of operand");
     if (operand->is_spread &&
         (!ends_group || info->variadic != (is_def ? VARIADIC_DEFS : VARIADIC_USES)))
@@ -338,7 +343,7 @@ static void leave_out_line(Parser *parser, Alias *alias) {
   parser_expect(parser, "optional");
   parse_modifiers(parser, &(PatternLine){0});
   const Expr *opcode = parse_opcode(parser);
-  if (use_slot(opcode_choice(parser->form, opcode, 0), 1) != SLOT_REGISTER)
+  if (use_slot(parser_choice_info(parser, opcode, 0), 1) != SLOT_REGISTER)
     parser_fail(parser, opcode->text.data, "an optional line cannot have an immediate");
   Str source = parser_expect_kind(parser, TOKEN_VALUE, "a register");
   *alias = (Alias){result, mention(parser, source, KIND_VALUE, false)};
@@ -387,7 +392,7 @@ void parse_pattern_line(Parser *parser) {
     parser_take(parser);
   parse_modifiers(parser, &line);
   line.opcode = parse_opcode(parser);
-  Opcode model = opcode_choice(parser->form, line.opcode, 0);
+  const OpcodeInfo *model = parser_choice_info(parser, line.opcode, 0);
   if (!opcode_suits_rules(model))
     parser_check_operand_count(parser, line.opcode, 0, 0);
   for (bool more = !parser_at_line_end(parser); more; more = parser_accept(parser, ","))
@@ -395,7 +400,7 @@ void parse_pattern_line(Parser *parser) {
   parser_check_line_end(parser, "','");
   parser_check_operand_count(parser, line.opcode, line.def_count, line.operands.count);
   for (uint32_t i = 0; i < choice_count(parser->form, line.opcode); i++)
-    check_line_with(parser, &line, opcode_choice(parser->form, line.opcode, i));
+    check_line_with(parser, &line, parser_choice_info(parser, line.opcode, i));
   line.is_plain = !line.each && !line.via_copies;
   vec_each (operand, &line.operands)
     line.is_plain &= !operand->is_spread;

@@ -126,18 +126,30 @@ const Expr *parse_typed_constant(Parser *parser, const Expr **value) {
   return type;
 }
 
+static _Noreturn void fail_opcode(Parser *parser, Str name) {
+  uint32_t opcode;
+  for (size_t i = 0; target_built_in(i); i++)
+    if (target_find_opcode(target_built_in(i), name, &opcode))
+      parser_fail(parser, name.data, "'%.*s' needs the line 'target %s' at the top of the file",
+                  STR_ARG(name), target_name(target_built_in(i)).data);
+  Suggestion suggestion = {.typed = name};
+  uint32_t end = parser->target ? target_opcode_count(parser->target) : OPCODE_TARGET_FIRST;
+  for (opcode = OPCODE_GENERIC_FIRST; opcode < end; opcode++)
+    suggestion_offer(&suggestion, str_from(target_opcode_info(parser->target, opcode)->name));
+  parser_fail(parser, name.data, "unknown opcode '%.*s'%s", STR_ARG(name),
+              suggestion_hint(&suggestion, parser->arena));
+}
+
 const Expr *parse_opcode_literal(Parser *parser) {
   Str name = parser->lexer.token.text;
   if (!str_starts_with(name, "G_") && !str_is(name, "COPY"))
     return NULL;
   Opcode opcode;
-  if (!opcode_find(name.data, name.size, &opcode)) {
-    Suggestion suggestion = {.typed = name};
-    for (Opcode known = OPCODE_GENERIC_FIRST; known < OPCODE_TARGET_FIRST; known++)
-      suggestion_offer(&suggestion, str_from(opcode_name(known)));
-    parser_fail(parser, name.data, "unknown opcode '%.*s'%s", STR_ARG(name),
-                suggestion_hint(&suggestion, parser->arena));
-  }
+  if (!(parser->target ? target_find_opcode(parser->target, name, &opcode)
+                       : opcode_find(name.data, name.size, &opcode)))
+    fail_opcode(parser, name);
+  if (opcode_is_target(opcode) && parser->form)
+    parser->form->target_opcode = opcode;
   parser_take(parser);
   Expr *expr = literal(parser, KIND_OPCODE, name.data);
   expr->opcode = opcode;

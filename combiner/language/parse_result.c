@@ -122,13 +122,13 @@ static ResultOperand parse_use(ArmParser *reader) {
   return use;
 }
 
-static void check_use_kinds(Parser *parser, const Action *action, Opcode opcode) {
+static void check_use_kinds(Parser *parser, const Action *action, const OpcodeInfo *info) {
   for (uint32_t i = action->def_count; i < action->operands.count; i++) {
     const Expr *use = action->operands.items[i].expr;
-    const Slot *slot = opcode_slot(opcode, i, action->operands.count);
+    const Slot *slot = opcode_info_slot(info, i, action->operands.count);
     if (slot && !kind_fills_slot(use->kind, slot->kind))
       parser_fail(parser, use->text.data, "'%.*s' is %s, which cannot be the %s of %s",
-                  STR_ARG(use->text), kind_description(use->kind), slot->name, opcode_name(opcode));
+                  STR_ARG(use->text), kind_description(use->kind), slot->name, info->name);
   }
 }
 
@@ -186,7 +186,7 @@ static void parse_build(ArmParser *reader, Action *action) {
   parser_check_line_end(parser, "','");
   parser_check_operand_count(parser, action->opcode, action->def_count, action->operands.count);
   for (uint32_t i = 0; i < choice_count(parser->form, action->opcode); i++)
-    check_use_kinds(parser, action, opcode_choice(parser->form, action->opcode, i));
+    check_use_kinds(parser, action, parser_choice_info(parser, action->opcode, i));
   for (uint32_t i = 0; i < action->def_count; i++)
     declare_def(reader, &action->operands.items[i], parser->repetition != NULL);
 }

@@ -48,6 +48,7 @@ typedef struct Parser {
   bool is_built_in;
   Arena *arena;
   const Source *source;
+  const Target *target; // the file's, or NULL
   Diags *diags;
   jmp_buf on_error;
   Form *form;
@@ -147,6 +148,10 @@ const Expr *parser_end_repetition(Parser *parser, Repetition *outer, const char 
 
 // ---- parse_pattern.c, parse_result.c ----
 
+static inline const OpcodeInfo *parser_choice_info(const Parser *parser, const Expr *opcode,
+                                                   uint32_t index) {
+  return target_opcode_info(parser->target, opcode_choice(parser->form, opcode, index));
+}
 // An opcode or an opcode variable.
 const Expr *parse_opcode(Parser *parser);
 void parser_check_operand_count(Parser *parser, const Expr *opcode, uint32_t def_count,

@@ -16,6 +16,7 @@ typedef struct Planner {
   Plan *plan;
   const Action *action;
   Instr *root;
+  const OpcodeInfo *info; // of the step being planned
 } Planner;
 
 static bool PRINTF_LIKE(2) fault(Planner *planner, const char *format, ...) {
@@ -100,11 +101,10 @@ static uint32_t resized_opcode(uint32_t family, Type to, Type from) {
 }
 
 // A shuffle mask is one operand of the instruction, but many here.
-static const Slot *slot_of(const Step *step, uint32_t index, uint32_t count) {
-  const OpcodeInfo *info = opcode_info(step->opcode);
-  if (step->opcode == G_SHUFFLE_VECTOR)
-    return &info->slots[MIN(index, info->slot_count - 1U)];
-  return opcode_slot(step->opcode, index, count);
+static const Slot *slot_of(const OpcodeInfo *info, uint32_t index, uint32_t count) {
+  return opcode_info_slot(
+      info, info == opcode_info(G_SHUFFLE_VECTOR) ? MIN(index, info->slot_count - 1U) : index,
+      count);
 }
 
 // The type that a type index has when no operand tells, from those that are known.
@@ -132,24 +132,25 @@ static uint32_t type_index_of(const Step *step, const Slot *slot) {
 
 static bool infer_types(Planner *planner, const Step *step, Pendings *operands, Type *types) {
   for (uint32_t i = 0; i < operands->count; i++) {
-    const Slot *slot = slot_of(step, i, operands->count);
+    const Slot *slot = slot_of(planner->info, i, operands->count);
     Type type = operands->items[i].type;
     if (slot->kind != SLOT_REGISTER && slot->kind != SLOT_INTEGER)
       continue;
     Type *known = &types[slot->kind == SLOT_INTEGER ? 0 : type_index_of(step, slot)];
+    // A target's type indices are only hints: LLVM does not hold its own code to them.
     if (!type_is_valid(*known))
       *known = type;
-    else if (type_is_valid(type) && !type_equal(*known, type) && slot->kind == SLOT_REGISTER)
-      return fault(planner, "%s needs one type where it is given %s and %s",
-                   opcode_name(step->opcode), type_text(planner->arena, *known),
-                   type_text(planner->arena, type));
+    else if (type_is_valid(type) && !type_equal(*known, type) && slot->kind == SLOT_REGISTER &&
+             !opcode_is_target(step->opcode))
+      return fault(planner, "%s needs one type where it is given %s and %s", planner->info->name,
+                   type_text(planner->arena, *known), type_text(planner->arena, type));
   }
   for (uint32_t i = 0; i < operands->count; i++) {
-    const Slot *slot = slot_of(step, i, operands->count);
+    const Slot *slot = slot_of(planner->info, i, operands->count);
     if (slot->kind != SLOT_REGISTER || type_is_valid(operands->items[i].type))
       continue;
     uint32_t index = type_index_of(step, slot);
-    if (!type_is_valid(types[index]))
+    if (!type_is_valid(types[index]) && !opcode_is_target(step->opcode))
       types[index] = usual_type(step, index, types, operands->count);
     if (!type_is_valid(operands->items[i].type = types[index]))
       return fault(planner, "nothing gives the type of '%.*s': write it, as in %.*s:_(T)",
@@ -159,8 +160,9 @@ static bool infer_types(Planner *planner, const Step *step, Pendings *operands, 
 }
 
 static bool check_types(Planner *planner, const Step *step, const Type *types, uint32_t count) {
-  const OpcodeInfo *info = opcode_info(step->opcode);
-  if (step->opcode == G_CONSTANT || step->opcode == G_FCONSTANT || step->opcode == OP_COPY)
+  const OpcodeInfo *info = planner->info;
+  if (step->opcode == G_CONSTANT || step->opcode == G_FCONSTANT || step->opcode == OP_COPY ||
+      opcode_is_target(step->opcode))
     return true;
   bool has_parts = info->variadic != VARIADIC_NONE;
   if (opcode_accepts_types(step->opcode, types, TYPES_VALID, NULL) &&
@@ -221,28 +223,31 @@ static Datum gather_mask(Planner *planner, const Pending *lanes, uint32_t count)
 static bool add_uses(Planner *planner, Step *step, const Pendings *operands, uint32_t def_count) {
   for (uint32_t i = def_count; i < operands->count; i++) {
     const Pending *pending = &operands->items[i];
-    const Slot *slot = slot_of(step, i, operands->count);
+    const Slot *slot = slot_of(planner->info, i, operands->count);
     Kind kind = pending->expr->kind;
     Datum datum = pending->datum;
     bool is_valid = true;
     if (!kind_fills_slot(kind, slot->kind))
       return fault(planner, "'%.*s' cannot be the %s of %s", STR_ARG(pending->expr->text),
-                   slot->name, opcode_name(step->opcode));
+                   slot->name, planner->info->name);
+    SlotKind place = slot->kind != SLOT_REGISTER_OR_IMMEDIATE ? slot->kind
+                     : kind == KIND_VALUE                     ? SLOT_REGISTER
+                                                              : SLOT_IMMEDIATE;
     if (kind == KIND_VALUE && is_root_result(planner, datum.value))
       return fault(planner, "an operand is the result that the rule replaces");
-    if (slot->kind == SLOT_REGISTER && kind != KIND_VALUE) {
+    if (place == SLOT_REGISTER && kind != KIND_VALUE) {
       is_valid = put_in_register(planner, pending, &datum);
-    } else if (slot->kind == SLOT_INTEGER || slot->kind == SLOT_FLOAT) {
+    } else if (place == SLOT_INTEGER || place == SLOT_FLOAT) {
       is_valid = convert_constant(planner, pending, operands->items[0].type, &datum);
-    } else if (slot->kind == SLOT_IMMEDIATE) {
+    } else if (place == SLOT_IMMEDIATE) {
       datum.term = datum_as_bits(planner->evaluation, kind, datum, INT_WORD_BITS);
-    } else if (slot->kind == SLOT_SHUFFLE_MASK) {
+    } else if (place == SLOT_SHUFFLE_MASK) {
       datum = gather_mask(planner, pending, operands->count - i);
       i = operands->count;
     }
     if (!is_valid)
       return false;
-    vec_push(planner->arena, &step->operands, (PlannedOperand){slot->kind, datum});
+    vec_push(planner->arena, &step->operands, (PlannedOperand){place, datum});
   }
   return true;
 }
@@ -258,7 +263,7 @@ static Term plan_flags(Planner *planner, const Step *step, uint8_t line) {
     flags = bindings->flags[line];
   else if (planner->plan->arm->style == STYLE_PATTERN)
     flags = bindings->flags[bindings->form->lines.count - 1];
-  Flags possible = opcode_info(step->opcode)->flags | FLAGS_NEUTRAL;
+  Flags possible = planner->info->flags | FLAGS_NEUTRAL;
   return term_and(evaluation->domain, flags, flags_term(possible));
 }
 
@@ -285,13 +290,14 @@ static bool plan_build(Planner *planner, uint32_t line_count) {
     return false;
   if (planner->action->resize && operands.count == 2)
     step.opcode = resized_opcode(step.opcode, operands.items[0].type, operands.items[1].type);
+  const OpcodeInfo *info = planner->info =
+      target_opcode_info(evaluation->bindings->form->rule->target, step.opcode);
   uint32_t slot_count = operands.count;
   if (step.opcode == G_SHUFFLE_VECTOR)
-    slot_count = MIN(slot_count, opcode_info(step.opcode)->slot_count);
-  if (!opcode_suits_rules(step.opcode) ||
-      !opcode_takes_operands(step.opcode, defs.count, slot_count))
-    return fault(planner, "a rule cannot build %s with %u result(s) and %u operand(s)",
-                 opcode_name(step.opcode), defs.count, operands.count - defs.count);
+    slot_count = MIN(slot_count, info->slot_count);
+  if (!opcode_suits_rules(info) || !opcode_takes_operands(info, defs.count, slot_count))
+    return fault(planner, "a rule cannot build %s with %u result(s) and %u operand(s)", info->name,
+                 defs.count, operands.count - defs.count);
   Type types[OPCODE_MAX_TYPES] = {0};
   if (!infer_types(planner, &step, &operands, types) ||
       !check_types(planner, &step, types, operands.count) ||
@@ -362,8 +368,8 @@ static void find_abandoned(Planner *planner) {
 PlanOutcome plan_arm(Evaluation *evaluation, const Arm *arm, Plan *plan) {
   Bindings *bindings = evaluation->bindings;
   *plan = (Plan){.arm = arm};
-  Planner planner = {evaluation, &evaluation->sweep->scratch, plan, NULL,
-                     bindings->instrs[bindings->form->lines.count - 1]};
+  Planner planner = {evaluation, &evaluation->sweep->scratch, plan,
+                     .root = bindings->instrs[bindings->form->lines.count - 1]};
   unshare_results(&planner);
   for (uint32_t i = 0; i < bindings->form->variables.count; i++)
     if (bindings->form->variables.items[i].is_new)

@@ -1,7 +1,6 @@
 #include "combiner/language/syntax.h"
 
-bool opcode_suits_rules(Opcode opcode) {
-  const OpcodeInfo *info = opcode_info(opcode);
+bool opcode_suits_rules(const OpcodeInfo *info) {
   uint32_t harmless = OPCODE_COMMUTATIVE | OPCODE_MAY_RAISE_FP_EXCEPTION | OPCODE_HINT;
   if (!info->def_count || info->properties & ~harmless || info->variadic > VARIADIC_USES)
     return false;
@@ -12,8 +11,7 @@ bool opcode_suits_rules(Opcode opcode) {
   return true;
 }
 
-bool opcode_takes_operands(Opcode opcode, uint32_t def_count, uint32_t operand_count) {
-  const OpcodeInfo *info = opcode_info(opcode);
+bool opcode_takes_operands(const OpcodeInfo *info, uint32_t def_count, uint32_t operand_count) {
   uint32_t uses = operand_count - def_count, use_slots = info->slot_count - info->def_count;
   return (info->variadic == VARIADIC_DEFS ? def_count >= 1 : def_count == info->def_count) &&
          (info->variadic == VARIADIC_USES ? uses >= use_slots : uses == use_slots);
@@ -37,6 +35,7 @@ bool kind_fills_slot(Kind kind, SlotKind slot) {
   bool is_integer = kind == KIND_NUMBER || kind == KIND_BITS;
   switch (slot) {
   case SLOT_REGISTER: return is_integer || kind == KIND_FLOAT || kind == KIND_VALUE;
+  case SLOT_REGISTER_OR_IMMEDIATE: return kind == KIND_VALUE || kind == KIND_NUMBER;
   case SLOT_INTEGER: return is_integer;
   case SLOT_FLOAT: return kind == KIND_FLOAT;
   case SLOT_INTEGER_PREDICATE:

@@ -4,7 +4,7 @@
 
 #include "base/diag.h"
 #include "base/map.h"
-#include "mir/opcode.h"
+#include "mir/target.h"
 #include "mir/type.h"
 
 enum {
@@ -195,6 +195,8 @@ typedef struct FormPlace {
 typedef struct Form {
   const Rule *rule;
   FormPlace place;
+  uint32_t target_opcode;      // one of the target's own that it names, or 0
+  bool matches_target_opcode;  // its pattern names one
   const struct FormRest *rest; // if set, only the pattern has been read: see form_completed
   VEC(Variable) variables;
   VEC(Loop) loops;
@@ -211,7 +213,8 @@ struct Rule {
   Str name;
   Str text, comment;
   const Source *source;
-  uint32_t number; // its place in RuleSet.rules
+  const Target *target; // the only one that it is for, whose opcodes it may name; or NULL
+  uint32_t number;      // its place in RuleSet.rules
   bool is_built_in;
   VEC(Form *) forms;       // tried in order
   const Native *native;    // instead of forms, for a rule that is written in C
@@ -236,8 +239,10 @@ typedef struct RuleSet {
   Map rule_by_name, group_by_name;
   Map built_in_definitions, users_definitions; // the former never see the latter
   Map builtin_by_name;
-  LateReader *late_reader; // if set, the forms of built-in rules are deferred
-  uint32_t built_in_count; // the first of `rules`, even where a user has replaced one
+  const Target *description; // a user's, which files may name as their target; or NULL
+  uint32_t last_root;        // the greatest opcode that a rule is tried on
+  LateReader *late_reader;   // if set, the forms of built-in rules are deferred
+  uint32_t built_in_count;   // the first of `rules`, even where a user has replaced one
 } RuleSet;
 
 // Adds a file's rules. A rule of a user's file takes the place of a built-in one of the same name.
@@ -268,10 +273,13 @@ bool opcode_may_be(const Form *form, const Expr *expr, uint32_t opcode);
 bool form_has_root(const Form *form, uint32_t opcode);
 
 // Whether rules may match and build it: it computes registers from registers and constants.
-bool opcode_suits_rules(Opcode opcode);
-bool opcode_takes_operands(Opcode opcode, uint32_t def_count, uint32_t operand_count);
+bool opcode_suits_rules(const OpcodeInfo *info);
+bool opcode_takes_operands(const OpcodeInfo *info, uint32_t def_count, uint32_t operand_count);
 bool kind_fills_slot(Kind kind, SlotKind slot);
 
+static inline bool rule_is_for(const Rule *rule, const Target *target) {
+  return !rule->target || target_shares_opcodes(rule->target, target);
+}
 static inline bool rule_has_root(const Rule *rule, uint32_t opcode) {
   vec_each (root, &rule->roots)
     if (*root == opcode)

@@ -29,7 +29,9 @@ typedef struct Prover {
 } Prover;
 
 static uint32_t job_count(const Form *form) {
-  return form_expansion_count(form) <= MAX_EXPANSIONS ? form_expansion_count(form) : 0;
+  return !form->target_opcode && form_expansion_count(form) <= MAX_EXPANSIONS
+             ? form_expansion_count(form)
+             : 0;
 }
 
 static Str describe(const Pattern *pattern, const Type *typing, Arena *arena) {
@@ -194,7 +196,13 @@ static void gather_form(Proof *proof, const Form *form, Job *jobs, Arena *arena)
     worst = MAX(worst, job->worst.outcome);
     arena_free(&job->arena);
   }
-  if (!job_count(form))
+  if (form->target_opcode)
+    demote(proof, STANDING_UNDECIDED,
+           str_format(arena, "%s has no meaning in proofs",
+                      target_opcode_name(form->rule->target, form->target_opcode).data)
+               .data,
+           form_root(form)->text, arena);
+  else if (!job_count(form))
     demote(proof, STANDING_UNDECIDED, "its loops have more than 4096 combinations of rows",
            form_root(form)->text, arena);
   else if (worst == TRIAL_NO_MATCH)

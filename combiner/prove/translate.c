@@ -164,12 +164,14 @@ static bool find_opcode(Translator *t, Str name, Line *line) {
   line->replaces = str_is(name, "GIReplaceReg");
   if (line->replaces)
     line->opcode = OP_COPY;
-  else if (!opcode_find(name.data, name.size, &line->opcode) || !opcode_suits_rules(line->opcode))
+  else if (!opcode_find(name.data, name.size, &line->opcode) ||
+           !opcode_suits_rules(opcode_info(line->opcode)))
     return refuse(t, "the prover does not cover ", name);
   const OpcodeInfo *info = opcode_info(line->opcode);
   line->def_count = info->variadic == VARIADIC_DEFS ? line->operands.count - 1 : info->def_count;
   return (line->def_count < line->operands.count + 1 &&
-          opcode_takes_operands(line->opcode, line->def_count, line->operands.count)) ||
+          opcode_takes_operands(opcode_info(line->opcode), line->def_count,
+                                line->operands.count)) ||
          refuse(t, "it has the wrong number of operands for ", name);
 }
 

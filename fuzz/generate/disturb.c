@@ -62,7 +62,7 @@ static bool change_flags(Draft *draft, Instr *instr) {
 }
 
 static bool change_literal(Draft *draft, Instr *instr) {
-  if (!opcode_suits_rules(instr->opcode))
+  if (!opcode_suits_rules(opcode_info(instr->opcode)))
     return false;
   for (uint32_t i = 0; i < instr->operand_count; i++) {
     if (operand_is_reg(&instr->operands[i]))
@@ -134,7 +134,7 @@ static bool change_lanes(Draft *draft, Instr *instr) {
 static bool change_amount_type(Draft *draft, Instr *instr) {
   const OpcodeInfo *info = opcode_info(instr->opcode);
   uint32_t last = instr->operand_count - 1;
-  if (!opcode_suits_rules(instr->opcode) || info->type_count != 2 || info->slot_count < 3 ||
+  if (!opcode_suits_rules(info) || info->type_count != 2 || info->slot_count < 3 ||
       info->types[1].relations != RELATION_SAME_LANES || info->slots[last].type_index != 1 ||
       info->slots[last - 1].type_index != 0)
     return false;

@@ -68,7 +68,8 @@ static bool add_shape_piece(Generator *generator, Draft *draft) {
   if (shape->form)
     return draft_instance(draft, shape->form);
   Type types[OPCODE_MAX_TYPES] = {0};
-  return grow_instr(draft, draft_item(draft, &shape->rule->roots), types, 2);
+  Opcode root = draft_item(draft, &shape->rule->roots);
+  return !opcode_is_target(root) && grow_instr(draft, root, types, 2);
 }
 
 static bool add_piece(Generator *generator, Draft *draft) {

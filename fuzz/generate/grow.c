@@ -19,7 +19,7 @@ static bool same_operands(const OpcodeInfo *a, const OpcodeInfo *b) {
 void vocabulary_init(Vocabulary *vocabulary, Arena *arena, const Target *target) {
   *vocabulary = (Vocabulary){.lane_index_bits = target_vector_index_bits(target)};
   for (Opcode opcode = OPCODE_GENERIC_FIRST; opcode < OPCODE_NEWER_FIRST; opcode++)
-    if (opcode_suits_rules(opcode) && meaning_exists(opcode) &&
+    if (opcode_suits_rules(opcode_info(opcode)) && meaning_exists(opcode) &&
         opcode_info(opcode)->types[0].shapes != SHAPE_SCALABLE)
       vec_push(arena, &vocabulary->all, opcode);
   vec_each (opcode, &vocabulary->all)
@@ -199,7 +199,7 @@ static Reg grow_operand(Draft *draft, const OpcodeInfo *info, const Slot *slot, 
 }
 
 Instr *grow_instr(Draft *draft, Opcode opcode, Type *types, uint32_t depth) {
-  if (!opcode_suits_rules(opcode) || !pick_types(draft, opcode, types))
+  if (!opcode_suits_rules(opcode_info(opcode)) || !pick_types(draft, opcode, types))
     return NULL;
   const OpcodeInfo *info = opcode_info(opcode);
   uint32_t extra = opcode_part_count(opcode, types) - 1, count = info->slot_count + extra;

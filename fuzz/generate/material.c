@@ -80,12 +80,13 @@ Material *material_new(const Pass *pass, const Target *target, bool is_usual_onl
   ports_init(&material->ports, target);
   vocabulary_init(&material->vocabulary, &material->arena, target);
   vec_each (rule, &pass->rules) {
-    if (pass->states[(*rule)->number] != RULE_ENABLED)
+    if (pass->states[(*rule)->number] != RULE_ENABLED || !rule_is_for(*rule, target))
       continue;
     if ((*rule)->native)
       add_shape(material, *rule, NULL);
     vec_each (form, &(*rule)->forms)
-      add_shape(material, *rule, *form);
+      if (!(*form)->matches_target_opcode) // nothing says which types such an opcode takes
+        add_shape(material, *rule, *form);
   }
   read_idioms(material);
   return material;

@@ -17,7 +17,7 @@ static bool is_plain_load(const Instr *instr) {
 
 bool instr_suits_slice(const Instr *instr) {
   if (opcode_is_target(instr->opcode) ||
-      !(opcode_suits_rules(instr->opcode) || is_plain_load(instr)))
+      !(opcode_suits_rules(opcode_info(instr->opcode)) || is_plain_load(instr)))
     return false;
   each_operand (operand, instr)
     if (operand_is_reg(operand) &&
