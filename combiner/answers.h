@@ -45,6 +45,8 @@ TargetAnswers answers_of_target(const Target *target);
 // Adds to `answers`. `text` is whole lines of `source`.
 bool answers_read(Arena *arena, const Source *source, Str text, TargetAnswers *answers,
                   Diags *diags);
+// A line that begins with a space continues the one before. A comment runs to the end of both.
+Str take_statement(Str *text);
 
 bool question_find(Str name, Question *question);
 // `second` is NO_TYPE for a question on one type.

@@ -239,8 +239,7 @@ static bool read_line(Reader *reader) {
   return read_topic(reader, line) && read_cases(reader, line);
 }
 
-// A line that begins with a space continues the one before. A comment runs to the end of both.
-static Str take_statement(Str *text) {
+Str take_statement(Str *text) {
   const char *start = text->data;
   Str line;
   do

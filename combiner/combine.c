@@ -58,8 +58,8 @@ static void report_fault(Run *run, Sweep *sweep, const Rule *rule, const Instr *
   run->failed = sweep->stopped = true;
 }
 
-static bool try_native(Run *run, Sweep *sweep, const Rule *rule, const Native *native,
-                       Instr *root) {
+static ALWAYS_INLINE bool try_native(Run *run, Sweep *sweep, const Rule *rule, const Native *native,
+                                     Instr *root) {
   if (rule_is_for(rule, sweep->function->target) && native->apply(sweep, root))
     return true;
   if (run->observer.declined)

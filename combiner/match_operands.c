@@ -76,18 +76,11 @@ static bool find_constant(Sweep *sweep, const PatternOperand *operand, Reg reg, 
   UndefLanes undef = operand->search & SEARCH_UNDEF ? UNDEF_LANES_ALLOWED
                      : *operand->text.data == '%'   ? UNDEF_BITS_REFUSED
                                                     : UNDEF_LANES_REFUSED;
-  Reach reach = reach_of(operand->search);
-  FloatConstant found = {FLOAT_NONE, {0}};
-  bool is_found;
-  if (operand->content->kind == KIND_FLOAT)
-    is_found = is_vector ? splat_float(sweep, reg, undef, &found)
-                         : constant_float(sweep, reg, reach, &found);
-  else if (operand->search & SEARCH_RAW)
-    is_found = is_vector ? splat_bits(sweep, reg, undef, &found.bits)
-                         : constant_bits(sweep, reg, reach, &found.bits);
-  else
-    is_found = is_vector ? splat_int(sweep, reg, undef, &found.bits)
-                         : constant_int(sweep, reg, reach, &found.bits);
+  Literal wanted = operand->content->kind == KIND_FLOAT ? LITERAL_FLOAT
+                   : operand->search & SEARCH_RAW       ? LITERAL_BITS
+                                                        : LITERAL_INT;
+  FloatConstant found;
+  bool is_found = constant_or_splat(sweep, reg, wanted, reach_of(operand->search), undef, &found);
   *datum = datum_float(found.format, term_from_int(found.bits));
   return is_found;
 }

@@ -4,7 +4,6 @@
 #include "base/limits.h"
 #include "base/suggest.h"
 #include "combiner/candidates.h"
-#include "combiner/pass_file.h"
 
 typedef struct Expander {
   const RuleSet *set;
@@ -114,8 +113,9 @@ static bool apply_switches(Pass *pass, const RuleSwitches *switches, Diags *diag
   return true;
 }
 
-static bool populate(Pass *pass, const PassFile *file, const RuleSwitches *switches, Diags *diags) {
-  if (!add_named(pass, &file->rules, diags))
+static bool populate(Pass *pass, const PassNames *file, const RuleSwitches *switches,
+                     Diags *diags) {
+  if (!add_named(pass, &file->numbered, diags))
     return false;
   pass->numbered_count = pass->rules.count;
   for (uint32_t i = pass->set->built_in_count; i < pass->set->rules.count; i++)
@@ -133,9 +133,9 @@ static bool populate(Pass *pass, const PassFile *file, const RuleSwitches *switc
   return true;
 }
 
-static bool replace_answers(Pass *pass, const Source *source, PassFile *file, Diags *diags) {
-  file->answers = answers_of_target(file->target);
-  return answers_read(&pass->arena, source, source->text, &file->answers, diags);
+static bool replace_answers(Pass *pass, const Source *source, Diags *diags) {
+  pass->answers = answers_of_target(pass->target);
+  return answers_read(&pass->arena, source, source->text, &pass->answers, diags);
 }
 
 static Pass *pass_from(const Pass *contents) {
@@ -147,25 +147,20 @@ static Pass *pass_from(const Pass *contents) {
 }
 
 Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags *diags) {
-  Pass *pass = pass_from(&(Pass){.set = set});
+  Pass *pass = pass_from(&(Pass){.set = set, .last_root = set->last_root});
   pass->name = str_copy(&pass->arena, name);
   pass->states = arena_array(&pass->arena, RuleState, set->rules.count);
-  PassFile file = {.orders = arena_array(&pass->arena, Str, set->last_root + 1),
-                   .last_root = set->last_root};
+  pass->orders = arena_array(&pass->arena, Str, set->last_root + 1);
+  pass->sweep.answers = &pass->answers;
+  PassNames file = {0};
   const RuleSwitches none = {0};
   switches = switches ? switches : &none;
-  if (!pass_file_read(&pass->arena, name, &file, diags) ||
-      (switches->answers && !replace_answers(pass, switches->answers, &file, diags)) ||
+  if (!pass_read_file(pass, &file, diags) ||
+      (switches->answers && !replace_answers(pass, switches->answers, diags)) ||
       !populate(pass, &file, switches, diags)) {
     pass_free(pass);
     return NULL;
   }
-  pass->last_root = set->last_root;
-  pass->target = file.target;
-  pass->orders = file.orders;
-  pass->answers = file.answers;
-  pass->sweep = file.sweep;
-  pass->sweep.answers = &pass->answers;
   return pass;
 }
 

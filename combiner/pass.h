@@ -13,6 +13,12 @@ typedef struct CandidateTable CandidateTable;
 
 typedef enum RuleState { RULE_ABSENT, RULE_DISABLED, RULE_ENABLED } RuleState;
 
+// The rules that a pass's file names.
+typedef struct PassNames {
+  Names numbered, always;
+  Str afterwards;
+} PassNames;
+
 typedef struct Pass {
   Arena arena;
   const RuleSet *set;
@@ -25,7 +31,7 @@ typedef struct Pass {
   uint32_t users_end;     // users' rules follow the numbered ones, up to here
   const Rule *afterwards; // in C, and called on each block once the sweep is over; or NULL
   RuleState *states;      // by Rule.number
-  const Str *orders;      // by opcode: the names of the rules that are tried first
+  Str *orders;            // by opcode: the names of the rules that are tried first
   uint32_t last_root;     // no rule is tried on a greater opcode
   CandidateTable *candidates;
 } Pass;
@@ -49,6 +55,8 @@ bool rules_expand(const RuleSet *set, Str name, Arena *arena, Rules *rules, Diag
 // The name of pass number `index`; empty past the last.
 Str pass_name_at(size_t index);
 bool pass_exists(Str name);
+// Fills in what targets/TARGET/NAME.pass says (docs/passes.md has the format), for pass_new.
+bool pass_read_file(Pass *pass, PassNames *names, Diags *diags);
 // Rules of users' files that the pass does not name are tried before all others. `switches` may be
 // NULL. The set must outlive the pass. NULL after a diagnostic.
 Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags *diags);

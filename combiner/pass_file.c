@@ -1,6 +1,6 @@
-#include "combiner/pass_file.h"
-
+// The built-in files: rules, passes, and what those name.
 #include "base/embedded.h"
+#include "combiner/pass.h"
 
 extern const EmbeddedFile built_in_passes[];
 extern const EmbeddedFile built_in_rules[];
@@ -35,18 +35,10 @@ bool pass_exists(Str name) {
   return pass_name_at(index).size != 0;
 }
 
-static Str take_entry(Str *text) {
-  Str entry = str_cut(text, '\n');
-  while (str_starts_with(*text, " "))
-    entry = str_between(entry.data, str_end(str_cut(text, '\n')));
-  return entry;
-}
-
-static const Source *find_file(Arena *arena, Str name, Diags *diags) {
+static const Source *find_file(Arena *arena, Str name) {
   for (const EmbeddedFile *file = built_in_passes; file->name; file++)
     if (str_is(name, file->name))
       return source_of(arena, file);
-  diag_error(diags, NOWHERE, "there is no built-in file '%.*s'", STR_ARG(name));
   return NULL;
 }
 
@@ -55,69 +47,59 @@ static void add_words(Arena *arena, Names *names, Str words) {
     vec_push(arena, names, word);
 }
 
-static bool read_target(PassFile *file, Str name) {
-  if ((file->target = target_named(name)))
-    file->answers = answers_of_target(file->target);
-  return file->target;
-}
-
-static bool read_order(PassFile *file, Str words) {
-  uint32_t opcode;
-  if (!target_find_opcode(file->target, str_next_word(&words), &opcode))
+static bool read_order(Pass *pass, Str words) {
+  Str name = str_next_word(&words);
+  Opcode opcode;
+  if (!opcode_find(name.data, name.size, &opcode) &&
+      !target_find_opcode(pass->target, name, &opcode))
     return false;
-  if (opcode <= file->last_root && !file->orders[opcode].size)
-    file->orders[opcode] = words;
+  if (opcode <= pass->last_root && !pass->orders[opcode].size)
+    pass->orders[opcode] = words;
   return true;
 }
 
-static bool read_entries(Arena *arena, Str name, PassFile *file, Diags *diags);
+static bool read_entries(Pass *pass, const Source *source, PassNames *names, Diags *diags);
 
-static bool read_entry(Arena *arena, Str words, PassFile *file, Diags *diags) {
-  Str keyword = str_next_word(&words);
-  if (!keyword.size || keyword.data[0] == '#')
-    return true;
-  if (!file->target)
-    return str_is(keyword, "target") && read_target(file, str_next_word(&words));
+static bool read_entry(Pass *pass, Str keyword, Str words, PassNames *names, Diags *diags) {
+  if (!pass->target) {
+    if (str_is(keyword, "target") && (pass->target = target_named(str_trim(words))))
+      pass->answers = answers_of_target(pass->target);
+    return pass->target;
+  }
   if (str_is(keyword, "order"))
-    return read_order(file, words);
-  if (str_is(keyword, "include"))
-    return read_entries(arena, str_next_word(&words), file, diags);
-  if (str_is(keyword, "answers")) {
-    const Source *source = find_file(arena, str_next_word(&words), diags);
-    return source && answers_read(arena, source, source->text, &file->answers, diags);
-  }
+    return read_order(pass, words);
   if (str_is(keyword, "sweep")) {
-    file->sweep.keeps_dead_input = str_contains(words, "keeps_dead_input");
-  } else if (str_is(keyword, "rules")) {
-    add_words(arena, &file->rules, words);
+    pass->sweep.keeps_dead_input = str_contains(words, "keeps_dead_input");
+  } else if (str_is(keyword, "rules") || str_is(keyword, "always")) {
+    add_words(&pass->arena, str_is(keyword, "rules") ? &names->numbered : &names->always, words);
   } else if (str_is(keyword, "afterwards")) {
-    file->afterwards = str_next_word(&words);
-  } else if (str_is(keyword, "always")) {
-    add_words(arena, &file->always, words);
+    names->afterwards = str_next_word(&words);
   } else {
-    return false;
+    const Source *source = find_file(&pass->arena, str_next_word(&words));
+    if (source && str_is(keyword, "answers"))
+      return answers_read(&pass->arena, source, source->text, &pass->answers, diags);
+    return source && str_is(keyword, "include") && read_entries(pass, source, names, diags);
   }
   return true;
 }
 
-static bool read_entries(Arena *arena, Str name, PassFile *file, Diags *diags) {
-  const Source *source = find_file(arena, name, diags);
-  if (!source)
-    return false;
+static bool read_entries(Pass *pass, const Source *source, PassNames *names, Diags *diags) {
   for (Str rest = source->text; rest.size;) {
-    Str entry = take_entry(&rest);
-    if (!read_entry(arena, entry, file, diags))
-      return diag_error(diags, location_of(source, entry.data), "cannot use this line");
+    Str words = take_statement(&rest), keyword = str_next_word(&words);
+    if (keyword.size && !read_entry(pass, keyword, words, names, diags))
+      return diag_error(diags, location_of(source, keyword.data), "cannot use this line");
   }
   return true;
 }
 
-bool pass_file_read(Arena *arena, Str pass_name, PassFile *file, Diags *diags) {
-  if (pass_exists(pass_name))
-    return read_entries(arena, str_format(arena, "%.*s.pass", STR_ARG(pass_name)), file, diags);
-  Buf names = {0};
+bool pass_read_file(Pass *pass, PassNames *names, Diags *diags) {
+  const Source *source =
+      find_file(&pass->arena, str_format(&pass->arena, "%s.pass", pass->name.data));
+  if (source)
+    return read_entries(pass, source, names, diags);
+  Buf list = {0};
   for (size_t i = 0; pass_name_at(i).size; i++)
-    buf_format(&names, "%s%.*s", i ? ", " : "", STR_ARG(pass_name_at(i)));
-  return diag_error(diags, NOWHERE, "there is no pass '%.*s'; the passes are %s",
-                    STR_ARG(pass_name), buf_finish(&names, arena).data);
+    buf_format(&list, "%s%.*s", i ? ", " : "", STR_ARG(pass_name_at(i)));
+  return diag_error(diags, NOWHERE, "there is no pass '%s'; the passes are %s", pass->name.data,
+                    buf_finish(&list, &pass->arena).data);
 }

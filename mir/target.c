@@ -208,9 +208,6 @@ Intrinsic target_find_intrinsic(const Target *target, Str name) {
       found = target_look_up(target, NAMES_INTRINSIC, str_take(name, size), INTRINSIC_NONE);
   return target_intrinsic_properties(target, found) & INTRINSIC_OVERLOADED ? found : INTRINSIC_NONE;
 }
-uint32_t target_intrinsic_count(const Target *target) {
-  return target_name_count(target, NAMES_INTRINSIC);
-}
 Str target_intrinsic_name(const Target *target, Intrinsic intrinsic) {
   return target_name_at(target, NAMES_INTRINSIC, intrinsic);
 }

@@ -112,7 +112,6 @@ static inline void reg_set_remove(uint32_t *set, Reg reg) { set[reg / 32] &= ~(1
 
 uint32_t target_reg_count(const Target *target); // counts $noreg: registers are below this
 uint32_t target_reg_set_words(const Target *target);
-uint32_t target_unit_count(const Target *target);
 
 // Names are lower-case and have no '$'. "noreg" is found, as REG_NONE.
 bool target_find_reg(const Target *target, Str name, Reg *reg);
@@ -129,7 +128,6 @@ bool target_reg_is_constant(const Target *target, Reg reg);
 bool target_reg_in_allocatable_class(const Target *target, Reg reg); // it may still be reserved
 
 Reg target_stack_pointer(const Target *target);    // REG_NONE if each function chooses its own
-Reg target_frame_pointer(const Target *target);    // of a function that has one; may be REG_NONE
 RegList target_callee_saved(const Target *target); // in the C calling convention
 
 // CFI instructions use the numbering of exception-handling frames.
@@ -139,9 +137,9 @@ Reg target_reg_from_dwarf(const Target *target, unsigned number); // REG_NONE if
 // LLVM decides for each function which registers are reserved. These are its answers for sample
 // functions. (The registers that AMDGPU's machineFunctionInfo names are the caller's to add.)
 typedef enum {
+  RESERVED_ALWAYS,     // in every sample: safe for "must not be reserved" checks
   RESERVED_PLAIN,      // in a leaf function with no attributes
   RESERVED_WITH_FRAME, // in one that keeps a frame pointer
-  RESERVED_ALWAYS,     // in every sample: safe for "must not be reserved" checks
   RESERVED_EVER,       // in some sample (base pointer, register budget): safe for the opposite
   RESERVED_KIND_COUNT
 } ReservedKind;
@@ -153,7 +151,6 @@ void target_reserved_regs(const Target *target, ReservedKind kind, Str features,
 // Named register masks ("csr_aarch64_aapcs"): the set holds the registers that a call preserves.
 typedef uint16_t RegMask;
 bool target_find_mask(const Target *target, Str name, RegMask *mask);
-uint32_t target_mask_count(const Target *target);
 Str target_mask_name(const Target *target, RegMask mask);
 const uint32_t *target_mask_set(const Target *target, RegMask mask);
 
@@ -161,12 +158,11 @@ const uint32_t *target_mask_set(const Target *target, RegMask mask);
 
 typedef uint16_t SubRegIndex;
 #define SUBREG_NONE ((SubRegIndex)0)
-#define SUBREG_UNKNOWN_BITS 0xffffU // the size or offset of an index that is not one bit range
 
 SubRegIndex target_find_subreg(const Target *target, Str name); // SUBREG_NONE if unknown
 uint32_t target_subreg_count(const Target *target);             // counts SUBREG_NONE
 Str target_subreg_name(const Target *target, SubRegIndex index);
-unsigned target_subreg_bits(const Target *target, SubRegIndex index);
+unsigned target_subreg_bits(const Target *target, SubRegIndex index); // 65535 if not one range
 unsigned target_subreg_offset(const Target *target, SubRegIndex index);
 Reg target_sub_reg(const Target *target, Reg reg, SubRegIndex index); // REG_NONE if it has none
 SubRegIndex target_subreg_between(const Target *target, Reg reg, Reg sub); // or SUBREG_NONE
@@ -374,6 +370,5 @@ enum { // INTRINSIC_READS, INTRINSIC_WRITES, ...
 
 // `name` starts with "llvm."; an overloaded intrinsic is also found with type suffixes (".i32").
 Intrinsic target_find_intrinsic(const Target *target, Str name);
-uint32_t target_intrinsic_count(const Target *target); // counts INTRINSIC_NONE
 Str target_intrinsic_name(const Target *target, Intrinsic intrinsic);
 uint32_t target_intrinsic_properties(const Target *target, Intrinsic intrinsic);

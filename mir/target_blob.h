@@ -131,9 +131,6 @@ typedef enum {
 
 enum { CLASS_SELF = 0xffff };
 
-// The reserved registers, each layer adding to those before it.
-enum { LAYER_ALWAYS, LAYER_PLAIN, LAYER_WITH_FRAME, LAYER_EVER, LAYER_COUNT };
-
 struct Target {
   uint32_t offset; // of this record in the blob
   TextRef name, data_layout;
@@ -142,14 +139,14 @@ struct Target {
   uint32_t stack_alignment, function_alignment;
   Reg stack_pointer, frame_pointer;
   uint32_t call_frame_setup, call_frame_destroy;
-  ListRef callee_saved;          // uint16_t
-  ListRef to_dwarf;              // uint16_t by register: the number plus one
-  ListRef from_dwarf;            // uint16_t by number
-  ListRef reserved[LAYER_COUNT]; // bit sets
-  ListRef facts[FACT_COUNT];     // uint32_t
-  ListRef operands;              // OperandDesc
-  ListRef features;              // TextRef
-  ListRef switches;              // ValueRecord: a processor or feature, and the mode it leads to
+  ListRef callee_saved;                  // uint16_t
+  ListRef to_dwarf;                      // uint16_t by register: the number plus one
+  ListRef from_dwarf;                    // uint16_t by number
+  ListRef reserved[RESERVED_KIND_COUNT]; // bit sets, each adding to those before it
+  ListRef facts[FACT_COUNT];             // uint32_t
+  ListRef operands;                      // OperandDesc
+  ListRef features;                      // TextRef
+  ListRef switches; // ValueRecord: a processor or feature, and the mode it leads to
 };
 
 // Turns the text into a blob in `blob`, which is empty. False after reporting an error. It starts

@@ -7,8 +7,8 @@
 static const char *const fact_keywords[FACT_COUNT] = {"class-bits",  "class-types", "legal-super",
                                                       "with-subreg", "subreg-bits", "subreg-offset",
                                                       "bank-bits",   "slot"};
-static const char *const layer_keywords[LAYER_COUNT] = {"reserved-always", "reserved-plain",
-                                                        "reserved-with-frame", "reserved-ever"};
+static const char *const layer_keywords[RESERVED_KIND_COUNT] = {
+    "reserved-always", "reserved-plain", "reserved-with-frame", "reserved-ever"};
 
 static const Space *subjects_of(const Reader *reader, Fact fact) {
   switch (fact) {
@@ -246,7 +246,7 @@ static bool read_table(Reader *reader, Str keyword, Target *mode) {
       return true;
     }
   }
-  for (int layer = 0; layer < LAYER_COUNT; layer++) {
+  for (int layer = 0; layer < RESERVED_KIND_COUNT; layer++) {
     if (str_is(keyword, layer_keywords[layer])) {
       mode->reserved[layer] = reader_stored_set(reader, SPACE(REG));
       return true;

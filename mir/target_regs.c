@@ -38,7 +38,6 @@ static uint32_t position_of(RegList list, uint32_t item) {
 
 uint32_t target_reg_count(const Target *target) { return description_of(target)->reg_count; }
 uint32_t target_reg_set_words(const Target *target) { return (target_reg_count(target) + 31) / 32; }
-uint32_t target_unit_count(const Target *target) { return description_of(target)->unit_count; }
 
 bool target_find_reg(const Target *target, Str name, Reg *reg) {
   uint32_t number = target_look_up(target, NAMES_REG, name, ABSENT);
@@ -89,7 +88,6 @@ bool target_reg_in_allocatable_class(const Target *target, Reg reg) {
 }
 
 Reg target_stack_pointer(const Target *target) { return target->stack_pointer; }
-Reg target_frame_pointer(const Target *target) { return target->frame_pointer; }
 RegList target_callee_saved(const Target *target) {
   return list_of(target, target->callee_saved, 0);
 }
@@ -112,13 +110,9 @@ static bool is_enabled(Str name, Str features) {
 }
 
 void target_reserved_regs(const Target *target, ReservedKind kind, Str features, uint32_t *set) {
-  static const uint8_t last_layers[RESERVED_KIND_COUNT] = {[RESERVED_ALWAYS] = LAYER_ALWAYS,
-                                                           [RESERVED_PLAIN] = LAYER_PLAIN,
-                                                           [RESERVED_WITH_FRAME] = LAYER_WITH_FRAME,
-                                                           [RESERVED_EVER] = LAYER_EVER};
   const Description *blob = description_of(target);
   memset(set, 0, target_reg_set_words(target) * sizeof *set);
-  blob_add_set(blob, target->reserved[LAYER_ALWAYS], set);
+  blob_add_set(blob, target->reserved[RESERVED_ALWAYS], set);
   const FeatureRecord *records = blob_items(blob, blob->features);
   for (uint32_t i = 0; features.size && i < blob_count(blob, blob->features); i++) {
     if (!is_enabled(blob_text(blob, records[i].name), features))
@@ -129,7 +123,7 @@ void target_reserved_regs(const Target *target, ReservedKind kind, Str features,
     for (uint32_t word = 0; word < blob_count(blob, records[i].released); word++)
       set[word] &= ~blob_words(blob, records[i].released)[word];
   }
-  for (unsigned layer = LAYER_PLAIN; layer <= last_layers[kind]; layer++)
+  for (unsigned layer = RESERVED_PLAIN; layer <= kind; layer++)
     blob_add_set(blob, target->reserved[layer], set);
 }
 
@@ -139,7 +133,6 @@ bool target_find_mask(const Target *target, Str name, RegMask *mask) {
     *mask = (RegMask)number;
   return number != ABSENT;
 }
-uint32_t target_mask_count(const Target *target) { return target_name_count(target, NAMES_MASK); }
 Str target_mask_name(const Target *target, RegMask mask) {
   return target_name_at(target, NAMES_MASK, mask);
 }

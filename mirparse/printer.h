@@ -17,7 +17,6 @@ typedef struct PrintOptions {
   bool simplify; // as -simplify-mir: leave out default values and what a reader can infer
 } PrintOptions;
 
-void mir_print_module(Buf *out, const Module *module, const PrintOptions *options);
 // The document of the IR module, if one is printed. The names are for the stub that llc makes up.
 void mir_print_ir(Buf *out, const Module *module, const Str *function_names, size_t count,
                   const PrintOptions *options);

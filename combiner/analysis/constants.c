@@ -78,10 +78,6 @@ bool constant_int(Sweep *sweep, Reg reg, Reach reach, Int *value) {
   return is_int(find_literal(sweep, reg, reach, value));
 }
 
-bool constant_bits(Sweep *sweep, Reg reg, Reach reach, Int *value) {
-  return find_literal(sweep, reg, reach, value) != NULL;
-}
-
 bool constant_float(Sweep *sweep, Reg reg, Reach reach, FloatConstant *value) {
   Int bits = {0};
   const Operand *literal = find_literal(sweep, reg, reach, &bits);
@@ -124,30 +120,25 @@ static const Operand *find_splat(Sweep *sweep, Reg reg, UndefLanes undef, Int *b
   return first;
 }
 
-bool splat_int(Sweep *sweep, Reg reg, UndefLanes undef, Int *value) {
-  return is_int(find_splat(sweep, reg, undef, value));
-}
-
-bool splat_bits(Sweep *sweep, Reg reg, UndefLanes undef, Int *value) {
-  return find_splat(sweep, reg, undef, value) != NULL;
-}
-
-bool splat_float(Sweep *sweep, Reg reg, UndefLanes undef, FloatConstant *value) {
-  Int bits = {0};
-  const Operand *literal = find_splat(sweep, reg, undef, &bits);
-  return as_float(literal, bits, value);
+bool constant_or_splat(Sweep *sweep, Reg reg, Literal wanted, Reach reach, UndefLanes undef,
+                       FloatConstant *value) {
+  *value = (FloatConstant){FLOAT_NONE, {0}};
+  const Operand *literal = type_is_vector(function_type(sweep->function, reg))
+                               ? find_splat(sweep, reg, undef, &value->bits)
+                               : find_literal(sweep, reg, reach, &value->bits);
+  return wanted == LITERAL_FLOAT ? as_float(literal, value->bits, value)
+         : wanted == LITERAL_INT ? is_int(literal)
+                                 : literal != NULL;
 }
 
 bool constant_or_splat_int(Sweep *sweep, Reg reg, Reach reach, Int *value) {
-  if (type_is_vector(function_type(sweep->function, reg)))
-    return splat_int(sweep, reg, UNDEF_LANES_REFUSED, value);
-  return constant_int(sweep, reg, reach, value);
+  return is_int(type_is_vector(function_type(sweep->function, reg))
+                    ? find_splat(sweep, reg, UNDEF_LANES_REFUSED, value)
+                    : find_literal(sweep, reg, reach, value));
 }
 
 bool constant_or_splat_float(Sweep *sweep, Reg reg, UndefLanes undef, FloatConstant *value) {
-  if (type_is_vector(function_type(sweep->function, reg)))
-    return splat_float(sweep, reg, undef, value);
-  return constant_float(sweep, reg, REACH_CASTS, value);
+  return constant_or_splat(sweep, reg, LITERAL_FLOAT, REACH_CASTS, undef, value);
 }
 
 const Int *constant_lanes(Sweep *sweep, Reg reg, Reach reach) {

@@ -23,8 +23,6 @@ typedef enum Reach {
 
 // A G_CONSTANT, as the value that `reg` has.
 bool constant_int(Sweep *sweep, Reg reg, Reach reach, Int *value);
-// A G_CONSTANT, or the bits of a G_FCONSTANT (getAnyConstantVRegValWithLookThrough).
-bool constant_bits(Sweep *sweep, Reg reg, Reach reach, Int *value);
 
 typedef struct FloatConstant {
   FloatFormat format;
@@ -41,12 +39,13 @@ typedef enum UndefLanes {
   UNDEF_BITS_REFUSED, // G_ANYEXT too, so that the register may stand for the constant
 } UndefLanes;
 
-// Behind copies, a G_BUILD_VECTOR, a G_BUILD_VECTOR_TRUNC or a G_CONCAT_VECTORS of such, whose
-// lanes are one constant within REACH_ANYEXT. The value is as wide as a lane.
-bool splat_int(Sweep *sweep, Reg reg, UndefLanes undef, Int *value);  // getIConstantSplatVal
-bool splat_bits(Sweep *sweep, Reg reg, UndefLanes undef, Int *value); // of floats too
-bool splat_float(Sweep *sweep, Reg reg, UndefLanes undef, FloatConstant *value);
+typedef enum Literal { LITERAL_INT, LITERAL_FLOAT, LITERAL_BITS /* of either */ } Literal;
 
+// A scalar within `reach`, or a splat: behind copies, a G_BUILD_VECTOR[_TRUNC] or a
+// G_CONCAT_VECTORS of such, whose lanes are one constant within REACH_ANYEXT. The value is as wide
+// as a lane.
+bool constant_or_splat(Sweep *sweep, Reg reg, Literal wanted, Reach reach, UndefLanes undef,
+                       FloatConstant *value);
 // A scalar within `reach`, or a splat without undef lanes. With REACH_DIRECT this is m_ICstOrSplat,
 // with REACH_CASTS isConstantOrConstantSplatVector.
 bool constant_or_splat_int(Sweep *sweep, Reg reg, Reach reach, Int *value);

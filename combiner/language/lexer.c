@@ -1,7 +1,9 @@
 #include "combiner/language/lexer.h"
 
 static const char *skip_word(const char *at) {
-  while (char_is_word(*at))
+  static const bool IN_WORD[256] = {
+      ['0' ... '9'] = 1, ['A' ... 'Z'] = 1, ['a' ... 'z'] = 1, ['_'] = 1};
+  while (IN_WORD[(unsigned char)*at])
     at++;
   return at;
 }

@@ -8,7 +8,7 @@ bool native_split_store_zero_128(Sweep *sweep, Instr *root) {
       !memory_is_simple(access_of(root)))
     return native_decline(sweep, "it is not a plain store of a 128-bit vector");
   if (!sweep_has_one_use(sweep, instr_reg(root, 0)) ||
-      !splat_int(sweep, instr_reg(root, 0), UNDEF_LANES_REFUSED, &value) || !int_is_zero(value))
+      !constant_or_splat_int(sweep, instr_reg(root, 0), REACH_CASTS, &value) || !int_is_zero(value))
     return native_decline(sweep, "the value is not a zero that only this store uses");
 
   Builder builder = builder_before(sweep, root, BUILD_SHARED);

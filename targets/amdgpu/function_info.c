@@ -1,5 +1,4 @@
 // The keys of machineFunctionInfo, and what is checked and changed once a function is read.
-#include "mirparse/inline_asm.h"
 #include "mirparse/parser.h"
 #include "mirparse/schema_keys.h"
 #include "targets/amdgpu/hooks.h"

@@ -2,6 +2,7 @@
 // its size is odd, it is read and printed as llc would.
 #include "mirparse/printer.h"
 #include "mirparse/reader.h"
+#include "tests/support/print_module.h"
 #include "verifier/verifier.h"
 
 #include <stdlib.h>
@@ -33,8 +34,8 @@ static bool read_and_print(Str text, const ReadOptions *options, Buf *out, Buf *
     buf_format(target, "%.*s\n%.*s\n%.*s", STR_ARG(module.triple), STR_ARG(module.cpu),
                STR_ARG(module.features));
   if (is_read)
-    mir_print_module(out, &module,
-                     &(PrintOptions){.style = options->as_llc ? PRINT_AS_LLC : PRINT_PLAIN});
+    print_module(out, &module,
+                 &(PrintOptions){.style = options->as_llc ? PRINT_AS_LLC : PRINT_PLAIN});
   Buf messages = {0};
   diags_render(&diags, &messages);
   buf_free(&messages);

@@ -1,6 +1,7 @@
 // libFuzzer target: reads a description and, if it is accepted, asks it every kind of question.
 // tests/data/toy.target is a good seed.
 #include "mir/target.h"
+#include "mir/target_blob.h"
 
 #include <stdlib.h>
 
@@ -26,7 +27,7 @@ static void ask_about_registers(const Target *target, Arena *arena) {
   for (Reg reg = 0; reg < count; reg++) {
     Reg found;
     require(target_find_reg(target, target_reg_name(target, reg), &found) && found == reg);
-    require_below(target_reg_units(target, reg), target_unit_count(target));
+    require_below(target_reg_units(target, reg), description_of(target)->unit_count);
     require_below(target_sub_regs(target, reg), count);
     require_below(target_super_regs(target, reg), count);
     require_class(target, target_minimal_class_for_type(target, reg, (ClassType){32, 0, false}));
@@ -36,10 +37,10 @@ static void ask_about_registers(const Target *target, Arena *arena) {
     target_reg_bits(target, reg);
   }
   require_below(target_callee_saved(target), count);
-  require(target_stack_pointer(target) < count && target_frame_pointer(target) < count);
+  require(target_stack_pointer(target) < count && target->frame_pointer < count);
   uint32_t *set = arena_array(arena, uint32_t, target_reg_set_words(target));
   target_reserved_regs(target, RESERVED_EVER, STR("+reserve-r1"), set);
-  for (uint32_t mask = 0; mask < target_mask_count(target); mask++)
+  for (uint32_t mask = 0; mask < target_name_count(target, NAMES_MASK); mask++)
     memcpy(set, target_mask_set(target, mask), target_reg_set_words(target) * sizeof *set);
 }
 
@@ -75,7 +76,7 @@ static void ask_about_instructions(const Target *target) {
       require(desc.operands[i].tied_to < i);
     }
   }
-  for (Intrinsic intrinsic = 1; intrinsic < target_intrinsic_count(target); intrinsic++)
+  for (Intrinsic intrinsic = 1; intrinsic < target_name_count(target, NAMES_INTRINSIC); intrinsic++)
     require(target_find_intrinsic(target, target_intrinsic_name(target, intrinsic)) == intrinsic);
 }
 

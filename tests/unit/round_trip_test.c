@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "mirparse/printer.h"
 #include "mirparse/reader.h"
+#include "tests/support/print_module.h"
 #include "tests/support/test.h"
 
 enum { ROUNDS = 300, MUTATIONS_OF_EACH = 20, BLOCKS = 4, MOST_INSTRS = 5, MOST_OPERANDS = 5 };
@@ -88,7 +89,7 @@ static bool reprint(Str text, const PrintOptions *options, Buf *out) {
   assert_int_equal(diags.error_count, !is_read);
   out->size = 0;
   if (is_read)
-    mir_print_module(out, &module, options);
+    print_module(out, &module, options);
   else
     diags_render(&diags, out);
   diags_free(&diags);
