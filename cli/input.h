@@ -4,9 +4,13 @@
 
 #include "cli/command.h"
 #include "mirparse/rewrite.h"
+#include "targets/defaults.h"
 
 #define OPTION_TRIPLE                                                                              \
-  { "--triple", "T", "the target (default: the embedded IR's, the first RUN line's, or AArch64)" }
+  {                                                                                                \
+    "--triple", "T",                                                                               \
+        "the target (default: the embedded IR's, the first RUN line's, or " DEFAULT_TRIPLE ")"     \
+  }
 #define OPTION_TARGET_FILE                                                                         \
   { "--target-file", "FILE", "load the description of a target of your own" }
 

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "cli/input.h"
 #include "cli/outputs.h"
 #include "cli/rule_options.h"
 #include "combiner/prove/tablegen.h"
@@ -133,6 +134,7 @@ const Command prove_command = {
             {"-v", NULL, "list each typing that was tried"},
             {"-I", "FOLDER", "where a .td file's includes are; may be repeated"},
             {"--tblgen", "PROGRAM", "the llvm-tblgen that reads a .td file"},
+            OPTION_TARGET_FILE,
             OPTION_JOBS,
             OPTION_JSON,
             {0},

@@ -2,6 +2,7 @@
 #pragma once
 
 #define DEFAULT_TRIPLE "aarch64"
+#define BIG_ENDIAN_TRIPLE "aarch64_be" // its twin, for a counterexample that needs one
 #define DEFAULT_PASS "aarch64-prelegalizer-combiner"
 
 // `mirlab llc` stands in for an llc that was built for this machine.

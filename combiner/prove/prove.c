@@ -212,7 +212,7 @@ static void gather_form(Proof *proof, const Form *form, Job *jobs, Arena *arena)
 }
 
 Proof *prove_rules(const Rules *rules, const ProveOptions *options, Arena *arena) {
-  Prover prover = {options, .target = target_find(STR("aarch64"))};
+  Prover prover = {options, .target = target_find(STR(DEFAULT_TRIPLE))};
   vec_each (rule, rules)
     vec_each (form, &(*rule)->forms)
       for (uint32_t i = 0; i < job_count(*form); i++)

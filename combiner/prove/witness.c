@@ -5,6 +5,7 @@
 #include "combiner/language/builtin.h"
 #include "mirparse/printer.h"
 #include "semantics/value_text.h"
+#include "targets/defaults.h"
 
 typedef struct Case {
   Path *path;
@@ -125,7 +126,8 @@ static void name_registers(Path *path) {
 static void add_return(Path *path) {
   Function *function = path->sweep.function;
   uint32_t opcode = G_TRAP;
-  target_find_opcode(function->target, STR("RET_ReallyLR"), &opcode);
+  target_find_opcode(function->target, target_convention_names(function->target, CONVENTION_RETURN),
+                     &opcode);
   Instr *instr = instr_new(function, opcode, NULL, 0);
   vec_each (reg, &path->claimed)
     instr_add_operand(function, instr,
@@ -237,7 +239,8 @@ static Str file_of(Case *found, Function *function, const Witness *witness, bool
 
 Witness witness_make(Path *path, Model *model, const Claim *claim, const char *fault,
                      Arena *arena) {
-  Case found = {path, model, arena, path->traits[TRAIT_BIG_ENDIAN] > 1 ? "aarch64_be" : "aarch64"};
+  Case found = {path, model, arena,
+                path->traits[TRAIT_BIG_ENDIAN] > 1 ? BIG_ENDIAN_TRIPLE : DEFAULT_TRIPLE};
   Witness witness = {.fault = str_copy(arena, str_from(fault)).data};
   Function *function = path->sweep.function;
   Instr *root = instance_root(&path->instance);

@@ -77,6 +77,19 @@ END
   expect 1 build/mirlab verify toy.mir --triple toy
 }
 
+test_only_its_folder_names_a_target() {
+  local names='aarch64|arm64|amdgpu|amdgcn|riscv|systemz|s390x|x86[-_]64|"x86"|ReallyLR|PseudoRET'
+  names+='|"[$]?(vcc|vcc_lo|nzcv|eflags|[sva]gpr[0-9_]*|[xw]zr|[xw][0-9]+)"|wavefrontsize|"S_[A-Z]+|"G_DUP'
+  local folders
+  read -ra folders < <(sed -n 's/^LAYERS =//p' "$ROOT/Makefile")
+  # Comments, and the examples of a command's help, may.
+  (cd "$ROOT" && find "${folders[@]}" cli -name '*.[ch]' -o -name '*.def') | while read -r file; do
+    sed -E 's://.*::; s:/\*.*\*/::; /\.example = /{:more; /",$/!{N; b more}; d}' "$ROOT/$file" |
+      { grep -iE "$names" || true; } | sed "s|^|$file: |"
+  done >named
+  diff /dev/null named
+}
+
 test_a_copy_of_a_description_keeps_its_conventions_and_hooks() {
   # shellcheck disable=SC2016
   function_of '%v:_(<4 x s32>) = G_IMPLICIT_DEF' '%i:_(s64) = G_CONSTANT i64 1' \
@@ -97,6 +110,8 @@ test_rules_for_a_loaded_description() {
   sed '/^counts /a vector-index-bits 16' "$ROOT/tests/data/toy.target" >toy.target
   expect 0 mirlab combine toy.mir --rules toy.rules --target-file toy.target
   has out '%w:_(<2 x s16>) = G_TOY_SPLAT %h'
+  expect 3 mirlab prove toy.rules --target-file toy.target
+  has out 'G_TOY_SPLAT has no meaning'
   expect 2 mirlab combine toy.mir --rules toy.rules
   has err "toy.rules:1:8: error: there is no target 'Toy'; name AArch64,"
 }
