@@ -1,12 +1,14 @@
 #include "base/file.h"
+#include "base/limits.h"
 #include "cli/input.h"
 #include "cli/outputs.h"
 #include "cli/rule_options.h"
 #include "combiner/prove/tablegen.h"
+#include "targets/defaults.h"
 
 #include <unistd.h>
 
-enum { DEFAULT_SECONDS = 30, MAX_SECONDS = 86400, MILLISECONDS = 1000 };
+enum { DEFAULT_SECONDS = 4, THOROUGH_SECONDS = 30, MAX_SECONDS = 86400, MILLISECONDS = 1000 };
 
 // The rules of the files, or with no file the built-in ones; or those that --only names.
 static bool choose_rules(Invocation *call, const RuleSet *set, Rules *rules) {
@@ -99,13 +101,45 @@ static Status prove_tablegen(Invocation *call, const ProveOptions *options) {
   return status;
 }
 
+// sN, pA, or <N x either>.
+static Type type_named(Str name) {
+  uint64_t lanes = 0, number;
+  if (str_consume(&name, "<")) {
+    if (!str_to_u64(str_trim(str_cut(&name, 'x')), &lanes) || lanes < 2 ||
+        lanes > LIMIT_VECTOR_LANES || !str_ends_with(name, ">"))
+      return NO_TYPE;
+    name = str_trim(str_cut(&name, '>'));
+  }
+  bool is_pointer = str_consume(&name, "p");
+  if ((!is_pointer && !str_consume(&name, "s")) || !str_to_u64(name, &number) ||
+      number > LIMIT_INTEGER_BITS || (!is_pointer && !number))
+    return NO_TYPE;
+  uint32_t pointer_bits = target_pointer_bits(target_find(STR(DEFAULT_TRIPLE)), number);
+  return type_vector(lanes, is_pointer ? type_pointer(number, pointer_bits) : type_scalar(number));
+}
+
+static bool choose_types(Invocation *call, Types *types) {
+  Arguments lists = option_all(call, "--types");
+  vec_each (list, &lists) {
+    Str rest = str_from(*list);
+    do {
+      Str name = str_trim(str_cut(&rest, ','));
+      if (!type_is_valid(type_named(name)))
+        return !call_fail(call, "--types takes types such as s32, p0 or '<4 x s32>', not '%.*s'",
+                          STR_ARG(name));
+      vec_push(&call->arena, types, type_named(name));
+    } while (rest.size);
+  }
+  return true;
+}
+
 static Status run(Invocation *call) {
-  uint64_t seconds = DEFAULT_SECONDS;
-  ProveOptions options = {.thorough = option_given(call, "--thorough"),
-                          .undef_inputs = option_given(call, "--undef"),
+  bool thorough = option_given(call, "--thorough");
+  uint64_t seconds = thorough ? THOROUGH_SECONDS : DEFAULT_SECONDS;
+  ProveOptions options = {.breadth.thorough = thorough,
                           .terminal =
                               isatty(fileno(call->console->err)) ? call->console->err : NULL};
-  if (!option_jobs(call, &options.jobs) ||
+  if (!option_jobs(call, &options.jobs) || !choose_types(call, &options.breadth.only) ||
       !option_number(call, "--timeout", 1, MAX_SECONDS, &seconds))
     return STATUS_BAD_INPUT;
   options.milliseconds = (uint32_t)seconds * MILLISECONDS;
@@ -127,9 +161,10 @@ const Command prove_command = {
     .options =
         (const Option[]){
             {"--only", "R,...", "prove only these rules or groups"},
-            {"--thorough", NULL, "go up to 64 bits, with more types"},
-            {"--undef", NULL, "also let each input be undef, which each use may see differently"},
-            {"--timeout", "SECONDS", "the solver's time for one question (default: 30)"},
+            {"--types", "T,...", "prove at these types only, such as s32,'<4 x s32>'"},
+            {"--thorough", NULL, "combine the odd widths in every way too, and allow 30 seconds"},
+            {"--undef", NULL, "changes nothing: inputs may always be undef"},
+            {"--timeout", "SECONDS", "the solver's time for one question (default: 4)"},
             {"--out", "FOLDER", "write each counterexample as RULE.mir and RULE.wrong.mir"},
             {"-v", NULL, "list each typing that was tried"},
             {"-I", "FOLDER", "where a .td file's includes are; may be repeated"},

@@ -1,72 +1,121 @@
-// Forgets what float arithmetic computes, so that a formula has bit vectors alone.
+// Forgets what float arithmetic and products compute, but for being functions of their operands.
 #include "semantics/smt.h"
 
 enum { MAX_CALLS = 32 }; // each pair of them costs a clause
 
-// The result of an operation is an unknown function of `arguments`.
+// The result of an operation is an unknown function of the node's operands.
 typedef struct Unknown {
-  uint64_t function;
-  Term arguments, result;
+  Node node;
+  bool commutes; // in the first two
+  Term result;
 } Unknown;
 
 typedef struct Abstraction {
+  bool of_products;
   VEC(Unknown) unknowns;
   Term consistent;
 } Abstraction;
 
-static Term unknown_result(Domain *d, Abstraction *all, uint64_t function, Term arguments,
-                           uint32_t width) {
-  Unknown new = {function, arguments, term_variable(d, width)};
+bool is_abstracted(const Node *node) {
+  return node->op == TERM_FLOAT || node->op == TERM_APPLY ||
+         (node_is_product(node) && !term_is_constant(node->operands[1]));
+}
+
+static Term have_equal_operands(Domain *d, const Unknown *a, const Unknown *b) {
+  const Term *x = a->node.operands, *y = b->node.operands;
+  if (a->node.op != b->node.op || a->node.detail != b->node.detail ||
+      a->node.width != b->node.width)
+    return term_bool(false);
+  Term straight = term_bool(true), crossed = term_bool(a->commutes);
+  for (unsigned i = 0; i < a->node.operand_count; i++) {
+    if (x[i].width != y[i].width)
+      return term_bool(false);
+    straight = term_and(d, straight, term_eq(d, x[i], y[i]));
+    if (a->commutes)
+      crossed = term_and(d, crossed, term_eq(d, x[i], y[i < 2 ? !i : i]));
+  }
+  return term_or(d, straight, crossed);
+}
+
+static Term unknown_result(Domain *d, Abstraction *all, Node node, bool commutes) {
+  Unknown new = {node, commutes, term_variable(d, node.width)};
   for (uint32_t i = 0; i < MIN(all->unknowns.count, MAX_CALLS); i++) {
     const Unknown *old = &all->unknowns.items[i];
-    if (old->function != function || old->arguments.width != arguments.width ||
-        old->result.width != width)
-      continue;
-    if (term_identical(old->arguments, arguments))
+    Term are_alike = have_equal_operands(d, old, &new);
+    if (term_is_true(are_alike))
       return old->result;
-    Term agree =
-        term_implies(d, term_eq(d, old->arguments, arguments), term_eq(d, old->result, new.result));
-    all->consistent = term_and(d, all->consistent, agree);
+    if (!term_is_false(are_alike))
+      all->consistent = term_and(d, all->consistent,
+                                 term_implies(d, are_alike, term_eq(d, old->result, new.result)));
   }
   vec_push(d->arena, &all->unknowns, new);
   return new.result;
 }
 
-static Term in_any_order(Domain *d, Term a, Term b) {
-  return term_ite(d, term_ult(d, a, b), term_concat(d, a, b), term_concat(d, b, a));
+// Negating the product and the addend negates the result, unless that is exactly zero.
+static Term abstract_fused(Domain *d, Abstraction *all, Node node, Term product_sign) {
+  Term *addend = &node.operands[2], sign = term_sign(d, *addend);
+  *addend = term_insert(d, *addend, term_xor(d, sign, product_sign), addend->width - 1);
+  node.width++;
+  Term result = unknown_result(d, all, node, true);
+  uint32_t size = addend->width - 1;
+  return term_ite(d, term_sign(d, result),
+                  term_concat(d, term_and(d, sign, product_sign), term_u64(d, size, 0)),
+                  term_concat(d, term_xor(d, sign, term_bit(d, result, size)),
+                              term_extract(d, result, 0, size)));
 }
 
-// What is kept is that sums and products commute, and that only the product of two signs matters.
-static Term abstract_arithmetic(Domain *d, Abstraction *all, const Node *node, FloatOp op) {
-  const Term *x = node->operands;
-  if (op == FLOAT_ADD)
-    return unknown_result(d, all, node->detail, in_any_order(d, x[0], x[1]), node->width);
+// Only the product of the two signs matters.
+static Term abstract_scaling(Domain *d, Abstraction *all, Node node, FloatOp op) {
+  Term *x = node.operands;
   Term sign = term_xor(d, term_sign(d, x[0]), term_sign(d, x[1]));
-  Term factors = (op == FLOAT_DIV ? term_concat : in_any_order)(d, term_float_magnitude(d, x[0]),
-                                                                term_float_magnitude(d, x[1]));
-  if (op != FLOAT_FMA)
-    return term_concat(d, sign, unknown_result(d, all, node->detail, factors, node->width - 1));
-  return unknown_result(d, all, node->detail, term_concat(d, term_concat(d, sign, factors), x[2]),
-                        node->width);
+  for (unsigned i = 0; i < 2; i++)
+    x[i] = term_float_magnitude(d, x[i]);
+  if (op == FLOAT_FMA)
+    return abstract_fused(d, all, node, sign);
+  node.width--;
+  return term_concat(d, sign, unknown_result(d, all, node, op == FLOAT_MUL));
+}
+
+// The sign is that of the larger operand. The magnitude depends only on whether the signs differ,
+// and opposites give zero or a NaN.
+static Term abstract_sum(Domain *d, Abstraction *all, Node node, FloatFormat format) {
+  Term *x = node.operands;
+  Term has_no_size = term_float_is(d, format, x[0], FLOAT_ANY_NAN | FLOAT_ANY_INFINITY);
+  Term signs[] = {term_sign(d, x[0]), term_sign(d, x[1])};
+  for (unsigned i = 0; i < 2; i++)
+    x[i] = term_float_magnitude(d, x[i]);
+  x[node.operand_count++] = term_xor(d, signs[0], signs[1]);
+  node.width--;
+  Term sign = term_ite(d, term_eq(d, x[0], x[1]), term_and(d, signs[0], signs[1]),
+                       term_ite(d, term_ult(d, x[0], x[1]), signs[1], signs[0]));
+  Term magnitude =
+      term_ite(d, term_and(d, x[2], term_eq(d, x[0], x[1])), term_sext(d, has_no_size, node.width),
+               unknown_result(d, all, node, true));
+  for (unsigned i = 0; i < 2; i++)
+    magnitude = term_ite(d, term_is_zero(d, x[i]), x[!i], magnitude);
+  return term_concat(d, sign, magnitude);
 }
 
 static Term abstract_node(Rewriter *rewriter, Term original, const Node *node) {
   Domain *d = rewriter->d;
+  Abstraction *all = rewriter->context;
   if (node->op != TERM_FLOAT)
-    return graph_rebuild(d, original, node);
+    return all->of_products && is_abstracted(node)
+               ? unknown_result(d, all, *node, node->op <= TERM_LAST_COMMUTATIVE)
+               : graph_rebuild(d, original, node);
   FloatCall call = {.packed = node->detail};
-  if (call.kind == CALL_APPLY && (call.how == FLOAT_ADD || call.how == FLOAT_MUL ||
-                                  call.how == FLOAT_DIV || call.how == FLOAT_FMA))
-    return abstract_arithmetic(d, rewriter->context, node, call.how);
-  Term arguments = node->operands[0];
-  for (unsigned i = 1; i < node->operand_count; i++)
-    arguments = term_concat(d, arguments, node->operands[i]);
-  return unknown_result(d, rewriter->context, node->detail, arguments, node->width);
+  bool applies = call.kind == CALL_APPLY;
+  if (applies && (call.how == FLOAT_MUL || call.how == FLOAT_DIV || call.how == FLOAT_FMA))
+    return abstract_scaling(d, all, *node, call.how);
+  return applies && call.how == FLOAT_ADD ? abstract_sum(d, all, *node, call.from)
+                                          : unknown_result(d, all, *node, false);
 }
 
-Term abstract_floats(Domain *d, Term goal) {
-  Abstraction all = {.consistent = term_bool(true)};
-  Rewriter rewriter = {.d = d, .holding = HOLDS_FLOAT, .replace = abstract_node, .context = &all};
+Term abstract_functions(Domain *d, Term goal, bool of_products) {
+  Abstraction all = {of_products, .consistent = term_bool(true)};
+  Rewriter rewriter = {d, HOLDS_FLOAT | (of_products ? HOLDS_PRODUCT | HOLDS_APPLICATION : 0),
+                       abstract_node, .context = &all};
   goal = graph_rewrite(&rewriter, goal);
   return term_and(d, goal, all.consistent);
 }

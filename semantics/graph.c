@@ -36,13 +36,9 @@ static unsigned holdings(const Node *content) {
   for (unsigned i = 0; i < content->operand_count; i++)
     holds |= term_holds(content->operands[i]);
   switch (content->op) {
-  case TERM_MUL:
-  case TERM_UMULH:
-  case TERM_SMULH:
-  case TERM_UDIV:
-  case TERM_UREM:
-  case TERM_SDIV:
-  case TERM_SREM: return holds | HOLDS_PRODUCT;
+  case TERM_SHL:
+  case TERM_LSHR:
+  case TERM_ASHR: return holds | HOLDS_SHIFT;
   case TERM_FLOAT: return holds | HOLDS_FLOAT;
   case TERM_FROZEN: return (holds & ~HOLDS_UNDEF) | HOLDS_FROZEN;
   case TERM_APPLY: return (holds & ~HOLDS_PLACE) | HOLDS_VARIABLE | HOLDS_APPLICATION;
@@ -51,7 +47,7 @@ static unsigned holdings(const Node *content) {
            term_holds(content->operands[2]);
   case TERM_EQ:
   case TERM_ULT: return holds & ~HOLDS_PLACE;
-  default: return holds;
+  default: return node_is_product(content) ? holds | HOLDS_PRODUCT : holds;
   }
 }
 
@@ -172,6 +168,18 @@ Term graph_rewrite(Rewriter *rewriter, Term term) {
     pending.count--;
   }
   return result;
+}
+
+static Term keep(Rewriter *rewriter, Term original, const Node *rebuilt) {
+  return graph_rebuild(rewriter->d, original, rebuilt);
+}
+
+Rewriter graph_substitution(Domain *d) { return (Rewriter){d, HOLDS_VARIABLE, .replace = keep}; }
+
+void graph_set(Rewriter *substitution, Term variable, Term value) {
+  Arena *arena = substitution->d->arena;
+  map_slot_number(arena, &substitution->done, variable.node->id)->pointer =
+      arena_copy(arena, &value, sizeof value);
 }
 
 static Term choose_again(Rewriter *rewriter, Term original, const Node *rebuilt) {

@@ -20,6 +20,7 @@ enum {
   HOLDS_PRODUCT = 1 << 7, // a multiplication or division, which is slow to solve
   HOLDS_APPLICATION = 1 << 8,
   HOLDS_LOCAL = 1 << 9,  // the address of a stack object
+  HOLDS_SHIFT = 1 << 14, // by an amount that is not a constant
   HOLDS_PLACE = 1 << 15, // the address of any object, in its bits and not only in what picks them
 };
 
@@ -60,6 +61,11 @@ static inline const Node *term_as(Term a, TermOp op) {
   return a.kind == TERM_SYMBOLIC && a.node->op == op ? a.node : NULL;
 }
 
+static inline bool node_is_product(const Node *node) {
+  return node->op == TERM_MUL || node->op == TERM_UMULH || node->op == TERM_SMULH ||
+         (node->op >= TERM_UDIV && node->op <= TERM_SREM);
+}
+
 Graph *graph_of(Domain *d);
 // A new variable that holds what is stated.
 Term graph_variable(Domain *d, uint32_t width, unsigned holds);
@@ -83,6 +89,9 @@ typedef struct Rewriter {
 } Rewriter;
 
 Term graph_rewrite(Rewriter *rewriter, Term term);
+// Puts other terms in the place of some nodes: see graph_set.
+Rewriter graph_substitution(Domain *d);
+void graph_set(Rewriter *substitution, Term variable, Term value);
 // What `replace` returns for a node that it has no wish to change.
 static inline Term graph_rebuild(Domain *d, Term original, const Node *rebuilt) {
   return rebuilt->op == TERM_VARIABLE ? original : term_make(d, rebuilt);

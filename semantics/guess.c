@@ -1,5 +1,7 @@
 #include "semantics/guess.h"
 
+#include "semantics/formula.h"
+
 enum { MAX_DEPTH = 200 };
 
 // The guess for one choice. A bit is decided once.
@@ -108,6 +110,8 @@ static bool want_alike(Search *s, const Node *node, Term wanted) {
   if (!other || other->width != node->width || other->detail != node->detail)
     return false;
   const Term *x = node->operands;
+  if (node->op == TERM_ITE && is_open(x[0]) && x[0].node->op != other->operands[0].node->op)
+    return false;
   Term y[NODE_MAX_OPERANDS];
   memcpy(y, other->operands, sizeof y);
   bool commutes = node->op <= TERM_LAST_COMMUTATIVE || node->op == TERM_FLOAT;
@@ -193,10 +197,65 @@ static void want(Search *s, Term a, uint32_t low, Term wanted) {
   s->depth--;
 }
 
-Guess *guess_from_results(Domain *d, const Claim *claim) {
+// The choice, if the node only picks between a variable and something else, as a read of an input
+// that is partly undef does.
+static const Term *read_in(const Node *node) {
+  const Term *x = node->operands;
+  bool is_read = node->op == TERM_ITE && term_as(x[0], TERM_VARIABLE) && term_holds_undef(x[0]) &&
+                 term_as(x[1], TERM_VARIABLE) && !(term_holds(x[1]) & HOLDS_CHOICE);
+  return is_read ? x : NULL;
+}
+
+// Makes all reads of the old code see what one read of the new code sees.
+static void follow_read(Search *s, const Claim *claim, uint32_t number, bool *has_more) {
+  Arena *arena = s->d->arena;
+  Formula formula = {0};
+  Map reads = {0}; // by the variable's id: the Terms that the new code chooses by
+  vec_each (pair, &claim->pairs) {
+    formula_add(arena, &formula, pair->after.bits);
+    formula_add(arena, &formula, pair->after.poison);
+  }
+  formula_add(arena, &formula, claim_fails(s->d, claim, FAILURE_NONE));
+  for (unsigned of_old = 0; of_old < 2; of_old++)
+    vec_each (subterm, &formula.nodes) {
+      const Term *x = read_in(subterm->term.node);
+      if (!x || is_open(x[0]) != of_old)
+        continue;
+      MapValue *slot = map_slot_number(arena, &reads, x[1].node->id);
+      Terms *new = slot->pointer = slot->pointer ? slot->pointer : arena_new(arena, Terms);
+      if (!of_old)
+        vec_push(arena, new, x[0]);
+      else
+        want_of_choice(s, x[0], 0,
+                       new->count ? new->items[MIN(number, new->count - 1)] : term_bool(false));
+      *has_more |= new->count > number + 1;
+    }
+}
+
+Guess *guess_from_results(Domain *d, const Claim *claim, uint32_t number, bool *has_more) {
   Search search = {.d = d, .guess = new_guess(d)};
+  unsigned holds = 0;
+  vec_each (pair, &claim->pairs)
+    holds |= term_holds(pair->after.bits) | term_holds(pair->after.poison);
+  *has_more = false;
+  if ((holds | term_holds(claim->after_undefined)) & HOLDS_UNDEF)
+    follow_read(&search, claim, number, has_more);
   vec_each (pair, &claim->pairs)
     if (!is_open(pair->after.bits))
       want(&search, pair->before.bits, 0, pair->after.bits);
   return search.guess;
+}
+
+Term guess_depends_on(Domain *d, const Claim *claim) {
+  Formula formula = {0};
+  vec_each (pair, &claim->pairs)
+    if (is_open(pair->before.bits))
+      formula_add(d->arena, &formula, pair->after.bits);
+  vec_each (subterm, &formula.nodes) {
+    const Term *x = subterm->term.node->operands;
+    if (term_as(subterm->term, TERM_ITE) && term_as(x[0], TERM_VARIABLE) &&
+        term_holds(x[0]) == HOLDS_VARIABLE && term_holds(x[1]) & term_holds(x[2]) & HOLDS_CHOICE)
+      return x[0];
+  }
+  return (Term){0};
 }

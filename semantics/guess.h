@@ -12,7 +12,12 @@ typedef Rewriter Guess;
 Guess *guess_in_order(Domain *d, bool from_end);
 // All ones is a NaN, a shift that is too long and an index past the end, so it often gives poison.
 Guess *guess_all_ones(Domain *d);
-// Works back from each result of the old code, given that it should equal the new code's.
-Guess *guess_from_results(Domain *d, const Claim *claim);
+// Works back from each result of the old code, given that it should equal the new code's. Where
+// that reads one input several times, there is a guess for each read, numbered from 0.
+Guess *guess_from_results(Domain *d, const Claim *claim, uint32_t number, bool *has_more);
+// An input that selects between results of the new code that each make choices. The old code's
+// guess would have to follow it, so each case is better taken apart. It has no width if there is
+// none.
+Term guess_depends_on(Domain *d, const Claim *claim);
 // The choices of a model. Where one equals what the new code chose in `failure`, it stays equal.
 Guess *guess_from_model(Domain *d, Model *choices, Model *failure);

@@ -29,7 +29,13 @@ static Term any_zero(LaneStep *s, FloatFormat format, Term a) {
   Term loose = term_and(d, step_has(s, FLAG_NSZ), term_float_is(d, format, a, FLOAT_ANY_ZERO));
   if (term_is_false(loose))
     return a;
-  Term flips = term_and(d, loose, term_choose(d, 1));
+  // LLVM's folds let each use see another sign, which the LangRef does not promise.
+  Term flips = term_choose(d, 1);
+  if (d->charges_flags && d->is_before && d->mode == CHOOSE_SYMBOLIC)
+    flips = term_xor(d, flips,
+                     term_and(d, term_doubt(d, 1),
+                              graph_variable(d, 1, HOLDS_CHOICE | HOLDS_UNDEF | HOLDS_BEFORE)));
+  flips = term_and(d, loose, flips);
   return term_ite(d, flips, term_xor(d, a, term_signed_min(d, a.width)), a);
 }
 

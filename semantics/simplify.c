@@ -72,17 +72,24 @@ static Term simplify_add(Domain *d, Term a, Term b) {
   return gather_constants(d, TERM_ADD, a, b);
 }
 
+static uint32_t unextended_width(Term a, bool is_signed) {
+  const Node *node = term_as(a, is_signed ? TERM_SEXT : TERM_CONCAT);
+  return node && (is_signed || is_zero(node->operands[0])) ? node->operands[!is_signed].width
+                                                           : a.width;
+}
+
 static Term simplify_mul(Domain *d, Term a, Term b) {
   if (is_zero(b))
     return b;
   if (is_power_of_two(b))
     return term_shl(d, a, exponent_of(d, b));
   // A product of narrow numbers is computed at the width that it needs.
-  const Node *left = term_as(a, TERM_SEXT), *right = term_as(b, TERM_SEXT);
-  uint32_t needed = left && right ? left->operands[0].width + right->operands[0].width : a.width;
-  if (needed < a.width)
-    return term_sext(d, term_mul(d, term_extract(d, a, 0, needed), term_extract(d, b, 0, needed)),
-                     a.width);
+  for (unsigned is_signed = 0; is_signed < 2; is_signed++) {
+    uint32_t needed = unextended_width(a, is_signed) + unextended_width(b, is_signed);
+    if (needed < a.width)
+      return (is_signed ? term_sext : term_zext)(
+          d, term_mul(d, term_extract(d, a, 0, needed), term_extract(d, b, 0, needed)), a.width);
+  }
   return is_all_ones(b) ? term_neg(d, a) : NO_TERM;
 }
 
@@ -97,6 +104,20 @@ static Term rejoin(Term a, Term b) {
   return NO_TERM;
 }
 
+// Whether all its bits are constants or terms of their own, as in a rule's flags.
+static bool is_row_of_truths(Term a) {
+  enum { WIDEST_ROW = 32 };
+  const Node *node = a.width <= WIDEST_ROW ? term_as(a, TERM_CONCAT) : NULL;
+  return node ? is_row_of_truths(node->operands[0]) && is_row_of_truths(node->operands[1])
+              : a.width == 1 || term_is_constant(a);
+}
+
+static Term on_each_part(Domain *d, TermOp op, const Node *parts, Term constant) {
+  const Term *x = parts->operands;
+  return term_concat(d, term_binary(d, op, x[0], term_extract(d, constant, x[1].width, x[0].width)),
+                     term_binary(d, op, x[1], term_extract(d, constant, 0, x[1].width)));
+}
+
 static Term simplify_and_or(Domain *d, TermOp op, Term a, Term b) {
   Term absorbing = term_like(d, a, op == TERM_AND ? 0 : -1);
   if (term_identical(b, absorbing) || are_opposite(a, b))
@@ -107,12 +128,8 @@ static Term simplify_and_or(Domain *d, TermOp op, Term a, Term b) {
     return b;
   // A mask that settles the high bits takes with it any undef that they held.
   const Node *parts = term_is_constant(b) ? term_as(a, TERM_CONCAT) : NULL;
-  if (parts && term_holds_undef(parts->operands[0])) {
-    uint32_t split = parts->operands[1].width;
-    return term_concat(
-        d, term_binary(d, op, parts->operands[0], term_extract(d, b, split, a.width - split)),
-        term_binary(d, op, parts->operands[1], term_extract(d, b, 0, split)));
-  }
+  if (parts && (term_holds_undef(parts->operands[0]) || is_row_of_truths(a)))
+    return on_each_part(d, op, parts, b);
   if (term_is_constant(b))
     return gather_constants(d, op, a, b);
   return op == TERM_OR ? rejoin(a, b) : NO_TERM;
@@ -123,6 +140,8 @@ static Term simplify_xor(Domain *d, Term a, Term b) {
     return a;
   if (term_identical(a, b))
     return term_like(d, a, 0);
+  if (term_is_constant(b) && a.width > 1 && is_row_of_truths(a))
+    return on_each_part(d, TERM_XOR, a.node, b);
   Term rest = other_operand(a, TERM_XOR, b);
   if (!rest.width)
     rest = other_operand(b, TERM_XOR, a);
@@ -139,6 +158,17 @@ static Term simplify_eq(Domain *d, Term a, Term b) {
     return term_bool(term_identical(a, b));
   if (a.width == 1)
     return term_not(d, term_xor(d, a, b));
+  Term changed = other_operand(b, TERM_XOR, a);
+  if (changed.width)
+    return term_is_zero(d, changed);
+  if (term_is_constant(b) && is_row_of_truths(a)) {
+    const Term *x = a.node->operands;
+    return term_and(d, term_eq(d, x[0], term_extract(d, b, x[1].width, x[0].width)),
+                    term_eq(d, x[1], term_extract(d, b, 0, x[1].width)));
+  }
+  const Node *spread = term_as(a, TERM_SEXT);
+  if (spread && (is_zero(b) || is_all_ones(b)))
+    return term_eq(d, spread->operands[0], term_zext(d, b, spread->operands[0].width));
   const Node *choice = term_as(a, TERM_ITE);
   if (choice && term_is_constant(b) && term_is_constant(choice->operands[1]) &&
       term_is_constant(choice->operands[2]))
@@ -226,6 +256,8 @@ static Term simplify_ite(Domain *d, Term *x) {
   x[2] = given(x[2], x[0], false);
   if (term_identical(x[1], x[2]))
     return x[1];
+  if (term_identical(other_operand(x[0], TERM_EQ, x[1]), x[2]))
+    return x[2];
   if (x[1].width == 1 && term_is_constant(x[1]))
     return x[1].word ? term_or(d, x[0], x[2]) : term_and_not(d, x[2], x[0]);
   if (x[1].width == 1 && term_is_constant(x[2]))
@@ -236,6 +268,10 @@ static Term simplify_ite(Domain *d, Term *x) {
 static Term simplify(Domain *d, Node *content) {
   Term a = content->operands[0];
   Term b = content->operands[1];
+  if (content->op >= TERM_UDIV && content->op <= TERM_SREM && is_zero(a))
+    return content->op == TERM_UREM || content->op == TERM_SREM
+               ? a
+               : term_sext(d, term_is_zero(d, b), a.width);
   switch (content->op) {
   case TERM_ADD: return simplify_add(d, a, b);
   case TERM_SUB: return simplify_sub(d, a, b);

@@ -97,13 +97,16 @@ static void set_parameters(const Encoder *e, Z3_solver solver) {
   Z3(params_inc_ref, params);
   // Ctrl-C is for mirlab to act on.
   Z3(params_set_bool, params, Z3(mk_string_symbol, "ctrl_c"), false);
+  // The newer solver of linear arithmetic does not finish on quotients by constants.
+  if (e->as_integers)
+    Z3(params_set_uint, params, Z3(mk_string_symbol, "smt.arith.solver"), 2);
   Z3(solver_set_params, solver, params);
   Z3(params_dec_ref, params);
 }
 
 static Z3_solver new_solver(const Encoder *e, Z3Query query) {
   const char *logic = e->uses_functions ? "QF_UFBV" : "QF_BV";
-  Z3_solver solver = e->uses_floats || query.for_all_before
+  Z3_solver solver = e->as_integers || e->uses_floats || query.for_all_before
                          ? Z3(mk_solver)
                          : Z3(mk_solver_for_logic, Z3(mk_string_symbol, logic));
   Z3(solver_inc_ref, solver);
@@ -119,8 +122,11 @@ Solution z3_solve(Z3Context *z3, Domain *d, Z3Query query, Assignments *assignme
   if (loading.solver_missing)
     return loading;
   open_context(z3);
-  Encoder *e =
-      &(Encoder){.d = d, .calls = z3->calls, .context = z3->context, .abstract = query.abstract};
+  Encoder *e = &(Encoder){.d = d,
+                          .calls = z3->calls,
+                          .context = z3->context,
+                          .abstract = query.abstract,
+                          .as_integers = query.as_integers};
   Z3_ast formula = encode_goal(e, goal);
   if (query.is_small && !z3->small_solver)
     z3->small_solver = new_solver(e, query);

@@ -9,15 +9,24 @@ struct Model {
   Map variables;    // from a node's id to a Term *
   Map applications; // from an application_key to a Term *
   Rewriter evaluation;
-  uint64_t seed;        // unless it is 0, the other variables get values at random
-  const Model *outline; // or NULL; it has those that are not as wide as a float
 };
 
 // What identifies the application of a function to a constant.
 Str application_key(Arena *arena, const Node *application, Term argument);
 
-// A goal without float operations that has a solution if this one has.
-Term abstract_floats(Domain *d, Term goal);
+// How many bits it takes to count those of a word.
+static inline uint32_t count_bits(uint32_t width) {
+  return int_active_bits(int_small(INT_WORD_BITS, width));
+}
+
+// Writes the operations that neither Z3 nor the diagrams have in terms of those that they have.
+Term encode_prepare(Domain *d, Term term);
+
+// Whether it is a float operation, an application, or a product or quotient without a constant.
+bool is_abstracted(const Node *node);
+// A goal that has a solution if this one has, with no float operation or, `of_products`, nothing
+// that is_abstracted.
+Term abstract_functions(Domain *d, Term goal, bool of_products);
 
 // A run of questions to one context of Z3. A zeroed one is ready.
 typedef struct Z3 {
@@ -29,6 +38,7 @@ typedef struct Z3Query {
   Term goal;
   double deadline;     // on clock_cpu_seconds
   bool abstract;       // take float operations and products as unknown functions: proofs only
+  bool as_integers;    // take bit vectors as whole numbers: proofs only
   bool is_small;       // skip the preprocessing, which only pays for hard questions; no floats
   bool for_all_before; // the goal must hold for all choices of the code to be refined
 } Z3Query;

@@ -21,7 +21,8 @@
   X(mk_fpa_rtz) X(mk_fpa_rne) X(mk_fpa_rtp) X(mk_fpa_rtn) X(mk_fpa_rna) X(mk_fpa_add) \
   X(mk_fpa_mul) X(mk_fpa_div) X(mk_fpa_fma) X(mk_fpa_sqrt) X(mk_fpa_round_to_integral) \
   X(mk_fpa_to_fp_bv) X(mk_fpa_to_fp_float) X(mk_fpa_to_fp_signed) X(mk_fpa_to_fp_unsigned) \
-  X(mk_fpa_to_sbv) X(mk_fpa_to_ubv) X(mk_fpa_to_ieee_bv) X(mk_fpa_is_nan)
+  X(mk_fpa_to_ieee_bv) X(mk_fpa_is_nan) \
+  X(mk_int_sort) X(mk_add) X(mk_sub) X(mk_mul) X(mk_div) X(mk_mod) X(mk_lt)
 // clang-format on
 
 typedef struct Z3Calls {
@@ -40,7 +41,8 @@ typedef struct Encoder {
   Domain *d;
   const Z3Calls *calls;
   Z3_context context;
-  bool abstract;
+  bool abstract, as_integers;
+  Z3_ast bounds; // of the integers
   bool uses_floats, uses_functions;
   Map encoded;  // from a node's id to an Encoded *
   Terms leaves; // the variables and applications that were met
@@ -49,9 +51,14 @@ typedef struct Encoder {
 // Calls Z3 in the context of the Encoder `e`.
 #define Z3(name, ...) e->calls->name(e->context __VA_OPT__(, ) __VA_ARGS__)
 
-// Writes the operations that Z3 lacks in terms of those that it has.
-Term encode_prepare(Domain *d, Term term);
 // Encodes a prepared truth value.
 Z3_ast encode_goal(Encoder *e, Term goal);
 // A constant, or a part of the goal.
 Z3_ast encode_bits(Encoder *e, Term term);
+
+static inline Encoded *encoded(const Encoder *e, Term term) {
+  return map_find_number(&e->encoded, term.node->id)->pointer;
+}
+// What encode_goal calls with `as_integers`: for each node, and at the end.
+Encoded encode_integer(Encoder *e, const Node *node);
+Z3_ast encode_integer_goal(Encoder *e, Term goal);

@@ -2,99 +2,7 @@
 // along a chain of arithmetic.
 #include "semantics/smt_calls.h"
 
-// ---- Operations that Z3 lacks ----
-
-static Term count_ones(Domain *d, Term a) {
-  if (a.width == 1)
-    return a;
-  uint32_t half = a.width / 2;
-  Term low = count_ones(d, term_extract(d, a, 0, half));
-  Term high = count_ones(d, term_extract(d, a, half, a.width - half));
-  return term_add(d, term_zext(d, low, high.width + 1), term_zext(d, high, high.width + 1));
-}
-
-static Term count_zeros(Domain *d, Term a, bool leading) {
-  Term count = term_u64(d, a.width, a.width);
-  for (uint32_t i = a.width; i-- > 0;)
-    count =
-        term_ite(d, term_bit(d, a, leading ? a.width - 1 - i : i), term_u64(d, a.width, i), count);
-  return count;
-}
-
-static Term reverse_bits(Domain *d, Term a) {
-  Term reversed = term_sign(d, a);
-  for (uint32_t i = a.width - 1; i-- > 0;)
-    reversed = term_concat(d, term_bit(d, a, i), reversed);
-  return reversed;
-}
-
-static Term high_product(Domain *d, const Term *x, Term (*extend)(Domain *, Term, uint32_t)) {
-  uint32_t width = x[0].width;
-  return term_extract(d, term_mul(d, extend(d, x[0], 2 * width), extend(d, x[1], 2 * width)), width,
-                      width);
-}
-
-// The format whose range holds every product of a float and a power of two that matters.
-static FloatFormat roomier_format(FloatFormat format) {
-  return format == FLOAT_HALF ? FLOAT_SINGLE : format == FLOAT_DOUBLE ? FLOAT_QUAD : FLOAT_DOUBLE;
-}
-
-static Term float_call(Domain *d, FloatCall call, uint32_t count, Term a, Term b) {
-  return term_make(d, &(Node){.op = TERM_FLOAT,
-                              .width = float_width(call.to),
-                              .detail = call.packed,
-                              .operand_count = count,
-                              .operands = {a, b}});
-}
-
-// ldexp is an exact product in a roomier format, rounded once.
-static Term scale_by_product(Domain *d, FloatFormat format, Term a, Term exponent) {
-  FloatFormat roomy = roomier_format(format);
-  const FloatLayout *layout = float_layout(roomy);
-  exponent = term_sext(d, exponent, MAX(exponent.width, layout->exponent_bits + 1U));
-  Term most = term_like(d, exponent, 2 << float_layout(format)->exponent_bits),
-       least = term_neg(d, most);
-  exponent = term_ite(d, term_slt(d, most, exponent), most,
-                      term_ite(d, term_slt(d, exponent, least), least, exponent));
-  Term biased =
-      term_add(d, exponent, term_like(d, exponent, (1 << (layout->exponent_bits - 1)) - 1));
-  Term power = term_concat(d, term_zext(d, biased, layout->exponent_bits + 1),
-                           term_u64(d, layout->precision - 1, 0));
-  Term wide =
-      float_call(d, (FloatCall){{CALL_CONVERT, format, roomy, ROUND_NEAREST_EVEN}}, 1, a, a);
-  wide = float_call(d, (FloatCall){{CALL_APPLY, roomy, roomy, FLOAT_MUL}}, 2, wide, power);
-  return float_call(d, (FloatCall){{CALL_CONVERT, roomy, format, ROUND_NEAREST_EVEN}}, 1, wide,
-                    wide);
-}
-
-static Term expand(Rewriter *rewriter, Term original, const Node *node) {
-  Domain *d = rewriter->d;
-  const Term *x = node->operands;
-  FloatCall call = {.packed = node->detail};
-  if (node->op == TERM_FLOAT && call.kind == CALL_SCALE && float_width(call.from) <= INT_WORD_BITS)
-    return scale_by_product(d, call.from, x[0], x[1]);
-  switch (node->op) {
-  case TERM_POPCOUNT: return term_zext(d, count_ones(d, x[0]), node->width);
-  case TERM_LEADING_ZEROS:
-  case TERM_TRAILING_ZEROS: return count_zeros(d, x[0], node->op == TERM_LEADING_ZEROS);
-  case TERM_BIT_REVERSE: return reverse_bits(d, x[0]);
-  case TERM_UMULH: return high_product(d, x, term_zext);
-  case TERM_SMULH: return high_product(d, x, term_sext);
-  case TERM_FROZEN: return x[0];
-  case TERM_ANY_NAN: return term_settle_nan(d, node);
-  default: return graph_rebuild(d, original, node);
-  }
-}
-
-Term encode_prepare(Domain *d, Term term) {
-  return graph_rewrite(&(Rewriter){.d = d, .holding = HOLDS_VARIABLE, .replace = expand}, term);
-}
-
 // ---- Sorts ----
-
-static Encoded *encoded(const Encoder *e, Term term) {
-  return map_find_number(&e->encoded, term.node->id)->pointer;
-}
 
 Z3_ast encode_bits(Encoder *e, Term term) {
   if (term.kind == TERM_WORD)
@@ -157,7 +65,7 @@ static Z3_ast rounding(const Encoder *e, Rounding mode) {
 }
 
 static bool has_float_theory(FloatCall call) {
-  if (call.from == FLOAT_X87 || call.to == FLOAT_X87 || call.kind >= CALL_SCALE)
+  if (call.from == FLOAT_X87 || call.to == FLOAT_X87 || call.kind >= CALL_TO_INT)
     return false;
   return call.kind != CALL_APPLY || call.how == FLOAT_SQRT || call.how == FLOAT_ADD ||
          call.how == FLOAT_MUL || call.how == FLOAT_DIV || call.how == FLOAT_FMA;
@@ -190,12 +98,9 @@ static Encoded encode_float(Encoder *e, const Node *node) {
     result.number = Z3(mk_fpa_round_to_integral, rounding(e, call.how), x[0]);
   else if (call.kind == CALL_CONVERT)
     result.number = Z3(mk_fpa_to_fp_float, rounding(e, call.how), x[0], float_sort(e, call.to));
-  else if (call.kind == CALL_FROM_INT)
+  else
     result.number = (call.how ? e->calls->mk_fpa_to_fp_signed : e->calls->mk_fpa_to_fp_unsigned)(
         e->context, rounding(e, ROUND_NEAREST_EVEN), x[0], float_sort(e, call.to));
-  else
-    result.bits = (call.how ? e->calls->mk_fpa_to_sbv : e->calls->mk_fpa_to_ubv)(
-        e->context, rounding(e, ROUND_TOWARD_ZERO), x[0], node->width);
   return result;
 }
 
@@ -253,7 +158,7 @@ static Encoded encode_node(Encoder *e, const Node *node) {
 static Term visit(Rewriter *rewriter, Term term, const Node *node) {
   Encoder *e = rewriter->context;
   Arena *arena = e->d->arena;
-  Encoded result = encode_node(e, node);
+  Encoded result = e->as_integers ? encode_integer(e, node) : encode_node(e, node);
   map_slot_number(arena, &e->encoded, node->id)->pointer =
       arena_copy(arena, &result, sizeof result);
   if (node->op == TERM_VARIABLE || node->op == TERM_APPLY)
@@ -262,7 +167,8 @@ static Term visit(Rewriter *rewriter, Term term, const Node *node) {
 }
 
 Z3_ast encode_goal(Encoder *e, Term goal) {
+  e->bounds = Z3(mk_true);
   graph_rewrite(&(Rewriter){.d = e->d, .holding = HOLDS_VARIABLE, .replace = visit, .context = e},
                 goal);
-  return as_truth(e, goal);
+  return e->as_integers ? encode_integer_goal(e, goal) : as_truth(e, goal);
 }

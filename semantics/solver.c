@@ -2,11 +2,12 @@
 // all the guesses at those choices so far, then for choices that answer those inputs. If there are
 // none, the inputs are a counterexample; otherwise the answer is the next guess.
 #include "base/clock.h"
-#include "base/random.h"
+#include "semantics/claim_parts.h"
 #include "semantics/guess.h"
 #include "semantics/leeway.h"
+#include "semantics/strategy.h"
 
-enum { GUESSED_ROUNDS = 12, MILLISECONDS = 1000, ABSTRACT_SHARE = 4, SMALL_SHARE = 8, PROBES = 32 };
+enum { GUESSED_ROUNDS = 12, MOST_READS = 4, MOST_SPLITS = 2 };
 enum { PLAIN_SHARE = 4 }; // of the time, kept to look for a counterexample that needs no leeway
 
 const char *failure_name(Failure failure) {
@@ -52,19 +53,6 @@ Term claim_fails(Domain *d, const Claim *claim, Failure failure) {
 
 // ---- Models ----
 
-// Guards tend to hold for small numbers.
-static Term random_value(Domain *d, const Model *model, Term variable) {
-  Random random = {hash_pair(model->seed, variable.node->id)};
-  uint64_t word = random_next(&random);
-  if (model->outline && !float_format_of_width(variable.width)) {
-    const MapValue *kept = map_find_number(&model->outline->variables, variable.node->id);
-    return kept ? *(const Term *)kept->constant : term_like(d, variable, 0);
-  }
-  if (variable.width == 1)
-    return term_bool(model->seed % 3 ? word % 4 == 0 : word % 4 != 0);
-  return term_like(d, variable, model->seed % 2 ? (int64_t)(word % 4) - 1 : (int64_t)word);
-}
-
 static Term put_model(Rewriter *rewriter, Term original, const Node *rebuilt) {
   Domain *d = rewriter->d;
   const Model *model = rewriter->context;
@@ -76,8 +64,6 @@ static Term put_model(Rewriter *rewriter, Term original, const Node *rebuilt) {
         map_find(&model->applications, application_key(d->arena, rebuilt, rebuilt->operands[0]));
   else
     return term_make(d, rebuilt);
-  if (!value && model->seed && rebuilt->op == TERM_VARIABLE && !(rebuilt->holds & HOLDS_DOUBT))
-    return random_value(d, model, original);
   return value ? *(const Term *)value->constant : term_like(d, original, 0);
 }
 
@@ -120,7 +106,7 @@ static Rewriter plain_rewriter(Domain *d) {
   return (Rewriter){.d = d, .holding = HOLDS_DOUBT | HOLDS_FROZEN, .replace = drop_marks};
 }
 
-static Claim rewrite_claim(Rewriter *rewriter, const Claim *claim) {
+Claim claim_rewrite(Rewriter *rewriter, const Claim *claim) {
   Claim result = claim_new();
   result.assumed = graph_rewrite(rewriter, claim->assumed);
   result.before_undefined = graph_rewrite(rewriter, claim->before_undefined);
@@ -138,80 +124,31 @@ static Claim rewrite_claim(Rewriter *rewriter, const Claim *claim) {
 
 // ---- Searching ----
 
-typedef struct Search {
-  Domain *d;
-  Z3 own; // used if the domain has no session
-  double deadline;
-} Search;
-
-static Search new_search(Domain *d, uint32_t milliseconds) {
-  return (Search){.d = d, .deadline = clock_cpu_seconds() + (double)milliseconds / MILLISECONDS};
-}
-
-SolverSession *solver_session_new(Arena *arena) { return arena_new(arena, Z3); }
-void solver_session_end(SolverSession *session) { z3_close(session); }
-
-static Solution ask(Search *s, Z3Query query) {
-  return z3_check(s->d->session ? s->d->session : &s->own, s->d, query);
-}
-
-static double share_of_time(const Search *s, unsigned share) {
-  double now = clock_cpu_seconds();
-  return now + (s->deadline - now) / share;
-}
-
-// Looks for a solution by trying values. With `outline`, only floats differ from its values.
-static bool probe(Domain *d, Term goal, const Model *outline, Solution *found) {
-  for (uint64_t seed = 1; seed <= PROBES && !term_is_constant(goal); seed++) {
-    Model *model = arena_new(d->arena, Model);
-    *model = (Model){.seed = outline ? 2 * seed : seed, .outline = outline};
-    if (model_value(d, model, goal).word) {
-      *found = (Solution){.result = SOLVE_FOUND, .model = model};
-      return true;
-    }
-  }
-  return false;
-}
-
 static Solution undecided(const char *reason) {
   return (Solution){.result = SOLVE_UNKNOWN, .reason = reason};
 }
 
-static bool is_slow(Term goal) { return term_holds(goal) & (HOLDS_FLOAT | HOLDS_PRODUCT); }
-
-// Whether the answer to a looser question settles the goal too.
-static bool settles(Domain *d, Term goal, Solution *solution) {
-  if (solution->result != SOLVE_FOUND)
-    return solution->result == SOLVE_NONE;
-  return model_value(d, solution->model, goal).word || probe(d, goal, solution->model, solution);
+// That the values agree seldom depends on flags, poison or what is known of other values.
+static Term gist_of(Domain *d, const Claim *claim, Term goal) {
+  Term differ = term_bool(false);
+  vec_each (pair, &claim->pairs)
+    differ = term_or(d, differ, term_ne(d, pair->before.bits, pair->after.bits));
+  return loosen_to(d, goal, differ);
 }
 
-static Solution check(Search *s, Term goal) {
-  Solution solution = {.result = SOLVE_UNKNOWN};
-  if (s->d->session && !(term_holds(goal) & HOLDS_APPLICATION)) {
-    solution = ask(
-        s, (Z3Query){abstract_floats(s->d, goal), share_of_time(s, SMALL_SHARE), .is_small = true});
-    if (settles(s->d, goal, &solution))
-      return solution;
+// A wrong value and new poison have little to do with each other, and are far quicker apart.
+static Solution check_claim(Strategy *s, const Claim *claim) {
+  Solution solution = {.result = SOLVE_NONE};
+  for (Failure failure = FAILURE_VALUE; failure <= FAILURE_UNDEFINED; failure++) {
+    Term goal = claim_fails(s->d, claim, failure);
+    if (failure == FAILURE_VALUE &&
+        strategy_check(s, gist_of(s->d, claim, goal)).result == SOLVE_NONE)
+      continue;
+    Solution next = strategy_satisfy(s, goal);
+    if (next.result == SOLVE_FOUND)
+      return next;
+    solution = solution.result == SOLVE_NONE ? next : solution;
   }
-  if (is_slow(goal) && solution.result == SOLVE_UNKNOWN) {
-    solution = ask(s, (Z3Query){goal, share_of_time(s, ABSTRACT_SHARE), .abstract = true});
-    if (settles(s->d, goal, &solution))
-      return solution;
-  }
-  return ask(s, (Z3Query){goal, .deadline = s->deadline});
-}
-
-// Slow lanes are far quicker one at a time.
-static Solution check_claim(Search *s, const Claim *claim) {
-  Domain *d = s->d;
-  Term goal = claim_fails(d, claim, FAILURE_NONE);
-  if (!is_slow(goal) || claim->pairs.count < 2)
-    return check(s, goal);
-  Term defined = is_defined(d, claim);
-  Solution solution = check(s, term_and(d, defined, newly_undefined(d, claim)));
-  for (uint32_t i = 0; i < claim->pairs.count && solution.result == SOLVE_NONE; i++)
-    solution = check(s, term_and(d, defined, pair_fails(d, &claim->pairs.items[i], FAILURE_NONE)));
   return solution;
 }
 
@@ -223,11 +160,11 @@ static Failure failure_in(Domain *d, const Claim *claim, Model *model) {
 }
 
 // No plain choice answers the inputs of `found`. They count unless a doubt could.
-static Solution confirm(Search *s, const Claim *claim, Solution found) {
+static Solution confirm(Strategy *s, const Claim *claim, Solution found) {
   Domain *d = s->d;
   Term fails = with_inputs(d, found.model, claim_fails(d, claim, FAILURE_NONE));
   if (term_holds(fails) & HOLDS_DOUBT) {
-    Solution excuse = check(s, term_not(d, fails));
+    Solution excuse = strategy_satisfy(s, term_not(d, fails));
     if (excuse.result == SOLVE_FOUND)
       return (Solution){.result = SOLVE_UNKNOWN,
                         .reason =
@@ -241,45 +178,98 @@ static Solution confirm(Search *s, const Claim *claim, Solution found) {
 }
 
 static Term fails_with(Domain *d, Guess *guess, const Claim *claim) {
-  Claim guessed = rewrite_claim(guess, claim);
+  Claim guessed = claim_rewrite(guess, claim);
   return claim_fails(d, &guessed, FAILURE_NONE);
 }
 
-static Solution refute(Search *s, const Claim *claim) {
+static Solution refute_part(Strategy *s, const Claim *claim) {
   Domain *d = s->d;
   Rewriter plain_terms = plain_rewriter(d);
-  Claim plain = rewrite_claim(&plain_terms, claim);
+  Claim plain = claim_rewrite(&plain_terms, claim);
   Term fails = claim_fails(d, &plain, FAILURE_NONE);
   Term in_order = fails_with(d, guess_in_order(d, false), &plain);
   if (term_is_false(in_order) || term_is_false(fails_with(d, guess_all_ones(d), &plain)))
     return (Solution){.result = SOLVE_NONE};
-  Claim guessed = rewrite_claim(guess_from_results(d, &plain), &plain);
+  bool has_more;
+  Claim guessed = claim_rewrite(guess_from_results(d, &plain, 0, &has_more), &plain);
+  for (uint32_t i = 1; has_more && i < MOST_READS; i++)
+    guessed.assumed = term_and(d, guessed.assumed,
+                               fails_with(d, guess_from_results(d, &plain, i, &has_more), &plain));
   // Arithmetic on floats makes its choices last, whatever a rewrite does to its operands.
   if (term_holds(fails) & HOLDS_FLOAT)
     guessed.assumed = term_and(d, guessed.assumed, fails_with(d, guess_in_order(d, true), &plain));
   Solution found = check_claim(s, &guessed);
   Term defeats = term_and(d, claim_fails(d, &guessed, FAILURE_NONE), in_order);
   for (unsigned round = 0; found.result == SOLVE_FOUND; round++) {
-    Solution answer = check(s, term_not(d, with_inputs(d, found.model, fails)));
+    Solution answer = strategy_satisfy(s, term_not(d, with_inputs(d, found.model, fails)));
     if (answer.result != SOLVE_FOUND)
       return answer.result == SOLVE_NONE ? confirm(s, claim, found) : answer;
     if (!(term_holds(fails) & HOLDS_BEFORE) || round > GUESSED_ROUNDS)
       return undecided("it depends on a float function that the solver does not know");
+    if (!round && strategy_defeat_choices(s, fails, true).result == SOLVE_NONE)
+      return (Solution){.result = SOLVE_NONE};
     defeats =
         term_and(d, defeats, fails_with(d, guess_from_model(d, answer.model, found.model), &plain));
     if (round < GUESSED_ROUNDS)
-      found = check(s, defeats);
+      found = strategy_satisfy(s, defeats);
     else
-      found = ask(s, (Z3Query){fails, s->deadline, .for_all_before = true});
+      found = strategy_defeat_choices(s, fails, false);
   }
   return found;
 }
 
+static Solution refute_by_cases(Strategy *s, const Claim *claim, unsigned splits) {
+  Term selector = splits ? guess_depends_on(s->d, claim) : (Term){0};
+  if (!selector.width)
+    return refute_part(s, claim);
+  Solution outcome = {.result = SOLVE_NONE};
+  for (unsigned value = 0; value < 2; value++) {
+    Rewriter rewriter = graph_substitution(s->d);
+    graph_set(&rewriter, selector, term_bool(value));
+    Claim given = claim_rewrite(&rewriter, claim);
+    Solution solution = refute_by_cases(s, &given, splits - 1);
+    if (solution.result == SOLVE_FOUND) {
+      model_set(s->d, solution.model, selector, int_small(1, value));
+      return solution;
+    }
+    outcome = outcome.result == SOLVE_NONE ? solution : outcome;
+  }
+  return outcome;
+}
+
+static Solution refute_once(Strategy *s, const Claim *claim) {
+  Term fails = claim_fails(s->d, claim, FAILURE_NONE);
+  Solution solution = {.result = SOLVE_NONE};
+  if (term_is_false(fails))
+    return solution;
+  // The second term keeps it apart from the same formula with no choices to be made.
+  Fingerprint question = terms_fingerprint((Term[]){fails, term_bool(true)}, 2);
+  return strategy_recall(s, question, &solution) && solution.result != SOLVE_FOUND
+             ? solution
+             : strategy_remember(s, question, refute_by_cases(s, claim, MOST_SPLITS));
+}
+
+static Solution refute(Strategy *s, const Claim *claim) {
+  Solution outcome = {.result = SOLVE_NONE};
+  ClaimParts parts = claim_parts(s->d, claim);
+  vec_each (part, &parts) {
+    bool is_looser = !term_identical(part->loose.assumed, claim->assumed) ||
+                     !term_identical(part->loose.before_undefined, claim->before_undefined);
+    Solution solution = refute_once(s, &part->loose);
+    if (is_looser && solution.result != SOLVE_NONE && !solution_ran_out(solution))
+      solution = refute_once(s, &part->claim);
+    if (solution.result == SOLVE_FOUND)
+      return solution;
+    outcome = outcome.result == SOLVE_NONE ? solution : outcome;
+  }
+  return outcome;
+}
+
 // A proof must hold however the new code uses its leeway, and a counterexample if it uses none.
-static Solution refute_with_leeway(Search *s, const Claim *claim) {
+static Solution refute_with_leeway(Strategy *s, const Claim *claim) {
   if (!leeway_is_in_new_code(s->d))
     return refute(s, claim);
-  Claim charged = rewrite_claim(leeway_as_inputs(s->d), claim);
+  Claim charged = claim_rewrite(leeway_as_inputs(s->d), claim);
   double deadline = s->deadline;
   s->deadline -= (deadline - clock_cpu_seconds()) / PLAIN_SHARE;
   Solution with_leeway = refute(s, &charged);
@@ -298,20 +288,24 @@ static Solution refute_with_leeway(Search *s, const Claim *claim) {
 Solution solver_refute(Domain *d, const Claim *claim, uint32_t milliseconds) {
   if (graph_of(d)->overflowed)
     return undecided(FORMULA_TOO_LARGE);
-  Search search = new_search(d, milliseconds);
-  Solution solution = refute_with_leeway(&search, claim);
-  z3_close(&search.own);
+  Strategy strategy = strategy_new(d, milliseconds);
+  Solution solution = refute_with_leeway(&strategy, claim);
+  strategy_end(&strategy);
   return solution;
 }
 
 Solution solver_satisfy(Domain *d, Term goal, uint32_t milliseconds) {
-  Solution solution;
-  if (d->session && probe(d, goal, NULL, &solution))
-    return solution;
-  Search search = new_search(d, milliseconds);
-  solution = check(&search, goal);
-  z3_close(&search.own);
+  Strategy strategy = strategy_new(d, milliseconds);
+  Solution solution = strategy_satisfy(&strategy, goal);
+  strategy_end(&strategy);
   if (solution.result == SOLVE_FOUND && !model_value(d, solution.model, goal).word)
     return undecided("it depends on a float function that the solver does not know");
+  return solution;
+}
+
+Solution solver_check(Domain *d, Term goal, uint32_t milliseconds) {
+  Strategy strategy = strategy_new(d, milliseconds);
+  Solution solution = strategy_check(&strategy, goal);
+  strategy_end(&strategy);
   return solution;
 }

@@ -1,5 +1,6 @@
-// Decides questions about symbolic terms with Z3, which is loaded when first needed. Many questions
-// simplify away and never reach it. Calls on different Domains may run on different threads.
+// Decides questions about symbolic terms. Z3 is loaded when first needed: most questions are
+// settled before they reach it (strategy.c). Calls on different Domains may run on different
+// threads.
 //
 //   Domain d = {.arena = arena, .mode = CHOOSE_SYMBOLIC};
 //   ... make the inputs with term_variable ...
@@ -23,6 +24,8 @@ typedef enum Failure {
 
 const char *failure_name(Failure failure); // "wrong value", "new poison", ...
 
+struct Rewriter;
+
 typedef struct LanePair {
   Term when;
   Lane before, after;
@@ -42,6 +45,7 @@ static inline Claim claim_new(void) {
 }
 // The values have as many lanes, of one width.
 void claim_value(Domain *d, Claim *claim, Value before, Value after);
+Claim claim_rewrite(struct Rewriter *rewriter, const Claim *claim);
 // The condition under which the claim fails in that way, or with FAILURE_NONE in any way.
 Term claim_fails(Domain *d, const Claim *claim, Failure failure);
 
@@ -62,6 +66,12 @@ typedef struct Solution {
   Model *model;        // in the domain's arena
 } Solution;
 
+// Whether it is unknown only for lack of time.
+bool solution_ran_out(Solution solution);
+
+// As a time limit: a few milliseconds' worth of tests and decision diagrams, counted in steps.
+enum { SOLVER_QUICK = 0 };
+
 // Why Z3 cannot be used, or NULL if it can.
 const char *solver_load_fault(void);
 
@@ -70,14 +80,16 @@ const char *solver_load_fault(void);
 Solution solver_refute(Domain *d, const Claim *claim, uint32_t milliseconds);
 // Looks for values of all variables and choices that make the truth value hold.
 Solution solver_satisfy(Domain *d, Term goal, uint32_t milliseconds);
+// The same, but quicker: a solution may come without a model.
+Solution solver_check(Domain *d, Term goal, uint32_t milliseconds);
 
 // The value of any term of the domain. Variables that the solver did not need are zero.
 Int model_value(Domain *d, Model *model, Term term);
 // Gives another value to a term_variable.
 void model_set(Domain *d, Model *model, Term variable, Int value);
 
-// Keeps Z3 running between the questions of one thread, which makes small ones several times as
-// fast. Put it in Domain.session. Which solution is found then depends on earlier questions.
-typedef struct Z3 SolverSession;
+// Keeps Z3 running between the questions of one thread, and remembers what has been proved. Put it
+// in Domain.session. Which solution is found then depends on earlier questions.
+typedef struct SolverSession SolverSession;
 SolverSession *solver_session_new(Arena *arena);
 void solver_session_end(SolverSession *session);

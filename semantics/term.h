@@ -47,7 +47,7 @@ typedef struct Domain {
   bool charges_flags;  // LEEWAY_FLAGS counts against the new code; a rule's flags are judged apart
   Term fence;          // no object crosses this address or its opposite; 0 for wider pointers
   struct Graph *graph; // the symbolic terms
-  struct Z3 *session;  // or NULL: see solver_session_new
+  struct SolverSession *session; // or NULL: see solver_session_new
 } Domain;
 
 // ---- Constants and variables ----

@@ -14,28 +14,23 @@ static const Term *under_sign_change(Domain *d, Term a) {
 }
 
 // The same number, where the bits of a NaN do not matter. Dropping the choice of those bits keeps a
-// chain of arithmetic free of choices.
-static Term blind_to_nan(Domain *d, Term a, unsigned depth) {
+// chain of arithmetic free of choices. A NaN of one 16-bit format may be a number in the other.
+static Term blind_to_nan(Domain *d, FloatFormat format, Term a, unsigned depth) {
   if (!(term_holds(a) & HOLDS_VARIABLE) || !depth)
     return a;
   const Term *x = a.node->operands;
   if (a.node->op == TERM_ANY_NAN)
-    return x[0];
+    return a.node->detail == format ? x[0] : a;
   if (a.node->op == TERM_ITE)
-    return term_ite(d, x[0], blind_to_nan(d, x[1], depth - 1), blind_to_nan(d, x[2], depth - 1));
+    return term_ite(d, x[0], blind_to_nan(d, format, x[1], depth - 1),
+                    blind_to_nan(d, format, x[2], depth - 1));
   return under_sign_change(d, a)
-             ? term_binary(d, a.node->op, blind_to_nan(d, x[0], depth - 1), x[1])
+             ? term_binary(d, a.node->op, blind_to_nan(d, format, x[0], depth - 1), x[1])
              : a;
 }
 
-// A NaN of one 16-bit format may be a number in the other, so those are seen through only directly.
 static Term number_of(Domain *d, FloatFormat format, Term a) {
-  if (a.kind != TERM_SYMBOLIC)
-    return a;
-  const Node *nan = term_as(a, TERM_ANY_NAN);
-  if (a.width == float_width(FLOAT_HALF))
-    return nan && nan->detail == format ? nan->operands[0] : a;
-  return blind_to_nan(d, a, BLIND_DEPTH);
+  return blind_to_nan(d, format, a, BLIND_DEPTH);
 }
 
 static Term power_of_two(Domain *d, uint32_t width, uint32_t exponent) {

@@ -165,6 +165,7 @@ static void parse_rule_body(Parser *parser, const char *start, Str name) {
                  .source = parser->source,
                  .target = parser->target,
                  .is_built_in = is_built_in,
+                 .has_siblings = parser->reading.name_count > 1,
                  .number = rule->source ? rule->number : parser->set->rules.count - 1};
   if (parser_accept(parser, "native"))
     parse_native(parser, rule);

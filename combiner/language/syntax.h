@@ -216,6 +216,7 @@ struct Rule {
   const Target *target; // the only one that it is for, whose opcodes it may name; or NULL
   uint32_t number;      // its place in RuleSet.rules
   bool is_built_in;
+  bool has_siblings;       // its text defines other rules too
   VEC(Form *) forms;       // tried in order
   const Native *native;    // instead of forms, for a rule that is written in C
   VEC(uint32_t) roots;     // the opcodes that it is tried on

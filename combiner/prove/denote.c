@@ -2,7 +2,9 @@
 //
 // The matched lines above the root stay in the function, so the new code has them too. They are
 // evaluated again for it, with choices of its own.
-#include "combiner/prove/path.h"
+#include "combiner/prove/fast_math.h"
+#include "combiner/prove/undef.h"
+#include "semantics/graph.h"
 
 enum { MASK_LANE_BITS = 32 };
 
@@ -14,6 +16,7 @@ typedef struct Application {
   Term flags;
   Values results, operands;
   Type types[OPCODE_MAX_TYPES];
+  uint64_t inputs; // see Side
 } Application;
 
 static bool is_truth(Opcode opcode, uint32_t type_index) {
@@ -33,14 +36,18 @@ static Value *value_at(const Application *application, uint32_t operand) {
 }
 
 // A target gives a wide condition no meaning unless it is zero or its value for true.
-static void assume_truth_value(Path *path, Value value) {
+static Term is_truth_value(Path *path, Value value, uint32_t index) {
   Domain *d = &path->domain;
+  Lane lane = value.lanes[index];
   int64_t truth = path_true_is_all_ones(path, value.type) ? -1 : 1;
-  for (uint32_t i = 0; i < value_lane_count(value); i++) {
-    Lane lane = value.lanes[i];
-    Term is_true = term_eq(d, lane.bits, term_like(d, lane.bits, truth));
-    path_assume(path, term_or(d, lane.poison, term_or(d, term_is_zero(d, lane.bits), is_true)));
-  }
+  Term is_true = term_eq(d, lane.bits, term_like(d, lane.bits, truth));
+  return term_or(d, lane.poison, term_or(d, term_is_zero(d, lane.bits), is_true));
+}
+
+// The old code could break an assumption about its own choices, and so prove anything.
+static bool is_chosen(const Path *path, Reg reg, Value value) {
+  bool is_input = !function_def(path->sweep.function, reg) && reg != path->undef_input;
+  return !is_input && term_holds(value.lanes->bits) & HOLDS_BEFORE;
 }
 
 // Notes the types, and settles what the meaning needs to know of the target.
@@ -94,10 +101,17 @@ static bool apply(Path *path, Application *application, Side *side, Term *ill_fo
   Domain *d = &path->domain;
   if (application->opcode == G_VSCALE)
     spell_out_vscale(path, application);
-  Operation operation = {application->opcode,         application->flags,
+  // The flags that loosen rounding are judged apart: see fast_math.h.
+  Term flags = term_and(d, application->flags, flags_term(~(Flags)MEANING_LOOSE_FLAGS));
+  Operation operation = {application->opcode,         flags,
                          application->operands.items, application->results.items,
                          application->operands.count, .result_count = application->results.count};
   prepare(path, application, &operation);
+  // A shuffle may pick a lane twice, and all reads of what a freeze gives must agree.
+  if (operation.opcode == (side == &path->before ? G_FREEZE : G_SHUFFLE_VECTOR))
+    path_note_rereads(path, application->inputs);
+  if (operation.opcode == G_FREEZE)
+    application->inputs = 0;
   Term is_valid =
       term_bool(pattern_suits_target(path->pattern, operation.opcode, application->types));
   is_valid = term_and(d, is_valid, has_valid_content(path, application));
@@ -134,10 +148,13 @@ static Lane mask_lane(Domain *d, Term number) {
 }
 
 // Each use of an undef may see another value.
-static Value use(Path *path, Value value, bool *is_used) {
-  bool is_again = *is_used;
-  *is_used = true;
-  return is_again ? value_reuse(&path->domain, value) : value;
+static Value use(Path *path, Side *side, uint32_t index, uint64_t *inputs) {
+  bool is_again = side->is_used[index];
+  side->is_used[index] = true;
+  *inputs |= side->inputs[index];
+  if (is_again && side != &path->before)
+    path_note_rereads(path, side->inputs[index]);
+  return is_again ? value_reuse(&path->domain, side->values[index]) : side->values[index];
 }
 
 // ---- Matched instructions ----
@@ -152,8 +169,13 @@ static Value value_of(Path *path, Side *side, Reg reg) {
   return *value;
 }
 
-static Value use_register(Path *path, Side *side, Reg reg) {
-  return use(path, value_of(path, side, reg), &side->is_used[reg_virtual_index(reg)]);
+static Value use_register(Path *path, Side *side, Reg reg, uint64_t *inputs) {
+  value_of(path, side, reg);
+  return use(path, side, reg_virtual_index(reg), inputs);
+}
+
+Value path_read(Path *path, Reg reg) {
+  return use_register(path, &path->before, reg, &(uint64_t){0});
 }
 
 static Value content_of(Domain *d, const Built *built, SlotKind slot) {
@@ -175,12 +197,16 @@ static bool denote_instr(Path *path, Side *side, const Built *built) {
       vec_push(d->arena, &application.results, value_new(d, instr_type(instr, i)));
       continue;
     }
-    Value value = slot->kind == SLOT_REGISTER ? use_register(path, side, instr_reg(instr, i))
-                                              : content_of(d, built, slot->kind);
+    if (slot->kind != SLOT_REGISTER) {
+      vec_push(d->arena, &application.operands, content_of(d, built, slot->kind));
+      continue;
+    }
+    Value value = use_register(path, side, instr_reg(instr, i), &application.inputs);
     vec_push(d->arena, &application.operands, value);
     if (side == &path->before && is_truth(instr->opcode, slot->type_index) && value.type.bits > 1 &&
-        !term_holds_undef(value.lanes->bits))
-      assume_truth_value(path, value);
+        !is_chosen(path, instr_reg(instr, i), value))
+      for (uint32_t lane = 0; lane < value_lane_count(value); lane++)
+        path_assume(path, is_truth_value(path, value, lane));
   }
   if (!apply(path, &application, side, NULL))
     return false;
@@ -188,74 +214,62 @@ static bool denote_instr(Path *path, Side *side, const Built *built) {
   Lane *lane = application.results.items->lanes;
   if (built->instead_of.width)
     lane->bits = term_xor(d, lane->bits, built->instead_of);
-  for (uint32_t i = 0; i < application.results.count; i++)
+  if (path->has_alternatives)
+    *application.results.items = path_with_alternatives(path, built, *application.results.items);
+  for (uint32_t i = 0; i < application.results.count; i++) {
     side->values[reg_virtual_index(instr_reg(instr, i))] = application.results.items[i];
+    side->inputs[reg_virtual_index(instr_reg(instr, i))] = application.inputs;
+  }
   return true;
 }
 
-static Side new_side(const Path *path) {
-  uint32_t count = path->sweep.function->vregs.count;
-  return (Side){arena_array(path->domain.arena, Value, count),
-                arena_array(path->domain.arena, bool, count), term_bool(false)};
+static Side new_side(const Path *path, uint32_t count) {
+  Arena *arena = path->domain.arena;
+  return (Side){arena_array(arena, Value, count), arena_array(arena, uint64_t, count),
+                arena_array(arena, bool, count), term_bool(false)};
 }
 
-// Whether it decides which operands some arithmetic on floats gets. The solver is far quicker with
-// each case apart.
-static bool steers_floats(const Path *path, Reg input) {
-  bool selects = false, computes = false;
-  vec_each (built, &path->instance.built) {
-    const Instr *instr = built->instr;
-    selects |= instr->opcode == G_SELECT && instr_reg(instr, 1) == input;
-    computes |= opcode_computes_floats(instr->opcode);
+static bool is_condition(const Path *path, Reg input) {
+  each_use (use, path->sweep.function, input) {
+    const Instr *user = use->parent;
+    if (is_truth(user->opcode,
+                 opcode_slot(user->opcode, use - user->operands, user->operand_count)->type_index))
+      return true;
   }
-  return selects && computes;
+  return false;
 }
 
 static Value new_input(Path *path, Reg input) {
   Domain *d = &path->domain;
   Value value = value_new(d, function_type(path->sweep.function, input));
-  for (uint32_t i = 0; i < value_lane_count(value); i++) {
-    value.lanes[i] = (Lane){term_variable(d, value.type.bits), term_variable(d, 1)};
-    if (!steers_floats(path, input))
-      continue;
-    int64_t truth = value.type.bits > 1 && path_true_is_all_ones(path, value.type) ? -1 : 1;
-    value.lanes[i].bits = term_i64(d, value.type.bits, path_fork(path, 2) ? truth : 0);
-  }
+  uint32_t width = is_condition(path, input) ? 1 : value.type.bits;
+  Term (*extend)(Domain *, Term, uint32_t) =
+      width < value.type.bits && path_true_is_all_ones(path, value.type) ? term_sext : term_zext;
+  for (uint32_t i = 0; i < value_lane_count(value); i++)
+    value.lanes[i] =
+        (Lane){extend(d, term_variable(d, width), value.type.bits), term_variable(d, 1)};
   return value;
 }
 
-// Each version has choices of its own.
-static void make_input_undef(Path *path, Reg input) {
-  Domain *d = &path->domain;
-  path->undef_input = input;
-  for (Side *side = &path->before; side; side = side == &path->before ? &path->after : NULL) {
-    Value value = value_new(d, function_type(path->sweep.function, input));
-    d->is_before = side == &path->before;
-    for (uint32_t i = 0; i < value_lane_count(value); i++)
-      value.lanes[i] = lane_of(term_undef(d, value.type.bits));
-    side->values[reg_virtual_index(input)] = value;
-  }
+static bool denote_matched(Path *path) {
+  bool has_meaning = true;
+  path->domain.is_before = true;
+  vec_each (built, &path->instance.built)
+    has_meaning = has_meaning && denote_instr(path, &path->before, built);
+  path->domain.is_before = false;
+  return has_meaning;
 }
 
 bool path_denote_pattern(Path *path) {
   Domain *d = &path->domain;
   d->fence = term_variable(d, INT_WORD_BITS);
-  path->before = new_side(path);
-  path->after = new_side(path);
-  vec_each (input, &path->inputs) {
-    Value value = new_input(path, *input);
-    path->before.values[reg_virtual_index(*input)] = value;
-    path->after.values[reg_virtual_index(*input)] = value;
-  }
-  uint32_t undef = path->options.undef_inputs ? path_fork(path, path->inputs.count + 1) : 0;
-  if (undef)
-    make_input_undef(path, path->inputs.items[undef - 1]);
+  path->before = new_side(path, path->sweep.function->vregs.count);
+  path->after = new_side(path, path->sweep.function->vregs.count);
+  for (uint32_t i = 0; i < path->inputs.count; i++)
+    path_define_input(path, i, new_input(path, path->inputs.items[i]));
   path_assume(path, path->instance.is_well_formed);
-  d->is_before = true;
-  vec_each (built, &path->instance.built)
-    if (!denote_instr(path, &path->before, built))
-      return false;
-  d->is_before = false;
+  if (!denote_matched(path))
+    return false;
   vec_each (pin, &path->instance.pins) {
     Lane lane = path_value(path, pin->reg).lanes[pin->lane];
     path_assume(path, term_and_not(d, term_eq(d, lane.bits, pin->bits), lane.poison));
@@ -263,18 +277,28 @@ bool path_denote_pattern(Path *path) {
   return true;
 }
 
-// ---- The plan ----
-
-static Value use_planned(Path *path, Side *planned, Register value) {
-  return value.planned ? use(path, planned->values[value.planned], &planned->is_used[value.planned])
-                       : use_register(path, &path->after, value.reg);
+void path_denote_alternatives(Path *path, Claim *claim) {
+  path->has_alternatives = true;
+  denote_matched(path);
+  path->has_alternatives = false;
+  uint32_t count = 0;
+  vec_each (reg, &path->claimed)
+    for (uint32_t i = 0; i < value_lane_count(path_value(path, *reg)); i++)
+      claim->pairs.items[count++].before = path_value(path, *reg).lanes[i];
 }
 
-static Value planned_operand(Path *path, Side *planned, const PlannedOperand *operand) {
+// ---- The plan ----
+
+static Value use_planned(Path *path, Register value, uint64_t *inputs) {
+  return value.planned ? use(path, &path->planned, value.planned, inputs)
+                       : use_register(path, &path->after, value.reg, inputs);
+}
+
+static Value planned_operand(Path *path, const PlannedOperand *operand, uint64_t *inputs) {
   Domain *d = &path->domain;
   const Datum *datum = &operand->datum;
   if (operand->slot == SLOT_REGISTER)
-    return use_planned(path, planned, datum->value);
+    return use_planned(path, datum->value, inputs);
   if (operand->slot != SLOT_SHUFFLE_MASK)
     return content_value(d, operand->slot, datum->term);
   Value mask = new_mask(d, datum->list.count);
@@ -283,17 +307,32 @@ static Value planned_operand(Path *path, Side *planned, const PlannedOperand *op
   return mask;
 }
 
-static bool denote_step(Path *path, Side *planned, const Step *step, Term *ill_formed) {
+static void note_wide_conditions(Path *path, const Application *application) {
+  Domain *d = &path->domain;
+  for (uint32_t i = 0; i < application->operands.count; i++) {
+    Value value = application->operands.items[i];
+    if (is_truth(application->opcode, type_index_at(application, application->results.count + i)) &&
+        value.type.bits > 1)
+      for (uint32_t lane = 0; lane < value_lane_count(value); lane++)
+        path->wide_conditions =
+            term_or(d, path->wide_conditions, term_not(d, is_truth_value(path, value, lane)));
+  }
+}
+
+static bool denote_step(Path *path, const Step *step, Term *ill_formed) {
   Domain *d = &path->domain;
   Application application = {step->opcode, .flags = step->flags};
   vec_each (def, &step->defs)
     vec_push(d->arena, &application.results, value_new(d, def->type));
   vec_each (operand, &step->operands)
-    vec_push(d->arena, &application.operands, planned_operand(path, planned, operand));
+    vec_push(d->arena, &application.operands, planned_operand(path, operand, &application.inputs));
+  note_wide_conditions(path, &application);
   if (!apply(path, &application, &path->after, ill_formed))
     return false;
-  for (uint32_t i = 0; i < step->defs.count; i++)
-    planned->values[step->defs.items[i].planned] = application.results.items[i];
+  for (uint32_t i = 0; i < step->defs.count; i++) {
+    path->planned.values[step->defs.items[i].planned] = application.results.items[i];
+    path->planned.inputs[step->defs.items[i].planned] = application.inputs;
+  }
   return true;
 }
 
@@ -302,9 +341,9 @@ static void claim_register(Path *path, Claim *claim, Reg reg, Value after) {
   claim_value(&path->domain, claim, path_value(path, reg), after);
 }
 
-static void claim_result(Path *path, Claim *claim, Side *planned, Reg old, Register new) {
+static void claim_result(Path *path, Claim *claim, Reg old, Register new) {
   if (function_def(path->sweep.function, old) == instance_root(&path->instance))
-    claim_register(path, claim, old, use_planned(path, planned, new));
+    claim_register(path, claim, old, use_planned(path, new, &(uint64_t){0}));
 }
 
 // Others may read a frozen value, and must go on seeing the one that the result came from.
@@ -318,22 +357,32 @@ static void claim_shared_values(Path *path, Claim *claim) {
   }
 }
 
+// Reading two inputs that may be one is reading that one twice.
+static void note_aliased_reads(Path *path) {
+  uint64_t read = 0;
+  for (uint32_t i = 0; i < path->inputs.count; i++)
+    read |= path->after.is_used[reg_virtual_index(path->inputs.items[i])] ? input_bit(i) : 0;
+  read &= path->aliased;
+  if (read & (read - 1))
+    path_note_rereads(path, path->aliased);
+}
+
 bool path_denote_plan(Path *path, Claim *claim, Term *ill_formed) {
   const Plan *plan = &path->plan;
-  Side planned = {.values = arena_array(path->domain.arena, Value, plan->planned_count + 1),
-                  .is_used = arena_array(path->domain.arena, bool, plan->planned_count + 1)};
+  path->planned = new_side(path, plan->planned_count + 1);
   *claim = claim_new();
   *ill_formed = term_bool(false);
   vec_each (step, &plan->steps)
-    if (!denote_step(path, &planned, step, ill_formed))
+    if (!denote_step(path, step, ill_formed))
       return false;
   vec_each (step, &plan->steps)
     vec_each (def, &step->defs)
       if (def->reg)
-        claim_result(path, claim, &planned, def->reg, *def);
+        claim_result(path, claim, def->reg, *def);
   vec_each (replacement, &plan->replacements)
-    claim_result(path, claim, &planned, replacement->old.reg, replacement->new);
+    claim_result(path, claim, replacement->old.reg, replacement->new);
   claim_shared_values(path, claim);
+  note_aliased_reads(path);
   claim->assumed = path->assumed;
   claim->before_undefined = path->before.undefined;
   claim->after_undefined = path->after.undefined;

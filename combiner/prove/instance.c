@@ -216,6 +216,7 @@ static Reg make_constant(Maker *maker, const PatternOperand *operand, Type type)
     return first;
   Built vector = start(maker, G_BUILD_VECTOR);
   Reg reg = add_def(maker, &vector, type);
+  vector.is_loose = operand->search & SEARCH_UNDEF;
   for (uint32_t i = 0; i < type_lane_count(type); i++) {
     Reg lane = first;
     if (i > 0 && operand->search & SEARCH_LANES) {

@@ -36,6 +36,7 @@ typedef struct Built {
   const PatternLine *line; // NULL for a part of a constant
   Term flags;
   VEC(Term) contents; // its last or only such operand; one for each lane of a mask
+  bool is_loose;      // a splat whose lanes may be undef
   Term instead_of;    // for an undef lane of a `loose` splat, the constant
 } Built;
 

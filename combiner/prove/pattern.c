@@ -1,9 +1,8 @@
 #include "combiner/prove/pattern.h"
 
-#include "combiner/language/builtin.h"
 #include "mir/opcode_types.h"
 
-enum { MAX_STEPS = 1 << 22, TAIL_LENGTHS = 4 };
+enum { TAIL_LENGTHS = 4 };
 
 static bool ends_in_two_lists(const PatternLine *line) {
   return line->operands.count >= line->def_count + 2U &&
@@ -124,6 +123,40 @@ void pattern_line_types(const Pattern *pattern, const Type *typing, uint32_t lin
   }
 }
 
+static void visit_tree(const Expr *expr, ExprVisitor *visit, void *context) {
+  if (!expr)
+    return;
+  visit(context, expr);
+  for (uint32_t i = 0; i < expr->argument_count; i++)
+    visit_tree(expr->arguments[i], visit, context);
+}
+
+void pattern_visit_expressions(const Pattern *pattern, ExprVisitor *visit, void *context) {
+  const Form *form = pattern->form;
+  for (uint32_t i = 0; i < form->loops.count; i++)
+    for (uint32_t column = 0; column < form->loops.items[i].width; column++)
+      visit_tree(loop_cell(&form->loops.items[i], pattern->rows[i], column), visit, context);
+  vec_each (line, &form->lines)
+    vec_each (operand, &line->operands)
+      visit_tree(operand->content, visit, context);
+  vec_each (clause, &form->clauses)
+    visit_tree(clause->expr, visit, context);
+  vec_each (arm, &form->arms) {
+    vec_each (clause, &arm->condition)
+      visit_tree(clause->expr, visit, context);
+    vec_each (action, &arm->actions) {
+      visit_tree(action->opcode, visit, context);
+      visit_tree(action->flags, visit, context);
+      visit_tree(action->count, visit, context);
+      vec_each (operand, &action->operands) {
+        visit_tree(operand->expr, visit, context);
+        visit_tree(operand->type, visit, context);
+        visit_tree(operand->count, visit, context);
+      }
+    }
+  }
+}
+
 // ---- Bindings ----
 
 static bool set_length(Bindings *bindings, uint8_t variable, uint32_t length) {
@@ -179,7 +212,7 @@ static bool bind_operand(const Pattern *pattern, const Type *typing, const Patte
   return set_length(bindings, content->variable, length);
 }
 
-bool pattern_bind(const Pattern *pattern, const Type *typing, Evaluation *evaluation) {
+void pattern_bind_rows(const Pattern *pattern, Evaluation *evaluation) {
   const Form *form = pattern->form;
   Bindings *bindings = evaluation->bindings;
   bindings->form = form;
@@ -190,6 +223,12 @@ bool pattern_bind(const Pattern *pattern, const Type *typing, Evaluation *evalua
       bindings_set(bindings, loop->first_variable + column,
                    evaluate(evaluation, loop_cell(loop, pattern->rows[i], column)));
   }
+}
+
+bool pattern_bind(const Pattern *pattern, const Type *typing, Evaluation *evaluation) {
+  const Form *form = pattern->form;
+  Bindings *bindings = evaluation->bindings;
+  pattern_bind_rows(pattern, evaluation);
   for (uint32_t i = form->lines.count; i-- > 0;) {
     const PatternLine *line = &form->lines.items[i];
     Type types[OPCODE_MAX_TYPES];
@@ -205,169 +244,4 @@ bool pattern_bind(const Pattern *pattern, const Type *typing, Evaluation *evalua
       return false;
   }
   return true;
-}
-
-// ---- Searching ----
-
-typedef struct Searcher {
-  const Pattern *pattern;
-  const TypeSearch *search;
-  Evaluation evaluation;
-  uint64_t settled; // the variables that a typing gives a value
-  Clauses guards;   // those that ask only about types
-  VEC(const Expr *) questions;
-  Type typing[RULE_MAX_VARIABLES];
-  uint32_t steps;
-} Searcher;
-
-static bool needs_only_types(const Searcher *searcher, const Expr *expr) {
-  if (expr->op == EXPR_TYPE_OF && expr->arguments[0]->op == EXPR_VARIABLE) {
-    uint8_t variable = expr->arguments[0]->variable;
-    return searcher->pattern->class_of[variable] != NO_VARIABLE &&
-           !searcher->pattern->form->variables.items[variable].is_list;
-  }
-  if (expr->op == EXPR_COUNT)
-    return !searcher->pattern->form->variables.items[expr->variable].is_new;
-  if (expr->op == EXPR_VARIABLE)
-    return searcher->settled >> expr->variable & 1;
-  if (expr->op == EXPR_FLAGS || expr->op == EXPR_ELEMENT || expr->op == EXPR_ALL ||
-      expr->op == EXPR_INDEX || (expr->op == EXPR_CALL && expr->builtin->promise != PROMISE_PURE))
-    return false;
-  for (uint32_t i = 0; i < expr->argument_count; i++)
-    if (!needs_only_types(searcher, expr->arguments[i]))
-      return false;
-  return true;
-}
-
-static void find_questions(Searcher *searcher, const Expr *expr) {
-  if (!expr)
-    return;
-  bool is_question = expr->kind == KIND_TRUTH &&
-                     (expr->op == EXPR_CALL || expr->op == EXPR_EQUAL || expr->op == EXPR_LESS);
-  if (is_question && needs_only_types(searcher, expr))
-    vec_push(searcher->evaluation.domain->arena, &searcher->questions, expr);
-  for (uint32_t i = 0; i < expr->argument_count; i++)
-    find_questions(searcher, expr->arguments[i]);
-}
-
-static void find_questions_in_arm(Searcher *searcher, const Arm *arm) {
-  vec_each (clause, &arm->condition)
-    find_questions(searcher, clause->expr);
-  vec_each (action, &arm->actions) {
-    find_questions(searcher, action->opcode);
-    find_questions(searcher, action->flags);
-    vec_each (operand, &action->operands) {
-      find_questions(searcher, operand->expr);
-      find_questions(searcher, operand->type);
-    }
-  }
-}
-
-static void study_form(Searcher *searcher) {
-  const Form *form = searcher->pattern->form;
-  for (uint32_t i = 0; i < form->variables.count; i++) {
-    const Variable *variable = &form->variables.items[i];
-    if (variable->loop != NO_VARIABLE ||
-        (variable->kind == KIND_TYPE && searcher->pattern->class_of[i] != NO_VARIABLE))
-      searcher->settled |= UINT64_C(1) << i;
-  }
-  vec_each (clause, &form->clauses) {
-    find_questions(searcher, clause->expr);
-    if (!needs_only_types(searcher, clause->expr))
-      continue;
-    vec_push(searcher->evaluation.domain->arena, &searcher->guards, *clause);
-    if (clause->variable != NO_VARIABLE)
-      searcher->settled |= UINT64_C(1) << clause->variable;
-  }
-  vec_each (arm, &form->arms)
-    find_questions_in_arm(searcher, arm);
-}
-
-bool pattern_suits_target(const Pattern *pattern, Opcode opcode, const Type *types) {
-  if (opcode == G_EXTRACT_VECTOR_ELT || opcode == G_INSERT_VECTOR_ELT)
-    return !type_is_valid(types[2]) || types[2].bits == pattern->lane_index_bits;
-  if (opcode != G_PTR_ADD || !type_is_valid(types[0]) || !type_is_valid(types[1]))
-    return true;
-  bool is_real = types[0].bits == target_pointer_bits(pattern->target, types[0].address_space);
-  return types[1].bits ==
-         (is_real ? target_index_bits(pattern->target, types[0].address_space) : types[0].bits);
-}
-
-static bool line_accepts(const Searcher *searcher, uint32_t line, uint8_t class) {
-  const Pattern *pattern = searcher->pattern;
-  if (!memchr(pattern->line_classes[line], class, OPCODE_MAX_TYPES))
-    return true;
-  Opcode opcode = pattern->opcodes[line];
-  Type types[OPCODE_MAX_TYPES];
-  pattern_line_types(pattern, searcher->typing, line, types);
-  for (uint32_t i = 0; i < opcode_info(opcode)->type_count; i++)
-    if (opcode_info(opcode)->types[i].elements == ELEMENT_FLOAT && type_is_valid(types[i]) &&
-        !type_float_format(types[i]))
-      return false;
-  return opcode_accepts_types(opcode, types, TYPES_VALID, NULL) &&
-         pattern_suits_target(pattern, opcode, types);
-}
-
-static bool holds_constant(const PatternOperand *operand, Type type) {
-  if (!(operand->search & (type_is_vector(type) ? SEARCH_SPLAT : SEARCH_SCALAR)) ||
-      (operand->search & SEARCH_NARROW && type.bits > INT_WORD_BITS))
-    return false;
-  return operand->content->kind != KIND_FLOAT || type_float_format(type);
-}
-
-static bool class_accepts(const Searcher *searcher, uint8_t class) {
-  const Pattern *pattern = searcher->pattern;
-  for (uint32_t line = 0; line < pattern->form->lines.count; line++) {
-    if (!line_accepts(searcher, line, class))
-      return false;
-    vec_each (operand, &pattern->form->lines.items[line].operands)
-      if (operand->search && pattern->class_of[operand->value] == class &&
-          !holds_constant(operand, searcher->typing[class]))
-        return false;
-  }
-  return true;
-}
-
-static bool offer(Searcher *searcher) {
-  Evaluation *evaluation = &searcher->evaluation;
-  ArenaMark mark = arena_mark(evaluation->domain->arena);
-  evaluation->failed = NULL;
-  bool fits = pattern_bind(searcher->pattern, searcher->typing, evaluation) &&
-              !evaluate_clauses(evaluation, &searcher->guards);
-  uint64_t answers = 0;
-  for (uint32_t i = 0; fits && i < MIN(searcher->questions.count, INT_WORD_BITS); i++) {
-    evaluation->failed = NULL;
-    answers |= (uint64_t)term_is_true(evaluate(evaluation, searcher->questions.items[i]).term) << i;
-  }
-  arena_rewind(evaluation->domain->arena, mark);
-  return !fits || searcher->search->visit(searcher->search->context, searcher->typing, answers);
-}
-
-static bool assign(Searcher *searcher, uint32_t class) {
-  const TypeSearch *search = searcher->search;
-  if (class == searcher->pattern->class_count)
-    return offer(searcher);
-  const Type *given = &searcher->pattern->given[class];
-  const Type *candidates = type_is_valid(*given) ? given : search->candidates;
-  uint32_t count = type_is_valid(*given) ? 1 : search->candidate_count;
-  uint32_t start = search->random ? random_below(search->random, count) : 0;
-  for (uint32_t i = 0; i < count; i++) {
-    searcher->typing[class] = candidates[(start + i) % count];
-    if (++searcher->steps > MAX_STEPS ||
-        (class_accepts(searcher, class) && !assign(searcher, class + 1)))
-      return false;
-  }
-  searcher->typing[class] = NO_TYPE;
-  return true;
-}
-
-bool pattern_search(const Pattern *pattern, const TypeSearch *search) {
-  Arena arena = {0};
-  Bindings bindings;
-  Domain domain = {.arena = &arena};
-  Searcher searcher = {pattern, search, .evaluation = {.domain = &domain, .bindings = &bindings}};
-  study_form(&searcher);
-  bool is_complete = assign(&searcher, 0);
-  arena_free(&arena);
-  return is_complete;
 }

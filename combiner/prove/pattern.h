@@ -41,11 +41,21 @@ typedef struct TypeSearch {
   // that the form asks anywhere: its answer. Return false to end the search.
   bool (*visit)(void *context, const Type *typing, uint64_t answers);
   void *context;
+  uint32_t most_steps; // or 0 for some million
 } TypeSearch;
 
-// False if `visit` ended it, or if it gave up after some million steps.
+// False if `visit` ended it, or if it ran out of steps.
 bool pattern_search(const Pattern *pattern, const TypeSearch *search);
 
+// Whether a guard or a result asks anything of the width or the lanes of a type.
+bool pattern_asks_about_sizes(const Pattern *pattern);
+
+typedef void ExprVisitor(void *context, const Expr *expr);
+// Each node of each expression of this expansion.
+void pattern_visit_expressions(const Pattern *pattern, ExprVisitor *visit, void *context);
+
+// Starts `evaluation->bindings` with the loops' variables alone.
+void pattern_bind_rows(const Pattern *pattern, Evaluation *evaluation);
 // Starts `evaluation->bindings` with the loops' variables, the type variables, the types of the
 // registers and the lengths of the lists. False if the lengths contradict each other.
 bool pattern_bind(const Pattern *pattern, const Type *typing, Evaluation *evaluation);

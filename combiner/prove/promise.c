@@ -1,7 +1,7 @@
 // What a proof takes for granted when a guard asks about the function or the target: the answer is
 // unknown, but keeps the builtin's Promise. Nothing is promised of a lane that is poison.
 #include "combiner/language/builtin.h"
-#include "combiner/prove/path.h"
+#include "combiner/prove/undef.h"
 
 enum { COUNT_BITS = 8, WIDE_AMOUNT_BITS = 32 };
 
@@ -53,22 +53,41 @@ static Term is_definite(Path *path, Promise promise, Value value) {
   Domain *d = &path->domain;
   Term answer = term_variable(d, 1);
   for (uint32_t i = 0; i < value_lane_count(value); i++) {
-    if (promise == PROMISE_NEVER_UNDEF_OR_POISON && term_holds_undef(value.lanes[i].bits))
-      return term_bool(false);
+    Term bits = value.lanes[i].bits;
     answer = term_and_not(d, answer, value.lanes[i].poison);
+    if (promise != PROMISE_NEVER_UNDEF_OR_POISON || !term_holds_undef(bits))
+      continue;
+    // The old code's choices break this assumption unless they make no difference.
+    Term usual = path_representative(path, bits, false);
+    answer = term_and(d, answer, term_eq(d, usual, path_representative(path, bits, true)));
+    path_assume(path, term_implies(d, answer, term_eq(d, bits, usual)));
   }
   return answer;
+}
+
+// Equal defs that make choices have the same values to choose from, but need not choose alike.
+static Term are_alike(Path *path, Term a, Term b) {
+  Domain *d = &path->domain;
+  Term alike = term_bool(true);
+  for (unsigned ones = 0; ones < 2; ones++)
+    alike = term_and(
+        d, alike,
+        term_eq(d, path_representative(path, a, ones), path_representative(path, b, ones)));
+  return alike;
 }
 
 static Term is_same(Path *path, Register a, Register b) {
   Domain *d = &path->domain;
   if (a.reg == b.reg || !type_equal(a.type, b.type))
     return term_bool(a.reg == b.reg);
+  path->aliased |=
+      path->before.inputs[reg_virtual_index(a.reg)] | path->before.inputs[reg_virtual_index(b.reg)];
   Term answer = term_variable(d, 1);
   for (uint32_t i = 0; i < type_lane_count(a.type); i++) {
     Lane x = path_value(path, a.reg).lanes[i], y = path_value(path, b.reg).lanes[i];
-    answer = term_and(d, answer,
-                      term_and(d, term_eq(d, x.bits, y.bits), term_eq(d, x.poison, y.poison)));
+    answer =
+        term_and(d, answer,
+                 term_and(d, are_alike(path, x.bits, y.bits), are_alike(path, x.poison, y.poison)));
   }
   return answer;
 }

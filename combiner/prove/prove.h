@@ -3,11 +3,13 @@
 #pragma once
 
 #include "combiner/pass.h"
+#include "combiner/prove/reach.h"
 #include "combiner/prove/trial.h"
+#include "combiner/prove/typing_list.h"
 
 typedef struct ProveOptions {
-  bool thorough, undef_inputs;
-  uint32_t milliseconds; // for each question to the solver
+  Breadth breadth;
+  uint32_t milliseconds; // for each question that is not quickly settled
   unsigned jobs;
   FILE *terminal; // where to show progress, or NULL
 } ProveOptions;
@@ -17,7 +19,8 @@ typedef enum Standing {
   STANDING_PROVED,
   STANDING_LICENSED, // see TRIAL_LICENSED
   STANDING_NATIVE,
-  STANDING_UNDECIDED, // at one typing or more
+  STANDING_PARTLY,
+  STANDING_UNDECIDED, // it is proved at no typing, or one could not even be tested
   STANDING_NEVER_MATCHES,
   STANDING_REFUTED,
   STANDING_COUNT,
@@ -27,7 +30,6 @@ typedef enum Standing {
 typedef struct Attempt {
   Str text; // "OP = G_ADD, %r:_(s8)"
   Type subject;
-  uint32_t expansion; // numbered through all the forms
   TrialOutcome outcome;
   double seconds;
 } Attempt;
@@ -38,9 +40,10 @@ typedef struct Proof {
   const Rule *rule;
   Standing standing;
   Attempts attempts;
+  Unreacheds unreached;
   const char *reason; // unless it is proved
-  Str where;          // the part of the rule that the reason is about
-  Witness witness;    // if refuted
+  Str where, with;    // the part of the rule, and the typing, that the reason is about
+  Witness witness;    // if refuted, or wrong for an input that is partly undef
 } Proof;
 
 // One proof for each rule, in `arena`. The results do not depend on the number of jobs.

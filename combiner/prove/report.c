@@ -1,97 +1,97 @@
 #include "combiner/prove/report.h"
 
-enum { WIDEST_LISTED = 128, MOST_SETS = 8, NAME_COLUMN = 40, MILLISECONDS = 1000 };
+#include <stdlib.h>
+
+enum { WIDEST_LISTED = 128, NAME_COLUMN = 40, MILLISECONDS = 1000 };
 
 static const char *const STANDING_NAMES[] = {
-    [STANDING_PROVED] = "proved",
-    [STANDING_LICENSED] = "fast-math",
-    [STANDING_NATIVE] = "not proved",
-    [STANDING_UNDECIDED] = "undecided",
-    [STANDING_NEVER_MATCHES] = "never matches",
+    [STANDING_PROVED] = "proved",       [STANDING_LICENSED] = "fast-math",
+    [STANDING_NATIVE] = "not proved",   [STANDING_PARTLY] = "partly proved",
+    [STANDING_UNDECIDED] = "undecided", [STANDING_NEVER_MATCHES] = "never matches",
     [STANDING_REFUTED] = "refuted",
 };
 
 static const char *const OUTCOME_NAMES[] = {
     [TRIAL_PROVED] = "proved",
     [TRIAL_LICENSED] = "fast-math",
+    [TRIAL_PARTLY_UNDEF] = "partly proved",
+    [TRIAL_TESTED] = "tested",
     [TRIAL_UNDECIDED] = "undecided",
     [TRIAL_REFUTED] = "refuted",
 };
 
-typedef unsigned __int128 Widths; // bit 0 is for one bit
-
-// What the root computed on in the typings that were proved. Each expansion was proved at all the
-// widths of one of the sets, at least.
+// The types that the rule computes on. It holds at one only if it does at each typing with it.
 typedef struct Extent {
-  Widths sets[MOST_SETS];
-  uint32_t set_count;
-  bool vectors, pointers;
-  uint32_t count;
+  Types holding, tested;
+  uint32_t count; // of the typings that hold
 } Extent;
 
-static bool has_width(Widths set, uint32_t width) {
-  return width <= WIDEST_LISTED && set >> (width - 1) & 1;
+static int by_size(const void *left, const void *right) {
+  const Attempt *a = left, *b = right;
+  uint64_t keys[][2] = {{a->subject.lanes, b->subject.lanes},
+                        {a->subject.kind, b->subject.kind},
+                        {a->subject.bits, b->subject.bits},
+                        {a->subject.packed, b->subject.packed},
+                        {b->outcome, a->outcome}};
+  size_t i = 0;
+  while (i + 1 < COUNT_OF(keys) && keys[i][0] == keys[i][1])
+    i++;
+  return (keys[i][0] > keys[i][1]) - (keys[i][0] < keys[i][1]);
 }
 
-static void add_set(Extent *extent, Widths set) {
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < extent->set_count; i++)
-    if (!(extent->sets[i] & ~set))
-      return;
-  for (uint32_t i = 0; i < extent->set_count; i++)
-    if (set & ~extent->sets[i])
-      extent->sets[kept++] = extent->sets[i];
-  if (kept == MOST_SETS)
-    set &= extent->sets[--kept];
-  extent->sets[kept] = set;
-  extent->set_count = kept + 1;
-}
-
-static Extent extent_of(const Proof *proof) {
+static Extent extent_of(const Proof *proof, Arena *arena) {
   Extent extent = {0};
-  Widths set = 0;
-  vec_each (attempt, &proof->attempts) {
-    uint32_t width = attempt->subject.bits;
-    Widths bit = width <= WIDEST_LISTED ? (Widths)1 << (width - 1) : 0;
-    if (attempt->outcome > TRIAL_LICENSED) {
-      set &= bit - 1;
-    } else {
-      set |= bit;
-      extent.vectors |= type_is_vector(attempt->subject);
-      extent.pointers |= type_has_pointers(attempt->subject);
-      extent.count++;
-    }
-    if (attempt == &vec_last(&proof->attempts) || attempt[1].expansion != attempt->expansion) {
-      add_set(&extent, set);
-      set = 0;
-    }
+  uint32_t count = proof->standing == STANDING_REFUTED ? 0 : proof->attempts.count;
+  Attempt *attempts = arena_copy(arena, proof->attempts.items, count * sizeof(Attempt));
+  qsort(attempts, count, sizeof(Attempt), by_size);
+  for (uint32_t i = 0; i < count; i++) {
+    bool holds = attempts[i].outcome <= TRIAL_PARTLY_UNDEF;
+    extent.count += holds;
+    if (attempts[i].outcome <= TRIAL_TESTED &&
+        (!i || !type_identical(attempts[i].subject, attempts[i - 1].subject)))
+      vec_push(arena, holds ? &extent.holding : &extent.tested, attempts[i].subject);
   }
   return extent;
 }
 
-static void print_widths(Buf *out, Widths set) {
-  const char *separator = "";
-  for (uint32_t width = 1; width <= WIDEST_LISTED; width++) {
-    if (!has_width(set, width))
-      continue;
-    buf_format(out, "%s%u", separator, width);
-    separator = ",";
-    if (!has_width(set, width + 1))
-      continue;
-    while (has_width(set, width + 1))
-      width++;
-    buf_format(out, "-%u", width);
-  }
+static bool holds_at_width(const Extent *extent, uint32_t width) {
+  bool holds = false;
+  vec_each (type, &extent->holding)
+    holds |= type->bits == width;
+  vec_each (type, &extent->tested)
+    holds &= type->bits != width;
+  return holds;
 }
 
 static void print_extent(Buf *out, const Extent *extent) {
-  for (uint32_t i = 0; i < extent->set_count; i++) {
-    buf_text(out, i ? " or " : "");
-    print_widths(out, extent->sets[i]);
+  const char *separator = "";
+  for (uint32_t width = 1; width <= WIDEST_LISTED; width++) {
+    if (!holds_at_width(extent, width))
+      continue;
+    buf_format(out, "%s%u", separator, width);
+    separator = ",";
+    if (!holds_at_width(extent, width + 1))
+      continue;
+    while (holds_at_width(extent, width + 1))
+      width++;
+    buf_format(out, "-%u", width);
   }
-  buf_format(out, "%s bits%s%s (%u typing%s)", extent->sets[0] ? "" : "other",
-             extent->vectors ? ", vectors" : "", extent->pointers ? ", pointers" : "",
-             extent->count, extent->count == 1 ? "" : "s");
+  bool vectors = false, pointers = false;
+  vec_each (type, &extent->holding) {
+    vectors |= type_is_vector(*type);
+    pointers |= type_has_pointers(*type);
+  }
+  buf_format(out, "%s bits%s%s (%u typing%s)", *separator ? "" : "other",
+             vectors ? ", vectors" : "", pointers ? ", pointers" : "", extent->count,
+             extent->count == 1 ? "" : "s");
+}
+
+static void print_types(Buf *out, const char *heading, const Types *types) {
+  vec_each (type, types) {
+    buf_text(out, type == types->items ? heading : ", ");
+    type_print(out, *type);
+  }
+  buf_text(out, types->count ? "\n" : "");
 }
 
 static void print_indented(Buf *out, const char *heading, Str lines) {
@@ -103,30 +103,27 @@ static void print_indented(Buf *out, const char *heading, Str lines) {
   }
 }
 
-static Position position_of(const Proof *proof) {
+static size_t line_of(const Rule *rule, Str text) {
   Position position = {0};
-  const Source *source = proof->rule->source;
-  Str where = proof->where.size ? proof->where : proof->rule->text;
-  source_seek(source, &position, location_of(source, where.data).offset);
-  return position;
+  source_seek(rule->source, &position, location_of(rule->source, text.data).offset);
+  return position.line;
 }
 
-static void print_details(Buf *out, const Proof *proof) {
-  buf_format(out, "  at %s:%zu", proof->rule->source->name, position_of(proof).line);
-  TrialOutcome failure = proof->standing == STANDING_REFUTED ? TRIAL_REFUTED : TRIAL_UNDECIDED;
-  vec_each (attempt, &proof->attempts) {
-    if (attempt->outcome == failure && proof->standing != STANDING_NEVER_MATCHES) {
-      buf_format(out, ", with %.*s", STR_ARG(attempt->text));
-      break;
-    }
-  }
+static size_t line_of_proof(const Proof *proof) {
+  return line_of(proof->rule, proof->where.size ? proof->where : proof->rule->text);
+}
+
+static void print_details(Buf *out, const Proof *proof, const Extent *extent) {
+  buf_format(out, "  at %s:%zu", proof->rule->source->name, line_of_proof(proof));
+  if (proof->with.size)
+    buf_format(out, ", with %.*s", STR_ARG(proof->with));
   buf_char(out, '\n');
-  Extent extent = extent_of(proof);
-  if (proof->standing == STANDING_UNDECIDED && extent.sets[0]) {
-    buf_text(out, "  it holds at ");
-    print_extent(out, &extent);
-    buf_char(out, '\n');
-  }
+  print_types(out, "  it holds at ", &extent->holding);
+  print_types(out, "  it is only tested at ", &extent->tested);
+  vec_each (part, &proof->unreached)
+    if (proof->standing == STANDING_PARTLY)
+      buf_format(out, "  nothing reaches the %s on line %zu: %.*s\n", part->what,
+                 line_of(proof->rule, part->text), STR_ARG(part->text));
   print_indented(out, "it matches", proof->witness.before);
   print_indented(out, "and makes", proof->witness.after);
   if (proof->witness.replacements.size)
@@ -140,14 +137,16 @@ static void print_heading(Buf *out, const char *standing, Str name) {
 
 static void print_proof(Buf *out, const Proof *proof, bool verbose) {
   print_heading(out, STANDING_NAMES[proof->standing], proof->rule->name);
-  Extent extent = extent_of(proof);
+  Arena arena = {0};
+  Extent extent = extent_of(proof, &arena);
   if (proof->standing <= STANDING_LICENSED)
     print_extent(out, &extent);
   if (proof->reason)
     buf_format(out, "%s%s", proof->standing == STANDING_LICENSED ? ": " : "", proof->reason);
   buf_char(out, '\n');
-  if (proof->standing >= STANDING_UNDECIDED)
-    print_details(out, proof);
+  if (proof->standing >= STANDING_PARTLY)
+    print_details(out, proof, &extent);
+  arena_free(&arena);
   vec_each (attempt, &proof->attempts)
     if (verbose)
       buf_format(out, "  %-9s %6.0f ms  %.*s\n", OUTCOME_NAMES[attempt->outcome],
@@ -162,11 +161,10 @@ static uint32_t count_standing(const ProofReport *report, Standing standing) {
 }
 
 void proofs_print(Buf *out, const ProofReport *report) {
-  static const char *const phrases[] = {[STANDING_LICENSED] = "allowed by fast-math",
-                                        [STANDING_NATIVE] = "in C and not proved",
-                                        [STANDING_UNDECIDED] = "undecided",
-                                        [STANDING_NEVER_MATCHES] = "can never match",
-                                        [STANDING_REFUTED] = "refuted"};
+  static const char *const phrases[] = {
+      [STANDING_LICENSED] = "allowed by fast-math", [STANDING_NATIVE] = "in C and not proved",
+      [STANDING_PARTLY] = "partly proved",          [STANDING_UNDECIDED] = "undecided",
+      [STANDING_NEVER_MATCHES] = "can never match", [STANDING_REFUTED] = "refuted"};
   vec_each (skipped, &report->skipped) {
     print_heading(out, "skipped", skipped->name);
     buf_format(out, "%s\n", skipped->reason);
@@ -196,24 +194,48 @@ static void witness_to_json(Json *json, const Witness *witness) {
   json_end_object(json);
 }
 
+static void types_to_json(Json *json, const Types *types, Arena *arena) {
+  json_begin_array(json);
+  vec_each (type, types)
+    json_text(json, type_text(arena, *type));
+  json_end_array(json);
+}
+
+static void extent_to_json(Json *json, const Proof *proof) {
+  Arena arena = {0};
+  Extent extent = extent_of(proof, &arena);
+  json_begin_array(json_key(json, "widths"));
+  if (extent.holding.count) {
+    json_begin_array(json);
+    for (uint32_t width = 1; width <= WIDEST_LISTED; width++)
+      if (holds_at_width(&extent, width))
+        json_number(json, width);
+    json_end_array(json);
+  }
+  json_end_array(json);
+  types_to_json(json_key(json, "holds_at"), &extent.holding, &arena);
+  types_to_json(json_key(json, "only_tested_at"), &extent.tested, &arena);
+  json_begin_array(json_key(json, "unreached"));
+  vec_each (part, &proof->unreached) {
+    json_begin_object(json);
+    json_text(json_key(json, "part"), part->what);
+    json_number(json_key(json, "line"), (int64_t)line_of(proof->rule, part->text));
+    json_str(json_key(json, "text"), part->text);
+    json_end_object(json);
+  }
+  json_end_array(json);
+  arena_free(&arena);
+}
+
 static void proof_to_json(Json *json, const Proof *proof) {
   json_begin_object(json);
   json_str(json_key(json, "name"), proof->rule->name);
   json_text(json_key(json, "result"), STANDING_NAMES[proof->standing]);
   json_text(json_key(json, "file"), proof->rule->source->name);
-  json_number(json_key(json, "line"), (int64_t)position_of(proof).line);
+  json_number(json_key(json, "line"), (int64_t)line_of_proof(proof));
   if (proof->reason)
     json_text(json_key(json, "reason"), proof->reason);
-  Extent extent = extent_of(proof);
-  json_begin_array(json_key(json, "widths"));
-  for (uint32_t i = 0; i < extent.set_count && proof->standing != STANDING_REFUTED; i++) {
-    json_begin_array(json);
-    for (uint32_t width = 1; width <= WIDEST_LISTED; width++)
-      if (has_width(extent.sets[i], width))
-        json_number(json, width);
-    json_end_array(json);
-  }
-  json_end_array(json);
+  extent_to_json(json, proof);
   json_begin_array(json_key(json, "typings"));
   vec_each (attempt, &proof->attempts) {
     json_begin_object(json);
@@ -222,7 +244,7 @@ static void proof_to_json(Json *json, const Proof *proof) {
     json_end_object(json);
   }
   json_end_array(json);
-  if (proof->standing == STANDING_REFUTED)
+  if (proof->witness.file.size)
     witness_to_json(json_key(json, "counterexample"), &proof->witness);
   json_end_object(json);
 }
@@ -247,5 +269,7 @@ Status proofs_status(const ProofReport *report) {
   if (count_standing(report, STANDING_REFUTED) || count_standing(report, STANDING_NEVER_MATCHES))
     return STATUS_FINDING;
   bool tried_none = count_standing(report, STANDING_NATIVE) == report->count;
-  return tried_none || count_standing(report, STANDING_UNDECIDED) ? STATUS_UNDECIDED : STATUS_OK;
+  bool is_unfinished =
+      count_standing(report, STANDING_PARTLY) || count_standing(report, STANDING_UNDECIDED);
+  return tried_none || is_unfinished ? STATUS_UNDECIDED : STATUS_OK;
 }

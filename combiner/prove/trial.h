@@ -8,7 +8,9 @@
 typedef enum TrialOutcome {
   TRIAL_NO_MATCH,
   TRIAL_PROVED,
-  TRIAL_LICENSED, // proved, but for the rounding that the fast-math flags it requires leave open
+  TRIAL_LICENSED,     // proved, but for the rounding that its fast-math flags leave open
+  TRIAL_PARTLY_UNDEF, // it holds unless an input has some bits that are undef and some that are not
+  TRIAL_TESTED,       // boundary values show no fault, but the solver did not finish
   TRIAL_UNDECIDED,
   TRIAL_REFUTED,
 } TrialOutcome;
@@ -26,14 +28,15 @@ typedef struct Trial {
   TrialOutcome outcome;
   uint64_t arms; // those that applied, by number
   uint32_t solver_calls;
-  const char *reason; // if undecided
-  Witness witness;    // if refuted
+  bool has_too_many_cases; // so more time would not help
+  const char *reason;      // unless it is proved
+  Witness witness;         // if refuted, or TRIAL_PARTLY_UNDEF
 } Trial;
 
 typedef struct TrialOptions {
   SolverSession *session;
-  uint32_t milliseconds; // for each question
-  bool undef_inputs;     // each input in turn is undef, too
+  uint32_t milliseconds; // for each question, or SOLVER_QUICK
+  bool only_samples;     // it takes a few of its cases at random, so is at best tested
 } TrialOptions;
 
 // The texts go into `arena`.

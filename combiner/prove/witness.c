@@ -3,7 +3,9 @@
 #include "combiner/builder.h"
 #include "combiner/commit.h"
 #include "combiner/language/builtin.h"
+#include "combiner/prove/undef.h"
 #include "mirparse/printer.h"
+#include "semantics/graph.h"
 #include "semantics/value_text.h"
 #include "targets/defaults.h"
 
@@ -12,6 +14,7 @@ typedef struct Case {
   Model *model;
   Arena *arena;
   const char *triple;
+  bool is_undef; // a new result is, so it is read twice
 } Case;
 
 static Int value_in(void *context, Term term) {
@@ -19,7 +22,11 @@ static Int value_in(void *context, Term term) {
   return model_value(&found->path->domain, found->model, term);
 }
 
-static void settle_term(Case *found, Term *term) { *term = term_from_int(value_in(found, *term)); }
+static void settle_term(Case *found, Term *term) {
+  uint16_t tag = term->tag; // the format of a float constant
+  *term = term_from_int(value_in(found, *term));
+  term->tag = tag;
+}
 
 static Lane settled_lane(Case *found, Lane lane) {
   settle_term(found, &lane.bits);
@@ -49,6 +56,37 @@ static void print_value(Case *found, Buf *out, Value value) {
   value_print(out, settled);
 }
 
+// The values that a read of the input may see: see path_define_input.
+static uint32_t members_of(Case *found, Reg input, Value *members) {
+  Domain *d = &found->path->domain;
+  Value value = path_value(found->path, input);
+  uint32_t count = 0;
+  for (bool has_more = true; has_more; count++) {
+    members[count] = value_new(d, value.type);
+    has_more = false;
+    for (uint32_t i = 0; i < value_lane_count(value); i++) {
+      Lane lane = value.lanes[i];
+      for (uint32_t k = 0; k < count; k++)
+        lane.bits = lane.bits.node->operands[2];
+      has_more = term_as(lane.bits, TERM_ITE);
+      if (has_more)
+        lane.bits = lane.bits.node->operands[1];
+      members[count].lanes[i] = settled_lane(found, lane);
+    }
+  }
+  return count;
+}
+
+static void print_input(Case *found, Buf *out, Reg input) {
+  Value members[MOST_REREADS + 1];
+  uint32_t count = members_of(found, input, members);
+  for (uint32_t i = 0; i < count; i++) {
+    buf_text(out, i ? " or " : "");
+    value_print(out, members[i]);
+  }
+  buf_text(out, count > 1 ? " at each read" : "");
+}
+
 static void print_given(Case *found, Buf *out) {
   Path *path = found->path;
   const Function *function = path->sweep.function;
@@ -58,7 +96,7 @@ static void print_given(Case *found, Buf *out) {
     if (*input == path->undef_input)
       buf_text(out, "undef");
     else
-      print_value(found, out, path_value(path, *input));
+      print_input(found, out, *input);
     buf_char(out, '\n');
   }
   vec_each (answer, &path->answers) {
@@ -97,7 +135,9 @@ static void print_results(Case *found, Buf *out, const Claim *claim) {
     print_value(found, out, before);
     buf_text(out, " and becomes ");
     print_value(found, out, after);
-    buf_char(out, '\n');
+    found->is_undef |= term_holds_undef(after.lanes->bits);
+    buf_text(out, term_holds_undef(after.lanes->bits) ? " at one read, and other reads may differ\n"
+                                                      : "\n");
   }
 }
 
@@ -123,15 +163,16 @@ static void name_registers(Path *path) {
   }
 }
 
-static void add_return(Path *path) {
+static void add_return(Path *path, unsigned reads) {
   Function *function = path->sweep.function;
   uint32_t opcode = G_TRAP;
   target_find_opcode(function->target, target_convention_names(function->target, CONVENTION_RETURN),
                      &opcode);
   Instr *instr = instr_new(function, opcode, NULL, 0);
-  vec_each (reg, &path->claimed)
-    instr_add_operand(function, instr,
-                      (Operand){.kind = OPERAND_REG, .state = REG_IMPLICIT, .reg = *reg});
+  while (reads--)
+    vec_each (reg, &path->claimed)
+      instr_add_operand(function, instr,
+                        (Operand){.kind = OPERAND_REG, .state = REG_IMPLICIT, .reg = *reg});
   block_insert(function->first, NULL, instr);
 }
 
@@ -143,6 +184,27 @@ static Reg build_lane(Builder *builder, Destination to, Type type, Lane lane) {
   if (!type_has_pointers(type))
     return build_binary(builder, G_SUB, to, zero, one, FLAG_NUW);
   return build_cast(builder, to, build_binary(builder, G_SUB, number, zero, one, FLAG_NUW));
+}
+
+static Reg build_value(Builder *builder, Destination to, Value value, Arena *arena) {
+  if (!type_is_vector(value.type))
+    return build_lane(builder, to, value.type, *value.lanes);
+  Type element = type_element(value.type);
+  Reg *lanes = arena_array(arena, Reg, value_lane_count(value));
+  for (uint32_t i = 0; i < value_lane_count(value); i++)
+    lanes[i] = build_lane(builder, into_new(element), element, value.lanes[i]);
+  return build_from_regs(builder, G_BUILD_VECTOR, to, lanes, value_lane_count(value), 0);
+}
+
+// A select on undef chooses again at each read.
+static Reg build_one_of(Builder *builder, Destination to, const Value *members, uint32_t count,
+                        Arena *arena) {
+  if (count == 1)
+    return build_value(builder, to, *members, arena);
+  Reg operands[] = {build_undef(builder, into_new(type_with_bits(members->type, 1))), 0, 0};
+  operands[1] = build_value(builder, into_new(members->type), *members, arena);
+  operands[2] = build_one_of(builder, into_new(members->type), members + 1, count - 1, arena);
+  return build_from_regs(builder, G_SELECT, to, operands, COUNT_OF(operands), 0);
 }
 
 static bool asks_about_values(const Path *path) {
@@ -163,16 +225,10 @@ static void define_inputs(Case *found, Function *function) {
       build_undef(&builder, into_reg(*input));
       continue;
     }
-    Value value = path_value(found->path, *input);
-    Destination to = hides ? into_new(value.type) : into_reg(*input);
-    Type element = type_element(value.type);
-    Reg *lanes = arena_array(&sweep.scratch, Reg, value_lane_count(value));
-    for (uint32_t i = 0; i < value_lane_count(value); i++)
-      lanes[i] = build_lane(&builder, type_is_vector(value.type) ? into_new(element) : to, element,
-                            settled_lane(found, value.lanes[i]));
-    Reg whole = type_is_vector(value.type) ? build_from_regs(&builder, G_BUILD_VECTOR, to, lanes,
-                                                             value_lane_count(value), 0)
-                                           : lanes[0];
+    Value members[MOST_REREADS + 1];
+    uint32_t count = members_of(found, *input, members);
+    Destination to = hides ? into_new(members->type) : into_reg(*input);
+    Reg whole = build_one_of(&builder, to, members, count, &sweep.scratch);
     if (hides)
       build_unary(&builder, G_CONSTANT_FOLD_BARRIER, into_reg(*input), whole, 0);
   }
@@ -240,7 +296,7 @@ static Str file_of(Case *found, Function *function, const Witness *witness, bool
 Witness witness_make(Path *path, Model *model, const Claim *claim, const char *fault,
                      Arena *arena) {
   Case found = {path, model, arena,
-                path->traits[TRAIT_BIG_ENDIAN] > 1 ? BIG_ENDIAN_TRIPLE : DEFAULT_TRIPLE};
+                .triple = path->traits[TRAIT_BIG_ENDIAN] > 1 ? BIG_ENDIAN_TRIPLE : DEFAULT_TRIPLE};
   Witness witness = {.fault = str_copy(arena, str_from(fault)).data};
   Function *function = path->sweep.function;
   Instr *root = instance_root(&path->instance);
@@ -254,7 +310,7 @@ Witness witness_make(Path *path, Model *model, const Claim *claim, const char *f
   instance_settle(&path->instance, value_in, &found);
   if (!path->claimed.count)
     vec_push(path->domain.arena, &path->claimed, instr_reg(root, 0));
-  add_return(path);
+  add_return(path, 1 + found.is_undef);
   Function *before = function_clone(function);
   witness.before = finish(&found, before);
   witness.file = file_of(&found, before, &witness, claim);

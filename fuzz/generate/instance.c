@@ -81,8 +81,8 @@ static bool search_typing(Draft *draft, const Pattern *pattern, Type *typing) {
     candidates[scalars + i] = type_vector(draft->lanes, candidates[i]);
   candidates[scalars + 1] = type_vector(2 * draft->lanes, candidates[scalars - 1]);
   Found found = {typing, pattern->class_count, false};
-  pattern_search(pattern,
-                 &(TypeSearch){candidates, SEARCH_CANDIDATES, draft->random, take_typing, &found});
+  pattern_search(pattern, &(TypeSearch){candidates, SEARCH_CANDIDATES, draft->random, take_typing,
+                                        .context = &found});
   return found.is_found;
 }
 

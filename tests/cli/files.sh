@@ -120,11 +120,11 @@ test_a_closed_pipe_is_an_error() {
   has err 'Broken pipe'
 }
 
-test_without_z3_nothing_is_proved() {
+test_without_z3_what_needs_it_is_undecided() {
   echo 'int nothing;' | cc -shared -x c - -o libz3.so.4
-  cp "$ROOT"/cases/tutorial/3-first.* .
-  mirlab combine 3-first.mir --rules 3-first.rules -o after.mir
-  for command in 'prove 3-first.rules' 'equiv 3-first.mir after.mir'; do
+  cp "$ROOT"/tests/data/needs-z3.* .
+  mirlab combine needs-z3.mir --rules needs-z3.rules -o after.mir
+  for command in 'prove needs-z3.rules' 'equiv needs-z3.mir after.mir'; do
     # shellcheck disable=SC2086
     LD_LIBRARY_PATH=$PWD expect 3 mirlab $command
     cat err >>out
@@ -132,9 +132,9 @@ test_without_z3_nothing_is_proved() {
     has out '0 proved'
   done
   for command in combine test; do
-    LD_LIBRARY_PATH=$PWD expect 0 mirlab $command --check "$ROOT/examples/shifts.mir"
+    LD_LIBRARY_PATH=$PWD expect 0 mirlab $command --check needs-z3.mir
     has err 'warning: cannot load Z3'
-    expect 0 mirlab $command --check "$ROOT/examples/shifts.mir"
+    expect 0 mirlab $command --check needs-z3.mir
     lacks err Z3
   done
 }

@@ -59,8 +59,8 @@ test_minimums_on_zeros() {
   holds '%r = nnan nsz G_FMINIMUM %x, %y' '%r = G_FMINNUM %x, %y'
 }
 
-test_nsz_chooses_one_sign_for_all_uses() {
-  fails '%a = nsz G_FNEG %x; %r = G_XOR %a, %a' '%a = nsz G_FNEG %x; %b = G_FNEG %x; %r = G_XOR %a, %b'
+test_no_proof_lets_the_uses_of_an_nsz_zero_disagree() {
+  is_open '%a = nsz G_FNEG %x; %r = G_XOR %a, %a' '%a = nsz G_FNEG %x; %b = G_FNEG %x; %r = G_XOR %a, %b'
   is_open '%z = G_FCONSTANT float -0.0; %r = nsz G_FABS %z' '%r = G_FCONSTANT float -0.0'
 }
 

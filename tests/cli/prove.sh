@@ -33,10 +33,12 @@ mutant() {
   ! cmp -s original it.rules
 }
 
-test_the_built_in_rules_hold() {
-  expect 0 mirlab prove
+# .ci/run proves them at all types.
+test_the_built_in_rules_hold_at_narrow_types() {
+  expect 3 mirlab prove --types 's1,s3,s8,s16,p0,<2 x s8>' --timeout 1
   has out 'proved        shift_of_shifted_logic_chain'
   has out 'in C and not proved'
+  lacks out refuted
 }
 
 test_saturating_shifts_do_not_distribute() {
@@ -67,9 +69,70 @@ test_negation_may_not_keep_nuw() {
 
 test_reports_the_widths() {
   proves '%r = G_XOR %x, %x' '=>' '%r = G_CONSTANT 0'
-  has out '1-4,8 bits, vectors'
-  expect 0 mirlab prove it.rules --thorough --json
-  has out '"widths":[[1,2,3,4,8,16,32,64]]'
+  has out '1-6,8,12,16,24,32,64,128 bits, vectors'
+  expect 0 mirlab prove it.rules --thorough --undef --json
+  has out '"widths":[[1,2,3,4,5,6,8,12,16,24,32,64,128]]'
+  for type in s128 '16 x s8>' '8 x s16>' '4 x s32>' '2 x s64>'; do has out "$type\""; done
+}
+
+test_types_narrow_a_run() {
+  rule '%r:_(T) = G_BSWAP %x' '=>' '%r = G_ROTL %x, 8:_(T)'
+  refuted s32
+  expect 0 mirlab prove it.rules --types 's16, <8 x s16>' --json
+  has out '"holds_at":["s16","\u003c8 x s16>"]'
+  expect 3 mirlab prove it.rules --types s8
+  has out 'matches nothing of the types'
+  expect 2 mirlab prove it.rules --types 's16,word'
+  has err "not 'word'"
+}
+
+test_each_type_of_a_rule_takes_each_usual_width() {
+  refutes '%x:_(s32) is 0x0' '%c = G_CTLZ %x' '%r = G_AND %c, 31' 'if bits(%x) >= 8' '=>' 'replace %r, %c'
+  refutes s128 '%a = G_AND %y, 63' '%r:_(T) = G_ROTR %x, %a' 'if is_power_of_two(constant(s32, bits(T)))' \
+    '=>' '%r = G_ROTR %x, %y'
+  refutes 'wrong value' '%a = G_UITOFP %x' '%r = G_FPTRUNC %a' '=>' '%r = G_UITOFP %x'
+  refutes 's128' '%a = G_SHL %x, %m' '%r = G_LSHR %a, %n' \
+    '=> if bits(%x) == 4 * bits(%m) and bits(%n) == 2 * bits(%m) and bits(%m) > bits(s16)' 'replace %r, %x' \
+    '=>' '%r = G_LSHR %a, %n'
+}
+
+test_tries_the_types_that_a_rule_names() {
+  local guard
+  for guard in 'T == vector(4, s32)' 'T == <9 x s7>' 'bits(T) mod 50 == 49' 'lanes(T) - 1 == 10'; do
+    refutes 'wrong value' '%r:_(T) = G_ADD %x, %y' "=> if $guard" '%r = G_XOR %x, %y' '=>' '%r = G_ADD %y, %x'
+  done
+}
+
+test_what_no_typing_reaches_is_reported() {
+  rule 'for OP in G_ADD G_SUB' '%r:_(T) = OP %x, 0' 'if OP == G_ADD' '=> if bits(T) < 1' \
+    '%r = G_CONSTANT 5' '=>' 'replace %r, %x'
+  expect 3 mirlab prove it.rules
+  has out 'partly proved it'
+  has out 'nothing reaches the row on line 2: G_SUB'
+  has out 'nothing reaches the arrow on line 5: => if bits(T) < 1'
+  expect 3 mirlab prove it.rules --json
+  has out '{"part":"row","line":2,"text":"G_SUB"}'
+}
+
+test_an_arrow_may_be_for_another_rule_of_the_same_text() {
+  printf '%s\n' 'rule a b' 'for OP in G_ADD G_MUL' '%r = OP %x, 0' '=> if OP == G_ADD' 'replace %r, %x' \
+    '=>' '%r = G_CONSTANT 0' >it.rules
+  expect 0 mirlab prove it.rules
+}
+
+test_types_that_are_only_tested_are_listed() {
+  expect 3 mirlab prove --only combine_shuffle_vector_to_build_vector
+  has out 'partly proved'
+  has out 'it holds at <'
+  grep -q 'it is only tested at .*<16 x s8>' out
+}
+
+test_products_and_quotients_at_real_widths() {
+  proves '%r:_(s64) = G_UDIV %x, 10' '=>' '%q = G_UMULH %x, 0xCCCCCCCCCCCCCCCD' '%r = G_LSHR %q, 3'
+  refutes 'wrong value' '%r:_(s64) = G_UDIV %x, 7' '=>' '%q = G_UMULH %x, 0x924924924924924A' '%r = G_LSHR %q, 2'
+  proves '%r:_(s32) = G_SDIV %x, 3' '=>' '%f = G_FREEZE %x' '%q = G_SMULH %f, 0x55555556' \
+    '%s = G_LSHR %q, 31' '%r = G_ADD %q, %s'
+  proves '%a = G_MUL %x, %y' '%b = G_MUL %x, %z' '%r = G_ADD %a, %b' '=>' '%s = G_ADD %y, %z' '%r = G_MUL %x, %s'
 }
 
 test_tries_the_sizes_that_a_rule_compares_with() {
@@ -98,9 +161,29 @@ test_inputs_may_be_poison() {
   proves '%r:_(s1) = G_SELECT %c:_(s1), %x, 0' 'if never_poison(%x)' '=>' '%r = G_AND %c, %x'
 }
 
-test_inputs_may_be_undef_on_request() {
-  proves '%r:_(s8) = G_MUL %x, 2' '=>' '%r = G_ADD %x, %x'
-  refuted '%x:_(s8) is undef' --undef
+test_inputs_may_be_undef() {
+  refutes '%x:_(s8) is undef' '%r = G_MUL %x, 2' '=>' '%r = G_ADD %x, %x'
+  proves '%r = G_MUL %x, 2' 'if never_undef_or_poison(%x)' '=>' '%r = G_ADD %x, %x'
+  proves '%r = G_MUL %x, 2' '=>' '%f = G_FREEZE %x' '%r = G_ADD %f, %f'
+  refutes 'other reads may differ' '%r = G_FREEZE %x' 'if never_poison(%x)' '=>' 'replace %r, %x'
+  refutes 'other reads may differ' '%u = G_IMPLICIT_DEF' '%r = G_FREEZE %u' '=>' 'replace %r, %u'
+}
+
+test_an_input_may_be_undef_in_some_bits() {
+  rule '%r = G_MUL %x, 3' '=>' '%s = G_SHL %x, 1' '%r = G_ADD %s, %x'
+  expect 3 mirlab prove it.rules --out wrong
+  has out 'only some of its bits are undef'
+  expect 1 mirlab equiv --triple aarch64 wrong/it.mir wrong/it.wrong.mir
+}
+
+test_equal_defs_that_make_choices_do_not_excuse_a_rule() {
+  refutes 'wrong value' '%a = G_ANYEXT %x' '%b = G_ANYEXT %y' '%r = G_OR %a, %b' 'if same_value(%a, %b)' \
+    '=>' '%r = G_CONSTANT 0'
+}
+
+test_a_condition_may_not_become_wide() {
+  rule '%t:_(s1) = G_TRUNC %c' '%r = G_SELECT %t, %x, %y' '=>' '%r = G_SELECT %c, %x, %y'
+  refuted 'wide condition'
 }
 
 test_a_loose_splat_may_have_undef_lanes() {
@@ -119,7 +202,7 @@ test_tries_a_width_that_the_rule_asks_about() {
 }
 
 test_tries_a_width_at_which_the_numbers_matter() {
-  refutes 's32' '%r = G_AND %x, 65535' '=>' 'replace %r, %x'
+  refutes 's24' '%r = G_AND %x, 65535' '=>' 'replace %r, %x'
   refutes 's32' '%r = G_LSHR %x, C' 'if uint(C) == 31' '=>' '%r = G_CONSTANT 0'
 }
 
@@ -177,8 +260,45 @@ test_fusing_needs_its_flag_and_the_right_sum() {
   has out '0 proved, 1 allowed by fast-math'
   sed -i 's/G_FADD/G_FSUB/' it.rules
   expect 1 mirlab prove it.rules
-  has out 'even where nothing rounds'
-  refutes 'wrong value' '%m = G_FMUL %x, %y' '%r = G_FADD %m, %z' '=>' '%r = G_FMA %x, %y, %z'
+  local flags
+  for flags in : contract: :contract; do
+    refutes 'wrong value' "%m = ${flags%:*} G_FMUL %x, %y" "%r = ${flags#*:} G_FADD %m, %z" '=>' \
+      '%r = G_FMA %x, %y, %z'
+  done
+}
+
+allowed() {
+  rule "$@"
+  expect 0 mirlab prove it.rules
+  has out '1 allowed by fast-math'
+}
+
+test_a_fast_math_flag_allows_only_its_own_rewrites() {
+  local cancels=('=>' 'replace %r, %x')
+  refutes 'wrong value' '%a = G_FADD %x, %y' '%r = contract arcp G_FSUB %a, %y' "${cancels[@]}"
+  allowed '%a = reassoc G_FADD %x, %y' '%r = reassoc nsz G_FSUB %a, %y' "${cancels[@]}"
+  refutes 'even where nothing rounds' '%a = reassoc G_FADD %x, %y' '%r = reassoc nsz G_FADD %a, %y' "${cancels[@]}"
+  local lacking
+  for lacking in 'reassoc:reassoc' ':reassoc nsz' 'contract:contract nsz' 'afn:afn nsz'; do
+    rule "%a = ${lacking%:*} G_FADD %x, %y" "%r = ${lacking#*:} G_FSUB %a, %y" "${cancels[@]}"
+    expect 3 mirlab prove it.rules --types s32
+  done
+  local reciprocal=('=>' '%i = G_FDIV 1.0, %y' '%r = G_FMUL %x, %i')
+  allowed '%r = arcp G_FDIV %x, %y' "${reciprocal[@]}"
+  refutes 'wrong value' '%r = contract G_FDIV %x, %y' "${reciprocal[@]}"
+}
+
+test_fusing_keeps_the_sign_of_zero() {
+  refutes 'wrong value' '%m = contract G_FMUL %x, %y' '%n = G_FNEG %m' '%r = contract G_FSUB %n, %z' '=>' \
+    '%f = G_FMA %x, %y, %z' '%r = G_FNEG %f'
+}
+
+test_a_flag_may_not_spread_to_another_operation() {
+  local pattern=('%a = G_FADD %x, %y' '%r = G_FMUL %a, %z' '=>')
+  proves "${pattern[@]}" '%b = {flags(%a)} G_FADD %y, %x' '%r = {flags(%r) & contract} G_FMUL %z, %b'
+  rule "${pattern[@]}" '%b = {flags(%r) & reassoc} G_FADD %y, %x' '%r = G_FMUL %z, %b'
+  expect 3 mirlab prove it.rules
+  has out 'a line that it replaces lacks'
 }
 
 test_a_rule_that_can_never_match() {

@@ -18,8 +18,8 @@ int Z3_solver_check(void) {
 }
 END
   export MIRLAB_Z3=$PWD/bad-z3.so
-  cp "$ROOT"/cases/tutorial/3-first.* .
-  mirlab combine 3-first.mir --rules 3-first.rules -o after.mir
+  cp "$ROOT"/tests/data/needs-z3.* .
+  mirlab combine needs-z3.mir --rules needs-z3.rules -o after.mir
 }
 
 SPIN='sigset_t all; sigfillset(&all); sigprocmask(SIG_BLOCK, &all, NULL); for (;;) {}'
@@ -37,11 +37,11 @@ none_is_left() {
 test_a_search_that_never_ends_is_ended() {
   misbehave "$SPIN"
   ulimit -t 20
-  expect 3 mirlab equiv --timeout 1 3-first.mir after.mir
+  expect 3 mirlab equiv --timeout 1 needs-z3.mir after.mir
   has out 'the solver ran out of time'
-  expect 3 mirlab prove --timeout 1 --jobs 2 3-first.rules
+  expect 3 mirlab prove --timeout 1 --jobs 2 needs-z3.rules
   has out 'the solver ran out of time'
-  expect 0 mirlab combine --check 3-first.mir --rules 3-first.rules
+  expect 0 mirlab combine --check needs-z3.mir --rules needs-z3.rules
   has err '0 proved'
   none_is_left
 }
@@ -49,7 +49,7 @@ test_a_search_that_never_ends_is_ended() {
 test_a_search_that_allocates_without_end_is_ended() {
   misbehave 'for (int i = 0; i < 1000; i++) memset(malloc(1 << 20), 1, 1 << 20), usleep(100);
              fclose(fopen("too-much", "w")); abort();'
-  expect 3 mirlab equiv --timeout 100 3-first.mir after.mir
+  expect 3 mirlab equiv --timeout 100 needs-z3.mir after.mir
   has out 'the solver ran out of memory'
   [[ ! -e too-much ]]
   none_is_left
@@ -57,16 +57,16 @@ test_a_search_that_allocates_without_end_is_ended() {
 
 test_a_crash_leaves_one_question_undecided() {
   misbehave 'abort();'
-  expect 3 mirlab equiv 3-first.mir after.mir
+  expect 3 mirlab equiv needs-z3.mir after.mir
   has out 'the solver crashed'
-  expect 0 mirlab test --check "$ROOT/examples/shifts.mir"
+  expect 0 mirlab test --check needs-z3.mir
   none_is_left
 }
 
 test_the_solver_dies_with_mirlab() {
   misbehave "$SPIN"
-  mirlab equiv --timeout 100 3-first.mir after.mir &
-  until [[ -s pids ]]; do sleep 0.01; done
+  mirlab equiv --timeout 100 needs-z3.mir after.mir &
+  until [[ -s pids ]]; do kill -0 $! && sleep 0.01 || return 1; done
   kill -KILL $!
   wait $! 2>/dev/null || true
   for _ in {1..500}; do
@@ -78,12 +78,12 @@ test_the_solver_dies_with_mirlab() {
 
 test_a_variable_names_the_library() {
   misbehave 'return 0;'
-  expect 3 mirlab equiv 3-first.mir after.mir
+  expect 3 mirlab equiv needs-z3.mir after.mir
   has out 'the solver gave up'
-  MIRLAB_Z3=$PWD/absent.so expect 3 mirlab equiv 3-first.mir after.mir
+  MIRLAB_Z3=$PWD/absent.so expect 3 mirlab equiv needs-z3.mir after.mir
   cat err >>out
   has out "$PWD/absent.so"
-  MIRLAB_Z3='' expect 0 mirlab equiv 3-first.mir after.mir
+  MIRLAB_Z3='' expect 0 mirlab equiv needs-z3.mir after.mir
 }
 
 run_tests

@@ -1,0 +1,182 @@
+// No means of deciding a formula may say that it has no solution when one was planted in it.
+#include "base/clock.h"
+#include "semantics/claim_parts.h"
+#include "semantics/decide.h"
+#include "semantics/sample.h"
+#include "tests/support/test.h"
+
+enum { FORMULAS = 2000, STEPS = 1 << 14, MOST_VARIABLES = 3, DEPTH = 3, PARTS = 3, SECONDS = 1 };
+
+typedef enum Family {
+  FAMILY_ANY,
+  FAMILY_LOGIC,
+  FAMILY_SHIFTS,
+  FAMILY_RING,
+  FAMILY_FLOATS,
+  FAMILIES
+} Family;
+
+typedef struct Maker {
+  Arena arena;
+  Domain d;
+  Sampler sampler;
+  Family family;
+  Term variables[MOST_VARIABLES];
+  Model planted;
+} Maker;
+
+static uint32_t below(Maker *m, uint32_t bound) { return random_below(&m->sampler.random, bound); }
+
+static Term word(Maker *m, unsigned depth);
+
+static Term comparison(Maker *m, unsigned depth) {
+  Term a = word(m, depth), b = word(m, depth);
+  return term_binary(&m->d, m->family == FAMILY_LOGIC ? TERM_EQ : TERM_EQ + below(m, 5) % 3, a, b);
+}
+
+static Term leaf(Maker *m) {
+  uint32_t width = m->variables[0].width;
+  if (below(m, 4))
+    return m->variables[below(m, MOST_VARIABLES)];
+  return m->family == FAMILY_LOGIC ? term_i64(&m->d, width, -(int64_t)below(m, 2))
+                                   : sample_bits(&m->sampler, &m->d, width);
+}
+
+static Term float_operation(Maker *m, Term a, unsigned depth) {
+  static const FloatOp ops[] = {FLOAT_ADD, FLOAT_SUB, FLOAT_MUL, FLOAT_DIV, FLOAT_FMA};
+  Domain *d = &m->d;
+  FloatFormat format = float_format_of_width(a.width);
+  Term x[] = {a, word(m, depth), leaf(m)};
+  switch (below(m, 6)) {
+  case 0: return term_xor(d, a, term_signed_min(d, a.width));
+  case 1: return term_float_scale(d, format, a, term_sext(d, term_extract(d, x[1], 0, 9), 32));
+  case 2:
+    return term_zext(d, term_float_to_int(d, format, a, 1 + below(m, a.width), below(m, 2), x),
+                     a.width);
+  default: return term_float(d, format, ops[below(m, COUNT_OF(ops))], x);
+  }
+}
+
+static Term shifted(Maker *m, Term a, unsigned depth) {
+  Domain *d = &m->d;
+  Term amount = word(m, depth / 2);
+  if (below(m, 2))
+    amount = term_zext(d, term_zext(d, amount, count_bits(a.width)), a.width);
+  a = term_binary(d, TERM_SHL + below(m, 3), a, amount);
+  return below(m, 2) ? a : term_binary(d, TERM_SHL + below(m, 3), a, amount);
+}
+
+static Term word(Maker *m, unsigned depth) {
+  if (!depth-- || !below(m, 6))
+    return leaf(m);
+  Domain *d = &m->d;
+  Term a = word(m, depth);
+  uint32_t width = a.width, low = below(m, width), count = 1 + below(m, width - low);
+  if (!below(m, 6)) {
+    Term condition = comparison(m, depth / 2);
+    return term_ite(d, condition, a, word(m, depth));
+  }
+  if (m->family == FAMILY_FLOATS)
+    return float_operation(m, a, depth);
+  if (m->family == FAMILY_LOGIC || (m->family == FAMILY_SHIFTS && !below(m, 4)))
+    return term_binary(d, TERM_AND + below(m, 3), a, word(m, depth));
+  if (!below(m, 4))
+    return (below(m, 2) ? term_zext : term_sext)(d, term_extract(d, a, below(m, 2) * low, count),
+                                                 width);
+  if (!below(m, 8))
+    return term_unary(d, TERM_POPCOUNT + below(m, 4), a, width, 0);
+  if (m->family == FAMILY_SHIFTS || !below(m, 5))
+    return shifted(m, a, depth);
+  static const TermOp ops[] = {TERM_ADD,  TERM_SUB,  TERM_MUL,  TERM_XOR,  TERM_AND,   TERM_OR,
+                               TERM_UDIV, TERM_UREM, TERM_SDIV, TERM_SREM, TERM_UMULH, TERM_SMULH};
+  return term_binary(d, ops[below(m, m->family == FAMILY_RING ? 3 : COUNT_OF(ops))], a,
+                     word(m, depth));
+}
+
+static Term planted_value(Maker *m, Term a) {
+  return term_from_int(model_value(&m->d, &m->planted, a));
+}
+
+static Term made_true(Maker *m, Term truth) {
+  return term_is_true(planted_value(m, truth)) ? truth : term_not(&m->d, truth);
+}
+
+// Half of the goals have no other solution, so that an operation must give just the right value.
+static Term make_goal(Maker *m, uint64_t seed) {
+  static const uint32_t widths[] = {2, 3, 5, 8, 13, 16, 32, 64, 65}, floats[] = {16, 32, 64};
+  *m = (Maker){.d = {&m->arena, .mode = CHOOSE_SYMBOLIC}, .sampler = {{seed}, .number = 1}};
+  Domain *d = &m->d;
+  m->family = seed % FAMILIES;
+  uint32_t width = m->family == FAMILY_FLOATS ? floats[below(m, COUNT_OF(floats))]
+                                              : widths[below(m, COUNT_OF(widths))];
+  bool is_pinned = below(m, 2) && m->family != FAMILY_LOGIC;
+  Term goal = term_bool(true);
+  for (unsigned i = 0; i < MOST_VARIABLES; i++) {
+    Term variable = m->variables[i] = term_variable(d, width);
+    Term value = sample_bits(&m->sampler, d, width);
+    model_set(d, &m->planted, variable, term_int(value));
+    if (is_pinned)
+      goal = term_and(d, goal,
+                      term_and(d, term_ule(d, variable, value), term_ule(d, value, variable)));
+  }
+  for (unsigned i = 0; i < PARTS; i++) {
+    Term a = word(m, DEPTH),
+         b = below(m, 2) && m->family != FAMILY_LOGIC ? planted_value(m, a) : leaf(m);
+    goal = term_and(d, goal, made_true(m, below(m, 2) ? term_eq(d, a, b) : comparison(m, DEPTH)));
+  }
+  return goal;
+}
+
+static void test_diagrams_keep_each_solution(void **state) {
+  (void)state;
+  Bdds bdds = {0};
+  unsigned found = 0;
+  for (uint64_t seed = 0; seed < FORMULAS; seed++) {
+    Maker m;
+    Term goal = make_goal(&m, seed);
+    Equations made = {0};
+    Term reduced = narrow_columns(&m.d, propagate(&m.d, goal, &made), &made);
+    Solution solution = decide(&m.d, reduced, &bdds, STEPS, false);
+    if (solution.result == SOLVE_FOUND)
+      propagate_back(&m.d, &made, solution.model);
+    if (solution.result == SOLVE_NONE ||
+        (solution.result == SOLVE_FOUND && !model_value(&m.d, solution.model, goal).word) ||
+        decide(&m.d, forget_shared_shifts(&m.d, goal), &bdds, STEPS, false).result == SOLVE_NONE ||
+        !term_is_true(planted_value(&m, loosen_to(&m.d, goal, m.variables[0]))) ||
+        !term_is_true(planted_value(&m, encode_prepare(&m.d, goal))))
+      fail_msg("seed %u", (unsigned)seed);
+    found += solution.result == SOLVE_FOUND;
+    arena_free(&m.arena);
+  }
+  bdds_free(&bdds);
+  assert_true(found > FORMULAS / 2);
+}
+
+static void test_integers_keep_each_solution(void **state) {
+  (void)state;
+  Z3 z3 = {0};
+  unsigned found = 0, tried = 0;
+  for (uint64_t seed = 0; seed < FORMULAS / 4; seed++) {
+    Maker m;
+    Term goal = make_goal(&m, seed);
+    for (unsigned i = 0; i < MOST_VARIABLES; i++)
+      goal = term_and(&m.d, goal, term_eq(&m.d, m.variables[i], planted_value(&m, m.variables[i])));
+    if (m.family == FAMILY_ANY || m.family == FAMILY_RING) {
+      Solution solution =
+          z3_check(&z3, &m.d, (Z3Query){goal, clock_cpu_seconds() + SECONDS, .as_integers = true});
+      if (solution.result == SOLVE_NONE)
+        fail_msg("seed %u", (unsigned)seed);
+      found += solution.result == SOLVE_FOUND;
+      tried++;
+    }
+    arena_free(&m.arena);
+  }
+  z3_close(&z3);
+  assert_true(found > tried / 2);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(test_diagrams_keep_each_solution),
+                                     cmocka_unit_test(test_integers_keep_each_solution)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
