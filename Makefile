@@ -12,7 +12,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 STATIC_LIBS = -lyaml -lpcre2-8 -lmpfr -lgmp
 LDLIBS ?= -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic -ldl
 
-LAYERS = base llc mir mirparse verifier semantics combiner filecheck harness fuzz explain library
+LAYERS = base llc mir mirparse verifier semantics language combiner equiv prove tablegen filecheck harness reduce fuzz explain library
 # $(call files_under,FOLDERS,PATTERN) looks at any depth.
 files_under = $(if $(1),$(wildcard $(1:=/$(2))) \
   $(call files_under,$(patsubst %/.,%,$(wildcard $(1:=/*/.))),$(2)))
@@ -31,7 +31,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*
 all: $(BUILD)/mirlab
 
 # The programs that the build runs. A cross build takes them from a native build, in TOOLS.
-TOOL_NAMES = target-compiler outliner
+TOOL_NAMES = target-compiler rule-indexer
 ifdef CC_FOR_BUILD
 TOOLS ?= $(BUILD)/tools
 $(TOOL_NAMES:%=$(TOOLS)/%): tools ;
@@ -57,18 +57,18 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
 
-$(BUILD)/unoutlined.a: $(LIBRARY_OBJECTS)
+$(BUILD)/unindexed.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) qcsT $@ $^
 
-$(BUILD)/outliner: $(BUILD)/obj/scripts/outliner.o $(BUILD)/unoutlined.a
+$(BUILD)/rule-indexer: $(BUILD)/obj/scripts/rule_indexer.o $(BUILD)/unindexed.a
 	@$(LINK) $^ $(LDLIBS) -o $@
 
-$(BUILD)/outlines.o: $(TOOLS)/outliner
-	$< >$(BUILD)/outlines.c
-	$(COMPILE) -c $(BUILD)/outlines.c -o $@
+$(BUILD)/rule_index.o: $(TOOLS)/rule-indexer
+	$< >$(BUILD)/rule_index.c
+	$(COMPILE) -c $(BUILD)/rule_index.c -o $@
 
-$(BUILD)/libmirlab.a: $(LIBRARY_OBJECTS) $(BUILD)/outlines.o
+$(BUILD)/libmirlab.a: $(LIBRARY_OBJECTS) $(BUILD)/rule_index.o
 	@rm -f $@
 	@$(AR) qcs $@ $^
 

@@ -207,7 +207,7 @@ def main() -> None:
     print("|---|--:|--:|--:|--:|--:|--:|")
     if re.search(options.only, "sweep"):
         library = inputs.compile_library(folder, "stb_image", "O2")
-        print(*sweep_rows(options.mirlab.with_name("sweep-timer"), library), sep="\n")
+        print(*sweep_rows(options.mirlab.with_name("pass-timer"), library), sep="\n")
     for job in all_jobs(options.mirlab.resolve(), folder, options.tests):
         if re.search(options.only, job.name):
             print(row(job, folder), flush=True)

@@ -1,6 +1,6 @@
 #include "cli/input.h"
 #include "cli/rule_options.h"
-#include "combiner/check.h"
+#include "equiv/check/check.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,8 +16,8 @@ typedef struct Job {
   _Atomic uint32_t proved, tested, unchecked; // rewrites, with --check
 } Job;
 
-static void count_firing(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
-  (void)sweep, (void)root;
+static void count_firing(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
+  (void)worklist, (void)root;
   ((Job *)context)->firings[rule->number].count++;
 }
 

@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "cli/host.h"
 #include "cli/input.h"
-#include "semantics/refine.h"
+#include "equiv/refine.h"
 #include "targets/defaults.h"
 #include "verifier/verifier.h"
 

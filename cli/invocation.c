@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/system.h"
-#include "semantics/solver.h"
+#include "semantics/smt/solver.h"
 
 #include <inttypes.h>
 

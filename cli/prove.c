@@ -3,7 +3,7 @@
 #include "cli/input.h"
 #include "cli/outputs.h"
 #include "cli/rule_options.h"
-#include "combiner/prove/tablegen.h"
+#include "tablegen/tablegen.h"
 #include "targets/defaults.h"
 
 #include <unistd.h>

@@ -1,12 +1,12 @@
-#include "fuzz/reduce/reduce.h"
+#include "reduce/reduce.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/scratch.h"
 #include "cli/input.h"
 #include "fuzz/judge.h"
-#include "fuzz/text.h"
 #include "mirparse/choose_target.h"
 #include "mirparse/other_language.h"
+#include "reduce/text.h"
 #include "verifier/verifier.h"
 
 #include <errno.h>

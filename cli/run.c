@@ -17,36 +17,36 @@ static Setting setting_of(Arena *arena, const char *argument) {
               : (Setting){argument, NULL};
 }
 
-static bool apply_settings(Invocation *call, Machine *m) {
+static bool apply_settings(Invocation *call, Interpreter *m) {
   for (uint32_t i = 1; i < call->operands.count; i++) {
     const char *argument = call->operands.items[i];
     Setting setting = setting_of(m->d->arena, argument);
-    const char *error = setting.value ? machine_set(m, setting) : "an input is NAME=VALUE";
+    const char *error = setting.value ? interpreter_set(m, setting) : "an input is NAME=VALUE";
     if (error)
       return diag_error(&call->diags, NOWHERE, "%s: %s", argument, error);
   }
   return true;
 }
 
-static void warn_of_inputs(Invocation *call, const Machine *m) {
+static void warn_of_inputs(Invocation *call, const Interpreter *m) {
   Arena *arena = m->d->arena;
-  vec_each (reg, &m->world->defaulted)
+  vec_each (reg, &m->environment->defaulted)
     diag_warning(&call->diags, NOWHERE, "%s was not given, so it is 0",
                  function_reg_name(m->function, arena, *reg));
   for (uint32_t i = 1; i < call->operands.count; i++) {
     const char *name = setting_of(arena, call->operands.items[i]).name;
-    if (!world_was_read(m->world, name))
+    if (!environment_was_read(m->environment, name))
       diag_warning(&call->diags, NOWHERE, "the function did not use %s", name);
   }
 }
 
-static Status status_of(Invocation *call, const Machine *m) {
+static Status status_of(Invocation *call, const Interpreter *m) {
   const Instr *instr = m->stop ? m->stopped_at : m->saw_opaque;
   if (!m->stop && !instr)
     return STATUS_OK;
   Location location = function_location(m->function, instr ? instr->offset_in_source : 0);
   if (m->stop)
-    diag_error(&call->diags, location, "%s", machine_stop_reason(m));
+    diag_error(&call->diags, location, "%s", interpreter_stop_reason(m));
   else
     diag_warning(&call->diags, location, "this has no meaning here, so its result is not known");
   return m->stop == STOP_UNDEFINED ? STATUS_FINDING : STATUS_UNDECIDED;
@@ -56,10 +56,10 @@ static Status run_function(Run *run, Arena *arena, const Function *function) {
   Invocation *call = run->call;
   ExecutionReport *report = &run->report;
   Domain d = {.arena = arena};
-  World world = {.d = &d, .function = function, .at_program_start = true};
+  Environment environment = {.d = &d, .function = function, .at_program_start = true};
   if (!verify_function_has_meaning(function, arena, &call->diags))
     return STATUS_BAD_INPUT;
-  Machine m = machine_new(&d, &world, function, run->steps);
+  Interpreter m = interpreter_new(&d, &environment, function, run->steps);
   if (!apply_settings(call, &m))
     return STATUS_BAD_INPUT;
   m.trace = option_given(call, "--trace") ? execution_report_step : NULL;
@@ -72,14 +72,14 @@ static Status run_function(Run *run, Arena *arena, const Function *function) {
   }
   if (report->wants_json && m.trace)
     json_begin_array(json_key(&report->json, "trace"));
-  machine_run(&m);
+  interpreter_run(&m);
   if (report->wants_json && m.trace)
     json_end_array(&report->json);
   execution_report_outcome(report, &m);
   if (report->wants_json)
     json_end_object(&report->json);
-  if (world.error)
-    return call_fail(call, "%s", world.error);
+  if (environment.error)
+    return call_fail(call, "%s", environment.error);
   warn_of_inputs(call, &m);
   return status_of(call, &m);
 }

@@ -2,7 +2,7 @@
 
 #include "combiner/debug_info.h"
 #include "combiner/fold.h"
-#include "combiner/sweep_state.h"
+#include "combiner/worklist_state.h"
 
 // One call of build_instr.
 typedef struct Request {
@@ -14,12 +14,12 @@ typedef struct Request {
   Flags flags;
 } Request;
 
-Builder builder_before(Sweep *sweep, Instr *instr, BuildStyle style) {
-  return (Builder){sweep, instr->block, instr, style, debug_inherit(sweep->function, instr)};
+Builder builder_before(Worklist *worklist, Instr *instr, BuildStyle style) {
+  return (Builder){worklist, instr->block, instr, style, debug_inherit(worklist->function, instr)};
 }
 
 static Type type_of(const Builder *builder, Destination to) {
-  return to.reg ? function_type(builder->sweep->function, to.reg) : to.type;
+  return to.reg ? function_type(builder->worklist->function, to.reg) : to.type;
 }
 
 // A new instruction holds nothing that is in the scratch arena, and no stale marks.
@@ -36,9 +36,9 @@ static void make_lasting(Function *function, Operand *source) {
 }
 
 static Instr *make(Builder *builder, const Request *request) {
-  Function *function = builder->sweep->function;
+  Function *function = builder->worklist->function;
   uint32_t count = request->destination_count + request->source_count;
-  Instr *instr = sweep_new_instr(builder->sweep, request->opcode, count);
+  Instr *instr = worklist_new_instr(builder->worklist, request->opcode, count);
   instr->operand_count = count; // it is in no block yet, so there are no lists to keep right
   Operand *operand = instr->operands;
   for (uint32_t i = 0; i < request->destination_count; i++) {
@@ -51,43 +51,43 @@ static Instr *make(Builder *builder, const Request *request) {
   }
   instr->flags = request->flags;
   instr->extra = builder->extra;
-  sweep_insert(builder->sweep, builder->block, builder->position, instr);
+  worklist_insert(builder->worklist, builder->block, builder->position, instr);
   return instr;
 }
 
 static Instr *find_same(Builder *builder, const Request *request) {
-  Sweep *sweep = builder->sweep;
+  Worklist *worklist = builder->worklist;
   Destination to = request->destinations[0];
   VReg fresh = {.type = to.type, .reg_class = REG_CLASS_NONE, .bank = REG_BANK_NONE};
-  ReuseKey key = {.block = builder->block,
-                  .opcode = request->opcode,
-                  .flags = request->flags,
-                  .result = to.reg ? function_vreg(sweep->function, to.reg) : &fresh,
-                  .result_count = request->destination_count,
-                  .sources = request->sources,
-                  .source_count = request->source_count};
-  Instr *same = reuse_find(&sweep->state->reuse, &key);
+  CseKey key = {.block = builder->block,
+                .opcode = request->opcode,
+                .flags = request->flags,
+                .result = to.reg ? function_vreg(worklist->function, to.reg) : &fresh,
+                .result_count = request->destination_count,
+                .sources = request->sources,
+                .source_count = request->source_count};
+  Instr *same = cse_find(&worklist->state->cse, &key);
   // The root is about to be erased or changed, and a register cannot be a copy of itself.
-  return same && same != sweep->root && instr_reg(same, 0) != to.reg ? same : NULL;
+  return same && same != worklist->root && instr_reg(same, 0) != to.reg ? same : NULL;
 }
 
-static Instr *reuse(Builder *builder, Instr *same, Destination to) {
-  sweep_report(builder->sweep, SWEEP_REUSED, same);
+static Instr *cse(Builder *builder, Instr *same, Destination to) {
+  worklist_report(builder->worklist, WORKLIST_REUSED, same);
   if (same == builder->position) {
     builder->position = same->next;
   } else if (builder->position && instr_precedes(builder->position, same)) {
     debug_merge_location(same, builder->extra);
     instr_move(same, builder->block, builder->position);
-    sweep_report(builder->sweep, SWEEP_HOISTED, same);
+    worklist_report(builder->worklist, WORKLIST_HOISTED, same);
   }
   if (to.reg) {
     Operand source = operand_use(instr_reg(same, 0));
     return make(builder, &(Request){OP_COPY, &to, 1, &source, 1, 0});
   }
   if (builder->extra && builder->extra->debug_location.size) {
-    sweep_changing(builder->sweep, same);
+    worklist_changing(builder->worklist, same);
     debug_merge_location(same, builder->extra);
-    sweep_changed(builder->sweep, same);
+    worklist_changed(builder->worklist, same);
   }
   return same;
 }
@@ -102,20 +102,20 @@ static bool can_take_reused(const Request *request) {
   return true;
 }
 
-static Instr *reuse_or_make(Builder *builder, const Request *request) {
-  ReuseTable *table = &builder->sweep->state->reuse;
-  if (builder->style == BUILD_PRIVATE || !reuse_covers(table, request->opcode))
+static Instr *cse_or_make(Builder *builder, const Request *request) {
+  CseTable *table = &builder->worklist->state->cse;
+  if (builder->style == BUILD_PRIVATE || !cse_covers(table, request->opcode))
     return make(builder, request);
   if (!can_take_reused(request)) {
     Instr *instr = make(builder, request);
-    reuse_forget(table, instr);
+    cse_forget(table, instr);
     return instr;
   }
   Instr *same = find_same(builder, request);
   if (same)
-    return reuse(builder, same, request->destinations[0]);
+    return cse(builder, same, request->destinations[0]);
   Instr *instr = make(builder, request);
-  reuse_flush(table);
+  cse_flush(table);
   return instr;
 }
 
@@ -130,16 +130,16 @@ static Reg build_folded(Builder *builder, Destination to, const Folded *folded) 
 Instr *build_instr(Builder *builder, uint32_t opcode, const Destination *destinations,
                    uint32_t destination_count, const Operand *sources, uint32_t source_count,
                    Flags flags) {
-  Sweep *sweep = builder->sweep;
+  Worklist *worklist = builder->worklist;
   Request request = {opcode, destinations, destination_count, sources, source_count, flags};
-  if (builder->style != BUILD_SHARED || sweep->options.without_reuse)
+  if (builder->style != BUILD_SHARED || worklist->options.without_cse)
     return make(builder, &request);
   Folded folded;
   if (destination_count == 1 && !reg_is_physical(destinations[0].reg) &&
-      fold_while_building(sweep, opcode, type_of(builder, destinations[0]), sources, source_count,
-                          &folded))
-    return function_def(sweep->function, build_folded(builder, destinations[0], &folded));
-  return reuse_or_make(builder, &request);
+      fold_while_building(worklist, opcode, type_of(builder, destinations[0]), sources,
+                          source_count, &folded))
+    return function_def(worklist->function, build_folded(builder, destinations[0], &folded));
+  return cse_or_make(builder, &request);
 }
 
 static Reg build_one(Builder *builder, uint32_t opcode, Destination to, const Operand *sources,
@@ -149,7 +149,7 @@ static Reg build_one(Builder *builder, uint32_t opcode, Destination to, const Op
 
 Reg build_from_regs(Builder *builder, uint32_t opcode, Destination to, const Reg *sources,
                     uint32_t count, Flags flags) {
-  Operand *operands = arena_array(&builder->sweep->scratch, Operand, count);
+  Operand *operands = arena_array(&builder->worklist->scratch, Operand, count);
   for (uint32_t i = 0; i < count; i++)
     operands[i] = operand_use(sources[i]);
   return build_one(builder, opcode, to, operands, count, flags);
@@ -166,7 +166,7 @@ static Reg build_constant(Builder *builder, Opcode opcode, Destination to, Opera
   Type type = type_of(builder, to);
   Builder inner = for_constants(builder);
   Destination scalar_to = type_is_vector(type) ? into_new(type_element(type)) : to;
-  Instr *instr = reuse_or_make(&inner, &(Request){opcode, &scalar_to, 1, &value, 1, 0});
+  Instr *instr = cse_or_make(&inner, &(Request){opcode, &scalar_to, 1, &value, 1, 0});
   if (instr->opcode == opcode) // a constant belongs to no line
     debug_merge_location(instr, NULL);
   Reg result = instr_reg(instr, 0);
@@ -177,7 +177,7 @@ static Reg build_constant(Builder *builder, Opcode opcode, Destination to, Opera
 }
 
 Reg build_int(Builder *builder, Destination to, Int value) {
-  value = int_sext(&builder->sweep->scratch, value, type_lane_bits(type_of(builder, to)));
+  value = int_sext(&builder->worklist->scratch, value, type_lane_bits(type_of(builder, to)));
   return build_constant(builder, G_CONSTANT, to, operand_int(value));
 }
 
@@ -191,7 +191,7 @@ Reg build_float(Builder *builder, Destination to, FloatFormat format, Int bits) 
 
 Reg build_int_lanes(Builder *builder, Destination to, const Int *lanes) {
   Type type = type_of(builder, to);
-  Reg *regs = arena_array(&builder->sweep->scratch, Reg, type.lanes);
+  Reg *regs = arena_array(&builder->worklist->scratch, Reg, type.lanes);
   for (uint32_t i = 0; i < type.lanes; i++)
     regs[i] = build_int(builder, into_new(type_element(type)), lanes[i]);
   return build_from_regs(builder, G_BUILD_VECTOR, to, regs, type.lanes, 0);
@@ -201,7 +201,7 @@ Reg build_splat(Builder *builder, Destination to, Reg scalar) {
   Type type = type_of(builder, to);
   if (type.scalable)
     return build_unary(builder, G_SPLAT_VECTOR, to, scalar, 0);
-  Reg *regs = arena_array(&builder->sweep->scratch, Reg, type.lanes);
+  Reg *regs = arena_array(&builder->worklist->scratch, Reg, type.lanes);
   for (uint32_t i = 0; i < type.lanes; i++)
     regs[i] = scalar;
   return build_from_regs(builder, G_BUILD_VECTOR, to, regs, type.lanes, 0);
@@ -240,14 +240,14 @@ Reg build_select(Builder *builder, Destination to, Reg condition, Reg if_true, R
 }
 
 Reg build_resize(Builder *builder, Opcode extension, Destination to, Reg source) {
-  uint64_t from_bits = type_bits(function_type(builder->sweep->function, source));
+  uint64_t from_bits = type_bits(function_type(builder->worklist->function, source));
   uint64_t to_bits = type_bits(type_of(builder, to));
   Opcode opcode = to_bits > from_bits ? extension : to_bits < from_bits ? G_TRUNC : OP_COPY;
   return build_unary(builder, opcode, to, source, 0);
 }
 
 Reg build_cast(Builder *builder, Destination to, Reg source) {
-  Type from = function_type(builder->sweep->function, source), type = type_of(builder, to);
+  Type from = function_type(builder->worklist->function, source), type = type_of(builder, to);
   Opcode opcode = type_equal(from, type)    ? OP_COPY
                   : type_has_pointers(from) ? G_PTRTOINT
                   : type_has_pointers(type) ? G_INTTOPTR
@@ -256,7 +256,7 @@ Reg build_cast(Builder *builder, Destination to, Reg source) {
 }
 
 static void add_memory(Builder *builder, Instr *instr, const MemoryOperand *memory) {
-  Function *function = builder->sweep->function;
+  Function *function = builder->worklist->function;
   instr_add_memory(function, instr, arena_copy(&function->arena, memory, sizeof *memory));
 }
 

@@ -6,7 +6,7 @@
 // Wide constants and shuffle masks are copied, so they may live in the sweep's scratch arena.
 #pragma once
 
-#include "combiner/sweep.h"
+#include "combiner/worklist.h"
 
 typedef enum BuildStyle {
   BUILD_SHARED,  // folds constants, then reuses
@@ -15,7 +15,7 @@ typedef enum BuildStyle {
 } BuildStyle;
 
 typedef struct Builder {
-  Sweep *sweep;
+  Worklist *worklist;
   Block *block;
   Instr *position; // NULL for the end of the block; it must not have been erased
   BuildStyle style;
@@ -23,7 +23,7 @@ typedef struct Builder {
 } Builder;
 
 // Builds before `instr`, with its debug location.
-Builder builder_before(Sweep *sweep, Instr *instr, BuildStyle style);
+Builder builder_before(Worklist *worklist, Instr *instr, BuildStyle style);
 
 // Where a result goes: a register that exists, or else a new one of a type.
 typedef struct Destination {

@@ -1,6 +1,6 @@
 #include "combiner/candidates.h"
 
-#include "combiner/outline.h"
+#include "language/rule_index.h"
 
 typedef struct Listing {
   const Pass *pass;

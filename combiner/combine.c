@@ -36,70 +36,70 @@ static void report_loop(Run *run, const Function *function) {
     diag_note(run->diags, location_of((*rule)->source, (*rule)->name.data), "in the loop");
 }
 
-static void watch_for_loop(Run *run, Sweep *sweep, const Rule *fired) {
+static void watch_for_loop(Run *run, Worklist *worklist, const Rule *fired) {
   bool is_known = false;
   vec_each (rule, &run->looping)
     is_known |= *rule == fired;
   if (!is_known)
-    vec_push(&sweep->function->arena, &run->looping, fired);
+    vec_push(&worklist->function->arena, &run->looping, fired);
   if (run->rewrites > run->allowance + WATCHED_REWRITES) {
-    report_loop(run, sweep->function);
-    run->failed = sweep->stopped = true;
+    report_loop(run, worklist->function);
+    run->failed = worklist->stopped = true;
   }
 }
 
-static void report_fault(Run *run, Sweep *sweep, const Rule *rule, const Instr *root) {
+static void report_fault(Run *run, Worklist *worklist, const Rule *rule, const Instr *root) {
   const Plan *plan = &run->match->plan;
   diag_error(run->diags, location_of(rule->source, plan->fault_in->text.data), "in rule %.*s: %s",
              STR_ARG(rule->name), plan->fault);
-  if (sweep->function->module)
-    diag_note(run->diags, function_location(sweep->function, root->offset_in_source),
+  if (worklist->function->module)
+    diag_note(run->diags, function_location(worklist->function, root->offset_in_source),
               "the rule matched here");
-  run->failed = sweep->stopped = true;
+  run->failed = worklist->stopped = true;
 }
 
-static ALWAYS_INLINE bool try_native(Run *run, Sweep *sweep, const Rule *rule, const Native *native,
-                                     Instr *root) {
-  if (rule_is_for(rule, sweep->function->target) && native->apply(sweep, root))
+static ALWAYS_INLINE bool try_native(Run *run, Worklist *worklist, const Rule *rule,
+                                     const Native *native, Instr *root) {
+  if (rule_is_for(rule, worklist->function->target) && native->apply(worklist, root))
     return true;
   if (run->observer.declined)
-    run->observer.declined(run->observer.context, sweep, rule, root);
+    run->observer.declined(run->observer.context, worklist, rule, root);
   return false;
 }
 
-static bool try_form(Run *run, Sweep *sweep, const Candidate *candidate, Instr *root) {
+static bool try_form(Run *run, Worklist *worklist, const Candidate *candidate, Instr *root) {
   if (!run->domain.arena) {
-    run->domain.arena = &sweep->scratch;
-    match_begin(run->match, sweep, &run->domain);
+    run->domain.arena = &worklist->scratch;
+    match_begin(run->match, worklist, &run->domain);
     run->match->missed = run->observer.missed;
     run->match->context = run->observer.context;
   }
   PlanOutcome outcome = match_form(run->match, rule_form(candidate->rule, candidate->form), root);
   if (outcome == PLAN_FAULTY)
-    report_fault(run, sweep, candidate->rule, root);
+    report_fault(run, worklist, candidate->rule, root);
   if (outcome != PLAN_READY)
     return false;
   if (run->observer.matched)
     run->observer.matched(run->observer.context, run->match);
-  plan_commit(sweep, &run->match->plan, root);
+  plan_commit(worklist, &run->match->plan, root);
   return true;
 }
 
-static bool fire(Run *run, Sweep *sweep, const Candidate *candidate, Instr *root) {
+static bool fire(Run *run, Worklist *worklist, const Candidate *candidate, Instr *root) {
   if (run->failed ||
-      !(candidate->native ? try_native(run, sweep, candidate->rule, candidate->native, root)
-                          : try_form(run, sweep, candidate, root)))
+      !(candidate->native ? try_native(run, worklist, candidate->rule, candidate->native, root)
+                          : try_form(run, worklist, candidate, root)))
     return false;
   if (run->observer.fired)
-    run->observer.fired(run->observer.context, sweep, candidate->rule, root);
+    run->observer.fired(run->observer.context, worklist, candidate->rule, root);
   if (root->generation < HEADWAY_GENERATIONS)
     run->rewrites = run->looping.count = 0;
   else if (++run->rewrites > run->allowance)
-    watch_for_loop(run, sweep, candidate->rule);
+    watch_for_loop(run, worklist, candidate->rule);
   return true;
 }
 
-static NOINLINE bool try_candidates(Run *run, Sweep *sweep, const Candidates *candidates,
+static NOINLINE bool try_candidates(Run *run, Worklist *worklist, const Candidates *candidates,
                                     Instr *root) {
   for (size_t i = 0; i < candidates->sieves.count; i++) {
     const Sieve *sieve = &candidates->sieves.items[i];
@@ -107,38 +107,38 @@ static NOINLINE bool try_candidates(Run *run, Sweep *sweep, const Candidates *ca
     // One who watches the misses is to see them all.
     uint64_t admitted = sieve->all == sieve->in_c || run->observer.missed
                             ? sieve->all
-                            : sieve_admit(sieve, sweep, root);
+                            : sieve_admit(sieve, worklist, root);
     for (; admitted; admitted &= admitted - 1)
-      if (fire(run, sweep, first + __builtin_ctzll(admitted), root))
+      if (fire(run, worklist, first + __builtin_ctzll(admitted), root))
         return true;
   }
   return false;
 }
 
-static bool visit(Sweep *sweep, Instr *root, void *context) {
+static bool visit(Worklist *worklist, Instr *root, void *context) {
   Run *run = context;
   if (run->observer.visiting)
-    run->observer.visiting(run->observer.context, sweep, root);
+    run->observer.visiting(run->observer.context, worklist, root);
   if (root->opcode > run->pass->last_root)
     return false;
   const Candidates *candidates = pass_candidates(run->pass, root->opcode);
-  return candidates->sieves.count && try_candidates(run, sweep, candidates, root);
+  return candidates->sieves.count && try_candidates(run, worklist, candidates, root);
 }
 
-static bool review(Sweep *sweep, Instr *first, void *context) {
+static bool review(Worklist *worklist, Instr *first, void *context) {
   Run *run = context;
   if (run->observer.visiting)
-    run->observer.visiting(run->observer.context, sweep, first);
-  if (!try_native(run, sweep, run->pass->afterwards, run->pass->afterwards->native, first))
+    run->observer.visiting(run->observer.context, worklist, first);
+  if (!try_native(run, worklist, run->pass->afterwards, run->pass->afterwards->native, first))
     return false;
   if (run->observer.fired)
-    run->observer.fired(run->observer.context, sweep, run->pass->afterwards, first);
+    run->observer.fired(run->observer.context, worklist, run->pass->afterwards, first);
   return true;
 }
 
-static void observe(Sweep *sweep, SweepEvent event, const Instr *instr, void *context) {
+static void observe(Worklist *worklist, WorklistEvent event, const Instr *instr, void *context) {
   const Observer *observer = &((Run *)context)->observer;
-  observer->swept(observer->context, sweep, event, instr);
+  observer->swept(observer->context, worklist, event, instr);
 }
 
 static bool has_virtual(const Instr *instr, bool as_def) {
@@ -193,14 +193,14 @@ bool combine_function(const Pass *pass, Function *function, const CombineOptions
   run.allowance = ALLOWED_REWRITES + (uint64_t)ALLOWED_PER_INSTRUCTION * function->instr_id_count;
   if (options && options->observer)
     run.observer = *options->observer;
-  SweepOptions sweep = pass->sweep;
-  sweep.visit = visit;
-  sweep.review = pass->afterwards ? review : NULL;
-  sweep.observe = run.observer.swept ? observe : NULL;
-  sweep.context = &run;
-  sweep.unoptimized =
+  WorklistOptions worklist = pass->worklist;
+  worklist.visit = visit;
+  worklist.review = pass->afterwards ? review : NULL;
+  worklist.observe = run.observer.swept ? observe : NULL;
+  worklist.context = &run;
+  worklist.unoptimized =
       (options && options->unoptimized) || function_has_attribute(function, "optnone", NULL);
-  sweep_function(function, &sweep);
+  worklist_function(function, &worklist);
   if (run.observer.finished && !run.failed)
     run.observer.finished(run.observer.context);
   return !run.failed;

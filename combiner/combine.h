@@ -8,16 +8,16 @@
 // Watches a run. Any of the calls may be NULL.
 typedef struct Observer {
   // Before any rule is tried on the instruction.
-  void (*visiting)(void *context, Sweep *sweep, Instr *root);
+  void (*visiting)(void *context, Worklist *worklist, Instr *root);
   // A rule of the rule language is about to change the function.
   void (*matched)(void *context, Match *match);
   // One way of matching a rule of the rule language has failed.
   void (*missed)(Match *match, const Miss *miss, void *context);
   // A rule in C has changed nothing.
-  void (*declined)(void *context, Sweep *sweep, const Rule *rule, Instr *root);
+  void (*declined)(void *context, Worklist *worklist, const Rule *rule, Instr *root);
   // A rule has changed the function; what that left dead is still there. `root` may be erased.
-  void (*fired)(void *context, Sweep *sweep, const Rule *rule, Instr *root);
-  void (*swept)(void *context, Sweep *sweep, SweepEvent event, const Instr *instr);
+  void (*fired)(void *context, Worklist *worklist, const Rule *rule, Instr *root);
+  void (*swept)(void *context, Worklist *worklist, WorklistEvent event, const Instr *instr);
   // The sweep is over, and the rules neither looped nor were ill-formed.
   void (*finished)(void *context);
   void *context;

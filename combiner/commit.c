@@ -3,22 +3,22 @@
 #include "combiner/builder.h"
 
 typedef struct Commit {
-  Sweep *sweep;
+  Worklist *worklist;
   Builder builder;
   Style style;
-  Reg *planned;          // by Register.planned
-  const Step **deferred; // the same, for the steps that wait for a use
+  Reg *planned;              // by Register.planned
+  const PlanStep **deferred; // the same, for the steps that wait for a use
 } Commit;
 
-static void take_step(Commit *commit, const Step *step);
+static void take_step(Commit *commit, const PlanStep *step);
 
-Reg plan_obstacle(const Sweep *sweep, const Plan *plan) {
+Reg plan_obstacle(const Worklist *worklist, const Plan *plan) {
   vec_each (reg, &plan->abandoned)
-    if (function_use_count(sweep->function, *reg))
+    if (function_use_count(worklist->function, *reg))
       return *reg;
   vec_each (replacement, &plan->replacements)
     if (!replacement->new.planned &&
-        !sweep_can_replace(sweep, replacement->old.reg, replacement->new.reg))
+        !worklist_can_replace(worklist, replacement->old.reg, replacement->new.reg))
       return replacement->old.reg;
   return REG_NONE;
 }
@@ -30,7 +30,7 @@ static Reg reg_of(Commit *commit, Register value) {
 }
 
 static Operand mask_operand(Commit *commit, const Datum *mask) {
-  int32_t *lanes = arena_array(&commit->sweep->function->arena, int32_t, mask->list.count);
+  int32_t *lanes = arena_array(&commit->worklist->function->arena, int32_t, mask->list.count);
   for (uint32_t i = 0; i < mask->list.count; i++)
     lanes[i] = (int32_t)int_to_i64(term_int(mask->list.items[i].term));
   return (Operand){.kind = OPERAND_SHUFFLE_MASK, .mask = {lanes, mask->list.count}};
@@ -42,7 +42,7 @@ static Operand operand_of(Commit *commit, const PlannedOperand *operand) {
   case SLOT_REGISTER: return operand_use(reg_of(commit, datum->value));
   case SLOT_IMMEDIATE: return operand_immediate(int_to_i64(term_int(datum->term)));
   case SLOT_INTEGER:
-    return operand_int(int_copy(&commit->sweep->function->arena, term_int(datum->term)));
+    return operand_int(int_copy(&commit->worklist->function->arena, term_int(datum->term)));
   case SLOT_SHUFFLE_MASK: return mask_operand(commit, datum);
   default: return operand_predicate(predicate_of(*datum));
   }
@@ -52,9 +52,9 @@ static Destination destination_of(Register def) {
   return def.reg ? into_reg(def.reg) : into_new(def.type);
 }
 
-static Flags flags_of(const Step *step) { return (Flags)int_to_u64(term_int(step->flags)); }
+static Flags flags_of(const PlanStep *step) { return (Flags)int_to_u64(term_int(step->flags)); }
 
-static void build_constant(Commit *commit, const Step *step) {
+static void build_constant(Commit *commit, const PlanStep *step) {
   const Datum *constant = &step->operands.items[0].datum;
   Destination to = destination_of(step->defs.items[0]);
   commit->planned[step->defs.items[0].planned] =
@@ -63,8 +63,8 @@ static void build_constant(Commit *commit, const Step *step) {
           : build_float(&commit->builder, to, datum_format(*constant), term_int(constant->term));
 }
 
-static void build_step(Commit *commit, const Step *step) {
-  Arena *scratch = &commit->sweep->scratch;
+static void build_step(Commit *commit, const PlanStep *step) {
+  Arena *scratch = &commit->worklist->scratch;
   Destination *destinations = arena_array(scratch, Destination, step->defs.count);
   Operand *sources = arena_array(scratch, Operand, step->operands.count);
   for (uint32_t i = 0; i < step->defs.count; i++)
@@ -88,10 +88,10 @@ static void set_operand(Function *function, Instr *instr, uint32_t index, Operan
     instr_set_operand(instr, index, operand);
 }
 
-static void edit_step(Commit *commit, const Step *step) {
+static void edit_step(Commit *commit, const PlanStep *step) {
   Instr *instr = step->edited;
-  Function *function = commit->sweep->function;
-  sweep_changing(commit->sweep, instr);
+  Function *function = commit->worklist->function;
+  worklist_changing(commit->worklist, instr);
   // Its new operands may be defined as late as the root.
   instr_move(instr, commit->builder.block, commit->builder.position);
   instr->opcode = step->opcode;
@@ -105,7 +105,7 @@ static void edit_step(Commit *commit, const Step *step) {
     set_operand(function, instr, count++, operand_of(commit, operand));
   while (instr->operand_count > count)
     instr_remove_operand(instr, instr->operand_count - 1);
-  sweep_changed(commit->sweep, instr);
+  worklist_changed(commit->worklist, instr);
   if (instr == commit->builder.position)
     commit->builder.position = instr->next;
 }
@@ -116,7 +116,7 @@ static BuildStyle build_style(Style style) {
                                   : BUILD_SHARED;
 }
 
-static void take_step(Commit *commit, const Step *step) {
+static void take_step(Commit *commit, const PlanStep *step) {
   BuildStyle outer = commit->builder.style;
   commit->builder.style = step->action->is_private ? BUILD_PRIVATE : build_style(commit->style);
   if (step->edited)
@@ -129,14 +129,14 @@ static void take_step(Commit *commit, const Step *step) {
 }
 
 // A new def of a matched register has uses already.
-static bool waits_for_use(const Step *step) {
+static bool waits_for_use(const PlanStep *step) {
   return step->action->is_on_demand && step->defs.count == 1 && !step->defs.items[0].reg;
 }
 
-void plan_commit(Sweep *sweep, const Plan *plan, Instr *root) {
-  Commit commit = {sweep, builder_before(sweep, root, BUILD_SHARED), plan->arm->style,
-                   arena_array(&sweep->scratch, Reg, plan->planned_count + 1),
-                   arena_array(&sweep->scratch, const Step *, plan->planned_count + 1)};
+void plan_commit(Worklist *worklist, const Plan *plan, Instr *root) {
+  Commit commit = {worklist, builder_before(worklist, root, BUILD_SHARED), plan->arm->style,
+                   arena_array(&worklist->scratch, Reg, plan->planned_count + 1),
+                   arena_array(&worklist->scratch, const PlanStep *, plan->planned_count + 1)};
   bool keeps_root = false;
   vec_each (step, &plan->steps) {
     keeps_root |= step->edited == root;
@@ -146,7 +146,7 @@ void plan_commit(Sweep *sweep, const Plan *plan, Instr *root) {
       take_step(&commit, step);
   }
   vec_each (replacement, &plan->replacements)
-    sweep_replace_reg(sweep, replacement->old.reg, reg_of(&commit, replacement->new));
+    worklist_replace_reg(worklist, replacement->old.reg, reg_of(&commit, replacement->new));
   if (!keeps_root)
-    sweep_erase(sweep, root);
+    worklist_erase(worklist, root);
 }

@@ -1,9 +1,9 @@
 // Carries out a plan whose terms are all constants.
 #pragma once
 
-#include "combiner/language/plan.h"
+#include "language/plan.h"
 
 // A result of the root that stands in the plan's way, or REG_NONE: one that is abandoned but still
 // used, or one whose class or bank its replacement cannot have.
-Reg plan_obstacle(const Sweep *sweep, const Plan *plan);
-void plan_commit(Sweep *sweep, const Plan *plan, Instr *root);
+Reg plan_obstacle(const Worklist *worklist, const Plan *plan);
+void plan_commit(Worklist *worklist, const Plan *plan, Instr *root);

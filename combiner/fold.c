@@ -1,9 +1,9 @@
-// This file only knows when LLVM's builder folds. The values come from semantics/meaning.h.
+// This file only knows when LLVM's builder folds. The values come from semantics/opcodes/meaning.h.
 #include "combiner/fold.h"
 
 #include "combiner/analysis/constants.h"
 #include "mir/module.h"
-#include "semantics/meaning.h"
+#include "semantics/opcodes/meaning.h"
 
 // Which constants an opcode is folded on.
 typedef enum Sources { SOURCES_NONE, SOURCES_LANES, SOURCES_INTEGER, SOURCES_FLOATS } Sources;
@@ -36,7 +36,7 @@ static Sources folded_sources(uint32_t opcode) {
 }
 
 // Scalars must be constants directly; a vector may stand behind copies.
-static bool read_source(Sweep *sweep, Domain *d, Sources kind, const Operand *source,
+static bool read_source(Worklist *worklist, Domain *d, Sources kind, const Operand *source,
                         Value *value) {
   if (!operand_is_reg(source)) {
     bool is_predicate = source->kind == OPERAND_PREDICATE;
@@ -46,22 +46,23 @@ static bool read_source(Sweep *sweep, Domain *d, Sources kind, const Operand *so
   }
   if (kind == SOURCES_FLOATS) {
     FloatConstant number;
-    if (!constant_float(sweep, source->reg, REACH_DIRECT, &number) || number.format == FLOAT_PPC)
+    if (!constant_float(worklist, source->reg, REACH_DIRECT, &number) || number.format == FLOAT_PPC)
       return false;
     *value = value_float(d, number.format, term_from_int(number.bits));
     return true;
   }
-  const Int *lanes = constant_lanes(sweep, source->reg, REACH_DIRECT);
+  const Int *lanes = constant_lanes(worklist, source->reg, REACH_DIRECT);
   if (!lanes)
     return false;
-  Type type = function_type(sweep->function, source->reg);
+  Type type = function_type(worklist->function, source->reg);
   *value = value_new(d, type_with_element(type, type_scalar(lanes[0].width)));
   for (uint32_t i = 0; i < value_lane_count(*value); i++)
     value->lanes[i] = lane_of(term_from_int(lanes[i]));
   return kind == SOURCES_LANES || !type_is_vector(type);
 }
 
-static bool is_left_alone(Sweep *sweep, Domain *d, uint32_t opcode, Type type, const Value *x) {
+static bool is_left_alone(Worklist *worklist, Domain *d, uint32_t opcode, Type type,
+                          const Value *x) {
   switch (opcode) {
   case G_SDIV ... G_UREM:
     for (uint32_t i = 0; i < value_lane_count(x[1]); i++)
@@ -69,7 +70,7 @@ static bool is_left_alone(Sweep *sweep, Domain *d, uint32_t opcode, Type type, c
         return true;
     return false;
   case G_PTR_ADD:
-    return function_is_non_integral_space(sweep->function, type.address_space) ||
+    return function_is_non_integral_space(worklist->function, type.address_space) ||
            x[1].type.bits != type.bits;
   case G_FMINNUM ... G_FMAXIMUM:
     return float_compare(type_float_format(type), term_int(x[0].lanes->bits),
@@ -86,26 +87,26 @@ static void limit_amounts(Value amounts, uint32_t width) {
   }
 }
 
-bool fold_while_building(Sweep *sweep, uint32_t opcode, Type type, const Operand *sources,
+bool fold_while_building(Worklist *worklist, uint32_t opcode, Type type, const Operand *sources,
                          uint32_t source_count, Folded *folded) {
   Sources kind = folded_sources(opcode);
   if (!kind || source_count > MOST_SOURCES)
     return false;
-  Domain d = {.arena = &sweep->scratch};
+  Domain d = {.arena = &worklist->scratch};
   Value operands[MOST_SOURCES] = {0};
   for (uint32_t i = source_count; i-- > 0;)
-    if (!read_source(sweep, &d, kind, &sources[i], &operands[i]))
+    if (!read_source(worklist, &d, kind, &sources[i], &operands[i]))
       return false;
   if (kind == SOURCES_FLOATS)
     type = operands[0].type; // an s16 is a bfloat if its constants say so
   if ((kind == SOURCES_FLOATS && !type_equal(type, operands[1].type)) ||
-      is_left_alone(sweep, &d, opcode, type, operands))
+      is_left_alone(worklist, &d, opcode, type, operands))
     return false;
   if (opcode >= G_SHL && opcode <= G_ASHR)
     limit_amounts(operands[1], type.bits);
   Value result = value_new(&d, type);
   Operation operation = {opcode, flags_term(0), operands, &result, source_count, .result_count = 1};
-  operation.true_is_all_ones = answers_true_value(sweep->answers, type_is_vector(type)) < 0;
+  operation.true_is_all_ones = answers_true_value(worklist->answers, type_is_vector(type)) < 0;
   Term undefined = term_bool(false);
   if (!meaning_apply(&d, &operation, &undefined))
     return false;

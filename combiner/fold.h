@@ -1,7 +1,7 @@
 // The constant folding that the shared builder does before it builds an instruction.
 #pragma once
 
-#include "combiner/sweep.h"
+#include "combiner/worklist.h"
 
 typedef struct Folded {
   const Int *lanes;   // in the scratch arena
@@ -10,5 +10,5 @@ typedef struct Folded {
 
 // Whether the opcode is one that LLVM's builder folds, and these sources are constants that it
 // would fold. A division by zero is never folded.
-bool fold_while_building(Sweep *sweep, uint32_t opcode, Type type, const Operand *sources,
+bool fold_while_building(Worklist *worklist, uint32_t opcode, Type type, const Operand *sources,
                          uint32_t source_count, Folded *folded);

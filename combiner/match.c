@@ -10,14 +10,14 @@ static bool match_uses_count(Site *site) {
   const Function *function = function_of(site->match);
   Reg reg = site->reached_through ? site->reached_through : instr_reg(site->instr, 0);
   Reg source =
-      site->line->via_copies ? reg_ignoring_copies(site->match->evaluation.sweep, reg) : reg;
+      site->line->via_copies ? reg_ignoring_copies(site->match->evaluation.worklist, reg) : reg;
   if (function_use_count(function, source) != 1)
     return miss(site, MISS_USES, NULL, source);
   return function_use_count(function, reg) == 1 || miss(site, MISS_USES, NULL, reg);
 }
 
 static bool are_granted(const Site *site, Flags flags) {
-  const Module *module = site->match->evaluation.sweep->function->module;
+  const Module *module = site->match->evaluation.worklist->function->module;
   return module && !(flags & ~module->granted_flags);
 }
 
@@ -32,10 +32,10 @@ static inline bool match_instr(Site *site, bool exchanged) {
 }
 
 static bool find_instr(Site *site, Reg reg) {
-  Sweep *sweep = site->match->evaluation.sweep;
+  Worklist *worklist = site->match->evaluation.worklist;
   site->reached_through = reg;
-  site->instr =
-      site->line->via_copies ? def_ignoring_copies(sweep, reg) : function_def(sweep->function, reg);
+  site->instr = site->line->via_copies ? def_ignoring_copies(worklist, reg)
+                                       : function_def(worklist->function, reg);
   return site->instr || miss(site, MISS_OPCODE, NULL, reg);
 }
 
@@ -83,7 +83,7 @@ static PlanOutcome decline(Match *match, MissKind kind, const Clause *clause, Re
 
 static NOINLINE PlanOutcome plan(Match *match, const Arm *arm) {
   Bindings *bindings = &match->bindings;
-  Arena *scratch = &match->evaluation.sweep->scratch;
+  Arena *scratch = &match->evaluation.worklist->scratch;
   size_t size = bindings->form->variables.count * sizeof(Datum);
   const Datum *matched = arena_copy(scratch, bindings->variables, size);
   uint64_t bound = bindings->bound;
@@ -92,7 +92,8 @@ static NOINLINE PlanOutcome plan(Match *match, const Arm *arm) {
   bindings->bound = bound;
   if (outcome == PLAN_DECLINED)
     return decline(match, MISS_UNDEFINED, NULL, REG_NONE);
-  Reg obstacle = outcome == PLAN_READY ? plan_obstacle(match->evaluation.sweep, &match->plan) : 0;
+  Reg obstacle =
+      outcome == PLAN_READY ? plan_obstacle(match->evaluation.worklist, &match->plan) : 0;
   return obstacle ? decline(match, MISS_OBSTACLE, NULL, obstacle) : outcome;
 }
 
@@ -195,8 +196,9 @@ static PlanOutcome match_lines(Match *match, uint32_t count) {
   return match_line(&site, count - 1);
 }
 
-void match_begin(Match *match, Sweep *sweep, Domain *domain) {
-  match->evaluation = (Evaluation){.sweep = sweep, .domain = domain, .bindings = &match->bindings};
+void match_begin(Match *match, Worklist *worklist, Domain *domain) {
+  match->evaluation =
+      (Evaluation){.worklist = worklist, .domain = domain, .bindings = &match->bindings};
   match->missed = NULL;
 }
 

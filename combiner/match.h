@@ -1,7 +1,7 @@
 // Matches one form of a rule at an instruction, and works out what it would do there.
 #pragma once
 
-#include "combiner/language/plan.h"
+#include "language/plan.h"
 
 // Why one way of matching failed, in the order in which the checks come.
 typedef enum MissKind {
@@ -44,6 +44,6 @@ typedef struct Match {
 } Match;
 
 // A Match is large, so it is set up in place and serves for many calls.
-void match_begin(Match *match, Sweep *sweep, Domain *domain);
+void match_begin(Match *match, Worklist *worklist, Domain *domain);
 // With PLAN_READY, `plan` can be committed, and `bindings` are those of the pattern and the `let`s.
 PlanOutcome match_form(Match *match, const Form *form, Instr *root);

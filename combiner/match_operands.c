@@ -7,7 +7,7 @@ void record_miss_at(const Site *site, MissKind kind, const PatternOperand *opera
 }
 
 static Datum new_list(Match *match, uint32_t count) {
-  return (Datum){.list = {arena_array(&match->evaluation.sweep->scratch, Datum, count), count}};
+  return (Datum){.list = {arena_array(&match->evaluation.worklist->scratch, Datum, count), count}};
 }
 
 static bool are_same(Match *match, Kind kind, const Datum *a, const Datum *b) {
@@ -66,8 +66,9 @@ static Reach reach_of(uint16_t search) {
                                   : REACH_ANYEXT;
 }
 
-static bool find_constant(Sweep *sweep, const PatternOperand *operand, Reg reg, Datum *datum) {
-  Type type = function_type(sweep->function, reg);
+static bool find_constant(Worklist *worklist, const PatternOperand *operand, Reg reg,
+                          Datum *datum) {
+  Type type = function_type(worklist->function, reg);
   bool is_vector = type_is_vector(type);
   if (!(operand->search & (is_vector ? SEARCH_SPLAT : SEARCH_SCALAR)) ||
       (operand->search & SEARCH_NARROW && type.bits > INT_WORD_BITS))
@@ -80,14 +81,15 @@ static bool find_constant(Sweep *sweep, const PatternOperand *operand, Reg reg, 
                    : operand->search & SEARCH_RAW       ? LITERAL_BITS
                                                         : LITERAL_INT;
   FloatConstant found;
-  bool is_found = constant_or_splat(sweep, reg, wanted, reach_of(operand->search), undef, &found);
+  bool is_found =
+      constant_or_splat(worklist, reg, wanted, reach_of(operand->search), undef, &found);
   *datum = datum_float(found.format, term_from_int(found.bits));
   return is_found;
 }
 
 static bool match_lanes(Site *site, const PatternOperand *operand, Reg reg) {
   Match *match = site->match;
-  const Int *lanes = constant_lanes(match->evaluation.sweep, reg, reach_of(operand->search));
+  const Int *lanes = constant_lanes(match->evaluation.worklist, reg, reach_of(operand->search));
   if (!lanes)
     return miss(site, MISS_CONSTANT, operand, reg);
   Datum list = new_list(match, type_lane_count(function_type(function_of(match), reg)));
@@ -101,7 +103,7 @@ static bool match_constant(Site *site, const PatternOperand *operand, Reg reg) {
   if (operand->search & SEARCH_LANES)
     return match_lanes(site, operand, reg);
   Datum constant;
-  if (!find_constant(site->match->evaluation.sweep, operand, reg, &constant))
+  if (!find_constant(site->match->evaluation.worklist, operand, reg, &constant))
     return miss(site, MISS_CONSTANT, operand, reg);
   site->match->progress++;
   return match_expr(site, operand->content, datum_format(constant) ? KIND_FLOAT : KIND_BITS,
@@ -123,7 +125,7 @@ static inline bool read_register(Site *site, const PatternOperand *operand, cons
   // A line that was reached through copies defines the register that led to it.
   bool is_source =
       site->line->via_copies && operand_is_def(actual) &&
-      actual->reg == reg_ignoring_copies(site->match->evaluation.sweep, site->reached_through);
+      actual->reg == reg_ignoring_copies(site->match->evaluation.worklist, site->reached_through);
   *datum =
       datum_register(function_of(site->match), is_source ? site->reached_through : actual->reg);
   if (!operand_is_reg(actual) || actual->subreg ||
@@ -185,12 +187,12 @@ static NOINLINE bool match_two_spreads(Site *site, const PatternOperand *pair, u
                                        uint32_t end) {
   const Form *form = site->match->bindings.form;
   const PatternLine *line = &form->lines.items[form->variables.items[pair[1].value].line];
-  Sweep *sweep = site->match->evaluation.sweep;
+  Worklist *worklist = site->match->evaluation.worklist;
   uint32_t split = end;
   for (; split > first; split--) {
     Reg reg = instr_reg(site->instr, split - 1);
-    const Instr *def =
-        line->via_copies ? def_ignoring_copies(sweep, reg) : function_def(sweep->function, reg);
+    const Instr *def = line->via_copies ? def_ignoring_copies(worklist, reg)
+                                        : function_def(worklist->function, reg);
     if (!def || def->opcode != line->opcode->opcode)
       break;
   }

@@ -28,7 +28,7 @@ static inline bool miss(const Site *site, MissKind kind, const PatternOperand *o
 }
 
 static inline Function *function_of(const Match *match) {
-  return match->evaluation.sweep->function;
+  return match->evaluation.worklist->function;
 }
 
 // Until this is called the form may lack its guards and arms.

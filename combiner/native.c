@@ -9,7 +9,7 @@ const Native *native_find(Str name) {
   return NULL;
 }
 
-bool native_decline(Sweep *sweep, const char *reason) {
-  sweep->declined = reason;
+bool native_decline(Worklist *worklist, const char *reason) {
+  worklist->declined = reason;
   return false;
 }

@@ -7,9 +7,9 @@
 // and returns false.
 #pragma once
 
-#include "combiner/sweep.h"
+#include "combiner/worklist.h"
 
-typedef bool NativeRule(Sweep *sweep, Instr *root);
+typedef bool NativeRule(Worklist *worklist, Instr *root);
 
 typedef struct Native {
   const char *name;
@@ -20,4 +20,4 @@ const Native *native_find(Str name); // or NULL
 
 // Declines, giving the reason that `explain --why-not` shows: `return native_decline(sweep, "the
 // load is volatile");`
-bool native_decline(Sweep *sweep, const char *reason);
+bool native_decline(Worklist *worklist, const char *reason);

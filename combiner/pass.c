@@ -151,7 +151,7 @@ Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags
   pass->name = str_copy(&pass->arena, name);
   pass->states = arena_array(&pass->arena, RuleState, set->rules.count);
   pass->orders = arena_array(&pass->arena, Str, set->last_root + 1);
-  pass->sweep.answers = &pass->answers;
+  pass->worklist.answers = &pass->answers;
   PassNames file = {0};
   const RuleSwitches none = {0};
   switches = switches ? switches : &none;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "combiner/signature.h"
-#include "combiner/sweep.h"
+#include "combiner/worklist.h"
 #include "targets/defaults.h"
 
 typedef VEC(const Rule *) Rules;
@@ -25,7 +25,7 @@ typedef struct Pass {
   Str name;
   const Target *target;
   TargetAnswers answers;
-  SweepOptions sweep;
+  WorklistOptions worklist;
   Rules rules; // all that it has; the first `numbered_count` stand at LLVM's numbers
   uint32_t numbered_count;
   uint32_t users_end;     // users' rules follow the numbered ones, up to here

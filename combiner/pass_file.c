@@ -69,7 +69,7 @@ static bool read_entry(Pass *pass, Str keyword, Str words, PassNames *names, Dia
   if (str_is(keyword, "order"))
     return read_order(pass, words);
   if (str_is(keyword, "sweep")) {
-    pass->sweep.keeps_dead_input = str_contains(words, "keeps_dead_input");
+    pass->worklist.keeps_dead_input = str_contains(words, "keeps_dead_input");
   } else if (str_is(keyword, "rules") || str_is(keyword, "always")) {
     add_words(&pass->arena, str_is(keyword, "rules") ? &names->numbered : &names->always, words);
   } else if (str_is(keyword, "afterwards")) {

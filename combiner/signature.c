@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "combiner/analysis/constants.h"
-#include "combiner/language/builtin.h"
+#include "language/builtin.h"
 
 typedef enum Trait {
   TRAIT_ZERO,
@@ -76,24 +76,24 @@ typedef struct Traits {
   uint8_t opcode, source, constant;
 } Traits;
 
-static NOINLINE Traits with_source(const Sweep *sweep, const Instr *def, Traits traits) {
+static NOINLINE Traits with_source(const Worklist *worklist, const Instr *def, Traits traits) {
   const Instr *source =
-      role_of(def) == ROLE_COPY ? def_ignoring_copies(sweep, instr_reg(def, 0)) : NULL;
+      role_of(def) == ROLE_COPY ? def_ignoring_copies(worklist, instr_reg(def, 0)) : NULL;
   if (source)
     traits.source = trait_of_opcode(source->opcode);
-  if (may_be_constant(sweep->function, def))
+  if (may_be_constant(worklist->function, def))
     traits.constant = TRAIT_ANY_CONSTANT;
   return traits;
 }
 
-static inline Traits traits_of(const Sweep *sweep, Reg reg) {
-  const Instr *def = function_def(sweep->function, reg);
+static inline Traits traits_of(const Worklist *worklist, Reg reg) {
+  const Instr *def = function_def(worklist->function, reg);
   Trait trait = def ? trait_of_opcode(def->opcode) : TRAIT_OPAQUE;
   Traits traits = {trait, trait, trait};
   if (!def || role_of(def) == ROLE_NONE)
     return traits;
   if (def->opcode != G_CONSTANT)
-    return with_source(sweep, def, traits);
+    return with_source(worklist, def, traits);
   traits.constant = trait_of_integer(def->operands[1].value);
   return traits;
 }
@@ -105,7 +105,7 @@ static inline uint64_t accepting(const Sieve *sieve, uint32_t use, Traits traits
          by_trait[traits.constant];
 }
 
-uint64_t sieve_admit(const Sieve *sieve, const Sweep *sweep, const Instr *instr) {
+uint64_t sieve_admit(const Sieve *sieve, const Worklist *worklist, const Instr *instr) {
   const Operand *use = instr->operands + instr_def_count(instr);
   const Operand *end = instr->operands + instr->operand_count;
   // No pattern matches a physical register.
@@ -117,7 +117,7 @@ uint64_t sieve_admit(const Sieve *sieve, const Sweep *sweep, const Instr *instr)
     use++;
   }
   for (uint32_t i = 0; i < SIGNATURE_USES && use < end && operand_is_reg(use); i++, use++) {
-    Traits traits = traits_of(sweep, use->reg);
+    Traits traits = traits_of(worklist, use->reg);
     direct &= accepting(sieve, i, traits);
     exchanged &= accepting(sieve, i ^ (i < 2), traits);
   }

@@ -3,8 +3,8 @@
 // has a bit for each trait that its pattern and guards could accept there.
 #pragma once
 
-#include "combiner/language/syntax.h"
-#include "combiner/sweep.h"
+#include "combiner/worklist.h"
+#include "language/syntax.h"
 
 enum { SIGNATURE_USES = 3, SIEVE_WIDTH = 64 };
 
@@ -26,4 +26,4 @@ typedef struct Sieve {
 // `signatures` is NULL for a rule in C.
 void sieve_add(Arena *arena, Sieve *sieve, uint32_t place, const Signatures *signatures);
 // The candidates that could apply to the instruction.
-uint64_t sieve_admit(const Sieve *sieve, const Sweep *sweep, const Instr *instr);
+uint64_t sieve_admit(const Sieve *sieve, const Worklist *worklist, const Instr *instr);

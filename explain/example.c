@@ -2,7 +2,7 @@
 
 #include "explain/reference.h"
 #include "mir/opcode_types.h"
-#include "semantics/meaning.h"
+#include "semantics/opcodes/meaning.h"
 
 enum { SAMPLE_COUNT = 8, MOST_TRIALS = SAMPLE_COUNT * SAMPLE_COUNT, MOST_OPERANDS = 8 };
 

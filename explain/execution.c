@@ -1,7 +1,7 @@
 #include "explain/execution.h"
 
 #include "mirparse/printer.h"
-#include "semantics/value_text.h"
+#include "semantics/opcodes/value_text.h"
 
 #include <stdlib.h>
 
@@ -47,8 +47,8 @@ void execution_report_step(void *context, const Instr *instr, const Value *defs,
   buf_free(&line);
 }
 
-static void print_call(ExecutionReport *report, const Machine *m, const MachineCall *call) {
-  const char *name = machine_call_name(m, call);
+static void print_call(ExecutionReport *report, const Interpreter *m, const InterpreterCall *call) {
+  const char *name = interpreter_call_name(m, call);
   if (report->wants_json) {
     json_begin_object(&report->json);
     json_text(json_key(&report->json, "name"), name);
@@ -81,14 +81,14 @@ static int compare_addresses(const void *left, const void *right) {
 }
 
 // The bytes that were written and outlive the function, in runs.
-static void print_memory(ExecutionReport *report, Machine *m) {
+static void print_memory(ExecutionReport *report, Interpreter *m) {
   Arena *arena = m->d->arena;
   VEC(uint64_t) addresses = {0};
   Map seen = {0};
   vec_each (write, &m->memory.writes)
     if (write->kind == WRITE_BYTE &&
         !map_slot_number(arena, &seen, write->address.word)->number++ &&
-        !term_is_true(world_is_in(m->world, write->address, REGIONS_LOCAL)))
+        !term_is_true(environment_is_in(m->environment, write->address, REGIONS_LOCAL)))
       vec_push(arena, &addresses, write->address.word);
   if (addresses.count)
     qsort(addresses.items, addresses.count, sizeof(uint64_t), compare_addresses);
@@ -109,7 +109,7 @@ static void print_memory(ExecutionReport *report, Machine *m) {
   }
 }
 
-void execution_report_outcome(ExecutionReport *report, Machine *m) {
+void execution_report_outcome(ExecutionReport *report, Interpreter *m) {
   static const char *const endings[] = {[STOP_NONE] = "returned",
                                         [STOP_UNDEFINED] = "undefined",
                                         [STOP_STEPS] = "step limit",
@@ -130,7 +130,7 @@ void execution_report_outcome(ExecutionReport *report, Machine *m) {
   if (!m->stop) {
     vec_each (reg, &m->results)
       print_result(report, function_reg_name(m->function, arena, *reg),
-                   value_text(arena, machine_register(m, *reg)));
+                   value_text(arena, interpreter_register(m, *reg)));
     print_memory(report, m);
   }
   if (json)

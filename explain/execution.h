@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "semantics/machine.h"
+#include "semantics/interpreter/interpreter.h"
 
 typedef struct ExecutionReport {
   Buf text;
@@ -16,4 +16,4 @@ void execution_print_step(void *out, const Instr *instr, const Value *defs, uint
 // The same with an ExecutionReport as the context.
 void execution_report_step(void *context, const Instr *instr, const Value *defs, uint32_t count);
 // The calls, results and written memory of a machine that has stopped.
-void execution_report_outcome(ExecutionReport *report, Machine *m);
+void execution_report_outcome(ExecutionReport *report, Interpreter *m);

@@ -33,8 +33,8 @@ static Line *insert_line(History *history, Line *next, Str text, uint32_t step) 
 }
 
 // The analysis follows any number of copies, so it would walk a chain once for each link.
-static Str bits_of(const History *history, Sweep *sweep, const Operand *def, uint32_t step) {
-  const Function *function = sweep->function;
+static Str bits_of(const History *history, Worklist *worklist, const Operand *def, uint32_t step) {
+  const Function *function = worklist->function;
   const Instr *instr = def->parent;
   if (!step && !function->failed_isel && instr->opcode == OP_COPY && !instr->operands[1].subreg &&
       type_equal(instr_type(instr, 0), instr_type(instr, 1))) {
@@ -43,31 +43,31 @@ static Str bits_of(const History *history, Sweep *sweep, const Operand *def, uin
     if (line)
       return line->results.items[0].known_bits;
   }
-  return known_bits_text(history->arena, sweep, def->reg);
+  return known_bits_text(history->arena, worklist, def->reg);
 }
 
-static void list_registers(History *history, Sweep *sweep, const Instr *instr, Line *line) {
+static void list_registers(History *history, Worklist *worklist, const Instr *instr, Line *line) {
   Arena *arena = history->arena;
   each_operand (operand, instr) {
     if (!operand_is_vreg(operand))
       continue;
-    Str name = str_from(function_reg_name(sweep->function, arena, operand->reg));
+    Str name = str_from(function_reg_name(worklist->function, arena, operand->reg));
     if (!operand_is_def(operand))
       vec_push(arena, &line->operands, name);
     else if (history->wants_known_bits)
       vec_push(arena, &line->results,
-               (LineResult){name, bits_of(history, sweep, operand, line->born)});
+               (LineResult){name, bits_of(history, worklist, operand, line->born)});
     else
       vec_push(arena, &line->results, (LineResult){.name = name});
   }
 }
 
-static Line *add_instr(History *history, Sweep *sweep, const Instr *instr, Line *next,
+static Line *add_instr(History *history, Worklist *worklist, const Instr *instr, Line *next,
                        uint32_t step) {
-  Str text = str_from(instr_text(history->arena, sweep->function, instr));
+  Str text = str_from(instr_text(history->arena, worklist->function, instr));
   Line *line = insert_line(history, next, text, step);
   line->offset_in_source = instr->offset_in_source;
-  list_registers(history, sweep, instr, line);
+  list_registers(history, worklist, instr, line);
   history->instrs.items[instr->id].line_count++;
   return history->instrs.items[instr->id].line = line;
 }
@@ -76,8 +76,8 @@ static void make_room(History *history, const Function *function) {
   vec_resize(history->arena, &history->instrs, function->instr_id_count);
 }
 
-void history_begin(History *history, Sweep *sweep) {
-  const Function *function = sweep->function;
+void history_begin(History *history, Worklist *worklist) {
+  const Function *function = worklist->function;
   history->first = history->end = arena_new(history->arena, Line);
   make_room(history, function);
   vec_resize(history->arena, &history->block_ends, function->block_number_count);
@@ -92,7 +92,7 @@ void history_begin(History *history, Sweep *sweep) {
       history->block_ends.items[block->previous->number] = label;
     history->block_ends.items[block->number] = history->end;
     each_instr (instr, block)
-      add_instr(history, sweep, instr, history->end, 0);
+      add_instr(history, worklist, instr, history->end, 0);
   }
 }
 
@@ -126,20 +126,20 @@ static void retire(History *history, const Instr *instr, uint32_t step, Lines *c
   history->instrs.items[instr->id].line = NULL;
 }
 
-static bool is_outdated(const History *history, Sweep *sweep, const Instr *instr) {
+static bool is_outdated(const History *history, Worklist *worklist, const Instr *instr) {
   return !instr->block || !str_is(history_line(history, instr)->text,
-                                  instr_text(&sweep->scratch, sweep->function, instr));
+                                  instr_text(&worklist->scratch, worklist->function, instr));
 }
 
 // Gives lines to the whole run of instructions without one that `instr` stands in.
-static void add_run(History *history, Sweep *sweep, const Instr *instr, uint32_t step,
+static void add_run(History *history, Worklist *worklist, const Instr *instr, uint32_t step,
                     Lines *changes) {
   while (instr->next && !history_line(history, instr->next))
     instr = instr->next;
   Line *next = instr->next ? history_line(history, instr->next)
                            : history->block_ends.items[instr->block->number];
   for (; instr && !history_line(history, instr); instr = instr->previous) {
-    next = add_instr(history, sweep, instr, next, step);
+    next = add_instr(history, worklist, instr, next, step);
     vec_push(history->arena, changes, next);
   }
 }
@@ -149,12 +149,12 @@ static bool is_too_costly(const History *history, const Instr *instr) {
          history->instrs.items[instr->id].line_count >= MOST_LONG_LINES;
 }
 
-void history_commit(History *history, Sweep *sweep, uint32_t step, Lines *changes) {
-  make_room(history, sweep->function);
+void history_commit(History *history, Worklist *worklist, uint32_t step, Lines *changes) {
+  make_room(history, worklist->function);
   vec_each (instr, &history->edited) {
     if (is_too_costly(history, *instr))
       vec_push(history->arena, &history->postponed, *instr);
-    else if (history_line(history, *instr) && is_outdated(history, sweep, *instr))
+    else if (history_line(history, *instr) && is_outdated(history, worklist, *instr))
       retire(history, *instr, step, changes);
   }
   vec_each (instr, &history->edited) {
@@ -165,18 +165,18 @@ void history_commit(History *history, Sweep *sweep, uint32_t step, Lines *change
   }
   vec_each (instr, &history->edited)
     if ((*instr)->block && !history_line(history, *instr))
-      add_run(history, sweep, *instr, step, changes);
+      add_run(history, worklist, *instr, step, changes);
   history->edited.count = 0;
 }
 
-void history_catch_up(History *history, Sweep *sweep, uint32_t step, Lines *changes) {
+void history_catch_up(History *history, Worklist *worklist, uint32_t step, Lines *changes) {
   vec_each (instr, &history->postponed) {
     InstrHistory *past = &history->instrs.items[(*instr)->id];
     if (past->line_count)
       history_note(history, *instr, false);
     past->line_count = 0;
   }
-  history_commit(history, sweep, step, changes);
+  history_commit(history, worklist, step, changes);
 }
 
 void history_finish(History *history) {

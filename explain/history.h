@@ -2,7 +2,7 @@
 // after step N is the lines with `born <= N < died`, so a long run costs only what it changes.
 #pragma once
 
-#include "combiner/sweep.h"
+#include "combiner/worklist.h"
 
 #define STILL_THERE UINT32_MAX
 
@@ -45,15 +45,15 @@ typedef struct History {
   Instrs postponed; // whose lines may be out of date; may repeat
 } History;
 
-void history_begin(History *history, Sweep *sweep);
+void history_begin(History *history, Worklist *worklist);
 // Notes that the instruction has been inserted, changed or erased; or may have been moved.
 void history_note(History *history, const Instr *instr, bool may_have_moved);
 // Ends a step, appending to `changes` the lines that were born or have died in it.
 // An instruction with very many operands that keeps changing is left with an old line, as a new one
 // for each operand would take quadratic time.
-void history_commit(History *history, Sweep *sweep, uint32_t step, Lines *changes);
+void history_commit(History *history, Worklist *worklist, uint32_t step, Lines *changes);
 // A last step, which gives such instructions their new lines.
-void history_catch_up(History *history, Sweep *sweep, uint32_t step, Lines *changes);
+void history_catch_up(History *history, Worklist *worklist, uint32_t step, Lines *changes);
 void history_finish(History *history);
 
 // The instruction's line as of the last step, or NULL.

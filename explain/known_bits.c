@@ -34,15 +34,15 @@ static void print_digits(Buf *out, KnownBits bits) {
   }
 }
 
-Str known_bits_text(Arena *arena, Sweep *sweep, Reg reg) {
-  if (sweep->function->failed_isel) // nothing has verified it
+Str known_bits_text(Arena *arena, Worklist *worklist, Reg reg) {
+  if (worklist->function->failed_isel) // nothing has verified it
     return (Str){0};
-  if (!function_type(sweep->function, reg).bits || !function_def(sweep->function, reg))
+  if (!function_type(worklist->function, reg).bits || !function_def(worklist->function, reg))
     return (Str){0};
   Buf text = {0};
-  KnownBits bits = known_bits(sweep, reg);
+  KnownBits bits = known_bits(worklist, reg);
   print_digits(&text, bits);
-  uint32_t sign_bits = known_sign_bits(sweep, reg);
+  uint32_t sign_bits = known_sign_bits(worklist, reg);
   if (sign_bits > MAX(MAX(bits_leading_zeros(bits), bits_leading_ones(bits)), 1U))
     buf_format(&text, ", %u sign bits", sign_bits);
   return buf_finish(&text, arena);
@@ -62,13 +62,13 @@ static void print_line(Buf *out, const Line *line) {
 
 void known_bits_print(Buf *out, const Pass *pass, Function *function) {
   Arena arena = {0};
-  Sweep sweep;
-  sweep_begin(&sweep, function, &pass->sweep);
+  Worklist worklist;
+  worklist_begin(&worklist, function, &pass->worklist);
   History history = {.arena = &arena, .wants_known_bits = true};
-  history_begin(&history, &sweep);
+  history_begin(&history, &worklist);
   buf_format(out, "function %.*s\n", STR_ARG(function->name));
   for (const Line *line = history.first; line != history.end; line = line->next)
     print_line(out, line);
-  sweep_end(&sweep);
+  worklist_end(&worklist);
   arena_free(&arena);
 }

@@ -85,7 +85,7 @@ static Str operand_failure(const Wording *wording) {
 }
 
 Str miss_text(Arena *arena, Match *match, const Miss *miss) {
-  const Function *function = match->evaluation.sweep->function;
+  const Function *function = match->evaluation.worklist->function;
   Wording wording = {arena, match, miss, function,
                      miss->reg ? function_reg_name(function, arena, miss->reg) : "an operand"};
   const char *found = miss->instr ? instr_text(arena, function, miss->instr) : "nothing";

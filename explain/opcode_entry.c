@@ -3,7 +3,7 @@
 #include "explain/programs.h"
 #include "explain/reference.h"
 #include "mirparse/printer.h"
-#include "semantics/meaning.h"
+#include "semantics/opcodes/meaning.h"
 
 // The words for each bit of a set, from the lowest up.
 static const char *const PROPERTY_WORDS[] = {

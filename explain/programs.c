@@ -72,12 +72,13 @@ void opcode_print_program(Buf *out, Opcode opcode) {
   Diags diags = {0};
   if (mir_read(&module, &source, &(ReadOptions){0}, &diags) == STATUS_OK) {
     Domain domain = {.arena = &arena};
-    World world = {.d = &domain, .function = module.functions.items[0], .at_program_start = true};
-    Machine machine = machine_new(&domain, &world, world.function, MOST_STEPS);
+    Environment environment = {
+        .d = &domain, .function = module.functions.items[0], .at_program_start = true};
+    Interpreter machine = interpreter_new(&domain, &environment, environment.function, MOST_STEPS);
     machine.trace = execution_print_step;
     machine.trace_context = out;
     buf_text(out, "example     an execution:\n");
-    machine_run(&machine);
+    interpreter_run(&machine);
   }
   diags_free(&diags);
   module_free(&module);

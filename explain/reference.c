@@ -1,9 +1,9 @@
 #include "explain/reference.h"
 
 #include "base/suggest.h"
-#include "combiner/language/builtin.h"
-#include "combiner/language/parser.h"
 #include "combiner/pass.h"
+#include "language/builtin.h"
+#include "language/parser.h"
 
 enum { LABEL_WIDTH = 12, PAGE_WIDTH = 100 };
 

@@ -10,10 +10,10 @@ void trace_begin(Trace *trace, const Pass *pass, Function *function, bool wants_
                    .most_steps =
                        LIMIT_TRACE_STEPS + (uint64_t)STEPS_PER_INSTR * function->instr_id_count};
   trace->history = (History){.arena = &trace->arena, .wants_known_bits = wants_known_bits};
-  Sweep sweep;
-  sweep_begin(&sweep, function, &pass->sweep);
-  history_begin(&trace->history, &sweep);
-  sweep_end(&sweep);
+  Worklist worklist;
+  worklist_begin(&worklist, function, &pass->worklist);
+  history_begin(&trace->history, &worklist);
+  worklist_end(&worklist);
 }
 
 Lines trace_matched_lines(Trace *trace, const Match *match) {
@@ -24,20 +24,20 @@ Lines trace_matched_lines(Trace *trace, const Match *match) {
   return lines;
 }
 
-static void end_step(Trace *trace, Sweep *sweep, TraceStep step) {
-  history_commit(&trace->history, sweep, trace->steps.count + 1, &step.changes);
+static void end_step(Trace *trace, Worklist *worklist, TraceStep step) {
+  history_commit(&trace->history, worklist, trace->steps.count + 1, &step.changes);
   vec_push(&trace->arena, &trace->steps, step);
 }
 
-static void end_dead_code(Trace *trace, Sweep *sweep) {
+static void end_dead_code(Trace *trace, Worklist *worklist) {
   if (trace->is_removing_dead_code)
-    end_step(trace, sweep, (TraceStep){.kind = STEP_DEAD_CODE});
+    end_step(trace, worklist, (TraceStep){.kind = STEP_DEAD_CODE});
   trace->is_removing_dead_code = false;
 }
 
-static void on_visit(void *context, Sweep *sweep, Instr *root) {
+static void on_visit(void *context, Worklist *worklist, Instr *root) {
   Trace *trace = context;
-  end_dead_code(trace, sweep);
+  end_dead_code(trace, worklist);
   trace->pending = (TraceStep){.root = history_line(&trace->history, root)};
 }
 
@@ -58,48 +58,49 @@ static void on_match(void *context, Match *match) {
 }
 
 // A trace keeps every step, and a sweep can take quadratically many.
-static void stop_if_too_long(Trace *trace, Sweep *sweep) {
+static void stop_if_too_long(Trace *trace, Worklist *worklist) {
   if (trace->steps.count > trace->most_steps)
-    trace->is_too_long = sweep->stopped = true;
+    trace->is_too_long = worklist->stopped = true;
 }
 
-static void on_fire(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
+static void on_fire(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
   (void)root;
   Trace *trace = context;
   trace->pending.rule = rule;
   if (!trace->pending.matched.count)
     vec_push(&trace->arena, &trace->pending.matched, trace->pending.root);
-  end_step(trace, sweep, trace->pending);
+  end_step(trace, worklist, trace->pending);
   if (trace->reused.count)
-    end_step(trace, sweep, (TraceStep){STEP_REUSE, rule, .matched = trace->reused});
+    end_step(trace, worklist, (TraceStep){STEP_REUSE, rule, .matched = trace->reused});
   trace->reused = (Lines){0};
-  stop_if_too_long(trace, sweep);
+  stop_if_too_long(trace, worklist);
 }
 
-static void on_sweep_event(void *context, Sweep *sweep, SweepEvent event, const Instr *instr) {
+static void on_worklist_event(void *context, Worklist *worklist, WorklistEvent event,
+                              const Instr *instr) {
   Trace *trace = context;
   Line *line = history_line(&trace->history, instr);
-  if (event == SWEEP_ERASING_DEAD)
+  if (event == WORKLIST_ERASING_DEAD)
     trace->is_removing_dead_code = true;
-  if (event == SWEEP_EDITED || event == SWEEP_HOISTED)
-    history_note(&trace->history, instr, event == SWEEP_HOISTED);
-  if (event == SWEEP_REUSED && line)
+  if (event == WORKLIST_EDITED || event == WORKLIST_HOISTED)
+    history_note(&trace->history, instr, event == WORKLIST_HOISTED);
+  if (event == WORKLIST_REUSED && line)
     vec_push(&trace->arena, &trace->reused, line);
-  if (event == SWEEP_SETTLED)
-    end_dead_code(trace, sweep);
+  if (event == WORKLIST_SETTLED)
+    end_dead_code(trace, worklist);
 }
 
 Observer trace_observer(Trace *trace) {
   return (Observer){.visiting = on_visit,
                     .matched = on_match,
                     .fired = on_fire,
-                    .swept = on_sweep_event,
+                    .swept = on_worklist_event,
                     .context = trace};
 }
 
-static void catch_up(Trace *trace, Sweep *sweep) {
+static void catch_up(Trace *trace, Worklist *worklist) {
   TraceStep step = {.kind = STEP_CATCH_UP};
-  history_catch_up(&trace->history, sweep, trace->steps.count + 1, &step.changes);
+  history_catch_up(&trace->history, worklist, trace->steps.count + 1, &step.changes);
   if (step.changes.count)
     vec_push(&trace->arena, &trace->steps, step);
 }
@@ -112,11 +113,11 @@ bool trace_run(Trace *trace, const Pass *pass, const Observer *observer, Diags *
                            "function '%.*s' takes more than %llu steps, too many to explain",
                            STR_ARG(trace->function->name), (unsigned long long)trace->most_steps);
   // Where everything was dead there has been no visit to end that step.
-  Sweep sweep;
-  sweep_begin(&sweep, trace->function, &pass->sweep);
-  end_dead_code(trace, &sweep);
-  catch_up(trace, &sweep);
-  sweep_end(&sweep);
+  Worklist worklist;
+  worklist_begin(&worklist, trace->function, &pass->worklist);
+  end_dead_code(trace, &worklist);
+  catch_up(trace, &worklist);
+  worklist_end(&worklist);
   history_finish(&trace->history);
   vec_each (step, &trace->steps) {
     lines_sort(&step->matched);

@@ -53,7 +53,7 @@ Facts bound_names(Arena *arena, const Match *match) {
     const Variable *variable = &bindings->form->variables.items[i];
     if (!variable->name.size || variable->is_new || !bindings_have(bindings, i))
       continue;
-    const char *value = datum_text(arena, match->evaluation.sweep->function, variable->kind,
+    const char *value = datum_text(arena, match->evaluation.worklist->function, variable->kind,
                                    variable->is_list, bindings->variables[i]);
     vec_push(arena, &facts, (Fact){variable->name, str_from(value)});
   }
@@ -89,7 +89,7 @@ static void show_variable(Parts *parts, uint8_t number) {
   const Variable *variable = &bindings->form->variables.items[number];
   if (bindings_have(bindings, number))
     show(parts, variable->name,
-         datum_text(parts->arena, parts->match->evaluation.sweep->function, variable->kind,
+         datum_text(parts->arena, parts->match->evaluation.worklist->function, variable->kind,
                     variable->is_list, bindings->variables[number]));
 }
 
@@ -102,7 +102,7 @@ static bool show_value(Parts *parts, const Expr *expr) {
   show(parts, expr->text,
        expr->op == EXPR_FLAGS
            ? flags_text(parts->arena, (Flags)datum.term.word)
-           : datum_text(parts->arena, evaluation.sweep->function, expr->kind, false, datum));
+           : datum_text(parts->arena, evaluation.worklist->function, expr->kind, false, datum));
   return true;
 }
 

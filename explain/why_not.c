@@ -49,18 +49,18 @@ static void on_miss(Match *match, const Miss *miss, void *context) {
                   .rule_text = miss_rule_text(match, miss)};
 }
 
-static void try_at(Inquiry *inquiry, Sweep *sweep, Instr *root) {
+static void try_at(Inquiry *inquiry, Worklist *worklist, Instr *root) {
   inquiry->root =
       is_in_question(inquiry, root) ? history_line(&inquiry->trace.history, root) : NULL;
   if (!inquiry->root)
     return;
   if (inquiry->question->rule->native && is_closer(inquiry, MISSED, 0))
     inquiry->best = (Attempt){MISSED, .root = inquiry->root};
-  Domain domain = {.arena = &sweep->scratch};
+  Domain domain = {.arena = &worklist->scratch};
   vec_each (form, &inquiry->question->rule->forms) {
     if (!form_has_root(*form, root->opcode))
       continue;
-    match_begin(&inquiry->match, sweep, &domain);
+    match_begin(&inquiry->match, worklist, &domain);
     inquiry->match.missed = on_miss;
     inquiry->match.context = inquiry;
     if (match_form(&inquiry->match, *form, root) == PLAN_READY && is_closer(inquiry, MATCHED, 0))
@@ -69,38 +69,39 @@ static void try_at(Inquiry *inquiry, Sweep *sweep, Instr *root) {
   }
 }
 
-static void on_visit(void *context, Sweep *sweep, Instr *root) {
+static void on_visit(void *context, Worklist *worklist, Instr *root) {
   Inquiry *inquiry = context;
-  inquiry->tracing.visiting(context, sweep, root);
-  try_at(inquiry, sweep, root);
+  inquiry->tracing.visiting(context, worklist, root);
+  try_at(inquiry, worklist, root);
 }
 
-static void on_decline(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
+static void on_decline(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
   (void)root;
   Inquiry *inquiry = context;
   // A rule in C gives a reason only once the instruction has the shape that it looks for.
-  uint32_t progress = sweep->declined ? 2 : 1;
-  const char *reason = sweep->declined ? sweep->declined : "this is not the shape that it rewrites";
+  uint32_t progress = worklist->declined ? 2 : 1;
+  const char *reason =
+      worklist->declined ? worklist->declined : "this is not the shape that it rewrites";
   if (rule == inquiry->question->rule && inquiry->root && is_closer(inquiry, MISSED, progress))
     inquiry->best = (Attempt){MISSED, progress, inquiry->root, .reason = str_from(reason)};
 }
 
-static void on_fire(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
+static void on_fire(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
   Inquiry *inquiry = context;
-  inquiry->tracing.fired(context, sweep, rule, root);
+  inquiry->tracing.fired(context, worklist, rule, root);
   if (rule == inquiry->question->rule && inquiry->root && is_closer(inquiry, FIRED, 0))
     inquiry->best = (Attempt){FIRED, .root = inquiry->root};
 }
 
 static void try_on_input(Inquiry *inquiry, Function *function) {
-  Sweep sweep;
-  sweep_begin(&sweep, function, &inquiry->question->pass->sweep);
+  Worklist worklist;
+  worklist_begin(&worklist, function, &inquiry->question->pass->worklist);
   each_block (block, function)
     each_instr (instr, block) {
-      try_at(inquiry, &sweep, instr);
-      arena_clear(&sweep.scratch);
+      try_at(inquiry, &worklist, instr);
+      arena_clear(&worklist.scratch);
     }
-  sweep_end(&sweep);
+  worklist_end(&worklist);
 }
 
 static void print_rival(const Inquiry *inquiry, Buf *out) {

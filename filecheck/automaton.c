@@ -140,14 +140,14 @@ static void count_anchors(Automaton *automaton, const PosixNode *node) {
     count_anchors(automaton, part);
 }
 
-static void follow_pending(Machine *machine, Automaton *automaton) {
+static void follow_pending(RegexEngine *engine, Automaton *automaton) {
   while (automaton->pending.count) {
     uint32_t index = vec_pop(&automaton->pending);
     State *state = &automaton->states.items[index];
     if (state->reached == automaton->move)
       continue;
     state->reached = automaton->move;
-    machine->steps_left -= STEPS_PER_STATE;
+    engine->steps_left -= STEPS_PER_STATE;
     if (state->test) {
       vec_push(automaton->arena, &automaton->waiting, index);
     } else {
@@ -158,7 +158,7 @@ static void follow_pending(Machine *machine, Automaton *automaton) {
 }
 
 // Each round takes the waiting states over one anchor of the given sort.
-static void pass_anchors(Machine *machine, Automaton *automaton, Str subject, size_t at,
+static void pass_anchors(RegexEngine *engine, Automaton *automaton, Str subject, size_t at,
                          bool of_words, uint32_t rounds) {
   uint32_t done = 0;
   for (; done < automaton->waiting.count && (!automaton->small || rounds); rounds--) {
@@ -169,7 +169,7 @@ static void pass_anchors(Machine *machine, Automaton *automaton, Str subject, si
           anchor_holds(test->anchor, subject, at))
         vec_push(automaton->arena, &automaton->pending, state->next);
     }
-    follow_pending(machine, automaton);
+    follow_pending(engine, automaton);
   }
 }
 
@@ -179,14 +179,14 @@ static void begin(Automaton *automaton) {
 }
 
 // Follows the pending states as far as they go at this place. Returns whether a match ends here.
-static bool settle(Machine *machine, Automaton *automaton, Str subject, size_t at) {
+static bool settle(RegexEngine *engine, Automaton *automaton, Str subject, size_t at) {
   automaton->move++;
   automaton->waiting.count = 0;
-  follow_pending(machine, automaton);
-  pass_anchors(machine, automaton, subject, at, false,
+  follow_pending(engine, automaton);
+  pass_anchors(engine, automaton, subject, at, false,
                automaton->line_starts * anchor_holds(ANCHOR_LINE_START, subject, at) +
                    automaton->line_ends * anchor_holds(ANCHOR_LINE_END, subject, at));
-  pass_anchors(machine, automaton, subject, at, true, 1);
+  pass_anchors(engine, automaton, subject, at, true, 1);
   return automaton->states.items[ACCEPTING_STATE].reached == automaton->move;
 }
 
@@ -214,16 +214,16 @@ Automaton *automaton_build(Arena *arena, const PosixNode *root) {
   count_anchors(automaton, root);
   begin(automaton);
   automaton->move++;
-  follow_pending(&(Machine){0}, automaton);
+  follow_pending(&(RegexEngine){0}, automaton);
   vec_each (state, &automaton->states)
     state->is_fresh = state->reached != 0;
   return automaton;
 }
 
-bool automaton_skip(Machine *machine, Automaton *automaton, Str subject, size_t *start) {
+bool automaton_skip(RegexEngine *engine, Automaton *automaton, Str subject, size_t *start) {
   begin(automaton);
-  for (size_t at = *start; machine->steps_left >= 0; at++) {
-    if (settle(machine, automaton, subject, at))
+  for (size_t at = *start; engine->steps_left >= 0; at++) {
+    if (settle(engine, automaton, subject, at))
       return true;
     if (at == subject.size)
       break;
@@ -234,12 +234,12 @@ bool automaton_skip(Machine *machine, Automaton *automaton, Str subject, size_t 
   return false;
 }
 
-void automaton_ends(Machine *machine, Automaton *automaton, Str subject, size_t start,
+void automaton_ends(RegexEngine *engine, Automaton *automaton, Str subject, size_t start,
                     Offsets *ends) {
   begin(automaton);
-  for (size_t at = start; automaton->pending.count && machine->steps_left >= 0; at++) {
-    if (settle(machine, automaton, subject, at))
-      vec_push(machine->arena, ends, at);
+  for (size_t at = start; automaton->pending.count && engine->steps_left >= 0; at++) {
+    if (settle(engine, automaton, subject, at))
+      vec_push(engine->arena, ends, at);
     if (at < subject.size)
       pass_byte(automaton, subject.data[at]);
   }

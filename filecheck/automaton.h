@@ -16,7 +16,7 @@ typedef struct Automaton Automaton;
 // NULL if it is too large. It refers to the tree.
 Automaton *automaton_build(Arena *arena, const PosixNode *root);
 // Moves *start to where LLVM begins to look for a match. False if there is none to find.
-bool automaton_skip(Machine *machine, Automaton *automaton, Str subject, size_t *start);
+bool automaton_skip(RegexEngine *engine, Automaton *automaton, Str subject, size_t *start);
 // Appends the end of every match that starts at `start`, in rising order.
-void automaton_ends(Machine *machine, Automaton *automaton, Str subject, size_t start,
+void automaton_ends(RegexEngine *engine, Automaton *automaton, Str subject, size_t start,
                     Offsets *ends);

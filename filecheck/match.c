@@ -47,7 +47,7 @@ void match_write_regex(Session *session, const Pattern *pattern, bool substitute
 
 // MATCH_FOUND means that the search is ready to run.
 static MatchResult add_pieces(Session *session, const Pattern *pattern) {
-  Search *search = &session->search;
+  TextSearch *search = &session->search;
   search_clear(search);
   vec_reserve(&session->arena, &session->marks, pattern->piece_count);
   PieceMarks *marks = session->marks.items;
@@ -81,7 +81,7 @@ static MatchResult add_pieces(Session *session, const Pattern *pattern) {
 // `groups` are those of the whole regex in the range; without them the search's marks are used.
 static void define_variables(Session *session, const Pattern *pattern, Span range,
                              const Span *groups) {
-  const Search *search = &session->search;
+  const TextSearch *search = &session->search;
   const char *base = search->input.data + (groups ? range.start : 0);
   for (uint32_t i = 0; i < pattern->piece_count; i++) {
     const Piece *piece = &pattern->pieces[i];
@@ -99,14 +99,14 @@ static void define_variables(Session *session, const Pattern *pattern, Span rang
 
 static bool find_as_whole_regex(Session *session, const Pattern *pattern, Span range, Span *match) {
   WholeRegex *whole = &session->whole;
-  Machine *machine = &session->search.machine;
+  RegexEngine *engine = &session->search.engine;
   Str subject = span_text(session->input.content, range);
   Buf text = {0};
   match_write_regex(session, pattern, true, &text);
   if (!whole_regex_set(whole, &text, session->options.ignore_case))
-    machine->steps_left = -1;
+    engine->steps_left = -1;
   Span found, again;
-  if (machine->steps_left < 0 || !whole_regex_find(whole, machine, subject, &found))
+  if (engine->steps_left < 0 || !whole_regex_find(whole, engine, subject, &found))
     return false;
   *match = (Span){range.start + found.start, range.start + found.end};
   // Without a back-reference, LLVM divides a match as the search does.
@@ -114,14 +114,14 @@ static bool find_as_whole_regex(Session *session, const Pattern *pattern, Span r
                    search_run(&session->search, range, match->start, &again) &&
                    again.start == match->start && again.end == match->end;
   if (!by_search && !whole->has_backreference &&
-      !whole_regex_divide(whole, machine, subject, &found))
+      !whole_regex_divide(whole, engine, subject, &found))
     return false;
   define_variables(session, pattern, range, by_search ? NULL : whole->groups.items);
   return true;
 }
 
 static bool find_and_define(Session *session, const Pattern *pattern, Span range, Span *match) {
-  Search *search = &session->search;
+  TextSearch *search = &session->search;
   if (pattern->has_numbered_backreference)
     return find_as_whole_regex(session, pattern, range, match);
   if (!search_run(search, range, range.start, match))
@@ -137,12 +137,12 @@ static bool find_and_define(Session *session, const Pattern *pattern, Span range
 
 static MatchResult find_within_limit(Session *session, const Pattern *pattern, Span range,
                                      Span *match) {
-  Machine *machine = &session->search.machine;
-  int64_t spare = machine->steps_left;
-  machine->steps_left += (int64_t)(range.end - range.start) * LIMIT_REGEX_STEPS_PER_BYTE;
+  RegexEngine *engine = &session->search.engine;
+  int64_t spare = engine->steps_left;
+  engine->steps_left += (int64_t)(range.end - range.start) * LIMIT_REGEX_STEPS_PER_BYTE;
   bool found = find_and_define(session, pattern, range, match);
-  machine->steps_left = MIN(spare, machine->steps_left);
-  if (machine->steps_left < 0)
+  engine->steps_left = MIN(spare, engine->steps_left);
+  if (engine->steps_left < 0)
     return MATCH_GAVE_UP;
   return found ? MATCH_FOUND : MATCH_NOT_FOUND;
 }

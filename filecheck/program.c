@@ -28,14 +28,14 @@ struct Program {
   int64_t callout_steps;
 };
 
-typedef struct MachineState {
+typedef struct RegexEngineState {
   pcre2_match_context *context;
   pcre2_match_data *match_data;
   int *workspace;
-} MachineState;
+} RegexEngineState;
 
 typedef struct Attempt {
-  Machine *machine;
+  RegexEngine *engine;
   const Program *program;
   size_t position; // at the previous callout
   Offsets *ends;
@@ -158,12 +158,12 @@ void program_free(Program *program) {
   free(program);
 }
 
-void machine_free(Machine *machine) {
-  if (!machine->state)
+void engine_free(RegexEngine *engine) {
+  if (!engine->state)
     return;
-  pcre2_match_context_free(machine->state->context);
-  pcre2_match_data_free(machine->state->match_data);
-  free(machine->state->workspace);
+  pcre2_match_context_free(engine->state->context);
+  pcre2_match_data_free(engine->state->match_data);
+  free(engine->state->workspace);
 }
 
 static void record_groups(Attempt *attempt, const pcre2_callout_block *block) {
@@ -195,53 +195,53 @@ static int on_callout(pcre2_callout_block *block, void *data) {
   size_t position = block->current_position;
   size_t scanned = position > attempt->position ? position - attempt->position : 0;
   attempt->position = position;
-  attempt->machine->steps_left -= attempt->program->callout_steps + (int64_t)scanned;
-  if (attempt->machine->steps_left < 0)
+  attempt->engine->steps_left -= attempt->program->callout_steps + (int64_t)scanned;
+  if (attempt->engine->steps_left < 0)
     return PCRE2_ERROR_CALLOUT;
   if (block->callout_number != RECORD_MATCH_NUMBER)
     return CALLOUT_CONTINUE;
   if (!attempt->ends)
     return consider_match(attempt, block);
-  vec_push(attempt->machine->arena, attempt->ends, position);
+  vec_push(attempt->engine->arena, attempt->ends, position);
   return CALLOUT_TRY_ANOTHER;
 }
 
-static MachineState *begin_attempt(Attempt *attempt) {
-  Machine *machine = attempt->machine;
-  if (!machine->state) {
-    machine->state = arena_new(machine->arena, MachineState);
-    *machine->state =
-        (MachineState){pcre2_match_context_create(NULL), pcre2_match_data_create(1, NULL),
-                       heap_resize(NULL, WORKSPACE_INTS * sizeof(int))};
-    pcre2_set_heap_limit(machine->state->context, LIMIT_REGEX_BACKTRACK_KIB);
-    pcre2_set_match_limit(machine->state->context, UINT32_MAX);
+static RegexEngineState *begin_attempt(Attempt *attempt) {
+  RegexEngine *engine = attempt->engine;
+  if (!engine->state) {
+    engine->state = arena_new(engine->arena, RegexEngineState);
+    *engine->state =
+        (RegexEngineState){pcre2_match_context_create(NULL), pcre2_match_data_create(1, NULL),
+                           heap_resize(NULL, WORKSPACE_INTS * sizeof(int))};
+    pcre2_set_heap_limit(engine->state->context, LIMIT_REGEX_BACKTRACK_KIB);
+    pcre2_set_match_limit(engine->state->context, UINT32_MAX);
   }
-  pcre2_set_callout(machine->state->context, on_callout, attempt);
-  machine->steps_left -= STEPS_PER_CALL + attempt->program->callout_steps;
-  return machine->state;
+  pcre2_set_callout(engine->state->context, on_callout, attempt);
+  engine->steps_left -= STEPS_PER_CALL + attempt->program->callout_steps;
+  return engine->state;
 }
 
 // Every match is refused by the callout, so any other result means that a limit was exceeded.
-static void end_attempt(Machine *machine, int result) {
+static void end_attempt(RegexEngine *engine, int result) {
   if (result != PCRE2_ERROR_NOMATCH)
-    machine->steps_left = -1;
+    engine->steps_left = -1;
 }
 
-void program_ends(Machine *machine, const Program *program, Str subject, size_t start,
+void program_ends(RegexEngine *engine, const Program *program, Str subject, size_t start,
                   Offsets *ends) {
-  Attempt attempt = {machine, program, .position = start, .ends = ends};
-  MachineState *state = begin_attempt(&attempt);
-  end_attempt(machine,
+  Attempt attempt = {engine, program, .position = start, .ends = ends};
+  RegexEngineState *state = begin_attempt(&attempt);
+  end_attempt(engine,
               pcre2_dfa_match(program->code, (PCRE2_SPTR)subject.data, subject.size, start, 0,
                               state->match_data, state->context, state->workspace, WORKSPACE_INTS));
 }
 
-bool program_longest(Machine *machine, const Program *program, Str subject, size_t start,
+bool program_longest(RegexEngine *engine, const Program *program, Str subject, size_t start,
                      const Offsets *ends, Span *groups, uint32_t group_count) {
   Attempt attempt = {
-      machine, program, start, .allowed_ends = ends, .groups = groups, .group_count = group_count};
-  MachineState *state = begin_attempt(&attempt);
-  end_attempt(machine, pcre2_match(program->code, (PCRE2_SPTR)subject.data, subject.size, start, 0,
-                                   state->match_data, state->context));
+      engine, program, start, .allowed_ends = ends, .groups = groups, .group_count = group_count};
+  RegexEngineState *state = begin_attempt(&attempt);
+  end_attempt(engine, pcre2_match(program->code, (PCRE2_SPTR)subject.data, subject.size, start, 0,
+                                  state->match_data, state->context));
   return attempt.found;
 }

@@ -18,13 +18,13 @@ typedef VEC(uint32_t) Offsets;
 typedef struct Program Program;
 
 // What the programs of one run share. Set `arena` and `steps_left`, and zero the rest.
-typedef struct Machine {
+typedef struct RegexEngine {
   Arena *arena;
   int64_t steps_left; // negative once a limit has been exceeded
-  struct MachineState *state;
-} Machine;
+  struct RegexEngineState *state;
+} RegexEngine;
 
-void machine_free(Machine *machine);
+void engine_free(RegexEngine *engine);
 
 // With `captures`, a program for program_longest; without, for program_ends, which supports no
 // back-references. NULL if the regex is too large for PCRE2.
@@ -33,10 +33,10 @@ size_t program_size(const Program *program);
 void program_free(Program *program);
 
 // Appends the end of every match that starts at `start`, in rising order.
-void program_ends(Machine *machine, const Program *program, Str subject, size_t start,
+void program_ends(RegexEngine *engine, const Program *program, Str subject, size_t start,
                   Offsets *ends);
 
 // Finds the longest match from `start` to one of the ends, which are in rising order. groups[0] is
 // all of it, and groups[n] group n.
-bool program_longest(Machine *machine, const Program *program, Str subject, size_t start,
+bool program_longest(RegexEngine *engine, const Program *program, Str subject, size_t start,
                      const Offsets *ends, Span *groups, uint32_t group_count);

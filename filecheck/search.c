@@ -11,9 +11,9 @@ static void fold_text(char *text, size_t size) {
     text[i] = fold_case(text[i]);
 }
 
-void search_init(Search *search, Arena *arena, Str input, bool ignore_case) {
-  *search = (Search){arena, input, ignore_case, .finder = {arena, .text = input},
-                     .machine = {arena, .steps_left = LIMIT_REGEX_SPARE_STEPS}};
+void search_init(TextSearch *search, Arena *arena, Str input, bool ignore_case) {
+  *search = (TextSearch){arena, input, ignore_case, .finder = {arena, .text = input},
+                         .engine = {arena, .steps_left = LIMIT_REGEX_SPARE_STEPS}};
   if (ignore_case) {
     char *folded = arena_copy(arena, input.data, input.size);
     fold_text(folded, input.size);
@@ -21,35 +21,35 @@ void search_init(Search *search, Arena *arena, Str input, bool ignore_case) {
   }
 }
 
-void search_free(Search *search) {
-  machine_free(&search->machine);
+void search_free(TextSearch *search) {
+  engine_free(&search->engine);
   buf_free(&search->literals);
   buf_free(&search->visited);
 }
 
-void search_clear(Search *search) {
+void search_clear(TextSearch *search) {
   search->steps.count = search->choice_count = search->last_backreference = 0;
   search->literals.size = 0;
   search->may_match_newline = search->too_long = false;
 }
 
-static Step *add_step(Search *search, ElementKind kind, const Element *element) {
+static DirectiveStep *add_step(TextSearch *search, ElementKind kind, const Element *element) {
   // One more holds the end of the match.
   vec_reserve(search->arena, &search->steps, search->steps.count + 2);
-  Step *step = &search->steps.items[search->steps.count++];
-  *step = (Step){kind, .element = element};
+  DirectiveStep *step = &search->steps.items[search->steps.count++];
+  *step = (DirectiveStep){kind, .element = element};
   return step;
 }
 
-static bool ends_in_literal(const Search *search) {
+static bool ends_in_literal(const TextSearch *search) {
   return search->steps.count && vec_last(&search->steps).kind == ELEMENT_LITERAL;
 }
 
-static Str literal_of(const Search *search, const Step *step) {
+static Str literal_of(const TextSearch *search, const DirectiveStep *step) {
   return (Str){search->literals.data + step->from.offset, step->to.offset - step->from.offset};
 }
 
-void search_add_literal(Search *search, Str text) {
+void search_add_literal(TextSearch *search, Str text) {
   size_t start = search->literals.size;
   search->too_long |= start + text.size > search->input.size;
   if (!text.size || search->too_long)
@@ -62,7 +62,7 @@ void search_add_literal(Search *search, Str text) {
     fold_text(search->literals.data + start, text.size);
 }
 
-void search_add_regex(Search *search, const Regex *regex) {
+void search_add_regex(TextSearch *search, const Regex *regex) {
   search->may_match_newline |= regex->may_match_newline;
   vec_each (entry, &regex->elements) {
     const Element *element = *entry;
@@ -75,20 +75,20 @@ void search_add_regex(Search *search, const Regex *regex) {
   }
 }
 
-void search_add_backreference(Search *search, Mark start, Mark end) {
+void search_add_backreference(TextSearch *search, Mark start, Mark end) {
   search->last_backreference = search->steps.count + 1;
-  Step *step = add_step(search, ELEMENT_BACKREFERENCE, NULL);
+  DirectiveStep *step = add_step(search, ELEMENT_BACKREFERENCE, NULL);
   step->from = start;
   step->to = end;
 }
 
-Mark search_mark(const Search *search) {
+Mark search_mark(const TextSearch *search) {
   if (!ends_in_literal(search))
     return (Mark){search->steps.count, 0};
   return (Mark){search->steps.count - 1, literal_of(search, &vec_last(&search->steps)).size};
 }
 
-void search_write_key(const Search *search, Buf *key) {
+void search_write_key(const TextSearch *search, Buf *key) {
   buf_u64(key, search->steps.count);
   buf_char(key, ':');
   vec_each (step, &search->steps) {
@@ -100,34 +100,34 @@ void search_write_key(const Search *search, Buf *key) {
   buf_str(key, (Str){search->literals.data, search->literals.size});
 }
 
-size_t search_position(const Search *search, Mark mark) {
+size_t search_position(const TextSearch *search, Mark mark) {
   return search->steps.items[mark.step].matched + mark.offset;
 }
 
-static Str subject_of(const Search *search) {
+static Str subject_of(const TextSearch *search) {
   return str_between(search->input.data + search->range.start,
                      search->input.data + search->range.end);
 }
 
-static bool at_anchor(const Search *search, const Step *step, size_t at) {
+static bool at_anchor(const TextSearch *search, const DirectiveStep *step, size_t at) {
   return anchor_holds(step->element->anchor, subject_of(search), at - search->range.start);
 }
 
-static bool may_start_at(const Search *search, const Element *element, size_t at) {
+static bool may_start_at(const TextSearch *search, const Element *element, size_t at) {
   return element->least == 0 ||
          (at < search->range.end && byte_set_has(&element->bytes, search->input.data[at]));
 }
 
 // Whether the step has been tried here before. Whatever could follow has then been seen already,
 // by a way that takes precedence.
-static bool visit(Search *search, const Step *step, size_t position) {
+static bool visit(TextSearch *search, const DirectiveStep *step, size_t position) {
   size_t bit = (position - search->visited_span.start) * search->choice_count + step->choice_index;
   Buf *visited = &search->visited;
   if (bit / 8 >= MOST_VISITED_BYTES)
     return false;
   if (bit / 8 >= visited->size) {
     size_t extra = bit / 8 + sizeof(uint64_t) - visited->size;
-    search->machine.steps_left -= (int64_t)(extra / BYTES_COMPARED_PER_STEP);
+    search->engine.steps_left -= (int64_t)(extra / BYTES_COMPARED_PER_STEP);
     buf_repeat(visited, 0, extra);
   }
   search->visited_span.end = MAX(search->visited_span.end, position);
@@ -136,17 +136,17 @@ static bool visit(Search *search, const Step *step, size_t position) {
   return seen;
 }
 
-static size_t scan_run(Search *search, const ByteSet *bytes, size_t start, size_t limit) {
+static size_t scan_run(TextSearch *search, const ByteSet *bytes, size_t start, size_t limit) {
   size_t end = start;
   while (end < limit && byte_set_has(bytes, search->input.data[end]))
     end++;
-  search->machine.steps_left -= (int64_t)(end - start);
+  search->engine.steps_left -= (int64_t)(end - start);
   return end;
 }
 
 // Starting anywhere in one run gives the same ends, so each is offered only once. This keeps
 // {{.*}} linear in the length of a line.
-static void offer_new_run_ends(Search *search, Step *step) {
+static void offer_new_run_ends(TextSearch *search, DirectiveStep *step) {
   size_t at = step->position;
   if (at < step->run_start || at > step->run_end) {
     size_t limit =
@@ -162,7 +162,7 @@ static void offer_new_run_ends(Search *search, Step *step) {
   step->lowest_tried = MIN(step->lowest_tried, step->low);
 }
 
-static void offer_run_ends(Search *search, Step *step, bool memoize) {
+static void offer_run_ends(TextSearch *search, DirectiveStep *step, bool memoize) {
   const Element *run = step->element;
   step->low = step->position + run->least;
   size_t limit = search->range.end;
@@ -175,8 +175,8 @@ static void offer_run_ends(Search *search, Step *step, bool memoize) {
 }
 
 // Here `low` and `high` index the stack of ends.
-static void offer_program_ends(Search *search, Step *step, bool memoize) {
-  program_ends(&search->machine, step->element->program, subject_of(search),
+static void offer_program_ends(TextSearch *search, DirectiveStep *step, bool memoize) {
+  program_ends(&search->engine, step->element->program, subject_of(search),
                step->position - search->range.start, &search->ends);
   step->high = search->ends.count;
   search->program_had_choice |= step->high - step->low > 1;
@@ -186,26 +186,27 @@ static void offer_program_ends(Search *search, Step *step, bool memoize) {
       visit(search, step, search->range.start + search->ends.items[i]);
 }
 
-static void offer_end_of_text(Search *search, Step *step, const char *input, Str text) {
+static void offer_end_of_text(TextSearch *search, DirectiveStep *step, const char *input,
+                              Str text) {
   const char *at = input + step->position;
   if (text.size > search->range.end - step->position || (text.size && *at != *text.data))
     return;
-  search->machine.steps_left -= (int64_t)(text.size / BYTES_COMPARED_PER_STEP);
+  search->engine.steps_left -= (int64_t)(text.size / BYTES_COMPARED_PER_STEP);
   if (memcmp(at, text.data, text.size) == 0) {
     step->low = step->position + text.size;
     step->high = step->low + 1;
   }
 }
 
-static Str referenced_text(const Search *search, const Step *step) {
-  const Step *steps = search->steps.items;
+static Str referenced_text(const TextSearch *search, const DirectiveStep *step) {
+  const DirectiveStep *steps = search->steps.items;
   return str_between(search->input.data + steps[step->from.step].position + step->from.offset,
                      search->input.data + steps[step->to.step].position + step->to.offset);
 }
 
 // Works out where the step can end if it starts at the position.
-static void enter(Search *search, uint32_t index, size_t position) {
-  Step *step = &search->steps.items[index];
+static void enter(TextSearch *search, uint32_t index, size_t position) {
+  DirectiveStep *step = &search->steps.items[index];
   bool memoize = index >= search->last_backreference;
   step->position = position;
   step->low = step->high = search->ends.count;
@@ -234,23 +235,23 @@ static void enter(Search *search, uint32_t index, size_t position) {
 }
 
 // Takes the longest of the step's remaining ends.
-static size_t take_end(Search *search, Step *step) {
+static size_t take_end(TextSearch *search, DirectiveStep *step) {
   step->high--;
   if (step->kind != ELEMENT_PROGRAM)
     return step->high;
   return search->range.start + vec_pop(&search->ends);
 }
 
-static void keep_match(Search *search, size_t end) {
+static void keep_match(TextSearch *search, size_t end) {
   search->steps.items[search->steps.count].matched = end;
   vec_each (step, &search->steps)
     step->matched = step->position;
-  search->machine.steps_left -= search->steps.count;
+  search->engine.steps_left -= search->steps.count;
 }
 
 // A depth-first search that tries each step's longest end first. The first way found to reach the
 // furthest end is then the one that POSIX prescribes.
-static size_t longest_end(Search *search, size_t start) {
+static size_t longest_end(TextSearch *search, size_t start) {
   if (start > search->visited_span.end || !search->visited.size) {
     search->visited.size = 0;
     search->visited_span = (Span){start, start};
@@ -260,8 +261,8 @@ static size_t longest_end(Search *search, size_t start) {
   search->ends.count = 0;
   search->program_had_choice = false;
   enter(search, 0, start);
-  while (depth && best != search->range.end && --search->machine.steps_left >= 0) {
-    Step *step = &search->steps.items[depth - 1];
+  while (depth && best != search->range.end && --search->engine.steps_left >= 0) {
+    DirectiveStep *step = &search->steps.items[depth - 1];
     if (step->low >= step->high) {
       depth--;
       continue;
@@ -275,8 +276,8 @@ static size_t longest_end(Search *search, size_t start) {
   return best;
 }
 
-static bool may_match_at(const Search *search, size_t at) {
-  const Step *first = search->steps.items;
+static bool may_match_at(const TextSearch *search, size_t at) {
+  const DirectiveStep *first = search->steps.items;
   switch (first->kind) {
   case ELEMENT_LITERAL:
     return at < search->range.end && search->finder.text.data[at] == search->literals.data[0];
@@ -287,7 +288,7 @@ static bool may_match_at(const Search *search, size_t at) {
 }
 
 // Every match holds every literal; this is the one that is quickest to look for.
-static Needle choose_needle(const Search *search) {
+static Needle choose_needle(const TextSearch *search) {
   Needle best = {.cost = UINT64_MAX};
   vec_each (step, &search->steps) {
     if (step->kind != ELEMENT_LITERAL)
@@ -300,7 +301,7 @@ static Needle choose_needle(const Search *search) {
 }
 
 // The next stretch in which a match may start, from `start` on; its end is included.
-static bool next_starts(Search *search, const Needle *needle, size_t start, Span *starts) {
+static bool next_starts(TextSearch *search, const Needle *needle, size_t start, Span *starts) {
   *starts = (Span){start, search->range.end};
   if (start > search->range.end)
     return false;
@@ -320,7 +321,7 @@ static bool next_starts(Search *search, const Needle *needle, size_t start, Span
   return true;
 }
 
-bool search_run(Search *search, Span range, size_t from, Span *match) {
+bool search_run(TextSearch *search, Span range, size_t from, Span *match) {
   if (!search->steps.count)
     add_step(search, ELEMENT_BACKREFERENCE, NULL); // to nothing, so it matches the empty text
   if (search->literals.size && memchr(search->literals.data, '\n', search->literals.size))
@@ -337,7 +338,7 @@ bool search_run(Search *search, Span range, size_t from, Span *match) {
       if (!may_match_at(search, at))
         continue;
       *match = (Span){at, longest_end(search, at)};
-      if (match->end != NOT_FOUND || search->machine.steps_left < 0)
+      if (match->end != NOT_FOUND || search->engine.steps_left < 0)
         return match->end != NOT_FOUND;
     }
   return false;

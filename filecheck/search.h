@@ -14,16 +14,16 @@ typedef struct Mark {
   uint32_t step, offset;
 } Mark;
 
-typedef struct Step Step;
+typedef struct DirectiveStep DirectiveStep;
 
-typedef struct Search {
+typedef struct TextSearch {
   Arena *arena;
   Str input;
   bool ignore_case;
   Finder finder; // on the input, in lower case if case is ignored
-  Machine machine;
+  RegexEngine engine;
 
-  VEC(Step) steps;
+  VEC(DirectiveStep) steps;
   Buf literals;
   uint32_t choice_count;       // steps that can match in more than one way
   uint32_t last_backreference; // from 1, or 0; the steps before it cannot be memoized
@@ -35,28 +35,28 @@ typedef struct Search {
   Offsets ends;            // a stack of the ends that programs have offered
   Buf visited;             // a bit for each position and choice
   Span visited_span;
-} Search;
+} TextSearch;
 
-void search_init(Search *search, Arena *arena, Str input, bool ignore_case);
-void search_free(Search *search);
+void search_init(TextSearch *search, Arena *arena, Str input, bool ignore_case);
+void search_free(TextSearch *search);
 
 // Building the row.
-void search_clear(Search *search);
-void search_add_literal(Search *search, Str text);
-void search_add_regex(Search *search, const Regex *regex);
-void search_add_backreference(Search *search, Mark start, Mark end);
-Mark search_mark(const Search *search);
+void search_clear(TextSearch *search);
+void search_add_literal(TextSearch *search, Str text);
+void search_add_regex(TextSearch *search, const Regex *regex);
+void search_add_backreference(TextSearch *search, Mark start, Mark end);
+Mark search_mark(const TextSearch *search);
 // Appends bytes that are equal for equal rows, and only for them.
-void search_write_key(const Search *search, Buf *key);
+void search_write_key(const TextSearch *search, Buf *key);
 
 // Looks for a match that starts at `from` or later. The answer is void if the machine runs out of
 // steps.
-bool search_run(Search *search, Span range, size_t from, Span *match);
+bool search_run(TextSearch *search, Span range, size_t from, Span *match);
 // Where the mark lies in the last match.
-size_t search_position(const Search *search, Mark mark);
+size_t search_position(const TextSearch *search, Mark mark);
 
 // The rest is private to search.c.
-struct Step {
+struct DirectiveStep {
   ElementKind kind;
   uint32_t choice_index;
   const Element *element;

@@ -33,7 +33,7 @@ typedef struct Session {
   VEC(struct Piece) pieces; // of the pattern being parsed
   Terms terms;              // of the expression being parsed
 
-  Search search;
+  TextSearch search;
   VEC(PieceMarks) marks;
   Buf scratch;
   WholeRegex whole; // the last one used

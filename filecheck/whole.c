@@ -21,26 +21,26 @@ bool whole_regex_set(WholeRegex *whole, Buf *text, bool ignore_case) {
   return whole->program && whole->automaton;
 }
 
-bool whole_regex_divide(WholeRegex *whole, Machine *machine, Str subject, Span *match) {
-  if (!program_longest(machine, whole->program, subject, match->start, &whole->ends,
+bool whole_regex_divide(WholeRegex *whole, RegexEngine *engine, Str subject, Span *match) {
+  if (!program_longest(engine, whole->program, subject, match->start, &whole->ends,
                        whole->groups.items, whole->groups.count - 1))
     return false;
   *match = whole->groups.items[0];
   return true;
 }
 
-bool whole_regex_find(WholeRegex *whole, Machine *machine, Str subject, Span *match) {
+bool whole_regex_find(WholeRegex *whole, RegexEngine *engine, Str subject, Span *match) {
   size_t start = 0;
   while (whole->automaton && start <= subject.size &&
-         automaton_skip(machine, whole->automaton, subject, &start)) {
+         automaton_skip(engine, whole->automaton, subject, &start)) {
     whole->ends.count = 0;
     for (; !whole->ends.count; start++) {
-      if (machine->steps_left < 0 || start > subject.size)
+      if (engine->steps_left < 0 || start > subject.size)
         return false;
-      automaton_ends(machine, whole->automaton, subject, start, &whole->ends);
+      automaton_ends(engine, whole->automaton, subject, start, &whole->ends);
     }
     *match = (Span){start - 1, vec_last(&whole->ends)};
-    if (!whole->has_backreference || whole_regex_divide(whole, machine, subject, match))
+    if (!whole->has_backreference || whole_regex_divide(whole, engine, subject, match))
       return true;
   }
   return false;

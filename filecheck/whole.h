@@ -19,7 +19,7 @@ typedef struct WholeRegex {
 // Takes over the text, and compiles it unless it is the same as before. False if it is too large.
 bool whole_regex_set(WholeRegex *whole, Buf *text, bool ignore_case);
 // A match is divided into groups only if there is a back-reference.
-bool whole_regex_find(WholeRegex *whole, Machine *machine, Str subject, Span *match);
+bool whole_regex_find(WholeRegex *whole, RegexEngine *engine, Str subject, Span *match);
 // Divides the match just found, preferring earlier alternatives.
-bool whole_regex_divide(WholeRegex *whole, Machine *machine, Str subject, Span *match);
+bool whole_regex_divide(WholeRegex *whole, RegexEngine *engine, Str subject, Span *match);
 void whole_regex_free(WholeRegex *whole);

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "fuzz/symptoms.h"
-#include "fuzz/text.h"
+#include "reduce/text.h"
 #include "verifier/verifier.h"
 
 enum { WAITING_FACTOR = 5, SHELL_CANNOT_EXECUTE = 126, SHELL_NOT_FOUND = 127 };

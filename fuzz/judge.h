@@ -2,8 +2,8 @@
 // Any thread may call it, each with a file of its own.
 #pragma once
 
+#include "equiv/refine.h"
 #include "mirparse/reader.h"
-#include "semantics/refine.h"
 
 typedef enum FaultKind {
   FAULT_CRASH,

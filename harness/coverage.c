@@ -21,8 +21,8 @@ static void on_miss(Match *match, const Miss *miss, void *context) {
     record(context, match->bindings.form->rule, SEEN_GUARDS);
 }
 
-static void on_fire(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
-  (void)sweep, (void)root;
+static void on_fire(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
+  (void)worklist, (void)root;
   record(context, rule, SEEN_GUARDS | SEEN_FIRING);
 }
 

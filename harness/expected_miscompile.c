@@ -6,8 +6,8 @@
 #include "base/scratch.h"
 #include "combiner/combine.h"
 #include "harness/directive.h"
-#include "harness/outline.h"
 #include "harness/serve.h"
+#include "harness/test_layout.h"
 
 #include <pthread.h>
 
@@ -36,17 +36,17 @@ typedef struct Inquiry {
 
 // ---- Running the test again ----
 
-static void note_attempt(Inquiry *inquiry, const Sweep *sweep, const Rule *rule, Opcode root,
+static void note_attempt(Inquiry *inquiry, const Worklist *worklist, const Rule *rule, Opcode root,
                          bool has_fired) {
   if (*inquiry->setup->line != inquiry->run_line)
     return;
   pthread_mutex_lock(&inquiry->lock);
   Arena *arena = &inquiry->attempts_arena;
-  uint64_t key = hash_combine(hash_pair(str_hash(sweep->function->name), str_hash(rule->name)),
+  uint64_t key = hash_combine(hash_pair(str_hash(worklist->function->name), str_hash(rule->name)),
                               has_fired ? UINT64_MAX : root);
   if (!map_slot_number(arena, &inquiry->noted, key)->number++)
     vec_push(arena, &inquiry->attempts,
-             (Attempt){str_copy(arena, sweep->function->name), str_copy(arena, rule->name), root,
+             (Attempt){str_copy(arena, worklist->function->name), str_copy(arena, rule->name), root,
                        has_fired});
   pthread_mutex_unlock(&inquiry->lock);
 }
@@ -55,15 +55,15 @@ static void on_miss(Match *match, const Miss *miss, void *context) {
   const Form *form = match->bindings.form;
   if (miss->kind >= MISS_USES)
     vec_each (root, &form->rule->roots)
-      note_attempt(context, match->evaluation.sweep, form->rule, *root, false);
+      note_attempt(context, match->evaluation.worklist, form->rule, *root, false);
 }
 
-static void on_decline(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
-  note_attempt(context, sweep, rule, root->opcode, false);
+static void on_decline(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
+  note_attempt(context, worklist, rule, root->opcode, false);
 }
 
-static void on_fire(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
-  note_attempt(context, sweep, rule, root->opcode, true);
+static void on_fire(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
+  note_attempt(context, worklist, rule, root->opcode, true);
 }
 
 // A CheckObserver.
@@ -130,7 +130,7 @@ static Str last_instruction(Str body) {
 }
 
 // Empty unless the checks leave no line out, as far as one can tell.
-static Str expected_body(const Inquiry *inquiry, const Outline *outline, const CheckSite *site,
+static Str expected_body(const Inquiry *inquiry, const TestLayout *outline, const CheckSite *site,
                          bool is_generated) {
   Buf body = {0};
   bool is_whole = true;
@@ -149,7 +149,7 @@ static Str expected_body(const Inquiry *inquiry, const Outline *outline, const C
 }
 
 // The lines of the function's body in the output, without its key.
-static Str actual_body(const Outline *output, Str name) {
+static Str actual_body(const TestLayout *output, Str name) {
   vec_each (site, &output->sites) {
     if (!str_equal(site->name, name))
       continue;
@@ -263,8 +263,8 @@ static bool has_time(const TestSetup *setup) {
 
 static void judge_functions(const Inquiry *inquiry, const Source *source, Str command, Str messages,
                             Buf *out) {
-  Outline test = outline_read(source->text, inquiry->arena),
-          output = outline_read(inquiry->output, inquiry->arena);
+  TestLayout test = test_layout_read(source->text, inquiry->arena),
+             output = test_layout_read(inquiry->output, inquiry->arena);
   const bool *fails = failing_lines(inquiry, messages, test.lines.count);
   bool is_generated = str_contains(source->text, "update_mir_test_checks.py");
   uint32_t judged = 0;

@@ -2,8 +2,8 @@
 
 #include "base/limits.h"
 
-Reg reg_ignoring_copies(const Sweep *sweep, Reg reg) {
-  const Function *function = sweep->function;
+Reg reg_ignoring_copies(const Worklist *worklist, Reg reg) {
+  const Function *function = worklist->function;
   for (unsigned step = 0; step < LIMIT_NESTING; step++) {
     const Instr *def = function_def(function, reg);
     if (!def ||
@@ -18,12 +18,12 @@ Reg reg_ignoring_copies(const Sweep *sweep, Reg reg) {
   return reg;
 }
 
-Instr *def_ignoring_copies(const Sweep *sweep, Reg reg) {
-  return function_def(sweep->function, reg_ignoring_copies(sweep, reg));
+Instr *def_ignoring_copies(const Worklist *worklist, Reg reg) {
+  return function_def(worklist->function, reg_ignoring_copies(worklist, reg));
 }
 
-Instr *def_with_opcode(const Sweep *sweep, Reg reg, uint32_t opcode) {
-  Instr *def = def_ignoring_copies(sweep, reg);
+Instr *def_with_opcode(const Worklist *worklist, Reg reg, uint32_t opcode) {
+  Instr *def = def_ignoring_copies(worklist, reg);
   return def && def->opcode == opcode ? def : NULL;
 }
 
@@ -41,12 +41,12 @@ static bool is_passed(const Instr *def, Reach reach) {
 }
 
 // Gives the literal of the G_CONSTANT or G_FCONSTANT behind `reg`, or NULL; and the bits of `reg`.
-static const Operand *find_literal(Sweep *sweep, Reg reg, Reach reach, Int *bits) {
-  const Function *function = sweep->function;
+static const Operand *find_literal(Worklist *worklist, Reg reg, Reach reach, Int *bits) {
+  const Function *function = worklist->function;
   const Instr *casts[LIMIT_NESTING];
   size_t count = 0;
   const Instr *def =
-      reach == REACH_COPIES ? def_ignoring_copies(sweep, reg) : function_def(function, reg);
+      reach == REACH_COPIES ? def_ignoring_copies(worklist, reg) : function_def(function, reg);
   for (; def && count < LIMIT_NESTING && is_passed(def, reach);
        def = function_def(function, instr_reg(def, 1)))
     casts[count++] = def;
@@ -58,8 +58,8 @@ static const Operand *find_literal(Sweep *sweep, Reg reg, Reach reach, Int *bits
     uint32_t opcode = casts[count]->opcode;
     if (type_is_vector(type))
       return NULL;
-    value = opcode == G_SEXT || opcode == G_ANYEXT ? int_sext(&sweep->scratch, value, type.bits)
-                                                   : int_zext(&sweep->scratch, value, type.bits);
+    value = opcode == G_SEXT || opcode == G_ANYEXT ? int_sext(&worklist->scratch, value, type.bits)
+                                                   : int_zext(&worklist->scratch, value, type.bits);
   }
   *bits = value;
   return &def->operands[1];
@@ -74,13 +74,13 @@ static bool as_float(const Operand *literal, Int bits, FloatConstant *value) {
   return true;
 }
 
-bool constant_int(Sweep *sweep, Reg reg, Reach reach, Int *value) {
-  return is_int(find_literal(sweep, reg, reach, value));
+bool constant_int(Worklist *worklist, Reg reg, Reach reach, Int *value) {
+  return is_int(find_literal(worklist, reg, reach, value));
 }
 
-bool constant_float(Sweep *sweep, Reg reg, Reach reach, FloatConstant *value) {
+bool constant_float(Worklist *worklist, Reg reg, Reach reach, FloatConstant *value) {
   Int bits = {0};
-  const Operand *literal = find_literal(sweep, reg, reach, &bits);
+  const Operand *literal = find_literal(worklist, reg, reach, &bits);
   return as_float(literal, bits, value);
 }
 
@@ -88,14 +88,14 @@ static bool is_build_vector(const Instr *instr) {
   return instr->opcode == G_BUILD_VECTOR || instr->opcode == G_BUILD_VECTOR_TRUNC;
 }
 
-static bool is_undef(const Sweep *sweep, Reg reg) {
-  const Instr *def = function_def(sweep->function, reg);
+static bool is_undef(const Worklist *worklist, Reg reg) {
+  const Instr *def = function_def(worklist->function, reg);
   return def && def->opcode == G_IMPLICIT_DEF;
 }
 
 // Each concatenation at least halves the lanes, which bounds the recursion.
-static const Operand *find_splat(Sweep *sweep, Reg reg, UndefLanes undef, Int *bits) {
-  const Instr *def = def_ignoring_copies(sweep, reg);
+static const Operand *find_splat(Worklist *worklist, Reg reg, UndefLanes undef, Int *bits) {
+  const Instr *def = def_ignoring_copies(worklist, reg);
   if (!def || (!is_build_vector(def) && def->opcode != G_CONCAT_VECTORS))
     return NULL;
   Reach reach = undef == UNDEF_BITS_REFUSED ? REACH_CASTS : REACH_ANYEXT;
@@ -106,9 +106,9 @@ static const Operand *find_splat(Sweep *sweep, Reg reg, UndefLanes undef, Int *b
     if (i > 1 && part == instr_reg(def, i - 1))
       continue;
     Int value;
-    const Operand *literal = is_build_vector(def) ? find_literal(sweep, part, reach, &value)
-                                                  : find_splat(sweep, part, undef, &value);
-    if (!literal && undef == UNDEF_LANES_ALLOWED && is_undef(sweep, part))
+    const Operand *literal = is_build_vector(def) ? find_literal(worklist, part, reach, &value)
+                                                  : find_splat(worklist, part, undef, &value);
+    if (!literal && undef == UNDEF_LANES_ALLOWED && is_undef(worklist, part))
       continue;
     if (!literal || (first && !int_eq(value, common)))
       return NULL;
@@ -116,41 +116,42 @@ static const Operand *find_splat(Sweep *sweep, Reg reg, UndefLanes undef, Int *b
     common = value;
   }
   if (first)
-    *bits = int_trunc(&sweep->scratch, common, instr_type(def, 0).bits);
+    *bits = int_trunc(&worklist->scratch, common, instr_type(def, 0).bits);
   return first;
 }
 
-bool constant_or_splat(Sweep *sweep, Reg reg, Literal wanted, Reach reach, UndefLanes undef,
+bool constant_or_splat(Worklist *worklist, Reg reg, Literal wanted, Reach reach, UndefLanes undef,
                        FloatConstant *value) {
   *value = (FloatConstant){FLOAT_NONE, {0}};
-  const Operand *literal = type_is_vector(function_type(sweep->function, reg))
-                               ? find_splat(sweep, reg, undef, &value->bits)
-                               : find_literal(sweep, reg, reach, &value->bits);
+  const Operand *literal = type_is_vector(function_type(worklist->function, reg))
+                               ? find_splat(worklist, reg, undef, &value->bits)
+                               : find_literal(worklist, reg, reach, &value->bits);
   return wanted == LITERAL_FLOAT ? as_float(literal, value->bits, value)
          : wanted == LITERAL_INT ? is_int(literal)
                                  : literal != NULL;
 }
 
-bool constant_or_splat_int(Sweep *sweep, Reg reg, Reach reach, Int *value) {
-  return is_int(type_is_vector(function_type(sweep->function, reg))
-                    ? find_splat(sweep, reg, UNDEF_LANES_REFUSED, value)
-                    : find_literal(sweep, reg, reach, value));
+bool constant_or_splat_int(Worklist *worklist, Reg reg, Reach reach, Int *value) {
+  return is_int(type_is_vector(function_type(worklist->function, reg))
+                    ? find_splat(worklist, reg, UNDEF_LANES_REFUSED, value)
+                    : find_literal(worklist, reg, reach, value));
 }
 
-bool constant_or_splat_float(Sweep *sweep, Reg reg, UndefLanes undef, FloatConstant *value) {
-  return constant_or_splat(sweep, reg, LITERAL_FLOAT, REACH_CASTS, undef, value);
+bool constant_or_splat_float(Worklist *worklist, Reg reg, UndefLanes undef, FloatConstant *value) {
+  return constant_or_splat(worklist, reg, LITERAL_FLOAT, REACH_CASTS, undef, value);
 }
 
-const Int *constant_lanes(Sweep *sweep, Reg reg, Reach reach) {
-  Type type = function_type(sweep->function, reg);
-  const Instr *vector = type_is_vector(type) ? def_with_opcode(sweep, reg, G_BUILD_VECTOR) : NULL;
+const Int *constant_lanes(Worklist *worklist, Reg reg, Reach reach) {
+  Type type = function_type(worklist->function, reg);
+  const Instr *vector =
+      type_is_vector(type) ? def_with_opcode(worklist, reg, G_BUILD_VECTOR) : NULL;
   Int first;
-  if (!constant_int(sweep, vector ? instr_reg(vector, 1) : reg, reach, &first))
+  if (!constant_int(worklist, vector ? instr_reg(vector, 1) : reg, reach, &first))
     return NULL;
-  Int *lanes = arena_array(&sweep->scratch, Int, type_lane_count(type));
+  Int *lanes = arena_array(&worklist->scratch, Int, type_lane_count(type));
   lanes[0] = first;
   for (uint32_t i = 1; vector && i < type.lanes; i++)
-    if (!constant_int(sweep, instr_reg(vector, i + 1), reach, &lanes[i]))
+    if (!constant_int(worklist, instr_reg(vector, i + 1), reach, &lanes[i]))
       return NULL;
   return lanes;
 }
@@ -168,12 +169,12 @@ static bool is_scalar_constant_like(const Instr *def, unsigned also) {
   }
 }
 
-bool is_constant_like(const Sweep *sweep, Reg reg, unsigned also) {
-  const Instr *def = function_def(sweep->function, reg);
+bool is_constant_like(const Worklist *worklist, Reg reg, unsigned also) {
+  const Instr *def = function_def(worklist->function, reg);
   if (!def || !is_build_vector(def))
     return is_scalar_constant_like(def, also);
   for (uint32_t i = 1; i < def->operand_count; i++)
-    if (!is_scalar_constant_like(function_def(sweep->function, instr_reg(def, i)), also))
+    if (!is_scalar_constant_like(function_def(worklist->function, instr_reg(def, i)), also))
       return false;
   return true;
 }

@@ -5,13 +5,13 @@
 // No query follows more than LIMIT_NESTING copies and casts.
 #pragma once
 
-#include "combiner/sweep.h"
+#include "combiner/worklist.h"
 
 // Past COPYs between typed virtual registers and G_ASSERT_* (getSrcRegIgnoringCopies).
-Reg reg_ignoring_copies(const Sweep *sweep, Reg reg);
-Instr *def_ignoring_copies(const Sweep *sweep, Reg reg); // or NULL
+Reg reg_ignoring_copies(const Worklist *worklist, Reg reg);
+Instr *def_ignoring_copies(const Worklist *worklist, Reg reg); // or NULL
 // The same, or NULL if that has another opcode (getOpcodeDef).
-Instr *def_with_opcode(const Sweep *sweep, Reg reg, uint32_t opcode);
+Instr *def_with_opcode(const Worklist *worklist, Reg reg, uint32_t opcode);
 
 // What may stand between a register and its constant.
 typedef enum Reach {
@@ -22,7 +22,7 @@ typedef enum Reach {
 } Reach;
 
 // A G_CONSTANT, as the value that `reg` has.
-bool constant_int(Sweep *sweep, Reg reg, Reach reach, Int *value);
+bool constant_int(Worklist *worklist, Reg reg, Reach reach, Int *value);
 
 typedef struct FloatConstant {
   FloatFormat format;
@@ -31,7 +31,7 @@ typedef struct FloatConstant {
 
 // A G_FCONSTANT (getConstantFPVRegVal; getFConstantVRegValWithLookThrough). Whatever the reach, no
 // cast that changes the bits is passed.
-bool constant_float(Sweep *sweep, Reg reg, Reach reach, FloatConstant *value);
+bool constant_float(Worklist *worklist, Reg reg, Reach reach, FloatConstant *value);
 
 typedef enum UndefLanes {
   UNDEF_LANES_REFUSED,
@@ -44,17 +44,17 @@ typedef enum Literal { LITERAL_INT, LITERAL_FLOAT, LITERAL_BITS /* of either */ 
 // A scalar within `reach`, or a splat: behind copies, a G_BUILD_VECTOR[_TRUNC] or a
 // G_CONCAT_VECTORS of such, whose lanes are one constant within REACH_ANYEXT. The value is as wide
 // as a lane.
-bool constant_or_splat(Sweep *sweep, Reg reg, Literal wanted, Reach reach, UndefLanes undef,
+bool constant_or_splat(Worklist *worklist, Reg reg, Literal wanted, Reach reach, UndefLanes undef,
                        FloatConstant *value);
 // A scalar within `reach`, or a splat without undef lanes. With REACH_DIRECT this is m_ICstOrSplat,
 // with REACH_CASTS isConstantOrConstantSplatVector.
-bool constant_or_splat_int(Sweep *sweep, Reg reg, Reach reach, Int *value);
+bool constant_or_splat_int(Worklist *worklist, Reg reg, Reach reach, Int *value);
 // A scalar behind copies, or a splat (m_GFCstOrSplat, isConstantOrConstantSplatVectorFP).
-bool constant_or_splat_float(Sweep *sweep, Reg reg, UndefLanes undef, FloatConstant *value);
+bool constant_or_splat_float(Worklist *worklist, Reg reg, UndefLanes undef, FloatConstant *value);
 
 // The value of each lane of a scalar or G_BUILD_VECTOR behind copies, each within `reach`; NULL
 // unless all are constants. With REACH_COPIES this is what matchUnaryPredicate tests.
-const Int *constant_lanes(Sweep *sweep, Reg reg, Reach reach);
+const Int *constant_lanes(Worklist *worklist, Reg reg, Reach reach);
 
 // What else counts as a constant for is_constant_like.
 enum {
@@ -62,4 +62,4 @@ enum {
   CONSTANT_OR_ADDRESS = 1 << 1, // of a global, frame object, block or jump table
 };
 // Directly a constant or undef, or a G_BUILD_VECTOR[_TRUNC] of such (isConstantOrConstantVector).
-bool is_constant_like(const Sweep *sweep, Reg reg, unsigned also);
+bool is_constant_like(const Worklist *worklist, Reg reg, unsigned also);

@@ -3,7 +3,7 @@
 #include "combiner/analysis/constants.h"
 #include "combiner/analysis/known_bits.h"
 #include "combiner/dead_code.h"
-#include "semantics/noundef.h"
+#include "semantics/interpreter/noundef.h"
 
 enum {
   DEPTH_LIMIT = 6,
@@ -11,9 +11,9 @@ enum {
   NAN_DEPTH_LIMIT = 10,
 };
 
-static bool lanes_are_below(Sweep *sweep, Reg reg, uint64_t bound) {
-  const Int *lanes = constant_lanes(sweep, reg, REACH_CASTS);
-  uint32_t count = type_lane_count(function_type(sweep->function, reg));
+static bool lanes_are_below(Worklist *worklist, Reg reg, uint64_t bound) {
+  const Int *lanes = constant_lanes(worklist, reg, REACH_CASTS);
+  uint32_t count = type_lane_count(function_type(worklist->function, reg));
   for (uint32_t i = 0; lanes && i < count; i++)
     if (int_limited(lanes[i], bound) == bound)
       return false;
@@ -21,9 +21,9 @@ static bool lanes_are_below(Sweep *sweep, Reg reg, uint64_t bound) {
 }
 
 // LLVM compares the amount with the width of its own type only.
-static bool shifts_in_range(Sweep *sweep, const Instr *shift) {
+static bool shifts_in_range(Worklist *worklist, const Instr *shift) {
   uint32_t value_bits = instr_type(shift, 1).bits, amount_bits = instr_type(shift, 2).bits;
-  return lanes_are_below(sweep, instr_reg(shift, 2), MIN(value_bits, amount_bits));
+  return lanes_are_below(worklist, instr_reg(shift, 2), MIN(value_bits, amount_bits));
 }
 
 static bool has_undef_lane(const Operand *mask) {
@@ -71,26 +71,27 @@ static bool is_total(uint32_t opcode) {
   }
 }
 
-bool can_create_indefinite(Sweep *sweep, Reg reg, Indefinite kinds, bool counting_flags) {
-  const Instr *def = function_def(sweep->function, reg);
+bool can_create_indefinite(Worklist *worklist, Reg reg, Indefinite kinds, bool counting_flags) {
+  const Instr *def = function_def(worklist->function, reg);
   bool minds_poison = kinds & INDEFINITE_POISON;
   if (!def || (counting_flags && minds_poison && (def->flags & FLAGS_POISON)))
     return true;
   switch (def->opcode) {
   case G_SHL ... G_ASHR:
   case G_USHLSAT:
-  case G_SSHLSAT: return minds_poison && !shifts_in_range(sweep, def);
+  case G_SSHLSAT: return minds_poison && !shifts_in_range(worklist, def);
   case G_INSERT_VECTOR_ELT:
   case G_EXTRACT_VECTOR_ELT:
-    return minds_poison && !lanes_are_below(sweep, instr_reg(def, def->operand_count - 1),
+    return minds_poison && !lanes_are_below(worklist, instr_reg(def, def->operand_count - 1),
                                             instr_type(def, 1).lanes);
   case G_SHUFFLE_VECTOR: return has_undef_lane(&def->operands[3]);
   default: return !is_total(def->opcode);
   }
 }
 
-static bool is_definite(Sweep *sweep, Reg reg, Indefinite kinds, uint32_t depth, int32_t *steps) {
-  const Instr *def = function_def(sweep->function, reg);
+static bool is_definite(Worklist *worklist, Reg reg, Indefinite kinds, uint32_t depth,
+                        int32_t *steps) {
+  const Instr *def = function_def(worklist->function, reg);
   if (!def || depth >= DEPTH_LIMIT || --*steps < 0)
     return false;
   switch (def->opcode) {
@@ -101,25 +102,25 @@ static bool is_definite(Sweep *sweep, Reg reg, Indefinite kinds, uint32_t depth,
   case OP_COPY:
     return (kinds & INDEFINITE_BY_IR) &&
            (noundef_of_def(def) == NOUNDEF_YES ||
-            is_definite(sweep, instr_reg(def, 1), kinds, depth + 1, steps));
+            is_definite(worklist, instr_reg(def, 1), kinds, depth + 1, steps));
   case G_LOAD: return (kinds & INDEFINITE_BY_IR) && noundef_of_def(def) == NOUNDEF_YES;
   default: break;
   }
-  if (can_create_indefinite(sweep, reg, kinds, true))
+  if (can_create_indefinite(worklist, reg, kinds, true))
     return false;
   each_operand (operand, def)
-    if (operand_is_use(operand) && !is_definite(sweep, operand->reg, kinds, depth + 1, steps))
+    if (operand_is_use(operand) && !is_definite(worklist, operand->reg, kinds, depth + 1, steps))
       return false;
   return true;
 }
 
-bool is_never_indefinite(Sweep *sweep, Reg reg, Indefinite kinds) {
+bool is_never_indefinite(Worklist *worklist, Reg reg, Indefinite kinds) {
   int32_t steps = STEP_LIMIT;
-  return is_definite(sweep, reg, kinds, 0, &steps);
+  return is_definite(worklist, reg, kinds, 0, &steps);
 }
 
-static bool finds_undef(Sweep *sweep, Reg reg, uint32_t depth, int32_t *steps) {
-  const Instr *def = function_def(sweep->function, reg);
+static bool finds_undef(Worklist *worklist, Reg reg, uint32_t depth, int32_t *steps) {
+  const Instr *def = function_def(worklist->function, reg);
   if (!def || depth >= DEPTH_LIMIT || --*steps < 0)
     return false;
   switch (def->opcode) {
@@ -139,29 +140,30 @@ static bool finds_undef(Sweep *sweep, Reg reg, uint32_t depth, int32_t *steps) {
   if (instr_is_phi(def) || def->memory_count)
     return false;
   each_operand (operand, def)
-    if (operand_is_use(operand) && finds_undef(sweep, operand->reg, depth + 1, steps))
+    if (operand_is_use(operand) && finds_undef(worklist, operand->reg, depth + 1, steps))
       return true;
   return false;
 }
 
-bool shows_undef(Sweep *sweep, Reg reg) {
+bool shows_undef(Worklist *worklist, Reg reg) {
   int32_t steps = STEP_LIMIT;
-  return finds_undef(sweep, reg, 0, &steps);
+  return finds_undef(worklist, reg, 0, &steps);
 }
 
 // `nans` is FLOAT_ANY_NAN or FLOAT_SIGNALING_NAN.
-static bool excludes(Sweep *sweep, Reg reg, FloatClass nans, uint32_t depth);
+static bool excludes(Worklist *worklist, Reg reg, FloatClass nans, uint32_t depth);
 
-static bool operands_exclude(Sweep *sweep, const Instr *def, FloatClass nans, uint32_t depth) {
+static bool operands_exclude(Worklist *worklist, const Instr *def, FloatClass nans,
+                             uint32_t depth) {
   each_operand (operand, def)
     if (operand_is_use(operand) && !operand_is_implicit(operand) &&
-        !excludes(sweep, operand->reg, nans, depth))
+        !excludes(worklist, operand->reg, nans, depth))
       return false;
   return true;
 }
 
-static bool excludes(Sweep *sweep, Reg reg, FloatClass nans, uint32_t depth) {
-  const Instr *def = function_def(sweep->function, reg);
+static bool excludes(Worklist *worklist, Reg reg, FloatClass nans, uint32_t depth) {
+  const Instr *def = function_def(worklist->function, reg);
   if (!def || depth++ >= NAN_DEPTH_LIMIT)
     return false;
   if (def->opcode == G_FFREXP && reg != instr_reg(def, 0)) // the exponent is an integer
@@ -177,59 +179,60 @@ static bool excludes(Sweep *sweep, Reg reg, FloatClass nans, uint32_t depth) {
   switch (def->opcode) {
   case G_FCONSTANT:
     return !(float_classify(def->operands[1].float_format, def->operands[1].value) & nans);
-  case G_BUILD_VECTOR: return operands_exclude(sweep, def, nans, depth);
+  case G_BUILD_VECTOR: return operands_exclude(worklist, def, nans, depth);
   // Arithmetic may be folded away, and then passes a signaling NaN on.
   case G_FADD ... G_FREM:
   case G_FCOS:
   case G_FSIN:
   case G_FTAN ... G_FTANH:
   case G_FPEXT:
-  case G_FPTRUNC: return nans == FLOAT_SIGNALING_NAN && operands_exclude(sweep, def, nans, depth);
+  case G_FPTRUNC:
+    return nans == FLOAT_SIGNALING_NAN && operands_exclude(worklist, def, nans, depth);
   case G_FCANONICALIZE: return nans == FLOAT_SIGNALING_NAN;
   case G_FMINNUM ... G_FMAXNUM_IEEE:
     if (nans == FLOAT_SIGNALING_NAN)
-      return def->opcode >= G_FMINNUM_IEEE || operands_exclude(sweep, def, nans, depth);
+      return def->opcode >= G_FMINNUM_IEEE || operands_exclude(worklist, def, nans, depth);
     for (uint32_t i = 1; i <= 2; i++)
-      if (excludes(sweep, instr_reg(def, i), nans, depth))
-        return excludes(sweep, instr_reg(def, 3 - i), FLOAT_SIGNALING_NAN, depth);
+      if (excludes(worklist, instr_reg(def, i), nans, depth))
+        return excludes(worklist, instr_reg(def, 3 - i), FLOAT_SIGNALING_NAN, depth);
     return false;
   default: return false;
   }
 }
 
-bool is_never_nan(Sweep *sweep, Reg reg) { return excludes(sweep, reg, FLOAT_ANY_NAN, 0); }
+bool is_never_nan(Worklist *worklist, Reg reg) { return excludes(worklist, reg, FLOAT_ANY_NAN, 0); }
 
-bool is_never_signaling_nan(Sweep *sweep, Reg reg) {
-  return excludes(sweep, reg, FLOAT_SIGNALING_NAN, 0);
+bool is_never_signaling_nan(Worklist *worklist, Reg reg) {
+  return excludes(worklist, reg, FLOAT_SIGNALING_NAN, 0);
 }
 
-bool is_power_of_two(Sweep *sweep, Reg reg, bool using_known_bits) {
-  const Instr *def = def_ignoring_copies(sweep, reg);
+bool is_power_of_two(Worklist *worklist, Reg reg, bool using_known_bits) {
+  const Instr *def = def_ignoring_copies(worklist, reg);
   Int value;
   switch (def ? def->opcode : OP_COPY) {
   case G_CONSTANT: return int_is_power_of_two(def->operands[1].value);
   case G_SHL:
   case G_LSHR: // a lone bit at one end can leave only by a shift that is poison
-    if (constant_int(sweep, instr_reg(def, 1), REACH_DIRECT, &value) &&
+    if (constant_int(worklist, instr_reg(def, 1), REACH_DIRECT, &value) &&
         (def->opcode == G_SHL ? int_is_one(value) : int_is_signed_min(value)))
       return true;
     break;
   case G_BUILD_VECTOR:
     for (uint32_t i = 1; i < def->operand_count; i++)
-      if (!is_power_of_two(sweep, instr_reg(def, i), using_known_bits))
+      if (!is_power_of_two(worklist, instr_reg(def, i), using_known_bits))
         return false;
     return true;
   case G_BUILD_VECTOR_TRUNC:
     for (uint32_t i = 1; i < def->operand_count; i++)
-      if (!constant_int(sweep, instr_reg(def, i), REACH_DIRECT, &value) ||
-          !int_is_power_of_two(int_trunc(&sweep->scratch, value, instr_type(def, 0).bits)))
+      if (!constant_int(worklist, instr_reg(def, i), REACH_DIRECT, &value) ||
+          !int_is_power_of_two(int_trunc(&worklist->scratch, value, instr_type(def, 0).bits)))
         return false;
     return true;
   default: break;
   }
   if (!using_known_bits || !def)
     return false;
-  KnownBits known = known_bits(sweep, reg);
+  KnownBits known = known_bits(worklist, reg);
   return bits_are_constant(known) && int_is_power_of_two(known.one);
 }
 
@@ -260,22 +263,22 @@ static bool is_repeatable(const Instr *a, const Instr *b) {
 }
 
 // Such a value is poison where the hint is wrong, so it cannot stand for its source.
-static bool passes_hint(const Sweep *sweep, Reg reg) {
-  const Instr *def = function_def(sweep->function, reg);
+static bool passes_hint(const Worklist *worklist, Reg reg) {
+  const Instr *def = function_def(worklist->function, reg);
   while (def && def->opcode == OP_COPY)
-    def = function_def(sweep->function, instr_reg(def, 1));
+    def = function_def(worklist->function, instr_reg(def, 1));
   return def && opcode_is_generic(def->opcode) && opcode_has(def->opcode, OPCODE_HINT);
 }
 
-bool have_equal_defs(Sweep *sweep, Reg a, Reg b) {
-  Reg root_a = reg_ignoring_copies(sweep, a), root_b = reg_ignoring_copies(sweep, b);
-  const Instr *def_a = function_def(sweep->function, root_a);
-  const Instr *def_b = function_def(sweep->function, root_b);
+bool have_equal_defs(Worklist *worklist, Reg a, Reg b) {
+  Reg root_a = reg_ignoring_copies(worklist, a), root_b = reg_ignoring_copies(worklist, b);
+  const Instr *def_a = function_def(worklist->function, root_a);
+  const Instr *def_b = function_def(worklist->function, root_b);
   if (!def_a || !def_b)
     return false;
   if (def_a == def_b)
     return a == b;
-  if (passes_hint(sweep, a) || passes_hint(sweep, b))
+  if (passes_hint(worklist, a) || passes_hint(worklist, b))
     return false;
   if (def_a->opcode != def_b->opcode || def_a->operand_count != def_b->operand_count ||
       ((def_a->flags ^ def_b->flags) & ~FLAGS_NEUTRAL) || !is_repeatable(def_a, def_b))

@@ -2,7 +2,7 @@
 // imprecise as LLVM 22's, and claims less where LLVM claims too much.
 #pragma once
 
-#include "combiner/sweep.h"
+#include "combiner/worklist.h"
 
 typedef enum Indefinite {
   INDEFINITE_UNDEF = 1 << 0,
@@ -12,20 +12,20 @@ typedef enum Indefinite {
 } Indefinite;
 
 // isGuaranteedNotToBeUndefOrPoison and its two halves.
-bool is_never_indefinite(Sweep *sweep, Reg reg, Indefinite kinds);
+bool is_never_indefinite(Worklist *worklist, Reg reg, Indefinite kinds);
 // Whether its def may give one from operands that are neither (canCreateUndefOrPoison); here true
 // means "not known". With `counting_flags` false, as if its flags had been dropped.
-bool can_create_indefinite(Sweep *sweep, Reg reg, Indefinite kinds, bool counting_flags);
+bool can_create_indefinite(Worklist *worklist, Reg reg, Indefinite kinds, bool counting_flags);
 
 // Whether an undef nearby is seen to flow into it, so that two uses may differ. Beyond LLVM, and
 // false does not say that there is none.
-bool shows_undef(Sweep *sweep, Reg reg);
+bool shows_undef(Worklist *worklist, Reg reg);
 
-bool is_never_nan(Sweep *sweep, Reg reg);
-bool is_never_signaling_nan(Sweep *sweep, Reg reg);
+bool is_never_nan(Worklist *worklist, Reg reg);
+bool is_never_signaling_nan(Worklist *worklist, Reg reg);
 
 // Every lane has exactly one bit set, or is poison. Without `using_known_bits` only the defs count.
-bool is_power_of_two(Sweep *sweep, Reg reg, bool using_known_bits);
+bool is_power_of_two(Worklist *worklist, Reg reg, bool using_known_bits);
 
 // Both hold the same value, and are poison alike (matchEqualDefs).
-bool have_equal_defs(Sweep *sweep, Reg a, Reg b);
+bool have_equal_defs(Worklist *worklist, Reg a, Reg b);

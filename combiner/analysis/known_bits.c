@@ -3,50 +3,51 @@
 #include "mir/module.h"
 
 // One instruction under examination.
-typedef struct Step {
+typedef struct KnownBitsStep {
   BitSearch *search;
   Arena *arena;
   const Instr *def;
   Reg reg; // the result that is asked about
   Type type;
   Probe probe;
-} Step;
+} KnownBitsStep;
 
-static inline KnownBits nothing(const Step *step) {
+static inline KnownBits nothing(const KnownBitsStep *step) {
   return bits_unknown(step->arena, step->type.bits);
 }
 
-static KnownBits zero_from(const Step *step, uint32_t low) {
+static KnownBits zero_from(const KnownBitsStep *step, uint32_t low) {
   KnownBits known = nothing(step);
   known.zero = int_bit_range(step->arena, step->type.bits, low, step->type.bits);
   return known;
 }
 
-static KnownBits aligned(const Step *step, uint64_t alignment) {
+static KnownBits aligned(const KnownBitsStep *step, uint64_t alignment) {
   KnownBits known = nothing(step);
   if (alignment)
     known.zero = int_low_bits(step->arena, step->type.bits, (uint32_t)__builtin_ctzll(alignment));
   return known;
 }
 
-static KnownBits of_stack_object(const Step *step) {
+static KnownBits of_stack_object(const KnownBitsStep *step) {
   const StackObject *object = function_object_of(step->search->function, &step->def->operands[1]);
   return object ? aligned(step, object->alignment) : nothing(step);
 }
 
-static KnownBits at_most(const Step *step, uint32_t bound) {
+static KnownBits at_most(const KnownBitsStep *step, uint32_t bound) {
   return zero_from(step, int_active_bits(int_small(INT_WORD_BITS, bound)));
 }
 
 // Of the same lanes of an operand; or of all of it, if it has other lanes.
-static inline KnownBits source(const Step *step, uint32_t index) {
+static inline KnownBits source(const KnownBitsStep *step, uint32_t index) {
   Type type = function_type(step->search->function, instr_reg(step->def, index));
   Int lanes = LIKELY(type_same_lanes(type, step->type)) ? step->probe.lanes
                                                         : probe_whole(step->search, type, 0).lanes;
   return search_lanes(step->search, instr_reg(step->def, index), lanes, step->probe.depth + 1);
 }
 
-static KnownBits binary(const Step *step, KnownBits (*operation)(Arena *, KnownBits, KnownBits)) {
+static KnownBits binary(const KnownBitsStep *step,
+                        KnownBits (*operation)(Arena *, KnownBits, KnownBits)) {
   KnownBits right = source(step, 2);
   bool needs_both = operation == bits_add || operation == bits_sub || operation == bits_xor;
   if (needs_both && bits_are_unknown(right))
@@ -54,7 +55,7 @@ static KnownBits binary(const Step *step, KnownBits (*operation)(Arena *, KnownB
   return operation(step->arena, source(step, 1), right);
 }
 
-static KnownBits of_alternatives(const Step *step, uint32_t first, uint32_t stride) {
+static KnownBits of_alternatives(const KnownBitsStep *step, uint32_t first, uint32_t stride) {
   KnownBits known = nothing(step);
   for (uint32_t i = first; i < step->def->operand_count; i += stride) {
     if (!copied_source(step->search, step->def, i))
@@ -67,7 +68,7 @@ static KnownBits of_alternatives(const Step *step, uint32_t first, uint32_t stri
 }
 
 // With nsz, a zero may come out with either sign.
-static KnownBits of_select(const Step *step) {
+static KnownBits of_select(const KnownBitsStep *step) {
   KnownBits known = of_alternatives(step, 2, 1);
   if (!(step->def->flags & FLAG_NSZ))
     return known;
@@ -76,7 +77,7 @@ static KnownBits of_select(const Step *step) {
                      int_and(step->arena, known.one, magnitude)};
 }
 
-static KnownBits of_gathered_lanes(const Step *step, uint32_t last) {
+static KnownBits of_gathered_lanes(const KnownBitsStep *step, uint32_t last) {
   KnownBits known = nothing(step);
   bool is_first = true;
   for (uint32_t i = 1; i <= last; i++) {
@@ -94,19 +95,19 @@ static KnownBits of_gathered_lanes(const Step *step, uint32_t last) {
   return known;
 }
 
-static KnownBits of_extracted_lane(const Step *step) {
+static KnownBits of_extracted_lane(const KnownBitsStep *step) {
   Type vector = instr_type(step->def, 1);
   if (vector.scalable || vector.bits != step->type.bits)
     return nothing(step);
   Probe probe = probe_whole(step->search, vector, step->probe.depth + 1);
   Int index;
-  if (constant_int(step->search->sweep, instr_reg(step->def, 2), REACH_DIRECT, &index) &&
+  if (constant_int(step->search->worklist, instr_reg(step->def, 2), REACH_DIRECT, &index) &&
       int_limited(index, vector.lanes) < vector.lanes)
     probe.lanes = int_one_bit(step->arena, vector.lanes, (uint32_t)int_to_u64(index));
   return search_known_bits(step->search, instr_reg(step->def, 1), probe);
 }
 
-static KnownBits of_merge(const Step *step) {
+static KnownBits of_merge(const KnownBitsStep *step) {
   KnownBits known = nothing(step);
   for (uint32_t i = 1; i < step->def->operand_count && step->search->steps_left > 0; i++) {
     KnownBits part = source(step, i);
@@ -117,7 +118,7 @@ static KnownBits of_merge(const Step *step) {
   return known;
 }
 
-static KnownBits of_unmerge(const Step *step) {
+static KnownBits of_unmerge(const KnownBitsStep *step) {
   uint32_t last = step->def->operand_count - 1;
   const Operand *result = function_vreg(step->search->function, step->reg)->defs;
   uint32_t index = (uint32_t)(result - step->def->operands);
@@ -134,7 +135,7 @@ static KnownBits of_unmerge(const Step *step) {
   return search_known_bits(step->search, instr_reg(step->def, last), probe);
 }
 
-static KnownBits of_load(const Step *step) {
+static KnownBits of_load(const KnownBitsStep *step) {
   const Instr *load = step->def;
   if (load->memory_count != 1 || !type_is_valid(load->memory[0]->type) ||
       !type_same_lanes(load->memory[0]->type, step->type) ||
@@ -148,7 +149,7 @@ static KnownBits of_load(const Step *step) {
                                        : bits_sext)(step->arena, loaded, step->type.bits);
 }
 
-static KnownBits of_bit_field(const Step *step) {
+static KnownBits of_bit_field(const KnownBitsStep *step) {
   Arena *arena = step->arena;
   uint32_t width = step->type.bits;
   KnownBits size = source(step, 3);
@@ -165,13 +166,13 @@ static KnownBits of_bit_field(const Step *step) {
   return bits_ashr(arena, bits_shl(arena, field, spare), spare);
 }
 
-static KnownBits of_truth_value(const Step *step) {
+static KnownBits of_truth_value(const KnownBitsStep *step) {
   BooleanContents contents =
-      answers_booleans(step->search->sweep->answers, type_is_vector(step->type));
+      answers_booleans(step->search->worklist->answers, type_is_vector(step->type));
   return contents == BOOLEAN_ZERO_OR_ONE ? zero_from(step, 1) : nothing(step);
 }
 
-static KnownBits of_overflowing(const Step *step) {
+static KnownBits of_overflowing(const KnownBitsStep *step) {
   uint32_t opcode = step->def->opcode;
   if (step->reg == instr_reg(step->def, 1))
     return of_truth_value(step);
@@ -183,26 +184,26 @@ static KnownBits of_overflowing(const Step *step) {
   return nothing(step);
 }
 
-static KnownBits of_absolute(const Step *step) {
+static KnownBits of_absolute(const KnownBitsStep *step) {
   uint32_t sign_bits =
       search_sign_bits(step->search, instr_reg(step->def, 1), probe_deeper(step->probe));
   return bits_both(step->arena, bits_abs(step->arena, source(step, 1)),
                    zero_from(step, step->type.bits - sign_bits + 1));
 }
 
-static KnownBits of_pointer_sum(const Step *step) {
+static KnownBits of_pointer_sum(const KnownBitsStep *step) {
   if (type_is_vector(step->type) || instr_type(step->def, 2).bits != step->type.bits ||
       function_is_non_integral_space(step->search->function, step->type.address_space))
     return nothing(step);
   return binary(step, bits_add);
 }
 
-static KnownBits permuted(const Step *step, Int (*permute)(Arena *, Int)) {
+static KnownBits permuted(const KnownBitsStep *step, Int (*permute)(Arena *, Int)) {
   KnownBits known = source(step, 1);
   return (KnownBits){permute(step->arena, known.zero), permute(step->arena, known.one)};
 }
 
-static KnownBits of_step(const Step *step) {
+static KnownBits of_step(const KnownBitsStep *step) {
   const Instr *def = step->def;
   Arena *arena = step->arena;
   uint32_t width = step->type.bits;
@@ -263,7 +264,7 @@ static KnownBits of_step(const Step *step) {
   case G_SHUFFLE_VECTOR: return of_gathered_lanes(step, 2);
   case G_EXTRACT_VECTOR_ELT: return of_extracted_lane(step);
   default: {
-    const TargetHooks *hooks = step->search->sweep->hooks;
+    const TargetHooks *hooks = step->search->worklist->hooks;
     return hooks->known_bits ? hooks->known_bits(step->search, def, width, step->probe)
                              : bits_unknown(step->search->arena, width);
   }
@@ -277,23 +278,23 @@ KnownBits search_lanes(BitSearch *search, Reg reg, Int lanes, uint32_t depth) {
     return bits_unknown(search->arena, type.bits);
   if (def->opcode == G_CONSTANT)
     return bits_constant(search->arena, def->operands[1].value);
-  return of_step(
-      &(Step){search, search->arena, def, reg, type, {{lanes.width, {lanes.word}}, depth}});
+  return of_step(&(KnownBitsStep){
+      search, search->arena, def, reg, type, {{lanes.width, {lanes.word}}, depth}});
 }
 
-KnownBits known_bits(Sweep *sweep, Reg reg) {
-  Type type = function_type(sweep->function, reg);
-  Remembered *remembered = &sweep->remembered;
-  uint32_t place = remembered_place(reg);
-  if (remembered->regs[place] == reg && reg_is_virtual(reg))
-    return (KnownBits){{type.bits, {remembered->bits[place].zero}},
-                       {type.bits, {remembered->bits[place].one}}};
-  BitSearch search = search_begin(sweep);
+KnownBits known_bits(Worklist *worklist, Reg reg) {
+  Type type = function_type(worklist->function, reg);
+  KnownBitsCache *known_bits_cache = &worklist->known_bits_cache;
+  uint32_t place = known_bits_cache_place(reg);
+  if (known_bits_cache->regs[place] == reg && reg_is_virtual(reg))
+    return (KnownBits){{type.bits, {known_bits_cache->bits[place].zero}},
+                       {type.bits, {known_bits_cache->bits[place].one}}};
+  BitSearch search = search_begin(worklist);
   KnownBits known = search_known_bits(&search, reg, probe_whole(&search, type, 0));
-  if (int_is_small(known.zero) && sweep->root) { // only a visit reports its edits
-    remembered->regs[place] = reg;
-    remembered->bits[place].zero = known.zero.word;
-    remembered->bits[place].one = known.one.word;
+  if (int_is_small(known.zero) && worklist->root) { // only a visit reports its edits
+    known_bits_cache->regs[place] = reg;
+    known_bits_cache->bits[place].zero = known.zero.word;
+    known_bits_cache->bits[place].one = known.one.word;
   }
   return known;
 }

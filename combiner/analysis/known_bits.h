@@ -6,9 +6,9 @@
 #pragma once
 
 #include "combiner/analysis/bits.h"
-#include "combiner/sweep.h"
+#include "combiner/worklist.h"
 
 // The register must have a type.
-KnownBits known_bits(Sweep *sweep, Reg reg);
+KnownBits known_bits(Worklist *worklist, Reg reg);
 // How many leading bits are known to equal the sign bit, itself included: at least 1.
-uint32_t known_sign_bits(Sweep *sweep, Reg reg);
+uint32_t known_sign_bits(Worklist *worklist, Reg reg);

@@ -4,9 +4,9 @@
 
 enum { DEPTH_LIMIT = 6, UNOPTIMIZED_DEPTH_LIMIT = 2, STEP_LIMIT = 8192 };
 
-BitSearch search_begin(Sweep *sweep) {
-  return (BitSearch){sweep, sweep->function, &sweep->scratch,
-                     sweep->options.unoptimized ? UNOPTIMIZED_DEPTH_LIMIT : DEPTH_LIMIT,
+BitSearch search_begin(Worklist *worklist) {
+  return (BitSearch){worklist, worklist->function, &worklist->scratch,
+                     worklist->options.unoptimized ? UNOPTIMIZED_DEPTH_LIMIT : DEPTH_LIMIT,
                      STEP_LIMIT};
 }
 
@@ -71,7 +71,7 @@ LoadRange load_range(BitSearch *search, const Instr *load) {
   LoadRange all = {bits_unknown(arena, width), 1}, range = all;
   if (!memory->metadata || !memory->metadata->range.size)
     return all;
-  Str text = function_metadata(search->sweep->function, memory->metadata->range);
+  Str text = function_metadata(search->worklist->function, memory->metadata->range);
   str_cut(&text, '{');
   text = str_cut(&text, '}');
   for (bool is_first = true; text.size; is_first = false) {

@@ -4,7 +4,7 @@
 #include "combiner/analysis/known_bits.h"
 
 typedef struct BitSearch {
-  Sweep *sweep;
+  Worklist *worklist;
   const Function *function;
   Arena *arena;
   uint32_t depth_limit;
@@ -17,7 +17,7 @@ typedef struct Probe {
   uint32_t depth;
 } Probe;
 
-BitSearch search_begin(Sweep *sweep);
+BitSearch search_begin(Worklist *worklist);
 // Every lane of a type.
 static inline Probe probe_whole(BitSearch *search, Type type, uint32_t depth) {
   return (Probe){int_all_ones(search->arena, type_is_fixed_vector(type) ? type.lanes : 1), depth};

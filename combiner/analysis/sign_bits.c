@@ -22,9 +22,9 @@ static uint32_t fewest(BitSearch *search, const Instr *def, uint32_t first, Prob
 }
 
 // Widens [least, most] by a constant.
-static bool include_amount(Sweep *sweep, Reg reg, uint64_t *least, uint64_t *most) {
+static bool include_amount(Worklist *worklist, Reg reg, uint64_t *least, uint64_t *most) {
   Int amount;
-  if (!constant_int(sweep, reg, REACH_DIRECT, &amount))
+  if (!constant_int(worklist, reg, REACH_DIRECT, &amount))
     return false;
   uint64_t value = int_limited(amount, UINT32_MAX);
   *least = MIN(*least, value);
@@ -36,15 +36,15 @@ static bool include_amount(Sweep *sweep, Reg reg, uint64_t *least, uint64_t *mos
 static bool amount_range(BitSearch *search, const Instr *shift, Probe probe, uint64_t *least,
                          uint64_t *most) {
   Reg reg = instr_reg(shift, 2);
-  const Instr *def = function_def(search->sweep->function, reg);
+  const Instr *def = function_def(search->worklist->function, reg);
   *least = UINT64_MAX;
   *most = 0;
-  bool is_constant = include_amount(search->sweep, reg, least, most);
+  bool is_constant = include_amount(search->worklist, reg, least, most);
   if (def && def->opcode == G_BUILD_VECTOR) {
     is_constant = true;
     for (uint32_t i = 1; i < def->operand_count && is_constant; i++)
       is_constant = !int_bit(probe.lanes, i - 1) ||
-                    include_amount(search->sweep, instr_reg(def, i), least, most);
+                    include_amount(search->worklist, instr_reg(def, i), least, most);
   }
   if (!is_constant) {
     KnownBits known = search_known_bits(search, reg, probe_deeper(probe));
@@ -59,7 +59,7 @@ static Estimate of_left_shift(BitSearch *search, const Instr *def, Probe probe) 
   if (!amount_range(search, def, probe, &least, &most))
     return at_least(1);
   // Any extension is as good as a signed one if all its new bits are shifted out.
-  const Instr *inner = function_def(search->sweep->function, instr_reg(def, 1));
+  const Instr *inner = function_def(search->worklist->function, instr_reg(def, 1));
   if (inner && instr_is_extension(inner)) {
     uint32_t added = instr_type(inner, 0).bits - instr_type(inner, 1).bits;
     uint32_t count = added <= least ? added + source(search, inner, 1, probe) : 0;
@@ -101,7 +101,7 @@ static Estimate of_load(BitSearch *search, const Instr *load, Type type) {
   if (load->memory_count != 1 || !type_is_valid(load->memory[0]->type))
     return exactly(1);
   if (load->opcode == G_LOAD &&
-      (type_is_vector(type) || function_is_big_endian(search->sweep->function)))
+      (type_is_vector(type) || function_is_big_endian(search->worklist->function)))
     return at_least(1);
   Type loaded = load->memory[0]->type;
   if (type_is_vector(type) || type_is_vector(loaded) || loaded.bits > type.bits)
@@ -139,8 +139,8 @@ static Estimate of_truncation(BitSearch *search, const Instr *def, Probe probe) 
 }
 
 static Estimate estimate(BitSearch *search, const Instr *def, Reg reg, Probe probe) {
-  Type type = function_type(search->sweep->function, reg);
-  BooleanContents booleans = answers_booleans(search->sweep->answers, type_is_vector(type));
+  Type type = function_type(search->worklist->function, reg);
+  BooleanContents booleans = answers_booleans(search->worklist->answers, type_is_vector(type));
   switch (def->opcode) {
   case G_SEXT: return exactly(source(search, def, 1, probe) + type.bits - instr_type(def, 1).bits);
   case G_ASSERT_SEXT:
@@ -172,16 +172,17 @@ static Estimate estimate(BitSearch *search, const Instr *def, Reg reg, Probe pro
   case G_CONCAT_VECTORS: return of_gathered_lanes(search, def, def->operand_count - 1, probe);
   case G_SHUFFLE_VECTOR: return of_gathered_lanes(search, def, 2, probe);
   default:
-    return at_least(
-        search->sweep->hooks->sign_bits ? search->sweep->hooks->sign_bits(search, def, probe) : 1);
+    return at_least(search->worklist->hooks->sign_bits
+                        ? search->worklist->hooks->sign_bits(search, def, probe)
+                        : 1);
   }
 }
 
 uint32_t search_sign_bits(BitSearch *search, Reg reg, Probe probe) {
   Int value;
-  if (constant_int(search->sweep, reg, REACH_DIRECT, &value))
+  if (constant_int(search->worklist, reg, REACH_DIRECT, &value))
     return int_sign_bits(value);
-  if (!function_type(search->sweep->function, reg).bits)
+  if (!function_type(search->worklist->function, reg).bits)
     return 1;
   const Instr *def = search_enter(search, &reg, probe);
   if (!def)
@@ -193,8 +194,8 @@ uint32_t search_sign_bits(BitSearch *search, Reg reg, Probe probe) {
   return MAX(own.count, known);
 }
 
-uint32_t known_sign_bits(Sweep *sweep, Reg reg) {
-  BitSearch search = search_begin(sweep);
+uint32_t known_sign_bits(Worklist *worklist, Reg reg) {
+  BitSearch search = search_begin(worklist);
   return search_sign_bits(&search, reg,
-                          probe_whole(&search, function_type(sweep->function, reg), 0));
+                          probe_whole(&search, function_type(worklist->function, reg), 0));
 }

@@ -37,10 +37,10 @@ MemoryOperand access_part(Function *function, const MemoryOperand *memory, int64
   return part;
 }
 
-bool load_is_allowed(const Sweep *sweep, const Instr *model, Opcode opcode, Type result,
+bool load_is_allowed(const Worklist *worklist, const Instr *model, Opcode opcode, Type result,
                      Type in_memory) {
   Type types[] = {result, instr_type(model, 1), in_memory};
-  return answers_allow(sweep->answers, sweep->function, opcode, types, COUNT_OF(types));
+  return answers_allow(worklist->answers, worklist->function, opcode, types, COUNT_OF(types));
 }
 
 static bool may_change_memory(const Instr *instr) {

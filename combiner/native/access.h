@@ -15,7 +15,7 @@ MemoryOperand access_part(Function *function, const MemoryOperand *memory, int64
                           Type type);
 
 // Whether a load like `model` may be built, with this opcode, result and type in memory.
-bool load_is_allowed(const Sweep *sweep, const Instr *model, Opcode opcode, Type result,
+bool load_is_allowed(const Worklist *worklist, const Instr *model, Opcode opcode, Type result,
                      Type in_memory);
 
 // Whether a load at `first` could as well stand at `last`, later in its block: nothing between may

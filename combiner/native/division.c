@@ -15,37 +15,37 @@ static bool is_remainder(const Instr *instr) {
   return instr->opcode == G_SREM || instr->opcode == G_UREM;
 }
 
-static Instr *find_partner(Sweep *sweep, const Instr *root) {
+static Instr *find_partner(Worklist *worklist, const Instr *root) {
   uint32_t opcode = is_signed(root) ? (is_remainder(root) ? G_SDIV : G_SREM)
                                     : (is_remainder(root) ? G_UDIV : G_UREM);
-  each_use (use, sweep->function, instr_reg(root, 1)) {
+  each_use (use, worklist->function, instr_reg(root, 1)) {
     Instr *user = use->parent;
     if (user->opcode == opcode && user->block == root->block &&
-        have_equal_defs(sweep, instr_reg(root, 2), instr_reg(user, 2)) &&
-        have_equal_defs(sweep, instr_reg(root, 1), instr_reg(user, 1)))
+        have_equal_defs(worklist, instr_reg(root, 2), instr_reg(user, 2)) &&
+        have_equal_defs(worklist, instr_reg(root, 1), instr_reg(user, 1)))
       return user;
   }
   return NULL;
 }
 
-bool native_div_rem_to_divrem(Sweep *sweep, Instr *root) {
+bool native_div_rem_to_divrem(Worklist *worklist, Instr *root) {
   Opcode opcode = is_signed(root) ? G_SDIVREM : G_UDIVREM;
-  if (!is_allowed(sweep, opcode, instr_type(root, 0)))
-    return native_decline(sweep, "the combined instruction is not legal");
-  if (!sweep_may_walk_uses(sweep, instr_reg(root, 1)))
-    return native_decline(sweep, CROWDED);
-  Instr *partner = find_partner(sweep, root);
+  if (!is_allowed(worklist, opcode, instr_type(root, 0)))
+    return native_decline(worklist, "the combined instruction is not legal");
+  if (!worklist_may_walk_uses(worklist, instr_reg(root, 1)))
+    return native_decline(worklist, CROWDED);
+  Instr *partner = find_partner(worklist, root);
   if (!partner)
-    return native_decline(sweep, "the block does not compute both quotient and remainder");
+    return native_decline(worklist, "the block does not compute both quotient and remainder");
 
   Instr *first = instr_precedes(root, partner) ? root : partner;
   Destination results[] = {into_reg(instr_reg(root, 0)), into_reg(instr_reg(partner, 0))};
   if (is_remainder(root))
     SWAP(results[0], results[1]);
-  Builder builder = builder_before(sweep, first, BUILD_SHARED);
+  Builder builder = builder_before(worklist, first, BUILD_SHARED);
   build_instr(&builder, opcode, results, 2, first->operands + 1, 2, 0);
-  finish(sweep);
-  sweep_erase(sweep, partner);
+  finish(worklist);
+  worklist_erase(worklist, partner);
   return true;
 }
 
@@ -123,7 +123,7 @@ static Reg divide_unsigned(Division *division) {
   enum { PRE_SHIFT, MULTIPLIER, HALVER, POST_SHIFT };
   Arena *arena = division->arena;
   Type type = division->type;
-  uint32_t zeros = bits_leading_zeros(known_bits(division->builder.sweep, division->dividend));
+  uint32_t zeros = bits_leading_zeros(known_bits(division->builder.worklist, division->dividend));
   bool overflows = false;
   for (uint32_t lane = 0; lane < division->lanes; lane++) {
     UnsignedMagic magic = {.multiplier = number(0)};
@@ -177,45 +177,46 @@ static Reg divide_signed(Division *division) {
   return apply(division, G_ADD, floor, apply(division, G_AND, sign, rounds));
 }
 
-static Legality legality(const Sweep *sweep, Opcode opcode, Type type) {
-  return answers_legality(sweep->answers, sweep->function, opcode, &type, 1);
+static Legality legality(const Worklist *worklist, Opcode opcode, Type type) {
+  return answers_legality(worklist->answers, worklist->function, opcode, &type, 1);
 }
 
-static bool can_multiply_high(const Sweep *sweep, const Instr *root) {
+static bool can_multiply_high(const Worklist *worklist, const Instr *root) {
   Type type = instr_type(root, 0);
-  if (!is_allowed(sweep, G_MUL, type) || (is_remainder(root) && !is_allowed(sweep, G_SUB, type)))
+  if (!is_allowed(worklist, G_MUL, type) ||
+      (is_remainder(root) && !is_allowed(worklist, G_SUB, type)))
     return false;
   if (!is_signed(root))
-    return is_allowed(sweep, G_UMULH, type);
-  Legality wide = legality(sweep, G_MUL, type_with_bits(type, 2 * type.bits));
-  return legality(sweep, G_SMULH, type) == LEGALITY_LEGAL || wide == LEGALITY_LEGAL ||
+    return is_allowed(worklist, G_UMULH, type);
+  Legality wide = legality(worklist, G_MUL, type_with_bits(type, 2 * type.bits));
+  return legality(worklist, G_SMULH, type) == LEGALITY_LEGAL || wide == LEGALITY_LEGAL ||
          wide == LEGALITY_WIDENED;
 }
 
-static bool divide_by_constant(Sweep *sweep, Instr *root) {
+static bool divide_by_constant(Worklist *worklist, Instr *root) {
   Type type = instr_type(root, 0);
   Reg divisor = instr_reg(root, 2);
   bool is_exact = (root->flags & FLAG_EXACT) && !is_remainder(root);
-  const Int *divisors = constant_lanes(sweep, divisor, REACH_COPIES);
-  if (!divisors || (!is_exact && !is_constant_like(sweep, divisor, CONSTANT_OR_ADDRESS)))
-    return native_decline(sweep, "the divisor is not a constant");
+  const Int *divisors = constant_lanes(worklist, divisor, REACH_COPIES);
+  if (!divisors || (!is_exact && !is_constant_like(worklist, divisor, CONSTANT_OR_ADDRESS)))
+    return native_decline(worklist, "the divisor is not a constant");
   for (uint32_t lane = 0; lane < type_lane_count(type); lane++)
     if (int_is_zero(divisors[lane]))
-      return native_decline(sweep, "the divisor is 0");
-  if (sweep_minimizes_size(sweep) ||
-      answers_say(sweep->answers, sweep->function, ASK_DIVISION_CHEAP, type, NO_TYPE))
-    return native_decline(sweep, "the function is minsize, or division is cheap");
+      return native_decline(worklist, "the divisor is 0");
+  if (worklist_minimizes_size(worklist) ||
+      answers_say(worklist->answers, worklist->function, ASK_DIVISION_CHEAP, type, NO_TYPE))
+    return native_decline(worklist, "the function is minsize, or division is cheap");
   if (type.bits < (is_signed(root) ? 3 : 2))
-    return native_decline(sweep, "the type is too narrow for a multiplier");
-  if (!is_exact && !can_multiply_high(sweep, root))
-    return native_decline(sweep, "the target has no high multiplication for the type");
-  if (!is_exact && shows_undef(sweep, instr_reg(root, 1)))
-    return native_decline(sweep, "the dividend has undef bits, which may differ at each use");
+    return native_decline(worklist, "the type is too narrow for a multiplier");
+  if (!is_exact && !can_multiply_high(worklist, root))
+    return native_decline(worklist, "the target has no high multiplication for the type");
+  if (!is_exact && shows_undef(worklist, instr_reg(root, 1)))
+    return native_decline(worklist, "the dividend has undef bits, which may differ at each use");
 
-  Division division = {builder_before(sweep, root, BUILD_SHARED),
-                       &sweep->scratch,
+  Division division = {builder_before(worklist, root, BUILD_SHARED),
+                       &worklist->scratch,
                        type,
-                       answers_shift_amount_type(sweep->answers, sweep->function, type),
+                       answers_shift_amount_type(worklist->answers, worklist->function, type),
                        instr_reg(root, 1),
                        divisor,
                        divisors,
@@ -226,11 +227,19 @@ static bool divide_by_constant(Sweep *sweep, Instr *root) {
                                  : divide_unsigned(&division);
   if (is_remainder(root))
     result = apply(&division, G_SUB, division.dividend, apply(&division, G_MUL, result, divisor));
-  sweep_replace_instr(sweep, root, result);
+  worklist_replace_instr(worklist, root, result);
   return true;
 }
 
-bool native_udiv_by_const(Sweep *sweep, Instr *root) { return divide_by_constant(sweep, root); }
-bool native_sdiv_by_const(Sweep *sweep, Instr *root) { return divide_by_constant(sweep, root); }
-bool native_urem_by_const(Sweep *sweep, Instr *root) { return divide_by_constant(sweep, root); }
-bool native_srem_by_const(Sweep *sweep, Instr *root) { return divide_by_constant(sweep, root); }
+bool native_udiv_by_const(Worklist *worklist, Instr *root) {
+  return divide_by_constant(worklist, root);
+}
+bool native_sdiv_by_const(Worklist *worklist, Instr *root) {
+  return divide_by_constant(worklist, root);
+}
+bool native_urem_by_const(Worklist *worklist, Instr *root) {
+  return divide_by_constant(worklist, root);
+}
+bool native_srem_by_const(Worklist *worklist, Instr *root) {
+  return divide_by_constant(worklist, root);
+}

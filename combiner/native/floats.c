@@ -5,7 +5,8 @@ static bool has_format(Type type) { return type_float_format(type) != FLOAT_NONE
 
 static Reg build_one(Builder *builder, Destination to, Type type) {
   FloatFormat format = type_float_format(type);
-  return build_float(builder, to, format, float_from_double(&builder->sweep->scratch, format, 1));
+  return build_float(builder, to, format,
+                     float_from_double(&builder->worklist->scratch, format, 1));
 }
 
 static Reg build_reciprocal(Builder *builder, Type type, Reg divisor, Flags flags) {
@@ -13,49 +14,50 @@ static Reg build_reciprocal(Builder *builder, Type type, Reg divisor, Flags flag
   return build_binary(builder, G_FDIV, into_new(type), one, divisor, flags);
 }
 
-static bool is_reciprocal(Sweep *sweep, const Instr *division) {
+static bool is_reciprocal(Worklist *worklist, const Instr *division) {
   FloatConstant dividend;
-  if (!constant_or_splat_float(sweep, instr_reg(division, 1), UNDEF_LANES_ALLOWED, &dividend))
+  if (!constant_or_splat_float(worklist, instr_reg(division, 1), UNDEF_LANES_ALLOWED, &dividend))
     return false;
-  Int one = float_from_double(&sweep->scratch, dividend.format, 1);
-  return int_eq(int_trunc(&sweep->scratch, dividend.bits, one.width - 1),
-                int_trunc(&sweep->scratch, one, one.width - 1));
+  Int one = float_from_double(&worklist->scratch, dividend.format, 1);
+  return int_eq(int_trunc(&worklist->scratch, dividend.bits, one.width - 1),
+                int_trunc(&worklist->scratch, one, one.width - 1));
 }
 
 // The root and its likes in the block, with the earliest first.
-static Instrs list_divisions(Sweep *sweep, Instr *root) {
+static Instrs list_divisions(Worklist *worklist, Instr *root) {
   Reg divisor = instr_reg(root, 2);
   Instrs divisions = {0};
-  vec_push(&sweep->scratch, &divisions, root);
-  each_use (use, sweep->function, divisor) {
+  vec_push(&worklist->scratch, &divisions, root);
+  each_use (use, worklist->function, divisor) {
     Instr *user = use->parent;
     if (user == root || user->block != root->block || user->opcode != G_FDIV ||
         instr_reg(user, 1) == divisor || !(user->flags & FLAG_ARCP))
       continue;
-    vec_push(&sweep->scratch, &divisions, user);
+    vec_push(&worklist->scratch, &divisions, user);
     if (instr_precedes(user, divisions.items[0]))
       SWAP(divisions.items[0], vec_last(&divisions));
   }
   return divisions;
 }
 
-bool native_fdiv_repeated_divison(Sweep *sweep, Instr *root) {
+bool native_fdiv_repeated_divison(Worklist *worklist, Instr *root) {
   Type type = instr_type(root, 0);
   if (!(root->flags & FLAG_ARCP) || !has_format(type))
-    return native_decline(sweep, "the division is not arcp");
-  if (is_reciprocal(sweep, root))
-    return native_decline(sweep, "it is a reciprocal already");
-  if (!sweep_may_walk_uses(sweep, instr_reg(root, 2)))
-    return native_decline(sweep, CROWDED);
-  Instrs divisions = list_divisions(sweep, root);
-  if (!sweep->answers->repeated_divisors || divisions.count < sweep->answers->repeated_divisors)
-    return native_decline(sweep, "the block has too few arcp divisions by this value");
+    return native_decline(worklist, "the division is not arcp");
+  if (is_reciprocal(worklist, root))
+    return native_decline(worklist, "it is a reciprocal already");
+  if (!worklist_may_walk_uses(worklist, instr_reg(root, 2)))
+    return native_decline(worklist, CROWDED);
+  Instrs divisions = list_divisions(worklist, root);
+  if (!worklist->answers->repeated_divisors ||
+      divisions.count < worklist->answers->repeated_divisors)
+    return native_decline(worklist, "the block has too few arcp divisions by this value");
 
   // All of them will read the reciprocal, so it may promise only what they all do.
   Flags flags = divisions.items[0]->flags;
   vec_each (division, &divisions)
     flags &= (*division)->flags | ~(Flags)(FLAGS_POISON | FLAG_NSZ);
-  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  Builder builder = builder_before(worklist, root, BUILD_SHARED);
   builder.position = divisions.items[0];
   Reg reciprocal = build_reciprocal(&builder, type, instr_reg(root, 2), flags);
   vec_each (division, &divisions) {
@@ -64,7 +66,7 @@ bool native_fdiv_repeated_divison(Sweep *sweep, Instr *root) {
     builder.position = *division;
     build_binary(&builder, G_FMUL, into_reg(instr_reg(*division, 0)), instr_reg(*division, 1),
                  reciprocal, (*division)->flags);
-    sweep_erase(sweep, *division);
+    worklist_erase(worklist, *division);
   }
   return true;
 }
@@ -80,27 +82,27 @@ static Reg build_power(Builder *builder, Type type, Reg base, uint64_t exponent)
   return product;
 }
 
-bool native_expand_const_fpowi(Sweep *sweep, Instr *root) {
+bool native_expand_const_fpowi(Worklist *worklist, Instr *root) {
   enum { MOST_SMALL_STEPS = 7 };
   Type type = instr_type(root, 0);
   Int exponent;
-  if (!constant_int(sweep, instr_reg(root, 2), REACH_COPIES, &exponent) ||
+  if (!constant_int(worklist, instr_reg(root, 2), REACH_COPIES, &exponent) ||
       !int_fits_signed(exponent, INT_WORD_BITS) || !has_format(type))
-    return native_decline(sweep, "the exponent is not a constant");
-  Int magnitude = int_abs(&sweep->scratch, exponent);
-  if (sweep_optimizes_size(sweep) &&
+    return native_decline(worklist, "the exponent is not a constant");
+  Int magnitude = int_abs(&worklist->scratch, exponent);
+  if (worklist_optimizes_size(worklist) &&
       int_popcount(magnitude) + int_active_bits(magnitude) > MOST_SMALL_STEPS)
-    return native_decline(sweep, "the function is optsize, and a call is shorter");
+    return native_decline(worklist, "the function is optsize, and a call is shorter");
 
-  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  Builder builder = builder_before(worklist, root, BUILD_SHARED);
   Destination result = into_reg(instr_reg(root, 0));
   if (int_is_zero(exponent)) {
     build_one(&builder, result, type);
-    return finish(sweep);
+    return finish(worklist);
   }
   Reg power = build_power(&builder, type, instr_reg(root, 1), int_to_u64(magnitude));
   if (int_is_negative(exponent))
     power = build_reciprocal(&builder, type, power, root->flags);
   build_copy(&builder, result, power);
-  return finish(sweep);
+  return finish(worklist);
 }

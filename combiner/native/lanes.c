@@ -4,9 +4,9 @@
 // How many insertions of a chain may be overwritten, so that a walk along it is short.
 enum { MOST_OVERWRITTEN = 256 };
 
-static bool constant_lane(Sweep *sweep, Reg index, uint32_t lanes, uint32_t *lane) {
+static bool constant_lane(Worklist *worklist, Reg index, uint32_t lanes, uint32_t *lane) {
   Int value;
-  if (!constant_int(sweep, index, REACH_DIRECT, &value))
+  if (!constant_int(worklist, index, REACH_DIRECT, &value))
     return false;
   *lane = (uint32_t)int_limited(value, lanes);
   return *lane < lanes;
@@ -19,98 +19,98 @@ static Reg shared_undef(Builder *builder, Type type, Reg *undef) {
   return *undef;
 }
 
-static bool only_feeds_insertion(const Sweep *sweep, Reg reg) {
-  const Operand *use = function_vreg(sweep->function, reg)->uses;
+static bool only_feeds_insertion(const Worklist *worklist, Reg reg) {
+  const Operand *use = function_vreg(worklist->function, reg)->uses;
   return use && !use->next && use->parent->opcode == G_INSERT_VECTOR_ELT;
 }
 
-bool native_combine_insert_vec_elts_build_vector(Sweep *sweep, Instr *root) {
+bool native_combine_insert_vec_elts_build_vector(Worklist *worklist, Instr *root) {
   Type type = instr_type(root, 0);
   if (type.scalable)
-    return native_decline(sweep, "the vector is scalable");
-  if (only_feeds_insertion(sweep, instr_reg(root, 0)))
-    return native_decline(sweep, "the chain of insertions goes on");
-  Reg *lanes = arena_array(&sweep->scratch, Reg, type.lanes);
+    return native_decline(worklist, "the vector is scalable");
+  if (only_feeds_insertion(worklist, instr_reg(root, 0)))
+    return native_decline(worklist, "the chain of insertions goes on");
+  Reg *lanes = arena_array(&worklist->scratch, Reg, type.lanes);
   uint32_t known = 0, overwritten = 0, lane;
   const Instr *link = root;
   for (; link && link->opcode == G_INSERT_VECTOR_ELT; link = operand_def_of(link, 1)) {
-    if (!constant_lane(sweep, instr_reg(link, 3), type.lanes, &lane) ||
+    if (!constant_lane(worklist, instr_reg(link, 3), type.lanes, &lane) ||
         !type_equal(instr_type(link, 2), type_element(type)))
-      return native_decline(sweep, "an index is not a constant in range");
+      return native_decline(worklist, "an index is not a constant in range");
     if (!lanes[lane]) {
       lanes[lane] = instr_reg(link, 2);
       known++;
     } else if (++overwritten > MOST_OVERWRITTEN) {
-      return native_decline(sweep, "the chain of insertions is too long");
+      return native_decline(worklist, "the chain of insertions is too long");
     }
   }
   bool is_built = link && link->opcode == G_BUILD_VECTOR;
   if (known < type.lanes && !is_built && !(link && link->opcode == G_IMPLICIT_DEF))
-    return native_decline(sweep, "some lanes come from a vector that is not built or undef");
+    return native_decline(worklist, "some lanes come from a vector that is not built or undef");
 
-  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  Builder builder = builder_before(worklist, root, BUILD_SHARED);
   Reg undef = REG_NONE;
   for (lane = 0; lane < type.lanes; lane++)
     if (!lanes[lane])
       lanes[lane] =
           is_built ? instr_reg(link, 1 + lane) : shared_undef(&builder, type_element(type), &undef);
   build_from_regs(&builder, G_BUILD_VECTOR, into_reg(instr_reg(root, 0)), lanes, type.lanes, 0);
-  return finish(sweep);
+  return finish(worklist);
 }
 
-static bool extracts_lane(Sweep *sweep, const Instr *user, Type vector, uint32_t *lane) {
+static bool extracts_lane(Worklist *worklist, const Instr *user, Type vector, uint32_t *lane) {
   return user->opcode == G_EXTRACT_VECTOR_ELT &&
          type_equal(instr_type(user, 0), type_element(vector)) &&
-         constant_lane(sweep, instr_reg(user, 2), vector.lanes, lane);
+         constant_lane(worklist, instr_reg(user, 2), vector.lanes, lane);
 }
 
-bool native_extract_all_elts_from_build_vector(Sweep *sweep, Instr *root) {
+bool native_extract_all_elts_from_build_vector(Worklist *worklist, Instr *root) {
   Reg vector = instr_reg(root, 0);
   Type type = instr_type(root, 0);
-  if (function_use_count(sweep->function, vector) < type.lanes)
-    return native_decline(sweep, "not every lane is extracted");
-  if (!sweep_may_walk_uses(sweep, vector))
-    return native_decline(sweep, CROWDED);
-  Instrs users = users_of(sweep, vector);
-  bool *is_extracted = arena_array(&sweep->scratch, bool, type.lanes);
+  if (function_use_count(worklist->function, vector) < type.lanes)
+    return native_decline(worklist, "not every lane is extracted");
+  if (!worklist_may_walk_uses(worklist, vector))
+    return native_decline(worklist, CROWDED);
+  Instrs users = users_of(worklist, vector);
+  bool *is_extracted = arena_array(&worklist->scratch, bool, type.lanes);
   uint32_t lane;
   vec_each (user, &users) {
-    if (!extracts_lane(sweep, *user, type, &lane))
-      return native_decline(sweep, "a user is not the extraction of a constant lane");
+    if (!extracts_lane(worklist, *user, type, &lane))
+      return native_decline(worklist, "a user is not the extraction of a constant lane");
     is_extracted[lane] = true;
   }
   if (memchr(is_extracted, false, type.lanes))
-    return native_decline(sweep, "not every lane is extracted");
+    return native_decline(worklist, "not every lane is extracted");
 
   vec_each (user, &users)
-    if (extracts_lane(sweep, *user, type, &lane))
-      sweep_replace_instr(sweep, *user, instr_reg(root, 1 + lane));
-  return finish(sweep);
+    if (extracts_lane(worklist, *user, type, &lane))
+      worklist_replace_instr(worklist, *user, instr_reg(root, 1 + lane));
+  return finish(worklist);
 }
 
-bool native_combine_shuffle_vector(Sweep *sweep, Instr *root) {
+bool native_combine_shuffle_vector(Worklist *worklist, Instr *root) {
   Type type = instr_type(root, 0), part = instr_type(root, 1);
   if (!type_is_fixed_vector(part) || type.lanes < 2 * part.lanes || type.lanes % part.lanes)
-    return native_decline(sweep, "the result is not two or more times as long as a source");
+    return native_decline(worklist, "the result is not two or more times as long as a source");
   uint32_t count = type.lanes / part.lanes;
-  Reg *parts = arena_array(&sweep->scratch, Reg, count);
-  uint32_t *operands = arena_array(&sweep->scratch, uint32_t, count);
+  Reg *parts = arena_array(&worklist->scratch, Reg, count);
+  uint32_t *operands = arena_array(&worklist->scratch, uint32_t, count);
   for (uint32_t lane = 0; lane < type.lanes; lane++) {
     int32_t picked = root->operands[3].mask.lanes[lane];
     if (picked < 0)
       continue;
     uint32_t *operand = &operands[lane / part.lanes], wanted = 1 + (uint32_t)picked / part.lanes;
     if ((uint32_t)picked % part.lanes != lane % part.lanes || (*operand && *operand != wanted))
-      return native_decline(sweep, "the mask does not take whole sources in order");
+      return native_decline(worklist, "the mask does not take whole sources in order");
     *operand = wanted;
   }
 
-  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  Builder builder = builder_before(worklist, root, BUILD_SHARED);
   Reg undef = REG_NONE;
   for (uint32_t i = 0; i < count; i++)
     parts[i] = operands[i] ? instr_reg(root, operands[i]) : shared_undef(&builder, part, &undef);
-  Reg whole = function_new_vreg_like(sweep->function, instr_reg(root, 0));
+  Reg whole = function_new_vreg_like(worklist->function, instr_reg(root, 0));
   build_from_regs(&builder, G_CONCAT_VECTORS, into_reg(whole), parts, count, 0);
-  sweep_replace_instr(sweep, root, whole);
+  worklist_replace_instr(worklist, root, whole);
   return true;
 }

@@ -1,23 +1,24 @@
 #include "combiner/native/magic.h"
 
 // All of these are wide enough that nothing overflows.
-typedef struct Search {
+typedef struct MagicSearch {
   Arena *arena;
   Int divisor;
   Int worst;    // the largest dividend that leaves the largest remainder
   bool exceeds; // the multiplier must exceed 2^p / divisor, even where that is whole
-} Search;
+} MagicSearch;
 
-static Search search_begin(Arena *arena, Int divisor, Int dividend_count, bool exceeds) {
+static MagicSearch search_begin(Arena *arena, Int divisor, Int dividend_count, bool exceeds) {
   uint32_t width = dividend_count.width;
   divisor = int_zext(arena, divisor, width);
   Int multiple = int_sub(arena, dividend_count, int_urem(arena, dividend_count, divisor));
-  return (Search){arena, divisor, int_sub(arena, multiple, int_from_u64(arena, width, 1)), exceeds};
+  return (MagicSearch){arena, divisor, int_sub(arena, multiple, int_from_u64(arena, width, 1)),
+                       exceeds};
 }
 
 static uint32_t search_width(Int divisor) { return 2 * divisor.width + 2; }
 
-static Int multiplier_at(const Search *search, uint32_t power) {
+static Int multiplier_at(const MagicSearch *search, uint32_t power) {
   Arena *arena = search->arena;
   uint32_t width = search->divisor.width;
   Int scale =
@@ -26,7 +27,7 @@ static Int multiplier_at(const Search *search, uint32_t power) {
 }
 
 // The error of rounding the multiplier up must not reach the next quotient.
-static bool is_precise(const Search *search, uint32_t power) {
+static bool is_precise(const MagicSearch *search, uint32_t power) {
   Arena *arena = search->arena;
   Int scale = int_one_bit(arena, search->divisor.width, power);
   Int error = int_sub(arena, int_mul(arena, multiplier_at(search, power), search->divisor), scale);
@@ -34,7 +35,7 @@ static bool is_precise(const Search *search, uint32_t power) {
 }
 
 // Every power above a precise one is precise too.
-static uint32_t least_power(const Search *search, uint32_t width) {
+static uint32_t least_power(const MagicSearch *search, uint32_t width) {
   uint32_t low = width, high = 2 * width;
   while (low < high) {
     uint32_t middle = (low + high) / 2;
@@ -48,7 +49,7 @@ static uint32_t least_power(const Search *search, uint32_t width) {
 
 static UnsignedMagic magic_unshifted(Arena *arena, Int divisor, uint32_t leading_zeros) {
   uint32_t width = divisor.width;
-  Search search = search_begin(
+  MagicSearch search = search_begin(
       arena, divisor, int_one_bit(arena, search_width(divisor), width - leading_zeros), false);
   uint32_t power = least_power(&search, width);
   // For 2^(width - 1) + 1 LLVM passes over the least power, and the next is as right.
@@ -76,7 +77,7 @@ SignedMagic magic_signed(Arena *arena, Int divisor) {
   bool is_negative = int_is_negative(divisor);
   Int magnitudes =
       int_add(arena, int_one_bit(arena, wide, width - 1), int_from_u64(arena, wide, is_negative));
-  Search search = search_begin(arena, int_abs(arena, divisor), magnitudes, true);
+  MagicSearch search = search_begin(arena, int_abs(arena, divisor), magnitudes, true);
   uint32_t power = least_power(&search, width);
   Int multiplier = int_trunc(arena, multiplier_at(&search, power), width);
   if (is_negative)

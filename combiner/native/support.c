@@ -1,27 +1,27 @@
 #include "combiner/native/support.h"
 
-Instrs users_of(Sweep *sweep, Reg reg) {
+Instrs users_of(Worklist *worklist, Reg reg) {
   Instrs users = {0};
   Map seen = {0};
-  each_use (use, sweep->function, reg)
+  each_use (use, worklist->function, reg)
     if (!(use->state & REG_DEBUG) &&
-        !map_slot_number(&sweep->scratch, &seen, use->parent->id)->number++)
-      vec_push(&sweep->scratch, &users, use->parent);
+        !map_slot_number(&worklist->scratch, &seen, use->parent->id)->number++)
+      vec_push(&worklist->scratch, &users, use->parent);
   return users;
 }
 
-uint32_t opcode_named(const Sweep *sweep, const char *name) {
+uint32_t opcode_named(const Worklist *worklist, const char *name) {
   uint32_t opcode;
-  return target_find_opcode(sweep->function->target, str_from(name), &opcode) ? opcode
-                                                                              : TARGET_NO_OPCODE;
+  return target_find_opcode(worklist->function->target, str_from(name), &opcode) ? opcode
+                                                                                 : TARGET_NO_OPCODE;
 }
 
 bool runs_on(const Function *function, const char *system) {
   return str_contains(target_mode_name(function->target), system);
 }
 
-Builder builder_after(Sweep *sweep, Instr *instr) {
-  Builder builder = builder_before(sweep, sweep->root, BUILD_SHARED);
+Builder builder_after(Worklist *worklist, Instr *instr) {
+  Builder builder = builder_before(worklist, worklist->root, BUILD_SHARED);
   builder.block = instr->block;
   builder.position = instr->next;
   while (builder.position &&
@@ -30,7 +30,7 @@ Builder builder_after(Sweep *sweep, Instr *instr) {
   return builder;
 }
 
-bool finish(Sweep *sweep) {
-  sweep_erase(sweep, sweep->root);
+bool finish(Worklist *worklist) {
+  worklist_erase(worklist, worklist->root);
   return true;
 }

@@ -20,21 +20,21 @@ static inline Instr *operand_made_by(const Instr *instr, uint32_t index, uint32_
 static inline bool is_one_bit(uint64_t number) { return number && !(number & (number - 1)); }
 
 // The instructions that read a register, in the order of its uses, without debug instructions.
-// The list is a copy, so they may be edited. Ask sweep_may_walk_uses first.
-Instrs users_of(Sweep *sweep, Reg reg);
+// The list is a copy, so they may be edited. Ask worklist_may_walk_uses first.
+Instrs users_of(Worklist *worklist, Reg reg);
 
 // Whether the opcode may be built with this as its only type.
-static inline bool is_allowed(const Sweep *sweep, Opcode opcode, Type type) {
-  return answers_allow(sweep->answers, sweep->function, opcode, &type, 1);
+static inline bool is_allowed(const Worklist *worklist, Opcode opcode, Type type) {
+  return answers_allow(worklist->answers, worklist->function, opcode, &type, 1);
 }
 
 // One of the target's own opcodes, or TARGET_NO_OPCODE.
-uint32_t opcode_named(const Sweep *sweep, const char *name);
+uint32_t opcode_named(const Worklist *worklist, const char *name);
 // Whether the triple is of a system that the target tells apart: "darwin", "windows".
 bool runs_on(const Function *function, const char *system);
 
 // Builds after `instr` and any phis that follow it, with the debug location of the root.
-Builder builder_after(Sweep *sweep, Instr *instr);
+Builder builder_after(Worklist *worklist, Instr *instr);
 
 // Erases the root, whose results have been defined anew, and returns true.
-bool finish(Sweep *sweep);
+bool finish(Worklist *worklist);

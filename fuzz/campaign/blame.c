@@ -1,6 +1,6 @@
 #include "fuzz/campaign/blame.h"
 
-#include "fuzz/text.h"
+#include "reduce/text.h"
 #include "verifier/verifier.h"
 
 const Fault *inquiry_test(Inquiry *inquiry, Function *function, RulesOff off) {

@@ -83,7 +83,7 @@ static bool work(void *context, PoolTask *task) {
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   Worker worker = {supervisor->campaign, supervisor->subject,
                    supervisor->board,    task,
-                   *assignment,          .likenesses.material = supervisor->campaign->material};
+                   *assignment,          .rule_guesser.material = supervisor->campaign->material};
   worker.subject.judge.file =
       str_format(&worker.arena, "%s/batch%u.mir", supervisor->scratch, task->place).data;
   worker_run(&worker);

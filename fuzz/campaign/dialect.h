@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/judge.h"
-#include "fuzz/text.h"
+#include "reduce/text.h"
 
 // Processes share it.
 typedef struct Dialect {

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "base/version.h"
-#include "fuzz/text.h"
 #include "llc/options.h"
+#include "reduce/text.h"
 
 // More than any version of LLVM has in one pass. Numbers past the last are accepted.
 enum { UNKNOWN_RULE_COUNT = 512 };
@@ -55,8 +55,8 @@ bool own_combiner_fails(const Pass *pass, const Function *function, const Observ
   return fails;
 }
 
-static void note_firing(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
-  (void)sweep, (void)root;
+static void note_firing(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
+  (void)worklist, (void)root;
   ((bool *)context)[rule->number] = true;
 }
 

@@ -1,7 +1,7 @@
 // From a function on which the subject failed to a finding.
 #include "base/process.h"
 #include "fuzz/campaign/case.h"
-#include "fuzz/reduce/reduce.h"
+#include "reduce/reduce.h"
 
 // Past this size, the solver is asked to help: tests may be missing the fault in smaller
 // candidates.
@@ -68,8 +68,8 @@ static void guess_name(Case *c) {
   Worker *worker = c->worker;
   if (c->needed.count && !worker->subject.has_own_names && c->inquiry.wanted.kind != FAULT_HANG)
     c->finding.resembles =
-        likeness_find(&worker->likenesses, &worker->subject, &worker->board->dialect,
-                      c->needed.items[0], case_function(c));
+        guess_rule(&worker->rule_guesser, &worker->subject, &worker->board->dialect,
+                   c->needed.items[0], case_function(c));
 }
 
 static bool save(Case *c) {

@@ -188,7 +188,7 @@ void worker_run(Worker *worker) {
     }
     report_firings(&stream);
   }
-  likenesses_free(&worker->likenesses);
+  rule_guesser_free(&worker->rule_guesser);
   generator_free(stream.generator);
   arena_free(&stream.scratch);
   arena_free(&worker->arena);

@@ -5,7 +5,7 @@
 #include "base/pool.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/dialect.h"
-#include "fuzz/campaign/likeness.h"
+#include "fuzz/campaign/guess_rule.h"
 
 #include <stdatomic.h>
 
@@ -62,7 +62,7 @@ typedef struct Worker {
   Arena arena;
   VEC(OpcodeSet) unattributed; // of the findings with no rule to blame
   uint64_t wrong_code_calls;   // of the subject, spent on looking into wrong code
-  Likenesses likenesses;
+  RuleGuesser rule_guesser;
   bool is_baffled; // the fatal function does no harm to the combiner alone
 } Worker;
 

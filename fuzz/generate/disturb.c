@@ -1,9 +1,9 @@
 // Small changes to a function, each of a kind that a rule's author may not have thought of.
 #include "fuzz/generate/draft.h"
-#include "fuzz/retype.h"
-#include "fuzz/text.h"
 #include "mir/cfg.h"
 #include "mir/opcode_types.h"
+#include "reduce/retype.h"
+#include "reduce/text.h"
 
 enum { ATTEMPTS = 8, NEAR_SIBLINGS = 3 };
 

@@ -1,9 +1,10 @@
-// An open function (see fuzz/ports.h) being generated, and the ways of adding to it.
+// An open function (see reduce/arguments_and_results.h) being generated, and the ways of adding to
+// it.
 #pragma once
 
 #include "base/random.h"
-#include "combiner/language/syntax.h"
-#include "fuzz/ports.h"
+#include "language/syntax.h"
+#include "reduce/arguments_and_results.h"
 
 enum { DRAFT_WIDTHS = 3, DRAFT_CONSTANTS = 8 };
 

@@ -49,7 +49,7 @@ static void drop_misplaced_flags(Function *function) {
 
 bool draft_finish(Draft *draft, const Material *material) {
   Function *function = draft->function;
-  const Ports *ports = &material->ports;
+  const ArgumentsAndResults *interface = &material->interface;
   if (!function->first->first)
     return false;
   drop_misplaced_flags(function);
@@ -57,7 +57,8 @@ bool draft_finish(Draft *draft, const Material *material) {
   if (function->first->next)
     dominators = dominators_build(draft->scratch, function);
   each_block (exit, function) {
-    if (!exit->successors.count && !block_first_terminator(exit) && !ports_add_return(ports, exit))
+    if (!exit->successors.count && !block_first_terminator(exit) &&
+        !interface_add_return(interface, exit))
       return false;
     each_block (block, function)
       if (block_return(exit) && (block == exit || block_dominates(&dominators, block, exit)))
@@ -66,6 +67,6 @@ bool draft_finish(Draft *draft, const Material *material) {
   function->cpu = material->cpu;
   function->features = material->features;
   function->legalized = material->pass->answers.after_legalizer;
-  return ports_close(ports, function) && verify_function(function, draft->scratch, NULL) &&
+  return interface_close(interface, function) && verify_function(function, draft->scratch, NULL) &&
          material_admits(material, function);
 }

@@ -172,8 +172,8 @@ static void keep_sample(Generator *generator, Record *record, const Instr *root)
 
 static void on_matched(void *context, Match *match) { ((Generator *)context)->match = match; }
 
-static void on_fired(void *context, Sweep *sweep, const Rule *rule, Instr *root) {
-  (void)sweep;
+static void on_fired(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
+  (void)worklist;
   Generator *generator = context;
   generator->firings[rule->number]++;
   const void *key = generator->match ? (const void *)generator->match->bindings.form : rule;

@@ -1,7 +1,7 @@
 // Random code, typed by the opcode table.
-#include "combiner/prove/instance.h"
 #include "fuzz/generate/draft.h"
 #include "mir/opcode_types.h"
+#include "prove/instance.h"
 
 enum { LOOK_BACK = 12, OPCODE_ATTEMPTS = 4, MOST_OPERANDS = 24 };
 

@@ -3,7 +3,7 @@
 // Half of the time one guard is defied instead: another combiner may lack just that one.
 #include "fuzz/generate/guards.h"
 
-#include "combiner/language/builtin.h"
+#include "language/builtin.h"
 
 enum { REPAIRS = 6, MOST_TERMS = 16 };
 
@@ -17,7 +17,7 @@ static bool is_computable(const Bindings *bindings, const Expr *expr) {
   bool reads_variable =
       expr->op == EXPR_VARIABLE || expr->op == EXPR_ELEMENT || expr->op == EXPR_COUNT;
   if ((reads_variable && !bindings_have(bindings, expr->variable)) ||
-      (expr->op == EXPR_CALL && expr->builtin->promise != PROMISE_PURE))
+      (expr->op == EXPR_CALL && expr->builtin->contract != CONTRACT_PURE))
     return false;
   for (uint32_t i = 0; i < expr->argument_count; i++)
     if (!is_computable(bindings, expr->arguments[i]))

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "combiner/prove/instance.h"
 #include "fuzz/generate/draft.h"
+#include "prove/instance.h"
 
 // Tries to change the constants of an instance that was just built so that its rule applies, or
 // would but for one guard.

@@ -50,7 +50,7 @@ static bool stands_alone(const Function *function) {
 
 static bool prepare_example(const Material *material, Function *function) {
   function_detach_from_ir(function);
-  ports_open(function);
+  interface_open(function);
   function->header = (Field){.kind = FIELD_MAP};
   function->module = NULL;
   function->ir = NULL;
@@ -77,7 +77,7 @@ Material *material_new(const Pass *pass, const Target *target, bool is_usual_onl
   Material *material = arena_new(&arena, Material);
   *material =
       (Material){.arena = arena, .pass = pass, .target = target, .is_usual_only = is_usual_only};
-  ports_init(&material->ports, target);
+  interface_init(&material->interface, target);
   vocabulary_init(&material->vocabulary, &material->arena, target);
   vec_each (rule, &pass->rules) {
     if (pass->states[(*rule)->number] != RULE_ENABLED || !rule_is_for(*rule, target))
@@ -109,7 +109,7 @@ bool material_add_example(Material *material, Function *function) {
 
 Function *material_trivial_function(const Material *material) {
   Function *function = function_new(material->target, STR("f"));
-  ports_add_return(&material->ports, function_new_block(function, NULL));
+  interface_add_return(&material->interface, function_new_block(function, NULL));
   return function;
 }
 

@@ -3,7 +3,7 @@
 
 #include "combiner/combine.h"
 #include "fuzz/generate/draft.h"
-#include "fuzz/text.h"
+#include "reduce/text.h"
 
 // One way for a rule to fire.
 typedef struct Shape {
@@ -21,7 +21,7 @@ typedef struct Material {
   const Target *target;
   Str cpu, features; // of the subject; its maker may set them
   bool is_usual_only;
-  Ports ports;
+  ArgumentsAndResults interface;
   Vocabulary vocabulary;
   VEC(Shape) shapes;
   Map shape_numbers;            // from the address of a form, or of a rule in C

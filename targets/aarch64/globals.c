@@ -69,10 +69,10 @@ static bool is_in_same_image(const Function *function, unsigned traits) {
 }
 
 // Whether its address is a plain relocation: not from a table, and without a tag.
-static bool is_addressed_directly(const Sweep *sweep, unsigned traits) {
-  const Function *function = sweep->function;
+static bool is_addressed_directly(const Worklist *worklist, unsigned traits) {
+  const Function *function = worklist->function;
   bool is_large = str_is(function->module->code_model, "large");
-  if ((traits & IS_INDIRECT) || answers_has_feature(sweep->answers, function, "tagged-globals"))
+  if ((traits & IS_INDIRECT) || answers_has_feature(worklist->answers, function, "tagged-globals"))
     return false;
   if (is_large ? runs_on(function, "darwin") : traits & MAY_BE_MISSING)
     return false;
@@ -80,49 +80,49 @@ static bool is_addressed_directly(const Sweep *sweep, unsigned traits) {
 }
 
 // 0 unless every user adds a constant.
-static uint64_t least_offset(Sweep *sweep, Reg address) {
+static uint64_t least_offset(Worklist *worklist, Reg address) {
   uint64_t least = UINT64_MAX;
-  each_use (use, sweep->function, address) {
+  each_use (use, worklist->function, address) {
     Int offset;
     if (use->state & REG_DEBUG)
       continue;
     if (use->parent->opcode != G_PTR_ADD ||
-        !constant_int(sweep, instr_reg(use->parent, 2), REACH_CASTS, &offset))
+        !constant_int(worklist, instr_reg(use->parent, 2), REACH_CASTS, &offset))
       return 0;
     least = int_limited(offset, least);
   }
   return least;
 }
 
-bool native_fold_global_offset(Sweep *sweep, Instr *root) {
-  Function *function = sweep->function;
+bool native_fold_global_offset(Worklist *worklist, Instr *root) {
+  Function *function = worklist->function;
   Operand *symbol = &root->operands[1];
   Reg address = instr_reg(root, 0);
-  if (!sweep_may_walk_uses(sweep, address))
-    return native_decline(sweep, CROWDED);
-  uint64_t step = least_offset(sweep, address);
+  if (!worklist_may_walk_uses(worklist, address))
+    return native_decline(worklist, CROWDED);
+  uint64_t step = least_offset(worklist, address);
   if (!step)
-    return native_decline(sweep, "not every user adds a constant other than 0");
+    return native_decline(worklist, "not every user adds a constant other than 0");
   if (step > MOST_OFFSET || (uint64_t)symbol->offset > MOST_OFFSET - step)
-    return native_decline(sweep, "the offset is negative, or too large for a relocation");
+    return native_decline(worklist, "the offset is negative, or too large for a relocation");
   const IrGlobal *global = function->module && symbol->kind == OPERAND_GLOBAL
                                ? ir_find_global(&function->module->ir, symbol->text)
                                : NULL;
   if (!global || (global->kind != IR_VARIABLE && global->kind != IR_ALIAS))
-    return native_decline(sweep, "the global is not a variable");
+    return native_decline(worklist, "the global is not a variable");
   uint64_t size;
-  if (!is_addressed_directly(sweep, read_global(function->module, global->text, &size)))
-    return native_decline(sweep, "its address comes from a table, or has a tag");
+  if (!is_addressed_directly(worklist, read_global(function->module, global->text, &size)))
+    return native_decline(worklist, "its address comes from a table, or has a tag");
   if ((uint64_t)symbol->offset + step > size)
-    return native_decline(sweep, "the offset is past the end of the variable");
+    return native_decline(worklist, "the offset is past the end of the variable");
 
-  Builder builder = builder_before(sweep, root->next ? root->next : root, BUILD_SHARED);
+  Builder builder = builder_before(worklist, root->next ? root->next : root, BUILD_SHARED);
   builder.position = root->next;
   Reg moved = function_new_vreg_like(function, address);
-  sweep_changing(sweep, root);
+  worklist_changing(worklist, root);
   symbol->offset += (int64_t)step;
   instr_set_reg(root, 0, moved);
-  sweep_changed(sweep, root);
+  worklist_changed(worklist, root);
   Type offset_type = type_scalar(instr_type(root, 0).bits);
   Reg back = build_i64(&builder, into_new(offset_type), -(int64_t)step);
   build_binary(&builder, G_PTR_ADD, into_reg(address), moved, back, 0);

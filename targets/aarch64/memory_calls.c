@@ -16,7 +16,7 @@ typedef struct Piece {
 } Piece;
 
 typedef struct Transfer {
-  Sweep *sweep;
+  Worklist *worklist;
   Instr *call;
   Builder builder;
   uint64_t length;
@@ -26,16 +26,16 @@ typedef struct Transfer {
   VEC(Piece) pieces;
 } Transfer;
 
-static bool has_feature(const Sweep *sweep, const char *name) {
-  return answers_has_feature(sweep->answers, sweep->function, name);
+static bool has_feature(const Worklist *worklist, const char *name) {
+  return answers_has_feature(worklist->answers, worklist->function, name);
 }
 
 static uint32_t most_pieces(const Transfer *transfer) {
-  Sweep *sweep = transfer->sweep;
+  Worklist *worklist = transfer->worklist;
   if (transfer->call->opcode == G_MEMCPY_INLINE)
     return MOST_FORCED_PIECES;
-  bool saves_size = runs_on(sweep->function, "darwin") ? sweep_minimizes_size(sweep)
-                                                       : sweep_optimizes_size(sweep);
+  bool saves_size = runs_on(worklist->function, "darwin") ? worklist_minimizes_size(worklist)
+                                                          : worklist_optimizes_size(worklist);
   uint32_t copies = saves_size || transfer->is_strict ? 4 : 16;
   return transfer->is_set ? 2 * copies : copies;
 }
@@ -46,12 +46,12 @@ static bool can_access(const Transfer *transfer, uint64_t bytes) {
 }
 
 static Type widest_type(const Transfer *transfer) {
-  const Sweep *sweep = transfer->sweep;
+  const Worklist *worklist = transfer->worklist;
   if (can_access(transfer, 16) && (!transfer->is_set || transfer->length >= VECTOR_SET_LENGTH) &&
-      has_feature(sweep, "fp-armv8") &&
-      !function_has_attribute(sweep->function, "noimplicitfloat", NULL))
-    return transfer->is_set && has_feature(sweep, "neon") ? type_vector(2, type_scalar(64))
-                                                          : type_scalar(128);
+      has_feature(worklist, "fp-armv8") &&
+      !function_has_attribute(worklist->function, "noimplicitfloat", NULL))
+    return transfer->is_set && has_feature(worklist, "neon") ? type_vector(2, type_scalar(64))
+                                                             : type_scalar(128);
   for (uint32_t bytes = 8; bytes >= 4; bytes /= 2)
     if (transfer->length >= bytes && can_access(transfer, bytes))
       return type_scalar(8 * bytes);
@@ -65,7 +65,7 @@ static Type next_narrower(Type type) {
 // Whether the last piece may go back over bytes that are done.
 static bool can_overlap(const Transfer *transfer, Type type) {
   bool is_slow = type.bits == 128 && !transfer->object && transfer->alignment > 2 &&
-                 has_feature(transfer->sweep, "slow-misaligned-128store");
+                 has_feature(transfer->worklist, "slow-misaligned-128store");
   return transfer->may_overlap && transfer->pieces.count && !transfer->is_strict && !is_slow;
 }
 
@@ -79,7 +79,8 @@ static bool cut_into_pieces(Transfer *transfer) {
     if (transfer->pieces.count == most)
       return false;
     left = MAX(left, type_bytes(type));
-    vec_push(&transfer->sweep->scratch, &transfer->pieces, (Piece){type, transfer->length - left});
+    vec_push(&transfer->worklist->scratch, &transfer->pieces,
+             (Piece){type, transfer->length - left});
     left -= type_bytes(type);
   }
   return true;
@@ -103,8 +104,8 @@ static Reg build_address(Transfer *transfer, uint32_t end, Reg offset) {
 }
 
 static MemoryOperand piece_access(const Transfer *transfer, uint32_t end, const Piece *piece) {
-  return access_part(transfer->sweep->function, transfer->call->memory[end], (int64_t)piece->offset,
-                     piece->type);
+  return access_part(transfer->worklist->function, transfer->call->memory[end],
+                     (int64_t)piece->offset, piece->type);
 }
 
 static Reg load_piece(Transfer *transfer, const Piece *piece, Reg offset) {
@@ -133,7 +134,7 @@ static void build_copies(Transfer *transfer) {
 static void build_moves(Transfer *transfer) {
   Regs values = {0};
   vec_each (piece, &transfer->pieces)
-    vec_push(&transfer->sweep->scratch, &values,
+    vec_push(&transfer->worklist->scratch, &values,
              load_piece(transfer, piece, build_offset(transfer, SOURCE, piece)));
   const Reg *value = values.items;
   vec_each (piece, &transfer->pieces)
@@ -143,10 +144,10 @@ static void build_moves(Transfer *transfer) {
 // The byte to set, repeated to fill a type.
 static Reg build_filling(Transfer *transfer, Type type) {
   Builder *builder = &transfer->builder;
-  Arena *arena = &transfer->sweep->scratch;
+  Arena *arena = &transfer->worklist->scratch;
   Reg byte = instr_reg(transfer->call, SOURCE);
   Int known;
-  if (constant_int(transfer->sweep, byte, REACH_CASTS, &known) &&
+  if (constant_int(transfer->worklist, byte, REACH_CASTS, &known) &&
       (!type_is_vector(type) || int_is_zero(known)))
     return build_int(builder, into_new(type), int_splat(arena, type.bits, known));
   Destination lane = into_new(type_element(type));
@@ -172,34 +173,34 @@ static void build_sets(Transfer *transfer) {
   }
 }
 
-static StackObject *local_destination(Sweep *sweep, const Instr *call) {
-  const Instr *def = def_with_opcode(sweep, instr_reg(call, DESTINATION), G_FRAME_INDEX);
+static StackObject *local_destination(Worklist *worklist, const Instr *call) {
+  const Instr *def = def_with_opcode(worklist, instr_reg(call, DESTINATION), G_FRAME_INDEX);
   if (!def || def->operands[1].index < 0)
     return NULL;
-  return function_object_of(sweep->function, &def->operands[1]);
+  return function_object_of(worklist->function, &def->operands[1]);
 }
 
-static bool expand(Sweep *sweep, Instr *call, uint64_t length, bool is_volatile) {
+static bool expand(Worklist *worklist, Instr *call, uint64_t length, bool is_volatile) {
   const MemoryOperand *destination = call->memory[0],
                       *source = call->memory[call->memory_count - 1];
-  Transfer transfer = {.sweep = sweep,
+  Transfer transfer = {.worklist = worklist,
                        .call = call,
-                       .builder = builder_before(sweep, call, BUILD_PRIVATE),
+                       .builder = builder_before(worklist, call, BUILD_PRIVATE),
                        .length = length,
                        .source_alignment = UINT64_C(1) << source->base_align_log2,
                        .alignment = UINT64_C(1)
                                     << MIN(source->base_align_log2, destination->base_align_log2),
-                       .object = local_destination(sweep, call),
+                       .object = local_destination(worklist, call),
                        .is_set = call->opcode == G_MEMSET,
-                       .is_strict = has_feature(sweep, "strict-align"),
+                       .is_strict = has_feature(worklist, "strict-align"),
                        .may_overlap = !is_volatile && call->opcode != G_MEMMOVE};
   if (!cut_into_pieces(&transfer))
-    return native_decline(sweep, "it would take too many stores");
+    return native_decline(worklist, "it would take too many stores");
 
   uint64_t natural = type_bytes(transfer.pieces.items[0].type);
   if (transfer.object && natural > transfer.alignment) {
     transfer.object->alignment = MAX(transfer.object->alignment, natural);
-    remembered_clear(&sweep->remembered);
+    known_bits_cache_clear(&worklist->known_bits_cache);
   }
   if (transfer.is_set)
     build_sets(&transfer);
@@ -207,40 +208,40 @@ static bool expand(Sweep *sweep, Instr *call, uint64_t length, bool is_volatile)
     build_moves(&transfer);
   else
     build_copies(&transfer);
-  return finish(sweep);
+  return finish(worklist);
 }
 
-bool native_inline_memcpy_family(Sweep *sweep, Instr *root) {
+bool native_inline_memcpy_family(Worklist *worklist, Instr *root) {
   bool is_set = root->opcode == G_MEMSET, is_forced = root->opcode == G_MEMCPY_INLINE;
   if (root->memory_count != (is_set ? 1 : 2) ||
       (is_set && !type_equal(instr_type(root, SOURCE), type_scalar(8))))
-    return native_decline(sweep, "a memory operand is missing, or the value is not a byte");
+    return native_decline(worklist, "a memory operand is missing, or the value is not a byte");
   Int constant;
-  if (!constant_int(sweep, instr_reg(root, LENGTH), REACH_CASTS, &constant))
-    return native_decline(sweep, "the length is not a constant");
+  if (!constant_int(worklist, instr_reg(root, LENGTH), REACH_CASTS, &constant))
+    return native_decline(worklist, "the length is not a constant");
   uint64_t length = int_limited(constant, UINT64_MAX);
   if (length == 0)
-    return finish(sweep);
+    return finish(worklist);
   bool is_volatile = (root->memory[0]->flags | root->memory[!is_set]->flags) & MEMORY_VOLATILE;
-  if (sweep->options.unoptimized && length > UNOPTIMIZED_LENGTH && !is_forced)
-    return native_decline(sweep, "it is too long to expand without optimization");
-  return expand(sweep, root, length, is_volatile);
+  if (worklist->options.unoptimized && length > UNOPTIMIZED_LENGTH && !is_forced)
+    return native_decline(worklist, "it is too long to expand without optimization");
+  return expand(worklist, root, length, is_volatile);
 }
 
-bool native_emit_bzero(Sweep *sweep, Instr *root) {
+bool native_emit_bzero(Worklist *worklist, Instr *root) {
   Int value, length;
-  if (!runs_on(sweep->function, "darwin") || !root->memory_count)
-    return native_decline(sweep, "only Darwin has bzero");
-  if (!constant_int(sweep, instr_reg(root, SOURCE), REACH_CASTS, &value) || !int_is_zero(value))
-    return native_decline(sweep, "the value is not the constant 0");
-  if (constant_int(sweep, instr_reg(root, LENGTH), REACH_CASTS, &length) &&
-      int_sle(length, int_small(INT_WORD_BITS, BZERO_LENGTH)) && !sweep_minimizes_size(sweep))
-    return native_decline(sweep, "it is too short for bzero to be faster");
+  if (!runs_on(worklist->function, "darwin") || !root->memory_count)
+    return native_decline(worklist, "only Darwin has bzero");
+  if (!constant_int(worklist, instr_reg(root, SOURCE), REACH_CASTS, &value) || !int_is_zero(value))
+    return native_decline(worklist, "the value is not the constant 0");
+  if (constant_int(worklist, instr_reg(root, LENGTH), REACH_CASTS, &length) &&
+      int_sle(length, int_small(INT_WORD_BITS, BZERO_LENGTH)) && !worklist_minimizes_size(worklist))
+    return native_decline(worklist, "it is too short for bzero to be faster");
 
-  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  Builder builder = builder_before(worklist, root, BUILD_SHARED);
   Operand operands[] = {root->operands[DESTINATION], root->operands[LENGTH],
                         root->operands[IS_TAIL_CALL]};
   Instr *call = build_instr(&builder, G_BZERO, NULL, 0, operands, COUNT_OF(operands), 0);
-  instr_add_memory(sweep->function, call, root->memory[0]);
-  return finish(sweep);
+  instr_add_memory(worklist->function, call, root->memory[0]);
+  return finish(worklist);
 }

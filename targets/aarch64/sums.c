@@ -4,11 +4,11 @@
 enum { REGISTER_BITS = 128 };
 
 static Regs build_parts(Builder *builder, Reg vector, Type part) {
-  Arena *arena = &builder->sweep->scratch;
-  uint32_t count = function_type(builder->sweep->function, vector).lanes / part.lanes;
+  Arena *arena = &builder->worklist->scratch;
+  uint32_t count = function_type(builder->worklist->function, vector).lanes / part.lanes;
   Destination *destinations = arena_array(arena, Destination, count);
   for (uint32_t i = 0; i < count; i++)
-    destinations[i] = into_reg(function_new_vreg(builder->sweep->function, part));
+    destinations[i] = into_reg(function_new_vreg(builder->worklist->function, part));
   Operand source = operand_use(vector);
   build_instr(builder, G_UNMERGE_VALUES, destinations, count, &source, 1, 0);
   Regs parts = {0};
@@ -27,8 +27,8 @@ static bool splits_evenly(Type type) {
 
 // Whole registers, then what is left over.
 static Regs split_into_registers(Builder *builder, Reg vector) {
-  Arena *arena = &builder->sweep->scratch;
-  Type type = function_type(builder->sweep->function, vector);
+  Arena *arena = &builder->worklist->scratch;
+  Type type = function_type(builder->worklist->function, vector);
   Type whole = type_vector(register_lanes(type), type);
   Regs registers = {0};
   if (type.lanes <= whole.lanes) {
@@ -46,8 +46,8 @@ static Regs split_into_registers(Builder *builder, Reg vector) {
   return registers;
 }
 
-static const Instr *defined_extension(Sweep *sweep, Reg reg) {
-  const Instr *def = def_ignoring_copies(sweep, reg);
+static const Instr *defined_extension(Worklist *worklist, Reg reg) {
+  const Instr *def = def_ignoring_copies(worklist, reg);
   return def && (def->opcode == G_ZEXT || def->opcode == G_SEXT) ? def : NULL;
 }
 
@@ -58,13 +58,13 @@ typedef struct Factors {
   uint32_t extension;
 } Factors;
 
-static bool find_product(Sweep *sweep, Reg reg, Factors *factors) {
-  const Instr *product = def_with_opcode(sweep, reg, G_MUL);
-  if (!product || !sweep_has_one_use(sweep, instr_reg(product, 0)) ||
+static bool find_product(Worklist *worklist, Reg reg, Factors *factors) {
+  const Instr *product = def_with_opcode(worklist, reg, G_MUL);
+  if (!product || !worklist_has_one_use(worklist, instr_reg(product, 0)) ||
       instr_type(product, 0).bits < 16)
     return false;
-  const Instr *left = defined_extension(sweep, instr_reg(product, 1));
-  const Instr *right = defined_extension(sweep, instr_reg(product, 2));
+  const Instr *left = defined_extension(worklist, instr_reg(product, 1));
+  const Instr *right = defined_extension(worklist, instr_reg(product, 2));
   if (!left || !right || left->opcode != right->opcode ||
       !type_equal(instr_type(left, 1), instr_type(right, 1)))
     return false;
@@ -72,11 +72,11 @@ static bool find_product(Sweep *sweep, Reg reg, Factors *factors) {
   return true;
 }
 
-static bool find_factors(Sweep *sweep, Reg summed, Factors *factors) {
-  const Instr *extension = defined_extension(sweep, summed);
+static bool find_factors(Worklist *worklist, Reg summed, Factors *factors) {
+  const Instr *extension = defined_extension(worklist, summed);
   if (!extension)
-    return find_product(sweep, summed, factors);
-  if (!find_product(sweep, instr_reg(extension, 1), factors) ||
+    return find_product(worklist, summed, factors);
+  if (!find_product(worklist, instr_reg(extension, 1), factors) ||
       factors->extension != extension->opcode)
     *factors = (Factors){instr_reg(extension, 1), REG_NONE, extension->opcode};
   return true;
@@ -98,7 +98,7 @@ static Reg build_dots(Builder *builder, uint32_t opcode, const Factors *factors,
     pad_to_register(builder, &vec_last(&right), zeros);
   }
   Type sums = type_vector(MIN(bytes.lanes, 16) / 4, type_scalar(32));
-  Reg *dots = arena_array(&builder->sweep->scratch, Reg, left.count);
+  Reg *dots = arena_array(&builder->worklist->scratch, Reg, left.count);
   for (uint32_t i = 0; i < left.count; i++) {
     Reg sources[] = {build_i64(builder, into_new(sums), 0), left.items[i], right.items[i]};
     dots[i] = build_from_regs(builder, opcode, into_new(sums), sources, COUNT_OF(sources), 0);
@@ -109,31 +109,31 @@ static Reg build_dots(Builder *builder, uint32_t opcode, const Factors *factors,
                          into_new(type_vector(sums.lanes * left.count, sums)), dots, left.count, 0);
 }
 
-bool native_ext_addv_to_udot_addv(Sweep *sweep, Instr *root) {
-  if (!answers_has_feature(sweep->answers, sweep->function, "dotprod"))
-    return native_decline(sweep, "the processor has no dot product");
+bool native_ext_addv_to_udot_addv(Worklist *worklist, Instr *root) {
+  if (!answers_has_feature(worklist->answers, worklist->function, "dotprod"))
+    return native_decline(worklist, "the processor has no dot product");
   Factors factors;
   if (instr_type(root, 0).bits != 32 || instr_type(root, 1).bits != 32 ||
-      !find_factors(sweep, instr_reg(root, 1), &factors))
-    return native_decline(sweep, "it is not a 32-bit sum of extensions or their products");
-  Type bytes = function_type(sweep->function, factors.left);
-  uint32_t opcode = opcode_named(sweep, factors.extension == G_SEXT ? "G_SDOT" : "G_UDOT");
+      !find_factors(worklist, instr_reg(root, 1), &factors))
+    return native_decline(worklist, "it is not a 32-bit sum of extensions or their products");
+  Type bytes = function_type(worklist->function, factors.left);
+  uint32_t opcode = opcode_named(worklist, factors.extension == G_SEXT ? "G_SDOT" : "G_UDOT");
   if (bytes.bits != 8 || bytes.lanes % 8 || bytes.scalable || opcode == TARGET_NO_OPCODE)
-    return native_decline(sweep, "what is extended is not a multiple of 8 bytes");
+    return native_decline(worklist, "what is extended is not a multiple of 8 bytes");
 
-  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  Builder builder = builder_before(worklist, root, BUILD_SHARED);
   if (!factors.right)
     factors.right = build_i64(&builder, into_new(bytes), 1);
   Reg dots = build_dots(&builder, opcode, &factors, bytes);
   build_unary(&builder, G_VECREDUCE_ADD, into_reg(instr_reg(root, 0)), dots, 0);
-  return finish(sweep);
+  return finish(worklist);
 }
 
 // ---- Long sums ----
 
 // The sum of one register's lanes, at twice their width.
 static Reg build_long_sum(Builder *builder, uint32_t opcode, Opcode extension, Reg part, Reg zero) {
-  Type type = function_type(builder->sweep->function, part);
+  Type type = function_type(builder->worklist->function, part);
   Type sum = type_scalar(2 * type.bits), held = type_scalar(MAX(sum.bits, 32));
   if (type_bits(type) < REGISTER_BITS / 2)
     part = build_unary(builder, extension, into_new(type_with_bits(type, sum.bits)), part, 0);
@@ -151,19 +151,19 @@ static bool suits_long_sum(Type source, uint32_t result_bits) {
                            : result_bits == 32 || result_bits == 64;
 }
 
-bool native_ext_uaddv_to_uaddlv(Sweep *sweep, Instr *root) {
-  const Instr *extension = defined_extension(sweep, instr_reg(root, 1));
+bool native_ext_uaddv_to_uaddlv(Worklist *worklist, Instr *root) {
+  const Instr *extension = defined_extension(worklist, instr_reg(root, 1));
   uint32_t bits = instr_type(root, 0).bits;
   if (!extension || instr_type(root, 1).bits != bits)
-    return native_decline(sweep, "the operand is not a G_ZEXT or G_SEXT");
+    return native_decline(worklist, "the operand is not a G_ZEXT or G_SEXT");
   Type source = instr_type(extension, 1), sum = type_scalar(2 * source.bits);
-  uint32_t opcode = opcode_named(sweep, extension->opcode == G_SEXT ? "G_SADDLV" : "G_UADDLV");
+  uint32_t opcode = opcode_named(worklist, extension->opcode == G_SEXT ? "G_SADDLV" : "G_UADDLV");
   if (!suits_long_sum(source, bits) || opcode == TARGET_NO_OPCODE)
-    return native_decline(sweep, "no instruction sums lanes of this width and number");
+    return native_decline(worklist, "no instruction sums lanes of this width and number");
   if (bits > sum.bits && source.lanes > UINT64_C(1) << source.bits)
-    return native_decline(sweep, "the sum could overflow twice the width of a lane");
+    return native_decline(worklist, "the sum could overflow twice the width of a lane");
 
-  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  Builder builder = builder_before(worklist, root, BUILD_SHARED);
   Regs parts = split_into_registers(&builder, instr_reg(extension, 1));
   Reg zero = build_i64(&builder, into_new(type_scalar(64)), 0);
   vec_each (part, &parts)
@@ -172,7 +172,7 @@ bool native_ext_uaddv_to_uaddlv(Sweep *sweep, Instr *root) {
   for (uint32_t i = 1; i < parts.count; i++)
     total = build_binary(&builder, G_ADD, into_new(sum), total, parts.items[i], 0);
   build_resize(&builder, extension->opcode, into_reg(instr_reg(root, 0)), total);
-  return finish(sweep);
+  return finish(worklist);
 }
 
 // ---- Sums that trap on overflow ----
@@ -185,43 +185,43 @@ static Reg widened_operand(const Instr *sum, uint32_t index) {
   return fits ? instr_reg(assertion, 0) : REG_NONE;
 }
 
-static bool is_unused_on_overflow(Sweep *sweep, const Instr *sum) {
-  const Instr *branch = sweep_only_user(sweep, instr_reg(sum, 1));
+static bool is_unused_on_overflow(Worklist *worklist, const Instr *sum) {
+  const Instr *branch = worklist_only_user(worklist, instr_reg(sum, 1));
   if (!branch || branch->opcode != G_BRCOND || branch->block != sum->block ||
       branch != block_first_terminator(sum->block) || sum->block->successors.count > 2 ||
-      !sweep_may_walk_uses(sweep, instr_reg(sum, 0)))
+      !worklist_may_walk_uses(worklist, instr_reg(sum, 0)))
     return false;
   const Block *failure = branch->operands[1].block;
-  Instrs users = users_of(sweep, instr_reg(sum, 0));
+  Instrs users = users_of(worklist, instr_reg(sum, 0));
   vec_each (user, &users)
     if ((*user)->block == failure || (*user)->block == sum->block)
       return false;
   return failure->successors.count == 0;
 }
 
-bool native_simplify_uaddo(Sweep *sweep, Instr *root) {
-  Function *function = sweep->function;
+bool native_simplify_uaddo(Worklist *worklist, Instr *root) {
+  Function *function = worklist->function;
   Type type = instr_type(root, 0);
   Reg left = widened_operand(root, 2), right = widened_operand(root, 3);
   if (!type_is_scalar(type) || (type.bits != 8 && type.bits != 16) || !left || !right ||
       !type_equal(function_type(function, left), function_type(function, right)))
-    return native_decline(sweep, "the operands are not bytes or halves cut from G_ASSERT_ZEXT");
-  if (!is_unused_on_overflow(sweep, root))
-    return native_decline(sweep, "an overflow does not leave for an exit that ignores the sum");
+    return native_decline(worklist, "the operands are not bytes or halves cut from G_ASSERT_ZEXT");
+  if (!is_unused_on_overflow(worklist, root))
+    return native_decline(worklist, "an overflow does not leave for an exit that ignores the sum");
 
   Reg narrow = instr_reg(root, 0), overflow = instr_reg(root, 1);
   Destination wide = into_new(function_type(function, left));
-  Builder builder = builder_before(sweep, root->next, BUILD_SHARED);
-  finish(sweep);
+  Builder builder = builder_before(worklist, root->next, BUILD_SHARED);
+  finish(worklist);
   Reg sum = build_binary(&builder, G_ADD, into_reg(function_new_vreg_like(function, left)), left,
                          right, 0);
   Reg carry = function_new_vreg_like(function, left);
   build_binary(&builder, G_AND, into_reg(carry), sum, build_i64(&builder, wide, 1 << type.bits), 0);
   build_compare(&builder, ICMP_NE, into_reg(overflow), carry, build_i64(&builder, wide, 0), 0);
   build_unary(&builder, G_TRUNC, into_reg(narrow), sum, 0);
-  Instrs users = users_of(sweep, narrow);
+  Instrs users = users_of(worklist, narrow);
   vec_each (user, &users)
     if ((*user)->opcode == G_ZEXT && type_equal(instr_type(*user, 0), wide.type))
-      sweep_replace_instr(sweep, *user, sum);
+      worklist_replace_instr(worklist, *user, sum);
   return true;
 }

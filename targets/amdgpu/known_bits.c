@@ -54,7 +54,7 @@ static bool has_source(const Instr *def, uint32_t index) {
 }
 
 KnownBits amdgpu_known_bits(BitSearch *search, const Instr *def, uint32_t width, Probe probe) {
-  const Function *function = search->sweep->function;
+  const Function *function = search->worklist->function;
   Str name = amdgpu_name(def);
   if (!name.size)
     return bits_unknown(search->arena, width);

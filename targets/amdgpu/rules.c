@@ -92,8 +92,8 @@ static bool is_long_already(const Instr *user) {
 }
 
 // Whether every user could negate the value itself, and at most `growing` would get longer.
-static bool users_negate(Sweep *sweep, Reg reg, uint32_t growing) {
-  Instrs users = users_of(sweep, reg);
+static bool users_negate(Worklist *worklist, Reg reg, uint32_t growing) {
+  Instrs users = users_of(worklist, reg);
   vec_each (user, &users)
     if (!can_negate_sources(*user) || (!is_long_already(*user) && growing-- == 0))
       return false;
@@ -101,9 +101,9 @@ static bool users_negate(Sweep *sweep, Reg reg, uint32_t growing) {
 }
 
 // 0 and 1 / 2pi fit in an instruction, and their negations do not.
-static bool is_cheaper_than_negation(Sweep *sweep, Reg reg) {
+static bool is_cheaper_than_negation(Worklist *worklist, Reg reg) {
   FloatConstant value;
-  if (!constant_or_splat_float(sweep, reg, UNDEF_LANES_ALLOWED, &value))
+  if (!constant_or_splat_float(worklist, reg, UNDEF_LANES_ALLOWED, &value))
     return false;
   uint64_t inverse_tau = value.format == FLOAT_HALF     ? 0x3118
                          : value.format == FLOAT_SINGLE ? 0x3e22f983
@@ -111,19 +111,19 @@ static bool is_cheaper_than_negation(Sweep *sweep, Reg reg) {
                                                         : 0;
   return int_is_zero(value.bits) ||
          (int_limited(value.bits, UINT64_MAX) == inverse_tau &&
-          answers_has_feature(sweep->answers, sweep->function, "inv-2pi-inline-imm"));
+          answers_has_feature(worklist->answers, worklist->function, "inv-2pi-inline-imm"));
 }
 
 static void negate_source(Builder *builder, Instr *instr, uint32_t index) {
   const Instr *negation = operand_made_by(instr, index, G_FNEG);
-  sweep_set_reg(builder->sweep, instr, index,
-                negation ? instr_reg(negation, 1)
-                         : build_unary(builder, G_FNEG, into_new(instr_type(instr, index)),
-                                       instr_reg(instr, index), 0));
+  worklist_set_reg(builder->worklist, instr, index,
+                   negation ? instr_reg(negation, 1)
+                            : build_unary(builder, G_FNEG, into_new(instr_type(instr, index)),
+                                          instr_reg(instr, index), 0));
 }
 
-static void negate_result(Sweep *sweep, Instr *instr, const Negation *negation) {
-  Builder builder = builder_before(sweep, instr, BUILD_SHARED);
+static void negate_result(Worklist *worklist, Instr *instr, const Negation *negation) {
+  Builder builder = builder_before(worklist, instr, BUILD_SHARED);
   uint32_t index = first_source(instr);
   if (negation->is_product) {
     negate_source(&builder, instr, operand_made_by(instr, index, G_FNEG) ? index : index + 1);
@@ -132,9 +132,9 @@ static void negate_result(Sweep *sweep, Instr *instr, const Negation *negation) 
   for (; index < instr->operand_count && operand_is_vreg(&instr->operands[index]); index++)
     negate_source(&builder, instr, index);
   if (negation->opposite[0]) {
-    sweep_changing(sweep, instr);
-    instr->opcode = opcode_named(sweep, negation->opposite);
-    sweep_changed(sweep, instr);
+    worklist_changing(worklist, instr);
+    instr->opcode = opcode_named(worklist, negation->opposite);
+    worklist_changed(worklist, instr);
   }
 }
 
@@ -145,70 +145,72 @@ static bool ignores_sign_of_zero(const Instr *instr) {
           str_is(value, "true"));
 }
 
-static bool is_worth_folding(Sweep *sweep, Reg negated, Reg source) {
+static bool is_worth_folding(Worklist *worklist, Reg negated, Reg source) {
   enum { MOST_GROWING = 4 };
-  if (!sweep_may_walk_uses(sweep, negated) || !sweep_may_walk_uses(sweep, source))
+  if (!worklist_may_walk_uses(worklist, negated) || !worklist_may_walk_uses(worklist, source))
     return false;
-  if (sweep_has_one_use(sweep, source))
-    return !users_negate(sweep, negated, 0);
-  return !users_negate(sweep, negated, MOST_GROWING) && users_negate(sweep, source, MOST_GROWING);
+  if (worklist_has_one_use(worklist, source))
+    return !users_negate(worklist, negated, 0);
+  return !users_negate(worklist, negated, MOST_GROWING) &&
+         users_negate(worklist, source, MOST_GROWING);
 }
 
-bool native_foldable_fneg(Sweep *sweep, Instr *root) {
+bool native_foldable_fneg(Worklist *worklist, Instr *root) {
   Reg source = instr_reg(root, 1);
   Instr *def = operand_def_of(root, 1);
   const Negation *negation = def ? negation_of(def) : NULL;
   if (!negation)
-    return native_decline(sweep, "the operand's def cannot give its own negation");
+    return native_decline(worklist, "the operand's def cannot give its own negation");
   if (negation->is_sum && !ignores_sign_of_zero(def))
-    return native_decline(sweep, "the sum is not nsz");
-  if (negation->opposite[0] && is_cheaper_than_negation(sweep, instr_reg(def, 2)))
-    return native_decline(sweep, "the constant is cheaper than its negation");
-  if (!is_worth_folding(sweep, instr_reg(root, 0), source))
-    return native_decline(sweep, "its users negate for free, or the operand's other users cannot");
+    return native_decline(worklist, "the sum is not nsz");
+  if (negation->opposite[0] && is_cheaper_than_negation(worklist, instr_reg(def, 2)))
+    return native_decline(worklist, "the constant is cheaper than its negation");
+  if (!is_worth_folding(worklist, instr_reg(root, 0), source))
+    return native_decline(worklist,
+                          "its users negate for free, or the operand's other users cannot");
 
-  negate_result(sweep, def, negation);
-  if (sweep_has_one_use(sweep, source)) {
-    sweep_replace_instr(sweep, root, source);
+  negate_result(worklist, def, negation);
+  if (worklist_has_one_use(worklist, source)) {
+    worklist_replace_instr(worklist, root, source);
     return true;
   }
-  Reg negated = function_new_vreg(sweep->function, instr_type(root, 0));
-  sweep_set_reg(sweep, def, 0, negated);
-  sweep_replace_reg(sweep, instr_reg(root, 0), negated);
+  Reg negated = function_new_vreg(worklist->function, instr_type(root, 0));
+  worklist_set_reg(worklist, def, 0, negated);
+  worklist_replace_reg(worklist, instr_reg(root, 0), negated);
   // The other users have not made the root's promises.
   Flags flags = root->flags & (def->flags | ~(Flags)(FLAGS_POISON | FLAG_NSZ));
-  Builder builder = builder_before(sweep, def->next ? def->next : def, BUILD_SHARED);
+  Builder builder = builder_before(worklist, def->next ? def->next : def, BUILD_SHARED);
   builder.position = def->next;
   build_unary(&builder, G_FNEG, into_reg(source), negated, flags);
-  return finish(sweep);
+  return finish(worklist);
 }
 
-static bool short_bound(Sweep *sweep, const Instr *extreme, int64_t *bound) {
+static bool short_bound(Worklist *worklist, const Instr *extreme, int64_t *bound) {
   Int value;
-  if (!constant_int(sweep, instr_reg(extreme, 2), REACH_DIRECT, &value))
+  if (!constant_int(worklist, instr_reg(extreme, 2), REACH_DIRECT, &value))
     return false;
   *bound = int_to_i64(value);
   return int_fits_signed(value, 16);
 }
 
-bool native_clamp_i64_to_i16(Sweep *sweep, Instr *root) {
+bool native_clamp_i64_to_i16(Worklist *worklist, Instr *root) {
   if (!type_equal(instr_type(root, 0), type_scalar(16)) ||
       !type_equal(instr_type(root, 1), type_scalar(64)))
-    return native_decline(sweep, "it does not truncate s64 to s16");
+    return native_decline(worklist, "it does not truncate s64 to s16");
   const Instr *outer = operand_def_of(root, 1), *inner = NULL;
   if (outer && (outer->opcode == G_SMIN || outer->opcode == G_SMAX))
     inner = operand_made_by(outer, 1, outer->opcode == G_SMIN ? G_SMAX : G_SMIN);
   int64_t low, high;
-  if (!inner || !short_bound(sweep, outer, &high) || !short_bound(sweep, inner, &low))
-    return native_decline(sweep, "the operand is not clamped between 16-bit constants");
+  if (!inner || !short_bound(worklist, outer, &high) || !short_bound(worklist, inner, &low))
+    return native_decline(worklist, "the operand is not clamped between 16-bit constants");
   if (outer->opcode == G_SMAX)
     SWAP(low, high);
-  uint32_t pack = opcode_named(sweep, "G_AMDGPU_CVT_PK_I16_I32");
+  uint32_t pack = opcode_named(worklist, "G_AMDGPU_CVT_PK_I16_I32");
   if (high - low < 2 || pack == TARGET_NO_OPCODE)
-    return native_decline(sweep, "the bounds leave fewer than three values");
+    return native_decline(worklist, "the bounds leave fewer than three values");
 
   // Saturating each half to 16 bits keeps the whole on the same side of both bounds.
-  Builder builder = builder_before(sweep, root, BUILD_SHARED);
+  Builder builder = builder_before(worklist, root, BUILD_SHARED);
   Destination word = into_new(type_scalar(32));
   Operand whole = operand_use(instr_reg(inner, 1));
   const Instr *halves =
@@ -219,8 +221,8 @@ bool native_clamp_i64_to_i16(Sweep *sweep, Instr *root) {
   sources[0] = build_i64(&builder, word, low);
   sources[2] = build_i64(&builder, word, high);
   sources[1] = build_unary(&builder, G_BITCAST, word, packed, 0);
-  Reg middle = build_from_regs(&builder, opcode_named(sweep, "G_AMDGPU_SMED3"), word, sources,
+  Reg middle = build_from_regs(&builder, opcode_named(worklist, "G_AMDGPU_SMED3"), word, sources,
                                COUNT_OF(sources), 0);
   build_unary(&builder, G_TRUNC, into_reg(instr_reg(root, 0)), middle, 0);
-  return finish(sweep);
+  return finish(worklist);
 }

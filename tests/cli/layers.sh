@@ -3,17 +3,20 @@
 source "$(dirname "$0")/lib.sh"
 
 test_includes_follow_the_table() {
-  local folder uses count=0
+  local folder uses
   while IFS='|' read -r _ folder _ uses _; do
     folder=${folder//[ \`]/}
     # shellcheck disable=SC2086
     printf '#include "%s/\n' "$folder" $uses >allowed
     echo '#include "targets/defaults.h"' >>allowed
     grep -r '^#include "' "$ROOT/$folder" | grep -vFf allowed >stray || true
-    diff /dev/null stray
-    count=$((count + 1))
-  done < <(sed '/^## /,$d' "$ROOT/docs/architecture.md" | grep '^| `')
-  ((count == $(sed -n 's/^LAYERS =//p' "$ROOT/Makefile" | wc -w) + 1))
+    diff /dev/null stray >&2
+    echo "$folder"
+  done < <(sed '/^## /,$d' "$ROOT/docs/architecture.md" | grep '^| `') >listed
+  # Each folder that has C of the program is in the table.
+  find "$ROOT" -name '*.[ch]' -printf '%P\n' | grep -vE '^(build|tests|bench|scripts|examples|targets)/' |
+    grep -vf <(sed 's|.*|^&/|' listed) >unlisted || true
+  diff /dev/null unlisted
 }
 
 test_only_one_file_depends_on_linux() {

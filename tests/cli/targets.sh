@@ -49,7 +49,7 @@ order G_TOY_SPLAT toy_splat_of_undef
 END
   cat >toy/hooks.c <<'END'
 #include "mir/target_hooks.h"
-#include "semantics/meanings.h"
+#include "semantics/opcodes/table.h"
 
 static Term same(LaneStep *step) { return step->x[0]; }
 

@@ -1,10 +1,10 @@
 // --check finds the faults that only a rule in C could make, though it looks only at what changed.
 #include "combiner/builder.h"
-#include "combiner/check.h"
+#include "equiv/check/check.h"
 #include "mirparse/reader.h"
 #include "tests/support/test.h"
 
-typedef void Edit(Sweep *sweep, Instr *root);
+typedef void Edit(Worklist *worklist, Instr *root);
 
 typedef struct Trial {
   Observer observer;
@@ -26,20 +26,20 @@ static const char TEXT[] = "---\nname: f\ntracksRegLiveness: true\nbody: |\n"
                            "    $w0 = COPY %late\n"
                            "    RET_ReallyLR implicit $w0\n";
 
-static bool visit(Sweep *sweep, Instr *root, void *context) {
+static bool visit(Worklist *worklist, Instr *root, void *context) {
   Trial *trial = context;
-  trial->observer.visiting(trial->observer.context, sweep, root);
+  trial->observer.visiting(trial->observer.context, worklist, root);
   if (root->opcode != G_SUB || !trial->edit)
     return false;
-  trial->edit(sweep, root);
+  trial->edit(worklist, root);
   trial->edit = NULL;
-  trial->observer.fired(trial->observer.context, sweep, &trial->rule, root);
+  trial->observer.fired(trial->observer.context, worklist, &trial->rule, root);
   return true;
 }
 
-static void observe(Sweep *sweep, SweepEvent event, const Instr *instr, void *context) {
+static void observe(Worklist *worklist, WorklistEvent event, const Instr *instr, void *context) {
   const Observer *observer = &((Trial *)context)->observer;
-  observer->swept(observer->context, sweep, event, instr);
+  observer->swept(observer->context, worklist, event, instr);
 }
 
 // `message` is part of the first error, or NULL if there must be none.
@@ -51,8 +51,8 @@ static void assert_finds(Edit *edit, const char *message) {
   Checker checker = {.diags = &diags};
   Trial trial = {checker_observer(&checker), {.name = source.text, .source = &source}, edit};
   trial.rule.name.size = 1;
-  sweep_function(module.functions.items[0],
-                 &(SweepOptions){.visit = visit, .observe = observe, .context = &trial});
+  worklist_function(module.functions.items[0],
+                    &(WorklistOptions){.visit = visit, .observe = observe, .context = &trial});
   trial.observer.finished(&checker);
   assert_int_equal(checker.failed, message != NULL);
   if (message)
@@ -64,34 +64,38 @@ static void assert_finds(Edit *edit, const char *message) {
 
 static const char INVALID[] = "rule - broke function 'f': it is no longer valid";
 
-static void build_again(Sweep *sweep, Instr *root) {
-  Builder builder = builder_before(sweep, root, BUILD_PRIVATE);
-  sweep_replace_instr(sweep, root,
-                      build_binary(&builder, G_SUB, into_new(instr_type(root, 0)),
-                                   instr_reg(root, 1), instr_reg(root, 2), 0));
+static void build_again(Worklist *worklist, Instr *root) {
+  Builder builder = builder_before(worklist, root, BUILD_PRIVATE);
+  worklist_replace_instr(worklist, root,
+                         build_binary(&builder, G_SUB, into_new(instr_type(root, 0)),
+                                      instr_reg(root, 1), instr_reg(root, 2), 0));
 }
-static void read_later_value(Sweep *sweep, Instr *root) {
-  sweep_set_reg(sweep, root, 2, instr_reg(root->next, 0));
+static void read_later_value(Worklist *worklist, Instr *root) {
+  worklist_set_reg(worklist, root, 2, instr_reg(root->next, 0));
 }
-static void read_pointer(Sweep *sweep, Instr *root) {
-  sweep_set_reg(sweep, root, 2, instr_reg(root->previous, 1));
+static void read_pointer(Worklist *worklist, Instr *root) {
+  worklist_set_reg(worklist, root, 2, instr_reg(root->previous, 1));
 }
-static void erase_source(Sweep *sweep, Instr *root) { sweep_erase(sweep, root->previous); }
-static void replace_by_later_value(Sweep *sweep, Instr *root) {
-  sweep_replace_instr(sweep, root->previous, instr_reg(root->next, 0));
+static void erase_source(Worklist *worklist, Instr *root) {
+  worklist_erase(worklist, root->previous);
 }
-static void hoist_load(Sweep *sweep, Instr *root) {
+static void replace_by_later_value(Worklist *worklist, Instr *root) {
+  worklist_replace_instr(worklist, root->previous, instr_reg(root->next, 0));
+}
+static void hoist_load(Worklist *worklist, Instr *root) {
   Instr *load = root->previous;
-  sweep_changing(sweep, load);
+  worklist_changing(worklist, load);
   instr_move(load, load->block, load->previous);
-  sweep_changed(sweep, load);
+  worklist_changed(worklist, load);
 }
-static void erase_store(Sweep *sweep, Instr *root) { sweep_erase(sweep, root->next->next); }
-static void change_another(Sweep *sweep, Instr *root) {
-  sweep_set_flags(sweep, root->next, FLAG_NSW);
+static void erase_store(Worklist *worklist, Instr *root) {
+  worklist_erase(worklist, root->next->next);
 }
-static void change_another_silently(Sweep *sweep, Instr *root) {
-  (void)sweep;
+static void change_another(Worklist *worklist, Instr *root) {
+  worklist_set_flags(worklist, root->next, FLAG_NSW);
+}
+static void change_another_silently(Worklist *worklist, Instr *root) {
+  (void)worklist;
   root->next->flags = FLAG_NSW;
 }
 

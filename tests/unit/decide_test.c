@@ -1,8 +1,8 @@
 // No means of deciding a formula may say that it has no solution when one was planted in it.
 #include "base/clock.h"
-#include "semantics/claim_parts.h"
-#include "semantics/decide.h"
-#include "semantics/sample.h"
+#include "semantics/opcodes/sample.h"
+#include "semantics/smt/claim_parts.h"
+#include "semantics/smt/decide.h"
 #include "tests/support/test.h"
 
 enum { FORMULAS = 2000, STEPS = 1 << 14, MOST_VARIABLES = 3, DEPTH = 3, PARTS = 3, SECONDS = 1 };

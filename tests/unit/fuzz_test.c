@@ -1,8 +1,8 @@
 // Properties of the generator and the reducer, on seeded functions.
 #include "fuzz/generate/generator.h"
-#include "fuzz/reduce/reduce.h"
 #include "fuzz/symptoms.h"
-#include "fuzz/text.h"
+#include "reduce/reduce.h"
+#include "reduce/text.h"
 #include "tests/support/test.h"
 #include "verifier/verifier.h"
 

@@ -2,8 +2,8 @@
 // results, and what is known of a partial result holds of every concrete one.
 #include "base/random.h"
 #include "mir/opcode_types.h"
-#include "semantics/graph.h"
-#include "semantics/solver.h"
+#include "semantics/smt/solver.h"
+#include "semantics/term/graph.h"
 #include "tests/support/test.h"
 
 enum { WIDEST = 4, TIME_LIMIT = 120000 };

@@ -6,15 +6,15 @@
 
 enum { ROUNDS = 12000, MOST_OPERANDS = 5, MOST_OF_A_LIST = 24 };
 
-typedef struct Machine {
+typedef struct TargetCase {
   const char *triple, *reg, *reg_class, *subreg;
-} Machine;
+} TargetCase;
 
-static const Machine MACHINES[] = {{"aarch64", "x0", "gpr64", "sub_32"},
-                                   {"x86_64", "rdi", "gr64", "sub_32bit"},
-                                   {"riscv64", "x10", "gpr", "sub_vrm1_0"},
-                                   {"s390x", "r2d", "gr64bit", "subreg_l32"},
-                                   {"amdgcn", "vgpr0_vgpr1", "vreg_64", "sub0"}};
+static const TargetCase MACHINES[] = {{"aarch64", "x0", "gpr64", "sub_32"},
+                                      {"x86_64", "rdi", "gr64", "sub_32bit"},
+                                      {"riscv64", "x10", "gpr", "sub_vrm1_0"},
+                                      {"s390x", "r2d", "gr64bit", "subreg_l32"},
+                                      {"amdgcn", "vgpr0_vgpr1", "vreg_64", "sub0"}};
 
 static const char *const TYPES[] = {
     "s1",  "s32",       "s64",       "p0",       "s0",
@@ -39,7 +39,7 @@ static const char *const PROPERTIES[] = {
 
 #define PICK(random, list) (list)[random_below(random, COUNT_OF(list))]
 
-static void write_register(Buf *out, Random *random, const Machine *machine, bool is_def) {
+static void write_register(Buf *out, Random *random, const TargetCase *machine, bool is_def) {
   uint32_t choice = random_below(random, COUNT_OF(TYPES) + 3);
   if (choice < COUNT_OF(TYPES))
     buf_format(out, "%%%s%u:_(%s)", is_def ? "new" : "typed", choice, TYPES[choice]);
@@ -59,7 +59,7 @@ static uint32_t random_opcode(Random *random, const Target *target) {
   }
 }
 
-static void write_instr(Buf *out, Random *random, const Machine *machine) {
+static void write_instr(Buf *out, Random *random, const TargetCase *machine) {
   const Target *target = target_find(str_from(machine->triple));
   uint32_t opcode = random_opcode(random, target);
   InstrDesc desc = target_instr(target, opcode);
@@ -87,7 +87,7 @@ static void write_instr(Buf *out, Random *random, const Machine *machine) {
   buf_char(out, '\n');
 }
 
-static void write_function(Buf *out, Random *random, const Machine *machine) {
+static void write_function(Buf *out, Random *random, const TargetCase *machine) {
   buf_text(out, "---\nname: f\nstack: [{ id: 0, size: 4 }]\n"
                 "jumpTable: { kind: inline, entries: [{ id: 0, blocks: ['%bb.2'] }] }\n");
   for (size_t i = 0; i < COUNT_OF(PROPERTIES); i++)
@@ -129,7 +129,7 @@ TEST(malformed_instructions_get_one_verdict) {
   Arena scratch = {0};
   for (uint64_t seed = 0; seed < ROUNDS; seed++) {
     Random random = {seed};
-    const Machine *machine = &PICK(&random, MACHINES);
+    const TargetCase *machine = &PICK(&random, MACHINES);
     Buf text = {0};
     write_function(&text, &random, machine);
     Source source = {.name = "random.mir", .text = buf_view(&text)};

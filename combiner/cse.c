@@ -1,0 +1,160 @@
+#include "combiner/cse.h"
+
+enum { LEAST_BUCKETS = 16, READ_AHEAD_BYTES = 1024 };
+
+const uint8_t CSE_SCOPES[OPCODE_TARGET_FIRST] = {
+    [G_CONSTANT] = CSE_CONSTANTS,
+    [G_FCONSTANT] = CSE_CONSTANTS,
+    [G_IMPLICIT_DEF] = CSE_CONSTANTS,
+    [G_ADD] = CSE_ALL,
+    [G_SUB] = CSE_ALL,
+    [G_MUL] = CSE_ALL,
+    [G_UDIV] = CSE_ALL,
+    [G_SDIV] = CSE_ALL,
+    [G_UREM] = CSE_ALL,
+    [G_SREM] = CSE_ALL,
+    [G_AND] = CSE_ALL,
+    [G_OR] = CSE_ALL,
+    [G_XOR] = CSE_ALL,
+    [G_SHL] = CSE_ALL,
+    [G_LSHR] = CSE_ALL,
+    [G_ASHR] = CSE_ALL,
+    [G_ZEXT] = CSE_ALL,
+    [G_SEXT] = CSE_ALL,
+    [G_ANYEXT] = CSE_ALL,
+    [G_TRUNC] = CSE_ALL,
+    [G_SEXT_INREG] = CSE_ALL,
+    [G_PTR_ADD] = CSE_ALL,
+    [G_SELECT] = CSE_ALL,
+    [G_EXTRACT] = CSE_ALL,
+    [G_UNMERGE_VALUES] = CSE_ALL,
+    [G_BUILD_VECTOR] = CSE_ALL,
+    [G_BUILD_VECTOR_TRUNC] = CSE_ALL,
+    [G_FADD] = CSE_ALL,
+    [G_FSUB] = CSE_ALL,
+    [G_FMUL] = CSE_ALL,
+    [G_FDIV] = CSE_ALL,
+    [G_FABS] = CSE_ALL,
+    [G_FMINNUM] = CSE_ALL,
+    [G_FMAXNUM] = CSE_ALL,
+    [G_FMINNUM_IEEE] = CSE_ALL,
+    [G_FMAXNUM_IEEE] = CSE_ALL,
+};
+
+// The results of a covered instruction all have one type, so the first stands for them.
+static ALWAYS_INLINE uint32_t hash_key(const CseKey *key) {
+  uint64_t place = (uint64_t)key->block->number << 32 | key->opcode << FLAG_BIT_COUNT | key->flags;
+  uint64_t hash = hash_pair(place, key->result->type.packed);
+  for (uint32_t i = 0; i < key->source_count; i++) {
+    const Operand *source = &key->sources[i];
+    hash = hash_combine(hash, operand_is_reg(source) ? source->reg : operand_hash(source));
+  }
+  return (uint32_t)hash;
+}
+
+static ALWAYS_INLINE CseKey key_of(const CseTable *table, const Instr *instr) {
+  uint32_t defs = instr_def_count(instr);
+  return (CseKey){.block = instr->block,
+                  .opcode = instr->opcode,
+                  .flags = instr->flags,
+                  .result = function_vreg(table->function, instr_reg(instr, 0)),
+                  .result_count = defs,
+                  .sources = instr->operands + defs,
+                  .source_count = instr->operand_count - defs};
+}
+
+static NOINLINE bool has_key(const CseTable *table, const Instr *instr, CseKey key) {
+  CseKey own = key_of(table, instr);
+  if (own.block != key.block || own.opcode != key.opcode || own.flags != key.flags ||
+      own.result_count != key.result_count || own.source_count != key.source_count ||
+      !type_identical(own.result->type, key.result->type) ||
+      own.result->reg_class != key.result->reg_class || own.result->bank != key.result->bank)
+    return false;
+  for (uint32_t i = 0; i < own.source_count; i++)
+    if (!operand_equal(&own.sources[i], &key.sources[i]))
+      return false;
+  return true;
+}
+
+static Instr **bucket_of(const CseTable *table, uint32_t hash) {
+  return &table->buckets[hash & (table->bucket_count - 1)];
+}
+
+static CseLink *link_of(const CseTable *table, const Instr *instr) {
+  return &table->links.items[instr->id];
+}
+
+static ALWAYS_INLINE Instr *search(const CseTable *table, const CseKey *key, uint32_t hash) {
+  for (Instr *instr = *bucket_of(table, hash); instr; instr = link_of(table, instr)->next) {
+    if (link_of(table, instr)->hash == hash && has_key(table, instr, *key))
+      return instr;
+  }
+  return NULL;
+}
+
+static void chain(CseTable *table, Instr *instr, uint32_t hash) {
+  Instr **bucket = bucket_of(table, hash);
+  *link_of(table, instr) = (CseLink){*bucket, hash, true};
+  *bucket = instr;
+}
+
+static void make_buckets(CseTable *table, uint32_t count) {
+  Instr **old = table->buckets;
+  uint32_t old_count = table->bucket_count;
+  table->buckets = arena_array(table->arena, Instr *, count);
+  table->bucket_count = count;
+  for (uint32_t i = 0; i < old_count; i++)
+    for (Instr *instr = old[i], *next; instr; instr = next) {
+      next = link_of(table, instr)->next;
+      chain(table, instr, link_of(table, instr)->hash);
+    }
+}
+
+static ALWAYS_INLINE void list(CseTable *table, Instr *instr) {
+  if (!cse_covers(table, instr->opcode) || !operand_is_vreg(&instr->operands[0]))
+    return;
+  CseKey key = key_of(table, instr);
+  uint32_t hash = hash_key(&key);
+  if (search(table, &key, hash))
+    return;
+  if (instr->id >= table->links.count)
+    vec_resize(table->arena, &table->links, side_table_size(table->function->instr_id_count));
+  if (++table->count > table->bucket_count)
+    make_buckets(table, table->bucket_count * 2);
+  chain(table, instr, hash);
+}
+
+void cse_begin(CseTable *table, Arena *arena, const Function *function, CseScope scope) {
+  *table = (CseTable){.arena = arena, .function = function, .scope = scope};
+  if (scope == CSE_NOTHING)
+    return;
+  uint32_t count = LEAST_BUCKETS;
+  while (count < function->instr_id_count / 2)
+    count *= 2;
+  make_buckets(table, count);
+  each_block (block, function)
+    each_instr (instr, block) {
+      __builtin_prefetch((const char *)instr + READ_AHEAD_BYTES); // the reader made them in order
+      list(table, instr);
+    }
+}
+
+void cse_flush(CseTable *table) {
+  for (Instr *instr; (instr = instr_stack_pop(&table->pending));)
+    list(table, instr);
+}
+
+Instr *cse_find(CseTable *table, const CseKey *key) {
+  cse_flush(table);
+  return search(table, key, hash_key(key));
+}
+
+void cse_unlist(CseTable *table, const Instr *instr) {
+  CseLink *link = link_of(table, instr);
+  Instr **place = bucket_of(table, link->hash);
+  while (*place != instr)
+    place = &link_of(table, *place)->next;
+  *place = link->next;
+  link->is_listed = false;
+  table->count--;
+}

@@ -1,8 +1,0 @@
-// Turns the solver's counterexample into two functions: what the rule matches and what it makes.
-#pragma once
-
-#include "combiner/prove/path.h"
-#include "combiner/prove/trial.h"
-
-// `claim` is NULL if the rule would build something ill-formed. It uses up the path.
-Witness witness_make(Path *path, Model *model, const Claim *claim, const char *fault, Arena *arena);

@@ -1,0 +1,20 @@
+// A region on its own, with its registers and stack objects numbered afresh, for
+// equiv/check/check.c. Running it costs nothing for the rest of the function, and rewrites of one
+// kind come to have the same text.
+#pragma once
+
+#include "base/buf.h"
+#include "equiv/check/region.h"
+
+typedef struct Shape {
+  Function functions[2];
+  Fragment before, after;
+  Regs definite; // the inputs that are not poison
+} Shape;
+
+// False if the region cannot stand alone, and there is then nothing to free. The shape must not be
+// moved. All its stack objects count as escaping, so a counterexample may not hold of the region.
+bool shape_of_region(Shape *shape, const RewriteRegion *region, Regs definite, Arena *arena);
+// Within one function, shapes with the same text mean the same.
+void shape_print(Buf *out, const Shape *shape);
+void shape_free(Shape *shape);

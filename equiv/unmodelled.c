@@ -1,0 +1,247 @@
+#include "equiv/unmodelled.h"
+
+#include "mir/module.h"
+#include "semantics/interpreter/execute.h"
+#include "semantics/interpreter/objects.h"
+#include "semantics/interpreter/registers.h"
+
+static const IrGlobal *global_of(const Function *function, const Operand *operand) {
+  bool is_global = function->module && operand->kind == OPERAND_GLOBAL;
+  return is_global ? ir_find_global(&function->module->ir, operand->text) : NULL;
+}
+
+// ---- Surroundings ----
+
+static const char *changed_object(Arena *arena, const Function *before, const Function *after,
+                                  const Operand *operand) {
+  if (operand->kind == OPERAND_CONSTANT_POOL) {
+    Str old = objects_pool_entry(before, operand->index);
+    if (old.size && !str_equal(old, objects_pool_entry(after, operand->index)))
+      return str_format(arena, "%%const.%d is another constant in AFTER", operand->index).data;
+  } else if (operand->kind == OPERAND_GLOBAL &&
+             !objects_same_constant(arena, before, after, operand)) {
+    return str_format(arena, "@%.*s is another constant in AFTER", STR_ARG(operand->text)).data;
+  }
+  return NULL;
+}
+
+const char *gap_in_surroundings(Arena *arena, const Function *before, const Function *after) {
+  for (uint32_t i = 0; i < MIN(before->stack.count, after->stack.count); i++) {
+    const StackObject *old = &before->stack.items[i], *new = &after->stack.items[i];
+    if (new->size < old->size || new->alignment < old->alignment)
+      return str_format(arena, "%%stack.%u is smaller or less aligned in AFTER", i).data;
+  }
+  if (before->module == after->module)
+    return NULL;
+  enum { MUTABLE = 1, IMMUTABLE = 2 };
+  Map kinds = {0};
+  vec_each (old, &before->fixed_stack)
+    map_slot_number(arena, &kinds, old->offset)->number |= old->is_immutable ? IMMUTABLE : MUTABLE;
+  vec_each (new, &after->fixed_stack)
+    if (new->is_immutable && map_slot_number(arena, &kinds, new->offset)->number == MUTABLE)
+      return "only AFTER says that a fixed stack object is immutable";
+  const char *gap = NULL;
+  Map seen = {0};
+  each_block (block, after)
+    each_instr (instr, block)
+      each_operand (operand, instr)
+        if (!gap &&
+            (operand->kind != OPERAND_GLOBAL || !map_slot(arena, &seen, operand->text)->number++))
+          gap = changed_object(arena, before, after, operand);
+  return gap;
+}
+
+// ---- Globals ----
+
+static bool is_call(const Instr *instr) { return instr_has_property(instr, DESC_CALL); }
+
+const char *gap_in_globals(Arena *arena, const Function *function) {
+  each_block (block, function) {
+    each_instr (instr, block) {
+      each_operand (operand, instr) {
+        const IrGlobal *global = is_call(instr) ? NULL : global_of(function, operand);
+        bool is_alias = global && global->kind == IR_ALIAS;
+        if (is_alias || (global && str_contains(global->text, "extern_weak ")))
+          return str_format(arena, "@%.*s %s", STR_ARG(operand->text),
+                            is_alias ? "is an alias" : "may be null")
+              .data;
+      }
+    }
+  }
+  return NULL;
+}
+
+// ---- Library calls ----
+
+static bool is_in_the_library(Str name) {
+  static const char names[] = "memcpy memmove memset bzero fmod sqrt fma pow exp exp2 exp10 log "
+                              "log2 log10 sin cos tan asin "
+                              "acos atan atan2 sinh cosh tanh sincos ldexp frexp modf ceil floor "
+                              "trunc round roundeven rint "
+                              "nearbyint lround llround lrint llrint fmin fmax fabs copysign";
+  return str_is_among(name, names) || ((str_ends_with(name, "f") || str_ends_with(name, "l")) &&
+                                       str_is_among(str_take(name, name.size - 1), names));
+}
+
+// Of one version's calls, less the other's.
+typedef struct Surplus {
+  Map by_name;
+  int64_t total;
+  Str example;
+} Surplus;
+
+static void count_calls(Arena *arena, const Function *function, bool takes_any_symbol, int step,
+                        Surplus *surplus) {
+  each_block (block, function) {
+    each_instr (instr, block) {
+      each_operand (operand, instr) {
+        bool is_symbol = operand->kind == OPERAND_EXTERNAL_SYMBOL && instr->opcode != OP_INLINEASM;
+        if (!(is_symbol && takes_any_symbol) &&
+            !((is_symbol || operand->kind == OPERAND_GLOBAL) && is_in_the_library(operand->text)))
+          continue;
+        surplus->total += step;
+        if ((int64_t)(map_slot(arena, &surplus->by_name, operand->text)->number += step) > 0)
+          surplus->example = operand->text;
+      }
+    }
+  }
+}
+
+// A legalizer calls any external symbol. The way back is open only for the C library's functions.
+const char *gap_in_library_calls(Arena *arena, const Function *before, const Function *after) {
+  for (int is_new = 1; is_new >= 0; is_new--) {
+    Surplus surplus = {0};
+    count_calls(arena, is_new ? before : after, is_new, -1, &surplus);
+    count_calls(arena, is_new ? after : before, is_new, 1, &surplus);
+    if (surplus.total > 0)
+      return str_format(arena, "it depends on what %.*s does", STR_ARG(surplus.example)).data;
+  }
+  return NULL;
+}
+
+// ---- A GPU's lanes ----
+
+static bool is_in_bank(const Function *function, Reg reg, RegBank bank) {
+  const VReg *vreg = reg_is_virtual(reg) ? function_vreg(function, reg) : NULL;
+  RegClass reg_class = vreg ? vreg->reg_class : target_minimal_class(function->target, reg);
+  return reg_class != REG_CLASS_NONE ? target_bank_covers(function->target, bank, reg_class)
+                                     : vreg && vreg->bank == bank;
+}
+
+static bool reads_only(const Function *function, const Instr *instr, RegBank bank) {
+  each_operand (operand, instr)
+    if (operand_is_use(operand) && operand->reg && !is_in_bank(function, operand->reg, bank))
+      return false;
+  return true;
+}
+
+// How many values are kept once for all lanes, though their defs do not show that the lanes agree.
+static uint32_t count_taken_as_uniform(const Function *function) {
+  RegBank scalar = target_find_bank(
+      function->target, target_convention_names(function->target, CONVENTION_UNIFORM_BANK));
+  uint32_t count = 0, phis = 0;
+  bool diverges = false;
+  each_block (block, function) {
+    each_instr (instr, block) {
+      if (scalar == REG_BANK_NONE || opcode_is_target(instr->opcode))
+        continue;
+      diverges |= instr->opcode == G_BRCOND && !reads_only(function, instr, scalar);
+      if (!instr_def_count(instr) || !reg_is_virtual(instr_reg(instr, 0)) ||
+          function_vreg(function, instr_reg(instr, 0))->bank != scalar)
+        continue;
+      bool is_intrinsic =
+          instr->opcode >= G_INTRINSIC && instr->opcode <= G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS;
+      phis += instr_is_phi(instr);
+      count += is_intrinsic || instr->memory_count || !reads_only(function, instr, scalar);
+    }
+  }
+  return count + (diverges ? phis : 0);
+}
+
+const char *gap_in_banks(const Function *before, const Function *after) {
+  return count_taken_as_uniform(after) > count_taken_as_uniform(before)
+             ? "AFTER takes a value to be the same in all of a GPU's lanes"
+             : NULL;
+}
+
+// ---- Conventions ----
+
+// What a function does somewhere, on whichever path.
+typedef struct Habits {
+  Map protocol;  // its returns and call frames, by identity
+  Regs reserved; // the reserved registers that it writes, but for calls and their frames
+  bool falls_off;
+} Habits;
+
+static bool is_protocol(const Target *target, const Instr *instr) {
+  return instr->opcode == target_call_frame_setup(target) ||
+         instr->opcode == target_call_frame_destroy(target) ||
+         (instr_has_property(instr, DESC_RETURN) && !is_call(instr));
+}
+
+static uint64_t protocol_identity(const Function *function, const Instr *instr) {
+  uint64_t hash = hash_combine(0, instr->opcode);
+  each_operand (operand, instr)
+    if (!operand_is_vreg(operand))
+      hash = hash_combine(hash, operand_identity(function, operand));
+  return hash;
+}
+
+static bool has_all_of(const Target *target, const Regs *regs, Reg reg) {
+  vec_each (other, regs)
+    if (target_is_sub_reg_or_equal(target, *other, reg))
+      return true;
+  return false;
+}
+
+static void note_write(Environment *w, Habits *habits, Reg reg) {
+  if (reg_is_physical(reg) && register_is_reserved(w, reg) &&
+      !has_all_of(w->function->target, &habits->reserved, reg))
+    vec_push(w->d->arena, &habits->reserved, reg);
+}
+
+static void note_instr(Environment *w, Habits *habits, const Function *function,
+                       const Instr *instr) {
+  if (is_protocol(function->target, instr))
+    map_slot_number(w->d->arena, &habits->protocol, protocol_identity(function, instr));
+  else if (instr->opcode >= G_DYN_STACKALLOC && instr->opcode <= G_STACKRESTORE)
+    note_write(w, habits, target_stack_pointer(function->target));
+  else if (!is_call(instr))
+    each_operand (operand, instr)
+      if (operand_is_reg(operand) && operand_is_def(operand))
+        note_write(w, habits, operand->reg);
+}
+
+static Habits habits_of(Environment *w, const Function *function) {
+  Habits habits = {0};
+  each_block (block, function) {
+    bool returns = false;
+    each_instr (instr, block) {
+      note_instr(w, &habits, function, instr);
+      returns |= instr_has_property(instr, DESC_RETURN);
+    }
+    habits.falls_off |= !returns && !block->successors.count;
+  }
+  return habits;
+}
+
+const char *gap_in_conventions(Arena *arena, const Function *before, const Function *after) {
+  Environment w = {.d = &(Domain){.arena = arena}, .function = before};
+  Habits old = habits_of(&w, before);
+  Habits new = habits_of(&w, after);
+  each_block (block, after)
+    each_instr (instr, block)
+      if (is_protocol(after->target, instr) &&
+          !map_find_number(&old.protocol, protocol_identity(after, instr)))
+        return str_format(arena, "BEFORE has no %s with the operands that AFTER gives it",
+                          target_opcode_name(after->target, instr->opcode).data)
+            .data;
+  if (new.falls_off && !old.falls_off)
+    return "AFTER may end without a return";
+  vec_each (reg, &new.reserved)
+    if (!has_all_of(after->target, &old.reserved, *reg))
+      return str_format(arena, "only AFTER writes %s, which is reserved",
+                        function_reg_name(after, arena, *reg))
+          .data;
+  return gap_in_banks(before, after);
+}

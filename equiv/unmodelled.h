@@ -1,0 +1,20 @@
+// Differences between two versions that a run does not see. Each function gives one as the reason
+// for no verdict, or NULL. For equiv/refine.c.
+#pragma once
+
+#include "mir/function.h"
+
+// The versions do not live in one world, so that runs of them cannot be compared.
+const char *gap_in_surroundings(Arena *arena, const Function *before, const Function *after);
+
+// A global that runs would take for an object of its own, though it may be another, or null.
+const char *gap_in_globals(Arena *arena, const Function *function);
+
+// What may break the new version though all its runs refine the old one's.
+const char *gap_in_conventions(Arena *arena, const Function *before, const Function *after);
+
+// The part of that which lies in the register banks alone.
+const char *gap_in_banks(const Function *before, const Function *after);
+
+// One version has more library calls than the other, so they may stand for operations.
+const char *gap_in_library_calls(Arena *arena, const Function *before, const Function *after);

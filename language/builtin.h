@@ -1,0 +1,69 @@
+// The functions of the rule language, in families: builtin_*.c.
+#pragma once
+
+#include "language/evaluate.h"
+
+// What a proof may take for granted of the answer.
+typedef enum BuiltinContract {
+  CONTRACT_PURE,    // it is computed from the arguments alone, by the same code in a proof
+  CONTRACT_NOTHING, // it only says whether a rewrite is worth making
+  CONTRACT_SAME_VALUE,
+  CONTRACT_KNOWN_ZERO,
+  CONTRACT_KNOWN_ONE,
+  CONTRACT_SIGN_BITS,
+  CONTRACT_POWER_OF_TWO,
+  CONTRACT_NEVER_POISON,
+  CONTRACT_NEVER_UNDEF_OR_POISON,
+  CONTRACT_NEVER_NAN,
+  CONTRACT_NEVER_SIGNALING_NAN,
+  CONTRACT_TRUE_VALUE, // what a comparison of that type gives for true
+  CONTRACT_BYTE_ORDER,
+  CONTRACT_SOME_TYPE, // any type of integers with the argument's lanes
+} BuiltinContract;
+
+// Parameters are spelt with a letter each; a final '+' lets the last one repeat.
+enum {
+  PARAMETER_TRUTH = 'q',
+  PARAMETER_NUMBER = 'n',
+  PARAMETER_BITS = 'b',
+  PARAMETER_FLOAT = 'f',
+  PARAMETER_TYPE = 't',
+  PARAMETER_VALUE = 'v',
+  PARAMETER_OPCODE = 'o',
+  PARAMETER_PREDICATE = 'p',
+  PARAMETER_INTEGER = 'i',  // a number or a constant
+  PARAMETER_CONSTANT = 'c', // a constant, a float or a predicate
+};
+
+struct Builtin {
+  const char *usage; // its name, then its parameters as people read them
+  const char *parameters;
+  Kind result;
+  BuiltinContract contract;
+  Datum (*apply)(const Call *call);
+  const char *help;
+  int variant; // for an `apply` that serves several
+};
+
+#define BUILTIN(usage, parameters, kind, contract, apply, help, variant)                           \
+  { usage, parameters, KIND_##kind, CONTRACT_##contract, apply, help, variant }
+#define PURE(usage, parameters, kind, apply, help)                                                 \
+  BUILTIN(usage, parameters, kind, PURE, apply, help, 0)
+#define HINT(usage, parameters, kind, apply, help)                                                 \
+  BUILTIN(usage, parameters, kind, NOTHING, apply, help, 0)
+
+// Each family ends with a zeroed entry, and the list of them with NULL.
+extern const Builtin TYPE_BUILTINS[], CONSTANT_BUILTINS[], FACT_BUILTINS[], TARGET_BUILTINS[];
+extern const Builtin *const BUILTIN_FAMILIES[];
+
+static inline Str builtin_name(const Builtin *builtin) {
+  return (Str){builtin->usage, strcspn(builtin->usage, "(")};
+}
+// The Builtin behind `%a == %b`: whether they are one register.
+extern const Builtin SAME_REGISTER;
+
+Kind parameter_kind(char parameter);
+static inline int call_variant(const Call *call) { return call->expr->builtin->variant; }
+static inline Datum call_failure(const Call *call) {
+  return evaluation_fail(call->evaluation, call->expr);
+}

@@ -1,0 +1,423 @@
+#include "language/evaluate.h"
+
+#include "base/limits.h"
+#include "language/builtin.h"
+
+// Room for the product of two of the widest constants.
+enum { WIDEST_NUMBER = 2 * (LIMIT_INTEGER_BITS + 1) };
+
+Datum evaluation_fail(Evaluation *evaluation, const Expr *expr) {
+  if (!evaluation->failed)
+    evaluation->failed = expr;
+  return (Datum){.term = term_bool(false)};
+}
+
+Int evaluation_settle(Evaluation *evaluation, Term term) {
+  if (term_is_constant(term))
+    return term_int(term);
+  return evaluation->speculation->choose(evaluation->speculation, term);
+}
+
+static inline bool decide(Evaluation *evaluation, Term truth) {
+  return term_is_constant(truth) ? truth.word : !int_is_zero(evaluation_settle(evaluation, truth));
+}
+
+Term number_from_unsigned(Domain *domain, Term bits) {
+  if (bits.kind == TERM_WORD && bits.word <= INT64_MAX)
+    return term_word(INT_WORD_BITS, bits.word);
+  return term_zext(domain, bits, bits.width + 1);
+}
+
+// Narrow terms stay in machine words, and are easier for the solver.
+static inline uint32_t needed_width(Term number) {
+  return term_is_constant(number) ? int_signed_bits(term_int(number)) : number.width;
+}
+
+void numbers_align(Domain *domain, Term *a, Term *b, uint32_t spare) {
+  uint32_t width_a = needed_width(*a), width_b = needed_width(*b);
+  *a = term_sext(domain, *a, MAX(width_a, width_b) + spare);
+  *b = term_sext(domain, *b, a->width);
+}
+
+static inline Term numbers_less(Domain *domain, Term a, Term b) {
+  if (a.width != b.width || a.kind != b.kind)
+    numbers_align(domain, &a, &b, 0);
+  return term_slt(domain, a, b);
+}
+
+static inline Term numbers_equal(Domain *domain, Term a, Term b) {
+  if (a.width != b.width || a.kind != b.kind)
+    numbers_align(domain, &a, &b, 0);
+  return term_eq(domain, a, b);
+}
+
+uint32_t evaluation_settle_number(Evaluation *evaluation, const Expr *expr, Term number,
+                                  uint32_t least, uint32_t most) {
+  if (number.kind == TERM_WORD && !evaluation->failed && term_signed_word(number) >= least &&
+      term_signed_word(number) <= most)
+    return (uint32_t)number.word;
+  Domain *domain = evaluation->domain;
+  Term is_outside = term_or(domain, numbers_less(domain, number, datum_number(least).term),
+                            numbers_less(domain, datum_number(most).term, number));
+  if (!evaluation->failed && !decide(evaluation, is_outside))
+    return (uint32_t)int_to_i64(evaluation_settle(evaluation, number));
+  evaluation_fail(evaluation, expr);
+  return least;
+}
+
+uint32_t evaluate_count(Evaluation *evaluation, const Expr *count) {
+  Term number = evaluate(evaluation, count).term;
+  return evaluation_settle_number(evaluation, count, number, 0, LIMIT_VECTOR_LANES);
+}
+
+static Term as_bits(Domain *domain, Kind kind, Term term, uint32_t width) {
+  return kind == KIND_NUMBER ? term_sext(domain, term, width) : term_zext(domain, term, width);
+}
+
+Term datum_as_bits(Evaluation *evaluation, Kind kind, Datum datum, uint32_t width) {
+  return as_bits(evaluation->domain, kind, datum.term, width);
+}
+
+bool datum_as_float(Evaluation *evaluation, Datum datum, FloatFormat format, Term *bits) {
+  *bits = datum.term;
+  if (datum_format(datum) != FLOAT_NONE || format == FLOAT_NONE || format == FLOAT_PPC)
+    return datum_format(datum) == format && format != FLOAT_NONE;
+  Arena *arena = evaluation->domain->arena;
+  Int literal = term_int(datum.term);
+  Int converted = float_convert(arena, FLOAT_DOUBLE, format, literal, ROUND_NEAREST_EVEN);
+  *bits = term_from_int(converted);
+  return int_eq(literal, float_convert(arena, format, FLOAT_DOUBLE, converted, ROUND_NEAREST_EVEN));
+}
+
+static Term floats_equal(Evaluation *evaluation, Datum a, Datum b) {
+  if (datum_format(a) == FLOAT_NONE)
+    SWAP(a, b);
+  if (datum_format(a) != datum_format(b) &&
+      !datum_as_float(evaluation, b, datum_format(a), &b.term))
+    return term_bool(false);
+  return term_eq(evaluation->domain, a.term, b.term);
+}
+
+// Gives both the width of the constant, or of the wider constant.
+static inline void align_as_bits(Domain *domain, Kind kind_a, Term *a, Kind kind_b, Term *b) {
+  if (a->width == b->width)
+    return;
+  uint32_t width = MAX(kind_a == KIND_BITS ? a->width : 0, kind_b == KIND_BITS ? b->width : 0);
+  *a = as_bits(domain, kind_a, *a, width);
+  *b = as_bits(domain, kind_b, *b, width);
+}
+
+static inline Term constant_is(Domain *domain, Term bits, Term number) {
+  if (term_is_constant(number) && needed_width(number) <= bits.width)
+    return term_eq(domain, bits, term_sext(domain, number, bits.width));
+  return term_or(domain, numbers_equal(domain, bits, number),
+                 numbers_equal(domain, number_from_unsigned(domain, bits), number));
+}
+
+static inline Term terms_equal(Domain *domain, Kind kind_a, Term a, Kind kind_b, Term b) {
+  if (kind_a != kind_b)
+    return kind_a == KIND_BITS ? constant_is(domain, a, b) : constant_is(domain, b, a);
+  if (kind_a == KIND_NUMBER)
+    return numbers_equal(domain, a, b);
+  align_as_bits(domain, kind_a, &a, kind_b, &b);
+  return term_eq(domain, a, b);
+}
+
+Term data_equal(Evaluation *evaluation, Kind kind_a, Datum a, Kind kind_b, Datum b) {
+  switch (kind_a) {
+  case KIND_FLOAT: return floats_equal(evaluation, a, b);
+  case KIND_TYPE: return term_bool(type_equal(a.type, b.type));
+  case KIND_VALUE: return term_bool(a.value.reg == b.value.reg);
+  case KIND_OPCODE: return term_bool(a.opcode == b.opcode);
+  default: return terms_equal(evaluation->domain, kind_a, a.term, kind_b, b.term);
+  }
+}
+
+static ALWAYS_INLINE Term apply_operator(Domain *domain, ExprOp op, Term a, Term b) {
+  switch (op) {
+  case EXPR_ADD: return term_add(domain, a, b);
+  case EXPR_SUBTRACT: return term_sub(domain, a, b);
+  case EXPR_MULTIPLY: return term_mul(domain, a, b);
+  case EXPR_DIVIDE: return term_sdiv(domain, a, b);
+  case EXPR_MODULO: return term_srem(domain, a, b);
+  case EXPR_BIT_AND: return term_and(domain, a, b);
+  case EXPR_BIT_OR: return term_or(domain, a, b);
+  default: return term_xor(domain, a, b);
+  }
+}
+
+static Term fail_term(Evaluation *evaluation, const Expr *expr) {
+  return evaluation_fail(evaluation, expr).term;
+}
+
+static NOINLINE Term apply_to_numbers(Evaluation *evaluation, const Expr *expr, Term a, Term b) {
+  Domain *domain = evaluation->domain;
+  uint32_t width_a = needed_width(a), width_b = needed_width(b);
+  bool divides = expr->op == EXPR_DIVIDE || expr->op == EXPR_MODULO;
+  if (width_a + width_b > WIDEST_NUMBER || (divides && decide(evaluation, term_is_zero(domain, b))))
+    return fail_term(evaluation, expr);
+  uint32_t width = MAX(width_a, width_b) + (expr->op == EXPR_MULTIPLY ? MIN(width_a, width_b) : 1);
+  // A constant keeps a whole word, as literals do, so that the two compare without being aligned.
+  if (term_is_constant(a) && term_is_constant(b))
+    width = MAX(width, (uint32_t)INT_WORD_BITS);
+  return apply_operator(domain, expr->op, term_sext(domain, a, width), term_sext(domain, b, width));
+}
+
+// An amount that is negative, or the width or more, shifts everything out.
+static Term shift(Domain *domain, const Expr *expr, Term value, Term amount) {
+  Term in_range = term_below(domain, amount, value.width);
+  if (expr->arguments[1]->kind == KIND_NUMBER)
+    in_range = term_and_not(domain, in_range, term_sign(domain, amount));
+  amount = term_zext(domain, amount, value.width);
+  Term shifted = expr->op == EXPR_SHIFT_LEFT ? term_shl(domain, value, amount)
+                                             : term_lshr(domain, value, amount);
+  return term_ite(domain, in_range, shifted, term_like(domain, value, 0));
+}
+
+static bool is_term(Kind kind) { return kind <= KIND_BITS || kind == KIND_PREDICATE; }
+
+typedef Datum Evaluator(Evaluation *evaluation, const Expr *expr);
+
+static Evaluator *const EVALUATORS[EXPR_OP_COUNT];
+
+static inline bool is_plain_name(const Expr *expr) {
+  return expr->op == EXPR_VARIABLE && !expr->names_list;
+}
+
+// Most nodes are plain names and numbers, which take no call.
+static ALWAYS_INLINE Datum value_of(Evaluation *evaluation, const Expr *expr) {
+  if (is_plain_name(expr))
+    return evaluation->bindings->variables[expr->variable];
+  if (expr->op == EXPR_LITERAL && expr->kind <= KIND_FLOAT)
+    return datum_bits(expr->integer);
+  return EVALUATORS[expr->op](evaluation, expr);
+}
+
+static ALWAYS_INLINE Datum argument(Evaluation *evaluation, const Expr *expr, uint32_t index) {
+  return value_of(evaluation, expr->arguments[index]);
+}
+
+static ALWAYS_INLINE Term apply_binary(Evaluation *evaluation, const Expr *expr, ExprOp op, Term a,
+                                       Term b) {
+  Domain *domain = evaluation->domain;
+  switch (op) {
+  case EXPR_LESS: return numbers_less(domain, a, b);
+  case EXPR_SHIFT_LEFT:
+  case EXPR_SHIFT_RIGHT: return shift(domain, expr, a, b);
+  default:
+    if (expr->kind == KIND_NUMBER)
+      return apply_to_numbers(evaluation, expr, a, b);
+    align_as_bits(domain, expr->arguments[0]->kind, &a, expr->arguments[1]->kind, &b);
+    return apply_operator(domain, op, a, b);
+  }
+}
+
+// Each operator has a function of its own, in which only its case of the above is left.
+#define BINARY_EVALUATOR(name, op)                                                                 \
+  static Datum name(Evaluation *evaluation, const Expr *expr) {                                    \
+    Term a = argument(evaluation, expr, 0).term;                                                   \
+    if (UNLIKELY(evaluation->failed))                                                              \
+      return datum_truth(false);                                                                   \
+    Term b = argument(evaluation, expr, 1).term;                                                   \
+    if (UNLIKELY(evaluation->failed))                                                              \
+      return datum_truth(false);                                                                   \
+    return (Datum){.term = apply_binary(evaluation, expr, op, a, b)};                              \
+  }
+BINARY_EVALUATOR(evaluate_less, EXPR_LESS)
+BINARY_EVALUATOR(evaluate_bit_and, EXPR_BIT_AND)
+BINARY_EVALUATOR(evaluate_bit_or, EXPR_BIT_OR)
+BINARY_EVALUATOR(evaluate_other_binary, expr->op)
+
+static Datum evaluate_equal(Evaluation *evaluation, const Expr *expr) {
+  Kind kind_a = expr->arguments[0]->kind, kind_b = expr->arguments[1]->kind;
+  Datum a = argument(evaluation, expr, 0);
+  if (UNLIKELY(evaluation->failed))
+    return datum_truth(false);
+  Datum b = argument(evaluation, expr, 1);
+  if (UNLIKELY(evaluation->failed))
+    return datum_truth(false);
+  return (Datum){.term = is_term(kind_a)
+                             ? terms_equal(evaluation->domain, kind_a, a.term, kind_b, b.term)
+                             : data_equal(evaluation, kind_a, a, kind_b, b)};
+}
+
+static Datum evaluate_not(Evaluation *evaluation, const Expr *expr) {
+  Term a = argument(evaluation, expr, 0).term;
+  return UNLIKELY(evaluation->failed) ? datum_truth(false)
+                                      : (Datum){.term = term_not(evaluation->domain, a)};
+}
+
+static Datum evaluate_negate(Evaluation *evaluation, const Expr *expr) {
+  Term a = argument(evaluation, expr, 0).term;
+  if (evaluation->failed)
+    return datum_truth(false);
+  if (expr->kind == KIND_NUMBER)
+    a = term_sext(evaluation->domain, a, needed_width(a) + 1);
+  return (Datum){.term = term_neg(evaluation->domain, a)};
+}
+
+// Evaluates what the combiner would reach only if `condition` held, for a symbolic condition. False
+// if it has no value, in which case the caller has to settle the condition.
+static bool evaluate_conditionally(Evaluation *evaluation, const Expr *expr, Datum *result) {
+  *result = evaluate(evaluation, expr);
+  bool has_value = !evaluation->failed;
+  evaluation->failed = NULL;
+  return has_value;
+}
+
+static inline Term connect(Evaluation *evaluation, Term left, const Expr *right, bool is_and) {
+  Datum other;
+  if (UNLIKELY(evaluation->failed))
+    return term_bool(false);
+  if (UNLIKELY(!term_is_constant(left)) && evaluate_conditionally(evaluation, right, &other))
+    return is_and ? term_and(evaluation->domain, left, other.term)
+                  : term_or(evaluation->domain, left, other.term);
+  return decide(evaluation, left) == is_and ? value_of(evaluation, right).term : term_bool(!is_and);
+}
+
+static Datum evaluate_connective(Evaluation *evaluation, const Expr *expr) {
+  Term left = argument(evaluation, expr, 0).term;
+  return (Datum){.term = connect(evaluation, left, expr->arguments[1], expr->op == EXPR_AND)};
+}
+
+static Datum evaluate_choice(Evaluation *evaluation, const Expr *expr) {
+  Term condition = argument(evaluation, expr, 0).term;
+  if (evaluation->failed)
+    return evaluation_fail(evaluation, expr);
+  Datum a, b;
+  if (!term_is_constant(condition) && is_term(expr->kind) &&
+      evaluate_conditionally(evaluation, expr->arguments[1], &a) &&
+      evaluate_conditionally(evaluation, expr->arguments[2], &b)) {
+    if (expr->kind == KIND_NUMBER)
+      numbers_align(evaluation->domain, &a.term, &b.term, 0);
+    if (a.term.width == b.term.width)
+      return (Datum){.term = term_ite(evaluation->domain, condition, a.term, b.term)};
+  }
+  return argument(evaluation, expr, decide(evaluation, condition) ? 1 : 2);
+}
+
+static Datum evaluate_all(Evaluation *evaluation, const Expr *expr) {
+  uint32_t count = evaluate_count(evaluation, expr->arguments[1]), outer_index = evaluation->index;
+  Term all = term_bool(true);
+  for (uint32_t i = 0; i < count && !term_is_false(all); i++) {
+    evaluation->index = i;
+    all = connect(evaluation, all, expr->arguments[0], true);
+  }
+  evaluation->index = outer_index;
+  return (Datum){.term = all};
+}
+
+// Nothing is known of a register that is not built yet.
+static inline bool is_planned(const Expr *expr, const Datum *datum) {
+  return expr->kind == KIND_VALUE && datum->value.planned;
+}
+
+static inline Datum apply(Evaluation *evaluation, const Expr *expr, const Datum *arguments) {
+  if (UNLIKELY(evaluation->failed))
+    return evaluation_fail(evaluation, expr);
+  Call call = {evaluation, expr, arguments};
+  if (UNLIKELY(evaluation->speculation) && expr->builtin->contract != CONTRACT_PURE)
+    return evaluation->speculation->answer(evaluation->speculation, &call);
+  return expr->builtin->apply(&call);
+}
+
+static NOINLINE Datum evaluate_any_call(Evaluation *evaluation, const Expr *expr) {
+  Datum arguments[RULE_MAX_ARGUMENTS];
+  for (uint32_t i = 0, count = expr->argument_count; i < count; i++) {
+    arguments[i] = argument(evaluation, expr, i);
+    if (is_planned(expr->arguments[i], &arguments[i]))
+      evaluation_fail(evaluation, expr);
+  }
+  return apply(evaluation, expr, arguments);
+}
+
+// Most calls are on one name, which is passed where it is.
+static Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
+  if (expr->argument_count != 1 || !is_plain_name(expr->arguments[0]))
+    return evaluate_any_call(evaluation, expr);
+  const Datum *datum = &evaluation->bindings->variables[expr->arguments[0]->variable];
+  return is_planned(expr->arguments[0], datum) ? evaluation_fail(evaluation, expr)
+                                               : apply(evaluation, expr, datum);
+}
+
+static Datum element_at(Evaluation *evaluation, const Expr *expr, uint32_t index) {
+  const Datum *datum = &evaluation->bindings->variables[expr->variable];
+  return index < datum->list.count ? datum->list.items[index] : evaluation_fail(evaluation, expr);
+}
+
+static Datum evaluate_list(Evaluation *evaluation, const Expr *expr) {
+  return element_at(evaluation, expr, evaluation->index);
+}
+
+static Datum evaluate_element(Evaluation *evaluation, const Expr *expr) {
+  uint32_t count = evaluation->bindings->variables[expr->variable].list.count;
+  if (!count)
+    return evaluation_fail(evaluation, expr);
+  Term index = argument(evaluation, expr, 0).term;
+  return element_at(evaluation, expr,
+                    evaluation_settle_number(evaluation, expr, index, 0, count - 1));
+}
+
+static Datum evaluate_literal(Evaluation *evaluation, const Expr *expr) {
+  (void)evaluation;
+  switch (expr->kind) {
+  case KIND_TYPE: return (Datum){.type = expr->type};
+  case KIND_OPCODE: return (Datum){.opcode = expr->opcode};
+  default: return datum_predicate(expr->predicate);
+  }
+}
+
+static Datum evaluate_type_of(Evaluation *evaluation, const Expr *expr) {
+  return (Datum){.type = argument(evaluation, expr, 0).value.type};
+}
+
+static Datum evaluate_state(Evaluation *evaluation, const Expr *expr) {
+  switch (expr->op) {
+  case EXPR_COUNT: return datum_number(evaluation->bindings->variables[expr->variable].list.count);
+  case EXPR_FLAGS: return (Datum){.term = evaluation->bindings->flags[expr->line]};
+  case EXPR_INDEX: return datum_number(evaluation->index);
+  default: return datum_number(evaluation->line_index);
+  }
+}
+
+static Evaluator *const EVALUATORS[EXPR_OP_COUNT] = {
+    [EXPR_LITERAL] = evaluate_literal,
+    [EXPR_VARIABLE] = evaluate_list,
+    [EXPR_ELEMENT] = evaluate_element,
+    [EXPR_COUNT... EXPR_LINE_INDEX] = evaluate_state,
+    [EXPR_ALL] = evaluate_all,
+    [EXPR_TYPE_OF] = evaluate_type_of,
+    [EXPR_CALL] = evaluate_call,
+    [EXPR_CHOICE] = evaluate_choice,
+    [EXPR_NOT] = evaluate_not,
+    [EXPR_NEGATE] = evaluate_negate,
+    [EXPR_COMPLEMENT] = evaluate_not,
+    [EXPR_AND... EXPR_OR] = evaluate_connective,
+    [EXPR_EQUAL] = evaluate_equal,
+    [EXPR_LESS] = evaluate_less,
+    [EXPR_ADD... EXPR_MODULO] = evaluate_other_binary,
+    [EXPR_BIT_AND] = evaluate_bit_and,
+    [EXPR_BIT_OR] = evaluate_bit_or,
+    [EXPR_BIT_XOR... EXPR_SHIFT_RIGHT] = evaluate_other_binary,
+};
+
+Datum evaluate(Evaluation *evaluation, const Expr *expr) { return value_of(evaluation, expr); }
+
+static bool admits(Evaluation *evaluation, Term truth) {
+  if (term_is_constant(truth))
+    return term_is_true(truth);
+  return evaluation->speculation->assume(evaluation->speculation, truth);
+}
+
+const Clause *evaluate_clauses(Evaluation *evaluation, const Clauses *clauses) {
+  vec_each (clause, clauses) {
+    Datum datum = value_of(evaluation, clause->expr);
+    if (evaluation->failed)
+      return clause;
+    if (clause->variable != NO_VARIABLE)
+      bindings_set(evaluation->bindings, clause->variable, datum);
+    else if (!admits(evaluation, datum.term))
+      return clause;
+  }
+  return NULL;
+}

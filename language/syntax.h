@@ -1,0 +1,295 @@
+// Rules as they were read (docs/rules.md has the language). Every `text` is the piece of the rule
+// file that the node came from. Once read, all of it is constant and may be shared by threads.
+#pragma once
+
+#include "base/diag.h"
+#include "base/map.h"
+#include "mir/target.h"
+#include "mir/type.h"
+
+enum {
+  RULE_FORMAT_VERSION = 1,
+  RULE_MAX_VARIABLES = 64,
+  RULE_MAX_LINES = 24, // above the arrow
+  RULE_MAX_OPTIONAL_LINES = 4,
+  RULE_MAX_LOOPS = 4,
+  RULE_MAX_ROWS = 64, // of one loop
+  RULE_MAX_ARGUMENTS = 6,
+  RULE_MAX_EXPRESSION_SIZE = 2000,
+  NO_VARIABLE = 0xff,
+};
+
+// What an expression or a variable stands for.
+typedef enum Kind {
+  KIND_TRUTH,
+  KIND_NUMBER, // a whole number of any size, which never wraps
+  KIND_BITS,   // an integer constant with a width; also a set of flags
+  KIND_FLOAT,
+  KIND_TYPE,
+  KIND_VALUE, // a register
+  KIND_OPCODE,
+  KIND_PREDICATE,
+} Kind;
+
+typedef enum ExprOp {
+  EXPR_LITERAL,
+  EXPR_VARIABLE,
+  EXPR_ELEMENT,    // of the list `variable`, at arguments[0]
+  EXPR_COUNT,      // of the list `variable`
+  EXPR_FLAGS,      // of the matched `line`
+  EXPR_INDEX,      // of the innermost repetition
+  EXPR_LINE_INDEX, // of the repetition of the whole line
+  EXPR_ALL,        // whether arguments[0] holds at each index below arguments[1]
+  EXPR_TYPE_OF,
+  EXPR_CALL,
+  EXPR_CHOICE, // arguments[0] ? arguments[1] : arguments[2]
+  EXPR_NOT,    // this and the rest are the operators
+  EXPR_NEGATE,
+  EXPR_COMPLEMENT,
+  EXPR_AND,
+  EXPR_OR,
+  EXPR_EQUAL,
+  EXPR_LESS,
+  EXPR_ADD,
+  EXPR_SUBTRACT,
+  EXPR_MULTIPLY,
+  EXPR_DIVIDE,
+  EXPR_MODULO,
+  EXPR_BIT_AND,
+  EXPR_BIT_OR,
+  EXPR_BIT_XOR,
+  EXPR_SHIFT_LEFT,
+  EXPR_SHIFT_RIGHT,
+} ExprOp;
+
+enum { EXPR_OP_COUNT = EXPR_SHIFT_RIGHT + 1 };
+
+typedef struct Builtin Builtin;
+
+typedef struct Expr Expr;
+struct Expr {
+  uint8_t op;   // ExprOp
+  uint8_t kind; // Kind
+  uint8_t argument_count;
+  bool is_abbreviated; // `text` is the use of a definition
+  bool names_list;     // `variable` is one
+  uint16_t size;       // nodes, its own included
+  Str text;
+  union {
+    Int integer; // a literal truth, signed number, set of flags, or the bits of a double
+    Type type;
+    uint32_t opcode;
+    Predicate predicate;
+    uint8_t variable;
+    uint8_t line;
+    const Builtin *builtin;
+  };
+  const Expr *arguments[];
+};
+
+typedef struct Variable {
+  Str name;     // with its '%'; empty for an operand that the rule does not name
+  uint8_t kind; // Kind, of each element if it is a list
+  bool is_list;
+  bool is_new;    // defined below the arrow
+  uint8_t loop;   // the `for` that binds it, or NO_VARIABLE
+  uint8_t column; // in that loop's rows
+  uint8_t line;   // the matched line that defines it, or NO_VARIABLE
+} Variable;
+
+// `for A B in (a1, b1) (a2, b2)`: `cells` holds the literals row by row.
+typedef struct Loop {
+  uint8_t first_variable, width;
+  VEC(const Expr *) cells;
+} Loop;
+
+// Where a register's constant may be found: one reach, and any of the shapes.
+enum {
+  SEARCH_DIRECT = 1 << 0, // its own def
+  SEARCH_COPIES = 1 << 1, // also through copies
+  SEARCH_CASTS = 1 << 2,  // also through extensions and truncations
+  SEARCH_ANYEXT = 1 << 3, // G_ANYEXT too, taken as G_SEXT
+  SEARCH_SCALAR = 1 << 4,
+  SEARCH_SPLAT = 1 << 5,  // the same in all lanes of a vector
+  SEARCH_UNDEF = 1 << 6,  // ... but for lanes that are undefined
+  SEARCH_LANES = 1 << 7,  // one for each lane, as a list
+  SEARCH_NARROW = 1 << 8, // of at most 64 bits
+  SEARCH_RAW = 1 << 9,    // the bits of a float constant too
+};
+
+typedef struct PatternOperand {
+  Str text;
+  uint8_t slot;     // SlotKind
+  uint8_t value;    // the register's variable, or NO_VARIABLE if it is not a register
+  bool is_spread;   // `value` is a list, of this operand and those after it
+  uint16_t search;  // SEARCH_*, for a register that must hold a constant
+  const Expr *type; // a variable or a literal; or NULL
+  // The register's constant, or what stands in any other slot: a variable or a literal; or NULL.
+  const Expr *content;
+} PatternOperand;
+
+typedef struct PatternLine {
+  Str text;
+  const Expr *opcode; // a literal, or a variable of a loop
+  VEC(PatternOperand) operands;
+  uint8_t def_count; // of `operands`
+  uint8_t anchor;    // the def through which the line is reached from a later one
+  Flags flags;       // those that it must carry
+  bool one_use, either, via_copies;
+  bool once;     // with `either`: an order that reached the guards is the last to be tried
+  bool is_plain; // no list, `each` or `via_copies`
+  bool each;     // matches once for each element of the list that it defines
+} PatternLine;
+
+// `let` binds `variable`; `if` has NO_VARIABLE. `if a and b` is two clauses.
+typedef struct Clause {
+  uint8_t variable;
+  const Expr *expr;
+} Clause;
+
+typedef VEC(Clause) Clauses;
+
+// A register, or a constant that is built where a register is needed, or what another slot holds.
+typedef struct ResultOperand {
+  const Expr *expr;
+  const Expr *type;  // or NULL
+  const Expr *count; // it stands once for each index below this; or NULL
+} ResultOperand;
+
+typedef enum ActionKind { ACTION_BUILD, ACTION_REPLACE, ACTION_LET } ActionKind;
+
+typedef struct Action {
+  Str text;
+  ActionKind kind;
+  const Expr *count; // it is done once for each index below this; or NULL
+  // To build: defs, then uses. To replace: the old and the new. To let: the name and its value.
+  VEC(ResultOperand) operands;
+  uint8_t def_count;
+  const Expr *opcode;
+  const Expr *flags; // NULL for the style's default
+  bool is_private;   // built as in STYLE_PRIVATE, whatever the style of the arm
+  bool is_on_demand; // built just before the first instruction that uses it
+  bool resize;       // the types decide which cast of the opcode's family it is
+} Action;
+
+// How the result is built; see docs/rules.md.
+typedef enum Style { STYLE_SHARED, STYLE_PATTERN, STYLE_PRIVATE, STYLE_IN_PLACE } Style;
+
+// One arrow and what stands below it.
+typedef struct Arm {
+  Str text;
+  Style style;
+  Clauses condition;
+  VEC(Action) actions;
+} Arm;
+
+typedef struct Rule Rule;
+
+// What it takes to parse one form of a rule alone.
+typedef struct FormPlace {
+  uint32_t offset;  // in its source
+  uint32_t present; // the optional lines that it has, a bit each
+} FormPlace;
+
+// A pattern with its guards. The first arm whose condition holds is applied.
+typedef struct Form {
+  const Rule *rule;
+  FormPlace place;
+  uint32_t target_opcode;      // one of the target's own that it names, or 0
+  bool matches_target_opcode;  // its pattern names one
+  const struct FormRest *rest; // if set, only the pattern has been read: see form_completed
+  VEC(Variable) variables;
+  VEC(Loop) loops;
+  VEC(PatternLine) lines; // the last is the root
+  Clauses clauses;
+  VEC(Arm) arms;
+} Form;
+
+typedef struct Native Native;
+typedef struct DeferredForms DeferredForms;
+typedef struct LateReader LateReader;
+
+struct Rule {
+  Str name;
+  Str text, comment;
+  const Source *source;
+  const Target *target; // the only one that it is for, whose opcodes it may name; or NULL
+  uint32_t number;      // its place in RuleSet.rules
+  bool is_built_in;
+  bool has_siblings;       // its text defines other rules too
+  VEC(Form *) forms;       // tried in order
+  const Native *native;    // instead of forms, for a rule that is written in C
+  VEC(uint32_t) roots;     // the opcodes that it is tried on
+  DeferredForms *deferred; // if set, `forms` is reached only through rule_form
+};
+
+typedef struct Group {
+  Str name;
+  const Source *source;
+  VEC(Str) members; // rules and groups
+} Group;
+
+typedef struct Definition Definition;
+
+// A zeroed RuleSet is empty.
+typedef struct RuleSet {
+  Arena arena;
+  VEC(Rule *) rules; // in the order read
+  VEC(Group *) groups;
+  VEC(Definition *) definitions;
+  Map rule_by_name, group_by_name;
+  Map built_in_definitions, users_definitions; // the former never see the latter
+  Map builtin_by_name;
+  const Target *description; // a user's, which files may name as their target; or NULL
+  uint32_t last_root;        // the greatest opcode that a rule is tried on
+  LateReader *late_reader;   // if set, the forms of built-in rules are deferred
+  uint32_t built_in_count;   // the first of `rules`, even where a user has replaced one
+} RuleSet;
+
+// Adds a file's rules. A rule of a user's file takes the place of a built-in one of the same name.
+// The source must outlive the set. False after reporting the first error.
+bool rules_read(RuleSet *set, const Source *source, bool is_built_in, Diags *diags);
+// Call it on an empty set that is only to be run by passes: see language/rule_index.h.
+void rules_defer_forms(RuleSet *set);
+const Form *rule_read_form(const Rule *rule, uint32_t index);
+// Parses the form's pattern first if it was deferred. Any thread may call it.
+static inline const Form *rule_form(const Rule *rule, uint32_t index) {
+  const Form *form = __atomic_load_n(&rule->forms.items[index], __ATOMIC_ACQUIRE);
+  return LIKELY(form) ? form : rule_read_form(rule, index);
+}
+// The same form with its guards and arms.
+const Form *form_completed(const Form *pattern);
+const Rule *rules_find(const RuleSet *set, Str name);        // or NULL
+const Group *rules_find_group(const RuleSet *set, Str name); // or NULL
+void rules_free(RuleSet *set);
+
+// How many literals an expression may be, or 0 if only evaluation can tell; and each of them.
+uint32_t choice_count(const Form *form, const Expr *expr);
+const Expr *choice_at(const Form *form, const Expr *expr, uint32_t index);
+static inline Opcode opcode_choice(const Form *form, const Expr *opcode, uint32_t index) {
+  return choice_at(form, opcode, index)->opcode;
+}
+// Whether the opcode is among those choices; false if `expr` is NULL.
+bool opcode_may_be(const Form *form, const Expr *expr, uint32_t opcode);
+bool form_has_root(const Form *form, uint32_t opcode);
+
+// Whether rules may match and build it: it computes registers from registers and constants.
+bool opcode_suits_rules(const OpcodeInfo *info);
+bool opcode_takes_operands(const OpcodeInfo *info, uint32_t def_count, uint32_t operand_count);
+bool kind_fills_slot(Kind kind, SlotKind slot);
+
+static inline bool rule_is_for(const Rule *rule, const Target *target) {
+  return !rule->target || target_shares_opcodes(rule->target, target);
+}
+static inline bool rule_has_root(const Rule *rule, uint32_t opcode) {
+  vec_each (root, &rule->roots)
+    if (*root == opcode)
+      return true;
+  return false;
+}
+
+static inline const PatternLine *form_root(const Form *form) { return &vec_last(&form->lines); }
+static inline uint32_t loop_row_count(const Loop *loop) { return loop->cells.count / loop->width; }
+static inline const Expr *loop_cell(const Loop *loop, uint32_t row, uint32_t column) {
+  return loop->cells.items[row * loop->width + column];
+}

@@ -1,0 +1,152 @@
+// What a proof takes for granted when a guard asks about the function or the target: the answer is
+// unknown, but keeps the builtin's BuiltinContract. Nothing is promised of a lane that is poison.
+#include "language/builtin.h"
+#include "prove/undef.h"
+
+enum { COUNT_BITS = 8, WIDE_AMOUNT_BITS = 32 };
+
+static Term sign_bits_are(Domain *d, Term bits, Term count) {
+  Term spare = term_sub(d, term_zext(d, count, bits.width), term_like(d, bits, 1));
+  return term_eq(d, term_ashr(d, term_shl(d, bits, spare), spare), bits);
+}
+
+static Term has_one_bit(Domain *d, Term bits) {
+  Term rest = term_and(d, bits, term_sub(d, bits, term_like(d, bits, 1)));
+  return term_and(d, term_is_nonzero(d, bits), term_is_zero(d, rest));
+}
+
+static Term is_not_in_class(Domain *d, Type type, Term bits, unsigned classes) {
+  FloatFormat format = type_float_format(type);
+  return format ? term_not(d, term_float_is(d, format, bits, classes)) : term_bool(true);
+}
+
+static Term bits_keep(Domain *d, BuiltinContract contract, Term answer, Type type, Term bits) {
+  switch (contract) {
+  case CONTRACT_KNOWN_ZERO: return term_is_zero(d, term_and(d, answer, bits));
+  case CONTRACT_KNOWN_ONE: return term_is_zero(d, term_and_not(d, answer, bits));
+  case CONTRACT_SIGN_BITS: return sign_bits_are(d, bits, answer);
+  case CONTRACT_POWER_OF_TWO: return term_implies(d, answer, has_one_bit(d, bits));
+  case CONTRACT_NEVER_NAN:
+    return term_implies(d, answer, is_not_in_class(d, type, bits, FLOAT_ANY_NAN));
+  default: return term_implies(d, answer, is_not_in_class(d, type, bits, FLOAT_SIGNALING_NAN));
+  }
+}
+
+static Term fact_about_bits(Path *path, BuiltinContract contract, Value value) {
+  Domain *d = &path->domain;
+  uint32_t width = value.type.bits;
+  Term answer;
+  if (contract == CONTRACT_SIGN_BITS) {
+    answer = term_variable(d, int_signed_bits(int_small(INT_WORD_BITS, width)));
+    path_assume(path, range_holds(d, (Range){1, width, 1}, answer));
+  } else {
+    bool is_mask = contract == CONTRACT_KNOWN_ZERO || contract == CONTRACT_KNOWN_ONE;
+    answer = term_variable(d, is_mask ? width : 1);
+  }
+  for (uint32_t i = 0; i < value_lane_count(value); i++)
+    path_assume(path, term_or(d, value.lanes[i].poison,
+                              bits_keep(d, contract, answer, value.type, value.lanes[i].bits)));
+  return answer;
+}
+
+static Term is_definite(Path *path, BuiltinContract contract, Value value) {
+  Domain *d = &path->domain;
+  Term answer = term_variable(d, 1);
+  for (uint32_t i = 0; i < value_lane_count(value); i++) {
+    Term bits = value.lanes[i].bits;
+    answer = term_and_not(d, answer, value.lanes[i].poison);
+    if (contract != CONTRACT_NEVER_UNDEF_OR_POISON || !term_holds_undef(bits))
+      continue;
+    // The old code's choices break this assumption unless they make no difference.
+    Term usual = path_representative(path, bits, false);
+    answer = term_and(d, answer, term_eq(d, usual, path_representative(path, bits, true)));
+    path_assume(path, term_implies(d, answer, term_eq(d, bits, usual)));
+  }
+  return answer;
+}
+
+// Equal defs that make choices have the same values to choose from, but need not choose alike.
+static Term are_alike(Path *path, Term a, Term b) {
+  Domain *d = &path->domain;
+  Term alike = term_bool(true);
+  for (unsigned ones = 0; ones < 2; ones++)
+    alike = term_and(
+        d, alike,
+        term_eq(d, path_representative(path, a, ones), path_representative(path, b, ones)));
+  return alike;
+}
+
+static Term is_same(Path *path, Register a, Register b) {
+  Domain *d = &path->domain;
+  if (a.reg == b.reg || !type_equal(a.type, b.type))
+    return term_bool(a.reg == b.reg);
+  path->aliased |=
+      path->before.inputs[reg_virtual_index(a.reg)] | path->before.inputs[reg_virtual_index(b.reg)];
+  Term answer = term_variable(d, 1);
+  for (uint32_t i = 0; i < type_lane_count(a.type); i++) {
+    Lane x = path_value(path, a.reg).lanes[i], y = path_value(path, b.reg).lanes[i];
+    answer =
+        term_and(d, answer,
+                 term_and(d, are_alike(path, x.bits, y.bits), are_alike(path, x.poison, y.poison)));
+  }
+  return answer;
+}
+
+static Datum anything(Path *path, const Call *call) {
+  Domain *d = &path->domain;
+  if (call->expr->kind == KIND_TRUTH)
+    return (Datum){.term = term_variable(d, 1)};
+  if (call->expr->kind == KIND_NUMBER)
+    return (Datum){.term = number_from_unsigned(d, term_variable(d, COUNT_BITS))};
+  path->obstacle =
+      str_format(d->arena, "nothing is known of '%.*s'", STR_ARG(call->expr->text)).data;
+  return call_failure(call);
+}
+
+static Datum new_answer(Path *path, const Call *call) {
+  BuiltinContract contract = call->expr->builtin->contract;
+  const Datum *first = call->arguments;
+  switch (contract) {
+  case CONTRACT_PURE:
+  case CONTRACT_NOTHING: return anything(path, call);
+  case CONTRACT_BYTE_ORDER: return datum_truth(path_is_big_endian(path));
+  case CONTRACT_TRUE_VALUE: return datum_number(path_true_is_all_ones(path, first->type) ? -1 : 1);
+  case CONTRACT_SOME_TYPE:
+    return (Datum){.type = type_with_bits(first->type, path_fork(path, 2) ? WIDE_AMOUNT_BITS
+                                                                          : first->type.bits)};
+  case CONTRACT_SAME_VALUE: return (Datum){.term = is_same(path, first[0].value, first[1].value)};
+  case CONTRACT_NEVER_POISON:
+  case CONTRACT_NEVER_UNDEF_OR_POISON:
+    return (Datum){.term = is_definite(path, contract, path_value(path, first->value.reg))};
+  default:
+    return (Datum){.term = fact_about_bits(path, contract, path_value(path, first->value.reg))};
+  }
+}
+
+// False if an argument is such that two of them cannot be told equal.
+static bool identify(const Call *call, Answer *answer) {
+  *answer = (Answer){.expr = call->expr};
+  for (uint32_t i = 0; i < call->expr->argument_count; i++) {
+    const Datum *argument = &call->arguments[i];
+    switch (call->expr->arguments[i]->kind) {
+    case KIND_VALUE: answer->arguments[i] = argument->value.reg; break;
+    case KIND_TYPE: answer->arguments[i] = argument->type.packed; break;
+    case KIND_OPCODE: answer->arguments[i] = argument->opcode; break;
+    default: return false;
+    }
+  }
+  return true;
+}
+
+Datum path_answer(Path *path, const Call *call) {
+  Answer answer;
+  if (!identify(call, &answer))
+    return new_answer(path, call);
+  vec_each (earlier, &path->answers)
+    if (earlier->expr->builtin == call->expr->builtin &&
+        !memcmp(earlier->arguments, answer.arguments, sizeof answer.arguments))
+      return earlier->datum;
+  answer.datum = new_answer(path, call);
+  vec_push(path->domain.arena, &path->answers, answer);
+  return answer.datum;
+}

@@ -1,0 +1,304 @@
+#include "prove/trial.h"
+
+#include "prove/fast_math.h"
+#include "prove/undef.h"
+#include "prove/witness.h"
+
+enum { MAX_PATHS = 400, SAMPLED_PATHS = 2, MAX_TYPE_BITS = 4096 };
+
+typedef struct Trier {
+  Trial trial;
+  const Type *typing;
+  Arena *arena;
+  Path path;
+  UndefInputs undef;
+  bool reads_loose_splat;
+  Rereads rereads; // the most on any way so far
+} Trier;
+
+static void conclude(Trier *trier, TrialOutcome outcome, const char *reason) {
+  if (outcome <= trier->trial.outcome)
+    return;
+  trier->trial.outcome = outcome;
+  trier->trial.reason = reason ? str_copy(trier->arena, str_from(reason)).data : NULL;
+}
+
+static void give_up(Trier *trier, Solution unknown) {
+  conclude(trier, solution_ran_out(unknown) ? TRIAL_TESTED : TRIAL_UNDECIDED, unknown.reason);
+}
+
+// Keeps a truth false in the counterexample, if there is one like that.
+static void prefer_false(Path *path, Claim *claim, Solution *found, Term truth) {
+  Domain *d = &path->domain;
+  Claim narrower = *claim;
+  narrower.assumed = term_and_not(d, claim->assumed, truth);
+  Solution other = model_value(d, found->model, truth).word ? path_refute(path, &narrower) : *found;
+  if (other.result == SOLVE_FOUND) {
+    *claim = narrower;
+    *found = other;
+  }
+}
+
+// Leaves only the poison and the flags that the counterexample needs.
+static void simplify(Path *path, Claim *claim, Solution *found) {
+  vec_each (input, &path->inputs)
+    for (uint32_t i = 0; i < value_lane_count(path_value(path, *input)); i++)
+      prefer_false(path, claim, found, path_value(path, *input).lanes[i].poison);
+  vec_each (built, &path->instance.built)
+    for (uint32_t bit = 0; bit < FLAG_BIT_COUNT; bit++)
+      prefer_false(path, claim, found, term_bit(&path->domain, built->flags, bit));
+}
+
+static void tell_counterexample(Trier *trier, const Claim *claim, Model *model, const char *fault) {
+  conclude(trier, TRIAL_REFUTED, fault);
+  trier->trial.witness = witness_make(&trier->path, model, claim, fault, trier->arena);
+}
+
+// Whether there is surely no case in which the rule builds something ill-formed.
+static bool rule_out(Trier *trier, Term is_faulty, const char *fault) {
+  Path *path = &trier->path;
+  Solution found = path_find(path, is_faulty);
+  if (found.result == SOLVE_UNKNOWN)
+    give_up(trier, found);
+  if (found.result == SOLVE_FOUND)
+    tell_counterexample(trier, NULL, found.model, fault);
+  return found.result == SOLVE_NONE;
+}
+
+// Whether the solver proved the claim. If not, the trial is concluded.
+static bool accept(Trier *trier, Claim *claim, Solution found) {
+  if (found.result == SOLVE_UNKNOWN)
+    give_up(trier, found);
+  if (found.result == SOLVE_FOUND) {
+    simplify(&trier->path, claim, &found);
+    tell_counterexample(trier, claim, found.model, failure_name(found.failure));
+  }
+  return found.result == SOLVE_NONE;
+}
+
+// The two versions must be the same in exact arithmetic, and the new one no more often poison.
+static void judge_reassociation(Trier *trier, Claim *claim) {
+  Path *path = &trier->path;
+  Solution found = path_find(path, term_bool(true));
+  if (found.result != SOLVE_FOUND) {
+    give_up(trier, found);
+    return;
+  }
+  Model *match = found.model;
+  Agreement agreement = path_compare_exactly(path, claim, match);
+  if (agreement == DIFFERS && model_value(&path->domain, match, path->assumed).word) {
+    tell_counterexample(trier, claim, match, "wrong value, even where nothing rounds");
+  } else if (agreement != AGREES) {
+    conclude(trier, TRIAL_UNDECIDED,
+             "it is not the same sum of products, down to the sign of zero");
+  } else {
+    vec_each (pair, &claim->pairs)
+      pair->after.bits = pair->before.bits;
+    if (accept(trier, claim, path_refute(path, claim)))
+      conclude(trier, TRIAL_LICENSED, NULL);
+  }
+}
+
+// The claim does not hold if every line rounds as it is written.
+static void judge_rounding(Trier *trier, Claim *claim) {
+  Path *path = &trier->path;
+  if (path_reassociates(path)) {
+    if (!path->undef.wholly && !has_rereads(&path->undef.rereads))
+      judge_reassociation(trier, claim);
+    else
+      conclude(trier, TRIAL_UNDECIDED, "it reads an input more often, which may be undef");
+    return;
+  }
+  path_denote_alternatives(path, claim);
+  Solution found = path_refute(path, claim);
+  if (found.result == SOLVE_FOUND) {
+    claim->assumed = term_and_not(&path->domain, claim->assumed, path_has_open_latitude(path));
+    found = path_refute(path, claim);
+    if (found.result == SOLVE_NONE)
+      found = (Solution){SOLVE_UNKNOWN, .reason = "it rounds differently, in a way that its "
+                                                  "fast-math flags are not known to allow"};
+  }
+  if (accept(trier, claim, found))
+    conclude(trier, TRIAL_LICENSED, NULL);
+}
+
+static void judge_values(Trier *trier, Claim *claim) {
+  Path *path = &trier->path;
+  Solution found = path_refute(path, claim);
+  Term has_latitude = path_has_latitude(path);
+  if (found.result == SOLVE_FOUND
+          ? !term_is_false(has_latitude)
+          : solution_ran_out(found) &&
+                path_check(path, term_not(&path->domain, has_latitude)).result == SOLVE_NONE) {
+    judge_rounding(trier, claim);
+    return;
+  }
+  if (found.result == SOLVE_UNKNOWN && !solution_ran_out(found) &&
+      !rule_out(trier, term_and_not(&path->domain, path->wide_conditions, path->before.undefined),
+                "it makes a wide condition that is neither 0 nor the target's true"))
+    return;
+  if (accept(trier, claim, found))
+    conclude(trier, TRIAL_PROVED, NULL);
+}
+
+// An undef lane that only the old code reads may be taken for the constant.
+static bool reads_loose_splat(const Path *path) {
+  vec_each (built, &path->instance.built)
+    if (built->is_loose && path->after.values[reg_virtual_index(instr_reg(built->instr, 0))].lanes)
+      return true;
+  return false;
+}
+
+// Editing a line in place takes its old value away from all who read it.
+static bool reads_edited_value(const Path *path) {
+  vec_each (step, &path->plan.steps)
+    if (step->edited && path->after.values[reg_virtual_index(instr_reg(step->edited, 0))].lanes)
+      return true;
+  return false;
+}
+
+static void judge_plan(Trier *trier) {
+  Path *path = &trier->path;
+  Claim claim;
+  Term ill_formed;
+  if (!path_denote_plan(path, &claim, &ill_formed))
+    return;
+  trier->reads_loose_splat |= reads_loose_splat(path);
+  Solution matched = path_check(path, term_bool(true));
+  if (matched.result == SOLVE_UNKNOWN)
+    give_up(trier, matched);
+  if (matched.result != SOLVE_FOUND)
+    return;
+  size_t arm = (size_t)(path->plan.arm - path->pattern->form->arms.items);
+  trier->trial.arms |= UINT64_C(1) << arm % INT_WORD_BITS;
+  if (!rule_out(trier, term_bool(reads_edited_value(path)),
+                "it reads the old value of a line that it edits") ||
+      !rule_out(trier, path_gains_flags(path, true),
+                "it sets a flag that loosens rounding, which no matched line has") ||
+      !rule_out(trier, ill_formed,
+                "an immediate, predicate, mask, index or offset would be ill-formed"))
+    return;
+  judge_values(trier, &claim);
+  if (trier->trial.outcome < TRIAL_UNDECIDED &&
+      path_check(path, path_gains_flags(path, false)).result != SOLVE_NONE)
+    conclude(
+        trier, TRIAL_UNDECIDED,
+        "a new instruction has a flag that loosens rounding, which a line that it replaces lacks");
+  for (uint32_t i = 0; i < MOST_INPUTS; i++)
+    trier->rereads.counts[i] = MAX(trier->rereads.counts[i], path->rereads.counts[i]);
+}
+
+static void follow(Trier *trier) {
+  Path *path = &trier->path;
+  Evaluation *evaluation = &path->evaluation;
+  if (!instance_build(&path->instance, path->pattern, trier->typing, path->worklist.function->first,
+                      &path->picker, evaluation) ||
+      !path_denote_pattern(path) || evaluate_clauses(evaluation, &path->pattern->form->clauses))
+    return;
+  const Clause *failed;
+  const Arm *arm = choose_arm(evaluation, &failed);
+  if (!arm || term_is_false(path->assumed))
+    return;
+  path->matched =
+      arena_copy(path->domain.arena, path->bindings.variables, sizeof path->bindings.variables);
+  PlanOutcome outcome = plan_arm(evaluation, arm, &path->plan);
+  if (outcome == PLAN_FAULTY)
+    rule_out(trier, term_bool(true), path->plan.fault);
+  if (outcome == PLAN_READY)
+    judge_plan(trier);
+}
+
+static void follow_tape(Trier *trier, const Pattern *pattern, TrialOptions options, Tape *tape,
+                        Arena *terms) {
+  Path *path = &trier->path;
+  path_begin(path, pattern, tape, terms, options);
+  path->undef = trier->undef;
+  follow(trier);
+  if (path->obstacle)
+    conclude(trier, path->ran_out ? TRIAL_TESTED : TRIAL_UNDECIDED, path->obstacle);
+  trier->trial.solver_calls += path->solver_calls;
+  path_end(path);
+  arena_clear(terms);
+}
+
+// When the solver runs out, quick questions go on to other cases, which may show a fault.
+static bool goes_on(const Trier *trier, TrialOptions options) {
+  return trier->trial.outcome <
+         (options.milliseconds == SOLVER_QUICK ? TRIAL_UNDECIDED : TRIAL_TESTED);
+}
+
+// A guess at the number of ways, from the forks on one.
+static double ways_like(const Tape *tape) {
+  double ways = 1;
+  vec_each (fork, &tape->forks)
+    ways *= fork->values ? fork->count : 1;
+  return ways;
+}
+
+// If the ways are too many, it takes a few at random, and the rule is at best tested.
+static void follow_all(Trier *trier, const Pattern *pattern, TrialOptions options) {
+  Tape tape = {0};
+  Arena terms = {0};
+  bool has_more = true;
+  for (uint32_t i = 0;
+       has_more && !options.only_samples && i < MAX_PATHS && ways_like(&tape) < MAX_PATHS; i++) {
+    follow_tape(trier, pattern, options, &tape, &terms);
+    has_more = goes_on(trier, options) && tape_advance(&tape);
+  }
+  if (has_more) {
+    trier->trial.has_too_many_cases = true;
+    conclude(trier, TRIAL_TESTED, "there are too many cases");
+  }
+  Random random = {0};
+  tape.random = &random;
+  for (uint32_t i = 0; has_more && i < SAMPLED_PATHS && goes_on(trier, options); i++) {
+    tape.forks.count = 0;
+    follow_tape(trier, pattern, options, &tape, &terms);
+  }
+  arena_free(&terms);
+  arena_free(&tape.arena);
+}
+
+static Trial try_with(const Trier *defined, const Pattern *pattern, TrialOptions options,
+                      UndefInputs undef) {
+  Trier trier = {.typing = defined->typing, defined->arena, .undef = undef};
+  follow_all(&trier, pattern, options);
+  return trier.trial;
+}
+
+static void try_undef_inputs(Trier *trier, const Pattern *pattern, TrialOptions options) {
+  Trial partly = try_with(trier, pattern, options, (UndefInputs){.rereads = trier->rereads});
+  if (partly.outcome != TRIAL_REFUTED) {
+    conclude(trier, partly.outcome, partly.reason);
+    trier->trial.has_too_many_cases |= partly.has_too_many_cases;
+    return;
+  }
+  options.milliseconds = SOLVER_QUICK; // no proof is left to gain
+  for (uint32_t i = 0; i < MOST_INPUTS; i++) {
+    Trial wholly = trier->rereads.counts[i]
+                       ? try_with(trier, pattern, options, (UndefInputs){.wholly = i + 1})
+                       : (Trial){0};
+    if (wholly.outcome == TRIAL_REFUTED) {
+      trier->trial = wholly;
+      return;
+    }
+  }
+  conclude(trier, TRIAL_PARTLY_UNDEF,
+           "it reads an input more often, which is wrong if only some of its bits are undef");
+  trier->trial.witness = partly.witness;
+}
+
+Trial try_typing(const Pattern *pattern, const Type *typing, TrialOptions options, Arena *arena) {
+  for (uint32_t i = 0; i < pattern->class_count; i++)
+    if (typing[i].scalable || type_bits(typing[i]) > MAX_TYPE_BITS)
+      return (Trial){TRIAL_UNDECIDED, .reason = "a type is scalable, or has more than 4096 bits"};
+  Trier trier = {.typing = typing, .arena = arena};
+  follow_all(&trier, pattern, options);
+  if (goes_on(&trier, options) && trier.reads_loose_splat) {
+    trier.undef.in_splats = true;
+    follow_all(&trier, pattern, options);
+  }
+  if (goes_on(&trier, options) && has_rereads(&trier.rereads))
+    try_undef_inputs(&trier, pattern, options);
+  return trier.trial;
+}

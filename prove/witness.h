@@ -1,0 +1,8 @@
+// Turns the solver's counterexample into two functions: what the rule matches and what it makes.
+#pragma once
+
+#include "prove/path.h"
+#include "prove/trial.h"
+
+// `claim` is NULL if the rule would build something ill-formed. It uses up the path.
+Witness witness_make(Path *path, Model *model, const Claim *claim, const char *fault, Arena *arena);

@@ -1,0 +1,158 @@
+// All that a function may find outside itself: registers, memory, the addresses of objects, and
+// what calls give back. Each input is settled when it is first asked for, so two runs in one
+// Environment see the same. `Environment w = {.d = d, .function = function}` gives zeros.
+#pragma once
+
+#include "semantics/opcodes/sample.h"
+#include "semantics/smt/solver.h"
+
+// One input, as `mirlab run` takes it: "x0" and "0x5", "[0x1000]" and "11,22".
+typedef struct Setting {
+  const char *name, *value;
+} Setting;
+
+typedef VEC(Setting) Settings;
+
+typedef enum EnvironmentKind {
+  ENVIRONMENT_GIVEN,    // what environment_set gave, or else zero
+  ENVIRONMENT_SAMPLED,  // boundary and random values
+  ENVIRONMENT_SYMBOLIC, // variables
+  ENVIRONMENT_SOLVED,   // what `model` says of the variables of `symbolic`
+} EnvironmentKind;
+
+// Where objects lie. Calls can neither read nor write the first. The last has the fixed stack
+// objects.
+typedef enum Region {
+  REGION_PRIVATE,
+  REGION_STACK,
+  REGION_GLOBAL,
+  REGION_ARGUMENTS,
+  REGION_COUNT
+} Region;
+
+// Sets of regions.
+enum {
+  REGIONS_PRIVATE = 1 << REGION_PRIVATE,
+  REGIONS_FRAME = REGIONS_PRIVATE | 1 << REGION_STACK,
+  REGIONS_LOCAL = REGIONS_FRAME | 1 << REGION_ARGUMENTS,
+};
+
+// What a function does with the address of a stack object.
+typedef enum StackUse { STACK_UNUSED, STACK_PRIVATE, STACK_ESCAPES } StackUse;
+
+// A physical register's value. One without lanes is what call number `call` left: in `reg`, or
+// else in all that `preserved` lacks.
+typedef struct RegisterWrite {
+  Term guard; // the condition under which it happened
+  Reg reg;
+  bool is_result; // an ordinary instruction wrote it
+  Value value;
+  const uint32_t *preserved;
+  Term call;
+  const Instr *caller;
+} RegisterWrite;
+
+typedef VEC(RegisterWrite) RegisterWrites;
+
+// Two runs of bytes whose addresses differ by `distance` do not overlap, unless they are the same.
+typedef struct Separation {
+  Term distance;
+  uint64_t size;
+} Separation;
+
+// A run of bytes. Its size has 64 bits.
+typedef struct Extent {
+  Term start, size;
+  bool is_written;
+} Extent;
+
+// An object that has been given an address.
+typedef struct Placement {
+  Extent bytes;
+  Region region;
+  bool has_size; // or else its size is a guess
+  bool is_constant;
+} Placement;
+
+typedef struct Environment Environment;
+struct Environment {
+  Domain *d;
+  const Function *function; // names registers and describes objects
+  const Function *other;    // a second version, which may align an object more; or NULL
+  EnvironmentKind kind;
+  Sampler sampler;
+  Environment *symbolic;
+  Model *model;
+  bool has_poison;         // an input may be poison, unless the IR says noundef
+  bool counts_packing;     // as Effort says
+  bool starts_midway;      // so a register need not hold an argument
+  Regs definite;           // virtual registers that come in and are not poison
+  bool calls_write_memory; // environment_set turns it on if a setting says so
+  bool at_program_start;   // so variables, not only constants, hold their initializers
+  // These two are for symbolic worlds. A wary one allows for all that a run cannot replay: devices,
+  // other threads and lanes, the float environment, address spaces and registers that seem dead.
+  bool is_wary;
+  bool has_free_layout; // objects lie anywhere, not in regions
+  bool records;         // keep what environment_settings needs
+
+  const char *error;    // the first setting that could not be read
+  const char *wariness; // if the runs depend on whether it is wary, why: the reason for no verdict
+  bool needs_free_layout; // an address was used as a number
+  Regs defaulted;         // in ENVIRONMENT_GIVEN, the registers that were read but not given
+
+  // The rest is for semantics/ alone.
+  RegisterWrites registers;
+  Map values, given, bytes, objects, recorded;
+  Settings named;
+  VEC(struct InputByte) bytes_read;
+  VEC(struct Image *) images;
+  VEC(Separation) separations; // without which the code to be refined is undefined
+  VEC(const Placement *) placements;
+  Term layout_is_possible; // if it is free and has a width
+  Map space_offsets;
+  uint32_t *reserved;
+  const StackUse *stack_uses[2]; // of `function` and `other`
+  uint64_t region_used[REGION_COUNT];
+};
+
+// Sets one input. Gives NULL, or what is wrong with the setting.
+const char *environment_set(Environment *w, Setting setting);
+// False for a setting of an address or of a call's result that nothing has asked for.
+bool environment_was_read(const Environment *w, const char *name);
+// The inputs that were asked for, in the form that environment_set takes. Needs `records`.
+Settings environment_settings(Environment *w);
+
+// ---- For the interpreter ----
+
+static inline void environment_beware(Environment *w, const char *reason) {
+  w->wariness = w->wariness ? w->wariness : reason;
+}
+
+Value environment_register(Environment *w, Reg reg, Type wanted);
+// What call `number`, counted from 1, leaves in a physical register, or gives as its def number
+// reg_virtual_index(reg). With REG_NONE, whether it throws. Without a `caller` it is not poison.
+Value environment_call_result(Environment *w, const Instr *caller, Term number, Reg reg, Type type);
+// The byte at a 64-bit address after call `number`, or on entry if that is 0. False if the call
+// left it alone.
+bool environment_byte(Environment *w, Term number, Term address, Lane *byte);
+// How many times its least number of lanes a scalable vector has.
+Term environment_vscale(Environment *w);
+// What an operand names: a stack object, global, symbol, constant pool entry or jump table.
+Operand environment_object(const Function *function, const Operand *operand);
+// The address of a environment_object.
+Term environment_address(Environment *w, const Operand *operand, uint32_t width);
+// Where a environment_object lies. With a width of 0, NULL unless it has an address already.
+const Placement *environment_placement(Environment *w, const Operand *operand, uint32_t width);
+static inline const Placement *environment_stack_object(Environment *w, uint32_t number) {
+  return environment_placement(w, &(Operand){OPERAND_FRAME_INDEX, .index = (int32_t)number}, 0);
+}
+// What is added to a pointer into the address space to give an address of the one memory.
+Term environment_space_offset(Environment *w, uint32_t space);
+// Whether a 64-bit address lies in one of the regions.
+Term environment_is_in(const Environment *w, Term address, unsigned regions);
+// The same, given that only a stack object's own address leads to it.
+Term environment_is_local(const Environment *w, Term address, unsigned regions);
+// True only if the address is plainly outside the run, as in another object.
+bool environment_are_apart(Term start, Term size, Term address);
+
+enum { CALL_NUMBER_BITS = 32, ADDRESS_BITS = 64 };

@@ -1,0 +1,76 @@
+// What the parts of the interpreter share, for the machine*.c files alone.
+#pragma once
+
+#include "mir/module.h"
+#include "semantics/interpreter/interpreter.h"
+
+// ---- machine.c ----
+
+// Only the first reason counts.
+void interpreter_stop(Interpreter *m, Stop stop);
+void interpreter_undefined_if(Interpreter *m, Term condition);
+// False, having stopped, if there are not so many steps left.
+bool interpreter_spend(Interpreter *m, uint64_t steps);
+// NO_TYPE for a physical register, which takes any.
+Type interpreter_type(const Interpreter *m, const Operand *operand);
+Value interpreter_read(Interpreter *m, const Operand *operand);
+void interpreter_write(Interpreter *m, const Operand *operand, Value value);
+// A value as a further use of it sees it, if it came through memory or a physical register.
+Value interpreter_convert(Interpreter *m, Value value, Type type);
+// The bits of an address, size or condition, for which poison and undef are undefined behaviour.
+Term interpreter_definite(Interpreter *m, Lane lane, Term needed);
+// False, having stopped, unless the machine can act on the term: it is constant, or all is
+// symbolic.
+bool interpreter_can_follow(Interpreter *m, Term term);
+// An opcode of semantics/opcodes/meaning.h on values.
+Value interpreter_apply(Interpreter *m, Opcode opcode, Type type, const Value *operands,
+                        uint32_t count);
+// Applies pins, notes choices and traces. `choices` is the domain's count before the instruction.
+void interpreter_finish_instr(Interpreter *m, const Instr *instr, uint32_t choices);
+void interpreter_execute(Interpreter *m, const Instr *instr);
+
+// ---- machine_floats.c ----
+
+// The flags that the IR function's attributes put on all its float operations.
+Flags interpreter_granted_flags(const Function *function);
+FloatMode interpreter_float_mode(const Function *function);
+// A flag that loosens rounding is a licence even on an exact operation, as it lets rewrites reach
+// across. `leeways` is how many the graph had before the operation.
+void interpreter_heed_loose_flags(Interpreter *m, const Operation *operation, uint32_t leeways);
+// Makes unknown what the mode may have changed in the operation's results.
+void interpreter_heed_float_mode(Interpreter *m, const Instr *instr, const Operation *operation);
+
+// ---- machine_objects.c ----
+
+// After the operation has been applied, in a wary world.
+void interpreter_heed_addresses(Interpreter *m, const Instr *instr, const Operation *operation);
+void interpreter_mark_lifetime(Interpreter *m, const Instr *instr);
+
+// ---- machine_paths.c ----
+
+// Leaves the block for `to` where the condition holds.
+void interpreter_branch(Interpreter *m, const Block *from, const Block *to, Term condition);
+// The function has returned, trapped or run off its end.
+void interpreter_end_path(Interpreter *m);
+// False if it is no branch.
+bool interpreter_execute_branch(Interpreter *m, const Instr *instr);
+
+// ---- machine_memory.c ----
+
+// False if it is no generic access to memory.
+bool interpreter_execute_access(Interpreter *m, const Instr *instr);
+
+// ---- machine_calls.c ----
+
+// Adds to the sequence of calls. The result is valid until the next.
+InterpreterCall *interpreter_add_call(Interpreter *m, const Instr *instr, uint64_t identity);
+// Calls, returns, traps and instructions without a meaning.
+void interpreter_execute_opaque(Interpreter *m, const Instr *instr);
+// Equal for operands that denote the same, even in different files. Not for virtual registers.
+uint64_t operand_identity(const Function *function, const Operand *operand);
+// Lets the call read and write memory.
+void interpreter_share_memory(Interpreter *m, InterpreterCall *call);
+
+static inline Str access_scope(const MemoryOperand *access) {
+  return access->metadata ? access->metadata->sync_scope : STR("");
+}

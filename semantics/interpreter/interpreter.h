@@ -1,0 +1,151 @@
+// The interpreter. On constants it follows one path; on variables it follows them all, and its
+// results are formulas. docs/semantics.md states the model.
+//
+//   Domain d = {.arena = arena};
+//   Environment world = {.d = &d, .function = function};
+//   environment_set(&world, (Setting){"x0", "5"});
+//   Machine m = interpreter_new(&d, &world, function, steps);
+//   interpreter_run(&m);
+//   vec_each (result, &m.results) ... interpreter_register(&m, *result) ...
+//
+// The function must have passed the verifier. For one opcode on given operands, meaning_apply in
+// semantics/opcodes/meaning.h is enough.
+#pragma once
+
+#include "semantics/interpreter/memory.h"
+
+typedef enum Stop {
+  STOP_NONE,        // it ran to its end
+  STOP_UNDEFINED,   // undefined behaviour, for certain
+  STOP_STEPS,       // the step limit
+  STOP_UNKNOWN,     // a branch or an address depends on bits that are not known
+  STOP_UNSUPPORTED, // an instruction that can neither be executed nor passed over
+} Stop;
+
+// Something that the outside sees: a call, a trap, a volatile or atomic access, or an instruction
+// with side effects that has no meaning here.
+typedef struct InterpreterCall {
+  const Instr *instr;
+  uint64_t identity;  // equal for calls that do the same with the same arguments
+  Term guard, number; // when it happens, and its place in the sequence, from 1
+  VEC(Value) arguments;
+  bool sees_memory;
+  uint32_t memory_time, lifetime_count; // how many writes and marks came before it
+  RegisterWrites reserved; // in a wary world, the writes so far to registers that any code may read
+} InterpreterCall;
+
+// A load, a store, or one end of a memory function.
+typedef struct InterpreterAccess {
+  Term guard, calls_before;
+  Extent bytes;
+  uint32_t space;
+  bool may_be_tail_call;       // which says that it does not touch the stack
+  const MemoryOperand *memory; // may be NULL
+  const Operand *object;       // see access_base_object
+  uint32_t memory_time, lifetime_count;
+} InterpreterAccess;
+
+// A LIFETIME_START or LIFETIME_END.
+typedef struct Lifetime {
+  Term guard;
+  uint32_t object;
+  bool starts;
+} Lifetime;
+
+// A register that a return reads.
+typedef struct Returned {
+  Reg reg;
+  Term guard;
+} Returned;
+
+typedef uint8_t FloatMode;
+enum { FLUSHES_SINGLE = 1 << 0, FLUSHES_OTHERS = 1 << 1, ROUNDS_DYNAMICALLY = 1 << 2 };
+
+// A condition under which it is undefined.
+typedef struct InterpreterHazard {
+  Term condition, calls_before;
+} InterpreterHazard;
+
+// A value that an instruction gives in place of its own: how a choice is replayed.
+typedef struct Pin {
+  Reg reg;
+  Term guard;
+  Value value;
+} Pin;
+
+typedef VEC(Pin) Pins;
+
+// One way through the function, or several that have met.
+typedef struct InterpreterPath {
+  Term guard; // the condition under which it is taken
+  Term call_count;
+  Value *vregs;
+} InterpreterPath;
+
+typedef struct Interpreter Interpreter;
+struct Interpreter {
+  Domain *d;
+  Environment *environment;
+  const Function *function;
+  uint64_t steps;         // that are left
+  uint32_t unroll;        // how often to go round loops that depend on variables
+  bool keeps_parts_apart; // see semantics/interpreter/packing.h
+  Pins pins;              // each is used once, in order; the last for a register stays
+  // Called after each instruction, with the values of its explicit defs.
+  void (*trace)(void *context, const Instr *instr, const Value *defs, uint32_t count);
+  void *trace_context;
+
+  // What happened.
+  Stop stop;
+  const Instr *stopped_at;
+  Term undefined;
+  Term unfinished;     // the condition under which it needs more than `unroll`
+  Term is_unreachable; // it ends in an empty block, which is what `unreachable` becomes
+  Term possible;       // false for inputs that cannot be, such as a pointer to its own stack
+  Regs results;        // the physical registers that it wrote or returned
+  Memory memory;
+  VEC(InterpreterCall) calls;
+  Term call_count;
+  Pins choices;            // in CHOOSE_SYMBOLIC, the results that it had a say in
+  const Instr *saw_opaque; // the first whose result it took as unknown, for want of a meaning
+  bool forked;             // it followed more than one path
+  bool approximate;        // one of the calls is an instruction whose meaning another could share
+  bool saw_invariant;      // it loaded from memory that is said never to change
+  VEC(InterpreterAccess) accesses; // only if the world has two versions
+  VEC(InterpreterHazard) hazards;  // only if it is symbolic
+  VEC(Lifetime) lifetimes;
+
+  // The rest is for semantics/ alone.
+  InterpreterPath path;
+  struct Schedule *schedule; // once it has forked
+  Map pins_by_reg, shadows;
+  bool *used;        // by virtual register: whether a use has taken its undef
+  const Block *next; // on a single path
+  bool is_fragment, big_endian;
+  bool is_before; // these two are as the domain had them for the run
+  ChooseMode mode;
+  Flags float_flags; // that the function's attributes grant
+  FloatMode float_mode;
+  VEC(Returned) returned;
+  Term
+      falls_off; // the condition under which it ends without a return, so that any register is live
+  RegisterWrites registers;
+};
+
+Interpreter interpreter_new(Domain *d, Environment *environment, const Function *function,
+                            uint64_t steps);
+void interpreter_run(Interpreter *m);
+// Runs a straight line instead. Phis, and registers that it reads before defining, are inputs.
+void interpreter_run_line(Interpreter *m, Instr *const *instrs, uint32_t count);
+
+// The value of any register after the run.
+Value interpreter_register(Interpreter *m, Reg reg);
+// By number, when each stack object is dead after so many lifetime marks. NULL if none ever is.
+const Term *interpreter_dead_objects(const Interpreter *m, uint32_t mark_count);
+// Takes a setting: "%5" pins a register, "choices" gives the bits that all other choices take, and
+// the rest go to environment_set. Gives NULL, or what is wrong.
+const char *interpreter_set(Interpreter *m, Setting setting);
+// Why it stopped, as a phrase.
+const char *interpreter_stop_reason(const Interpreter *m);
+// "BL @puts", "volatile G_STORE".
+const char *interpreter_call_name(const Interpreter *m, const InterpreterCall *call);

@@ -1,0 +1,16 @@
+// Legalizers pack lanes and bytes into wider values and take them out again. Strictly, one poison
+// part spoils the whole. A machine that `keeps_parts_apart` follows poison bit by bit through such
+// code instead, so that a part comes out as it went in. For the machine*.c files and compare.c.
+#pragma once
+
+#include "semantics/interpreter/interpreter.h"
+
+// These do what meaning_apply, value_convert, value_select and value_reuse do.
+bool packing_apply(Interpreter *m, const Operation *operation, Term *undefined);
+Value packing_convert(Interpreter *m, Value from, Type type);
+Value packing_select(Interpreter *m, Term condition, Value a, Value b);
+Value packing_reuse(Interpreter *m, Value value);
+
+// packing_convert, for comparing the value with the old code's. Poison is dropped where that has
+// undef padding, since legalizers fill it with a neighbour. `in_lanes` counts whole lanes as such.
+Value packing_beside(Interpreter *m, Value value, Type type, Value old, bool in_lanes);

@@ -1,0 +1,10 @@
+// Holds the new code to account for the leeway that it has. For semantics/smt/solver.c.
+#pragma once
+
+#include "semantics/term/graph.h"
+
+// Whether the new code has any term_leeway.
+bool leeway_is_in_new_code(Domain *d);
+// A rewriter that makes an input of each leeway of the new code. The old code follows suit where it
+// has the same leeway on an equal subject, and otherwise uses none.
+Rewriter *leeway_as_inputs(Domain *d);
