@@ -15,6 +15,8 @@ enum {
   MOST_NODES = 4 * DECIDE_MOST_NODES, // once it is prepared
   MOST_LEVELS = 1 << 14,              // this too bounds the recursion
   STEPS_PER_NODE = 8,                 // what the work on terms is charged
+  WIDEST_WORD = 520,
+  MOST_UNKNOWNS = 32,
   MOST_VALUES = 300,
   MOST_FLOAT_VALUES = 4, // only a few constants simplify arithmetic on floats
 };
@@ -277,11 +279,16 @@ static Term prepare(Domain *d, Term goal, bool for_all_before) {
   return name_conditions(d, abstract_functions(d, goal, true));
 }
 
-static bool abstracts_a_choice(const Formula *formula) {
-  vec_each (subterm, &formula->nodes)
-    if (is_abstracted(subterm->term.node) && term_holds(subterm->term) & HOLDS_BEFORE)
-      return true;
-  return false;
+static bool suits_diagrams(const Formula *formula, bool for_all_before) {
+  uint32_t unknowns = 0;
+  vec_each (subterm, &formula->nodes) {
+    unknowns += is_abstracted(subterm->term.node);
+    // A new variable would be picked before the choice that it depends on.
+    if (subterm->term.width > WIDEST_WORD || (for_all_before && is_abstracted(subterm->term.node) &&
+                                              term_holds(subterm->term) & HOLDS_BEFORE))
+      return false;
+  }
+  return formula->nodes.count <= DECIDE_MOST_NODES && unknowns <= MOST_UNKNOWNS;
 }
 
 static Solution decide_within(Domain *d, Term goal, Bdds *bdds, int64_t *steps,
@@ -292,8 +299,7 @@ static Solution decide_within(Domain *d, Term goal, Bdds *bdds, int64_t *steps,
   Solution solution = {SOLVE_UNKNOWN, .reason = SOLVER_OUT_OF_TIME};
   Formula plain = {0};
   formula_add(&blaster->arena, &plain, goal);
-  // A new variable would be picked before the choice that it depends on.
-  if (plain.nodes.count <= DECIDE_MOST_NODES && !(for_all_before && abstracts_a_choice(&plain))) {
+  if (suits_diagrams(&plain, for_all_before)) {
     Term prepared = prepare(d, goal, for_all_before);
     formula_add(&blaster->arena, &blaster->formula, prepared);
     uint32_t count = blaster->formula.nodes.count;

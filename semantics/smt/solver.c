@@ -255,7 +255,10 @@ static Solution refute(Strategy *s, const Claim *claim) {
   vec_each (part, &parts) {
     bool is_looser = !term_identical(part->loose.assumed, claim->assumed) ||
                      !term_identical(part->loose.before_undefined, claim->before_undefined);
-    Solution solution = refute_once(s, &part->loose);
+    Solution solution;
+    if (strategy_is_spent(s, &solution))
+      return solution;
+    solution = refute_once(s, &part->loose);
     if (is_looser && solution.result != SOLVE_NONE && !solution_ran_out(solution))
       solution = refute_once(s, &part->claim);
     if (solution.result == SOLVE_FOUND)

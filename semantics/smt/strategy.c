@@ -10,8 +10,11 @@ enum {
   FIRST_MOVES = 24,
   OUTLINE_MOVES = 200,
   THOROUGH_WORK = 1 << 19, // moves times nodes
+  WIDE_BITS = 256,
   QUICK_STEPS = 1 << 18,
   STEPS_PER_SECOND = 1 << 23,
+  INTEGER_TRIES = 8,
+  INTEGER_SHARE = 20,
   SMALL_SHARE = 8,
   LARGE_SHARE = 4,
 };
@@ -74,17 +77,21 @@ static bool settles(Domain *d, Term goal, Solution *solution) {
 }
 
 typedef struct Traits {
-  uint32_t size;
-  bool scales; // it multiplies or divides by a constant
+  uint64_t size; // what one run costs: its nodes, the wide ones counting for more
+  bool scales;   // it multiplies or divides by a constant
 } Traits;
 
 static Traits traits_of(Term goal) {
   Arena arena = {0};
   Formula formula = {0};
   formula_add(&arena, &formula, goal);
-  Traits traits = {.size = formula.nodes.count};
-  vec_each (subterm, &formula.nodes)
-    traits.scales |= node_is_product(subterm->term.node) && !is_abstracted(subterm->term.node);
+  Traits traits = {0};
+  vec_each (subterm, &formula.nodes) {
+    const Node *node = subterm->term.node;
+    uint64_t limbs = 1 + node->width / WIDE_BITS;
+    traits.size += node_is_product(node) ? limbs * limbs : limbs;
+    traits.scales |= node_is_product(node) && !is_abstracted(node);
+  }
   arena_free(&arena);
   return traits;
 }
@@ -103,10 +110,13 @@ static Solution satisfy_slowly(Strategy *s, Term goal, Traits traits, bool were_
   Domain *d = s->d;
   Solution solution;
   unsigned holds = term_holds(goal);
-  if (traits.scales && !(holds & (HOLDS_FLOAT | HOLDS_APPLICATION))) {
-    solution = ask(s, (Z3Query){goal, .as_integers = true}, SMALL_SHARE);
+  // Z3 finishes on integers at once or never, and which is a matter of luck.
+  bool may_suit_integers = traits.scales && !(holds & (HOLDS_FLOAT | HOLDS_APPLICATION));
+  for (uint8_t seed = 0; may_suit_integers && seed < INTEGER_TRIES; seed++) {
+    solution = ask(s, (Z3Query){goal, .as_integers = true, .seed = seed}, INTEGER_SHARE);
     if (settles(d, goal, &solution))
       return solution;
+    may_suit_integers = solution_ran_out(solution);
   }
   if (!were_finished && !(holds & (HOLDS_FLOAT | HOLDS_APPLICATION))) {
     solution = by_diagrams(s, goal, (int64_t)(seconds_for(s, LARGE_SHARE) * STEPS_PER_SECOND));
@@ -115,8 +125,7 @@ static Solution satisfy_slowly(Strategy *s, Term goal, Traits traits, bool were_
     were_finished = !solution_ran_out(solution);
   }
   if (!were_finished && d->session && !(holds & HOLDS_APPLICATION)) {
-    Term bits = abstract_functions(d, encode_prepare(d, goal), false);
-    solution = ask(s, (Z3Query){bits, .is_small = true}, holds & HOLDS_FLOAT ? 2 : SMALL_SHARE);
+    solution = ask(s, (Z3Query){goal, .is_small = true}, holds & HOLDS_FLOAT ? 2 : SMALL_SHARE);
     if (settles(d, goal, &solution))
       return solution;
     were_finished = solution.result == SOLVE_FOUND;
@@ -127,6 +136,12 @@ static Solution satisfy_slowly(Strategy *s, Term goal, Traits traits, bool were_
       return solution;
   }
   return ask(s, (Z3Query){.goal = goal}, 1);
+}
+
+bool strategy_is_spent(const Strategy *s, Solution *why) {
+  bool is_large = graph_of(s->d)->node_count > GRAPH_MAX_NODES;
+  *why = (Solution){SOLVE_UNKNOWN, .reason = is_large ? FORMULA_TOO_LARGE : SOLVER_OUT_OF_TIME};
+  return is_large || (!s->is_quick && seconds_for(s, 1) <= 0);
 }
 
 static Solution satisfy(Strategy *s, Term goal) {
@@ -155,9 +170,12 @@ static Solution satisfy_once(Strategy *s, Term goal, bool wants_model) {
 }
 
 static Solution satisfy_reduced(Strategy *s, Term goal, bool wants_model) {
+  Solution solution;
+  if (!term_is_constant(goal) && strategy_is_spent(s, &solution))
+    return solution;
   Equations made = {0};
   goal = narrow_columns(s->d, propagate(s->d, goal, &made), &made);
-  Solution solution = satisfy_once(s, goal, wants_model);
+  solution = satisfy_once(s, goal, wants_model);
   if (solution.result == SOLVE_FOUND && wants_model)
     propagate_back(s->d, &made, solution.model);
   return solution;

@@ -21,6 +21,8 @@ typedef struct Strategy {
 
 Strategy strategy_new(Domain *d, uint32_t milliseconds);
 void strategy_end(Strategy *s);
+// Whether the time, or the room for formulas, is used up.
+bool strategy_is_spent(const Strategy *s, Solution *why);
 
 // Looks for values of all variables that make the goal hold.
 Solution strategy_satisfy(Strategy *s, Term goal);

@@ -92,7 +92,7 @@ static Z3_ast for_all_before(Encoder *e, Z3_ast body) {
   return bound.count ? Z3(mk_forall_const, 0, bound.count, bound.items, 0, NULL, body) : body;
 }
 
-static void set_parameters(const Encoder *e, Z3_solver solver) {
+static void set_parameters(const Encoder *e, Z3_solver solver, Z3Query query) {
   Z3_params params = Z3(mk_params);
   Z3(params_inc_ref, params);
   // Ctrl-C is for mirlab to act on.
@@ -100,6 +100,8 @@ static void set_parameters(const Encoder *e, Z3_solver solver) {
   // The newer solver of linear arithmetic does not finish on quotients by constants.
   if (e->as_integers)
     Z3(params_set_uint, params, Z3(mk_string_symbol, "smt.arith.solver"), 2);
+  if (query.seed)
+    Z3(params_set_uint, params, Z3(mk_string_symbol, "random_seed"), query.seed);
   Z3(solver_set_params, solver, params);
   Z3(params_dec_ref, params);
 }
@@ -110,12 +112,14 @@ static Z3_solver new_solver(const Encoder *e, Z3Query query) {
                          ? Z3(mk_solver)
                          : Z3(mk_solver_for_logic, Z3(mk_string_symbol, logic));
   Z3(solver_inc_ref, solver);
-  set_parameters(e, solver);
+  set_parameters(e, solver, query);
   return solver;
 }
 
 Solution z3_solve(Z3Context *z3, Domain *d, Z3Query query, Assignments *assignments) {
   Term goal = encode_prepare(d, query.goal);
+  if (query.is_small)
+    goal = abstract_functions(d, goal, false);
   if (term_is_constant(goal))
     return (Solution){.result = goal.word ? SOLVE_FOUND : SOLVE_NONE};
   Solution loading = z3_load(z3, d->arena);

@@ -36,10 +36,12 @@ typedef struct Z3 {
 // It is copied to another process byte for byte, so `goal` must stay its only pointer or Term.
 typedef struct Z3Query {
   Term goal;
-  double deadline;     // on clock_cpu_seconds
-  bool abstract;       // take float operations and products as unknown functions: proofs only
-  bool as_integers;    // take bit vectors as whole numbers: proofs only
-  bool is_small;       // skip the preprocessing, which only pays for hard questions; no floats
+  double deadline;  // on clock_cpu_seconds
+  bool abstract;    // take float operations and products as unknown functions: proofs only
+  bool as_integers; // take bit vectors as whole numbers: proofs only
+  uint8_t seed;     // of the search among them
+  bool is_small; // skip the preprocessing, which only pays for hard questions; floats are unknown
+                 // functions
   bool for_all_before; // the goal must hold for all choices of the code to be refined
 } Z3Query;
 

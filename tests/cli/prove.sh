@@ -130,8 +130,8 @@ test_types_that_are_only_tested_are_listed() {
 test_products_and_quotients_at_real_widths() {
   proves '%r:_(s64) = G_UDIV %x, 10' '=>' '%q = G_UMULH %x, 0xCCCCCCCCCCCCCCCD' '%r = G_LSHR %q, 3'
   refutes 'wrong value' '%r:_(s64) = G_UDIV %x, 7' '=>' '%q = G_UMULH %x, 0x924924924924924A' '%r = G_LSHR %q, 2'
-  proves '%r:_(s32) = G_SDIV %x, 3' '=>' '%f = G_FREEZE %x' '%q = G_SMULH %f, 0x55555556' \
-    '%s = G_LSHR %q, 31' '%r = G_ADD %q, %s'
+  proves '%r:_(s32) = G_SDIV %x, 5' '=>' '%f = G_FREEZE %x' '%q = G_SMULH %f, 0x66666667' \
+    '%h = G_ASHR %q, 1' '%s = G_LSHR %h, 31' '%r = G_ADD %h, %s'
   proves '%a = G_MUL %x, %y' '%b = G_MUL %x, %z' '%r = G_ADD %a, %b' '=>' '%s = G_ADD %y, %z' '%r = G_MUL %x, %s'
 }
 
