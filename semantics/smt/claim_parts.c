@@ -91,7 +91,7 @@ static Term loosen(Splitter *s, Literal literal, unsigned depth) {
 
 static ClaimPart make_part(Splitter *s, const Claim *whole) {
   Domain *d = s->d;
-  ClaimPart part = {.claim = {whole->assumed, whole->before_undefined, term_bool(false)}};
+  ClaimPart part = {.claim = {whole->assumed, whole->before_undefined, term_bool(false), {0}}};
   uint32_t unit = 0;
   vec_each (pair, &whole->pairs)
     if (unit_of(unit++) & s->part)
