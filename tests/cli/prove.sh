@@ -7,7 +7,7 @@ rule() { printf '%s\n' 'rule it' "$@" >it.rules; }
 
 proves() {
   rule "$@"
-  expect 0 mirlab prove it.rules
+  expect 0 mirlab prove it.rules --timeout 30
   has out '1 rule: 1 proved'
 }
 
