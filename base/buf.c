@@ -97,3 +97,8 @@ void buf_flush(Buf *buf, FILE *stream) {
     fwrite(buf->data, 1, buf->size, stream);
   buf_free(buf);
 }
+
+void buf_shell_argument(Buf *buf, Str text) {
+  buf_char(buf, ' ');
+  buf_shell_word(buf, text);
+}

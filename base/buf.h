@@ -35,6 +35,7 @@ void buf_format(Buf *buf, const char *format, ...) PRINTF_LIKE(2);
 void buf_vformat(Buf *buf, const char *format, va_list arguments);
 // Appends the text so that a POSIX shell reads it as one word, quoting only if it must.
 void buf_shell_word(Buf *buf, Str text);
+void buf_shell_argument(Buf *buf, Str text); // the same after a space
 
 // NUL-terminated, and valid until the next change.
 static inline Str buf_view(Buf *buf) {

@@ -4,6 +4,7 @@
 #include "cli/host.h"
 #include "cli/input.h"
 #include "equiv/refine.h"
+#include "harness/checked.h"
 #include "targets/defaults.h"
 #include "verifier/verifier.h"
 
@@ -26,6 +27,7 @@ typedef struct Pair {
 
 typedef struct Equiv {
   Invocation *call;
+  Taps taps;
   Effort effort;
   double solver_deadline, deadline; // by clock_seconds, or 0
   bool wants_json, is_verbose;
@@ -34,46 +36,37 @@ typedef struct Equiv {
 
 // ---- One function ----
 
-static void append_word(Buf *out, Str word) {
-  buf_char(out, ' ');
-  buf_shell_word(out, word);
-}
-
 static void append_settings(Buf *out, Arena *arena, const Settings *settings) {
   vec_each (setting, settings)
-    append_word(out, str_format(arena, "%s=%s", setting->name, setting->value));
+    buf_shell_argument(out, str_format(arena, "%s=%s", setting->name, setting->value));
 }
 
 static const char *replay_command(const Equiv *e, Arena *arena, const Pair *pair,
-                                  const Refinement *result, bool is_after) {
+                                  const Counterexample *example, bool is_after) {
   const Module *module = pair->before->module;
   const char *description = option_text(e->call, "--target-file", NULL);
+  const char *writer = is_after ? e->taps.writer_of_after : NULL;
   Buf out = {0};
+  if (writer)
+    buf_format(&out, "%s -o - | ", writer);
   buf_text(&out, "mirlab run");
-  append_word(&out, str_from(e->call->operands.items[is_after]));
+  buf_shell_argument(&out, str_from(writer ? "-" : e->call->operands.items[is_after]));
   if (module->functions.count > 1 || pair->after->module->functions.count > 1) {
     buf_text(&out, " --function");
-    append_word(&out, pair->before->name);
+    buf_shell_argument(&out, pair->before->name);
   }
   if (description) {
     buf_text(&out, " --target-file");
-    append_word(&out, str_from(description));
+    buf_shell_argument(&out, str_from(description));
   }
   if (option_given(e->call, "--triple") || (is_after && !str_is(module->triple, DEFAULT_TRIPLE))) {
     buf_text(&out, " --triple");
-    append_word(&out, module->triple);
+    buf_shell_argument(&out, module->triple);
   }
-  append_settings(&out, arena, &result->inputs);
+  append_settings(&out, arena, &example->inputs);
   if (is_after)
-    append_settings(&out, arena, &result->choices);
+    append_settings(&out, arena, &example->choices);
   return buf_finish(&out, arena).data;
-}
-
-static void settings_to_json(Json *json, const Settings *settings) {
-  json_begin_object(json);
-  vec_each (setting, settings)
-    json_text(json_key(json, setting->name), setting->value);
-  json_end_object(json);
 }
 
 static const char *verdict_word(const Pair *pair) {
@@ -83,7 +76,7 @@ static const char *verdict_word(const Pair *pair) {
   return pair->is_invalid ? "invalid" : pair->is_skipped ? "skipped" : words[pair->verdict];
 }
 
-static void describe_as_json(const Equiv *e, Arena *arena, Pair *pair, const Refinement *result) {
+static void describe_as_json(Pair *pair, const Refinement *result) {
   Json *json = &(Json){.out = &pair->text};
   json_begin_object(json);
   json_str(json_key(json, "function"), pair->before->name);
@@ -93,20 +86,12 @@ static void describe_as_json(const Equiv *e, Arena *arena, Pair *pair, const Ref
   json_number(json_key(json, "inputs_passed"), result->passed);
   if (result->reason)
     json_text(json_key(json, "reason"), result->reason);
-  if (result->verdict == VERDICT_REFUTED) {
-    json_text(json_key(json, "failure"), failure_name(result->failure));
-    json_text(json_key(json, "place"), result->place);
-    settings_to_json(json_key(json, "inputs"), &result->inputs);
-    settings_to_json(json_key(json, "choices"), &result->choices);
-    json_text(json_key(json, "before"), result->before);
-    json_text(json_key(json, "after"), result->after);
-    json_text(json_key(json, "replay_before"), replay_command(e, arena, pair, result, false));
-    json_text(json_key(json, "replay_after"), replay_command(e, arena, pair, result, true));
-  }
+  if (result->verdict == VERDICT_REFUTED)
+    counterexample_to_json(json, &result->counterexample);
   json_end_object(json);
 }
 
-static void describe(const Equiv *e, Arena *arena, Pair *pair, const Refinement *result) {
+static void describe(const Equiv *e, Pair *pair, const Refinement *result) {
   Buf *out = &pair->text;
   if (result->verdict == VERDICT_PROVED && !e->is_verbose && !result->needs_poison)
     return;
@@ -123,9 +108,7 @@ static void describe(const Equiv *e, Arena *arena, Pair *pair, const Refinement 
                result->passed == 1 ? "" : "s");
   } else {
     buf_text(out, "counterexample\n");
-    refinement_describe(out, result);
-    buf_format(out, "  replay:  %s\n           %s\n", replay_command(e, arena, pair, result, false),
-               replay_command(e, arena, pair, result, true));
+    counterexample_print(out, &result->counterexample);
   }
 }
 
@@ -173,7 +156,17 @@ static void check_pair(void *context, size_t index, unsigned worker) {
   if (!result.reason)
     result = judge(e, &arena, pair);
   pair->verdict = result.verdict;
-  (e->wants_json ? describe_as_json : describe)(e, &arena, pair, &result);
+  if (result.verdict == VERDICT_REFUTED) {
+    Counterexample *example = &result.counterexample;
+    if (e->taps.counterexample)
+      counterexample_print(e->taps.counterexample, example);
+    example->replay_before = replay_command(e, &arena, pair, example, false);
+    example->replay_after = replay_command(e, &arena, pair, example, true);
+  }
+  if (e->wants_json)
+    describe_as_json(pair, &result);
+  else
+    describe(e, pair, &result);
   arena_free(&arena);
 }
 
@@ -189,7 +182,8 @@ static Status report(Equiv *e) {
     buf_text(&out, e->wants_json && pair != e->pairs.items ? ",\n" : "");
     buf_str(&out, buf_finish(&pair->text, &e->call->arena));
     diags_move(&e->call->diags, &pair->diags);
-    host_note_verdict(e->call->host, verdict_word(pair), pair->before->name);
+    if (e->taps.checked)
+      checked_add(e->taps.checked, verdict_word(pair), pair->before->name);
   }
   if (e->wants_json)
     buf_char(&out, ']');
@@ -263,7 +257,8 @@ static bool read_deadlines(Equiv *e) {
 }
 
 static Status run(Invocation *call) {
-  Equiv e = {call, .wants_json = option_given(call, "--json")};
+  Equiv e = {call, call->host ? *call->host->tools->taps : (Taps){0},
+             .wants_json = option_given(call, "--json")};
   if (!read_effort(call, &e.effort) || !read_deadlines(&e))
     return STATUS_BAD_INPUT;
   if (!strcmp(call->operands.items[0], "-") && !strcmp(call->operands.items[1], "-"))

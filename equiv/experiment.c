@@ -181,7 +181,7 @@ static bool look_alike(const char *a, const char *b) {
 }
 
 static bool report_sight(Experiment *e, const Comparison *c, const Sight *sight,
-                         Refinement *result) {
+                         Counterexample *result) {
   if (!term_is_true(compare_fails_in(c, sight->first_pair, sight->end_pair, FAILURE_NONE)))
     return false;
   bool is_poison =
@@ -207,7 +207,7 @@ static const char *first_result(Experiment *e) {
       .data;
 }
 
-static bool report_difference(Experiment *e, ChooseMode mode, Refinement *result) {
+static bool report_difference(Experiment *e, ChooseMode mode, Counterexample *result) {
   if (!experiment_run(e, BEFORE, mode) || e->runs[BEFORE].stop || !is_admissible(e))
     return false;
   Comparison c = experiment_compare(e, true);
@@ -228,38 +228,19 @@ bool experiment_report(Experiment *e, Refinement *result) {
   Arena *arena = e->d.arena;
   e->environment.records = true;
   experiment_run(e, AFTER, CHOOSE_FIXED);
-  Refinement found = {.verdict = VERDICT_REFUTED};
+  Counterexample found = {0};
   if (!report_difference(e, CHOOSE_UNKNOWN, &found) && !report_difference(e, CHOOSE_FIXED, &found))
     return false;
-  *result = found;
-  result->inputs = environment_settings(&e->environment);
-  vec_each (input, &result->inputs)
-    result->needs_poison |= strstr(input->value, "poison") != NULL;
+  found.inputs = environment_settings(&e->environment);
   if (e->fill && e->has_chosen[AFTER])
-    vec_push(arena, &result->choices,
+    vec_push(arena, &found.choices,
              (Setting){"choices", str_format(arena, "0x%llx", (unsigned long long)e->fill).data});
   vec_each (pin, &e->pins)
-    vec_push(arena, &result->choices,
+    vec_push(arena, &found.choices,
              (Setting){function_reg_name(e->versions->functions[AFTER], arena, pin->reg),
                        value_text(arena, pin->value)});
+  *result = (Refinement){VERDICT_REFUTED, .counterexample = found};
+  vec_each (input, &found.inputs)
+    result->needs_poison |= strstr(input->value, "poison") != NULL;
   return true;
-}
-
-static void describe_settings(Buf *out, const char *label, const Settings *settings) {
-  if (!settings->count)
-    return;
-  buf_format(out, "  %-8s", label);
-  vec_each (setting, settings)
-    buf_format(out, " %s=%s", setting->name, setting->value);
-  buf_char(out, '\n');
-}
-
-void refinement_describe(Buf *out, const Refinement *refinement) {
-  buf_format(out, "  %s", failure_name(refinement->failure));
-  if (refinement->failure != FAILURE_UNDEFINED)
-    buf_format(out, " in %s", refinement->place);
-  buf_char(out, '\n');
-  describe_settings(out, "inputs:", &refinement->inputs);
-  describe_settings(out, "choices:", &refinement->choices);
-  buf_format(out, "  before:  %s\n  after:   %s\n", refinement->before, refinement->after);
 }

@@ -71,9 +71,9 @@ static void start_test(const Refiner *r, Experiment *e, uint32_t number) {
 // How hard a counterexample is to read. One that needs a choice, such as a NaN's bits, is hardest.
 static size_t obscurity(const Experiment *e, const Refinement *found) {
   enum { CHOICE_COST = 1000 };
-  size_t size =
-      (e->has_chosen[AFTER] + found->choices.count + found->needs_poison) * (size_t)CHOICE_COST;
-  vec_each (input, &found->inputs)
+  size_t size = (e->has_chosen[AFTER] + found->counterexample.choices.count + found->needs_poison) *
+                (size_t)CHOICE_COST;
+  vec_each (input, &found->counterexample.inputs)
     size += strlen(input->value);
   return size;
 }
@@ -384,7 +384,7 @@ Refinement refine_function(Arena *arena, const Function *before, const Function 
     return result;
   Pairings pairings = pairings_of(arena, before, after);
   bool stands = result.verdict == VERDICT_REFUTED
-                    ? fails_however_paired(arena, &pairings, &result.inputs)
+                    ? fails_however_paired(arena, &pairings, &result.counterexample.inputs)
                     : pairings.first_keeps_numbers;
   return stands ? result : refine_renumbered(arena, &pairings, effort);
 }

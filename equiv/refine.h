@@ -6,7 +6,7 @@
 // or at least verify_function_has_meaning.
 #pragma once
 
-#include "semantics/interpreter/environment.h"
+#include "equiv/counterexample.h"
 
 typedef struct Effort {
   uint32_t tests;        // how many inputs to try
@@ -31,12 +31,7 @@ typedef struct Refinement {
   // say: the versions differed, but in bits that depend on the old code's choices.
   uint32_t passed, unsure;
 
-  // If refuted:
-  Failure failure;
-  Settings inputs;
-  Settings choices;           // that the new code made
-  const char *place;          // "$x0", "memory at 0x10", "call 1"; "result" if it is undefined
-  const char *before, *after; // what each has there
+  Counterexample counterexample; // if refuted
 } Refinement;
 
 // All memory comes from the arena, and the result points into it: clear it between calls.
@@ -58,6 +53,3 @@ typedef struct Fragment {
 // that show it. Phis are inputs too, and branches are ignored.
 Refinement refine_fragment(Arena *arena, const Fragment *before, const Fragment *after,
                            Regs definite, Effort effort);
-
-// Appends lines that tell a counterexample: its kind, inputs and both results, each line indented.
-void refinement_describe(Buf *out, const Refinement *refinement);

@@ -64,10 +64,10 @@ static bool find_wrong_code(const Function *before, const Function *after, Scrut
   if (refinement.verdict != VERDICT_REFUTED)
     return false;
   Buf description = {0};
-  refinement_describe(&description, &refinement);
+  counterexample_print(&description, &refinement.counterexample);
   fault->kind = FAULT_WRONG_CODE;
   fault->detail = buf_finish(&description, arena);
-  fault->signature = str_from(failure_name(refinement.failure));
+  fault->signature = str_from(failure_name(refinement.counterexample.failure));
   return true;
 }
 

@@ -178,18 +178,14 @@ static Str refute(const Inquiry *inquiry, Str command, Str name, Str actual, Str
                          "--function",   str_copy(arena, name).data,
                          "--total-time", "2",
                          "--triple",     str_copy(arena, triple).data};
-  Buf answer = {0}, account = {0};
+  Buf ignored = {0}, account = {0};
+  setup->tools->taps->counterexample = &account;
   if (!file_replace_with_parts(path, parts, COUNT_OF(parts)))
     serve_in_process(&shell, (Words){words, COUNT_OF(words), 0},
-                     &(Streams){.out = &answer, .err = &answer});
+                     &(Streams){.out = &ignored, .err = &ignored});
   buf_free(&shell.stop_reason);
-  Str text = buf_finish(&answer, arena);
-  const char *found = str_find(text, STR(": counterexample\n"));
-  text = found ? str_between(strchr(found, '\n') + 1, str_end(text)) : STR("");
-  while (str_starts_with(text, "  ") && !str_starts_with(text, "  replay:")) {
-    Str line = str_cut(&text, '\n');
-    buf_format(&account, "%.*s\n", STR_ARG(line));
-  }
+  buf_free(&ignored);
+  setup->tools->taps->counterexample = NULL;
   return buf_finish(&account, arena);
 }
 

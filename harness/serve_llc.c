@@ -63,30 +63,16 @@ static void add_time_limit(Shell *shell, Words *words) {
     add_option(shell, words, "--timeout", "0");
 }
 
-static Str command_text(Arena *arena, const char *program, Words arguments) {
-  Buf text = {0};
-  buf_shell_word(&text, str_from(program));
-  vec_each (word, &arguments) {
-    buf_char(&text, ' ');
-    buf_shell_word(&text, str_from(*word));
-  }
-  return buf_finish(&text, arena);
-}
-
 // The file of llc's output goes with the test, so a counterexample is replayed from llc itself.
-static Str replay_from_llc(Shell *shell, Str answer, Words llc_words, const char *after) {
-  Str from_file =
-      command_text(shell->arena, "mirlab", (Words){(const char *[]){"run", after}, 2, 0});
-  Str llc = command_text(shell->arena, shell->tools->llc ? shell->tools->llc : "llc",
-                         words_drop(llc_words, 1));
+static const char *llc_command_text(Shell *shell, Words words) {
   Buf text = {0};
-  for (const char *found; (found = str_find(answer, from_file));) {
-    buf_str(&text, str_between(answer.data, found));
-    buf_format(&text, "%s%s -o - | mirlab run -", shell->tools->llc ? "" : "mirlab ", llc.data);
-    answer = str_between(found + from_file.size, str_end(answer));
-  }
-  buf_str(&text, answer);
-  return buf_finish(&text, shell->arena);
+  if (shell->tools->llc)
+    buf_shell_word(&text, str_from(shell->tools->llc));
+  else
+    buf_text(&text, "mirlab llc");
+  for (uint32_t i = 1; i < words.count; i++)
+    buf_shell_argument(&text, str_from(words.items[i]));
+  return buf_finish(&text, shell->arena).data;
 }
 
 static void compare(Shell *shell, Words llc_words, const char *before, const char *after) {
@@ -102,16 +88,17 @@ static void compare(Shell *shell, Words llc_words, const char *before, const cha
   add_time_limit(shell, &words);
   Buf answer = {0};
   size_t earlier = shell->checked.size;
-  shell->tools->taps->checked = &shell->checked;
+  Taps *taps = shell->tools->taps;
+  *taps = (Taps){&shell->checked, .writer_of_after = llc_command_text(shell, llc_words)};
   int status = serve_in_process(shell, words, &(Streams){.out = &answer, .err = &answer});
-  shell->tools->taps->checked = NULL;
+  *taps = (Taps){0};
   Str checked = str_drop(buf_view(&shell->checked), earlier);
   bool is_wrong = status == STATUS_FINDING || checked_count(checked, "refuted invalid");
   if (status != STATUS_OK && !is_wrong && !checked_count(checked, "undecided"))
     checked_add(&shell->checked, "undecided", STR(""));
   if (is_wrong)
     shell_stop(shell, SHELL_FAULT, "llc's output does not refine its input:\n%s",
-               replay_from_llc(shell, buf_view(&answer), llc_words, after).data);
+               buf_view(&answer).data);
   else if (status != STATUS_OK)
     buf_str(&shell->remarks, buf_view(&answer));
   buf_free(&answer);

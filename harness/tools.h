@@ -11,9 +11,11 @@
 // "FileCheck" or "mirlab".
 typedef int ToolServer(void *context, const Console *console, int argc, char **argv);
 
-// What the runner learns from a command that it serves, besides its output. Each may be NULL.
+// What passes between the runner and a command that it serves, besides streams. Each may be NULL.
 typedef struct Taps {
   Buf *checked;                    // equiv adds its verdicts; see harness/checked.h
+  Buf *counterexample;             // equiv --function prints one here too, without commands
+  const char *writer_of_after;     // a command that equiv's replays pipe from, in place of AFTER
   const struct Observer *observer; // watches each combiner pass
 } Taps;
 

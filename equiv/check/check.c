@@ -77,7 +77,7 @@ static void blame_postponed(Checker *checker, const Postponed *postponed, const 
 
 static void explain(Checker *checker, const RewriteRegion *region, const Refinement *refinement) {
   Buf text = {0};
-  refinement_describe(&text, refinement);
+  counterexample_print(&text, &refinement->counterexample);
   if (region->is_straight) {
     print_fragment(&text, "the old code:", &region->before);
     print_fragment(&text, "the new code:", &region->after);
@@ -188,7 +188,7 @@ static void compare(Checker *checker, Worklist *worklist, const Rule *rule, cons
     count(checker, &result, 1);
     return;
   }
-  blame(checker, worklist, rule, root, failure_name(result.failure));
+  blame(checker, worklist, rule, root, failure_name(result.counterexample.failure));
   explain(checker, &region, &result);
 }
 
@@ -276,7 +276,7 @@ static void finish(void *context) {
       count(checker, &result, checker->comparing.count);
       return;
     }
-    blame_postponed(checker, &checker->comparing, failure_name(result.failure));
+    blame_postponed(checker, &checker->comparing, failure_name(result.counterexample.failure));
     explain(checker, &(RewriteRegion){0}, &result);
   }
 }
