@@ -1,4 +1,4 @@
-// Text being built, on the heap. A zeroed Buf is empty and ready; release it with buf_free.
+// A growable heap string. A zeroed Buf is empty and ready; release it with buf_free.
 #pragma once
 
 #include "base/str.h"

@@ -1,5 +1,5 @@
 // The standard streams of one run of a command. A command touches no others, so that the test
-// runner can serve it inside its own process, on streams in memory.
+// runner can run it in-process, on in-memory streams.
 #pragma once
 
 #include <stdio.h>

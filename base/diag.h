@@ -1,5 +1,5 @@
-// Located messages, collected instead of printed. A zeroed Diags is empty; one thread uses it at a
-// time, so parallel work keeps one for each item and joins them in order with diags_move.
+// Diagnostics, collected instead of printed. A zeroed Diags is empty; one thread uses it at a time,
+// so parallel work keeps one for each item and joins them in order with diags_move.
 #pragma once
 
 #include "base/json.h"

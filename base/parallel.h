@@ -1,4 +1,4 @@
-// Independent pieces of work on several threads.
+// Runs independent jobs on several threads.
 #pragma once
 
 #include <stddef.h>

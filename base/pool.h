@@ -1,4 +1,4 @@
-// Pieces of work in forked processes, so that one that crashes or hangs ends nothing else. Workers
+// Runs jobs in forked worker processes, so that a crash or a hang affects only its own job. Workers
 // are forked anew by each pool_run, and so see the caller's memory as it is then. The caller must
 // have no other threads, and should hold interrupts (base/process.h).
 #pragma once

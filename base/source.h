@@ -1,4 +1,4 @@
-// A named text that diagnostics point into.
+// A named source text that diagnostics point into.
 #pragma once
 
 #include "base/buf.h"

@@ -1,5 +1,5 @@
-// sweep FILE: prints the seconds of processor time that loading the built-in rules takes, and those
-// of the default pass alone on each function of the file, with the rules that it parses on the way.
+// pass_timer FILE: prints the CPU seconds taken to load the built-in rules, and those taken by the
+// default pass alone on each function of the file, including the rules that it parses on demand.
 #include "base/clock.h"
 #include "base/system.h"
 #include "combiner/combine.h"

@@ -1,4 +1,4 @@
-// mirlab equiv: whether each function of one file refines its namesake in another.
+// mirlab equiv: checks that each function of one file refines the same-named function of another.
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "cli/host.h"

@@ -1,4 +1,4 @@
-// What `mirlab test` lends to the commands that it serves in its own process.
+// What `mirlab test` provides to the commands that it runs in-process.
 #pragma once
 
 #include "harness/coverage.h"

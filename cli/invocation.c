@@ -1,4 +1,4 @@
-// What a running command asks of its Invocation: option values, input, output and failure.
+// A running command's access to its Invocation: option values, input, output and errors.
 #include "cli/command.h"
 
 #include "base/file.h"

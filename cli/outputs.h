@@ -1,4 +1,4 @@
-// Keeps the outputs of every command away from its inputs, and from files that people write.
+// Stops any command from overwriting its own inputs, or source files that people write.
 #pragma once
 
 #include "cli/command.h"

@@ -1,4 +1,4 @@
-// The lines of a target's answers, as answers_read leaves them for the queries in answers.c.
+// The parsed lines of an .answers file: answers_read makes them, and answers.c queries them.
 #pragma once
 
 #include "combiner/answers.h"

@@ -1,5 +1,5 @@
-// What a pass's target answers when a rule asks: what is legal, what is cheap, how it keeps truth
-// values. The answers are text (docs/passes.md), which takes microseconds to read.
+// The target hooks of a pass: what is legal, what is cheap, and the boolean contents. They come
+// from .answers files (docs/passes.md), which take microseconds to parse.
 //
 // Once read they are not changed, so threads may share them. They borrow the text. Some depend on
 // the function: its processor, features and attributes.

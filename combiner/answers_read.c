@@ -1,4 +1,4 @@
-// Reads a target's answers. docs/combiner.md gives the grammar.
+// Parses an .answers file of target hooks. docs/passes.md gives the grammar.
 #include "combiner/answer_lines.h"
 
 #include "base/limits.h"

@@ -92,7 +92,7 @@ static Instr *cse(Builder *builder, Instr *same, Destination to) {
   return same;
 }
 
-// Reuse into several given registers would take a copy for each.
+// CSE into several given registers would need a copy for each.
 static bool can_take_reused(const Request *request) {
   if (request->destination_count == 1)
     return !reg_is_physical(request->destinations[0].reg);
@@ -155,7 +155,7 @@ Reg build_from_regs(Builder *builder, uint32_t opcode, Destination to, const Reg
   return build_one(builder, opcode, to, operands, count, flags);
 }
 
-// The vector of a constant is reused like the constant itself.
+// The vector of a constant is CSEd like the constant itself.
 static Builder for_constants(const Builder *builder) {
   Builder result = *builder;
   result.style = builder->style == BUILD_PATTERN ? BUILD_SHARED : builder->style;

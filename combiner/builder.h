@@ -1,16 +1,16 @@
-// Makes instructions for rules, in one of the ways that LLVM's rules do.
+// Builds instructions for rules, like LLVM's MachineIRBuilder and CSEMIRBuilder.
 //
-// What is built goes directly before the insertion point, in the order built. The shared style may
-// instead give a constant that the operands fold to, or an identical instruction of the same block,
-// which is moved up if it stands below. If that is to go into a given register, a COPY is made.
-// Wide constants and shuffle masks are copied, so they may live in the sweep's scratch arena.
+// Instructions go directly before the insertion point, in the order built. The shared style may
+// instead fold to a constant, or CSE to an identical instruction of the same block, which is
+// hoisted if it comes later. If the result must be in a given register, a COPY is then built. Wide
+// constants and shuffle masks are copied, so they may live in the worklist's scratch arena.
 #pragma once
 
 #include "combiner/worklist.h"
 
 typedef enum BuildStyle {
-  BUILD_SHARED,  // folds constants, then reuses
-  BUILD_PATTERN, // neither, but build_int and build_float reuse
+  BUILD_SHARED,  // folds constants, then does CSE
+  BUILD_PATTERN, // neither, but build_int and build_float do CSE
   BUILD_PRIVATE, // neither
 } BuildStyle;
 

@@ -1,5 +1,5 @@
-// The forms that a pass tries on an opcode, in order. They are listed when the opcode is first met,
-// as a small job meets few. Any thread may ask.
+// The rule patterns (forms) that a pass tries on an opcode, in order. The list is built when the
+// opcode is first seen, since a small job sees few. Any thread may call this.
 #pragma once
 
 #include "combiner/pass.h"

@@ -18,7 +18,7 @@ typedef struct Observer {
   // A rule has changed the function; what that left dead is still there. `root` may be erased.
   void (*fired)(void *context, Worklist *worklist, const Rule *rule, Instr *root);
   void (*swept)(void *context, Worklist *worklist, WorklistEvent event, const Instr *instr);
-  // The sweep is over, and the rules neither looped nor were ill-formed.
+  // The pass has finished, and the rules neither looped nor were ill-formed.
   void (*finished)(void *context);
   void *context;
 } Observer;

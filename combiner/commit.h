@@ -1,4 +1,4 @@
-// Carries out a plan whose terms are all constants.
+// Applies a rewrite: builds the instructions of a plan (language/plan.h) with concrete values.
 #pragma once
 
 #include "language/plan.h"

@@ -1,8 +1,8 @@
-// Finds an instruction that is the same as one about to be built: of one block, with the same
-// opcode, result types, sources and flags.
+// CSE: finds an existing instruction that is identical to one about to be built, with the same
+// block, opcode, result types, sources and flags.
 //
-// As in LLVM, it knows only the first of several that are the same, and does not turn to the second
-// when the first is erased.
+// As in LLVM, it records only the first of several identical instructions, and does not fall back
+// to the second when the first is erased.
 #pragma once
 
 #include "combiner/instr_stack.h"

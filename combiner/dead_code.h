@@ -1,4 +1,4 @@
-// What may be erased for want of a use, and what becomes of the debug values that named it.
+// Which instructions are trivially dead, and what happens to the debug values that refer to them.
 #pragma once
 
 #include "mir/function.h"

@@ -1,4 +1,4 @@
-// The debug metadata that rewriting makes. It is text, in the function's arena.
+// The debug metadata that rewrites create. It is kept as text, in the function's arena.
 #pragma once
 
 #include "mir/function.h"

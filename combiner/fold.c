@@ -1,4 +1,4 @@
-// This file only knows when LLVM's builder folds. The values come from semantics/opcodes/meaning.h.
+// Decides only when LLVM's builder would fold. The values come from semantics/opcodes/meaning.h.
 #include "combiner/fold.h"
 
 #include "combiner/analysis/constants.h"

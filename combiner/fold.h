@@ -1,4 +1,4 @@
-// The constant folding that the shared builder does before it builds an instruction.
+// The constant folding that the CSE builder does before it builds an instruction.
 #pragma once
 
 #include "combiner/worklist.h"

@@ -9,7 +9,7 @@ typedef struct InstrStack {
   VEC(uint32_t) places; // by instruction id: its slot plus 1, or 0
 } InstrStack;
 
-// Leaves room for what a sweep usually adds, so that the table need not move.
+// Leaves room for what a pass usually adds, so that the table need not move.
 static inline uint32_t side_table_size(uint32_t count) { return count + count / 4 + 8; }
 
 static inline void instr_stack_push(Arena *arena, InstrStack *stack, Instr *instr) {

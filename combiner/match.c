@@ -1,4 +1,4 @@
-// Lines are matched from the root up, backtracking over `either` and the rows of loops.
+// A pattern is matched from its root up, backtracking over `either` and the choices of `for` lines.
 #include "combiner/match.h"
 
 #include "combiner/analysis/constants.h"

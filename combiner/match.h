@@ -1,4 +1,4 @@
-// Matches one form of a rule at an instruction, and works out what it would do there.
+// Matches one pattern (form) of a rule at an instruction, and plans the rewrite.
 #pragma once
 
 #include "language/plan.h"

@@ -1,4 +1,4 @@
-// Matches the operands of one line with those of one instruction, for combiner/match.c.
+// Matches the operands of one pattern line against one instruction, for combiner/match.c.
 #pragma once
 
 #include "combiner/match.h"

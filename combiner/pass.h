@@ -29,7 +29,7 @@ typedef struct Pass {
   Rules rules; // all that it has; the first `numbered_count` stand at LLVM's numbers
   uint32_t numbered_count;
   uint32_t users_end;     // users' rules follow the numbered ones, up to here
-  const Rule *afterwards; // in C, and called on each block once the sweep is over; or NULL
+  const Rule *afterwards; // in C, and called on each block at the end of the pass; or NULL
   RuleState *states;      // by Rule.number
   Str *orders;            // by opcode: the names of the rules that are tried first
   uint32_t last_root;     // no rule is tried on a greater opcode

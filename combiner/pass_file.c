@@ -1,4 +1,4 @@
-// The built-in files: rules, passes, and what those name.
+// Loads the built-in rule files, .pass files, and the files that those name.
 #include "base/embedded.h"
 #include "combiner/pass.h"
 

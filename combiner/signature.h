@@ -1,6 +1,6 @@
-// A quick test that turns most rules away without matching them. An instruction's first operands
-// have traits: the opcode that defines each, and the constant that it may be. A form's signature
-// has a bit for each trait that its pattern and guards could accept there.
+// A quick filter that rejects most rules without running the matcher. An instruction's first
+// operands have traits: the opcode that defines each, and its value if it is a constant. A
+// pattern's signature has a bit for each trait that the pattern and its guards could accept there.
 #pragma once
 
 #include "combiner/worklist.h"

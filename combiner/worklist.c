@@ -108,7 +108,7 @@ Instr *worklist_new_instr(Worklist *worklist, uint32_t opcode, uint32_t operand_
   return instr_renew(instr, opcode);
 }
 
-// A sweep may take many more rewrites than the function has instructions.
+// A pass may make many more rewrites than the function has instructions.
 static void spare_erased(WorklistState *state) {
   while (state->erased.count) {
     Instr *instr = vec_pop(&state->erased);

@@ -1,5 +1,5 @@
-// One pass of the combiner over a function: the order of visits, dead-code removal, and the edits
-// that rules make. It behaves as LLVM 22's combiner does; docs/combiner.md has the details.
+// The combiner's worklist: the order in which instructions are visited, dead-code elimination, and
+// the edits that rules make. It behaves like LLVM 22's; docs/combiner.md has the details.
 //
 // A rule changes the function only through the edits below and combiner/builder.h, since they
 // decide what is visited next. The order of the edits matters for that too.
@@ -31,7 +31,7 @@ typedef struct WorklistOptions {
                   void *context); // or NULL
   void *context;
   const TargetAnswers *answers;
-  bool unoptimized;      // -O0: only constants and undef are reused, and known bits stop at depth 2
+  bool unoptimized;      // -O0: only constants and undef are CSEd, and known bits stop at depth 2
   bool without_cse;      // every builder is private
   bool keeps_dead_input; // what is dead to begin with stays
 } WorklistOptions;
@@ -44,7 +44,7 @@ struct Worklist {
   Arena scratch; // rewound after each visit
   Instr *root;   // the instruction being visited, which may have been erased
   Reg replaced;  // while WORKLIST_EDITED tells of its users, in which nothing else has changed
-  bool stopped;  // set it to end the sweep after this visit
+  bool stopped;  // set it to end the pass after this visit
   const char *declined;            // why the last rule in C did not apply
   KnownBitsCache known_bits_cache; // clear it after changing what known bits depend on, other than
                                    // instructions
@@ -55,7 +55,7 @@ struct Worklist {
 // failed is left alone.
 bool worklist_function(Function *function, const WorklistOptions *options);
 
-// A sweep that visits nothing, for using the analyses or the builder on their own.
+// A worklist that visits nothing, for using the analyses or the builder on their own.
 void worklist_begin(Worklist *worklist, Function *function, const WorklistOptions *options);
 void worklist_end(Worklist *worklist);
 

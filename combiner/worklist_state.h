@@ -1,4 +1,4 @@
-// What a sweep keeps to itself and to the builder. Rules do not include this.
+// The worklist's private state, which the builder shares. Rules do not include this.
 #pragma once
 
 #include "base/map.h"

@@ -33,7 +33,7 @@ static void see(Comparison *c, Term when, Sight sight) {
     vec_push(d->arena, &c->sights, sight);
 }
 
-// The pairs from `first_pair` on are there only because the world is wary.
+// The pairs from `first_pair` on are there only because of Environment.is_wary.
 static void caution(Comparison *c, uint32_t first_pair, const char *reason) {
   vec_push(c->d->arena, &c->cautions, (Caution){first_pair, c->claim.pairs.count, reason});
   environment_beware(c->before->environment, reason);
@@ -127,7 +127,7 @@ static Moment moment_of(Interpreter *m, const InterpreterCall *call) {
               : (Moment){m, m->memory.writes.count, term_bool(true)};
 }
 
-// A byte that is undef is that machine's choice, though its run is over.
+// A byte that is undef is that interpreter's choice, though its run is over.
 static Value byte_at(Moment moment, Term address) {
   Interpreter *m = moment.interpreter;
   Domain *d = m->d;

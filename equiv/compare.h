@@ -1,4 +1,4 @@
-// Pairs up what two runs let the outside see, for semantics/ alone.
+// Compares the observable behaviour of two runs: results, calls and memory. Private to equiv/.
 #pragma once
 
 #include "semantics/interpreter/interpreter.h"
@@ -40,7 +40,7 @@ typedef struct Comparison {
   bool is_too_large;
 } Comparison;
 
-// Both machines have stopped: at their ends, or at undefined behaviour.
+// Both interpreters have stopped: at their ends, or at undefined behaviour.
 Comparison compare_runs(Interpreter *before, Interpreter *after, bool keeps_sights);
 // Compares only the calls that come after at most `returned` others, and assumes nothing.
 Comparison compare_first_calls(Interpreter *before, Interpreter *after, Term returned);

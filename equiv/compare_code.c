@@ -1,4 +1,4 @@
-// Code that a pass left alone refines itself, whatever it holds.
+// Detects code that a pass left unchanged, which refines itself whatever it contains.
 #include "equiv/compare.h"
 #include "semantics/interpreter/access.h"
 #include "semantics/interpreter/execute.h"

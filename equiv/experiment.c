@@ -1,5 +1,5 @@
-// The old code is run with all its choices unknown, so that a difference in what is then known is
-// one that no choice explains. The new code makes fixed choices.
+// The old code runs with its nondeterministic choices (undef, freeze) left as unknown bits, so no
+// choice can explain a difference in the known bits. The new code makes fixed choices.
 #include "equiv/experiment.h"
 
 #include "equiv/unmodelled.h"

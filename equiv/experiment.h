@@ -20,7 +20,7 @@ typedef enum Outcome {
   OUTCOME_FAILED,
 } Outcome;
 
-// It must not be moved once `world` points to `d`.
+// It must not be moved once its Environment points to `d`.
 typedef struct Experiment {
   const Versions *versions;
   Domain d;
@@ -44,7 +44,7 @@ Comparison experiment_compare(Experiment *e, bool keeps_sights);
 // an input.
 Term experiment_rules_out_input(Experiment *e);
 
-// These need a world that is not symbolic.
+// These need a concrete environment.
 Outcome experiment_judge(Experiment *e);
 // After OUTCOME_UNSURE: whether the solver finds that no choice of the old code explains it.
 bool experiment_confirm(Experiment *e, uint32_t milliseconds);

@@ -1,4 +1,4 @@
-// Only the address of an object that escapes can be seen, so only those are exchanged.
+// Only the address of an escaping object is observable, so only those objects are permuted.
 #include "equiv/pairing.h"
 
 #include "semantics/interpreter/objects.h"

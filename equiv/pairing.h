@@ -1,5 +1,5 @@
-// Which stack object of BEFORE each of AFTER stands for. Runs pair them by number, so a pairing is
-// a copy of AFTER with other numbers. For equiv/refine.c.
+// Which stack object of BEFORE corresponds to each one of AFTER. The interpreter pairs them by
+// number, so a pairing is a renumbered copy of AFTER. For equiv/refine.c.
 #pragma once
 
 #include "mir/function.h"

@@ -1,5 +1,5 @@
-// Tests come first, as they are cheap and their counterexamples are plain. Whatever the solver
-// finds is then run as one more test, so every counterexample is one that replays.
+// Concrete tests come first, as they are cheap and give simple counterexamples. An input that the
+// solver finds is then run as one more test, so every counterexample can be replayed.
 #include "equiv/experiment.h"
 #include "equiv/pairing.h"
 #include "equiv/safety.h"
@@ -258,8 +258,8 @@ static bool shows_packing(Refiner *r) {
   return fails;
 }
 
-// A proof is made in a wary world, where there are no runs to replay. It is first tried with
-// packing counted, as the formulas of both versions are then more alike.
+// A proof uses a wary environment (see is_wary), whose runs cannot be replayed. It first tries
+// strict poison, without packing.h, as the formulas of both versions are then more alike.
 static void prove(Refiner *r) {
   Experiment e;
   Solution found = {0};

@@ -1,4 +1,4 @@
-// Decides whether new code refines old code: whether all that it can do, the old code could do.
+// Decides whether new code refines old code: every behaviour of the new must be one of the old.
 //
 // It tries boundary and random inputs, then, if given time, the solver. A counterexample is never a
 // false alarm: it is reported only if no legal choice of the old code explains it. The answer for

@@ -1,5 +1,5 @@
-// Each claim is made for any number of calls that return, as the next may end the program: what
-// BEFORE would have done after that excuses nothing.
+// Any call may never return, so each condition is checked for every prefix of the calls: what
+// BEFORE does after a call cannot justify what AFTER does before it.
 #include "equiv/safety.h"
 
 #include "equiv/compare.h"
@@ -214,7 +214,7 @@ static void check_bytes(Safety *s, Need need, const char *doubt) {
   require(s, &claim, doubt);
 }
 
-// ---- Promises of single accesses ----
+// ---- What a single access asserts ----
 
 // AFTER may have the fault only where BEFORE has it.
 static void check_fault(Safety *s, AccessFault *fault, const char *doubt) {

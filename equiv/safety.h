@@ -1,4 +1,4 @@
-// Ways for AFTER to fault that its results do not show. For equiv/refine.c.
+// Ways in which AFTER could trap or be undefined that its results do not show. For equiv/refine.c.
 #pragma once
 
 #include "semantics/interpreter/interpreter.h"

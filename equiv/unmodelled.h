@@ -1,10 +1,10 @@
-// Differences between two versions that a run does not see. Each function gives one as the reason
-// for no verdict, or NULL. For equiv/refine.c.
+// Differences between two versions that the interpreter does not model. Each function returns one
+// as the reason for an undecided verdict, or NULL. For equiv/refine.c.
 #pragma once
 
 #include "mir/function.h"
 
-// The versions do not live in one world, so that runs of them cannot be compared.
+// The versions cannot share one Environment, so their runs cannot be compared.
 const char *gap_in_surroundings(Arena *arena, const Function *before, const Function *after);
 
 // A global that runs would take for an object of its own, though it may be another, or null.

@@ -1,4 +1,4 @@
-// Examples of an opcode at work, computed by its meaning.
+// Examples of an opcode's results, computed from its semantics.
 #pragma once
 
 #include "base/buf.h"

@@ -1,4 +1,4 @@
-// What the combiner knows of each register's bits, for people.
+// Prints the known bits of each register.
 #pragma once
 
 #include "combiner/pass.h"

@@ -1,4 +1,4 @@
-// What stopped a match, in words.
+// Describes why a match failed.
 #pragma once
 
 #include "combiner/match.h"

@@ -1,4 +1,4 @@
-// What the opcode table and the opcode's meaning say of one opcode.
+// The reference entry for one opcode, from the opcode table and the opcode's semantics.
 #include "explain/example.h"
 #include "explain/programs.h"
 #include "explain/reference.h"

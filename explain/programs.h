@@ -1,4 +1,4 @@
-// Short programs that show what an opcode of memory or control flow does.
+// Short programs that show what a memory or control-flow opcode does.
 #pragma once
 
 #include "base/buf.h"

@@ -57,7 +57,7 @@ static void on_match(void *context, Match *match) {
   add_guards(trace, match, &match->plan.arm->condition);
 }
 
-// A trace keeps every step, and a sweep can take quadratically many.
+// A trace keeps every step, and a pass can take quadratically many.
 static void stop_if_too_long(Trace *trace, Worklist *worklist) {
   if (trace->steps.count > trace->most_steps)
     trace->is_too_long = worklist->stopped = true;

@@ -14,7 +14,7 @@ typedef enum TraceStepKind {
 
 typedef struct TraceStep {
   TraceStepKind kind;
-  const Rule *rule; // of a rewrite or a reuse
+  const Rule *rule; // of a rewrite or a CSE
   Line *root;       // of a rewrite
   Facts bindings;
   Facts guards;  // each with the values of its parts

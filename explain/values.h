@@ -1,4 +1,4 @@
-// What a match has bound and what its guards come to, in words.
+// Describes what a match bound its variables to, and the values of its guards.
 #pragma once
 
 #include "combiner/match.h"

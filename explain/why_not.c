@@ -1,6 +1,6 @@
 // The rule is tried, without being applied, on the input and again whenever the pass visits an
 // instruction. A match that would have applied but never did is looked up in the trace, to find the
-// step that spoilt it.
+// step that prevented it.
 #include "explain/why_not.h"
 
 #include "explain/miss_text.h"

@@ -1,11 +1,11 @@
-// Where LLVM lets a match start and end. It runs an automaton before anything else, which differs
-// from POSIX in ways that decide verdicts:
+// Decides where LLVM lets a match start and end. LLVM's regex library first runs an automaton that
+// differs from POSIX, in ways that can change a verdict:
 //
 // - A back-reference is a copy of its group, anchors included.
 // - At one place in the input, word anchors come after line anchors: [[:>:]]$ never matches.
 // - If the regex is small, a match passes only as many line anchors at one place as the regex's
 //   text holds, and one word anchor: ($){2} never matches.
-// - It takes a match for not yet begun whenever its states are those of a fresh start, so the match
+// - It restarts the match whenever its state set equals the initial one, so the match
 //   of (a?|b)c in "bc" is just "c".
 #pragma once
 

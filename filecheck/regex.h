@@ -1,8 +1,8 @@
 // The regexes inside {{ }} and [[NAME: ]], compiled once for each distinct text.
 //
-// A regex becomes a row of elements. LLVM divides a match by giving each element in turn as much
-// as it can take, looking through parentheses, so the row decides what variables capture. Only
-// alternatives and repeated groups need PCRE2.
+// A regex becomes a sequence of elements. LLVM divides a match by giving each element in turn as
+// much as it can take, looking through parentheses, so that sequence decides what variables
+// capture. Only alternatives and repeated groups need PCRE2.
 #pragma once
 
 #include "base/map.h"

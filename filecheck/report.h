@@ -1,5 +1,5 @@
-// Tells what became of each search: as messages, and as annotations for the input dump. A success
-// is told only under -v or -vv, and then as an annotation alone unless the dump is turned off.
+// Reports the outcome of each search, as messages and as annotations for the input dump. A success
+// is reported only under -v or -vv, and then only as an annotation unless the dump is turned off.
 #pragma once
 
 #include "filecheck/match.h"

@@ -1,6 +1,6 @@
-// Finds the leftmost-longest match of a row of literal texts and regexes in the input, and how
-// the match divides among them. Nothing is compiled for a search: the row is built anew from the
-// values that variables have now, and from regexes compiled earlier.
+// Finds the leftmost-longest match of a sequence of literals and regexes in the input, and which
+// part each one matched. A search compiles nothing: the sequence is built from the variables'
+// current values, and from regexes compiled earlier.
 //
 // A range is searched as if it were the whole input, so ^ and $ match at its ends.
 #pragma once
@@ -49,7 +49,7 @@ Mark search_mark(const TextSearch *search);
 // Appends bytes that are equal for equal rows, and only for them.
 void search_write_key(const TextSearch *search, Buf *key);
 
-// Looks for a match that starts at `from` or later. The answer is void if the machine runs out of
+// Looks for a match that starts at `from` or later. The answer is void if the search runs out of
 // steps.
 bool search_run(TextSearch *search, Span range, size_t from, Span *match);
 // Where the mark lies in the last match.

@@ -1,5 +1,5 @@
-// A pattern as one regex, matched in LLVM's own stages. This is slower than search.h, and serves
-// the few patterns that it cannot decide as LLVM does.
+// Matches a whole pattern as one regex, in the same stages as LLVM. This is slower than search.h,
+// and is used for the few patterns on which search.h could disagree with LLVM.
 #pragma once
 
 #include "base/buf.h"

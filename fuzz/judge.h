@@ -1,5 +1,5 @@
-// Runs an outside compiler, `COMMAND FILE -o -`, on MIR text, and says what it got wrong.
-// Any thread may call it, each with a file of its own.
+// Runs an external compiler, `COMMAND FILE -o -`, on MIR text, and classifies any failure. Any
+// thread may call it, each with a file of its own.
 #pragma once
 
 #include "equiv/refine.h"

@@ -1,4 +1,4 @@
-// Reads what a compiler that failed wrote to standard error.
+// Parses the standard error of a compiler that failed.
 #pragma once
 
 #include "base/process.h"

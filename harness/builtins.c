@@ -1,4 +1,4 @@
-// Finds what the first word of a command means; the small commands that need no process.
+// Resolves a command's name, and implements the small built-in commands that need no process.
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/status.h"

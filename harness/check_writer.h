@@ -1,4 +1,4 @@
-// Writes a test's text anew, with CHECK lines for what its RUN lines printed. Lines that are not
+// Regenerates a test's text, with CHECK lines for what its RUN lines printed. Lines that are not
 // checks of those RUN lines' prefixes keep their bytes.
 #pragma once
 

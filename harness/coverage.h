@@ -1,4 +1,4 @@
-// Which rules a suite never fires, and which guards it would not miss.
+// Which rules a suite never fires, and which guards can be removed without failing a test.
 #pragma once
 
 #include "combiner/combine.h"

@@ -1,4 +1,4 @@
-// What a suite holds: its test files, and the features that their conditions can name.
+// Finds a suite's test files, and the features that their REQUIRES lines and the like can name.
 #include "base/process.h"
 #include "combiner/pass.h"
 #include "harness/regex.h"

@@ -1,5 +1,5 @@
-// Tells a test that fails because it expects one of LLVM's miscompiles from one that just fails.
-// Generated CHECK lines spell out a whole function, so it can be rebuilt and given to equiv.
+// Detects that a test fails because its CHECK lines expect one of LLVM's miscompiles. Generated
+// CHECK lines spell out a whole function, so it can be rebuilt and given to equiv.
 #pragma once
 
 #include "harness/test.h"

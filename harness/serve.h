@@ -1,4 +1,4 @@
-// `llc`, `FileCheck` and `mirlab` as commands of a RUN line.
+// Runs `llc`, `FileCheck` and `mirlab` in-process, as commands of a RUN line.
 #pragma once
 
 #include "harness/shell.h"

@@ -1,4 +1,4 @@
-// What to say of text that MIR, C or TableGen would take, and a rule does not.
+// Hints for syntax errors where the text would be valid in MIR, C or TableGen, but not in a rule.
 #include "language/parser.h"
 
 static const struct {

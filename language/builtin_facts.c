@@ -1,4 +1,4 @@
-// Functions that ask about the registers of the function.
+// Functions that query the analyses about a register.
 #include "combiner/analysis/constants.h"
 #include "combiner/analysis/facts.h"
 #include "combiner/analysis/known_bits.h"

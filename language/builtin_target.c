@@ -1,4 +1,4 @@
-// Functions that ask the pass's target, or about the function as a whole.
+// Functions that query the target hooks, or properties of the whole function.
 #include "base/limits.h"
 #include "language/builtin.h"
 #include "mir/module.h"

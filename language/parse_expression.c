@@ -1,4 +1,4 @@
-// Operators, and the kinds that they take and give.
+// Parses and type-checks operators.
 #include "base/limits.h"
 #include "language/builtin.h"
 #include "language/parser.h"

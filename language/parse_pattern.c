@@ -1,4 +1,4 @@
-// What stands above the arrow: loops and matched lines.
+// Parses the part of a rule above `=>`: `for` lines and the instructions to match.
 #include "language/parser.h"
 
 typedef struct SearchWord {

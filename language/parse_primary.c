@@ -1,4 +1,4 @@
-// What operators work on: literals, variables, calls and repetitions.
+// Parses primary expressions: literals, variables, calls and repetitions.
 #include "base/limits.h"
 #include "base/suggest.h"
 #include "language/builtin.h"

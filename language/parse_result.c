@@ -1,4 +1,4 @@
-// The arrow, and what stands below it.
+// Parses `=>` and the replacement below it.
 #include "language/parser.h"
 
 static const char *const STYLE_WORDS[] = {

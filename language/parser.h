@@ -116,7 +116,7 @@ static inline bool parser_defers(const Parser *parser) {
 }
 // Goes on as if the last token taken had ended there.
 void parser_skip_to(Parser *parser, const char *end);
-// Skips the forms of the rule that begins at `start`, and takes its roots from its outline.
+// Skips the forms of the rule that begins at `start`, and takes its roots from the index.
 void parser_defer_forms(Parser *parser, Rule *rule, const char *start);
 void late_reader_free(LateReader *reader);
 void parser_add_root(Parser *parser, Rule *rule, uint32_t opcode);

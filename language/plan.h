@@ -1,5 +1,5 @@
-// What an arm of a rule would do, worked out in full before anything is changed. The combiner
-// carries a plan out (combiner/commit.h); the prover gives it a meaning.
+// The rewrite that one `=>` of a rule would make, computed in full before anything is changed. The
+// combiner applies a plan (combiner/commit.h); the prover executes it symbolically.
 #pragma once
 
 #include "language/evaluate.h"

@@ -1,4 +1,4 @@
-// What llc's command line asks of a stand-in, apart from the target (mirparse/choose_target.h).
+// The options of llc's command line, apart from the target (mirparse/choose_target.h).
 #pragma once
 
 #include "base/vec.h"

@@ -1,5 +1,5 @@
-// What LLVM's llc would refuse, as against what only mirlab lacks. Each function gives llc's
-// message, without the program's name, or "" if llc would go on.
+// Tells what LLVM's llc would reject from what only mirlab lacks. Each function returns llc's error
+// message, without the program's name, or "" if llc would accept the input.
 #pragma once
 
 #include "llc/command_line.h"

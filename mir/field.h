@@ -1,5 +1,5 @@
-// The YAML of a function's header, as a tree. What the model in mir/function.h has no member for
-// stays here, checked and in canonical spelling, and is printed from here.
+// The YAML of a function's header, as a tree. Keys that mir/function.h has no member for stay here,
+// checked and in canonical spelling, and are printed from here.
 //
 // A tree is shared by a function and its clones: the edits below change only the node that they
 // are given, and give it a list of items of its own.

@@ -225,7 +225,7 @@ struct Instr {
   const MemoryOperand **memory;
   uint32_t memory_count;
   bool bundled_with_previous;
-  uint8_t generation;      // in a sweep: how many rewrites in a row led to it, up to 255
+  uint8_t generation;      // in a pass: how many rewrites in a row led to it, up to 255
   const InstrExtra *extra; // may be NULL
 };
 

@@ -50,7 +50,7 @@ enum {
   FLAGS_WRAP = FLAG_NUW | FLAG_NSW,
   FLAGS_FAST_MATH =
       FLAG_NNAN | FLAG_NINF | FLAG_NSZ | FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC,
-  // The flags whose broken promise makes the result poison.
+  // The poison-generating flags.
   FLAGS_POISON = FLAGS_WRAP | FLAG_EXACT | FLAG_NNEG | FLAG_DISJOINT | FLAG_NUSW | FLAG_SAMESIGN |
                  FLAG_INBOUNDS | FLAG_NNAN | FLAG_NINF | FLAG_NONNULL,
   // The flags that say nothing of the result, which any instruction may carry.

@@ -1,4 +1,4 @@
-// Modes, names, instructions, named values and intrinsics of a built description.
+// Modes, names, instructions, named values and intrinsics of a compiled target description.
 #include "mir/target_blob.h"
 
 #define ABSENT UINT32_MAX

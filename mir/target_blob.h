@@ -1,4 +1,4 @@
-// The built form of a description: one block of memory with no pointers, so that it can lie in the
+// A compiled target description: one block of memory with no pointers, so that it can be in the
 // program's read-only data. Private to mir/target*.c and targets/compile.c.
 //
 // A `Description` stands at the start. Everything else is a list, a 32-bit count followed by its

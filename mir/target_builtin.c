@@ -1,4 +1,4 @@
-// Apart from the rest because the program that builds these blobs links the rest.
+// The built-in targets. A separate file, since the tool that builds their blobs links the others.
 #include "base/embedded.h"
 #include "mir/target_blob.h"
 #include "mir/target_hooks.h"

@@ -1,5 +1,5 @@
-// What a back end does that data cannot say. targets/NAME/hooks.c defines `NAME_hooks`, which serve
-// every description with that target's name. Any member may be NULL.
+// Target behaviour that needs code, not data. targets/NAME/hooks.c defines `NAME_hooks`, which
+// serve every description with that target's name. Any member may be NULL.
 #pragma once
 
 #include "mir/instr.h"

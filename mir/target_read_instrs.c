@@ -1,4 +1,4 @@
-// The statements on instructions, named values and intrinsics.
+// Parses a target description's statements on instructions, named values and intrinsics.
 #include "mir/target_reader.h"
 
 enum { MOST_OPERANDS = UINT16_MAX, LAST_TYPE_INDEX = 5 };

@@ -1,4 +1,4 @@
-// The statements of a mode, and those that choose a mode.
+// Parses a target description's statements that define a mode or choose one.
 #include "base/limits.h"
 #include "mir/target_reader.h"
 

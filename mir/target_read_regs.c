@@ -1,4 +1,4 @@
-// The statements on registers, subregister indices, classes, banks and masks.
+// Parses a target description's registers, subregister indices, classes, banks and masks.
 #include "mir/target_reader.h"
 
 #define SPACE(kind) (&reader->spaces[NAMES_##kind])

@@ -1,4 +1,4 @@
-// Registers, subregister indices, classes and banks of a built description.
+// Registers, subregister indices, classes and banks of a compiled target description.
 #include "mir/target_blob.h"
 
 #define ABSENT UINT32_MAX

@@ -1,4 +1,4 @@
-// Recognizes the files that people give in place of MIR.
+// Recognizes input that is not MIR, such as LLVM IR, bitcode or C, to give a helpful error.
 #pragma once
 
 #include "base/diag.h"

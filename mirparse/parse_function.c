@@ -1,4 +1,4 @@
-// One document, from its YAML to a function, in the order in which LLVM finds faults.
+// Parses one YAML document into a function, finding errors in the same order as LLVM.
 #include "mirparse/parser.h"
 
 #include "mir/target_hooks.h"

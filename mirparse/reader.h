@@ -1,6 +1,6 @@
 // Reads a .mir file of any dialect into a Module, computing what LLVM's parser computes: register
 // and block numbers, successors, probabilities, ties and function properties. It does not verify.
-// Errors have LLVM's words and places; reading stops at the first in file order.
+// Errors have LLVM's messages and locations; reading stops at the first in file order.
 #pragma once
 
 #include "base/diag.h"

@@ -1,5 +1,5 @@
-// The whole job on a file, one function at a time: read it, hand it to a step, print it, free it.
-// Few functions are in memory at once, so this is faster and smaller than mir_read followed by
+// Processes a file one function at a time: read it, hand it to a callback, print it, free it. Few
+// functions are in memory at once, so this is faster and smaller than mir_read followed by
 // mir_print_module. The result does not depend on the number of threads.
 #pragma once
 

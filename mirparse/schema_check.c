@@ -1,4 +1,4 @@
-// Checks a header against the tables of schema.c, in the order and the words of LLVM's YAML reader.
+// Checks a header against the tables of schema.c, with the order and messages of LLVM's reader.
 #include "mirparse/schema.h"
 
 #include "base/map.h"

@@ -1,5 +1,5 @@
-// What a proof takes for granted when a guard asks about the function or the target: the answer is
-// unknown, but keeps the builtin's BuiltinContract. Nothing is promised of a lane that is poison.
+// What a proof assumes when a guard queries an analysis or a target hook: the result is unknown,
+// but satisfies the builtin's BuiltinContract. Nothing is assumed about a lane that is poison.
 #include "language/builtin.h"
 #include "prove/undef.h"
 

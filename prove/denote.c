@@ -1,7 +1,7 @@
-// The meaning of what a rule matched, and of what it would build.
+// Symbolically executes the instructions that a rule matched, and those that it would build.
 //
 // The matched lines above the root stay in the function, so the new code has them too. They are
-// evaluated again for it, with choices of its own.
+// evaluated again for it, with fresh nondeterministic choices.
 #include "prove/fast_math.h"
 #include "prove/undef.h"
 #include "semantics/term/graph.h"
@@ -69,7 +69,7 @@ static void prepare(Path *path, Application *application, Operation *operation) 
   }
 }
 
-// The machine's vector length is an input like any other, so G_VSCALE is a product.
+// The hardware's vector length is an input like any other, so G_VSCALE is a product.
 static void spell_out_vscale(Path *path, Application *application) {
   Domain *d = &path->domain;
   Type type = application->results.items->type;

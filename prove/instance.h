@@ -1,5 +1,5 @@
-// Builds instructions that a pattern matches, at one typing. A Picker supplies all that the pattern
-// leaves open: constant terms to make a test case, symbolic ones to make a proof.
+// Builds instructions that a pattern matches, at one assignment of types. A Picker supplies what
+// the pattern leaves open: constant terms to make a test case, symbolic ones to make a proof.
 #pragma once
 
 #include "prove/pattern.h"

@@ -1,8 +1,8 @@
-// One way through a rule at one typing: the matched instructions with all that is open in them left
-// symbolic, and what has been assumed on the way. For the files of prove/ alone.
+// One path through a rule's guards at one assignment of types: the matched instructions, with
+// everything unspecified left symbolic, and the path condition so far. Private to prove/.
 //
-// Where evaluation needs a concrete answer the way forks. The forks are kept on a tape, and the
-// rule is evaluated again from the start for each way through them.
+// Where evaluation needs a concrete value, the path forks. The decisions are recorded on a tape,
+// and the rule is evaluated again from the start for each sequence of decisions.
 #pragma once
 
 #include "language/plan.h"
@@ -119,7 +119,7 @@ static inline Value path_value(const Path *path, Reg reg) {
   return path->before.values[reg_virtual_index(reg)];
 }
 
-// ---- promise.c ----
+// ---- builtin_contract.c ----
 
-// Any answer that keeps the builtin's promise.
+// Any answer that satisfies the builtin's contract.
 Datum path_answer(Path *path, const Call *call);

@@ -1,4 +1,4 @@
-// One expansion of a rule's form, and the types at which it can match.
+// One expansion of a rule (a pattern with its `for` variables fixed), and the types it matches at.
 //
 //   Pattern pattern;
 //   if (pattern_init(&pattern, form, expansion, target))

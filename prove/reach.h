@@ -1,4 +1,4 @@
-// Finds the parts of a rule that no typing reached, of which a proof says nothing.
+// Finds the parts of a rule that were not reached at any type, and so are not covered by the proof.
 #pragma once
 
 #include "prove/pattern.h"

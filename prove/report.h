@@ -1,4 +1,4 @@
-// Tells what was proved, for people and as JSON.
+// Reports what was proved, as text and as JSON.
 #pragma once
 
 #include "base/status.h"

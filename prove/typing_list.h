@@ -1,4 +1,4 @@
-// Lists the typings that a proof chooses from (typings.h).
+// Lists the typings (assignments of types to a pattern's registers) that typings.h chooses from.
 #pragma once
 
 #include "prove/pattern.h"

@@ -1,8 +1,8 @@
-// Chooses the typings at which an expansion of a rule is proved.
+// Chooses the typings (assignments of types to a pattern's registers) at which a rule is proved.
 //
-// Each combination of the usual types is. The others are thousands, so they are taken cheapest
-// first, and one is passed over if it shows nothing new: no type of a class, no relation between
-// two classes and no answer to a question of the rule's that an earlier match has not shown.
+// Every combination of the common types is chosen. There are thousands of others, so they are taken
+// cheapest first, and skipped unless they add a new type for a class of registers, a new relation
+// between two classes, or a new result for one of the rule's conditions on types.
 #pragma once
 
 #include "prove/typing_list.h"

@@ -1,4 +1,4 @@
-// Turns the solver's counterexample into two functions: what the rule matches and what it makes.
+// Turns the solver's counterexample into two functions: the rule's input and its output.
 #pragma once
 
 #include "prove/path.h"

@@ -145,7 +145,7 @@ static uint32_t fitting_registers(const ArgumentsAndResults *interface, const Fu
   return count;
 }
 
-// ---- Recognising ports ----
+// ---- Recognising arguments and results ----
 
 static bool copies_from_physical(const Instr *instr) {
   return instr->opcode == OP_COPY && instr->operand_count == 2 &&
@@ -182,7 +182,7 @@ bool instr_is_result(const Instr *instr) {
          is_read_by(next, instr_reg(instr, 0));
 }
 
-// ---- Adding and erasing ports ----
+// ---- Adding and erasing them ----
 
 Instr *interface_add_return(const ArgumentsAndResults *interface, Block *block) {
   if (interface->return_opcode == TARGET_NO_OPCODE)

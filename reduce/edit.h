@@ -1,7 +1,7 @@
-// The reducer's steps. A step walks a freshly read module and asks edit_takes at each thing that it
-// could remove or simplify; the driver chooses which of those items a candidate loses. A step that
-// is granted nothing changes nothing. It need not get every case right, since the driver discards
-// a candidate that is unreadable, less valid or no simpler.
+// The reducer's steps. A step walks a freshly parsed module and calls edit_takes for each item that
+// it could remove or simplify; the driver's answers choose the items that this candidate loses. If
+// every answer is no, the step changes nothing. It need not get every case right, since the driver
+// discards a candidate that does not parse, has more verifier errors or is no simpler.
 #pragma once
 
 #include "reduce/arguments_and_results.h"
@@ -36,7 +36,7 @@ FunctionEdit drop_header_keys, drop_header_entries, drop_stack_objects, drop_liv
 // ir.c
 ModuleStep remove_ir, drop_unused_ir, empty_ir_bodies, drop_ir_attributes;
 
-// ---- Mending a function after instructions or blocks went (repair.c) ----
+// ---- Repairing a function after instructions or blocks were removed (repair.c) ----
 
 typedef struct Repair {
   Edit *edit;

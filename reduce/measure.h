@@ -1,4 +1,4 @@
-// How simple a candidate is. Only a simpler one is tried, which is why a reduction ends.
+// Measures how simple a candidate is. Only a simpler one is tested, so a reduction terminates.
 #pragma once
 
 #include "reduce/reduce.h"

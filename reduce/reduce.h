@@ -2,7 +2,7 @@
 //
 // The test never sees one text twice, and no candidate has more verifier errors than the best text
 // so far: valid input gives valid candidates. Input that cannot be read, or that stops being
-// interesting once it is printed anew, is cut down as plain lines. Any thread may run a reduction.
+// interesting once it is reprinted, is reduced line by line. Any thread may run a reduction.
 #pragma once
 
 #include "mirparse/reader.h"

@@ -1,4 +1,4 @@
-// Makes a function whole again after a step took something out of it.
+// Makes a function valid again after a step has removed something from it.
 #include "mir/dominators.h"
 #include "mir/reg_set.h"
 #include "reduce/edit.h"

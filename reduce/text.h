@@ -1,4 +1,4 @@
-// Functions as short text, and such text read back.
+// Prints functions as compact text, and parses such text again.
 #pragma once
 
 #include "mirparse/reader.h"

@@ -1,5 +1,4 @@
-// Run by the build: checks the built-in rules, and prints their outlines (language/rule_index.h) as
-// C.
+// Run by the build: checks the built-in rules, and prints their index (language/rule_index.h) as C.
 #include "combiner/pass.h"
 #include "language/parser.h"
 #include "language/rule_index.h"

@@ -1,5 +1,5 @@
-// What the checks share: the state of one run, how to report a fault, and each family's entry
-// points. verifier.c calls them in the order in which llc reports faults.
+// What the checks share: the state of one run, how to report an error, and each family's entry
+// points. verifier.c calls them in the order in which llc reports errors.
 #pragma once
 
 #include "base/limits.h"
@@ -22,8 +22,8 @@ typedef struct Verifier {
   bool strict;
   bool needs_meaning; // of the stricter checks, those of the opcode table and that defs reach uses
   uint32_t fault_count;
-  Diags *diags; // the plain voice, or NULL
-  Buf *report;  // LLVM's voice, or NULL
+  Diags *diags; // for mirlab's plain messages, or NULL
+  Buf *report;  // for LLVM's messages, or NULL
   const char *banner;
 
   // The instruction being checked.
@@ -95,12 +95,12 @@ static inline bool fault_is_shown(const Verifier *v) {
 bool fault(Verifier *v, Site site, const char *llvm, const char *plain, ...) PRINTF_LIKE(4) COLD;
 #define instr_fault(v, ...) fault(v, at_instr((v)->instr), __VA_ARGS__)
 #define operand_fault(v, index, ...) fault(v, at_operand((v)->instr, index), __VA_ARGS__)
-// A fault of which the plain voice has already spoken.
+// An error that already has a plain message, so only LLVM's is added.
 void fault_again(Verifier *v, Site site, const char *llvm) COLD;
 // A further line of LLVM's report on the last fault.
 void llvm_detail(Verifier *v, const char *format, ...) PRINTF_LIKE(2) COLD;
 void llvm_instr_detail(Verifier *v, const char *label, const Instr *instr) COLD;
-// A second location for the plain voice.
+// A second location for the plain message.
 void plain_note(Verifier *v, Site site, const char *plain, ...) PRINTF_LIKE(3) COLD;
 
 // The text with its placeholders filled in.
@@ -169,9 +169,9 @@ static inline bool reads_undefined(const Verifier *v, uint32_t index) {
 // signature.c: the checks that follow from the opcode table. Stops at the first fault.
 bool check_signature(Verifier *v);
 void check_flags(Verifier *v);
-// A fault that LLVM has words for, and that the table explains to the plain voice. Returns false.
+// An error with LLVM's message, whose plain message comes from the opcode table. Returns false.
 bool signature_fault(Verifier *v, Site site, const char *llvm) COLD;
-// A fault of the instruction, left untold by the plain voice if a wrong type may have caused it.
+// An error in the instruction. Its plain message is omitted if a wrong type may have caused it.
 bool fault_in_words(Verifier *v, const char *llvm, const char *plain) COLD;
 static inline bool is_multiple(Type whole, Type part, uint64_t count) {
   return type_bits(whole) == type_bits(part) * count && whole.scalable == part.scalable;

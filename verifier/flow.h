@@ -1,5 +1,5 @@
-// Spreads up to 64 properties along a function's edges at once, one bit each, until nothing
-// changes. The work depends on how far they spread, not on the size of the function.
+// Propagates up to 64 dataflow facts along the CFG at once, one bit each, to a fixed point. The
+// work depends on how far they spread, not on the size of the function.
 #pragma once
 
 #include "mir/function.h"

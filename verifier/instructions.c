@@ -1,4 +1,4 @@
-// What is asked of every instruction as a whole.
+// The checks that apply to every instruction as a whole.
 #include "base/map.h"
 #include "verifier/context.h"
 

@@ -1,4 +1,4 @@
-// The two voices in which a fault is told.
+// Reports an error in either of two styles: LLVM's "Bad machine code", or mirlab's diagnostics.
 #include "mirparse/printer.h"
 #include "verifier/context.h"
 #include "verifier/dump.h"

@@ -1,5 +1,5 @@
-// Which physical registers are reserved. LLVM decides for each function, by rules that no
-// description holds in full, so a register is given the benefit of the doubt in each direction.
+// Which physical registers are reserved. LLVM decides for each function, by rules that a target
+// description cannot capture, so an uncertain register is assumed to be whichever is valid.
 #include "verifier/context.h"
 
 void set_reg_and_aliases(const Target *target, uint32_t *set, Reg reg, bool is_member) {

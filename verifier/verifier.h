@@ -1,4 +1,4 @@
-// Checks that a function is well-formed machine code. One set of checks speaks in two voices.
+// Checks that a function is well-formed machine code, with LLVM's messages or with mirlab's.
 //
 // The function is only read, whatever its operands are. As in LLVM, one marked failedISel passes.
 // `scratch` is rewound before returning: reuse one arena and no call allocates.

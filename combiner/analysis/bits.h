@@ -1,7 +1,7 @@
-// Integers of which only some bits are known, and what operations make of them.
+// Partly known integers and their transfer functions, like LLVM's KnownBits.
 //
-// Each function is sound, and exactly as precise as its like in LLVM 22's KnownBits. A bit is in
-// both sets only where every outcome is poison. The arena is used beyond 64 bits.
+// Each function is sound, and exactly as precise as its counterpart in LLVM 22's KnownBits. A bit
+// is in both sets only where every outcome is poison. The arena is used beyond 64 bits.
 #pragma once
 
 #include "mir/int.h"

@@ -1,5 +1,5 @@
-// The several things that "is a constant" means to LLVM's rules. The name of the LLVM helper that
-// each query answers to is given, for those who port a rule.
+// The different meanings that "is a constant" has in LLVM's rules. Each query names the LLVM helper
+// that it corresponds to, for those who port a rule.
 //
 // Any register may be asked about, a physical one too. Wide results live in the scratch arena.
 // No query follows more than LIMIT_NESTING copies and casts.

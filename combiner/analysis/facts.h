@@ -1,5 +1,5 @@
-// Facts about values that rules ask for. True is certain; false means "not known". Each is as
-// imprecise as LLVM 22's, and claims less where LLVM claims too much.
+// Value-tracking queries for rules. True is certain; false means "not known". Each is as precise as
+// LLVM 22's, but more conservative where LLVM's is unsound.
 #pragma once
 
 #include "combiner/worklist.h"

@@ -1,5 +1,5 @@
-// What is known of the bits of a register, exactly as imprecisely as LLVM 22 knows it, since more
-// knowledge would change the output. Where LLVM claims too much, these claim less.
+// Known bits of a register, exactly as precise as LLVM 22's analysis, since knowing more would
+// change the output. Where LLVM's is unsound, this is more conservative.
 //
 // For a vector the answers hold of every lane. They say nothing of a value that is poison.
 // The search stops at depth 6, or 2 when unoptimized. Wide results live in the scratch arena.

@@ -1,5 +1,5 @@
-// The latest answers of known_bits. Guards ask about one register several times, and a comparison
-// is visited again once its branch has been inverted.
+// Caches the latest results of known_bits. Guards query one register several times, and a
+// comparison is visited again once its branch has been inverted.
 #pragma once
 
 #include "mir/function.h"

@@ -1,4 +1,4 @@
-// What the searches for known bits and for sign bits share. Rules use known_bits.h.
+// Code shared by the known-bits and sign-bits analyses. Rules use known_bits.h.
 #pragma once
 
 #include "combiner/analysis/known_bits.h"

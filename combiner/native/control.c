@@ -1,4 +1,4 @@
-// Branches and phis.
+// Rules on branches and phis.
 #include "combiner/native/support.h"
 
 bool native_opt_brcond_by_inverting_cond(Worklist *worklist, Instr *root) {

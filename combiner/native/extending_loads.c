@@ -1,4 +1,4 @@
-// Makes a load do the work of one of the extensions that read it.
+// Folds one of the extensions that use a load into an extending load.
 #include "combiner/native/access.h"
 
 static Opcode load_for(const Instr *extension) {

@@ -53,7 +53,7 @@ bool native_fdiv_repeated_divison(Worklist *worklist, Instr *root) {
       divisions.count < worklist->answers->repeated_divisors)
     return native_decline(worklist, "the block has too few arcp divisions by this value");
 
-  // All of them will read the reciprocal, so it may promise only what they all do.
+  // All of them will read the reciprocal, so it gets only the flags that they all have.
   Flags flags = divisions.items[0]->flags;
   vec_each (division, &divisions)
     flags &= (*division)->flags | ~(Flags)(FLAGS_POISON | FLAG_NSZ);

@@ -1,4 +1,4 @@
-// Loads and stores that also step their address, before or after the access.
+// Forms pre- and post-indexed loads and stores.
 #include "combiner/native/access.h"
 
 enum { MOST_USERS_TRIED = 32 };

@@ -1,4 +1,4 @@
-// Operations that are pushed into what they read: a negation of truth values, and a freeze.
+// Pushes a logical not, or a freeze, into the instructions that compute its operand.
 #include "combiner/analysis/facts.h"
 #include "combiner/native/support.h"
 

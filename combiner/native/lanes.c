@@ -1,4 +1,4 @@
-// Vectors that are put together or taken apart lane by lane.
+// Rules on vectors that are built or split lane by lane.
 #include "combiner/native/support.h"
 
 // How many insertions of a chain may be overwritten, so that a walk along it is short.

@@ -1,4 +1,4 @@
-// Finds a value that is put together from adjacent bytes of memory, and loads it whole.
+// Finds a value that is assembled from loads of adjacent bytes, and replaces them by one load.
 #include "combiner/dead_code.h"
 #include "combiner/native/access.h"
 #include "mir/module.h"
@@ -82,7 +82,7 @@ static Instr *meeting_point(const Assembly *assembly) {
   return load_can_sink(first, last, SINK_LIMIT + assembly->size - 2) ? last : NULL;
 }
 
-// The promises of one byte hold of the whole only if all bytes make them.
+// A property of one byte's memory operand holds for the wide load only if every byte has it.
 static MemoryOperand whole_access(const Assembly *assembly, const Instr *lowest, Type type) {
   MemoryOperand memory = access_resized(assembly->worklist->function, access_of(lowest), type);
   for (uint32_t i = 0; i < assembly->size; i++)

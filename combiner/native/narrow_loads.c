@@ -1,4 +1,4 @@
-// Loads of which only a part is used, and stores of which nothing is.
+// Narrows loads of which only a part is used, and erases stores of undef.
 #include "combiner/analysis/facts.h"
 #include "combiner/native/access.h"
 #include "mir/module.h"

@@ -1,4 +1,4 @@
-// What the rules in C share.
+// Helpers shared by the rules in C.
 #pragma once
 
 #include "combiner/analysis/constants.h"

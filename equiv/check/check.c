@@ -1,5 +1,5 @@
-// A rewrite is verified and compared where it touched the function. Some need a look at all of it.
-// Only so many of those get one each, and the rest share one at the end, so that time stays linear.
+// Each rewrite is verified and compared only where it touched the function. Some need the whole
+// function; to keep time linear, only the first few get their own check, and the rest share one.
 #include "equiv/check/check.h"
 
 #include "combiner/analysis/facts.h"
@@ -168,7 +168,7 @@ static void count(Checker *checker, const Refinement *refinement, uint32_t rewri
                                           : &tally->unchecked) += rewrites;
 }
 
-// Each wider view is taken only if the one before leaves a counterexample in doubt.
+// A larger region is tried only if the previous one's counterexample may be spurious.
 static void compare(Checker *checker, Worklist *worklist, const Rule *rule, const Instr *root) {
   RewriteRegion region;
   Refinement result;
@@ -227,7 +227,7 @@ static void check_rewrite(void *context, Worklist *worklist, const Rule *rule, I
   }
 }
 
-// ---- Following the sweep ----
+// ---- Observing the pass ----
 
 static void begin(void *context, Worklist *worklist, Instr *root) {
   Checker *checker = context;

@@ -16,14 +16,14 @@ typedef struct CheckTally {
   uint32_t unchecked;
 } CheckTally;
 
-// Rewrites that are checked together once the sweep is over, as each would cost the whole function.
+// Rewrites that are checked together after the pass, as each would cost the whole function.
 typedef struct Postponed {
   uint32_t done_at_once; // before the first was postponed
   uint32_t count;
   Rules rules;
 } Postponed;
 
-// For one run on one function. After a wrong rewrite it reports, and stops the sweep.
+// For one run on one function. It reports the first miscompile, and stops the pass.
 typedef struct Checker {
   Diags *diags;
   bool failed;

@@ -1,5 +1,5 @@
-// Keeps a copy of a function as it was before the current rewrite, and lists what differs, for
-// equiv/check/check.c. After the first copy, each rewrite costs only what it touches.
+// Keeps a copy of a function as it was before the current rewrite, and lists the differences, for
+// check.c. After the first copy, a rewrite costs time only for what it touches.
 #pragma once
 
 #include "combiner/worklist.h"

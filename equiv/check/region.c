@@ -1,5 +1,5 @@
-// A region has the instructions with effects that differ, what computes the values that differ, and
-// enough of what comes before those to show the facts that a rule may have used.
+// A region holds the changed instructions that have side effects, the defs of the changed values,
+// and enough of their inputs to establish the facts that a rule may have used.
 #include "equiv/check/region.h"
 
 #include "combiner/dead_code.h"

@@ -1,5 +1,4 @@
-// Cuts out of two versions of a function the little that one rewrite concerns, for
-// equiv/check/check.c.
+// Extracts the region that one rewrite affects from both versions of a function, for check.c.
 #pragma once
 
 #include "equiv/check/journal.h"

@@ -1,6 +1,5 @@
-// A region on its own, with its registers and stack objects numbered afresh, for
-// equiv/check/check.c. Running it costs nothing for the rest of the function, and rewrites of one
-// kind come to have the same text.
+// Makes a region a function of its own, with renumbered registers and stack objects, for check.c.
+// It runs without the rest of the function, and similar rewrites get the same text.
 #pragma once
 
 #include "base/buf.h"

@@ -1,4 +1,4 @@
-// Verifies what a rewrite has touched, in a function that had a meaning, for equiv/check/check.c.
+// Verifies the instructions that a rewrite touched, in a function that was valid, for check.c.
 #pragma once
 
 #include "equiv/check/journal.h"

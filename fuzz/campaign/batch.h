@@ -1,4 +1,4 @@
-// Gives the subject many functions at once, and picks out the failures worth a closer look.
+// Runs the combiner under test on many functions at once, and picks the failures to triage.
 #pragma once
 
 #include "fuzz/campaign/worker.h"

@@ -1,4 +1,4 @@
-// Finds the rule behind a fault by switching rules off.
+// Finds the rule that causes a failure by disabling rules.
 #pragma once
 
 #include "fuzz/campaign/subject.h"

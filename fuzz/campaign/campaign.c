@@ -1,4 +1,4 @@
-// Shares out the streams among a pool of workers, and remembers how far the campaign got.
+// Distributes the streams over a pool of workers, and saves the progress so that a run can resume.
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/process.h"

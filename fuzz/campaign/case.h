@@ -1,4 +1,4 @@
-// A failure on its way to becoming a finding.
+// A failure that is being triaged, before it is written as a finding.
 #pragma once
 
 #include "fuzz/campaign/blame.h"

@@ -1,4 +1,4 @@
-// Names the cause of a failure, and says whether the folder has it already.
+// Names the cause of a failure, and checks whether the output folder already has that finding.
 #include "base/file.h"
 #include "fuzz/campaign/case.h"
 #include "fuzz/symptoms.h"

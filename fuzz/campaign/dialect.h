@@ -1,4 +1,4 @@
-// What an outside combiner cannot read, being older. It is learnt from its errors.
+// The opcodes and flags that an older external combiner cannot parse, learnt from its errors.
 #pragma once
 
 #include "fuzz/judge.h"

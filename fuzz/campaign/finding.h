@@ -1,7 +1,6 @@
-// The files that a campaign leaves; docs/fuzzing.md has their format.
+// The reduced test cases (findings) that the fuzzer writes; docs/fuzzing.md has their format.
 //
-// A finding's name is its cause, CAUSE.KIND.mir, so a folder holds one for each and folders merge
-// by copying.
+// A finding is named CAUSE.KIND.mir, so copying folders together removes duplicates.
 #pragma once
 
 #include "fuzz/judge.h"

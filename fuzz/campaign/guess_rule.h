@@ -1,7 +1,7 @@
-// Guesses the name of an outside combiner's rule of which only the number is known.
+// Guesses the name of an external combiner's rule when only its ID is known.
 //
-// The subject gets functions that set off mirlab's rules, with that one rule switched on. The
-// answer is the rule of mirlab's that, alone, most often gives the very same output.
+// That combiner is run, with only that rule enabled, on functions that trigger mirlab's rules. The
+// guess is the mirlab rule that, on its own, most often gives the same output.
 #pragma once
 
 #include "fuzz/campaign/dialect.h"

@@ -1,4 +1,4 @@
-// The combiner under test, mirlab's own or an outside one, with a switch for each of its rules.
+// The subject: the combiner under test, mirlab's or an external one, whose rules can be disabled.
 #pragma once
 
 #include "combiner/combine.h"

@@ -1,4 +1,4 @@
-// From a function on which the subject failed to a finding.
+// Turns a function on which the combiner under test failed into a finding.
 #include "base/process.h"
 #include "fuzz/campaign/case.h"
 #include "reduce/reduce.h"

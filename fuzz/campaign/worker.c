@@ -1,4 +1,4 @@
-// Runs one stream of functions past the subject.
+// Runs the combiner under test on one stream of functions.
 #include "base/clock.h"
 #include "base/process.h"
 #include "fuzz/campaign/batch.h"
@@ -107,9 +107,9 @@ static bool is_risky(const Worker *worker, const Function *function) {
          resembles_unattributed(worker, function, FAULT_INVALID_OUTPUT);
 }
 
-// A young campaign meets wrong code in every batch, and looking into it leaves no time for the many
-// functions that a rare crash takes. So as much time again goes to batches in which only that is
-// looked for. It is counted in calls, since a clock would not repeat.
+// Early in a run nearly every batch has a miscompile, and triage would crowd out the search for
+// rare crashes. So an equal time goes to batches that are not checked for miscompiles. Time is
+// counted in calls, so that runs are reproducible.
 static bool is_time_for_haste(const Stream *stream) {
   return !stream->worker->campaign->most_functions &&
          stream->hasty_count < stream->worker->wrong_code_calls * FUNCTIONS_PER_CALL;

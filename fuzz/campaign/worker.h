@@ -1,4 +1,4 @@
-// What the processes of a campaign share, and what each has for itself.
+// The state that the fuzzer's worker processes share, and the state that each has to itself.
 #pragma once
 
 #include "base/limits.h"

@@ -1,4 +1,4 @@
-// Which valid functions it is fair to give to a combiner.
+// Filters out valid functions that a combiner could not be given in a real pipeline.
 #include "fuzz/generate/material.h"
 #include "mir/opcode_types.h"
 

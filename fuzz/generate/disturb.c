@@ -1,4 +1,4 @@
-// Small changes to a function, each of a kind that a rule's author may not have thought of.
+// Mutations: small changes to a function, of kinds that a rule's author may have overlooked.
 #include "fuzz/generate/draft.h"
 #include "mir/cfg.h"
 #include "mir/opcode_types.h"

@@ -1,5 +1,4 @@
-// An open function (see reduce/arguments_and_results.h) being generated, and the ways of adding to
-// it.
+// A function being generated, in open form (reduce/arguments_and_results.h), and ways to extend it.
 #pragma once
 
 #include "base/random.h"

@@ -1,4 +1,4 @@
-// Chooses what each function is made of, and learns from the combiner what was worth making.
+// Chooses what goes into each function, using feedback on which rules earlier ones fired.
 #include "fuzz/generate/generator.h"
 
 enum {

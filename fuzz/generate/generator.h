@@ -1,4 +1,4 @@
-// Makes valid generic functions that are likely to set off a combiner's rules, or nearly to.
+// Generates valid generic functions that are likely to trigger a combiner's rules, or nearly do.
 //
 // Functions come in streams. A stream learns, from running mirlab's own combiner, which of its
 // functions fire which rules, and depends on nothing else but its seed.

@@ -1,6 +1,6 @@
-// Moves an instance's constants until the rule's guards on them hold. Chance alone rarely meets a
-// guard such as `LEAST == ~MOST`, but the value that it wants is usually one of its own terms.
-// Half of the time one guard is defied instead: another combiner may lack just that one.
+// Adjusts the constants of a generated pattern until the rule's guards hold. Random values rarely
+// meet a guard such as `LEAST == ~MOST`, but one of its subexpressions usually has the right value.
+// Half of the time one guard is violated instead, since another combiner may lack just that one.
 #include "fuzz/generate/guards.h"
 
 #include "language/builtin.h"

@@ -1,4 +1,4 @@
-// What all streams of functions draw on. Once filled, it is constant.
+// The read-only inputs that all streams of functions are generated from.
 #pragma once
 
 #include "combiner/combine.h"

@@ -1,4 +1,4 @@
-// What an access to memory promises, beyond the bytes that it moves. For semantics/ alone.
+// What a memory access asserts through its memory operand, such as its alignment.
 #pragma once
 
 #include "semantics/interpreter/interpreter.h"
@@ -8,7 +8,7 @@ const Operand *access_base_object(const Interpreter *m, Reg pointer);
 // Whether the byte lies in the extent.
 Term extent_holds(Domain *d, Extent extent, Term address);
 
-// Ways in which an access breaks a promise. Each supposes that it happens.
+// Ways in which an access violates what it asserts. Each assumes that the access executes.
 typedef Term AccessFault(Interpreter *m, const InterpreterAccess *access);
 AccessFault access_is_misaligned, access_leaves_its_object, access_is_to_dead_object;
 // The condition under which some access of the run has the fault.

@@ -1,4 +1,4 @@
-// Moves values and runs of bytes to and from a machine's memory. For machine_memory.c.
+// Moves values and byte ranges to and from the interpreter's memory. For loads_and_stores.c.
 #pragma once
 
 #include "semantics/interpreter/interpreter.h"

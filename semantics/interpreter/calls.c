@@ -1,5 +1,5 @@
-// What the interpreter cannot look into. An instruction with effects joins the sequence of calls;
-// one without is some function of its operands.
+// Calls and other opaque instructions. One with side effects joins the sequence of calls; one
+// without is an uninterpreted function of its operands.
 #include "semantics/interpreter/access.h"
 #include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/noundef.h"

@@ -1,6 +1,6 @@
-// All that a function may find outside itself: registers, memory, the addresses of objects, and
-// what calls give back. Each input is settled when it is first asked for, so two runs in one
-// Environment see the same. `Environment w = {.d = d, .function = function}` gives zeros.
+// A function's inputs: registers, memory, the addresses of objects, and the results of calls. Each
+// input gets its value when it is first read, so two runs in one Environment see the same values.
+// `Environment e = {.d = d, .function = function}` gives zeros.
 #pragma once
 
 #include "semantics/opcodes/sample.h"
@@ -89,8 +89,8 @@ struct Environment {
   Regs definite;           // virtual registers that come in and are not poison
   bool calls_write_memory; // environment_set turns it on if a setting says so
   bool at_program_start;   // so variables, not only constants, hold their initializers
-  // These two are for symbolic worlds. A wary one allows for all that a run cannot replay: devices,
-  // other threads and lanes, the float environment, address spaces and registers that seem dead.
+  // For symbolic environments. A wary one also models all that a run cannot replay: devices, other
+  // threads and lanes, the float environment, address spaces and registers that seem dead.
   bool is_wary;
   bool has_free_layout; // objects lie anywhere, not in regions
   bool records;         // keep what environment_settings needs

@@ -1,10 +1,10 @@
-// What the parts of the interpreter share, for the machine*.c files alone.
+// What the parts of the interpreter share. Private to this folder.
 #pragma once
 
 #include "mir/module.h"
 #include "semantics/interpreter/interpreter.h"
 
-// ---- machine.c ----
+// ---- interpreter.c ----
 
 // Only the first reason counts.
 void interpreter_stop(Interpreter *m, Stop stop);
@@ -19,8 +19,7 @@ void interpreter_write(Interpreter *m, const Operand *operand, Value value);
 Value interpreter_convert(Interpreter *m, Value value, Type type);
 // The bits of an address, size or condition, for which poison and undef are undefined behaviour.
 Term interpreter_definite(Interpreter *m, Lane lane, Term needed);
-// False, having stopped, unless the machine can act on the term: it is constant, or all is
-// symbolic.
+// True if the term is constant or the run is symbolic. Otherwise it stops the run.
 bool interpreter_can_follow(Interpreter *m, Term term);
 // An opcode of semantics/opcodes/meaning.h on values.
 Value interpreter_apply(Interpreter *m, Opcode opcode, Type type, const Value *operands,
@@ -29,7 +28,7 @@ Value interpreter_apply(Interpreter *m, Opcode opcode, Type type, const Value *o
 void interpreter_finish_instr(Interpreter *m, const Instr *instr, uint32_t choices);
 void interpreter_execute(Interpreter *m, const Instr *instr);
 
-// ---- machine_floats.c ----
+// ---- floats.c ----
 
 // The flags that the IR function's attributes put on all its float operations.
 Flags interpreter_granted_flags(const Function *function);
@@ -40,13 +39,13 @@ void interpreter_heed_loose_flags(Interpreter *m, const Operation *operation, ui
 // Makes unknown what the mode may have changed in the operation's results.
 void interpreter_heed_float_mode(Interpreter *m, const Instr *instr, const Operation *operation);
 
-// ---- machine_objects.c ----
+// ---- object_uses.c ----
 
-// After the operation has been applied, in a wary world.
+// After the operation has been applied, in a wary environment.
 void interpreter_heed_addresses(Interpreter *m, const Instr *instr, const Operation *operation);
 void interpreter_mark_lifetime(Interpreter *m, const Instr *instr);
 
-// ---- machine_paths.c ----
+// ---- paths.c ----
 
 // Leaves the block for `to` where the condition holds.
 void interpreter_branch(Interpreter *m, const Block *from, const Block *to, Term condition);
@@ -55,12 +54,12 @@ void interpreter_end_path(Interpreter *m);
 // False if it is no branch.
 bool interpreter_execute_branch(Interpreter *m, const Instr *instr);
 
-// ---- machine_memory.c ----
+// ---- loads_and_stores.c ----
 
 // False if it is no generic access to memory.
 bool interpreter_execute_access(Interpreter *m, const Instr *instr);
 
-// ---- machine_calls.c ----
+// ---- calls.c ----
 
 // Adds to the sequence of calls. The result is valid until the next.
 InterpreterCall *interpreter_add_call(Interpreter *m, const Instr *instr, uint64_t identity);

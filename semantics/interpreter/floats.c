@@ -1,4 +1,4 @@
-// What a function's surroundings do to its float operations.
+// How a function's attributes and floating-point environment affect its float operations.
 #include "semantics/interpreter/execute.h"
 #include "semantics/term/graph.h"
 

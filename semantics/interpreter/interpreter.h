@@ -1,10 +1,10 @@
-// The interpreter. On constants it follows one path; on variables it follows them all, and its
+// The interpreter. On concrete inputs it follows one path; on symbolic ones it follows all, and its
 // results are formulas. docs/semantics.md states the model.
 //
 //   Domain d = {.arena = arena};
-//   Environment world = {.d = &d, .function = function};
-//   environment_set(&world, (Setting){"x0", "5"});
-//   Machine m = interpreter_new(&d, &world, function, steps);
+//   Environment env = {.d = &d, .function = function};
+//   environment_set(&env, (Setting){"x0", "5"});
+//   Interpreter m = interpreter_new(&d, &env, function, steps);
 //   interpreter_run(&m);
 //   vec_each (result, &m.results) ... interpreter_register(&m, *result) ...
 //
@@ -31,7 +31,7 @@ typedef struct InterpreterCall {
   VEC(Value) arguments;
   bool sees_memory;
   uint32_t memory_time, lifetime_count; // how many writes and marks came before it
-  RegisterWrites reserved; // in a wary world, the writes so far to registers that any code may read
+  RegisterWrites reserved; // if is_wary, the writes so far to registers that any code may read
 } InterpreterCall;
 
 // A load, a store, or one end of a memory function.
@@ -111,7 +111,7 @@ struct Interpreter {
   bool forked;             // it followed more than one path
   bool approximate;        // one of the calls is an instruction whose meaning another could share
   bool saw_invariant;      // it loaded from memory that is said never to change
-  VEC(InterpreterAccess) accesses; // only if the world has two versions
+  VEC(InterpreterAccess) accesses; // only if the environment has two versions
   VEC(InterpreterHazard) hazards;  // only if it is symbolic
   VEC(Lifetime) lifetimes;
 

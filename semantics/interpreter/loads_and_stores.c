@@ -163,7 +163,7 @@ static Value keep_in_range(Interpreter *m, Str ranges, Value value) {
   return kept;
 }
 
-// The IR's promise holds for the code to be refined. No pass makes one.
+// The IR's `noundef` is assumed for the old code. No pass adds one.
 static void require_noundef(Interpreter *m, const MemoryOperand *access, Value value) {
   Domain *d = m->d;
   Term poison = d->is_before ? value_any_poison(d, value) : term_bool(false);

@@ -1,4 +1,4 @@
-// What the embedded IR says of the values that come into a function.
+// Which of a function's incoming values the embedded IR marks `noundef`.
 #pragma once
 
 #include "mir/function.h"

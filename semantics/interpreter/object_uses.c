@@ -1,5 +1,4 @@
-// What a run notes of objects, for a proof to draw the consequences: how their addresses are used,
-// and when they live.
+// Records how the addresses of objects are used and when the objects are live, for proofs.
 #include "semantics/interpreter/access.h"
 #include "semantics/interpreter/execute.h"
 #include "semantics/term/graph.h"

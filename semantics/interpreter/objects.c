@@ -145,8 +145,8 @@ static Object describe(Environment *w, const Operand *operand) {
   return object;
 }
 
-// llc respells initializers, so it is their bytes that are compared. One world reads both, so that
-// each global that they point to has one address.
+// llc respells initializers, so it is their bytes that are compared. One environment reads both, so
+// that each global that they point to has one address.
 bool objects_same_constant(Arena *arena, const Function *before, const Function *after,
                            const Operand *global) {
   ArenaMark mark = arena_mark(arena);

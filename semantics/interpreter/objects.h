@@ -32,5 +32,5 @@ bool initializer_read(Environment *w, const Module *module, Str text, uint8_t *b
 Value environment_given(Environment *w, const char *name, Value fallback);
 // Notes an input for environment_settings.
 void environment_record(Environment *w, const char *name, Value value);
-// In ENVIRONMENT_SOLVED, a value of the symbolic world.
+// In ENVIRONMENT_SOLVED, a value of the symbolic environment.
 Value environment_solve(Environment *w, Value symbolic);

@@ -1,6 +1,6 @@
-// Legalizers pack lanes and bytes into wider values and take them out again. Strictly, one poison
-// part spoils the whole. A machine that `keeps_parts_apart` follows poison bit by bit through such
-// code instead, so that a part comes out as it went in. For the machine*.c files and compare.c.
+// Legalizers pack lanes and bytes into wider values and unpack them again. Strictly, one poison
+// part poisons the whole. An interpreter that `keeps_parts_apart` tracks poison bit by bit through
+// such code instead, so that a part comes out as it went in. Also used by equiv/compare.c.
 #pragma once
 
 #include "semantics/interpreter/interpreter.h"

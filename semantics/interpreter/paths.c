@@ -1,6 +1,6 @@
 // Control flow. Until a branch depends on a variable there is one path. From then on the blocks are
-// swept in reverse post-order, so that paths meet before a block is executed; each further sweep
-// takes the loops round once more.
+// visited in reverse post-order, so that paths merge before a block is executed; each further round
+// unrolls the loops once more.
 #include "mir/cfg.h"
 #include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/packing.h"
@@ -11,7 +11,7 @@ typedef struct Schedule {
   Blocks order;
   InterpreterPath *waiting; // by block number; one without registers is none
   uint32_t position, waiting_count;
-  bool has_forked; // in this sweep
+  bool has_forked; // in this round
 } Schedule;
 
 static void start_schedule(Interpreter *m, const Block *current) {

@@ -1,4 +1,4 @@
-// What an address says of where it leads: to which region, and in which address space.
+// Works out which memory region and address space an address points into.
 #include "semantics/interpreter/objects.h"
 #include "semantics/term/graph.h"
 

@@ -1,4 +1,4 @@
-// The inputs that people give a machine, and what it tells them.
+// Parses the inputs that a user gives the interpreter, and formats its results.
 #include "semantics/interpreter/execute.h"
 #include "semantics/opcodes/value_text.h"
 

@@ -1,4 +1,4 @@
-// The meanings of the float opcodes, and of G_SELECT, which may carry their flags.
+// The semantics of the float opcodes, and of G_SELECT, which may carry their flags.
 #include "semantics/opcodes/table.h"
 #include "semantics/term/graph.h"
 
@@ -39,7 +39,7 @@ static Term any_zero(LaneStep *s, FloatFormat format, Term a) {
   return term_ite(d, flips, term_xor(d, a, term_signed_min(d, a.width)), a);
 }
 
-// An operand of which the flags make promises.
+// An operand, subject to what the instruction's flags assert of it.
 static Term operand(LaneStep *s, unsigned index) {
   poison_unless_finite(s, operand_format(s, index), s->x[index]);
   return s->x[index];

@@ -1,4 +1,4 @@
-// The meanings of the integer and pointer opcodes that work lane by lane.
+// The semantics of the integer and pointer opcodes that work lane by lane.
 #include "semantics/opcodes/table.h"
 
 // Variants.

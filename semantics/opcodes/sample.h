@@ -9,7 +9,7 @@
 typedef struct Sampler {
   Random random;
   uint64_t seed;   // of the bytes of memory
-  uint32_t number; // of the test: every fourth takes small numbers, which break few promises
+  uint32_t number; // of the test: every fourth takes small numbers, which rarely give poison
   const Int *constants;
   uint32_t constant_count;
   Int previous; // inputs are often interesting when equal

@@ -1,4 +1,4 @@
-// How the meanings of opcodes are declared, for the meaning*.c files alone.
+// How the semantics (the Meaning) of each opcode is declared. Private to this folder.
 #pragma once
 
 #include "semantics/opcodes/meaning.h"
@@ -47,7 +47,7 @@ static inline void step_poison_if(LaneStep *step, Term condition) {
 static inline void step_undefined_if(LaneStep *step, Term condition) {
   step->undefined = term_or(step->d, step->undefined, condition);
 }
-// A flag is a promise: the result is poison where it is broken.
+// The result is poison if the instruction has one of these flags and `broken` holds.
 #define POISON_IF_FLAG(step, flags, broken)                                                        \
   do {                                                                                             \
     if (step_may_have(step, flags))                                                                \

@@ -1,4 +1,4 @@
-// The meanings of the opcodes that move bits between lanes.
+// The semantics of the opcodes that move bits between lanes.
 #include "semantics/opcodes/table.h"
 
 // Bits [low, low + width) of a value, lane 0 being lowest, or highest if `reversed`. They are

@@ -1,4 +1,4 @@
-// Forgets what float arithmetic and products compute, but for being functions of their operands.
+// Replaces float arithmetic and multiplication by uninterpreted functions.
 #include "semantics/smt/z3.h"
 
 enum { MAX_CALLS = 32 }; // each pair of them costs a clause

@@ -1,4 +1,4 @@
-// The bits of terms as decision diagrams, for semantics/smt/decide.c.
+// Bit-blasts terms into binary decision diagrams, for semantics/smt/decide.c.
 #pragma once
 
 #include "semantics/smt/bdd.h"

@@ -1,6 +1,6 @@
-// Words that are only selected, combined by logic and tested for equality treat all their bits
-// alike. One bit for each such test then shows all that any number of bits can, so the question is
-// the same at every width.
+// Values that only go through selects, bitwise logic and equality tests treat all their bits alike.
+// One bit for each equality test can then show anything that more bits could, so the query is the
+// same at every width.
 #include "semantics/smt/decide.h"
 #include "semantics/term/formula.h"
 

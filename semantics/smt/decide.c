@@ -1,10 +1,10 @@
 // Decides formulas with decision diagrams. These settle sums, comparisons, logic and shifts in a
 // time that grows gently with the width, where that of a SAT solver explodes.
 //
-// Much of a goal is of no account, and may be too costly to build. So a set of candidates is
-// narrowed by those parts that fit in a budget, and the budget grows until the set is empty or has
-// a solution. Products and floats are unknown functions, unless an operand has so few values left
-// that each can be tried.
+// Much of a goal is irrelevant, and may be too costly to build. So the set of candidate solutions
+// is narrowed by the parts that fit in a budget, which grows until the set is empty or has a
+// solution. Products and floats are uninterpreted, unless an operand has so few values left that
+// each can be tried.
 #include "semantics/smt/decide.h"
 
 #include "semantics/smt/blast.h"

@@ -1,6 +1,6 @@
-// Guesses how the code to be refined should choose, in terms of the inputs and of what the new code
-// chose. A good guess turns "for some choice" into a question without quantifiers; a bad one only
-// costs time. For semantics/smt/solver.c.
+// Guesses the old code's nondeterministic choices (undef, freeze) as functions of the inputs and of
+// the new code's choices. A good guess removes the existential quantifier from a query; a bad one
+// only costs time. For semantics/smt/solver.c.
 #pragma once
 
 #include "semantics/smt/z3.h"

@@ -1,5 +1,5 @@
-// Which leeway of the old code answers which of the new is guessed from their subjects' values on
-// one input. A bad guess only loses a proof, since the formula still asks that they are equal.
+// Pairs each under-specified result of the new code with one of the old, by comparing their values
+// on one input. A bad guess only loses a proof, since the formula still requires them to be equal.
 #include "semantics/smt/leeway.h"
 
 #include "base/random.h"

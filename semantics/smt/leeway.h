@@ -1,4 +1,4 @@
-// Holds the new code to account for the leeway that it has. For semantics/smt/solver.c.
+// Requires the old code to share any under-specified behaviour (leeway) of the new. For solver.c.
 #pragma once
 
 #include "semantics/term/graph.h"

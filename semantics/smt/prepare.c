@@ -1,4 +1,4 @@
-// The operations that neither Z3 nor the decision diagrams have, in terms of those that they have.
+// Lowers the operations that neither Z3 nor the decision diagrams support to those that they do.
 #include "semantics/smt/z3.h"
 
 static Term count_ones(Domain *d, Term a) {

@@ -1,6 +1,6 @@
-// Uses what a goal says outright of its variables: that one has some value, equals another, or is
-// small. The rest is then computed at the width that it needs, so a question about a shift is the
-// same question whatever the type of the amount.
+// Propagates what a goal states directly about a variable: that it has some value, equals another,
+// or is small. The rest is then computed at the width that it needs, so a query about a shift is
+// the same whatever the type of the amount.
 #include "semantics/smt/decide.h"
 #include "semantics/term/formula.h"
 

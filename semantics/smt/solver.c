@@ -1,6 +1,6 @@
-// A claim has the form "for all inputs there are choices". Each round looks for inputs that defeat
-// all the guesses at those choices so far, then for choices that answer those inputs. If there are
-// none, the inputs are a counterexample; otherwise the answer is the next guess.
+// A CEGIS loop. A claim has the form "for all inputs there exist choices". Each round looks for
+// inputs that defeat all the guesses at those choices so far, then for choices that work for those
+// inputs. If there are none, the inputs are a counterexample; otherwise they are the next guess.
 #include "base/clock.h"
 #include "semantics/smt/claim_parts.h"
 #include "semantics/smt/guess.h"

@@ -1,5 +1,5 @@
-// The means are tried cheapest first: runs on boundary values, decision diagrams, and then Z3 on
-// ever more exact forms of the goal. Each slow one gets a share of the time that is left.
+// Methods are tried cheapest first: evaluation on boundary values, decision diagrams, and then Z3
+// on ever more exact encodings of the goal. Each slow one gets a share of the remaining time.
 #include "semantics/smt/strategy.h"
 
 #include "base/clock.h"

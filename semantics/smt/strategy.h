@@ -1,4 +1,4 @@
-// Decides one formula by whichever means suits it, for semantics/smt/solver.c.
+// Decides one formula by whichever method suits it, for semantics/smt/solver.c.
 #pragma once
 
 #include "semantics/smt/bdd.h"

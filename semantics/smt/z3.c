@@ -1,4 +1,4 @@
-// Calls Z3. This runs in the solver's process: see smt_process.c.
+// Calls Z3. This runs in the solver's process: see z3_process.c.
 #include "semantics/smt/z3_calls.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 // The part of Z3's C API that is used, as a table that is filled when the library is loaded, and
-// the translation of terms into it. For the smt*.c files alone.
+// the translation of terms into it. Private to the z3*.c files.
 #pragma once
 
 #include "semantics/smt/z3.h"

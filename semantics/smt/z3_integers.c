@@ -1,5 +1,5 @@
-// Terms as linear arithmetic over whole numbers. There Z3 shows at once that x / 7 is the high part
-// of a product, which over bit vectors it never finishes. What is not linear is left unknown, so a
+// Terms as linear arithmetic over integers. There Z3 shows at once that x / 7 is the high part of a
+// product, which over bit vectors it never finishes. What is not linear is uninterpreted, so a
 // solution has to be checked.
 #include "semantics/smt/z3_calls.h"
 

@@ -1,5 +1,5 @@
 // Z3 runs in a coprocess, since it overruns its own limits of time and memory, and may crash. A
-// question travels as the bytes of its Z3Query and the nodes of its goal, which keep their ids.
+// query is sent as the bytes of its Z3Query and the nodes of its goal, which keep their ids.
 #include "base/clock.h"
 #include "semantics/smt/z3.h"
 

@@ -1,4 +1,4 @@
-// The inside of terms that are not constants, for the files of semantics/ alone.
+// The representation of terms that are not constants. Private to semantics/.
 //
 // Symbolic terms are nodes of a graph in which equal formulas are one node, simplified as they are
 // made. Partial terms are constants with a mask of unknown bits.

@@ -1,11 +1,11 @@
-// The primitives in which every meaning is written: bit vectors, truth values and floats.
+// The primitives in which opcode semantics are written: bit vectors, truth values and floats.
 //
 // A Term is an immutable value of 16 bytes, made in a Domain. Constants fold at once, with no call
 // or allocation up to 64 bits, and mix freely with symbolic terms: code that is given constants
 // computes, and the same code given variables builds a formula for semantics/smt/solver.h.
 //
 // A truth value is a term of one bit. The operands of an operation have one width unless stated.
-// Operations are total, as in SMT-LIB: x / 0 is all ones, x % 0 is x, a long shift empties a value.
+// Operations are total, as in SMT-LIB: x / 0 is all ones, x % 0 is x, an oversized shift saturates.
 #pragma once
 
 #include "mir/float.h"

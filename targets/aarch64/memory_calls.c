@@ -1,5 +1,4 @@
-// G_MEMCPY, G_MEMMOVE and G_MEMSET of a known length become loads and stores, as AArch64 wants
-// them.
+// Expands G_MEMCPY, G_MEMMOVE and G_MEMSET of a known length into loads and stores for AArch64.
 #include "combiner/native/access.h"
 #include "mir/module.h"
 

@@ -177,7 +177,7 @@ bool native_foldable_fneg(Worklist *worklist, Instr *root) {
   Reg negated = function_new_vreg(worklist->function, instr_type(root, 0));
   worklist_set_reg(worklist, def, 0, negated);
   worklist_replace_reg(worklist, instr_reg(root, 0), negated);
-  // The other users have not made the root's promises.
+  // The root's flags need not hold for the other users.
   Flags flags = root->flags & (def->flags | ~(Flags)(FLAGS_POISON | FLAG_NSZ));
   Builder builder = builder_before(worklist, def->next ? def->next : def, BUILD_SHARED);
   builder.position = def->next;

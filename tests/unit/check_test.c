@@ -1,4 +1,4 @@
-// --check finds the faults that only a rule in C could make, though it looks only at what changed.
+// --check finds the bugs that only a rule in C could have, though it looks only at what changed.
 #include "combiner/builder.h"
 #include "equiv/check/check.h"
 #include "mirparse/reader.h"

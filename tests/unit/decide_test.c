@@ -1,4 +1,4 @@
-// No means of deciding a formula may say that it has no solution when one was planted in it.
+// No method of deciding a formula may say that it has no solution when one was planted in it.
 #include "base/clock.h"
 #include "semantics/opcodes/sample.h"
 #include "semantics/smt/claim_parts.h"

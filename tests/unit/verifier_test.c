@@ -1,4 +1,4 @@
-// Instructions of any opcode with any operands: the verifier survives them, and its voices agree.
+// Random instructions: the verifier survives them, and its LLVM-style and plain reports agree.
 #include "base/random.h"
 #include "mirparse/reader.h"
 #include "tests/support/test.h"
