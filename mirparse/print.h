@@ -25,6 +25,11 @@ static inline void print_between(Buf *out, const char *before, Str text, const c
   buf_text(out, after);
 }
 
+static inline void print_number(Buf *out, const char *before, uint64_t number) {
+  buf_text(out, before);
+  buf_u64(out, number);
+}
+
 static inline void print_node(Buf *out, const Function *function, Str text, PrintStyle style) {
   if (style == PRINT_AS_LLC && function->module)
     ir_print_node(out, &function->module->ir, text);
@@ -39,6 +44,8 @@ typedef struct InstrPrinter {
   const Instr *instr;
   PrintStyle style;
   InstrDesc desc;
+  bool is_dump; // see mir_dump_instr
+  bool hides_types;
   bool shows_ties;         // they are not the ones that the opcode implies
   uint32_t shown_types;    // a bit for each type index that has been printed
   uint32_t next_asm_flags; // the index of the next flag word of inline assembly
@@ -53,6 +60,8 @@ bool prints_bare(Str name, PrintStyle style);
 void print_mc_symbol(Buf *out, Str name, PrintStyle style);
 void print_block_reference(Buf *out, const Block *block, PrintStyle style); // %bb.1
 void print_frame_index(Buf *out, const Function *function, int32_t index, PrintStyle style);
+void print_memory(Buf *out, const Function *function, const MemoryOperand *memory,
+                  PrintStyle style);
 void print_offset(Buf *out, int64_t offset); // " + 4", or nothing
 void print_probability(Buf *out, uint32_t probability);
 void print_lane_mask(Buf *out, uint64_t lanes);

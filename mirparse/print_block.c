@@ -52,8 +52,7 @@ static void print_attributes(Buf *out, const Block *block, Str ir_block) {
 }
 
 void mir_print_block_label(Buf *out, const Block *block, PrintStyle style) {
-  buf_text(out, "bb.");
-  buf_u64(out, printed_block_number(block, style));
+  print_number(out, "bb.", printed_block_number(block, style));
   Arena scratch = {0};
   Str name = block->name, ir_block = block->ir_block;
   if (name.size && block->function->dialect & DIALECT_QUOTED_BLOCKS) {

@@ -333,8 +333,8 @@ static void write_row(HeaderPrinter *printer, Reg reg, uint64_t flags, RowChoice
   YamlWriter *writer = &printer->writer;
   const VReg *vreg = function_vreg(printer->function, reg);
   yaml_end_line(writer);
-  buf_text(writer->out, "  - { id: ");
-  buf_u64(writer->out, printed_reg_number(printer->function, reg, printer->style));
+  print_number(writer->out,
+               "  - { id: ", printed_reg_number(printer->function, reg, printer->style));
   print_between(writer->out, ", class: ", vreg_kind_name(printer->function, vreg), "");
   if (vreg->hint || choice.hints) {
     yaml_write_comma(writer, ROW_COLUMN);

@@ -78,12 +78,11 @@ static void print_extras(const InstrPrinter *printer) {
   print_node_extra(printer, &comma, "debug-location", extra->debug_location);
 }
 
-void mir_print_extras(Buf *out, const Instr *instr) {
-  print_extras(&(InstrPrinter){.out = out, .instr = instr});
-}
-
-static Str spelled_opcode(const Function *function, uint32_t opcode) {
-  bool may_be_renamed = (function->dialect & DIALECT_NEWER_OPCODES) && !opcode_is_target(opcode);
+static Str spelled_opcode(const InstrPrinter *printer) {
+  const Function *function = printer->function;
+  uint32_t opcode = printer->instr->opcode;
+  bool may_be_renamed =
+      !printer->is_dump && (function->dialect & DIALECT_NEWER_OPCODES) && !opcode_is_target(opcode);
   const char *newer = may_be_renamed ? opcode_newer_name(opcode) : NULL;
   return newer ? str_from(newer) : target_opcode_name(function->target, opcode);
 }
@@ -93,30 +92,50 @@ static bool omits_first_use(const Function *function, const Instr *instr) {
          instr->operand_count == 4 && instr->operands[1].kind == OPERAND_IMMEDIATE;
 }
 
-void mir_print_instr(Buf *out, const Function *function, const Instr *instr, PrintStyle style) {
-  InstrPrinter printer = start_instr(out, function, instr, style);
+static void print_instr(InstrPrinter *printer) {
+  Buf *out = printer->out;
+  const Function *function = printer->function;
+  const Instr *instr = printer->instr;
   uint32_t def_count = instr_def_count(instr);
   for (uint32_t i = 0; i < def_count; i++) {
-    print_operand(&printer, i, true);
+    print_operand(printer, i, true);
     if (i + 1 < def_count)
       buf_text(out, ", ");
     else
       buf_text(out, " = ");
   }
   mir_print_flags(out, instr->flags, " ");
-  buf_str(out, spelled_opcode(function, instr->opcode));
-  uint32_t first_use = def_count + omits_first_use(function, instr);
+  buf_str(out, spelled_opcode(printer));
+  uint32_t first_use = def_count + (!printer->is_dump && omits_first_use(function, instr));
   for (uint32_t i = first_use; i < instr->operand_count; i++) {
     if (i > first_use)
       buf_char(out, ',');
     buf_char(out, ' ');
-    print_operand(&printer, i, false);
+    print_operand(printer, i, false);
   }
-  print_extras(&printer);
+  print_extras(printer->is_dump ? &(InstrPrinter){out, .instr = instr} : printer);
   for (uint32_t i = 0; i < instr->memory_count; i++) {
     buf_text(out, i ? ", " : " :: ");
-    mir_print_memory(out, function, instr->memory[i], style);
+    print_memory(out, function, instr->memory[i], printer->style);
   }
+}
+
+void mir_print_instr(Buf *out, const Function *function, const Instr *instr, PrintStyle style) {
+  InstrPrinter printer = start_instr(out, function, instr, style);
+  print_instr(&printer);
+}
+
+void mir_dump_instr(Buf *out, const Instr *instr) {
+  InstrPrinter printer = start_instr(out, instr->block->function, instr, PRINT_AS_LLC);
+  printer.is_dump = printer.shows_ties = true;
+  print_instr(&printer);
+}
+
+void mir_dump_operand(Buf *out, const Instr *instr, uint32_t index) {
+  InstrPrinter printer = start_instr(out, instr->block->function, instr, PRINT_AS_LLC);
+  printer.is_dump = printer.hides_types = true;
+  printer.shows_ties = false;
+  print_operand(&printer, index, true);
 }
 
 void mir_print_flags(Buf *out, Flags flags, const char *separator) {

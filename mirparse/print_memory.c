@@ -40,18 +40,14 @@ static void print_address(Buf *out, const Function *function, const MemoryOperan
 
 static void print_alignment(Buf *out, const MemoryOperand *memory) {
   uint64_t alignment = memory_alignment(memory), size = type_bytes(memory->type);
-  if (!type_is_valid(memory->type) || (size && alignment != size)) {
-    buf_text(out, ", align ");
-    buf_u64(out, alignment);
-  }
-  if (alignment != UINT64_C(1) << memory->base_align_log2) {
-    buf_text(out, ", basealign ");
-    buf_u64(out, UINT64_C(1) << memory->base_align_log2);
-  }
+  if (!type_is_valid(memory->type) || (size && alignment != size))
+    print_number(out, ", align ", alignment);
+  if (alignment != UINT64_C(1) << memory->base_align_log2)
+    print_number(out, ", basealign ", UINT64_C(1) << memory->base_align_log2);
 }
 
-void mir_print_memory(Buf *out, const Function *function, const MemoryOperand *memory,
-                      PrintStyle style) {
+void print_memory(Buf *out, const Function *function, const MemoryOperand *memory,
+                  PrintStyle style) {
   buf_char(out, '(');
   print_flags(out, function->target, memory->flags);
   print_atomicity(out, memory);
@@ -71,9 +67,7 @@ void mir_print_memory(Buf *out, const Function *function, const MemoryOperand *m
     print_between(out, ", ", str_from(MEMORY_NODES[i].word), " ");
     print_node(out, function, node, style);
   }
-  if (memory->address_space) {
-    buf_text(out, ", addrspace ");
-    buf_u64(out, memory->address_space);
-  }
+  if (memory->address_space)
+    print_number(out, ", addrspace ", memory->address_space);
   buf_char(out, ')');
 }

@@ -26,8 +26,7 @@ void print_lane_mask(Buf *out, uint64_t lanes) {
 void print_offset(Buf *out, int64_t offset) {
   if (!offset)
     return;
-  buf_text(out, offset < 0 ? " - " : " + ");
-  buf_u64(out, offset < 0 ? -(uint64_t)offset : (uint64_t)offset);
+  print_number(out, offset < 0 ? " - " : " + ", offset < 0 ? -(uint64_t)offset : (uint64_t)offset);
 }
 
 bool prints_bare(Str name, PrintStyle style) {
@@ -41,8 +40,7 @@ void print_mc_symbol(Buf *out, Str name, PrintStyle style) {
 }
 
 void print_block_reference(Buf *out, const Block *block, PrintStyle style) {
-  buf_text(out, "%bb.");
-  buf_u64(out, printed_block_number(block, style));
+  print_number(out, "%bb.", printed_block_number(block, style));
 }
 
 void print_frame_index(Buf *out, const Function *function, int32_t index, PrintStyle style) {
@@ -90,7 +88,8 @@ static void print_reg_state(const InstrPrinter *printer, const Operand *operand,
   for (size_t i = 0; i < COUNT_OF(MARKS); i++)
     if (operand->state & MARKS[i].bit)
       buf_text(out, MARKS[i].word);
-  if (operand_is_renamable(operand, printer->desc.properties))
+  if (printer->is_dump ? operand->state & REG_RENAMABLE
+                       : operand_is_renamable(operand, printer->desc.properties))
     buf_text(out, "renamable ");
 }
 
@@ -110,7 +109,7 @@ static bool shows_type(InstrPrinter *printer, uint32_t index) {
 
 // llc shows the class of a def after the opcode only in `registers`, so it may lose it.
 static bool shows_kind(const InstrPrinter *printer, const Operand *operand, const VReg *vreg) {
-  if (!vreg->defs)
+  if (!vreg->defs || printer->is_dump)
     return true;
   return operand_is_def(operand) && printer->style != PRINT_AS_LLC &&
          (vreg->name.size || !field_find(&printer->function->header, "registers"));
@@ -133,11 +132,10 @@ static void print_reg_operand(InstrPrinter *printer, uint32_t index, bool is_res
     buf_str(out, vreg_kind_name(function, vreg));
   }
   if (printer->shows_ties && operand->tied_to && !operand_is_def(operand)) {
-    buf_text(out, "(tied-def ");
-    buf_u64(out, operand->tied_to - 1U);
+    print_number(out, "(tied-def ", operand->tied_to - 1U);
     buf_char(out, ')');
   }
-  if (vreg && type_is_valid(vreg->type) && shows_type(printer, index)) {
+  if (vreg && type_is_valid(vreg->type) && !printer->hides_types && shows_type(printer, index)) {
     buf_char(out, '(');
     type_print(out, vreg->type);
     buf_char(out, ')');
@@ -159,6 +157,18 @@ static void print_reg_set(const InstrPrinter *printer, const uint32_t *set, cons
 }
 
 // ---- Numbers ----
+
+static void dump_mask(Buf *out, const Target *target, const uint32_t *set) {
+  enum { MASK_REGS_SHOWN = 32 };
+  uint32_t count = 0;
+  buf_text(out, "<regmask");
+  for (Reg reg = 0; reg < target_reg_count(target); reg++)
+    if (reg_set_has(set, reg) && count++ <= MASK_REGS_SHOWN)
+      buf_format(out, " $%s", target_reg_name(target, reg).data);
+  if (count > MASK_REGS_SHOWN + 1)
+    buf_format(out, " and %u more...", count - MASK_REGS_SHOWN - 1);
+  buf_char(out, '>');
+}
 
 static bool is_subreg_index(uint32_t opcode, uint32_t index) {
   switch (opcode) {
@@ -304,8 +314,7 @@ static void print_target_flags(Buf *out, const Target *target, uint32_t flags) {
     TargetValue flag = target_value_at(target, TARGET_BITMASK_FLAG, i);
     if ((rest & flag.value) != flag.value)
       continue;
-    buf_text(out, before);
-    buf_str(out, flag.name);
+    print_between(out, before, flag.name, "");
     before = ", ";
     rest &= ~flag.value;
   }
@@ -340,7 +349,7 @@ void print_operand(InstrPrinter *printer, uint32_t index, bool is_result) {
   Buf *out = printer->out;
   const Target *target = printer->function->target;
   const Operand *operand = &printer->instr->operands[index];
-  if (operand->target_flags)
+  if (operand->target_flags && !(printer->is_dump && operand->kind == OPERAND_REG_MASK))
     print_target_flags(out, target, operand->target_flags);
   switch ((OperandKind)operand->kind) {
   case OPERAND_REG: print_reg_operand(printer, index, is_result); break;
@@ -370,7 +379,9 @@ void print_operand(InstrPrinter *printer, uint32_t index, bool is_result) {
   case OPERAND_BLOCK_ADDRESS: print_address(out, target, operand); break;
   case OPERAND_MC_SYMBOL: print_mc_symbol(out, operand->text, printer->style); break;
   case OPERAND_REG_MASK:
-    if (operand->regs.name.size)
+    if (printer->is_dump)
+      dump_mask(out, target, operand->regs.set);
+    else if (operand->regs.name.size)
       buf_str(out, operand->regs.name);
     else
       print_reg_set(printer, operand->regs.set, "CustomRegMask(", ",");

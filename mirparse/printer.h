@@ -29,12 +29,12 @@ void mir_print_body(Buf *out, const Function *function, const PrintOptions *opti
 void mir_print_instr(Buf *out, const Function *function, const Instr *instr, PrintStyle style);
 void mir_print_operand(Buf *out, const Function *function, const Instr *instr, uint32_t index,
                        PrintStyle style);
-void mir_print_memory(Buf *out, const Function *function, const MemoryOperand *memory,
-                      PrintStyle style);
-// What follows the operands: " debug-location !3" or ", debug-location !3", and the like.
-void mir_print_extras(Buf *out, const Instr *instr);
 void mir_print_block_label(Buf *out, const Block *block, PrintStyle style); // bb.1.name (align 4)
 void mir_print_reg(Buf *out, const Function *function, Reg reg, PrintStyle style); // %1, $w0
 // Each flag's name, and the separator after it.
 void mir_print_flags(Buf *out, Flags flags, const char *separator);
+// As in LLVM's debug output, which differs from MIR: every register has its class or bank, every
+// tie is shown, and a register mask is spelled out. The instruction must be in a block.
+void mir_dump_instr(Buf *out, const Instr *instr);
+void mir_dump_operand(Buf *out, const Instr *instr, uint32_t index); // without its tie and type
 // For a type, see type_print in mir/type.h.

@@ -130,7 +130,7 @@ void llvm_instr_detail(Verifier *v, const char *label, const Instr *instr) {
   if (!v->report || !fault_is_shown(v))
     return;
   buf_text(v->report, label);
-  dump_instr(v->report, instr);
+  mir_dump_instr(v->report, instr);
   buf_char(v->report, '\n');
 }
 
