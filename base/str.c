@@ -28,10 +28,8 @@ bool str_is_among(Str word, const char *words) {
 }
 
 Str str_trim_left(Str text) {
-  size_t blanks = 0;
-  while (blanks < text.size && char_is_space(text.data[blanks]))
-    blanks++;
-  return str_drop(text, blanks);
+  str_cut_while(&text, char_is_space);
+  return text;
 }
 
 Str str_trim_right(Str text) {

@@ -61,6 +61,15 @@ static inline unsigned char_digit_value(char c) {
   return char_is_digit(c) ? c - '0' : char_is_letter(c) ? (c | ' ') - 'a' + 10 : UINT8_MAX;
 }
 
+// Takes the characters that pass the test off the start of *rest.
+static inline Str str_cut_while(Str *rest, bool (*test)(char)) {
+  Str start = {rest->data, 0};
+  while (start.size < rest->size && test(rest->data[start.size]))
+    start.size++;
+  *rest = str_drop(*rest, start.size);
+  return start;
+}
+
 int str_compare(Str a, Str b);
 // The first occurrence, or NULL.
 const char *str_find(Str text, Str needle);

@@ -8,7 +8,9 @@
 
 #include "base/arena.h"
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #define VEC(T)                                                                                     \
   struct {                                                                                         \
@@ -56,3 +58,29 @@ void *vec_moved_items(Arena *arena, const void *items, size_t item_size, uint32_
 #define vec_each(item, vec)                                                                        \
   for (__typeof__(*(vec)->items) *item = (vec)->items; item && item < (vec)->items + (vec)->count; \
        item++)
+
+#define vec_append(arena, vec, more)                                                               \
+  do {                                                                                             \
+    vec_each (appended_, more)                                                                     \
+      vec_push(arena, vec, *appended_);                                                            \
+  } while (0)
+#define vec_sort(vec, compare)                                                                     \
+  ((vec)->count ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
+
+// In these, the condition is tested in order with `item` pointing at each, as in vec_each.
+#define vec_any(item, vec, condition)                                                              \
+  ({                                                                                               \
+    bool item##_found = false;                                                                     \
+    vec_each (item, vec)                                                                           \
+      if ((item##_found = (condition)))                                                            \
+        break;                                                                                     \
+    item##_found;                                                                                  \
+  })
+#define vec_keep(item, vec, condition)                                                             \
+  do {                                                                                             \
+    uint32_t kept_ = 0;                                                                            \
+    vec_each (item, vec)                                                                           \
+      if (condition)                                                                               \
+        (vec)->items[kept_++] = *item;                                                             \
+    (vec)->count = kept_;                                                                          \
+  } while (0)

@@ -211,8 +211,7 @@ static void write_script_arguments(Job *job) {
   Arena *arena = &job->call->arena;
   Arguments given = option_all(job->call, "--test-arg");
   vec_push(arena, &job->argv, job->script);
-  vec_each (argument, &given)
-    vec_push(arena, &job->argv, *argument);
+  vec_append(arena, &job->argv, &given);
   vec_push(arena, &job->argv, job->judge.file);
   vec_push(arena, &job->argv, NULL);
 }

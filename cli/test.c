@@ -53,8 +53,7 @@ static bool read_suite(Invocation *call, Suite *suite) {
   suite->explains_failures = !suite->update;
   suite->keep_folder = option_text(call, "--keep", NULL);
   Arguments features = option_all(call, "--feature");
-  vec_each (feature, &features)
-    vec_push(&call->arena, &suite->features, *feature);
+  vec_append(&call->arena, &suite->features, &features);
   vec_each (path, &call->operands) {
     if (!suite_add(suite, &call->arena, *path, &call->diags))
       return false;

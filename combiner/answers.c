@@ -57,10 +57,7 @@ static bool fits(TypePattern pattern, Type type) {
 }
 
 static bool is_in(const TypeSet *set, Type type) {
-  vec_each (pattern, set)
-    if (fits(*pattern, type))
-      return true;
-  return set->count == 0;
+  return vec_any(pattern, set, fits(*pattern, type)) || set->count == 0;
 }
 
 // The last mention of a feature counts, and without one the processor does.

@@ -109,8 +109,7 @@ static bool read_set(Reader *reader, TypeSet *set) {
     if (parse_pattern(reader->word, &pattern)) {
       vec_push(reader->arena, set, pattern);
     } else if ((named = map_find(&reader->set_names, reader->word))) {
-      vec_each (member, (const TypeSet *)named->constant)
-        vec_push(reader->arena, set, *member);
+      vec_append(reader->arena, set, (const TypeSet *)named->constant);
     } else {
       return expected(reader, "a type such as s32, p0 or v4s16, or the name of a set");
     }

@@ -37,10 +37,7 @@ static void report_loop(Run *run, const Function *function) {
 }
 
 static void watch_for_loop(Run *run, Worklist *worklist, const Rule *fired) {
-  bool is_known = false;
-  vec_each (rule, &run->looping)
-    is_known |= *rule == fired;
-  if (!is_known)
+  if (!vec_any(rule, &run->looping, *rule == fired))
     vec_push(&worklist->function->arena, &run->looping, fired);
   if (run->rewrites > run->allowance + WATCHED_REWRITES) {
     report_loop(run, worklist->function);

@@ -132,11 +132,10 @@ void cse_begin(CseTable *table, Arena *arena, const Function *function, CseScope
   while (count < function->instr_id_count / 2)
     count *= 2;
   make_buckets(table, count);
-  each_block (block, function)
-    each_instr (instr, block) {
-      __builtin_prefetch((const char *)instr + READ_AHEAD_BYTES); // the reader made them in order
-      list(table, instr);
-    }
+  each_function_instr (instr, function) {
+    __builtin_prefetch((const char *)instr + READ_AHEAD_BYTES); // the reader made them in order
+    list(table, instr);
+  }
 }
 
 void cse_flush(CseTable *table) {

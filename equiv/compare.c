@@ -73,10 +73,8 @@ static void beware_of(Comparison *c, uint32_t first_pair, Reg reg, const char *w
 }
 
 static bool writes_part_of(const Interpreter *m, Reg reg) {
-  vec_each (write, &m->registers)
-    if (write->is_result && target_regs_overlap(m->function->target, write->reg, reg))
-      return true;
-  return false;
+  return vec_any(write, &m->registers,
+                 write->is_result && target_regs_overlap(m->function->target, write->reg, reg));
 }
 
 // No return reads it, so no counterexample rests on it. But the caller may expect it to be kept,

@@ -124,16 +124,14 @@ Function *pairings_renumber(const Pairings *p, uint32_t which) {
   uint32_t *numbers = arena_copy(arena, p->numbers, p->after->stack.count * sizeof *numbers);
   exchange(p, arena, numbers, which);
   copy->stack.count = 0;
-  vec_each (object, &p->before->stack)
-    vec_push(arena, &copy->stack, *object);
+  vec_append(arena, &copy->stack, &p->before->stack);
   for (uint32_t i = 0; i < p->after->stack.count; i++) {
     if (numbers[i] == NO_NUMBER)
       continue;
     vec_resize(arena, &copy->stack, MAX(copy->stack.count, numbers[i] + 1));
     copy->stack.items[numbers[i]] = p->after->stack.items[i];
   }
-  each_block (block, copy)
-    each_instr (instr, block)
-      renumber(arena, instr, numbers);
+  each_function_instr (instr, copy)
+    renumber(arena, instr, numbers);
   return copy;
 }

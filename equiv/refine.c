@@ -45,9 +45,8 @@ static void gather_constants(Refiner *r) {
   for (uint32_t i = 0; fragment && i < fragment->instr_count; i++)
     note_constant(r, fragment->instrs[i], &random);
   if (!fragment)
-    each_block (block, r->versions.functions[BEFORE])
-      each_instr (instr, block)
-        note_constant(r, instr, &random);
+    each_function_instr (instr, r->versions.functions[BEFORE])
+      note_constant(r, instr, &random);
 }
 
 static void start_experiment(const Refiner *r, Experiment *e, uint64_t steps) {

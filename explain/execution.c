@@ -90,8 +90,7 @@ static void print_memory(ExecutionReport *report, Interpreter *m) {
         !map_slot_number(arena, &seen, write->address.word)->number++ &&
         !term_is_true(environment_is_in(m->environment, write->address, REGIONS_LOCAL)))
       vec_push(arena, &addresses, write->address.word);
-  if (addresses.count)
-    qsort(addresses.items, addresses.count, sizeof(uint64_t), compare_addresses);
+  vec_sort(&addresses, compare_addresses);
   for (uint32_t start = 0, end; start < addresses.count; start = end) {
     Buf bytes = {0};
     uint64_t first = addresses.items[start];

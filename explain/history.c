@@ -193,7 +193,7 @@ static int compare_lines(const void *a, const void *b) {
 void lines_sort(Lines *lines) {
   if (!lines->count)
     return;
-  qsort(lines->items, lines->count, sizeof(Line *), compare_lines);
+  vec_sort(lines, compare_lines);
   uint32_t kept = 1;
   for (uint32_t i = 1; i < lines->count; i++)
     if (lines->items[i] != lines->items[kept - 1])

@@ -122,24 +122,19 @@ static void print_type(Buf *out, const TypeRule *rule, uint32_t index) {
 typedef enum Role { ROLE_ROOT, ROLE_OPERAND, ROLE_RESULT } Role;
 
 static bool form_gives_role(const Form *form, Opcode opcode, Role role) {
-  bool found = false;
   if (role == ROLE_OPERAND)
-    vec_each (line, &form->lines)
-      found |= line != form_root(form) && opcode_may_be(form, line->opcode, opcode);
-  if (role == ROLE_RESULT)
-    vec_each (arm, &form->arms)
-      vec_each (action, &arm->actions)
-        found |= opcode_may_be(form, action->opcode, opcode);
-  return found;
+    return vec_any(line, &form->lines,
+                   line != form_root(form) && opcode_may_be(form, line->opcode, opcode));
+  return role == ROLE_RESULT &&
+         vec_any(arm, &form->arms,
+                 vec_any(action, &arm->actions, opcode_may_be(form, action->opcode, opcode)));
 }
 
 static void print_rules(Buf *out, const RuleSet *set, Opcode opcode, Role role, const char *label) {
   Buf names = {0};
   vec_each (rule, &set->rules) {
-    bool found = role == ROLE_ROOT && rule_has_root(*rule, opcode);
-    vec_each (form, &(*rule)->forms)
-      found |= form_gives_role(*form, opcode, role);
-    if (found)
+    if ((role == ROLE_ROOT && rule_has_root(*rule, opcode)) ||
+        vec_any(form, &(*rule)->forms, form_gives_role(*form, opcode, role)))
       buf_format(&names, " %.*s", STR_ARG((*rule)->name));
   }
   flush_field(out, label, &names);

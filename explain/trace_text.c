@@ -16,10 +16,8 @@ static void print_grounds(Buf *out, const TraceStep *step) {
 static void print_diff(Buf *out, const TraceStep *step, uint32_t number, Arena *arena) {
   ArenaMark mark = arena_mark(arena);
   Lines lines = {0};
-  vec_each (line, &step->matched)
-    vec_push(arena, &lines, *line);
-  vec_each (line, &step->changes)
-    vec_push(arena, &lines, *line);
+  vec_append(arena, &lines, &step->matched);
+  vec_append(arena, &lines, &step->changes);
   lines_sort(&lines);
   vec_each (line, &lines) {
     char sign = (*line)->born == number ? '+' : (*line)->died == number ? '-' : ' ';

@@ -28,10 +28,9 @@ typedef struct Inquiry {
 static bool is_in_question(Inquiry *inquiry, const Instr *instr) {
   if (!rule_has_root(inquiry->question->rule, instr->opcode))
     return false;
-  bool is_named = !inquiry->question->at.size;
-  vec_each (result, &history_line(&inquiry->trace.history, instr)->results)
-    is_named |= str_equal(result->name, inquiry->question->at);
-  return is_named;
+  Str at = inquiry->question->at;
+  return !at.size || vec_any(result, &history_line(&inquiry->trace.history, instr)->results,
+                             str_equal(result->name, at));
 }
 
 static bool is_closer(const Inquiry *inquiry, Closeness closeness, uint32_t progress) {
@@ -96,11 +95,10 @@ static void on_fire(void *context, Worklist *worklist, const Rule *rule, Instr *
 static void try_on_input(Inquiry *inquiry, Function *function) {
   Worklist worklist;
   worklist_begin(&worklist, function, &inquiry->question->pass->worklist);
-  each_block (block, function)
-    each_instr (instr, block) {
-      try_at(inquiry, &worklist, instr);
-      arena_clear(&worklist.scratch);
-    }
+  each_function_instr (instr, function) {
+    try_at(inquiry, &worklist, instr);
+    arena_clear(&worklist.scratch);
+  }
   worklist_end(&worklist);
 }
 

@@ -71,10 +71,7 @@ static const char *parse_character(Str *rest, char *character) {
 static const char *parse_class(Str *rest, ByteSet *set) {
   if (!rest->size)
     return UNBALANCED;
-  Str name = {rest->data, 0};
-  while (name.size < rest->size && char_is_letter(rest->data[name.size]))
-    name.size++;
-  *rest = str_drop(*rest, name.size);
+  Str name = str_cut_while(rest, char_is_letter);
   for (size_t i = 0; i < COUNT_OF(CLASSES); i++) {
     if (!str_is(name, CLASSES[i].name))
       continue;

@@ -160,8 +160,7 @@ static bool read_occurrence(Reader *reader, Prefix *prefix) {
   if (starts_word && (!prefix->is_comment || str_starts_with(after, ":")))
     suffix = parse_suffix(&after, &pattern);
   if (suffix == SUFFIX_NONE) {
-    while (reader->rest.size && char_is_in_prefix(reader->rest.data[0]))
-      reader->rest = str_drop(reader->rest, 1);
+    str_cut_while(&reader->rest, char_is_in_prefix);
     return true;
   }
   if (str_starts_with(reader->rest, "_"))
@@ -217,7 +216,7 @@ static bool check_prefixes_are_used(const Reader *reader) {
   if (!unused.count || (some_used && session->options.allow_unused_prefixes) ||
       (session->default_prefix && session->implicit_patterns.count))
     return true;
-  qsort(unused.items, unused.count, sizeof(Str), compare_texts);
+  vec_sort(&unused, compare_texts);
   Buf *out = &session->printer.out;
   buf_format(out, "error: no check strings found with prefix%s", unused.count > 1 ? "es" : "");
   for (uint32_t i = 0; i < unused.count; i++)

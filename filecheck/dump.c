@@ -120,12 +120,8 @@ static int compare_ages(const void *first, const void *second) {
 // Moves to the next line, and returns whether it is near enough to a chosen one to be shown.
 static bool advance(Dump *dump) {
   size_t line = ++dump->line, context = dump->session->options.dump_context;
-  uint32_t kept = 0;
-  vec_each (marker, &dump->active) {
-    if ((*marker)->last_line >= line)
-      dump->active.items[kept++] = *marker;
-  }
-  dump->active.count = kept;
+  vec_keep(marker, &dump->active, (*marker)->last_line >= line);
+  uint32_t kept = dump->active.count;
   if (dump->next_chosen < line)
     dump->next_chosen = find_chosen_line(dump);
   if (dump->next_chosen == line)
@@ -133,7 +129,7 @@ static bool advance(Dump *dump) {
   while (dump->begun < dump->count && dump->markers[dump->begun].start.line == line)
     vec_push(&dump->session->arena, &dump->active, &dump->markers[dump->begun++]);
   if (kept && dump->active.count > kept)
-    qsort(dump->active.items, dump->active.count, sizeof(Marker *), compare_ages);
+    vec_sort(&dump->active, compare_ages);
   return (dump->previous_chosen && line - dump->previous_chosen <= context) ||
          (dump->next_chosen != NO_LINE && dump->next_chosen - line <= context);
 }

@@ -113,8 +113,7 @@ static void note_captures(const Report *report) {
                (Capture){piece->defines_number ? &piece->defined->number : &piece->defined->string,
                          piece->defines_number, piece->defined->name});
   }
-  if (captures.count > 1)
-    qsort(captures.items, captures.count, sizeof(Capture), compare_captures);
+  vec_sort(&captures, compare_captures);
   vec_each (capture, &captures) {
     if (capture > captures.items && capture[-1].binding == capture->binding)
       continue;

@@ -47,10 +47,7 @@ static bool find_invalidity(const Function *after, Arena *arena, Fault *fault) {
 
 // Z3 does not heed its time limit while it builds the circuit of a wide division.
 static bool suits_solver(const Function *function) {
-  vec_each (vreg, &function->vregs)
-    if (vreg->type.bits > INT_WORD_BITS)
-      return false;
-  return true;
+  return !vec_any(vreg, &function->vregs, vreg->type.bits > INT_WORD_BITS);
 }
 
 static bool find_wrong_code(const Function *before, const Function *after, Scrutiny scrutiny,
@@ -90,10 +87,9 @@ bool judge_function(const Function *before, const Function *after, Scrutiny scru
 
 // LLVM changes opcodes in place and leaves flags behind that then mean nothing.
 static void drop_stale_flags(Function *function) {
-  each_block (block, function)
-    each_instr (instr, block)
-      if (opcode_is_generic(instr->opcode))
-        instr->flags &= opcode_info(instr->opcode)->flags | FLAGS_NEUTRAL;
+  each_function_instr (instr, function)
+    if (opcode_is_generic(instr->opcode))
+      instr->flags &= opcode_info(instr->opcode)->flags | FLAGS_NEUTRAL;
 }
 
 static void judge_output(const Judge *judge, Function *const *functions, size_t count, Arena *arena,

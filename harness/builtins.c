@@ -42,8 +42,7 @@ static int run_with_variables(Shell *shell, Words words, const Streams *streams)
   } else {
     Words env = {0};
     vec_push(shell->arena, &env, "env");
-    vec_each (word, &words)
-      vec_push(shell->arena, &env, *word);
+    vec_append(shell->arena, &env, &words);
     status = external_run_words(shell, env, streams);
   }
   environ = before;

@@ -22,18 +22,13 @@ static bool matches_a_feature(Parser *parser, Str pattern) {
     parser->malformed = true;
     return false;
   }
-  bool found = false;
-  vec_each (feature, parser->features)
-    found |= regex_finds(regex, *feature);
+  bool found = vec_any(feature, parser->features, regex_finds(regex, *feature));
   regex_free(regex);
   return found;
 }
 
 static bool is_feature(const Parser *parser, Str name) {
-  bool found = str_is(name, "true");
-  vec_each (feature, parser->features)
-    found |= str_is(name, *feature);
-  return found;
+  return str_is(name, "true") || vec_any(feature, parser->features, str_is(name, *feature));
 }
 
 // name := (letter | digit | one of "-+=._" | "{{" regex "}}")+

@@ -136,10 +136,8 @@ static Suite tests_that_reach(const Coverage *coverage, Arena *arena, const Rule
   trial.tests = (Tests){0};
   trial.explains_failures = false;
   for (size_t test = 0; test < coverage->suite->tests.count; test++) {
-    bool is_reached = false;
-    vec_each (rule, &coverage->set->rules)
-      is_reached |= share_text(*rule, owner) && has_seen(coverage, test, *rule, SEEN_GUARDS);
-    if (is_reached)
+    if (vec_any(rule, &coverage->set->rules,
+                share_text(*rule, owner) && has_seen(coverage, test, *rule, SEEN_GUARDS)))
       vec_push(arena, &trial.tests, coverage->suite->tests.items[test]);
   }
   return trial;

@@ -5,12 +5,9 @@
 #include "harness/serve.h"
 
 static bool is_suffix(Str suffix) {
-  const char *const suffixes[] = {"", "-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"};
-  for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-    if (str_is(suffix, suffixes[i]))
-      return true;
   uint64_t count;
-  return str_consume(&suffix, "-COUNT-") && str_to_u64(suffix, &count);
+  return !suffix.size || str_is_among(suffix, "-NEXT -SAME -NOT -DAG -LABEL -EMPTY") ||
+         (str_consume(&suffix, "-COUNT-") && str_to_u64(suffix, &count));
 }
 
 static Directive directive_named(const Map *prefixes, Str word) {
@@ -79,8 +76,5 @@ Str filecheck_input(Arena *arena, Words command, Str piped) {
 }
 
 bool filecheck_reads(Words command, const char *check_file) {
-  vec_each (word, &command)
-    if (!strcmp(*word, check_file))
-      return true;
-  return false;
+  return vec_any(word, &command, !strcmp(*word, check_file));
 }

@@ -61,20 +61,12 @@ bool suite_add(Suite *suite, Arena *arena, const char *path, Diags *diags) {
   return true;
 }
 
-static void keep_matching(Tests *tests, const Regex *regex) {
-  uint32_t kept = 0;
-  vec_each (test, tests)
-    if (regex_finds(regex, test->name))
-      tests->items[kept++] = *test;
-  tests->count = kept;
-}
-
 bool suite_filter(Suite *suite, const char *pattern, Diags *diags) {
   Regex *regex = regex_new(str_from(pattern));
   if (!regex)
     return diag_error(diags, NOWHERE, "'%s' is not a valid regular expression", pattern);
-  keep_matching(&suite->tests, regex);
-  keep_matching(&suite->ir_tests, regex);
+  vec_keep(test, &suite->tests, regex_finds(regex, test->name));
+  vec_keep(test, &suite->ir_tests, regex_finds(regex, test->name));
   regex_free(regex);
   return true;
 }

@@ -45,12 +45,7 @@ static const char *variable_for(Variables *variables, Str vreg, Str opcode) {
   return name->constant;
 }
 
-static Str leading_word(Str text) {
-  size_t size = 0;
-  while (size < text.size && char_is_word(text.data[size]))
-    size++;
-  return str_take(text, size);
-}
+static Str leading_word(Str text) { return str_cut_while(&text, char_is_word); }
 
 // "%12" if the text starts with a numbered vreg.
 static Str leading_vreg(Str text) {

@@ -60,8 +60,7 @@ static SkipReasons skip_reasons(const Suite *suite, Arena *arena) {
     }
     reasons.items[place->number - 1].count++;
   }
-  if (reasons.count)
-    qsort(reasons.items, reasons.count, sizeof *reasons.items, compare_reasons);
+  vec_sort(&reasons, compare_reasons);
   return reasons;
 }
 

@@ -5,10 +5,9 @@
 #include <unistd.h>
 
 // Keywords and built-in commands that no program can stand in for.
-static const char *const SHELL_WORDS[] = {
-    "!",    ".",      ":",      "[",     "[[",    "case",   "command",  "declare", "eval", "exec",
-    "exit", "export", "for",    "if",    "popd",  "pushd",  "function", "read",    "set",  "time",
-    "trap", "type",   "ulimit", "umask", "unset", "source", "until",    "while",   "wait"};
+static const char SHELL_WORDS[] =
+    "! . : [ [[ case command declare eval exec exit export for if popd pushd function read set "
+    "time trap type ulimit umask unset source until while wait";
 
 static bool is_one_of(char c, const char *set) { return c && strchr(set, c); }
 
@@ -130,13 +129,9 @@ static bool read_joint(Str *rest, Arena *arena, SimpleCommand *command) {
 }
 
 static bool needs_shell(const Words *words) {
-  if (!words->count ||
-      (shell_is_assignment(words->items[0]) && shell_is_assignment(vec_last(words))))
-    return true;
-  for (size_t i = 0; i < COUNT_OF(SHELL_WORDS); i++)
-    if (!strcmp(words->items[0], SHELL_WORDS[i]))
-      return true;
-  return false;
+  return !words->count ||
+         (shell_is_assignment(words->items[0]) && shell_is_assignment(vec_last(words))) ||
+         str_is_among(str_from(words->items[0]), SHELL_WORDS);
 }
 
 bool shell_parse(Str line, Arena *arena, SimpleCommands *commands) {
@@ -153,10 +148,8 @@ bool shell_parse(Str line, Arena *arena, SimpleCommands *commands) {
 }
 
 bool shell_is_assignment(const char *word) {
-  const char *end = word;
-  while (char_is_word(*end))
-    end++;
-  return end != word && *end == '=';
+  Str rest = str_from(word);
+  return str_cut_while(&rest, char_is_word).size && str_starts_with(rest, "=");
 }
 
 bool shell_names_own_stream(const char *word) {

@@ -31,14 +31,6 @@ static bool record(void *context, const Words *command, Str piped) {
   return output.expectations.count > 0;
 }
 
-static void drop_reserved_prefixes(Update *update) {
-  vec_each (output, &update->outputs) {
-    for (uint32_t i = output->prefixes.count; i-- > 0;)
-      if (map_find(&update->reserved, str_from(output->prefixes.items[i])))
-        vec_remove(&output->prefixes, i);
-  }
-}
-
 static TestResult cannot(const Update *update, const char *verb, const char *path, int error) {
   return (TestResult){
       .verdict = VERDICT_INVALID,
@@ -127,6 +119,7 @@ TestResult update_run(const TestSetup *setup, const Source *source, Arena *arena
   TestResult recorded = test_run(&recording, source, arena);
   if (recorded.verdict != VERDICT_PASS)
     return before.verdict == VERDICT_PASS ? before : recorded;
-  drop_reserved_prefixes(&update);
+  vec_each (output, &update.outputs)
+    vec_keep(prefix, &output->prefixes, !map_find(&update.reserved, str_from(*prefix)));
   return update.outputs.count ? rewrite(&update, old_text, before) : before;
 }

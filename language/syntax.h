@@ -282,10 +282,7 @@ static inline bool rule_is_for(const Rule *rule, const Target *target) {
   return !rule->target || target_shares_opcodes(rule->target, target);
 }
 static inline bool rule_has_root(const Rule *rule, uint32_t opcode) {
-  vec_each (root, &rule->roots)
-    if (*root == opcode)
-      return true;
-  return false;
+  return vec_any(root, &rule->roots, *root == opcode);
 }
 
 static inline const PatternLine *form_root(const Form *form) { return &vec_last(&form->lines); }

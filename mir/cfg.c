@@ -49,16 +49,9 @@ Blocks cfg_reverse_post_order(Arena *arena, const Function *function) {
 
 bool block_has_successor(const Block *block, const Block *successor) {
   // Either end records the edge, and one of the two lists is nearly always short.
-  if (successor->predecessors.count < block->successors.count) {
-    vec_each (predecessor, &successor->predecessors)
-      if (*predecessor == block)
-        return true;
-    return false;
-  }
-  vec_each (edge, &block->successors)
-    if (edge->block == successor)
-      return true;
-  return false;
+  if (successor->predecessors.count < block->successors.count)
+    return vec_any(predecessor, &successor->predecessors, *predecessor == block);
+  return vec_any(edge, &block->successors, edge->block == successor);
 }
 
 bool block_can_fall_through(const Block *block) {

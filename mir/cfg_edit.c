@@ -8,12 +8,8 @@
   for (Instr *phi = (block)->first; phi && instr_is_phi(phi); phi = phi->next)
 
 static void unlink_edge(Block *block, Block *successor) {
-  for (uint32_t i = block->successors.count; i-- > 0;)
-    if (block->successors.items[i].block == successor)
-      vec_remove(&block->successors, i);
-  for (uint32_t i = successor->predecessors.count; i-- > 0;)
-    if (successor->predecessors.items[i] == block)
-      vec_remove(&successor->predecessors, i);
+  vec_keep(edge, &block->successors, edge->block != successor);
+  vec_keep(predecessor, &successor->predecessors, *predecessor != block);
 }
 
 void cfg_forget_edge(Block *block, Block *successor) {
@@ -296,13 +292,6 @@ static Block *other_way(const Block *block, const Block *except) {
   return found;
 }
 
-static bool table_has(const Blocks *table, const Block *block) {
-  vec_each (entry, table)
-    if (*entry == block)
-      return true;
-  return false;
-}
-
 // The table need not be named by the branch itself, so it is known by its entries.
 static bool can_jump_through(const Block *block, const Blocks *table) {
   vec_each (entry, table)
@@ -314,7 +303,7 @@ static bool can_jump_through(const Block *block, const Blocks *table) {
 static bool remove_indirect_way(Block *block, Block *successor) {
   Blocks *own = NULL;
   vec_each (table, &block->function->jump_tables) {
-    if (!table_has(table, successor) || !can_jump_through(block, table))
+    if (!vec_any(entry, table, *entry == successor) || !can_jump_through(block, table))
       continue;
     vec_each (predecessor, &successor->predecessors)
       if (*predecessor != block && can_jump_through(*predecessor, table))
@@ -380,11 +369,7 @@ bool cfg_remove_edge(Block *block, Block *successor) {
 // Only a table that no branch uses any more can name a block that is about to go.
 static void drop_table_entries(Function *function, const Block *erased, const CfgWalk *walk) {
   vec_each (table, &function->jump_tables) {
-    uint32_t kept = 0;
-    vec_each (entry, table)
-      if (*entry != erased && (!walk || walk->place[(*entry)->number]))
-        table->items[kept++] = *entry;
-    table->count = kept;
+    vec_keep(entry, table, *entry != erased && (!walk || walk->place[(*entry)->number]));
   }
 }
 

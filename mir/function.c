@@ -19,10 +19,7 @@ void function_free(Function *function) {
 }
 
 bool function_has_single_defs(const Function *function) {
-  vec_each (vreg, &function->vregs)
-    if (vreg->defs && (vreg->defs->next || vreg->defs->subreg))
-      return false;
-  return true;
+  return !vec_any(vreg, &function->vregs, vreg->defs && (vreg->defs->next || vreg->defs->subreg));
 }
 
 Reg function_new_vreg(Function *function, Type type) {

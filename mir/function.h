@@ -141,6 +141,10 @@ Function *function_clone(const Function *function);
 #define each_block(block, function)                                                                \
   for (Block *block = (function)->first; block; block = block->next)
 #define each_instr(instr, block) for (Instr *instr = (block)->first; instr; instr = instr->next)
+// `break` leaves only the block.
+#define each_function_instr(instr, function)                                                       \
+  each_block (instr##_block, function)                                                             \
+    each_instr (instr, instr##_block)
 // The body may erase or move `instr`.
 #define each_instr_safe(instr, block)                                                              \
   for (Instr *instr = (block)->first, *instr##_next; instr && (instr##_next = instr->next, true);  \

@@ -138,9 +138,7 @@ static bool take_word(TypeReader *reader, Str word, Str *text, Shape *shape) {
       *shape = aligned_shape(0, 0, 0);
   } else {
     shape->type.is_void = str_is(word, "void");
-    return shape->type.is_void || str_is(word, "token") || str_is(word, "metadata") ||
-           str_is(word, "label") || str_is(word, "x86_amx") || str_is(word, "x86_mmx") ||
-           str_is(word, "target");
+    return shape->type.is_void || str_is_among(word, "token metadata label x86_amx x86_mmx target");
   }
   return true;
 }

@@ -147,8 +147,7 @@ static uint32_t parse_pointer_bits(Reader *reader, Str text) {
 static PointerRecord parse_pointer(Reader *reader, Str fields) {
   Str head = str_cut(&fields, ':');
   Str space = str_cut(&head, '(');
-  while (space.size && char_is_letter(space.data[0]))
-    space = str_drop(space, 1);
+  str_cut_while(&space, char_is_letter);
   PointerRecord pointer = {0};
   pointer.space = space.size ? reader_parse_number(reader, space, UINT32_MAX) : 0;
   pointer.bits = parse_pointer_bits(reader, str_cut(&fields, ':'));

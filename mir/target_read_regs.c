@@ -81,12 +81,9 @@ static void read_parts(Reader *reader) {
 static Str expand_pattern(Reader *reader, Str pattern, uint32_t step, Buf *name) {
   name->size = 0;
   for (buf_str(name, str_cut(&pattern, '#')); pattern.size;) {
-    Str piece = str_cut(&pattern, '#');
-    size_t digits = 0;
-    while (digits < piece.size && char_is_digit(piece.data[digits]))
-      digits++;
-    buf_u64(name, reader_parse_number(reader, str_take(piece, digits), UINT32_MAX) + step);
-    buf_str(name, str_drop(piece, digits));
+    Str piece = str_cut(&pattern, '#'), digits = str_cut_while(&piece, char_is_digit);
+    buf_u64(name, reader_parse_number(reader, digits, UINT32_MAX) + step);
+    buf_str(name, piece);
   }
   reader_spend(reader, name->size / 2);
   return buf_view(name);

@@ -119,10 +119,8 @@ static void visit_references(Walk *walk, Str text) {
 
 // llc strips the debug information of a module that does not state its version.
 static bool has_debug_version(const IrModule *ir) {
-  vec_each (number, &ir->node_numbers)
-    if (str_ends_with(node_text(ir, *number), "!\"Debug Info Version\", i32 3}"))
-      return true;
-  return false;
+  return vec_any(number, &ir->node_numbers,
+                 str_ends_with(node_text(ir, *number), "!\"Debug Info Version\", i32 3}"));
 }
 
 void ir_number_metadata(Arena *arena, IrModule *ir) {

@@ -63,8 +63,7 @@ static bool accept_node_address(Parser *parser, Str *text) {
   if (!at_node_address(parser))
     return false;
   Str rest = str_between(parser->token.text.data + strlen(ADDRESS_START), parser->end);
-  while (rest.size && char_is_word(rest.data[0]))
-    rest = str_drop(rest, 1);
+  str_cut_while(&rest, char_is_word);
   if (!str_consume(&rest, ">"))
     return false;
   *text = str_between(parser->token.text.data, rest.data);

@@ -212,11 +212,10 @@ static uint64_t largest_call_frame(const Function *function) {
   uint32_t setup = target_call_frame_setup(function->target);
   uint32_t destroy = target_call_frame_destroy(function->target);
   int64_t largest = 0;
-  each_block (block, function)
-    each_instr (instr, block)
-      if ((instr->opcode == setup || instr->opcode == destroy) && instr->operand_count &&
-          instr->operands[0].kind == OPERAND_IMMEDIATE)
-        largest = MAX(largest, instr->operands[0].immediate);
+  each_function_instr (instr, function)
+    if ((instr->opcode == setup || instr->opcode == destroy) && instr->operand_count &&
+        instr->operands[0].kind == OPERAND_IMMEDIATE)
+      largest = MAX(largest, instr->operands[0].immediate);
   return (uint64_t)largest;
 }
 

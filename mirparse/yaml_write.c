@@ -4,25 +4,17 @@ enum { WRAP_COLUMN = 70, KEY_WIDTH = 16, INDENT = 2 };
 
 // ---- Scalars ----
 
-static size_t count_digits(Str text) {
-  size_t count = 0;
-  while (count < text.size && char_is_digit(text.data[count]))
-    count++;
-  return count;
-}
-
 static bool looks_like_number(Str text) {
   if (str_starts_with(text, "0x") || str_starts_with(text, "0o"))
     return true;
-  size_t whole = count_digits(text), fraction = 0;
-  text = str_drop(text, whole);
+  size_t digits = str_cut_while(&text, char_is_digit).size;
   if (str_consume(&text, "."))
-    text = str_drop(text, fraction = count_digits(text));
-  if (whole + fraction && (str_consume(&text, "e") || str_consume(&text, "E"))) {
+    digits += str_cut_while(&text, char_is_digit).size;
+  if (digits && (str_consume(&text, "e") || str_consume(&text, "E"))) {
     str_consume(&text, "-");
-    return text.size && count_digits(text) == text.size;
+    digits = str_cut_while(&text, char_is_digit).size;
   }
-  return whole + fraction && !text.size;
+  return digits && !text.size;
 }
 
 static bool looks_like_other_type(Str text) {

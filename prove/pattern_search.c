@@ -75,9 +75,7 @@ bool pattern_asks_about_sizes(const Pattern *pattern) {
   Arena arena = {0};
   Searcher searcher = {pattern, .evaluation = {.domain = &(Domain){.arena = &arena}}};
   study_form(&searcher);
-  bool asks = false;
-  vec_each (question, &searcher.questions)
-    asks |= has_size(*question);
+  bool asks = vec_any(question, &searcher.questions, has_size(*question));
   arena_free(&arena);
   return asks;
 }

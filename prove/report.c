@@ -55,9 +55,7 @@ static Extent extent_of(const Proof *proof, Arena *arena) {
 }
 
 static bool holds_at_width(const Extent *extent, uint32_t width) {
-  bool holds = false;
-  vec_each (type, &extent->holding)
-    holds |= type->bits == width;
+  bool holds = vec_any(type, &extent->holding, type->bits == width);
   vec_each (type, &extent->tested)
     holds &= type->bits != width;
   return holds;

@@ -143,18 +143,16 @@ static void judge_values(Trier *trier, Claim *claim) {
 
 // An undef lane that only the old code reads may be taken for the constant.
 static bool reads_loose_splat(const Path *path) {
-  vec_each (built, &path->instance.built)
-    if (built->is_loose && path->after.values[reg_virtual_index(instr_reg(built->instr, 0))].lanes)
-      return true;
-  return false;
+  return vec_any(built, &path->instance.built,
+                 built->is_loose &&
+                     path->after.values[reg_virtual_index(instr_reg(built->instr, 0))].lanes);
 }
 
 // Editing a line in place takes its old value away from all who read it.
 static bool reads_edited_value(const Path *path) {
-  vec_each (step, &path->plan.steps)
-    if (step->edited && path->after.values[reg_virtual_index(instr_reg(step->edited, 0))].lanes)
-      return true;
-  return false;
+  return vec_any(step, &path->plan.steps,
+                 step->edited &&
+                     path->after.values[reg_virtual_index(instr_reg(step->edited, 0))].lanes);
 }
 
 static void judge_plan(Trier *trier) {

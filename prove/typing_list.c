@@ -39,10 +39,7 @@ static const Shape ODD_VECTORS[] = {{2, {2, 3, 4, 8, 16}},
                                     {0}};
 
 static bool has_type(const Types *types, Type type) {
-  vec_each (other, types)
-    if (type_identical(*other, type))
-      return true;
-  return false;
+  return vec_any(other, types, type_identical(*other, type));
 }
 
 static void add_type(TypingList *list, Types *types, Type type) {
@@ -119,9 +116,7 @@ static bool is_asked_for(const TypingList *list, const Type *types) {
   const Types *only = &list->breadth.only;
   bool has_one = false;
   for (uint32_t i = 0; i < list->pattern->class_count; i++) {
-    bool is_element = false;
-    vec_each (type, only)
-      is_element |= type_identical(type_element(*type), types[i]);
+    bool is_element = vec_any(type, only, type_identical(type_element(*type), types[i]));
     has_one |= has_type(only, types[i]);
     if (!has_type(only, types[i]) && !is_element && !type_is_valid(list->pattern->given[i]) &&
         !(class_is_truth(list, i) && types[i].bits == 1) && !is_lane_index(list->pattern, i))
@@ -268,6 +263,5 @@ void typing_list_make(TypingList *list, const Pattern *pattern, Breadth breadth)
     if (pattern_asks_about_sizes(pattern))
       add_new_answers(&lister, how, mentions.sizes);
   }
-  if (list->all.count)
-    qsort(list->all.items, list->all.count, sizeof(Typing), by_cost);
+  vec_sort(&list->all, by_cost);
 }

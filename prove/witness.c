@@ -209,10 +209,7 @@ static Reg build_one_of(Builder *builder, Destination to, const Value *members, 
 }
 
 static bool asks_about_values(const Path *path) {
-  vec_each (answer, &path->answers)
-    if (answer->expr->builtin->contract != CONTRACT_NOTHING)
-      return true;
-  return false;
+  return vec_any(answer, &path->answers, answer->expr->builtin->contract != CONTRACT_NOTHING);
 }
 
 // The inputs are constants, hidden from a combiner unless the rule needs to know about them.

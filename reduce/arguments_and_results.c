@@ -107,10 +107,8 @@ void interface_init(ArgumentsAndResults *interface, const Target *target) {
 }
 
 static bool is_live_in(const Block *block, Reg reg) {
-  vec_each (live_in, &block->live_ins)
-    if (target_regs_overlap(block->function->target, live_in->reg, reg))
-      return true;
-  return false;
+  return vec_any(live_in, &block->live_ins,
+                 target_regs_overlap(block->function->target, live_in->reg, reg));
 }
 
 static bool is_read_by(const Instr *instr, Reg reg) {
@@ -207,10 +205,7 @@ static Instr *copy_argument(const ArgumentsAndResults *interface, Function *func
     chosen++;
   if (chosen == count) // there are more arguments than registers, so some are equal
     chosen = reg_virtual_index(reg) % count;
-  bool is_listed = false;
-  vec_each (live_in, &entry->live_ins)
-    is_listed |= live_in->reg == list[chosen];
-  if (!is_listed)
+  if (!vec_any(live_in, &entry->live_ins, live_in->reg == list[chosen]))
     vec_push(&function->arena, &entry->live_ins, (LiveIn){list[chosen], ALL_LANES});
   return insert_instr(entry, after_arguments(function), OP_COPY, reg, &list[chosen], 1);
 }
@@ -283,12 +278,11 @@ void interface_add_sink(const ArgumentsAndResults *interface, Block *block, Reg 
 }
 
 static bool is_read_anywhere(const Function *function, Reg reg) {
-  each_block (block, function)
-    each_instr (instr, block)
-      if (!instr_has_property(instr, DESC_RETURN) ||
-          !(instr->previous && copies_to_physical(instr->previous)))
-        if (is_read_by(instr, reg))
-          return true;
+  each_function_instr (instr, function)
+    if (!instr_has_property(instr, DESC_RETURN) ||
+        !(instr->previous && copies_to_physical(instr->previous)))
+      if (is_read_by(instr, reg))
+        return true;
   return false;
 }
 
@@ -299,12 +293,8 @@ void erase_argument(Instr *argument) {
   instr_erase(argument);
   if (is_read_anywhere(function, physical))
     return;
-  for (uint32_t i = entry->live_ins.count; i-- > 0;)
-    if (entry->live_ins.items[i].reg == physical)
-      vec_remove(&entry->live_ins, i);
-  for (uint32_t i = function->live_ins.count; i-- > 0;)
-    if (function->live_ins.items[i].physical == physical)
-      vec_remove(&function->live_ins, i);
+  vec_keep(live_in, &entry->live_ins, live_in->reg != physical);
+  vec_keep(live_in, &function->live_ins, live_in->physical != physical);
 }
 
 // The index of the return's implicit operand that reads the result, or its operand count.

@@ -42,18 +42,16 @@ static void reset_members(Function *function, Str key) {
 }
 
 static bool makes_calls(const Function *function) {
-  each_block (block, function)
-    each_instr (instr, block)
-      if (instr->opcode == target_call_frame_setup(function->target))
-        return true;
+  each_function_instr (instr, function)
+    if (instr->opcode == target_call_frame_setup(function->target))
+      return true;
   return false;
 }
 
 // These say what the code is, and a test may pass without them by accident.
 static bool is_essential(Str key) {
-  return str_is(key, "name") || str_is(key, "body") || str_is(key, "tracksRegLiveness") ||
-         str_is(key, "legalized") || str_is(key, "regBankSelected") || str_is(key, "selected") ||
-         str_is(key, "stack") || str_is(key, "fixedStack");
+  return str_is_among(
+      key, "name body tracksRegLiveness legalized regBankSelected selected stack fixedStack");
 }
 
 void drop_header_keys(Edit *edit, Function *function) {
@@ -90,11 +88,9 @@ void drop_header_entries(Edit *edit, Function *function) {
 void drop_repeated_jumps(Edit *edit, Function *function) {
   vec_each (table, &function->jump_tables) {
     Map seen = {0};
-    uint32_t kept = 0;
-    vec_each (block, table)
-      if (!map_slot_number(edit->arena, &seen, (uintptr_t)*block)->number++ || !edit_takes(edit))
-        table->items[kept++] = *block;
-    table->count = kept;
+    vec_keep(block, table,
+             !map_slot_number(edit->arena, &seen, (uintptr_t)*block)->number++ ||
+                 !edit_takes(edit));
   }
 }
 
@@ -107,18 +103,16 @@ static void visit_frame_indices(Function *function, FrameIndexVisitor *visit, vo
     visit(context, &function->stack_protector);
   if (function->has_function_context)
     visit(context, &function->function_context);
-  each_block (block, function) {
-    each_instr (instr, block) {
-      each_operand (operand, instr)
-        if (operand->kind == OPERAND_FRAME_INDEX)
-          visit(context, &operand->index);
-      for (uint32_t i = 0; i < instr->memory_count; i++) {
-        if (instr->memory[i]->base != MEMORY_BASE_FRAME_INDEX)
-          continue;
-        MemoryOperand *copy = arena_copy(&function->arena, instr->memory[i], sizeof *copy);
-        visit(context, &copy->frame_index);
-        instr->memory[i] = copy;
-      }
+  each_function_instr (instr, function) {
+    each_operand (operand, instr)
+      if (operand->kind == OPERAND_FRAME_INDEX)
+        visit(context, &operand->index);
+    for (uint32_t i = 0; i < instr->memory_count; i++) {
+      if (instr->memory[i]->base != MEMORY_BASE_FRAME_INDEX)
+        continue;
+      MemoryOperand *copy = arena_copy(&function->arena, instr->memory[i], sizeof *copy);
+      visit(context, &copy->frame_index);
+      instr->memory[i] = copy;
     }
   }
 }

@@ -79,16 +79,13 @@ static bool is_required(const Instr *instr, const Operand *operand) {
 
 void drop_implicit_operands(Edit *edit, Function *function) {
   Repair repair = repair_begin(edit, function);
-  each_block (block, function) {
-    each_instr (instr, block) {
-      bool has_results = instr->previous && instr_is_result(instr->previous);
-      for (uint32_t i = instr->operand_count; i-- > 0;) {
-        const Operand *operand = &instr->operands[i];
-        if (operand_is_implicit(operand) && operand_is_reg(operand) &&
-            !is_required(instr, operand) && (!has_results || operand_is_vreg(operand)) &&
-            edit_takes(edit))
-          instr_remove_operand(instr, i);
-      }
+  each_function_instr (instr, function) {
+    bool has_results = instr->previous && instr_is_result(instr->previous);
+    for (uint32_t i = instr->operand_count; i-- > 0;) {
+      const Operand *operand = &instr->operands[i];
+      if (operand_is_implicit(operand) && operand_is_reg(operand) && !is_required(instr, operand) &&
+          (!has_results || operand_is_vreg(operand)) && edit_takes(edit))
+        instr_remove_operand(instr, i);
     }
   }
   repair_end(&repair, ORPHANS_ERASED);
@@ -113,15 +110,13 @@ static void clear_kills(Function *function, Reg reg) {
 // Replaces a value by one of those that it is computed from.
 void bypass_instrs(Edit *edit, Function *function) {
   Repair repair = repair_begin(edit, function);
-  each_block (block, function) {
-    each_instr (instr, block) {
-      if (!instr_def_count(instr) || instr_is_unused(instr))
-        continue;
-      each_operand (operand, instr) {
-        if (can_stand_for(function, operand, &instr->operands[0]) && edit_takes(edit)) {
-          function_replace_uses(function, instr_reg(instr, 0), operand->reg);
-          clear_kills(function, operand->reg);
-        }
+  each_function_instr (instr, function) {
+    if (!instr_def_count(instr) || instr_is_unused(instr))
+      continue;
+    each_operand (operand, instr) {
+      if (can_stand_for(function, operand, &instr->operands[0]) && edit_takes(edit)) {
+        function_replace_uses(function, instr_reg(instr, 0), operand->reg);
+        clear_kills(function, operand->reg);
       }
     }
   }
@@ -131,16 +126,13 @@ void bypass_instrs(Edit *edit, Function *function) {
 // Gives the lanes of a vector, or the parts of a value, one source.
 void repeat_operands(Edit *edit, Function *function) {
   Repair repair = repair_begin(edit, function);
-  each_block (block, function) {
-    each_instr (instr, block) {
-      if (!opcode_is_generic(instr->opcode) ||
-          opcode_info(instr->opcode)->variadic != VARIADIC_USES)
-        continue;
-      for (uint32_t i = 1; i < instr->operand_count; i++) {
-        const Operand *neighbour = &instr->operands[i > 1 ? i - 1 : instr->operand_count - 1];
-        if (can_stand_for(function, neighbour, &instr->operands[i]) && edit_takes(edit))
-          instr_set_reg(instr, i, neighbour->reg);
-      }
+  each_function_instr (instr, function) {
+    if (!opcode_is_generic(instr->opcode) || opcode_info(instr->opcode)->variadic != VARIADIC_USES)
+      continue;
+    for (uint32_t i = 1; i < instr->operand_count; i++) {
+      const Operand *neighbour = &instr->operands[i > 1 ? i - 1 : instr->operand_count - 1];
+      if (can_stand_for(function, neighbour, &instr->operands[i]) && edit_takes(edit))
+        instr_set_reg(instr, i, neighbour->reg);
     }
   }
   repair_end(&repair, ORPHANS_ERASED);

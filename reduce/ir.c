@@ -10,11 +10,10 @@ void remove_ir(Edit *edit) {
   edit->module->ir.indent = 0;
   vec_each (function, &edit->module->functions) {
     function_detach_from_ir(*function);
-    each_block (block, *function)
-      each_instr (instr, block)
-        each_operand (operand, instr)
-          if (operand->kind == OPERAND_GLOBAL && instr_has_property(instr, DESC_CALL))
-            operand->kind = OPERAND_EXTERNAL_SYMBOL;
+    each_function_instr (instr, *function)
+      each_operand (operand, instr)
+        if (operand->kind == OPERAND_GLOBAL && instr_has_property(instr, DESC_CALL))
+          operand->kind = OPERAND_EXTERNAL_SYMBOL;
   }
 }
 

@@ -87,10 +87,7 @@ static bool is_available(const Instr *instr, Reg reg, bool *is_clobbered) {
     if (*is_clobbered)
       return false;
   }
-  vec_each (live_in, &instr->block->live_ins)
-    if (target_regs_overlap(target, live_in->reg, reg))
-      return true;
-  return false;
+  return vec_any(live_in, &instr->block->live_ins, target_regs_overlap(target, live_in->reg, reg));
 }
 
 static void mend_physical_uses(Repair *repair, Instr *instr) {

@@ -161,15 +161,13 @@ void retype_lanes(Function *function, uint32_t from, uint32_t to) {
 void retype_as_scalable(Function *function) {
   vec_each (vreg, &function->vregs)
     vreg->type.scalable = type_is_vector(vreg->type);
-  each_block (block, function) {
-    each_instr (instr, block) {
-      Type *accessed = accessed_type(instr);
-      if (accessed)
-        accessed->scalable = type_is_vector(*accessed);
-      if (instr->opcode == G_BUILD_VECTOR) {
-        instr->opcode = G_SPLAT_VECTOR;
-        resize_operands(instr, 1);
-      }
+  each_function_instr (instr, function) {
+    Type *accessed = accessed_type(instr);
+    if (accessed)
+      accessed->scalable = type_is_vector(*accessed);
+    if (instr->opcode == G_BUILD_VECTOR) {
+      instr->opcode = G_SPLAT_VECTOR;
+      resize_operands(instr, 1);
     }
   }
 }

@@ -11,9 +11,8 @@ uint32_t functions_find(const Functions *functions, Str name) {
 
 uint32_t function_instr_count(const Function *function) {
   uint32_t count = 0;
-  each_block (block, function)
-    each_instr (instr, block)
-      count++;
+  each_function_instr (instr, function)
+    count++;
   return count;
 }
 
@@ -44,11 +43,10 @@ static void renumber_regs(Function *function) {
                              arena_copy(&scratch, function->vregs.items, count * sizeof(VReg)),
                              arena_array(&scratch, Reg, count)};
   function->vregs.count = function->new_number_shift = 0;
-  each_block (block, function)
-    each_instr (instr, block)
-      each_operand (operand, instr)
-        if (operand_is_reg(operand))
-          renumber_reg(&renumbering, &operand->reg);
+  each_function_instr (instr, function)
+    each_operand (operand, instr)
+      if (operand_is_reg(operand))
+        renumber_reg(&renumbering, &operand->reg);
   vec_each (live_in, &function->live_ins)
     if (live_in->virtual)
       live_in->virtual = renumbering.new_regs[reg_virtual_index(live_in->virtual)];

@@ -6,10 +6,8 @@ typedef VEC(uint32_t) Numbers;
 typedef void Retype(Function *function, uint32_t from, uint32_t to);
 
 static void add_once(Arena *arena, Numbers *numbers, uint32_t number) {
-  vec_each (known, numbers)
-    if (*known == number)
-      return;
-  vec_push(arena, numbers, number);
+  if (!vec_any(known, numbers, *known == number))
+    vec_push(arena, numbers, number);
 }
 
 static void try_retype(Edit *edit, Function *function, Retype *retype, uint32_t from, uint32_t to) {
@@ -30,14 +28,12 @@ void renew_interface(Edit *edit, Function *function) {
 
 // Whether an s1 in it may be a truth value, which is simplest as it is.
 static bool has_conditions(const Function *function) {
-  each_block (block, function) {
-    each_instr (instr, block) {
-      const OpcodeInfo *info = opcode_is_generic(instr->opcode) ? opcode_info(instr->opcode) : NULL;
-      for (uint32_t i = 0; info && i < info->type_count; i++)
-        if ((info->types[i].relations & RELATION_BOOLEAN) || instr->opcode == G_BRCOND ||
-            instr->opcode == G_SELECT)
-          return true;
-    }
+  each_function_instr (instr, function) {
+    const OpcodeInfo *info = opcode_is_generic(instr->opcode) ? opcode_info(instr->opcode) : NULL;
+    for (uint32_t i = 0; info && i < info->type_count; i++)
+      if ((info->types[i].relations & RELATION_BOOLEAN) || instr->opcode == G_BRCOND ||
+          instr->opcode == G_SELECT)
+        return true;
   }
   return false;
 }
@@ -97,18 +93,16 @@ static void fold_cast(Edit *edit, Instr *cast) {
 
 void simplify_constants(Edit *edit, Function *function) {
   Repair repair = repair_begin(edit, function);
-  each_block (block, function) {
-    each_instr (instr, block) {
-      if (instr_is_extension(instr) || instr->opcode == G_TRUNC) {
-        fold_cast(edit, instr);
-        continue;
-      }
-      each_operand (operand, instr) {
-        if (operand->kind == OPERAND_INT)
-          simplify_integer(edit, &function->arena, operand);
-        else if (operand->kind == OPERAND_FLOAT)
-          simplify_float(edit, &function->arena, operand);
-      }
+  each_function_instr (instr, function) {
+    if (instr_is_extension(instr) || instr->opcode == G_TRUNC) {
+      fold_cast(edit, instr);
+      continue;
+    }
+    each_operand (operand, instr) {
+      if (operand->kind == OPERAND_INT)
+        simplify_integer(edit, &function->arena, operand);
+      else if (operand->kind == OPERAND_FLOAT)
+        simplify_float(edit, &function->arena, operand);
     }
   }
   repair_end(&repair, ORPHANS_ERASED);
@@ -116,15 +110,13 @@ void simplify_constants(Edit *edit, Function *function) {
 
 void drop_flags(Edit *edit, Function *function) {
   const uint16_t hints = REG_KILLED | REG_RENAMABLE;
-  each_block (block, function) {
-    each_instr (instr, block) {
-      for (Flags rest = instr->flags; rest; rest &= rest - 1)
-        if (edit_takes(edit))
-          instr->flags &= ~(rest & -rest);
-      each_operand (operand, instr)
-        if (operand_is_reg(operand) && (operand->state & hints) && edit_takes(edit))
-          operand->state &= ~hints;
-    }
+  each_function_instr (instr, function) {
+    for (Flags rest = instr->flags; rest; rest &= rest - 1)
+      if (edit_takes(edit))
+        instr->flags &= ~(rest & -rest);
+    each_operand (operand, instr)
+      if (operand_is_reg(operand) && (operand->state & hints) && edit_takes(edit))
+        operand->state &= ~hints;
   }
 }
 
@@ -146,12 +138,10 @@ static const MemoryOperand *simplified_access(Edit *edit, Function *function,
 }
 
 void simplify_memory(Edit *edit, Function *function) {
-  each_block (block, function) {
-    each_instr (instr, block) {
-      for (uint32_t i = 0; i < instr->memory_count; i++)
-        instr->memory[i] = simplified_access(edit, function, instr->memory[i]);
-      if (instr->memory_count && !opcode_is_generic(instr->opcode) && edit_takes(edit))
-        instr->memory_count = 0;
-    }
+  each_function_instr (instr, function) {
+    for (uint32_t i = 0; i < instr->memory_count; i++)
+      instr->memory[i] = simplified_access(edit, function, instr->memory[i]);
+    if (instr->memory_count && !opcode_is_generic(instr->opcode) && edit_takes(edit))
+      instr->memory_count = 0;
   }
 }

@@ -185,10 +185,8 @@ static Alternatives product(Translator *t, Alternatives heads, Alternatives tail
   vec_each (head, &heads) {
     vec_each (tail, &tails) {
       Lines lines = {0};
-      vec_each (line, head)
-        vec_push(t->arena, &lines, *line);
-      vec_each (line, tail)
-        vec_push(t->arena, &lines, *line);
+      vec_append(t->arena, &lines, head);
+      vec_append(t->arena, &lines, tail);
       vec_push(t->arena, &all, lines);
     }
   }
@@ -211,8 +209,7 @@ static Alternatives read_fragment(Translator *t, const Scope *outer, const Field
     refuse(t, "it misuses the fragment ", fragment->key);
   each_field (alternative, field_find(fragment, "Alternatives")) {
     Alternatives some = t->problem ? (Alternatives){0} : read_patterns(t, &scope, alternative);
-    vec_each (lines, &some)
-      vec_push(t->arena, &all, *lines);
+    vec_append(t->arena, &all, &some);
   }
   return all;
 }

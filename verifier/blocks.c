@@ -43,14 +43,9 @@ static void check_allocatable_live_ins(Verifier *v, const Block *block) {
 
 // With these, a call may unwind to any of several handlers.
 static bool has_scoped_personality(const Function *function) {
-  static const char *const names[] = {"_except_handler3",     "_except_handler4",
-                                      "__C_specific_handler", "__CxxFrameHandler3",
-                                      "ProcessCLRException",  "__gxx_wasm_personality_v0",
-                                      "__gxx_personality_sj0"};
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    if (str_is(function_personality(function), names[i]))
-      return true;
-  return false;
+  return str_is_among(function_personality(function),
+                      "_except_handler3 _except_handler4 __C_specific_handler __CxxFrameHandler3 "
+                      "ProcessCLRException __gxx_wasm_personality_v0 __gxx_personality_sj0");
 }
 
 static void check_landing_pads(Verifier *v, const Block *block) {

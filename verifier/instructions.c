@@ -71,18 +71,16 @@ void check_debug_numbers(Verifier *v) {
   if (!function_has_debug_info(v->function))
     return;
   Map seen = {0};
-  each_block (block, v->function) {
-    each_instr (instr, block) {
-      if (instr->bundled_with_previous || !instr->extra || !instr->extra->debug_number)
-        continue;
-      MapValue *first = map_slot_number(v->arena, &seen, instr->extra->debug_number);
-      if (!first->constant) {
-        first->constant = instr;
-        continue;
-      }
-      fault(v, at_instr(instr), "Instruction has a duplicated value tracking number",
-            "debug-instr-number %u is given twice", instr->extra->debug_number);
-      plain_note(v, at_instr(first->constant), "it is first given here");
+  each_function_instr (instr, v->function) {
+    if (instr->bundled_with_previous || !instr->extra || !instr->extra->debug_number)
+      continue;
+    MapValue *first = map_slot_number(v->arena, &seen, instr->extra->debug_number);
+    if (!first->constant) {
+      first->constant = instr;
+      continue;
     }
+    fault(v, at_instr(instr), "Instruction has a duplicated value tracking number",
+          "debug-instr-number %u is given twice", instr->extra->debug_number);
+    plain_note(v, at_instr(first->constant), "it is first given here");
   }
 }

@@ -77,10 +77,7 @@ static void list_implicit_regs(Verifier *v) {
 static bool is_within_implicit_operand(Verifier *v, Reg reg) {
   if (v->implicit_owner != v->instr)
     list_implicit_regs(v);
-  vec_each (other, &v->implicit_regs)
-    if (*other != reg && covers_units(v->target, *other, reg))
-      return true;
-  return false;
+  return vec_any(other, &v->implicit_regs, *other != reg && covers_units(v->target, *other, reg));
 }
 
 // Points at the nearest instruction, in the direction given, that ends or begins the value.

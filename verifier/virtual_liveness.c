@@ -207,9 +207,7 @@ static int compare_places(const void *left, const void *right) {
 }
 
 static void report(Verifier *v, Findings *found) {
-  if (found->dead_inputs.count)
-    qsort(found->dead_inputs.items, found->dead_inputs.count, sizeof(const Operand *),
-          compare_places);
+  vec_sort(&found->dead_inputs, compare_places);
   vec_each (input, &found->dead_inputs)
     fault_again(v, at_vreg_operand(*input), "PHI operand is not live-out from predecessor");
   vec_each (fact, &found->early_kills) {

@@ -87,10 +87,9 @@ Validity validity_after_rewrite(const Journal *journal, Worklist *worklist, Aren
 }
 
 bool function_marks_ends_of_values(const Function *function) {
-  each_block (block, function)
-    each_instr (instr, block)
-      each_operand (operand, instr)
-        if (operand_is_vreg(operand) && (operand->state & (REG_KILLED | REG_DEAD)))
-          return true;
+  each_function_instr (instr, function)
+    each_operand (operand, instr)
+      if (operand_is_vreg(operand) && (operand->state & (REG_KILLED | REG_DEAD)))
+        return true;
   return false;
 }

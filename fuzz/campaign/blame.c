@@ -31,8 +31,7 @@ static bool fails_with(Inquiry *inquiry, Function *function, const Switches *nee
 // The last rule of the shortest failing prefix is needed, and the others that are lie before it.
 Switches blame_rules(Inquiry *inquiry, Function *function, const Switches *likely) {
   Switches order = {0}, needed = {0};
-  vec_each (rule, likely)
-    vec_push(inquiry->arena, &order, *rule);
+  vec_append(inquiry->arena, &order, likely);
   RulesOff is_unlikely = inquiry_all_but(inquiry, likely);
   for (uint32_t rule = 0; rule < inquiry->subject->rule_count; rule++)
     if (is_unlikely[rule])

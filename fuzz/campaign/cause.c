@@ -5,10 +5,9 @@
 
 static OpcodeSet opcodes_of(const Function *function) {
   OpcodeSet set = {0};
-  each_block (block, function)
-    each_instr (instr, block)
-      if (opcode_is_generic(instr->opcode))
-        set.has[instr->opcode] = true;
+  each_function_instr (instr, function)
+    if (opcode_is_generic(instr->opcode))
+      set.has[instr->opcode] = true;
   set.has[G_CONSTANT] = set.has[G_FCONSTANT] = set.has[G_TRUNC] = set.has[G_BUILD_VECTOR] = false;
   return set;
 }
@@ -127,12 +126,7 @@ static void describe_rules(Case *c) {
   c->finding.needs = buf_finish(&others, &c->arena);
 }
 
-static bool is_known(const Case *c) {
-  vec_each (rule, &c->needed)
-    if (*known_mark(c, *rule))
-      return true;
-  return false;
-}
+static bool is_known(const Case *c) { return vec_any(rule, &c->needed, *known_mark(c, *rule)); }
 
 // Tests miss some faults, such as a second use of undef, until later rules have made them plain.
 static void blame_with_solver(Case *c) {

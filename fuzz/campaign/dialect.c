@@ -1,23 +1,18 @@
 #include "fuzz/campaign/dialect.h"
 
 bool has_scalable_vectors(const Function *function) {
-  vec_each (vreg, &function->vregs)
-    if (vreg->type.scalable)
-      return true;
-  return false;
+  return vec_any(vreg, &function->vregs, vreg->type.scalable);
 }
 
 bool dialect_adapt(const Dialect *dialect, Function *function) {
   if (dialect->lacks_scalable_vectors && has_scalable_vectors(function))
     return false;
-  each_block (block, function) {
-    each_instr (instr, block) {
-      if (!opcode_is_target(instr->opcode) &&
-          (dialect->lacks_opcode[instr->opcode] ||
-           (dialect->lacks_vectors_of[instr->opcode] && type_is_vector(instr_type(instr, 0)))))
-        return false;
-      instr->flags &= ~dialect->lacked_flags;
-    }
+  each_function_instr (instr, function) {
+    if (!opcode_is_target(instr->opcode) &&
+        (dialect->lacks_opcode[instr->opcode] ||
+         (dialect->lacks_vectors_of[instr->opcode] && type_is_vector(instr_type(instr, 0)))))
+      return false;
+    instr->flags &= ~dialect->lacked_flags;
   }
   return true;
 }
@@ -53,15 +48,10 @@ static void learn(Dialect *dialect, const Fault *fault) {
 bool dialect_learn(Dialect *dialect, const Fault *fault, Functions *functions) {
   learn(dialect, fault);
   bool is_changed = false;
-  uint32_t kept = 0;
-  vec_each (function, functions) {
-    each_block (block, *function)
-      each_instr (instr, block)
-        is_changed |= (instr->flags & dialect->lacked_flags) != 0;
-    if (dialect_adapt(dialect, *function))
-      functions->items[kept++] = *function;
-  }
-  is_changed |= kept < functions->count;
-  functions->count = kept;
-  return is_changed;
+  uint32_t count = functions->count;
+  vec_each (function, functions)
+    each_function_instr (instr, *function)
+      is_changed |= (instr->flags & dialect->lacked_flags) != 0;
+  vec_keep(function, functions, dialect_adapt(dialect, *function));
+  return is_changed || functions->count < count;
 }

@@ -45,10 +45,9 @@ void rule_guesser_free(RuleGuesser *rule_guesser) {
 }
 
 static bool may_fire_on(const Rule *rule, const Function *function) {
-  each_block (block, function)
-    each_instr (instr, block)
-      if (rule_has_root(rule, instr->opcode))
-        return true;
+  each_function_instr (instr, function)
+    if (rule_has_root(rule, instr->opcode))
+      return true;
   return false;
 }
 
@@ -78,10 +77,9 @@ static Str output_with_only(const Subject *subject, uint32_t rule, Functions pro
 // this is of the opcodes and types alone, in any order.
 static uint64_t outline(const Function *function) {
   uint64_t sum = 0;
-  each_block (block, function)
-    each_instr (instr, block)
-      sum += hash_combine(instr->opcode + 1,
-                          instr_def_count(instr) ? type_bits(instr_type(instr, 0)) : 0);
+  each_function_instr (instr, function)
+    sum += hash_combine(instr->opcode + 1,
+                        instr_def_count(instr) ? type_bits(instr_type(instr, 0)) : 0);
   return sum;
 }
 

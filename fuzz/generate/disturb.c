@@ -303,10 +303,9 @@ static bool split_block(Draft *draft, Instr *instr) {
 
 static Instr *pick_instr(Draft *draft) {
   uint32_t chosen = draft_below(draft, function_instr_count(draft->function));
-  each_block (block, draft->function)
-    each_instr (instr, block)
-      if (!chosen--)
-        return instr;
+  each_function_instr (instr, draft->function)
+    if (!chosen--)
+      return instr;
   return NULL;
 }
 

@@ -32,18 +32,16 @@ static void return_unused(Draft *draft, Block *block, Instr *return_instr) {
 // A type does not say whether it holds a float, but fast-math flags on a choice of integers would
 // be nonsense.
 static void drop_misplaced_flags(Function *function) {
-  each_block (block, function) {
-    each_instr (instr, block) {
-      if (!instr->flags || (instr->opcode != G_SELECT && instr->opcode != G_PHI))
-        continue;
-      const Instr *condition = function_def(function, instr_reg(instr, 1));
-      bool is_float = instr->opcode == G_SELECT && condition && condition->opcode == G_FCMP &&
-                      type_identical(instr_type(condition, 2), instr_type(instr, 0));
-      for (uint32_t i = 2; is_float && i < instr->operand_count; i++)
-        is_float = instr_reg(instr, i) == instr_reg(condition, 2) ||
-                   instr_reg(instr, i) == instr_reg(condition, 3);
-      instr->flags = is_float ? instr->flags : 0;
-    }
+  each_function_instr (instr, function) {
+    if (!instr->flags || (instr->opcode != G_SELECT && instr->opcode != G_PHI))
+      continue;
+    const Instr *condition = function_def(function, instr_reg(instr, 1));
+    bool is_float = instr->opcode == G_SELECT && condition && condition->opcode == G_FCMP &&
+                    type_identical(instr_type(condition, 2), instr_type(instr, 0));
+    for (uint32_t i = 2; is_float && i < instr->operand_count; i++)
+      is_float = instr_reg(instr, i) == instr_reg(condition, 2) ||
+                 instr_reg(instr, i) == instr_reg(condition, 3);
+    instr->flags = is_float ? instr->flags : 0;
   }
 }
 

@@ -141,10 +141,9 @@ Function *generator_next(Generator *generator) {
 // ---- Learning ----
 
 static const Instr *original_of(const Generator *generator, const Instr *root) {
-  each_block (block, generator->latest)
-    each_instr (instr, block)
-      if (instr->id == root->id)
-        return instr_suits_slice(instr) ? instr : NULL;
+  each_function_instr (instr, generator->latest)
+    if (instr->id == root->id)
+      return instr_suits_slice(instr) ? instr : NULL;
   return NULL;
 }
 

@@ -99,11 +99,10 @@ bool material_add_example(Material *material, Function *function) {
   bool is_whole = prepare_example(material, function);
   if (is_whole)
     vec_push(&material->arena, &material->examples, function);
-  each_block (block, function)
-    each_instr (instr, block)
-      if (instr_suits_slice(instr) && instr->operand_count > 1 &&
-          operand_is_reg(&instr->operands[instr->operand_count - 1]))
-        vec_push(&material->arena, &material->corpus_roots, instr);
+  each_function_instr (instr, function)
+    if (instr_suits_slice(instr) && instr->operand_count > 1 &&
+        operand_is_reg(&instr->operands[instr->operand_count - 1]))
+      vec_push(&material->arena, &material->corpus_roots, instr);
   return is_whole || material->corpus_roots.count > earlier_roots;
 }
 

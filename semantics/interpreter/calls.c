@@ -56,9 +56,7 @@ static bool is_argument(const Interpreter *m, const Operand *operand) {
 // An exception finds its landing pad by the labels around the call.
 static uint64_t labels_around(const Interpreter *m, const Instr *call) {
   uint32_t earlier = 0, later = 0;
-  bool has_pad = false;
-  vec_each (successor, &call->block->successors)
-    has_pad |= successor->block->is_landing_pad;
+  bool has_pad = vec_any(successor, &call->block->successors, successor->block->is_landing_pad);
   for (const Instr *instr = call->block->first; has_pad && instr; instr = instr->next)
     *(instr_precedes(instr, call) ? &earlier : &later) += instr->opcode == OP_EH_LABEL;
   if (has_pad)

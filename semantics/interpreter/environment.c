@@ -359,8 +359,7 @@ Settings environment_settings(Environment *w) {
     vec_push(arena, &settings,
              (Setting){target_reg_name(w->function->target, input->reg).data,
                        value_text(arena, input->value)});
-  vec_each (setting, &w->named)
-    vec_push(arena, &settings, *setting);
+  vec_append(arena, &settings, &w->named);
   if (!w->bytes_read.count)
     return settings;
   qsort(w->bytes_read.items, w->bytes_read.count, sizeof(InputByte), compare_bytes);

@@ -57,12 +57,11 @@ static StackUse use_by(const Function *function, const Instr *instr) {
 
 const StackUse *objects_stack_uses(Arena *arena, const Function *function) {
   StackUse *uses = arena_array(arena, StackUse, function->stack.count);
-  each_block (block, function)
-    each_instr (instr, block)
-      each_operand (operand, instr)
-        if (operand->kind == OPERAND_FRAME_INDEX && operand->index >= 0 &&
-            uses[operand->index] != STACK_ESCAPES)
-          uses[operand->index] = use_by(function, instr);
+  each_function_instr (instr, function)
+    each_operand (operand, instr)
+      if (operand->kind == OPERAND_FRAME_INDEX && operand->index >= 0 &&
+          uses[operand->index] != STACK_ESCAPES)
+        uses[operand->index] = use_by(function, instr);
   return uses;
 }
 

@@ -224,10 +224,8 @@ static const Block *take_next(Interpreter *m) {
 }
 
 static void add_result(Interpreter *m, Reg reg) {
-  vec_each (result, &m->results)
-    if (*result == reg)
-      return;
-  vec_push(m->d->arena, &m->results, reg);
+  if (!vec_any(result, &m->results, *result == reg))
+    vec_push(m->d->arena, &m->results, reg);
 }
 
 static void list_results(Interpreter *m) {

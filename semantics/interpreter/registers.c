@@ -34,10 +34,8 @@ bool register_is_reserved(Environment *w, Reg reg) {
     w->reserved = arena_array(w->d->arena, uint32_t, target_reg_set_words(target));
     target_reserved_regs(target, RESERVED_WITH_FRAME, function->features, w->reserved);
   }
-  vec_each (own, &function->reserved_regs)
-    if (target_regs_overlap(target, *own, reg))
-      return true;
-  return reg_set_has(w->reserved, reg) && !target_reg_is_constant(target, reg);
+  return vec_any(own, &function->reserved_regs, target_regs_overlap(target, *own, reg)) ||
+         (reg_set_has(w->reserved, reg) && !target_reg_is_constant(target, reg));
 }
 
 bool register_is_callee_saved(const Target *target, Reg reg) {
@@ -118,11 +116,7 @@ static bool replaces(const Target *target, const RegisterWrite *write, const Reg
 }
 
 void registers_write(Environment *w, RegisterWrites *writes, RegisterWrite write) {
-  uint32_t kept = 0;
-  vec_each (old, writes)
-    if (!replaces(w->function->target, &write, old))
-      writes->items[kept++] = *old;
-  writes->count = kept;
+  vec_keep(old, writes, !replaces(w->function->target, &write, old));
   vec_push(w->d->arena, writes, write);
 }
 

@@ -134,8 +134,7 @@ void blaster_order(Blaster *blaster) {
       vec_last(&bits).level = &blaster->levels[place][i];
     }
   }
-  if (bits.count)
-    qsort(bits.items, bits.count, sizeof(Bit), by_keys);
+  vec_sort(&bits, by_keys);
   vec_each (bit, &bits)
     *bit->level = blaster->level_count++;
 }

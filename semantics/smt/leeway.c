@@ -6,12 +6,7 @@
 
 static bool is_old(const LeewayUse *use) { return term_holds(use->variable) & HOLDS_BEFORE; }
 
-bool leeway_is_in_new_code(Domain *d) {
-  vec_each (use, &graph_of(d)->leeways)
-    if (!is_old(use))
-      return true;
-  return false;
-}
+bool leeway_is_in_new_code(Domain *d) { return vec_any(use, &graph_of(d)->leeways, !is_old(use)); }
 
 static Term put_sample(Rewriter *rewriter, Term original, const Node *rebuilt) {
   Domain *d = rewriter->d;

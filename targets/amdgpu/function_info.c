@@ -149,19 +149,18 @@ static void narrow_condition_mask(Function *function) {
   if (!target_find_reg(function->target, STR("vcc"), &wide) ||
       !target_find_reg(function->target, STR("vcc_lo"), &narrow))
     return;
-  each_block (block, function)
-    each_instr (instr, block) {
-      if (opcode_is_inline_asm(instr->opcode) || instr->bundled_with_previous)
-        continue;
-      InstrDesc desc = target_instr(function->target, instr->opcode);
-      for (uint32_t i = 0; i < instr->operand_count; i++) {
-        const Operand *operand = &instr->operands[i];
-        bool is_extra = desc.properties & DESC_VARIADIC ? operand_is_implicit(operand)
-                                                        : i >= desc.operand_count;
-        if (is_extra && operand_is_reg(operand) && operand->reg == wide)
-          instr_set_reg(instr, i, narrow);
-      }
+  each_function_instr (instr, function) {
+    if (opcode_is_inline_asm(instr->opcode) || instr->bundled_with_previous)
+      continue;
+    InstrDesc desc = target_instr(function->target, instr->opcode);
+    for (uint32_t i = 0; i < instr->operand_count; i++) {
+      const Operand *operand = &instr->operands[i];
+      bool is_extra =
+          desc.properties & DESC_VARIADIC ? operand_is_implicit(operand) : i >= desc.operand_count;
+      if (is_extra && operand_is_reg(operand) && operand->reg == wide)
+        instr_set_reg(instr, i, narrow);
     }
+  }
 }
 
 bool amdgpu_finish_reading(Parser *parser) {
