@@ -60,7 +60,7 @@ static bool is_in(const TypeSet *set, Type type) {
   return vec_any(pattern, set, fits(*pattern, type)) || set->count == 0;
 }
 
-// The last mention of a feature counts, and without one the processor does.
+// The last mention of a feature decides; without one, the CPU does.
 static bool has_feature(const Inquiry *inquiry, Str name) {
   const MapValue *entry = map_find(&inquiry->answers->index->features, name);
   const char *sources = entry ? entry->constant : "";

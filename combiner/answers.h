@@ -8,7 +8,7 @@
 #include "base/diag.h"
 #include "mir/function.h"
 
-// The yes-or-no questions on types: X(constant, name, how many types).
+// The boolean target hooks on types: X(constant, name, how many types).
 #define TARGET_QUESTIONS(X)                                                                        \
   X(TRUNCATE_FREE, "truncate_is_free", 2) /* from, to */                                           \
   X(ZEXT_FREE, "zext_is_free", 2)         /* from, to */                                           \
@@ -40,7 +40,7 @@ typedef struct TargetAnswers {
   struct AnswerIndex *index;
 } TargetAnswers;
 
-// They have the target's conventions, and say no to every question.
+// The defaults: the target's conventions, with every hook returning false.
 TargetAnswers answers_of_target(const Target *target);
 // Adds to `answers`. `text` is whole lines of `source`.
 bool answers_read(Arena *arena, const Source *source, Str text, TargetAnswers *answers,
@@ -49,7 +49,7 @@ bool answers_read(Arena *arena, const Source *source, Str text, TargetAnswers *a
 Str take_statement(Str *text);
 
 bool question_find(Str name, Question *question);
-// `second` is NO_TYPE for a question on one type.
+// `second` is NO_TYPE for a hook that takes one type.
 bool answers_say(const TargetAnswers *answers, const Function *function, Question question,
                  Type first, Type second);
 
@@ -85,7 +85,7 @@ static inline int64_t answers_true_value(const TargetAnswers *answers, bool is_v
   return answers_booleans(answers, is_vector) == BOOLEAN_ZERO_OR_MINUS_ONE ? -1 : 1;
 }
 
-// The type that the target likes for the amount by which a `shifted` is shifted.
+// The target's preferred shift amount type for a value of type `shifted`.
 Type answers_shift_amount_type(const TargetAnswers *answers, const Function *function,
                                Type shifted);
 // Whether a load or store of `accessed` can add this constant to its `pointer` at no cost.

@@ -167,7 +167,7 @@ static Reg build_constant(Builder *builder, Opcode opcode, Destination to, Opera
   Builder inner = for_constants(builder);
   Destination scalar_to = type_is_vector(type) ? into_new(type_element(type)) : to;
   Instr *instr = cse_or_make(&inner, &(Request){opcode, &scalar_to, 1, &value, 1, 0});
-  if (instr->opcode == opcode) // a constant belongs to no line
+  if (instr->opcode == opcode) // a constant has no source line
     debug_merge_location(instr, NULL);
   Reg result = instr_reg(instr, 0);
   if (type_is_vector(type))

@@ -5,8 +5,8 @@
 #include "combiner/native.h"
 #include "verifier/verifier.h"
 
-// Real code takes less than one rewrite an instruction, but each of N instructions may have to pass
-// N others. So rewrites are counted since the last that made headway: one whose root is only a few
+// Real code needs under one rewrite per instruction, but each of N instructions may have to pass N
+// others. So rewrites are counted since the last that made progress: one whose root is only a few
 // rewrites away from the input. There are finitely many of those, so a loop soon makes none. Past
 // the allowance the rules are watched a little longer, to see which of them take part.
 enum { ALLOWED_REWRITES = 5000, ALLOWED_PER_INSTRUCTION = 20, WATCHED_REWRITES = 2000 };
@@ -16,7 +16,7 @@ typedef struct Run {
   const Pass *pass;
   Observer observer;
   Diags *diags;
-  uint64_t rewrites, allowance; // since the last headway
+  uint64_t rewrites, allowance; // since the last progress
   Rules looping;
   bool failed;
   Domain domain;
@@ -101,7 +101,7 @@ static NOINLINE bool try_candidates(Run *run, Worklist *worklist, const Candidat
   for (size_t i = 0; i < candidates->sieves.count; i++) {
     const Sieve *sieve = &candidates->sieves.items[i];
     const Candidate *first = &candidates->in_order.items[i * SIEVE_WIDTH];
-    // One who watches the misses is to see them all.
+    // An observer of failed matches must see them all.
     uint64_t admitted = sieve->all == sieve->in_c || run->observer.missed
                             ? sieve->all
                             : sieve_admit(sieve, worklist, root);
@@ -145,8 +145,8 @@ static bool has_virtual(const Instr *instr, bool as_def) {
   return false;
 }
 
-// Whether a rule could learn of the operand's register, by rewriting its instruction or by looking
-// through it. A COPY from or to a physical register shows it to none.
+// Whether a rule could reach the operand's register, by rewriting its instruction or by looking
+// through it. No rule does so for a COPY from or to a physical register.
 static bool is_open_to_rules(const Operand *operand) {
   const Instr *instr = operand->parent;
   if (operand_is_def(operand) && opcode_is_target(instr->opcode) &&

@@ -28,7 +28,7 @@ typedef struct CombineOptions {
   const Observer *observer; // or NULL
 } CombineOptions;
 
-// False, with a diagnostic, if a rule could meet a register that has several defs. Rules are right
+// False, with a diagnostic, if a rule could match a register that has several defs. Rules are sound
 // only in SSA form.
 bool combine_accepts(const Function *function, Diags *diags);
 // The function must be valid. False, with a diagnostic, if it is not accepted, or if the rules loop

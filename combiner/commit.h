@@ -3,7 +3,7 @@
 
 #include "language/plan.h"
 
-// A result of the root that stands in the plan's way, or REG_NONE: one that is abandoned but still
-// used, or one whose class or bank its replacement cannot have.
+// A result of the root that blocks the plan, or REG_NONE: one that gets no new value but is used,
+// or one whose class or bank its replacement cannot have.
 Reg plan_obstacle(const Worklist *worklist, const Plan *plan);
 void plan_commit(Worklist *worklist, const Plan *plan, Instr *root);

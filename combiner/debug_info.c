@@ -114,7 +114,7 @@ bool debug_expression_truncate(Function *function, Str *expression, uint32_t fro
   if (!str_consume(&text, "!DIExpression(") || !str_ends_with(text, ")"))
     return false;
   text.size--;
-  // The result is a value, not a place, which is said last but before any fragment.
+  // The result is a value, not a location. DW_OP_stack_value goes last, but before a fragment.
   const char *fragment_start = str_find(text, STR("DW_OP_LLVM_fragment"));
   Str fragment = str_between(fragment_start ? fragment_start : str_end(text), str_end(text));
   Str steps = str_trim(str_take(text, text.size - fragment.size));

@@ -6,9 +6,9 @@
 // What a new instruction takes from `model`: its debug location and section metadata. May be NULL.
 const InstrExtra *debug_inherit(Function *function, const Instr *model);
 
-// Gives the instruction a location that is true both of it and of `other`, which may be NULL.
+// Gives the instruction the merge of its location and that of `other`, which may be NULL.
 void debug_merge_location(Instr *instr, const InstrExtra *other);
 
-// Makes a DIExpression on a truncated value into one on its source. False if it would be too long.
+// Rewrites a DIExpression on a truncated value to use its source. False if it would be too long.
 bool debug_expression_truncate(Function *function, Str *expression, uint32_t from_bits,
                                uint32_t to_bits);

@@ -5,15 +5,15 @@
 
 // Why one way of matching failed, in the order in which the checks come.
 typedef enum MissKind {
-  MISS_TARGET,        // the rule is for another
+  MISS_TARGET,        // the rule is for another target
   MISS_OPCODE,        // `reg` is not defined by the line's opcode
   MISS_OPERAND_COUNT, // the instruction has more or fewer operands than the line
   MISS_FLAGS,
   MISS_UNTYPED,   // `reg` is physical or has no type
   MISS_REGISTER,  // `reg` is not the register that the name is already bound to
-  MISS_TYPE,      // nor is its type
+  MISS_TYPE,      // its type is not the one that the pattern needs
   MISS_CONSTANT,  // `reg` holds no such constant
-  MISS_CONTENT,   // the constant, immediate or predicate is another
+  MISS_CONTENT,   // the constant, immediate or predicate differs
   MISS_ROW,       // no row of `loop` has what was matched
   MISS_USES,      // `reg` has more than one use
   MISS_GUARD,     // `clause` does not hold

@@ -26,7 +26,7 @@ typedef struct Pass {
   const Target *target;
   TargetAnswers answers;
   WorklistOptions worklist;
-  Rules rules; // all that it has; the first `numbered_count` stand at LLVM's numbers
+  Rules rules; // all that it has; the first `numbered_count` have LLVM's rule IDs
   uint32_t numbered_count;
   uint32_t users_end;     // users' rules follow the numbered ones, up to here
   const Rule *afterwards; // in C, and called on each block at the end of the pass; or NULL
@@ -40,7 +40,7 @@ typedef struct Pass {
 // `only`, the rest are off. Then `disable` applies; there, `!NAME` turns a rule on again.
 typedef struct RuleSwitches {
   Names only, disable;
-  bool reach_all;        // also the rules that LLVM's switches do not reach
+  bool reach_all;        // also the rules that llc's flags cannot disable
   const Source *answers; // in place of the pass's own; or NULL. It must outlive the pass.
 } RuleSwitches;
 

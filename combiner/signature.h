@@ -15,8 +15,8 @@ typedef struct Signatures {
 
 Signatures form_signatures(const Form *form);
 
-// The signatures of up to SIEVE_WIDTH candidates for one opcode, turned round so that all are
-// tested at once. Each word has a bit for each candidate. A zeroed sieve is empty.
+// The signatures of up to SIEVE_WIDTH candidates for one opcode, transposed so that all are tested
+// at once. Each word has a bit for each candidate. A zeroed sieve is empty.
 typedef struct Sieve {
   uint64_t all, in_c, either;
   uint64_t indifferent[SIGNATURE_USES];

@@ -169,7 +169,7 @@ bool worklist_can_replace(const Worklist *worklist, Reg from, Reg to) {
   return old->bank == new->bank;
 }
 
-// Narrows `reg` so that it may stand wherever `model` does. If that cannot be, nothing changes.
+// Narrows `reg` so that it can replace `model` anywhere. If that is impossible, nothing changes.
 static bool constrain(const Target *target, VReg *reg, const VReg *model) {
   if (type_is_valid(reg->type) && type_is_valid(model->type) && !type_equal(reg->type, model->type))
     return false;
@@ -231,12 +231,12 @@ bool worklist_may_walk_uses(Worklist *worklist, Reg reg) {
   return uses <= CROWD || worklist_may_spend(worklist, uses);
 }
 
-// Debug uses are not in a register's count, so a crowd of them is paid for one by one.
+// Debug uses are not in a register's count, so each of them is charged to the budget.
 static bool may_pass_debug_use(Worklist *worklist, uint32_t *passed) {
   return ++*passed <= CROWD || worklist_may_spend(worklist, 1);
 }
 
-// If there is a `payer`, also NULL when it cannot afford to look.
+// With a `payer`, also NULL when that worklist's budget is used up.
 static Instr *only_user(const Function *function, Reg reg, Worklist *payer) {
   Instr *user = NULL;
   uint32_t passed = 0;

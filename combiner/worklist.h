@@ -15,7 +15,7 @@ typedef struct Worklist Worklist;
 typedef enum WorklistEvent {
   WORKLIST_ERASING_DEAD, // the instruction is dead, and still in its block
   WORKLIST_EDITED,       // the instruction has been inserted, changed or erased
-  WORKLIST_REUSED,       // the builder took this instruction instead of making its like
+  WORKLIST_REUSED,       // CSE found this instruction, so the builder made no new one
   WORKLIST_HOISTED,      // and then moved it up
   WORKLIST_SETTLED, // a rewrite and its dead-code removal are over; the instruction was its root
 } WorklistEvent;
@@ -32,8 +32,8 @@ typedef struct WorklistOptions {
   void *context;
   const TargetAnswers *answers;
   bool unoptimized;      // -O0: only constants and undef are CSEd, and known bits stop at depth 2
-  bool without_cse;      // every builder is private
-  bool keeps_dead_input; // what is dead to begin with stays
+  bool without_cse;      // no builder does CSE
+  bool keeps_dead_input; // instructions that are dead in the input are not erased
 } WorklistOptions;
 
 struct Worklist {

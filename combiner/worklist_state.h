@@ -13,7 +13,7 @@ typedef struct WorklistState {
   Regs lost_uses;     // registers that may have lost a use to it
   VEC(bool) has_lost_use;
   int64_t budget; // see worklist_may_spend
-  // Once the function has more ids than `thrift_from`, erased instructions are used again.
+  // Once the function has more ids than `thrift_from`, erased instructions are recycled.
   uint32_t thrift_from;
   Instrs erased; // by this rewrite, which may still read them
   Map spare;     // from a capacity for operands to a list of instructions, linked by `next`

@@ -78,7 +78,7 @@ static bool writes_part_of(const Interpreter *m, Reg reg) {
 }
 
 // No return reads it, so no counterexample rests on it. But the caller may expect it to be kept,
-// and a test that gives a register a value and forgets to return it means it all the same.
+// and a test that sets a register but forgets to return it still means it as a result.
 static void see_unreturned(Comparison *c, const RegisterWrite *write) {
   Environment *w = c->before->environment;
   Reg reg = write->reg;

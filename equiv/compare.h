@@ -13,7 +13,7 @@ typedef enum SightKind {
   SIGHT_MEMORY,
 } SightKind;
 
-// One thing that must be the same, or better defined, after.
+// One observable (a register, argument or byte) in which AFTER must refine BEFORE.
 typedef struct Sight {
   SightKind kind;
   uint32_t index;                                  // the register, or the number of the argument
@@ -23,7 +23,7 @@ typedef struct Sight {
   uint32_t first_pair, end_pair; // in the claim
 } Sight;
 
-// Pairs of the claim that no run compares, and the reason for no verdict if they fail.
+// Value pairs that only a proof compares. If they differ it is undecided, for the reason given.
 typedef struct Caution {
   uint32_t first_pair, end_pair;
   const char *reason;
@@ -44,7 +44,7 @@ typedef struct Comparison {
 Comparison compare_runs(Interpreter *before, Interpreter *after, bool keeps_sights);
 // Compares only the calls that come after at most `returned` others, and assumes nothing.
 Comparison compare_first_calls(Interpreter *before, Interpreter *after, Term returned);
-// That the inputs are possible, and both runs were followed to their ends.
+// The condition that the inputs are possible, and both runs were followed to their ends.
 Term compare_assumptions(const Interpreter *before, const Interpreter *after);
 // claim_fails, for some of the pairs alone.
 Term compare_fails_in(const Comparison *c, uint32_t first_pair, uint32_t end_pair, Failure failure);

@@ -39,7 +39,7 @@ void experiment_init(Experiment *e, Arena *arena, const Versions *versions, uint
 bool experiment_run(Experiment *e, unsigned version, ChooseMode mode);
 Comparison experiment_compare(Experiment *e, bool keeps_sights);
 
-// When the old code's run rules its input out, or may: by its accesses, by the IR's
+// The condition under which the old code may rule its input out: by its accesses, by the IR's
 // attributes, or by reaching `unreachable`. No proof relies on this, and no counterexample has such
 // an input.
 Term experiment_rules_out_input(Experiment *e);

@@ -25,7 +25,7 @@ static void pair(Frames *f, uint32_t old, uint32_t new) {
   f->is_taken[old] = true;
 }
 
-// Each object keeps its number if that fits, or else takes that of the next like it.
+// Each object keeps its number if that fits, or else takes that of the next similar one.
 static void pair_alike(Arena *arena, Frames *f) {
   for (uint32_t i = 0; i < f->after->stack.count; i++) {
     f->numbers[i] = NO_NUMBER;
@@ -51,7 +51,7 @@ static void number_the_rest(Frames *f) {
       f->numbers[i] = f->is_taken[i] ? unused++ : i;
 }
 
-// Whether an object escapes in one version, and has no like of its number in the other.
+// Whether an object escapes in one version, and its number has no counterpart in the other.
 static bool may_be_regrouped(const Frames *f) {
   uint32_t count = MAX(f->before->stack.count, f->after->stack.count);
   for (uint32_t i = 0; i < count && count > 1; i++)

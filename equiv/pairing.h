@@ -9,7 +9,7 @@ enum { MOST_PAIRINGS = 720 };
 typedef struct Pairings {
   const Function *before, *after;
   uint32_t *numbers;        // in the first pairing, by AFTER's own; NO_NUMBER if it is never used
-  VEC(uint32_t) exchanged;  // AFTER's objects that could as well stand for one another
+  VEC(uint32_t) exchanged;  // AFTER's objects that are interchangeable
   uint32_t count;           // of pairings; if there are more than MOST_PAIRINGS, of some of them
   bool first_keeps_numbers; // so it is AFTER itself
   bool is_complete;         // no pairing is missing, and no objects may have been merged or split

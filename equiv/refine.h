@@ -14,7 +14,7 @@ typedef struct Effort {
   uint32_t unroll;       // how often the solver follows a loop
   uint64_t steps;        // the most instructions that one test may execute
   uint64_t seed;
-  bool counts_packing; // poison that spreads over a packed value is a fault too
+  bool counts_packing; // poison that spreads over a packed value is a miscompile too
 } Effort;
 
 #define EFFORT_FULL ((Effort){.tests = 500, .milliseconds = 10000, .unroll = 8, .steps = 10000})
@@ -26,7 +26,7 @@ typedef struct Refinement {
   const char *reason; // if undecided
   bool solver_missing;
   bool is_unchanged; // proved by being the same code
-  bool needs_poison; // the counterexample has a poison input, or the proof let packing pass
+  bool needs_poison; // the counterexample has a poison input, or the proof allowed packing
   // Of the inputs tried, on how many the new code was right, and on how many only the solver could
   // say: the versions differed, but in bits that depend on the old code's choices.
   uint32_t passed, unsure;

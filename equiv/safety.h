@@ -3,6 +3,6 @@
 
 #include "semantics/interpreter/interpreter.h"
 
-// Takes two symbolic runs, of which the second is proved to refine the first. Gives the reason why
-// that is not enough, or NULL.
+// Takes two symbolic runs, where the second's results are proved to refine the first's. Returns why
+// the second might still be unsafe, or NULL.
 const char *safety_doubt(Interpreter *before, Interpreter *after, uint32_t milliseconds);

@@ -107,7 +107,7 @@ static void count_calls(Arena *arena, const Function *function, bool takes_any_s
   }
 }
 
-// A legalizer calls any external symbol. The way back is open only for the C library's functions.
+// A legalizer may add a call to any external symbol. Only a call to libc may become an operation.
 const char *gap_in_library_calls(Arena *arena, const Function *before, const Function *after) {
   for (int is_new = 1; is_new >= 0; is_new--) {
     Surplus surplus = {0};
@@ -135,7 +135,7 @@ static bool reads_only(const Function *function, const Instr *instr, RegBank ban
   return true;
 }
 
-// How many values are kept once for all lanes, though their defs do not show that the lanes agree.
+// How many values are in the uniform bank, though their defs do not show that they are uniform.
 static uint32_t count_taken_as_uniform(const Function *function) {
   RegBank scalar = target_find_bank(
       function->target, target_convention_names(function->target, CONVENTION_UNIFORM_BANK));

@@ -7,7 +7,7 @@
 // The versions cannot share one Environment, so their runs cannot be compared.
 const char *gap_in_surroundings(Arena *arena, const Function *before, const Function *after);
 
-// A global that runs would take for an object of its own, though it may be another, or null.
+// A global that the interpreter treats as a distinct object, though it may be an alias or null.
 const char *gap_in_globals(Arena *arena, const Function *function);
 
 // What may break the new version though all its runs refine the old one's.

@@ -3,7 +3,7 @@
 
 #include "explain/trace.h"
 
-// `faults` are the verifier's, of the input.
+// `faults` are the verifier's errors on the input.
 void trace_to_json(Json *json, const Trace *trace, const Diags *faults);
 // `json` is {"file", "pass", "functions"}, the last a list of traces.
 void html_print_page(Buf *out, Str json);

@@ -13,7 +13,7 @@ const char *datum_text(Arena *arena, const Function *function, Kind kind, bool i
                        Datum datum);
 // Each name of the pattern and of the `let`s that is bound, with its value.
 Facts bound_names(Arena *arena, const Match *match);
-// The values that the guard turns on, such as "C1 is 0, bits(T) is 32"; empty if it has no parts.
+// The values that the guard depends on, such as "C1 is 0, bits(T) is 32"; empty if it has no parts.
 Str guard_parts(Arena *arena, Match *match, const Expr *guard);
 // Rule text that may span lines, on one.
 Str on_one_line(Arena *arena, Str text);

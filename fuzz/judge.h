@@ -27,8 +27,8 @@ typedef struct Fault {
 
 typedef VEC(Fault) Faults;
 
-// How hard to look for wrong code; with no tests, not at all. The solver is asked only where a test
-// could not decide, unless `always_solves`.
+// How hard to look for miscompiles; with no tests, not at all. The solver is asked only where a
+// test could not decide, unless `always_solves`.
 typedef struct Scrutiny {
   Effort effort;
   bool always_solves;

@@ -25,12 +25,12 @@ typedef struct Coverage {
 // Call it before the suite runs. The coverage must not be moved. False after a diagnostic.
 bool coverage_begin(Coverage *coverage, Suite *suite, const RuleSet *set, Diags *diags);
 void coverage_end(Coverage *coverage);
-// For every set of rules that a test is about to use: takes out the guard that is on trial.
+// For every set of rules that a test is about to use: removes the guard that is being mutated.
 void coverage_prepare_rules(const Coverage *coverage, RuleSet *set);
 
 // These two concern the user's rules if the set has any, and else the built-in ones. Only the
 // tests that passed count.
 Rules coverage_unfired_rules(const Coverage *coverage, Arena *arena);
-// Takes out each guard in turn, and runs again the tests that came as far as its rule's guards.
-// Gives those that no test missed. False after a diagnostic.
+// Removes each guard in turn, and reruns the tests that reached its rule's guards. Returns the
+// guards whose removal fails no test. False after a diagnostic.
 bool coverage_find_idle_guards(Coverage *coverage, Arena *arena, Guards *idle, Diags *diags);

@@ -7,8 +7,8 @@
 
 #include <stdbool.h>
 
-// Serves one command line inside the process, and returns its exit status. argv[0] is "llc",
-// "FileCheck" or "mirlab".
+// Runs one command line in-process, and returns its exit status. argv[0] is "llc", "FileCheck" or
+// "mirlab".
 typedef int ToolServer(void *context, const Console *console, int argc, char **argv);
 
 // What passes between the runner and a command that it serves, besides streams. Each may be NULL.

@@ -3,7 +3,7 @@
 
 #include "language/evaluate.h"
 
-// What a proof may take for granted of the answer.
+// What a proof may assume about the result.
 typedef enum BuiltinContract {
   CONTRACT_PURE,    // it is computed from the arguments alone, by the same code in a proof
   CONTRACT_NOTHING, // it only says whether a rewrite is worth making

@@ -17,7 +17,7 @@ typedef struct Register {
   Type type;
 } Register;
 
-// Its Kind is known from the expression or variable. It is small enough to travel in registers.
+// Its Kind is known from the expression or variable. It is small enough to pass in registers.
 typedef struct Datum Datum;
 struct Datum {
   union {

@@ -44,7 +44,7 @@ static Term is_truth_value(Path *path, Value value, uint32_t index) {
   return term_or(d, lane.poison, term_or(d, term_is_zero(d, lane.bits), is_true));
 }
 
-// The old code could break an assumption about its own choices, and so prove anything.
+// The old code could falsify an assumption about its own choices, making the proof vacuous.
 static bool is_chosen(const Path *path, Reg reg, Value value) {
   bool is_input = !function_def(path->worklist.function, reg) && reg != path->undef_input;
   return !is_input && term_holds(value.lanes->bits) & HOLDS_BEFORE;

@@ -64,7 +64,7 @@ static Value read_as(Path *path, Reg reg, Type type, bool negates) {
   return negates ? compute(path, G_FNEG, type, flags_term(0), &value) : value;
 }
 
-// The promises of the lines hold of the values that they give apart, too.
+// The lines' flags also hold of the values that they give when they are not fused.
 static Value or_else(Path *path, Term is_licensed, Value other, Value result) {
   Domain *d = &path->domain;
   for (uint32_t i = 0; i < value_lane_count(result); i++) {

@@ -14,8 +14,8 @@ Value path_with_alternatives(Path *path, const Built *built, Value result);
 // Whether the flags allow more than those alternatives, which no proof or counterexample can tell.
 Term path_has_open_latitude(Path *path);
 
-// Whether a new instruction has one of the flags, and no matched line has (`wholly`), or some line
-// that it stands for has not.
+// Whether a new instruction has one of the flags, that all matched lines lack (`wholly`), or that
+// some line that it replaces lacks.
 Term path_gains_flags(Path *path, bool wholly);
 
 // Whether all lines have `reassoc`, only add, multiply, negate and widen floats, and are of so low

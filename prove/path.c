@@ -170,7 +170,7 @@ static Int settle(Path *path, Term term) {
 static Int choose(Speculation *self, Term term) {
   Path *path = PATH_OF(self, speculation);
   Domain *domain = &path->domain;
-  // Whatever is chosen on a way that has no case leads nowhere.
+  // On an infeasible path, the choice does not matter.
   if (term_is_false(path->assumed))
     return int_zero(domain->arena, term.width);
   Int value = settle(path, term);

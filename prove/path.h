@@ -20,7 +20,7 @@ typedef struct Tape {
   Random *random; // if set, a new fork is taken at random
 } Tape;
 
-// Moves on to the next way; false after the last.
+// Moves on to the next path; false after the last.
 bool tape_advance(Tape *tape);
 
 // What one version of the code computes.
@@ -83,7 +83,7 @@ typedef struct Path {
   uint8_t traits[TRAIT_COUNT]; // 0 until it is decided, then 1 for the usual way or 2
   Term vscale;
   uint32_t solver_calls;
-  const char *obstacle; // why nothing can be said of this way; or NULL
+  const char *obstacle; // why this path is undecided; or NULL
   bool ran_out;         // that is only for lack of time
 } Path;
 
@@ -94,7 +94,7 @@ void path_begin(Path *path, const Pattern *pattern, Tape *tape, Arena *arena, Tr
 void path_end(Path *path);
 // One of `count` ways, from 0.
 uint32_t path_fork(Path *path, uint32_t count);
-// False if that leaves no case, as far as can be seen without the solver.
+// False if that makes the path infeasible, as far as can be seen without the solver.
 bool path_assume(Path *path, Term truth);
 // Looks for a case that has been assumed and in which the truth holds.
 Solution path_find(Path *path, Term truth);
@@ -106,12 +106,12 @@ bool path_true_is_all_ones(Path *path, Type type);
 
 // ---- denote.c ----
 
-// Gives the matched instructions their meaning. False if one has none.
+// Executes the matched instructions symbolically. False if one has no semantics.
 bool path_denote_pattern(Path *path);
-// Gives the plan its meaning, and states that it refines what was matched. `*ill_formed` becomes
-// the condition under which it builds an instruction that the verifier would refuse.
+// Executes the plan symbolically, and claims that it refines what was matched. `*ill_formed`
+// becomes the condition under which it builds an instruction that the verifier would refuse.
 bool path_denote_plan(Path *path, Claim *claim, Term *ill_formed);
-// Gives the matched instructions their meaning again, with alternatives, and restates the claim.
+// Executes the matched instructions again, with fast-math alternatives, and restates the claim.
 void path_denote_alternatives(Path *path, Claim *claim);
 // What a further read of a matched register sees in the old code.
 Value path_read(Path *path, Reg reg);

@@ -27,7 +27,7 @@ static void give_up(Trier *trier, Solution unknown) {
   conclude(trier, solution_ran_out(unknown) ? TRIAL_TESTED : TRIAL_UNDECIDED, unknown.reason);
 }
 
-// Keeps a truth false in the counterexample, if there is one like that.
+// Prefers a counterexample in which the condition is false, if there is one.
 static void prefer_false(Path *path, Claim *claim, Solution *found, Term truth) {
   Domain *d = &path->domain;
   Claim narrower = *claim;
@@ -148,7 +148,7 @@ static bool reads_loose_splat(const Path *path) {
                      path->after.values[reg_virtual_index(instr_reg(built->instr, 0))].lanes);
 }
 
-// Editing a line in place takes its old value away from all who read it.
+// Editing a line in place takes its old value away from all its users.
 static bool reads_edited_value(const Path *path) {
   return vec_any(step, &path->plan.steps,
                  step->edited &&
@@ -225,7 +225,7 @@ static bool goes_on(const Trier *trier, TrialOptions options) {
          (options.milliseconds == SOLVER_QUICK ? TRIAL_UNDECIDED : TRIAL_TESTED);
 }
 
-// A guess at the number of ways, from the forks on one.
+// An estimate of the number of paths, from the forks on one.
 static double ways_like(const Tape *tape) {
   double ways = 1;
   vec_each (fork, &tape->forks)
@@ -233,7 +233,7 @@ static double ways_like(const Tape *tape) {
   return ways;
 }
 
-// If the ways are too many, it takes a few at random, and the rule is at best tested.
+// If there are too many paths, it takes a few at random, and the rule is at best tested.
 static void follow_all(Trier *trier, const Pattern *pattern, TrialOptions options) {
   Tape tape = {0};
   Arena terms = {0};

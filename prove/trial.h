@@ -10,7 +10,7 @@ typedef enum TrialOutcome {
   TRIAL_PROVED,
   TRIAL_LICENSED,     // proved, but for the rounding that its fast-math flags leave open
   TRIAL_PARTLY_UNDEF, // it holds unless an input has some bits that are undef and some that are not
-  TRIAL_TESTED,       // boundary values show no fault, but the solver did not finish
+  TRIAL_TESTED,       // boundary values show no bug, but the solver did not finish
   TRIAL_UNDECIDED,
   TRIAL_REFUTED,
 } TrialOutcome;

@@ -33,7 +33,7 @@ typedef struct Verifier {
   bool touches_physical; // its bundle has a physical register or a register mask
   bool ends_values;      // its bundle has an operand marked killed or dead
 
-  // What the walk over the instructions has met, so that idle checks are skipped.
+  // What the walk over the instructions has met, so that needless checks are skipped.
   bool has_phis, has_convergence_tokens, has_debug_numbers;
 
   Dominators dominators; // see verifier_dominators
@@ -60,7 +60,7 @@ static inline uint32_t *new_reg_set(Verifier *v) {
 
 enum { WHOLE_INSTR = -1 };
 
-// Where a fault is: the function if all is NULL, else a block, an instruction or an operand.
+// Where an error is: the function if all is NULL, else a block, an instruction or an operand.
 typedef struct Site {
   const Block *block;
   const Instr *instr;
@@ -82,12 +82,12 @@ static inline Site at_vreg_operand(const Operand *operand) {
   return at_operand(operand->parent, (uint32_t)(operand - operand->parent->operands));
 }
 
-// Whether the last fault was told, and not only counted.
+// Whether the last error was printed, and not only counted.
 static inline bool fault_is_shown(const Verifier *v) {
   return v->fault_count <= LIMIT_FAULTS_SHOWN;
 }
 
-// Records a fault, and returns false. `llvm` is LLVM's message, or STRICT_ONLY if LLVM has no such
+// Records an error, and returns false. `llvm` is LLVM's message, or STRICT_ONLY if LLVM has no such
 // check. `plain` is a printf format. In both, these stand for parts of the site:
 //
 //   {op} the opcode    {block} the block    {2} operand 2    {t2} its type    {.} {t.} the operand
@@ -97,7 +97,7 @@ bool fault(Verifier *v, Site site, const char *llvm, const char *plain, ...) PRI
 #define operand_fault(v, index, ...) fault(v, at_operand((v)->instr, index), __VA_ARGS__)
 // An error that already has a plain message, so only LLVM's is added.
 void fault_again(Verifier *v, Site site, const char *llvm) COLD;
-// A further line of LLVM's report on the last fault.
+// A further line of LLVM's report on the last error.
 void llvm_detail(Verifier *v, const char *format, ...) PRINTF_LIKE(2) COLD;
 void llvm_instr_detail(Verifier *v, const char *label, const Instr *instr) COLD;
 // A second location for the plain message.

@@ -24,9 +24,9 @@ bool verify_function_has_meaning(const Function *function, Arena *scratch, Diags
 // edges or liveness.
 bool verify_instr_alone(const Instr *instr, Arena *scratch);
 
-// LLVM's checks only, as llc reports them. If there are faults, appends "# BANNER" (unless that is
+// LLVM's checks only, as llc reports them. If there are errors, appends "# BANNER" (unless that is
 // NULL), the function and a "*** Bad machine code" entry for each to `report`. Returns their
-// number, with which llc goes on to abort: "LLVM ERROR: Found N machine code errors."
-// llc does this after reading each function, even if it is marked failsVerification.
+// number, with which llc goes on to abort: "LLVM ERROR: Found N machine code errors." llc does this
+// after reading each function, even if it is marked failsVerification.
 uint32_t verify_function_as_llvm(const Function *function, Arena *scratch, const char *banner,
                                  Buf *report);

@@ -29,7 +29,7 @@ static inline bool bits_are_constant(KnownBits a) {
 }
 static inline bool bits_are_negative(KnownBits a) { return int_is_negative(a.one); }
 static inline bool bits_are_non_negative(KnownBits a) { return int_is_negative(a.zero); }
-// The least number of each that any value has.
+// The minimum count of each, over all possible values.
 static inline uint32_t bits_leading_zeros(KnownBits a) { return int_leading_ones(a.zero); }
 static inline uint32_t bits_leading_ones(KnownBits a) { return int_leading_ones(a.one); }
 static inline uint32_t bits_trailing_zeros(KnownBits a) { return int_trailing_ones(a.zero); }
@@ -37,7 +37,7 @@ uint32_t bits_sign_bits(KnownBits a);
 
 static inline Int bits_unsigned_max(Arena *arena, KnownBits a) { return int_not(arena, a.zero); }
 
-// What holds of a value that is one or the other; and of a value that is both.
+// The bits known in both (for a select or phi); and those known in either (for one value).
 static inline KnownBits bits_either(Arena *arena, KnownBits a, KnownBits b) {
   return (KnownBits){int_and(arena, a.zero, b.zero), int_and(arena, a.one, b.one)};
 }

@@ -13,8 +13,8 @@ typedef enum Indefinite {
 
 // isGuaranteedNotToBeUndefOrPoison and its two halves.
 bool is_never_indefinite(Worklist *worklist, Reg reg, Indefinite kinds);
-// Whether its def may give one from operands that are neither (canCreateUndefOrPoison); here true
-// means "not known". With `counting_flags` false, as if its flags had been dropped.
+// Whether its def can itself create undef or poison (canCreateUndefOrPoison); here true means "not
+// known". With `counting_flags` false, as if its flags had been dropped.
 bool can_create_indefinite(Worklist *worklist, Reg reg, Indefinite kinds, bool counting_flags);
 
 // Whether an undef nearby is seen to flow into it, so that two uses may differ. Beyond LLVM, and

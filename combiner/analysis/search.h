@@ -45,7 +45,7 @@ static inline const Instr *search_enter(BitSearch *search, Reg *reg, Probe probe
   return NULL;
 }
 
-// A Probe travels faster in its parts.
+// Takes a Probe's fields separately, which is faster.
 KnownBits search_lanes(BitSearch *search, Reg reg, Int lanes, uint32_t depth);
 static inline KnownBits search_known_bits(BitSearch *search, Reg reg, Probe probe) {
   return search_lanes(search, reg, probe.lanes, probe.depth);

@@ -8,7 +8,7 @@ const MemoryOperand *access_of(const Instr *instr);
 // 0 if the size is unknown or scalable.
 uint64_t access_bits(const Instr *instr);
 
-// Another number of bytes at the same address, of whose aliases and values nothing is known.
+// An access of another size at the same address, without alias or range information.
 MemoryOperand access_resized(Function *function, const MemoryOperand *memory, Type type);
 // A part of the same bytes.
 MemoryOperand access_part(Function *function, const MemoryOperand *memory, int64_t offset,
@@ -18,7 +18,7 @@ MemoryOperand access_part(Function *function, const MemoryOperand *memory, int64
 bool load_is_allowed(const Worklist *worklist, const Instr *model, Opcode opcode, Type result,
                      Type in_memory);
 
-// Whether a load at `first` could as well stand at `last`, later in its block: nothing between may
-// change memory. False if more than `limit` instructions stand between.
+// Whether a load at `first` can be sunk to `last`, later in its block: nothing between may change
+// memory. False if more than `limit` instructions stand between.
 bool load_can_sink(const Instr *first, const Instr *last, uint32_t limit);
 enum { SINK_LIMIT = 20 };

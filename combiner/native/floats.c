@@ -23,7 +23,7 @@ static bool is_reciprocal(Worklist *worklist, const Instr *division) {
                 int_trunc(&worklist->scratch, one, one.width - 1));
 }
 
-// The root and its likes in the block, with the earliest first.
+// The root and the block's other divisions by that value, with the earliest first.
 static Instrs list_divisions(Worklist *worklist, Instr *root) {
   Reg divisor = instr_reg(root, 2);
   Instrs divisions = {0};

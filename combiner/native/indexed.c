@@ -29,7 +29,7 @@ static bool is_legal_step(Worklist *worklist, const Instr *sum) {
          int_fits_signed(step, worklist->answers->index_step_bits);
 }
 
-// Whether it is a load or store whose address is a sum that it can do itself.
+// Whether it is a load or store whose address is a sum that its addressing mode can fold.
 static bool adds_for_free(Worklist *worklist, const Instr *user) {
   const Instr *sum =
       is_access(user) ? def_with_opcode(worklist, instr_reg(user, 1), G_PTR_ADD) : NULL;

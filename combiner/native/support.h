@@ -11,7 +11,7 @@ static inline Instr *operand_def_of(const Instr *instr, uint32_t index) {
   return function_def(instr->block->function, instr_reg(instr, index));
 }
 
-// The def of an operand, with nothing between, if it has that opcode; else NULL.
+// The def of an operand, without looking through copies, if it has that opcode; else NULL.
 static inline Instr *operand_made_by(const Instr *instr, uint32_t index, uint32_t opcode) {
   Instr *def = operand_def_of(instr, index);
   return def && def->opcode == opcode ? def : NULL;

@@ -132,7 +132,7 @@ static Refinement compare_fragments(Checker *checker, const RewriteRegion *regio
   return result;
 }
 
-// False if the region is too little to tell by.
+// False if the region has too little context to decide.
 static bool judge_region(Checker *checker, const RewriteRegion *region, bool by_shape,
                          Refinement *result) {
   *result = compare_fragments(checker, region, (Regs){0}, by_shape);
@@ -211,7 +211,7 @@ static void check_rewrite(void *context, Worklist *worklist, const Rule *rule, I
   arena_clear(arena);
   journal_note(&checker->journal, root);
   bool is_valid = true;
-  // Erasing dead code can give a function a meaning.
+  // Erasing dead code can make an invalid function valid.
   if (!checker->has_meaning &&
       may_look_at_all(checker, &checker->verifying, MOST_VERIFIED_WHOLE, rule)) {
     checker->has_meaning = verify_function_has_meaning(checker->journal.before, arena, NULL);

@@ -33,7 +33,7 @@ typedef struct Checker {
   Journal journal;
   Worklist old_facts; // for the analyses, on the journal's `before`
   bool has_meaning;   // the journal's `before` is known to pass the verifier
-  bool marks_ends;    // of values, with `killed` or `dead`
+  bool marks_ends;    // the function has `killed` or `dead` flags
   Map verdicts;       // from the text of a shape to its Refinement
   Postponed verifying, comparing;
   Function *uncompared; // as it was before the first rewrite of `comparing`

@@ -13,7 +13,7 @@ typedef struct JournalBlock {
   Block *old, *new;
 } JournalBlock;
 
-// A zeroed one has not begun. An instruction has the same id in both functions.
+// Starts zeroed. An instruction has the same id in both functions.
 typedef struct Journal {
   Function *before;
   const Function *after;
@@ -39,7 +39,7 @@ void journal_note_replacement(Journal *journal, Reg replaced);
 Rewirings journal_rewirings(const Journal *journal, Arena *arena);
 // Makes `before` like `after` again.
 void journal_catch_up(Journal *journal);
-// After catching up: an instruction that differs all the same, as its edit was not noted; or NULL.
+// After catching up: an instruction that still differs, since its edit was not reported; or NULL.
 const Instr *journal_oversight(const Journal *journal);
 void journal_free(Journal *journal);
 

@@ -193,7 +193,7 @@ static void drop_common_ends(Cutter *cutter, Instrs *old, Instrs *new) {
   }
 }
 
-// False unless they are in one block, and none steers.
+// False unless they are in one block, and none affects control flow.
 static bool find_effects(Cutter *cutter) {
   Version *versions = cutter->versions;
   Windows windows = find_windows(cutter);

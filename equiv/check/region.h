@@ -11,8 +11,8 @@ typedef struct RewriteRegion {
   Fragment before, after;
   Regs inputs;     // registers that are read but not defined, in `before`
   bool is_shallow; // a deep region would define some of them
-  // Some are loads that could not be placed among its stores, or a result is in another block than
-  // the root, and so may be right only on the way there.
+  // An input is a load that could not be ordered among the region's stores, or a result is in
+  // another block than the root, and so may be right only on the path to it.
   bool hides_context;
 } RewriteRegion;
 

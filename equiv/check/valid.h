@@ -9,6 +9,6 @@ typedef enum Validity {
   VALIDITY_UNLIKELY,
 } Validity;
 
-// It does not look at marks such as `killed`, which an edit elsewhere can make wrong.
+// It does not check flags such as `killed`, which an edit elsewhere can make wrong.
 Validity validity_after_rewrite(const Journal *journal, Worklist *worklist, Arena *arena);
 bool function_marks_ends_of_values(const Function *function);

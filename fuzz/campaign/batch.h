@@ -12,9 +12,9 @@ typedef struct Batch {
   uint32_t most_deaths; // after which the rest is not worth the time; or 0
 } Batch;
 
-// For `off`: the rules that are known to spoil batches.
+// For `off`: the rules that are known to crash or hang whole batches.
 bool *batch_switches(const Worker *worker, Random *random, Arena *arena);
-// Runs the functions, also those after one on which the subject dies, and looks into each fault.
+// Runs the functions, also those after one on which the subject dies, and triages each failure.
 void batch_check(Batch *batch, Functions functions);
-// Looks into the faults of functions that have been run.
+// Triages the failures of functions that have been run.
 void batch_sift(Batch *batch, const Functions *functions, Faults faults);

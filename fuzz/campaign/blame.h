@@ -5,7 +5,7 @@
 
 typedef VEC(uint32_t) Switches;
 
-// A fault that is being looked into.
+// A failure that is being bisected.
 typedef struct Inquiry {
   const Subject *subject;
   Fault wanted;
@@ -21,10 +21,9 @@ const Fault *inquiry_test(Inquiry *inquiry, Function *function, RulesOff off);
 // As RulesOff.
 bool *inquiry_all_but(const Inquiry *inquiry, const Switches *on);
 
-// A least set of rules with which the function shows the fault, given that it does with all of them
-// and not with none. The `likely` ones are tried first.
+// A minimal set of rules with which the function shows the fault, given that it does with all of
+// them and not with none. The `likely` ones are tried first.
 Switches blame_rules(Inquiry *inquiry, Function *function, const Switches *likely);
-// Where other rules only prepare the ground for one, finds that one, and gives their output, on
-// which it fails by itself. Else "", and `*culprit` is changed only if there is a better
-// guess.
+// If the other rules only produce the input for one buggy rule, finds it and returns that input, on
+// which it fails alone. Else "", and `*culprit` is changed only if there is a better guess.
 Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint32_t *culprit);

@@ -26,11 +26,11 @@ bool case_load_text(Case *c, Str text);
 
 // Fills in `needed` and the finding's cause and rules. False if the cause is known.
 bool cause_find(Case *c);
-// With no rule to blame, a crash goes by its signature, and anything else by its opcodes.
+// With no rule to blame, a crash is identified by its signature, and anything else by its opcodes.
 bool cause_goes_by_opcodes(const Case *c);
 Str cause_of_opcodes(Case *c);
 bool cause_is_new_without_rule(Case *c);
 // Learns the opcodes of the case's finding, which is in the folder.
 void cause_remember_unattributed(Case *c);
-// A crash at a known place has the same cause, whichever rule led there.
+// A crash at a known location has the same cause, whichever rule led there.
 bool cause_is_at_known_place(const Worker *worker, Str cause, const Fault *fault);

@@ -14,7 +14,7 @@ enum { STREAM_LENGTH = 1 << 17, MOST_NEWS = 1024, LONGEST_ERROR = 512 };
 typedef struct Assignment {
   uint64_t stream;
   uint32_t length;
-  // Mirlab's own combiner died or hung on `fatal_function`: only that one is to be looked into.
+  // Mirlab's own combiner died or hung on `fatal_function`: only that one is to be triaged.
   bool was_fatal;
   uint32_t fatal_function;
 } Assignment;
@@ -25,8 +25,8 @@ typedef struct RuleRecord {
   _Atomic bool has_fired;                  // by Rule.number
 } RuleRecord;
 
-// A rule that spoils batches is switched off. Its first deaths are put up with, since a rare fault
-// may end the process in several ways.
+// A rule that keeps killing batches is disabled. Its first few crashes are tolerated, since a rare
+// bug may end the process in several ways.
 enum { DEATHS_BORNE = 3 };
 static inline bool rule_is_deadly(const RuleRecord *rule) { return rule->deaths >= DEATHS_BORNE; }
 
@@ -61,9 +61,9 @@ typedef struct Worker {
   Assignment assignment;
   Arena arena;
   VEC(OpcodeSet) unattributed; // of the findings with no rule to blame
-  uint64_t wrong_code_calls;   // of the subject, spent on looking into wrong code
+  uint64_t wrong_code_calls;   // of the subject, spent on triaging miscompiles
   RuleGuesser rule_guesser;
-  bool is_baffled; // the fatal function does no harm to the combiner alone
+  bool is_baffled; // the fatal function does not fail when it is run alone
 } Worker;
 
 void worker_run(Worker *worker);

@@ -51,7 +51,7 @@ static inline void draft_go_before(Draft *draft, Instr *instr) {
 
 // ---- Choices (pick.c) ----
 
-// Chooses the draft's widths and likings.
+// Chooses the draft's widths and probabilities.
 void pick_style(Draft *draft);
 uint32_t pick_width(Draft *draft);
 uint32_t pick_lanes(Draft *draft);
@@ -93,5 +93,5 @@ bool draft_instance(Draft *draft, const Form *form);
 bool draft_slice(Draft *draft, const Instr *root, bool grows);
 bool instr_suits_slice(const Instr *instr);
 
-// Changes one thing (disturb.c). The result may be invalid.
+// Applies one mutation (disturb.c). The result may be invalid.
 void draft_disturb(Draft *draft);

@@ -9,7 +9,7 @@
 typedef struct Shape {
   const Rule *rule;
   const Form *form; // NULL for a rule in C
-  uint32_t weight;  // its share of the tickets
+  uint32_t weight;  // how often it is drawn, relative to the others
 } Shape;
 
 // Numbers of shapes, each as many times as it is to be drawn.

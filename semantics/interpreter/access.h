@@ -13,19 +13,19 @@ typedef Term AccessFault(Interpreter *m, const InterpreterAccess *access);
 AccessFault access_is_misaligned, access_leaves_its_object, access_is_to_dead_object;
 // The condition under which some access of the run has the fault.
 Term access_any_fault(Interpreter *m, AccessFault *fault);
-// The condition under which the run's accesses rule its input out, or may: by a fault, a null
+// The condition under which the run's accesses may rule its input out: by an AccessFault, a null
 // pointer, or an overlap that their memory operands or address spaces deny.
 Term access_rules_out_input(Interpreter *m);
 
-// Whether the memory operand says of its bytes what their object does not show: that they are
-// invariant or dereferenceable, or lie apart from others.
+// Whether the memory operand asserts something that does not follow from its object: that the bytes
+// are invariant or dereferenceable, or do not alias others.
 bool access_has_claims(Interpreter *m, const InterpreterAccess *access);
-// Whether `old` says all that `new` says of its bytes.
+// Whether `old` asserts everything that `new` asserts.
 bool access_grants_claims(const Interpreter *before, const InterpreterAccess *old,
                           const Interpreter *after, const InterpreterAccess *new);
-// When the address is not where the memory operand's base and offset say, as far as objects show.
+// The condition that the address differs from the memory operand's base plus offset, where known.
 Term access_misses_its_base(Interpreter *m, const InterpreterAccess *access);
-// When both name one base, and put it at one address.
+// The condition that both name the same base, and imply the same address for it.
 Term access_shares_base(const Interpreter *before, const InterpreterAccess *old,
                         const Interpreter *after, const InterpreterAccess *new);
 

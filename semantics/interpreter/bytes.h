@@ -17,5 +17,5 @@ bool bytes_load(Interpreter *m, Pointer pointer, Type type, Value *value);
 void bytes_store(Interpreter *m, Pointer pointer, Value value);
 // Copies, or fills with `byte` if `from` has no width.
 void bytes_write_run(Interpreter *m, Pointer to, Pointer from, Lane byte, Term size);
-// It is undefined if the runs overlap and are not the same.
+// Makes it undefined behaviour if the two ranges overlap without being identical.
 void bytes_require_separate(Interpreter *m, Pointer to, Pointer from, Term size);

@@ -54,13 +54,13 @@ typedef struct RegisterWrite {
 
 typedef VEC(RegisterWrite) RegisterWrites;
 
-// Two runs of bytes whose addresses differ by `distance` do not overlap, unless they are the same.
+// Two byte ranges whose addresses differ by `distance` do not overlap, unless they are the same.
 typedef struct Separation {
   Term distance;
   uint64_t size;
 } Separation;
 
-// A run of bytes. Its size has 64 bits.
+// A byte range. Its size has 64 bits.
 typedef struct Extent {
   Term start, size;
   bool is_written;
@@ -95,8 +95,8 @@ struct Environment {
   bool has_free_layout; // objects lie anywhere, not in regions
   bool records;         // keep what environment_settings needs
 
-  const char *error;    // the first setting that could not be read
-  const char *wariness; // if the runs depend on whether it is wary, why: the reason for no verdict
+  const char *error;      // the first setting that could not be read
+  const char *wariness;   // if is_wary affects the runs, why; it is the reason for "undecided"
   bool needs_free_layout; // an address was used as a number
   Regs defaulted;         // in ENVIRONMENT_GIVEN, the registers that were read but not given
 
@@ -135,13 +135,13 @@ Value environment_call_result(Environment *w, const Instr *caller, Term number, 
 // The byte at a 64-bit address after call `number`, or on entry if that is 0. False if the call
 // left it alone.
 bool environment_byte(Environment *w, Term number, Term address, Lane *byte);
-// How many times its least number of lanes a scalable vector has.
+// The value of vscale.
 Term environment_vscale(Environment *w);
 // What an operand names: a stack object, global, symbol, constant pool entry or jump table.
 Operand environment_object(const Function *function, const Operand *operand);
-// The address of a environment_object.
+// The address of an environment_object.
 Term environment_address(Environment *w, const Operand *operand, uint32_t width);
-// Where a environment_object lies. With a width of 0, NULL unless it has an address already.
+// Where an environment_object lies. With a width of 0, NULL unless it has an address already.
 const Placement *environment_placement(Environment *w, const Operand *operand, uint32_t width);
 static inline const Placement *environment_stack_object(Environment *w, uint32_t number) {
   return environment_placement(w, &(Operand){OPERAND_FRAME_INDEX, .index = (int32_t)number}, 0);
@@ -152,7 +152,7 @@ Term environment_space_offset(Environment *w, uint32_t space);
 Term environment_is_in(const Environment *w, Term address, unsigned regions);
 // The same, given that only a stack object's own address leads to it.
 Term environment_is_local(const Environment *w, Term address, unsigned regions);
-// True only if the address is plainly outside the run, as in another object.
+// True only if the address is clearly outside the range, as in another object.
 bool environment_are_apart(Term start, Term size, Term address);
 
 enum { CALL_NUMBER_BITS = 32, ADDRESS_BITS = 64 };

@@ -33,10 +33,10 @@ void interpreter_execute(Interpreter *m, const Instr *instr);
 // The flags that the IR function's attributes put on all its float operations.
 Flags interpreter_granted_flags(const Function *function);
 FloatMode interpreter_float_mode(const Function *function);
-// A flag that loosens rounding is a licence even on an exact operation, as it lets rewrites reach
-// across. `leeways` is how many the graph had before the operation.
+// A fast-math flag such as `reassoc` matters even on an exact operation, as it lets rewrites cross
+// it. `leeways` is how many the graph had before the operation.
 void interpreter_heed_loose_flags(Interpreter *m, const Operation *operation, uint32_t leeways);
-// Makes unknown what the mode may have changed in the operation's results.
+// Makes the operation's results unknown where the floating-point mode may change them.
 void interpreter_heed_float_mode(Interpreter *m, const Instr *instr, const Operation *operation);
 
 // ---- object_uses.c ----
@@ -51,12 +51,12 @@ void interpreter_mark_lifetime(Interpreter *m, const Instr *instr);
 void interpreter_branch(Interpreter *m, const Block *from, const Block *to, Term condition);
 // The function has returned, trapped or run off its end.
 void interpreter_end_path(Interpreter *m);
-// False if it is no branch.
+// False if it is not a branch.
 bool interpreter_execute_branch(Interpreter *m, const Instr *instr);
 
 // ---- loads_and_stores.c ----
 
-// False if it is no generic access to memory.
+// False if it is not a generic memory access.
 bool interpreter_execute_access(Interpreter *m, const Instr *instr);
 
 // ---- calls.c ----

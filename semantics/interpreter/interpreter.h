@@ -22,8 +22,8 @@ typedef enum Stop {
   STOP_UNSUPPORTED, // an instruction that can neither be executed nor passed over
 } Stop;
 
-// Something that the outside sees: a call, a trap, a volatile or atomic access, or an instruction
-// with side effects that has no meaning here.
+// An observable event: a call, a trap, a volatile or atomic access, or an instruction with side
+// effects that has no meaning here.
 typedef struct InterpreterCall {
   const Instr *instr;
   uint64_t identity;  // equal for calls that do the same with the same arguments
@@ -61,12 +61,12 @@ typedef struct Returned {
 typedef uint8_t FloatMode;
 enum { FLUSHES_SINGLE = 1 << 0, FLUSHES_OTHERS = 1 << 1, ROUNDS_DYNAMICALLY = 1 << 2 };
 
-// A condition under which it is undefined.
+// A condition under which the run has undefined behaviour.
 typedef struct InterpreterHazard {
   Term condition, calls_before;
 } InterpreterHazard;
 
-// A value that an instruction gives in place of its own: how a choice is replayed.
+// Overrides an instruction's result, to replay a nondeterministic choice.
 typedef struct Pin {
   Reg reg;
   Term guard;
@@ -75,7 +75,7 @@ typedef struct Pin {
 
 typedef VEC(Pin) Pins;
 
-// One way through the function, or several that have met.
+// One path through the function, or several that have merged.
 typedef struct InterpreterPath {
   Term guard; // the condition under which it is taken
   Term call_count;
@@ -106,8 +106,8 @@ struct Interpreter {
   Memory memory;
   VEC(InterpreterCall) calls;
   Term call_count;
-  Pins choices;            // in CHOOSE_SYMBOLIC, the results that it had a say in
-  const Instr *saw_opaque; // the first whose result it took as unknown, for want of a meaning
+  Pins choices;            // in CHOOSE_SYMBOLIC, the results that depend on a choice
+  const Instr *saw_opaque; // the first without semantics, whose result was taken as unknown
   bool forked;             // it followed more than one path
   bool approximate;        // one of the calls is an instruction whose meaning another could share
   bool saw_invariant;      // it loaded from memory that is said never to change

@@ -33,7 +33,7 @@ typedef struct Memory {
   Environment *environment;
   VEC(Write) writes;
   bool starts_at_entry; // of the function, whose stack objects are thus uninitialized
-  // While all writes are plain, which is to say certain and to known places, these find them.
+  // These index the writes while all are plain: unconditional, and to constant addresses.
   bool is_mixed;
   Map latest;               // from an address to the time just after its last write
   VEC(uint32_t) call_times; // the time just after each WRITE_CALL

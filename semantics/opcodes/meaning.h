@@ -31,7 +31,7 @@ typedef struct Value {
 } Value;
 
 static inline Lane lane_of(Term bits) { return (Lane){bits, term_bool(false)}; }
-// G_IMPLICIT_DEF also stands for poison. Where LLVM's combines rely on that, it is left in doubt.
+// G_IMPLICIT_DEF also stands for poison. Where LLVM's combines rely on that, it is a term_doubt.
 static inline Lane lane_doubting_undef(Domain *d, Lane lane) {
   if (term_holds_undef(lane.bits) || (d->mode == CHOOSE_UNKNOWN && !term_is_constant(lane.bits)))
     lane.poison = term_or(d, lane.poison, term_doubt(d, 1));

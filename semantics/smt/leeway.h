@@ -5,6 +5,6 @@
 
 // Whether the new code has any term_leeway.
 bool leeway_is_in_new_code(Domain *d);
-// A rewriter that makes an input of each leeway of the new code. The old code follows suit where it
-// has the same leeway on an equal subject, and otherwise uses none.
+// A rewriter that turns each term_leeway of the new code into an input. The old code gets the same
+// value where it has the same leeway on an equal subject, and otherwise uses none.
 Rewriter *leeway_as_inputs(Domain *d);

@@ -101,7 +101,7 @@ static Term drop_marks(Rewriter *rewriter, Term original, const Node *rebuilt) {
   return rebuilt->op == TERM_FROZEN ? rebuilt->operands[0] : term_make(rewriter->d, rebuilt);
 }
 
-// Takes out the doubts, and the marks of freezing, which are no longer needed.
+// Removes each term_doubt and term_freeze, which are no longer needed.
 static Rewriter plain_rewriter(Domain *d) {
   return (Rewriter){.d = d, .holding = HOLDS_DOUBT | HOLDS_FROZEN, .replace = drop_marks};
 }
@@ -159,7 +159,7 @@ static Failure failure_in(Domain *d, const Claim *claim, Model *model) {
   return FAILURE_VALUE;
 }
 
-// No plain choice answers the inputs of `found`. They count unless a doubt could.
+// No plain choice answers the inputs of `found`. They count unless a term_doubt could.
 static Solution confirm(Strategy *s, const Claim *claim, Solution found) {
   Domain *d = s->d;
   Term fails = with_inputs(d, found.model, claim_fails(d, claim, FAILURE_NONE));

@@ -31,9 +31,8 @@ typedef struct LanePair {
   Lane before, after;
 } LanePair;
 
-// That, wherever `assumed` holds, and whatever the new code chooses, the old code can choose so
-// that it is undefined, or else the new code is defined and each lane is poison before or equal
-// after.
+// Refinement: wherever `assumed` holds, for all choices of the new code there are choices of the
+// old such that the old has UB, or the new has none and each old lane is poison or equals the new.
 typedef struct Claim {
   Term assumed; // may mention the old code's choices: the claim holds if one of them falsifies it
   Term before_undefined, after_undefined;

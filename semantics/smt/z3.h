@@ -28,7 +28,7 @@ bool is_abstracted(const Node *node);
 // that is_abstracted.
 Term abstract_functions(Domain *d, Term goal, bool of_products);
 
-// A run of questions to one context of Z3. A zeroed one is ready.
+// A series of queries to one Z3 context. A zeroed one is ready.
 typedef struct Z3 {
   Coprocess *process;
 } Z3;
@@ -37,8 +37,8 @@ typedef struct Z3 {
 typedef struct Z3Query {
   Term goal;
   double deadline;  // on clock_cpu_seconds
-  bool abstract;    // take float operations and products as unknown functions: proofs only
-  bool as_integers; // take bit vectors as whole numbers: proofs only
+  bool abstract;    // take float operations and products as uninterpreted: proofs only
+  bool as_integers; // take bit vectors as integers: proofs only
   uint8_t seed;     // of the search among them
   bool is_small; // skip the preprocessing, which only pays for hard questions; floats are unknown
                  // functions

@@ -14,7 +14,7 @@ enum {
   HOLDS_CHOICE = 1 << 1,
   HOLDS_UNDEF = 1 << 2, // that is not frozen
   HOLDS_DOUBT = 1 << 3,
-  HOLDS_BEFORE = 1 << 4, // a choice or doubt of the code to be refined
+  HOLDS_BEFORE = 1 << 4, // a term_choose or term_doubt of the old code
   HOLDS_FROZEN = 1 << 5,
   HOLDS_FLOAT = 1 << 6,
   HOLDS_PRODUCT = 1 << 7, // a multiplication or division, which is slow to solve
@@ -71,11 +71,11 @@ Graph *graph_of(Domain *d);
 Term graph_variable(Domain *d, uint32_t width, unsigned holds);
 // The node with exactly this content. Its `holds`, `id` and `same_hash` are not read.
 Term graph_node(Domain *d, const Node *content);
-// A simpler equal of the content, or else its node. Some operand is symbolic.
+// A simpler term equal to the content, or else its node. Some operand is symbolic.
 Term graph_simplified(Domain *d, Node content);
 // Any operation but TERM_VARIABLE, on operands of any kind.
 Term term_make(Domain *d, const Node *content);
-// A function of which nothing is known but that it is one. Always symbolic.
+// Applies an uninterpreted function. Always symbolic.
 Term term_apply(Domain *d, uint64_t function, Term argument, uint32_t width);
 
 // Rebuilds formulas from the leaves up, without recursion, remembering what it has done.
@@ -92,7 +92,7 @@ Term graph_rewrite(Rewriter *rewriter, Term term);
 // Puts other terms in the place of some nodes: see graph_set.
 Rewriter graph_substitution(Domain *d);
 void graph_set(Rewriter *substitution, Term variable, Term value);
-// What `replace` returns for a node that it has no wish to change.
+// What `replace` returns for a node that it leaves unchanged.
 static inline Term graph_rebuild(Domain *d, Term original, const Node *rebuilt) {
   return rebuilt->op == TERM_VARIABLE ? original : term_make(d, rebuilt);
 }

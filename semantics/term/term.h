@@ -86,7 +86,7 @@ bool term_identical(Term a, Term b);
 
 // A new input, which the solver may set to anything.
 Term term_variable(Domain *d, uint32_t width);
-// Any value that the program likes, fixed from now on: G_FREEZE, the bits of a NaN.
+// A nondeterministic choice, fixed from now on: G_FREEZE, the bits of a NaN.
 Term term_choose(Domain *d, uint32_t width);
 // The same, but it is chosen again at each further use: see term_reuse.
 Term term_undef(Domain *d, uint32_t width);
@@ -96,7 +96,7 @@ Term term_doubt(Domain *d, uint32_t width);
 
 typedef enum LeewayKind {
   LEEWAY_FLAGS,     // fast-math flags that loosen rounding
-  LEEWAY_LIBRARY,   // the last place of a library function
+  LEEWAY_LIBRARY,   // the last bit (ulp) of a libm function's result
   LEEWAY_ORDER,     // of the operations in a reduction or a power
   LEEWAY_CONDITION, // which bits of a wide condition the target tests
   LEEWAY_BOUNDS,    // whether the flags of a G_PTR_ADD hold outside its object
@@ -108,11 +108,11 @@ typedef struct Leeway {
   Term subject; // what is left open: the operands, or the exact result
 } Leeway;
 
-// Freedom that has no exact definition. It is a term_doubt, but counts against the new code: a
-// proof must hold for any value of it, and the old code can follow only where it has one of that
-// kind, on an equal subject, with at least that licence.
+// Under-specified behaviour, such as fast-math rounding. It is a term_doubt, but a proof must hold
+// for any value of it in the new code. The old code can match it only where it has one of the same
+// kind, on an equal subject, with at least the same licence.
 Term term_leeway(Domain *d, Leeway leeway, uint32_t width);
-// Replaces terms by ones in which each undef that they hold is chosen anew, alike in all of them.
+// Models another use of the terms: each undef in them gets a fresh value, the same in all of them.
 void term_reuse(Domain *d, Term *terms, uint32_t count);
 bool term_holds_undef(Term a);
 // The same value, but out of reach of term_reuse.
