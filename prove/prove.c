@@ -40,7 +40,7 @@ typedef struct Job {
 typedef struct Task {
   const Rule *rule;
   uint32_t first, count;
-  atomic_uint first_refuted; // the later jobs are of no account
+  atomic_uint first_refuted; // the later jobs do not matter
 } Task;
 
 typedef struct Prover {

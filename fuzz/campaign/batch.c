@@ -1,6 +1,6 @@
 #include "fuzz/campaign/batch.h"
 
-enum { RETRY_ODDS = 4 }; // a batch in this many has a deadly rule switched on again
+enum { RETRY_ODDS = 4 }; // one batch in this many re-enables a rule that crashes
 
 // ---- Rules that are known to be faulty ----
 
@@ -14,7 +14,7 @@ static bool add_known(const Worker *worker, bool *off, FaultKind kind) {
   return is_changed;
 }
 
-// One rule may have faults of several kinds, so each deadly one gets another turn now and then.
+// One rule may have several kinds of bug, so a rule that crashes is re-enabled now and then.
 bool *batch_switches(const Worker *worker, Random *random, Arena *arena) {
   bool *off = arena_array(arena, bool, worker->subject.rule_count);
   uint32_t spared = 0, count = 0;
@@ -39,7 +39,7 @@ static Judgement judge_batch(Batch *batch, const Functions *functions, RulesOff 
   return judgement;
 }
 
-// Before each is looked into, one run drops all those that go away with the known faulty rules.
+// Before triage, one run drops the failures that go away without the known buggy rules.
 void batch_sift(Batch *batch, const Functions *functions, Faults faults) {
   Worker *worker = batch->worker;
   worker->board->suspects += faults.count;
@@ -63,7 +63,7 @@ void batch_sift(Batch *batch, const Functions *functions, Faults faults) {
   }
 }
 
-// A death that names no function is cornered by halving.
+// A crash that names no function is found by bisection.
 static void check_after_death(Batch *batch, Functions functions, Fault fault) {
   Worker *worker = batch->worker;
   if (fault.kind == FAULT_REFUSED && dialect_learn(&worker->board->dialect, &fault, &functions)) {

@@ -93,7 +93,7 @@ static bool work(void *context, PoolTask *task) {
   return true;
 }
 
-// The worker that replaces a dead one finds its assignment, and looks into the death.
+// The worker that replaces a dead one finds its assignment, and triages the crash.
 static bool explain_death(void *context, const PoolResult *result) {
   Supervisor *supervisor = context;
   if (result->ending == POOL_FINISHED)

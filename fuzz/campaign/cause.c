@@ -128,7 +128,7 @@ static void describe_rules(Case *c) {
 
 static bool is_known(const Case *c) { return vec_any(rule, &c->needed, *known_mark(c, *rule)); }
 
-// Tests miss some faults, such as a second use of undef, until later rules have made them plain.
+// Tests miss some miscompiles, such as a second use of undef, until later rules expose them.
 static void blame_with_solver(Case *c) {
   Scrutiny usual = c->inquiry.scrutiny;
   c->inquiry.scrutiny.always_solves = true;
@@ -139,7 +139,7 @@ static void blame_with_solver(Case *c) {
     c->inquiry.scrutiny = usual;
 }
 
-// Scalable vectors have batches of their own, and a hang is too slow to sit through again.
+// Scalable vectors have batches of their own, and a hang is too slow to repeat.
 static void count_death(const Case *c, uint32_t rule) {
   FaultKind kind = c->inquiry.wanted.kind;
   if (kind != FAULT_WRONG_CODE && !has_scalable_vectors(case_function(c)))
@@ -157,7 +157,7 @@ bool cause_find(Case *c) {
     c->finding.cause = str_format(&c->arena, "unknown-%.*s", STR_ARG(name));
     return cause_goes_by_opcodes(c) || cause_is_new_without_rule(c);
   }
-  if (inquiry->latest.faults.count) // the rules only trip over another fault, which has no switch
+  if (inquiry->latest.faults.count) // the rules only expose a bug that no flag disables
     return false;
   Switches likely = likely_rules(c);
   c->needed = blame_rules(inquiry, case_function(c), &likely);

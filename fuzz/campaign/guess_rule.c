@@ -57,7 +57,7 @@ static bool *all_off_but(uint32_t count, uint32_t rule, Arena *arena) {
   return off;
 }
 
-// The rule has a fault, so some probes may kill the subject. They are left out.
+// The rule has a bug, so some probes may crash the subject. They are left out.
 static Str output_with_only(const Subject *subject, uint32_t rule, Functions probes, Arena *arena) {
   RulesOff off = all_off_but(subject->rule_count, rule, arena);
   for (uint32_t deaths = 0; probes.count && deaths < MOST_DEATHS; deaths++) {

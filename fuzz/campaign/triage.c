@@ -8,8 +8,8 @@
 enum { SMALL_FINDING = 8 };
 enum { IMPATIENCE_FACTOR = 5 };
 
-// A candidate must fail with the blamed rules alone, lest it slip into another fault. Only if need
-// be is it also tried under the plain command.
+// A candidate must fail with the blamed rules alone, or it could drift to another bug. Only if
+// needed is it also tried under the plain command.
 static Interest test_candidate(void *context, const Attempt *candidate) {
   Case *c = context;
   if (interrupts_pending())

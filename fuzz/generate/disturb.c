@@ -7,7 +7,7 @@
 
 enum { ATTEMPTS = 8, NEAR_SIBLINGS = 3 };
 
-// Each gives false if it does not apply to the instruction. The draft stands before that.
+// Each gives false if it does not apply to the instruction. The draft's position is before it.
 typedef bool Disturbance(Draft *draft, Instr *instr);
 
 // The index of one of the virtual registers that it reads, or -1.
@@ -310,7 +310,7 @@ static Instr *pick_instr(Draft *draft) {
 }
 
 void draft_disturb(Draft *draft) {
-  // One stands as many times as it is worth trying.
+  // Entries are repeated to weight them.
   static Disturbance *const DISTURBANCES[] = {
       change_opcode,   change_opcode,     change_opcode,      change_flags,      change_flags,
       change_flags,    change_flags,      change_literal,     change_literal,    change_literal,

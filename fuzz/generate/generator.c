@@ -82,7 +82,7 @@ static bool add_piece(Generator *generator, Draft *draft) {
   return grow_instr(draft, pick_opcode(draft), types, 3);
 }
 
-// A shift by too much is poison, which hides whatever else is wrong. So few are left.
+// An oversized shift is poison, which hides other bugs, so only a few are kept.
 static void tame_shifts(Draft *draft) {
   each_instr (instr, draft->block) {
     if (instr->opcode != G_SHL && instr->opcode != G_LSHR && instr->opcode != G_ASHR)

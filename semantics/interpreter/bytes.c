@@ -13,7 +13,7 @@ static Term offset_by(Interpreter *m, Pointer pointer, uint64_t offset) {
                   environment_space_offset(m->environment, pointer.space));
 }
 
-// Nothing points to the function's stack before it has told someone.
+// Nothing points to the function's stack until an address in it escapes.
 static void assume_off_stack(Interpreter *m, Term address) {
   if (m->environment->kind != ENVIRONMENT_SYMBOLIC ||
       term_holds(address) & (HOLDS_LOCAL | HOLDS_CHOICE))
@@ -90,7 +90,7 @@ void bytes_store(Interpreter *m, Pointer pointer, Value value) {
 
 // ---- Runs of bytes ----
 
-// A back end copies in words of any size, and one byte of poison spoils a word.
+// A back end copies in words of any size, and one poison byte poisons a word.
 static void doubt_beside_poison(Domain *d, Lane *bytes, uint64_t count) {
   Term has_poison = term_bool(false);
   for (uint64_t i = 0; i < count; i++)

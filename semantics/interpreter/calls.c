@@ -82,7 +82,7 @@ static uint64_t identity_of(const Interpreter *m, const Instr *instr) {
     hash = hash_combine(hash, memory_operand_identity(m->function, instr->memory[i]));
   if (properties & DESC_CALL && m->environment->is_wary && !m->is_fragment)
     hash = hash_combine(hash, labels_around(m, instr));
-  // The lanes of a GPU that take part are those that are in the block together.
+  // A convergent operation involves the GPU lanes that are active in its block.
   if (properties & DESC_CONVERGENT && m->environment->is_wary && instr->block) {
     environment_beware(m->environment, "it depends on what a GPU's other lanes do");
     hash = hash_combine(hash, instr->block->number);

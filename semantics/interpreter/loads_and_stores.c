@@ -113,7 +113,7 @@ static Value with_undef_lanes(Interpreter *m, Value leading, Type type) {
   return interpreter_apply(m, G_INSERT, type, parts, COUNT_OF(parts));
 }
 
-// What a store keeps of a value. The manual drops a vector's last lanes, but where the memory type
+// What a store keeps of a value. LLVM's docs drop a vector's last lanes, but where the memory type
 // has as many lanes, llc mostly narrows each.
 static Value stored_part(Interpreter *m, const Instr *instr, Value value) {
   Type leading = leading_type(m, instr, value.type);
@@ -314,7 +314,7 @@ static void call_memory_function(Interpreter *m, const Instr *instr) {
     bytes_assume_in_one_half(m, from.bits, size);
     note_access(m, instr, 1, from, size, false);
   }
-  // How a volatile run is split into accesses is open.
+  // How a volatile memcpy or memset is split into accesses is unspecified.
   uint32_t calls = m->calls.count;
   observe(m, instr, to, &count);
   m->approximate |= m->calls.count != calls;

@@ -66,7 +66,7 @@ static Term rounded_result(LaneStep *s, Term a) {
   return exact_result(s, a);
 }
 
-// A library's function may be out by a unit in the last place.
+// A library's function may be off by one ulp.
 static Term library_result(LaneStep *s, Term a) {
   Domain *d = s->d;
   Term rounded = term_float_is(d, result_format(s), a, FLOAT_ANY_NORMAL | FLOAT_ANY_SUBNORMAL);
@@ -105,7 +105,7 @@ static Term multiply_then_add(LaneStep *s) {
   return rounded_result(s, term_float(s->d, result_format(s), FLOAT_ADD, x));
 }
 
-// The order of the multiplications is open, so nothing is sure of the result.
+// The order of the multiplications is unspecified, so the result is too.
 static Term integer_power(LaneStep *s) {
   Domain *d = s->d;
   FloatFormat format = result_format(s);

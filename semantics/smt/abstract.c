@@ -3,7 +3,7 @@
 
 enum { MAX_CALLS = 32 }; // each pair of them costs a clause
 
-// The result of an operation is an unknown function of the node's operands.
+// The result of an operation is an uninterpreted function of the node's operands.
 typedef struct Unknown {
   Node node;
   bool commutes; // in the first two

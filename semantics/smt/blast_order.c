@@ -28,7 +28,7 @@ static int32_t root_of(Member *members, int32_t place, int32_t *offset) {
   return root;
 }
 
-// Bit i of `part` meets bit i + offset of `whole`. What was said first stands.
+// Bit i of `part` meets bit i + offset of `whole`. An earlier alignment wins.
 static void meet(const Formula *formula, Member *members, int32_t whole, int32_t part,
                  int32_t offset) {
   if (whole < 0 || part < 0 || formula_node(formula, whole)->width == 1 ||
@@ -58,7 +58,7 @@ static void form_groups(const Formula *formula, Member *members) {
       for (unsigned i = 0; i < (is_shift(node) ? 1 : node->operand_count); i++)
         meet(formula, members, place, x[i], node->op == TERM_EXTRACT ? -(int32_t)node->detail : 0);
   }
-  // Being put side by side is the weakest reason.
+  // Concatenation is the weakest reason to align bits.
   for (int32_t place = 0; place < count; place++)
     if (formula_node(formula, place)->op == TERM_CONCAT)
       meet(formula, members, place, formula->nodes.items[place].operands[0],

@@ -81,7 +81,7 @@ static bool expand_operands(Expander *e, Polynomial *sum, Monomial scale, Term a
              times_constant(e, scale, term_shl(d, weight, term_like(d, weight, x[1].width))), x[0]);
     return true;
   }
-  // The rest wrap, which shows unless the bits past their width are of no account.
+  // The rest wrap, which shows unless the bits past their width do not matter.
   if (a.width < needed)
     return false;
   if (op == TERM_ADD || op == TERM_SUB) {

@@ -23,7 +23,7 @@ void claim_value(Domain *d, Claim *claim, Value before, Value after) {
 
 static Term pair_fails(Domain *d, const LanePair *pair, Failure failure) {
   Term wrong = pair->after.poison;
-  // Where both are poison alike, this makes the condition vanish without a solver.
+  // If both have the same poison term, this makes the condition vanish without a solver.
   if (term_identical(wrong, pair->before.poison))
     wrong = term_bool(false);
   if (failure == FAILURE_VALUE)

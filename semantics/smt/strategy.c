@@ -110,7 +110,7 @@ static Solution satisfy_slowly(Strategy *s, Term goal, Traits traits, bool were_
   Domain *d = s->d;
   Solution solution;
   unsigned holds = term_holds(goal);
-  // Z3 finishes on integers at once or never, and which is a matter of luck.
+  // Z3 solves an integer query at once or never; which is a matter of luck.
   bool may_suit_integers = traits.scales && !(holds & (HOLDS_FLOAT | HOLDS_APPLICATION));
   for (uint8_t seed = 0; may_suit_integers && seed < INTEGER_TRIES; seed++) {
     solution = ask(s, (Z3Query){goal, .as_integers = true, .seed = seed}, INTEGER_SHARE);
