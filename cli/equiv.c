@@ -244,7 +244,7 @@ static bool read_effort(Invocation *call, Effort *effort) {
   return is_read;
 }
 
-// Tests find most faults and cost little, so the solver leaves them half of the time.
+// Tests find most miscompiles and cost little, so the solver leaves them half of the time.
 static bool read_deadlines(Equiv *e) {
   uint64_t seconds = 0;
   if (!option_number(e->call, "--total-time", 1, MOST_SECONDS, &seconds))

@@ -77,7 +77,7 @@ static Status print_why_not(Explainer *explainer) {
   return explainer->out.size ? STATUS_OK : report_no_root(call, &question);
 }
 
-// An invalid function is shown with its faults, and without steps.
+// An invalid function is shown with its errors, and without steps.
 static bool function_to_json(Explainer *explainer, Function *function, Json *json) {
   Invocation *call = explainer->call;
   Diags faults = {0};

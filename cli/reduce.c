@@ -70,7 +70,7 @@ static Interest ask_script(void *context, const Attempt *candidate) {
   return result.ending == PROCESS_EXITED && !result.code ? INTEREST_YES : INTEREST_NO;
 }
 
-// Once wrong code has been found in one function, the others are not looked at.
+// Once a miscompile has been found in one function, the others are not looked at.
 static Judgement judge_candidate(const Job *job, const Attempt *candidate, Arena *arena) {
   Functions valid = {0};
   for (uint32_t i = 0; candidate->module && i < candidate->module->functions.count; i++) {
@@ -82,7 +82,7 @@ static Judgement judge_candidate(const Job *job, const Attempt *candidate, Arena
   return judge_run(&job->judge, candidate->text, valid.items, valid.count, arena);
 }
 
-// A mistyped option is no fault to keep: every file has it.
+// A mistyped option is not a failure to preserve: it happens with every file.
 static bool refuses_anything(Job *job, const Fault *fault, Arena *arena) {
   if (fault->kind != FAULT_REFUSED)
     return false;
@@ -101,7 +101,7 @@ static void keep_fault(Job *job, const Fault *fault) {
             job->wanted.signature.data);
 }
 
-// The first fault of the input is the one to keep. The solver is used if it takes that to find one.
+// The input's first failure is the one to preserve. The solver is used if tests find none.
 static Judgement judge_input(Job *job, const Attempt *candidate, Arena *arena) {
   Effort *effort = &job->judge.scrutiny.effort;
   uint32_t usual = effort->milliseconds,

@@ -106,8 +106,8 @@ void history_note(History *history, const Instr *instr, bool may_have_moved) {
     history->instrs.items[instr->id].has_moved = true;
 }
 
-// Whether the first line below it that is older than this step is that of the first such
-// instruction below it.
+// Whether its line is still in order: the next line that predates this step belongs to the next
+// instruction that does.
 static bool is_in_place(const History *history, const Instr *instr) {
   const Instr *below = instr->next;
   while (below && (!history_line(history, below) || history->instrs.items[below->id].has_moved))

@@ -15,7 +15,7 @@ extern const EmbeddedFile llvm_differences[];
 
 enum { MOST_FUNCTIONS = 8, SPARE_SECONDS = 3 };
 
-// A rule that fired, or whose pattern matched and which then held back.
+// A rule that fired, or whose pattern matched but whose guards failed.
 typedef struct Attempt {
   Str function, rule;
   Opcode root;

@@ -46,7 +46,7 @@ static void append_block(Repair *repair, Block *whole, Block *block, Instr **ret
   }
 }
 
-// Lays all the code out in one block, in an order in which defs precede uses. Most faults do not
+// Lays all the code out in one block, in an order in which defs precede uses. Most bugs do not
 // depend on the control flow, and then this one candidate disposes of it.
 void straighten_blocks(Edit *edit, Function *function) {
   if (function->first == function->last || !edit_takes(edit))

@@ -17,7 +17,7 @@ static Type changed_type(Change change, Type type) {
   return type;
 }
 
-// The value that stands to the new width as the old one did to the old: a boundary stays one.
+// The corresponding value at the new width: a boundary value stays a boundary value.
 static Int rescaled(Arena *arena, Int value, uint32_t width, Change change) {
   const uint32_t least_with_boundaries = 4;
   if (change.of_lanes || change.from <= least_with_boundaries)

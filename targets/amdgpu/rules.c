@@ -15,8 +15,8 @@ static uint32_t first_source(const Instr *instr) {
   return instr->operands[1].kind == OPERAND_INTRINSIC ? 2 : 1;
 }
 
-// How an operation comes to give its own negation: by negating all its sources, but for a product
-// only one of the first two.
+// How a negation folds into an operation: by negating all its sources, but for a product only one
+// of the first two.
 typedef struct Negation {
   char name[28];
   bool is_product;
