@@ -1,7 +1,7 @@
 #include "equiv/compare.h"
 
+#include "mir/module.h"
 #include "semantics/interpreter/access.h"
-#include "semantics/interpreter/noundef.h"
 #include "semantics/interpreter/packing.h"
 #include "semantics/interpreter/registers.h"
 #include "semantics/term/graph.h"
@@ -9,6 +9,35 @@
 enum { MOST_CALL_PAIRS = 1 << 20 };
 
 static uint32_t common_divisor(uint32_t a, uint32_t b) { return b ? common_divisor(b, a % b) : a; }
+
+// The pairs from `first_pair` on are there only because of Environment.is_wary.
+static void caution(Comparison *c, uint32_t first_pair, const char *reason) {
+  vec_push(c->d->arena, &c->cautions, (Caution){first_pair, c->claim.pairs.count, reason});
+  environment_beware(c->before->environment, reason);
+}
+
+static Lane read_again(const Interpreter *m, Lane lane) {
+  Domain *d = m->d;
+  bool is_before = d->is_before;
+  d->is_before = m->is_before;
+  term_reuse(d, (Term *)&lane, 2);
+  d->is_before = is_before;
+  return lane;
+}
+
+// Whoever gets a value may read it twice, and one frozen choice must then answer both readings.
+static void see_again(Comparison *c, uint32_t first_pair, uint32_t end_pair) {
+  for (uint32_t i = first_pair; i < end_pair; i++) {
+    LanePair pair = c->claim.pairs.items[i];
+    if (!term_holds_undef(pair.after.bits))
+      continue;
+    pair.before = read_again(c->before, pair.before);
+    pair.after = read_again(c->after, pair.after);
+    vec_push(c->d->arena, &c->claim.pairs, pair);
+  }
+  if (c->claim.pairs.count > end_pair)
+    caution(c, end_pair, "AFTER may give undef where BEFORE gives a frozen value");
+}
 
 // Values of different types are cut into pieces that lie within one lane of each.
 static void see(Comparison *c, Term when, Sight sight) {
@@ -31,12 +60,8 @@ static void see(Comparison *c, Term when, Sight sight) {
   sight.end_pair = c->claim.pairs.count;
   if (c->keeps_sights && sight.end_pair > sight.first_pair)
     vec_push(d->arena, &c->sights, sight);
-}
-
-// The pairs from `first_pair` on are there only because of Environment.is_wary.
-static void caution(Comparison *c, uint32_t first_pair, const char *reason) {
-  vec_push(c->d->arena, &c->cautions, (Caution){first_pair, c->claim.pairs.count, reason});
-  environment_beware(c->before->environment, reason);
+  if (c->before->has_frozen && c->before->environment->is_wary)
+    see_again(c, sight.first_pair, sight.end_pair);
 }
 
 Term compare_fails_in(const Comparison *c, uint32_t first_pair, uint32_t end_pair,
@@ -77,15 +102,36 @@ static bool writes_part_of(const Interpreter *m, Reg reg) {
                  write->is_result && target_regs_overlap(m->function->target, write->reg, reg));
 }
 
+// The target tells only of the C calling convention.
+static bool has_own_convention(const Function *function) {
+  if (!function->ir)
+    return false;
+  for (Str rest = function->ir->text, word; (word = ir_next(&rest)).size && word.data[0] != '@';)
+    if ((str_contains(word, "cc") && !str_is(word, "ccc")) ||
+        (str_contains(word, "_") && word.data[0] != '%' &&
+         !str_is_among(word, "dso_local dso_preemptable linkonce_odr weak_odr available_externally "
+                             "x86_fp80 ppc_fp128 dereferenceable_or_null")))
+      return true;
+  return function_has_attribute(function, "interrupt", NULL) ||
+         function_has_attribute(function, "no_caller_saved_registers", NULL);
+}
+
+static bool caller_may_keep(const Function *function, Reg reg) {
+  vec_each (saved, &function->callee_saved_regs)
+    if (target_regs_overlap(function->target, *saved, reg))
+      return true;
+  return register_is_callee_saved(function->target, reg);
+}
+
 // No return reads it, so no counterexample rests on it. But the caller may expect it to be kept,
 // and a test that sets a register but forgets to return it still means it as a result.
 static void see_unreturned(Comparison *c, const RegisterWrite *write) {
   Environment *w = c->before->environment;
   Reg reg = write->reg;
-  bool matters = register_is_reserved(w, reg) ||
-                 register_is_callee_saved(w->function->target, reg) ||
+  bool matters = register_is_reserved(w, reg) || caller_may_keep(w->function, reg) ||
                  (writes_part_of(c->before, reg) && writes_part_of(c->after, reg));
   bool may_be_live = write->is_result || c->before->is_fragment;
+  matters |= write->is_result && !writes_part_of(c->before, reg) && has_own_convention(w->function);
   uint32_t first_pair = c->claim.pairs.count;
   see_register(
       c, matters ? term_bool(true) : term_and(c->d, term_bool(may_be_live), c->before->falls_off),
@@ -110,6 +156,15 @@ static void see_results(Comparison *c) {
     vec_each (write, &both[i]->registers)
       if (write->value.lanes && !map_slot_number(c->d->arena, &is_seen, write->reg)->number++)
         see_unreturned(c, write);
+}
+
+static void see_endings(Comparison *c) {
+  if (term_identical(c->before->ending, c->after->ending))
+    return;
+  vec_push(c->d->arena, &c->claim.pairs,
+           (LanePair){term_bool(true), lane_of(c->before->ending), lane_of(c->after->ending)});
+  caution(c, c->claim.pairs.count - 1,
+          "AFTER may return in another way than BEFORE, or not at all");
 }
 
 // ---- Memory ----
@@ -338,35 +393,6 @@ Term compare_assumptions(const Interpreter *before, const Interpreter *after) {
   return term_and_not(d, possible, term_or(d, before->unfinished, after->unfinished));
 }
 
-static uint64_t argument_registers(Environment *w, const Instr *call) {
-  uint64_t sum = 0;
-  each_operand (operand, call)
-    if (operand_is_use(operand) && operand_is_implicit(operand) && reg_is_physical(operand->reg) &&
-        !(operand->state & REG_UNDEF) && !register_is_reserved(w, operand->reg))
-      sum += hash_pair(operand->reg, 0);
-  return sum;
-}
-
-// They may differ only in the opcode, the way to the callee or the order of the operands.
-static bool may_be_one_call(Environment *w, const Instr *a, const Instr *b) {
-  const Target *target = w->function->target;
-  Str first = call_symbol(a), second = call_symbol(b);
-  return target_instr_properties(target, a->opcode) & target_instr_properties(target, b->opcode) &
-             DESC_CALL &&
-         (!first.size || !second.size || str_equal(first, second)) &&
-         argument_registers(w, a) == argument_registers(w, b);
-}
-
-Callees compare_callees(const Interpreter *before, const Interpreter *after) {
-  for (uint32_t i = 0; i < MIN(before->calls.count, after->calls.count); i++) {
-    const InterpreterCall *old = &before->calls.items[i], *new = &after->calls.items[i];
-    if (old->identity != new->identity)
-      return may_be_one_call(before->environment, old->instr, new->instr) ? CALLEES_RESPELT
-                                                                          : CALLEES_DIFFER;
-  }
-  return before->calls.count == after->calls.count ? CALLEES_SAME : CALLEES_DIFFER;
-}
-
 Comparison compare_runs(Interpreter *before, Interpreter *after, bool keeps_sights) {
   Domain *d = before->d;
   Comparison c = {d, before, after, claim_new(), .keeps_sights = keeps_sights};
@@ -381,6 +407,8 @@ Comparison compare_runs(Interpreter *before, Interpreter *after, bool keeps_sigh
         (Sight){SIGHT_CALL_COUNT, .before = value_immediate(d, before->call_count),
                 .after = value_immediate(d, after->call_count)});
   see_results(&c);
+  if (before->environment->is_wary)
+    see_endings(&c);
   if (before->memory.writes.count || after->memory.writes.count)
     see_memory(&c, term_bool(true), NULL, NULL);
   has_room(&c);

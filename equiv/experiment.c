@@ -2,9 +2,9 @@
 // choice can explain a difference in the known bits. The new code makes fixed choices.
 #include "equiv/experiment.h"
 
+#include "equiv/attributes.h"
 #include "equiv/unmodelled.h"
 #include "semantics/interpreter/access.h"
-#include "semantics/interpreter/noundef.h"
 #include "semantics/opcodes/value_text.h"
 
 void experiment_init(Experiment *e, Arena *arena, const Versions *versions, uint64_t steps) {
@@ -70,41 +70,10 @@ static bool is_excused(const Experiment *e) {
            gap_in_library_calls(e->d.arena, before->function, after->function)));
 }
 
-// When a pointer that comes in is not as its parameter's attributes say.
-static Term breaks_attributes(Environment *w, const RegisterWrite *input) {
-  Domain *d = w->d;
-  Term broken = term_bool(false), bits = input->value.lanes->bits;
-  Str attributes;
-  if (w->starts_midway || input->value.type.lanes ||
-      !parameter_in_register(w->function, input->reg, &attributes))
-    return broken;
-  for (Str word; (word = ir_next(&attributes)).size;) {
-    uint64_t alignment;
-    if (str_is(word, "align") && str_to_u64(ir_peek(attributes), &alignment))
-      broken = term_or(
-          d, broken, term_is_nonzero(d, term_and(d, bits, term_u64(d, bits.width, alignment - 1))));
-    else if (str_is_among(word, "nonnull dereferenceable"))
-      broken = term_or(d, broken, term_is_zero(d, bits));
-  }
-  return broken;
-}
-
 Term experiment_rules_out_input(Experiment *e) {
-  Domain *d = &e->d;
   Interpreter *m = &e->runs[BEFORE];
-  Term any = term_or(d, m->is_unreachable, access_rules_out_input(m));
-  vec_each (call, &m->calls)
-    if (noundef_may_bind_call(m->function, call->instr))
-      vec_each (argument, &call->arguments)
-        any = term_or(d, any, term_and(d, call->guard, value_any_poison(d, *argument)));
-  if (noundef_binds_result(m->function))
-    vec_each (result, &m->returned)
-      any = term_or(
-          d, any,
-          term_and(d, result->guard, value_any_poison(d, interpreter_register(m, result->reg))));
-  vec_each (input, &e->environment.registers)
-    any = term_or(d, any, breaks_attributes(&e->environment, input));
-  return any;
+  return term_or(&e->d, term_or(&e->d, m->is_unreachable, access_rules_out_input(m)),
+                 attributes_rule_out_input(m));
 }
 
 static bool is_admissible(Experiment *e) { return term_is_false(experiment_rules_out_input(e)); }

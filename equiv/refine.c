@@ -167,9 +167,9 @@ static const char *why_no_replay(const Experiment *e) {
           .data;
   }
   if (e->runs[BEFORE].approximate || e->runs[AFTER].approximate)
-    return "it depends on what a target's instructions or atomic accesses do";
+    return "it depends on what a target's instructions, atomic accesses or callees do";
   if (compare_callees(&e->runs[BEFORE], &e->runs[AFTER]) == CALLEES_RESPELT)
-    return "a call has other operands";
+    return "a call has other operands, or a volatile access is split";
   return "the solver's counterexample does not show in a run";
 }
 
@@ -273,7 +273,13 @@ static void prove(Refiner *r) {
   if (lets_packing_pass)
     found = search(r, &e, true, false);
   if (found.result == SOLVE_NONE) {
-    conclude(r, &e);
+    const char *gap = lets_packing_pass
+                          ? gap_in_packing(r->arena, r->versions.functions, r->versions.fragments)
+                          : NULL;
+    if (gap)
+      r->result.reason = gap;
+    else
+      conclude(r, &e);
     r->result.needs_poison = lets_packing_pass && r->result.verdict == VERDICT_PROVED;
     return;
   }

@@ -3,6 +3,7 @@
 #include "mir/module.h"
 #include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/objects.h"
+#include "semantics/interpreter/packing.h"
 #include "semantics/interpreter/registers.h"
 
 static const IrGlobal *global_of(const Function *function, const Operand *operand) {
@@ -35,11 +36,19 @@ const char *gap_in_surroundings(Arena *arena, const Function *before, const Func
     return NULL;
   enum { MUTABLE = 1, IMMUTABLE = 2 };
   Map kinds = {0};
-  vec_each (old, &before->fixed_stack)
+  uint64_t alignment = target_stack_alignment(before->target);
+  int64_t end = 0;
+  vec_each (old, &before->fixed_stack) {
     map_slot_number(arena, &kinds, old->offset)->number |= old->is_immutable ? IMMUTABLE : MUTABLE;
-  vec_each (new, &after->fixed_stack)
+    alignment = MAX(alignment, old->alignment);
+    end = MAX(end, old->offset + (int64_t)old->size);
+  }
+  vec_each (new, &after->fixed_stack) {
     if (new->is_immutable && map_slot_number(arena, &kinds, new->offset)->number == MUTABLE)
       return "only AFTER says that a fixed stack object is immutable";
+    if (new->alignment > alignment || new->offset + (int64_t) new->size > end)
+      return "a fixed stack object is more aligned or reaches further in AFTER";
+  }
   const char *gap = NULL;
   Map seen = {0};
   each_block (block, after)
@@ -65,6 +74,8 @@ const char *gap_in_globals(Arena *arena, const Function *function) {
           return str_format(arena, "@%.*s %s", STR_ARG(operand->text),
                             is_alias ? "is an alias" : "may be null")
               .data;
+        if (global && str_contains(global->text, "!absolute_symbol"))
+          return str_format(arena, "@%.*s is an absolute symbol", STR_ARG(operand->text)).data;
       }
     }
   }
@@ -119,6 +130,49 @@ const char *gap_in_library_calls(Arena *arena, const Function *before, const Fun
   return NULL;
 }
 
+// ---- Packing ----
+
+// Adds `step` to the count of the instruction's opcode and types. True if that is then positive.
+static bool count_packer(Arena *arena, Map *counts, const Function *function, const Instr *instr,
+                         int step) {
+  if (!packing_may_start_at(instr))
+    return false;
+  uint64_t key = hash_pair(instr->opcode, instr->memory_count ? instr->memory[0]->type.packed : 0);
+  uint64_t types[2] = {0};
+  each_operand (operand, instr) {
+    if (!operand_is_reg(operand))
+      continue;
+    uint64_t type =
+        operand_is_vreg(operand) ? function_type(function, operand->reg).packed : operand->reg;
+    types[operand_is_def(operand)] = type;
+    key = hash_combine(key, type);
+  }
+  if (instr->opcode == OP_COPY && types[0] == types[1])
+    return false;
+  return (int64_t)(map_slot_number(arena, counts, key)->number += step) > 0;
+}
+
+const char *gap_in_packing(Arena *arena, const Function *const functions[2],
+                           const Fragment *const fragments[2]) {
+  Map counts = {0};
+  bool packs = false;
+  for (int version = 0; version < 2; version++) {
+    const Function *function = functions[version];
+    const Fragment *fragment = fragments[version];
+    int step = version ? 1 : -1;
+    for (uint32_t i = 0; fragment && i < fragment->instr_count; i++)
+      packs |= count_packer(arena, &counts, function, fragment->instrs[i], step);
+    if (!fragment)
+      each_block (block, function)
+        each_instr (instr, block)
+          packs |= count_packer(arena, &counts, function, instr, step);
+  }
+  return packs || (functions[1]->legalized && !functions[0]->legalized)
+             ? NULL
+             : "poison in part of a value may spread further, though AFTER packs nothing new "
+               "(see --poison-inputs)";
+}
+
 // ---- A GPU's lanes ----
 
 static bool is_in_bank(const Function *function, Reg reg, RegBank bank) {
@@ -168,23 +222,15 @@ const char *gap_in_banks(const Function *before, const Function *after) {
 
 // What a function does somewhere, on whichever path.
 typedef struct Habits {
-  Map protocol;  // its returns and call frames, by identity
+  Map frames;    // of calls, by identity
   Regs reserved; // the reserved registers that it writes, but for calls and their frames
-  bool falls_off;
+  uint32_t inline_runs, other_runs; // of the memory functions
+  uint32_t fences;
 } Habits;
 
-static bool is_protocol(const Target *target, const Instr *instr) {
+static bool is_frame(const Target *target, const Instr *instr) {
   return instr->opcode == target_call_frame_setup(target) ||
-         instr->opcode == target_call_frame_destroy(target) ||
-         (instr_has_property(instr, DESC_RETURN) && !is_call(instr));
-}
-
-static uint64_t protocol_identity(const Function *function, const Instr *instr) {
-  uint64_t hash = hash_combine(0, instr->opcode);
-  each_operand (operand, instr)
-    if (!operand_is_vreg(operand))
-      hash = hash_combine(hash, operand_identity(function, operand));
-  return hash;
+         instr->opcode == target_call_frame_destroy(target);
 }
 
 static bool has_all_of(const Target *target, const Regs *regs, Reg reg) {
@@ -202,8 +248,12 @@ static void note_write(Environment *w, Habits *habits, Reg reg) {
 
 static void note_instr(Environment *w, Habits *habits, const Function *function,
                        const Instr *instr) {
-  if (is_protocol(function->target, instr))
-    map_slot_number(w->d->arena, &habits->protocol, protocol_identity(function, instr));
+  bool is_inline = instr->opcode == G_MEMCPY_INLINE || instr->opcode == G_MEMSET_INLINE;
+  habits->fences += instr->opcode == OP_ARITH_FENCE;
+  habits->inline_runs += is_inline;
+  habits->other_runs += !is_inline && instr->opcode >= G_MEMCPY && instr->opcode <= G_BZERO;
+  if (is_frame(function->target, instr))
+    map_slot_number(w->d->arena, &habits->frames, protocol_identity(function, instr));
   else if (instr->opcode >= G_DYN_STACKALLOC && instr->opcode <= G_STACKRESTORE)
     note_write(w, habits, target_stack_pointer(function->target));
   else if (!is_call(instr))
@@ -214,14 +264,9 @@ static void note_instr(Environment *w, Habits *habits, const Function *function,
 
 static Habits habits_of(Environment *w, const Function *function) {
   Habits habits = {0};
-  each_block (block, function) {
-    bool returns = false;
-    each_instr (instr, block) {
+  each_block (block, function)
+    each_instr (instr, block)
       note_instr(w, &habits, function, instr);
-      returns |= instr_has_property(instr, DESC_RETURN);
-    }
-    habits.falls_off |= !returns && !block->successors.count;
-  }
   return habits;
 }
 
@@ -231,13 +276,15 @@ const char *gap_in_conventions(Arena *arena, const Function *before, const Funct
   Habits new = habits_of(&w, after);
   each_block (block, after)
     each_instr (instr, block)
-      if (is_protocol(after->target, instr) &&
-          !map_find_number(&old.protocol, protocol_identity(after, instr)))
+      if (is_frame(after->target, instr) &&
+          !map_find_number(&old.frames, protocol_identity(after, instr)))
         return str_format(arena, "BEFORE has no %s with the operands that AFTER gives it",
                           target_opcode_name(after->target, instr->opcode).data)
             .data;
-  if (new.falls_off && !old.falls_off)
-    return "AFTER may end without a return";
+  if (new.fences < old.fences)
+    return "AFTER lacks an ARITH_FENCE";
+  if (new.inline_runs<old.inline_runs &&new.other_runs> old.other_runs)
+    return "AFTER may call the library where BEFORE must be expanded inline";
   vec_each (reg, &new.reserved)
     if (!has_all_of(after->target, &old.reserved, *reg))
       return str_format(arena, "only AFTER writes %s, which is reserved",

@@ -2,7 +2,7 @@
 // as the reason for an undecided verdict, or NULL. For equiv/refine.c.
 #pragma once
 
-#include "mir/function.h"
+#include "equiv/refine.h"
 
 // The versions cannot share one Environment, so their runs cannot be compared.
 const char *gap_in_surroundings(Arena *arena, const Function *before, const Function *after);
@@ -18,3 +18,8 @@ const char *gap_in_banks(const Function *before, const Function *after);
 
 // One version has more library calls than the other, so they may stand for operations.
 const char *gap_in_library_calls(Arena *arena, const Function *before, const Function *after);
+
+// Poison may spread only where the new version packs parts together that the old one did not. The
+// fragments may be NULL.
+const char *gap_in_packing(Arena *arena, const Function *const functions[2],
+                           const Fragment *const fragments[2]);

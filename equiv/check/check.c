@@ -184,6 +184,9 @@ static void compare(Checker *checker, Worklist *worklist, const Rule *rule, cons
       result = compare_whole(checker, checker->journal.before, 0);
     }
   }
+  if (result.verdict == VERDICT_PROVED && region.is_straight &&
+      undef_spoils_proof(&checker->undef, &checker->lasting, &region, &checker->arena))
+    result.verdict = VERDICT_UNDECIDED;
   if (result.verdict != VERDICT_REFUTED) {
     count(checker, &result, 1);
     return;

@@ -8,7 +8,7 @@
 
 #include "base/map.h"
 #include "combiner/combine.h"
-#include "equiv/check/journal.h"
+#include "equiv/check/undef.h"
 
 typedef struct CheckTally {
   uint32_t proved;
@@ -35,6 +35,7 @@ typedef struct Checker {
   bool has_meaning;   // the journal's `before` is known to pass the verifier
   bool marks_ends;    // the function has `killed` or `dead` flags
   Map verdicts;       // from the text of a shape to its Refinement
+  UndefCache undef;
   Postponed verifying, comparing;
   Function *uncompared; // as it was before the first rewrite of `comparing`
   Arena lasting, arena;

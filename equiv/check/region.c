@@ -26,7 +26,8 @@ typedef struct Cutter {
   Regs inputs;
   bool is_deep, is_shallow, hides_context;
   Map compared;
-  Reg inverted[VERSIONS]; // the conditions of a branch whose targets were exchanged
+  const Instr *first_load; // of the context
+  Reg inverted[VERSIONS];  // the conditions of a branch whose targets were exchanged
 } Cutter;
 
 static const Function *function_of(const Cutter *cutter, int version) {
@@ -263,12 +264,32 @@ static void find_results(Cutter *cutter) {
 
 // ---- The context ----
 
-// A load of the context may be placed anywhere only if the region leaves memory alone.
-static bool can_be_context(const Cutter *cutter, const Instr *def) {
+// Whether nothing between them may write memory, as far as a short look tells.
+static bool see_same_memory(const Instr *a, const Instr *b) {
+  enum { FARTHEST = 64, WRITES = DESC_MAY_STORE | DESC_CALL | DESC_SIDE_EFFECTS };
+  if (a->block != b->block)
+    return false;
+  if (instr_precedes(b, a))
+    SWAP(a, b);
+  for (uint32_t i = 0; a != b && i < FARTHEST; i++, a = a->next)
+    if (instr_effects(a) & WRITES || (a->memory_count && instr_has_ordered_access(a)))
+      return false;
+  return a == b;
+}
+
+// A load of the context may be placed anywhere only if the region leaves memory alone, and all its
+// loads then read one memory. So the first to be asked about decides which others may join it.
+static bool can_be_context(Cutter *cutter, const Instr *def) {
   if (!has_effect(def))
     return true;
-  return instr_is_load(def) && def->memory_count == 1 && memory_is_simple(def->memory[0]) &&
-         !cutter->versions[BEFORE].effects.count && !cutter->versions[AFTER].effects.count;
+  if (!instr_is_load(def) || def->memory_count != 1 || !memory_is_simple(def->memory[0]) ||
+      cutter->versions[BEFORE].effects.count || cutter->versions[AFTER].effects.count)
+    return false;
+  const Instr *load = instr_in(cutter, BEFORE, def->id);
+  if (!cutter->first_load)
+    cutter->first_load = load;
+  return load &&
+         (load->memory[0]->flags & MEMORY_INVARIANT || see_same_memory(cutter->first_load, load));
 }
 
 typedef struct Reaching {
@@ -318,6 +339,36 @@ static void mark_context(Cutter *cutter) {
         vec_push(cutter->arena, &cutter->reached, next.reg);
       *reach = (is_new ? CONTEXT_DEPTH : next.depth) + 1;
       push_operands(cutter, &frontier, def, is_new ? CONTEXT_DEPTH : next.depth - !is_free);
+    }
+  }
+}
+
+// Whether it will still be read when the dead code is gone. True if that is not soon found out.
+static bool stays_in_use(const Cutter *cutter, Reg reg, uint32_t *steps) {
+  each_use (use, function_of(cutter, AFTER), reg) {
+    const Instr *user = use->parent;
+    if (instr_is_debug(user))
+      continue;
+    if (!*steps || has_effect(user))
+      return true;
+    --*steps;
+    for (uint32_t i = 0; i < instr_def_count(user); i++)
+      if (stays_in_use(cutter, instr_reg(user, i), steps))
+        return true;
+  }
+  return false;
+}
+
+// The rest of the function sees what a G_FREEZE of the context chose, so the old code may not
+// choose again to match the new.
+static void compare_frozen_context(Cutter *cutter) {
+  enum { MOST_STEPS = 32 };
+  vec_each (reg, &cutter->reached) {
+    const Instr *def = def_in(cutter, AFTER, *reg);
+    if (def && def->opcode == G_FREEZE && is_unchanged(cutter, def) &&
+        stays_in_use(cutter, *reg, &(uint32_t){MOST_STEPS})) {
+      compare(cutter, *reg, *reg);
+      cutter->hides_context = true;
     }
   }
 }
@@ -408,6 +459,7 @@ RewriteRegion region_of_rewrite(const Journal *journal, uint32_t root, bool is_d
     vec_push(arena, &cutter.versions[version].results, cutter.inverted[version]);
   find_results(&cutter);
   mark_context(&cutter);
+  compare_frozen_context(&cutter);
   list_version(&cutter, BEFORE);
   list_version(&cutter, AFTER);
   if (cutter.inverted[BEFORE])

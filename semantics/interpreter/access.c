@@ -126,7 +126,7 @@ static const MemoryMetadata *metadata_of(const MemoryOperand *memory) {
   return memory->metadata ? memory->metadata : &none;
 }
 
-static bool has_noalias_parameter(const Function *function) {
+bool access_has_noalias_parameter(const Function *function) {
   return function->ir && str_contains(function->ir->parameters, "noalias");
 }
 
@@ -146,7 +146,7 @@ static bool may_be_said_apart(const Function *function, const InterpreterAccess 
          (x->tbaa.size && y->tbaa.size && !str_equal(x->tbaa, y->tbaa)) ||
          (x->alias_scope.size && y->noalias.size) || (x->noalias.size && y->alias_scope.size) ||
          (a->base == MEMORY_BASE_IR && b->base == MEMORY_BASE_IR && !str_equal(a->text, b->text) &&
-          has_noalias_parameter(function));
+          access_has_noalias_parameter(function));
 }
 
 Term access_rules_out_input(Interpreter *m) {

@@ -31,3 +31,4 @@ Term access_shares_base(const Interpreter *before, const InterpreterAccess *old,
 
 // Equal for memory operands that say the same, even in different files.
 uint64_t memory_operand_identity(const Function *function, const MemoryOperand *memory);
+bool access_has_noalias_parameter(const Function *function);

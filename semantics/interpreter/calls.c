@@ -42,6 +42,14 @@ uint64_t operand_identity(const Function *function, const Operand *operand) {
   }
 }
 
+uint64_t protocol_identity(const Function *function, const Instr *instr) {
+  uint64_t hash = hash_combine(0, instr->opcode);
+  each_operand (operand, instr)
+    if (!operand_is_vreg(operand))
+      hash = hash_combine(hash, operand_identity(function, operand));
+  return hash;
+}
+
 // The stack pointer is named by every call, and is the same after it.
 static bool is_passed_over(const Interpreter *m, const Operand *operand) {
   return operand_is_reg(operand) && !reg_is_virtual(operand->reg) &&
@@ -53,15 +61,30 @@ static bool is_argument(const Interpreter *m, const Operand *operand) {
   return operand_is_use(operand) && !(operand->state & REG_UNDEF) && !is_passed_over(m, operand);
 }
 
+static bool has_landing_pad(const Block *block) {
+  return vec_any(successor, &block->successors, successor->block->is_landing_pad);
+}
+
 // An exception finds its landing pad by the labels around the call.
 static uint64_t labels_around(const Interpreter *m, const Instr *call) {
   uint32_t earlier = 0, later = 0;
-  bool has_pad = vec_any(successor, &call->block->successors, successor->block->is_landing_pad);
+  bool has_pad = has_landing_pad(call->block);
   for (const Instr *instr = call->block->first; has_pad && instr; instr = instr->next)
     *(instr_precedes(instr, call) ? &earlier : &later) += instr->opcode == OP_EH_LABEL;
   if (has_pad)
     environment_beware(m->environment, "it depends on the labels around a call that may throw");
   return hash_pair(earlier, later);
+}
+
+// The start or end of the call's frame, if that is in its block; else 0.
+static uint64_t frame_beside(const Interpreter *m, const Instr *call, bool is_end) {
+  const Target *target = m->function->target;
+  Opcode wanted = is_end ? target_call_frame_destroy(target) : target_call_frame_setup(target);
+  const Instr *instr = call;
+  do
+    instr = is_end ? instr->next : instr->previous;
+  while (instr && instr->opcode != wanted && !instr_has_property(instr, DESC_CALL));
+  return instr && instr->opcode == wanted ? protocol_identity(m->function, instr) : 0;
 }
 
 // A call or a return takes bits, whatever their type or class.
@@ -81,7 +104,8 @@ static uint64_t identity_of(const Interpreter *m, const Instr *instr) {
   for (uint32_t i = 0; !is_transfer && i < instr->memory_count; i++)
     hash = hash_combine(hash, memory_operand_identity(m->function, instr->memory[i]));
   if (properties & DESC_CALL && m->environment->is_wary && !m->is_fragment)
-    hash = hash_combine(hash, labels_around(m, instr));
+    hash = hash_combine(hash_combine(hash, labels_around(m, instr)),
+                        hash_pair(frame_beside(m, instr, false), frame_beside(m, instr, true)));
   // A convergent operation involves the GPU lanes that are active in its block.
   if (properties & DESC_CONVERGENT && m->environment->is_wary && instr->block) {
     environment_beware(m->environment, "it depends on what a GPU's other lanes do");
@@ -138,8 +162,29 @@ static void take_call_results(Interpreter *m, const Instr *instr, Term number) {
   }
 }
 
+static Str callee_attributes(const Interpreter *m, const Instr *call) {
+  const Module *module = m->environment->function->module;
+  Str symbol = call_symbol(call);
+  const IrGlobal *callee = module && symbol.size ? ir_find_global(&module->ir, symbol) : NULL;
+  return callee && callee->kind >= IR_DECLARATION ? callee->attributes : STR("");
+}
+
+static bool callee_says(const Interpreter *m, const Instr *call, const char *name) {
+  Str attributes = callee_attributes(m, call);
+  return attributes.size &&
+         ir_find_attribute(&m->environment->function->module->ir, attributes, name, NULL);
+}
+
+// No counterexample has a callee do what the IR may forbid. A proof does not rely on that.
+static bool heeds(Interpreter *m, const char *reason) {
+  environment_beware(m->environment, reason);
+  return !m->environment->is_wary && m->environment->other;
+}
+
 static void maybe_throw(Interpreter *m, const Instr *instr, Term number) {
-  if (m->is_fragment)
+  if (m->is_fragment || !has_landing_pad(instr->block) ||
+      (callee_says(m, instr, "nounwind") &&
+       heeds(m, "it depends on whether a nounwind callee throws")))
     return;
   // Only a block's last call can be one that has a landing pad.
   for (const Instr *later = instr->next; later; later = later->next)
@@ -154,20 +199,24 @@ static void maybe_throw(Interpreter *m, const Instr *instr, Term number) {
   }
 }
 
-// No counterexample has a callee do what its attributes forbid. A proof does not rely on them.
-static void heed_memory_attribute(Interpreter *m, InterpreterCall *call) {
-  const Module *module = m->environment->function->module;
-  Str name = call_symbol(call->instr), effects;
-  const IrGlobal *callee = module && name.size ? ir_find_global(&module->ir, name) : NULL;
-  bool is_limited = callee && callee->kind >= IR_DECLARATION &&
-                    ir_find_attribute(&module->ir, callee->attributes, "memory", &effects) &&
-                    !str_contains(effects, "write");
-  if (is_limited)
-    environment_beware(m->environment, "it depends on a callee's memory attribute");
-  if (is_limited && !m->environment->is_wary && m->environment->other)
-    call->sees_memory = str_contains(effects, "read");
-  else
+// In `memory(read, argmem: write)` only the first part speaks of all memory.
+static void heed_memory_attribute(Interpreter *m, InterpreterCall *call, bool is_call) {
+  Str attributes = callee_attributes(m, call->instr);
+  Str effects = attributes.size ? memory_effects(m->environment->function->module, attributes)
+                                : STR("readwrite");
+  Str anywhere = str_cut(&(Str){effects.data, effects.size}, ',');
+  if (str_contains(anywhere, ":"))
+    anywhere = STR("");
+  if (is_call && access_has_noalias_parameter(m->environment->function) &&
+      heeds(m, "it depends on whether a callee reaches the memory of a noalias parameter"))
+    return;
+  if (str_contains(anywhere, "readwrite") ||
+      !heeds(m, "it depends on a callee's memory attribute")) {
     interpreter_share_memory(m, call);
+    return;
+  }
+  call->sees_memory = str_contains(anywhere, "read");
+  m->approximate |= !str_contains(effects, "write") && callee_says(m, call->instr, "willreturn");
 }
 
 static void call_out(Interpreter *m, const Instr *instr, uint32_t properties) {
@@ -181,9 +230,12 @@ static void call_out(Interpreter *m, const Instr *instr, uint32_t properties) {
     if (is_argument(m, operand))
       vec_push(d->arena, &call->arguments, interpreter_read(m, operand));
   m->approximate |= !(properties & DESC_CALL) && !traps && instr->opcode != OP_INLINEASM;
-  heed_memory_attribute(m, call);
+  heed_memory_attribute(m, call, properties & DESC_CALL);
   take_call_results(m, instr, number);
-  if (traps || properties & (DESC_RETURN | DESC_TRAP))
+  bool may_throw = instr->block && has_landing_pad(instr->block);
+  if (traps || properties & (DESC_RETURN | DESC_TRAP) ||
+      (!m->is_fragment && !may_throw && callee_says(m, instr, "noreturn") &&
+       heeds(m, "it depends on whether a noreturn callee returns")))
     interpreter_end_path(m);
   else if (properties & DESC_CALL)
     maybe_throw(m, instr, number);
@@ -202,6 +254,10 @@ static void return_from(Interpreter *m, const Instr *instr) {
     call = call ? call : interpreter_add_call(m, instr, identity_of(m, instr));
     vec_push(m->d->arena, &call->arguments, interpreter_read(m, operand));
   }
+  if (m->environment->is_wary)
+    m->ending =
+        term_ite(m->d, m->path.guard,
+                 term_word(INT_WORD_BITS, protocol_identity(m->function, instr)), m->ending);
   interpreter_end_path(m);
 }
 

@@ -56,6 +56,8 @@ bool interpreter_execute_branch(Interpreter *m, const Instr *instr);
 
 // ---- loads_and_stores.c ----
 
+// Takes a bound of a range off IR text, and the comma after it.
+bool interpreter_take_integer(Domain *d, Str *text, uint32_t width, Term *integer);
 // False if it is not a generic memory access.
 bool interpreter_execute_access(Interpreter *m, const Instr *instr);
 
@@ -67,6 +69,8 @@ InterpreterCall *interpreter_add_call(Interpreter *m, const Instr *instr, uint64
 void interpreter_execute_opaque(Interpreter *m, const Instr *instr);
 // Equal for operands that denote the same, even in different files. Not for virtual registers.
 uint64_t operand_identity(const Function *function, const Operand *operand);
+// The same for a return or an end of a call frame, whatever its virtual registers.
+uint64_t protocol_identity(const Function *function, const Instr *instr);
 // Lets the call read and write memory.
 void interpreter_share_memory(Interpreter *m, InterpreterCall *call);
 

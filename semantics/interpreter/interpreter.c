@@ -25,6 +25,7 @@ Interpreter interpreter_new(Domain *d, Environment *environment, const Function 
       .steps = steps,
       .undefined = term_bool(false),
       .unfinished = term_bool(false),
+      .ending = term_word(INT_WORD_BITS, 0),
       .possible = term_bool(true),
       .memory = {.d = d, .environment = environment},
       .call_count = none,
@@ -240,6 +241,7 @@ static bool compute(Interpreter *m, const Instr *instr) {
     values[i] = interpreter_read(m, &operands[i]);
   if (!defs)
     return false;
+  m->has_frozen |= instr->opcode == G_FREEZE;
   Flags flags = instr->flags;
   if (m->float_flags && instr->opcode != G_SELECT)
     flags |= m->float_flags & target_opcode_info(m->function->target, instr->opcode)->flags;

@@ -43,6 +43,7 @@ typedef struct InterpreterAccess {
   const MemoryOperand *memory; // may be NULL
   const Operand *object;       // see access_base_object
   uint32_t memory_time, lifetime_count;
+  Value loaded; // if it is a load
 } InterpreterAccess;
 
 // A LIFETIME_START or LIFETIME_END.
@@ -101,6 +102,7 @@ struct Interpreter {
   Term undefined;
   Term unfinished;     // the condition under which it needs more than `unroll`
   Term is_unreachable; // it ends in an empty block, which is what `unreachable` becomes
+  Term ending;         // in a wary world, the identity of the return that it takes, or 0
   Term possible;       // false for inputs that cannot be, such as a pointer to its own stack
   Regs results;        // the physical registers that it wrote or returned
   Memory memory;
@@ -110,6 +112,7 @@ struct Interpreter {
   const Instr *saw_opaque; // the first without semantics, whose result was taken as unknown
   bool forked;             // it followed more than one path
   bool approximate;        // one of the calls is an instruction whose meaning another could share
+  bool has_frozen;         // it executed a G_FREEZE
   bool saw_invariant;      // it loaded from memory that is said never to change
   VEC(InterpreterAccess) accesses; // only if the environment has two versions
   VEC(InterpreterHazard) hazards;  // only if it is symbolic

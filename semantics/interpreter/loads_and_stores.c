@@ -39,7 +39,8 @@ static void note_access(Interpreter *m, const Instr *instr, uint32_t which, Poin
                                  which < instr->memory_count ? instr->memory[which] : NULL,
                                  access_base_object(m, address_operand(instr, which)),
                                  m->memory.writes.count,
-                                 m->lifetimes.count});
+                                 m->lifetimes.count,
+                                 .loaded = {.lanes = NULL}});
 }
 
 // ---- Loads and stores ----
@@ -129,17 +130,21 @@ static Value stored_part(Interpreter *m, const Instr *instr, Value value) {
   return value_select(m->d, term_doubt(m->d, 1), interpreter_convert(m, first, each.type), each);
 }
 
+bool interpreter_take_integer(Domain *d, Str *text, uint32_t width, Term *integer) {
+  Str digits = ir_next(text);
+  Int number = int_small(1, str_is(digits, "true"));
+  bool is_number = int_parse(d->arena, digits.data, digits.size, DECIMAL, width, &number, NULL);
+  *integer = term_from_int(number);
+  ir_accept(text, ",");
+  return is_number || width == 1;
+}
+
 static bool take_bound(Interpreter *m, Str *text, uint32_t width, Term *bound) {
   uint64_t bits;
   if (!str_to_u64(str_drop(ir_peek(*text), 1), &bits) || bits != width)
     return false;
   ir_next(text);
-  Str digits = ir_next(text);
-  Int number = int_small(1, str_is(digits, "true"));
-  bool is_number = int_parse(m->d->arena, digits.data, digits.size, DECIMAL, width, &number, NULL);
-  *bound = term_from_int(number);
-  ir_accept(text, ",");
-  return is_number || width == 1;
+  return interpreter_take_integer(m->d, text, width, bound);
 }
 
 // !{i32 0, i32 10, ...} lists the ranges outside which the value is poison.
@@ -183,6 +188,8 @@ static void load(Interpreter *m, const Instr *instr, Value address, Opcode exten
     return;
   note_access(m, instr, 0, pointer, size_of(value.type), false);
   value = disturbed(m, instr, value);
+  if (m->environment->other)
+    vec_last(&m->accesses).loaded = value;
   const MemoryOperand *access = instr->memory_count ? instr->memory[0] : &(MemoryOperand){0};
   if (access->metadata && access->metadata->range.size)
     value = keep_in_range(m, function_metadata(m->function, access->metadata->range), value);
@@ -314,11 +321,19 @@ static void call_memory_function(Interpreter *m, const Instr *instr) {
     bytes_assume_in_one_half(m, from.bits, size);
     note_access(m, instr, 1, from, size, false);
   }
-  // How a volatile memcpy or memset is split into accesses is unspecified.
-  uint32_t calls = m->calls.count;
-  observe(m, instr, to, &count);
-  m->approximate |= m->calls.count != calls;
   bytes_write_run(m, to, from, byte, size);
+  // How a volatile memcpy or memset is split into accesses is unspecified, and so is what it reads.
+  uint32_t first = m->calls.count;
+  observe(m, instr, to, &count);
+  for (uint32_t i = first; i < m->calls.count; i++) {
+    InterpreterCall *call = &m->calls.items[i];
+    m->approximate = true;
+    Value source = value_immediate(d, from.bits.width ? from.bits : byte.bits);
+    source.lanes->poison = byte.poison;
+    vec_push(d->arena, &call->arguments, source);
+    if (m->environment->is_wary)
+      interpreter_share_memory(m, call);
+  }
 }
 
 // ---- The stack pointer ----

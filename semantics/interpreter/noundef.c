@@ -18,7 +18,7 @@ static Noundef verdict_of(Tally tally) {
 
 // ---- Arguments ----
 
-static Str take_parameter(Str *text) {
+Str take_parameter(Str *text) {
   const char *start = text->data;
   for (Str token; (token = ir_next(text)).size;) {
     if (str_is(token, ","))
@@ -78,7 +78,7 @@ bool parameter_in_register(const Function *function, Reg reg, Str *attributes) {
   const Module *module = function->module;
   Str rest = function->ir->parameters;
   for (uint32_t i = 0; i < parameter_count; i++) {
-    Str parameter = take_parameter(&rest), first = ir_peek(parameter);
+    Str typed = take_parameter(&rest), parameter = typed, first = ir_peek(parameter);
     Reg argument = argument_at(function, i);
     IrType type;
     if (str_is_among(first, "[ {") || str_starts_with(first, "%") ||
@@ -86,7 +86,7 @@ bool parameter_in_register(const Function *function, Reg reg, Str *attributes) {
         type.size * BYTE_BITS > target_reg_bits(function->target, argument))
       return false;
     if (target_regs_overlap(function->target, argument, reg))
-      *attributes = parameter;
+      *attributes = typed;
   }
   return true;
 }
@@ -129,7 +129,7 @@ static Str take_line_with(Str *text, Str word) {
 }
 
 // What precedes the callee in a line that calls one, which is where the result's attributes are.
-static bool cut_call(Str line, Str *attributes, Str *callee) {
+static bool cut_call(Str line, Str *attributes, Str *callee, Str *arguments) {
   const char *start = NULL;
   for (Str token; (token = ir_next(&line)).size;) {
     if (str_is_among(token, "call invoke callbr")) {
@@ -137,9 +137,19 @@ static bool cut_call(Str line, Str *attributes, Str *callee) {
     } else if (start && (token.data[0] == '@' || token.data[0] == '%') && ir_accept(&line, "(")) {
       *attributes = str_between(start, token.data);
       *callee = token;
+      *arguments = ir_take_bracketed(&line);
       return true;
     }
   }
+  return false;
+}
+
+bool take_call_of(Str *body, Str name, Str *attributes, Str *arguments) {
+  for (Str callee; body->size;)
+    if (cut_call(take_line_with(body, name.size ? name : STR("(")), attributes, &callee,
+                 arguments) &&
+        (!name.size || (callee.data[0] == '@' && str_equal(str_drop(callee, 1), name))))
+      return true;
   return false;
 }
 
@@ -151,11 +161,26 @@ Noundef noundef_of_call(const Function *function, const Instr *call) {
   if (global && global->kind >= IR_DECLARATION && has_token(global->text, STR("noundef")))
     return NOUNDEF_YES;
   Tally tally = {0};
-  for (Str body = body_with_noundef(function), attributes, callee; body.size;)
-    if (cut_call(take_line_with(&body, name.size ? name : STR("(")), &attributes, &callee) &&
-        (!name.size || (callee.data[0] == '@' && str_equal(str_drop(callee, 1), name))))
-      count(&tally, has_token(attributes, STR("noundef")));
+  Str body = body_with_noundef(function), attributes, arguments;
+  while (take_call_of(&body, name, &attributes, &arguments))
+    count(&tally, has_token(attributes, STR("noundef")));
   return verdict_of(tally);
+}
+
+Str memory_effects(const Module *module, Str attributes) {
+  static const char OLD_SPELLINGS[][2][sizeof "inaccessiblemem_or_argmemonly"] = {
+      {"readnone", "none"},
+      {"argmemonly", "argmem: readwrite"},
+      {"inaccessiblememonly", "inaccessiblemem: readwrite"},
+      {"inaccessiblemem_or_argmemonly", "argmem: readwrite"},
+      {"readonly", "read"},
+      {"writeonly", "write"}};
+  Str effects = STR("readwrite");
+  if (!ir_find_attribute(&module->ir, attributes, "memory", &effects))
+    for (size_t i = 0; i < COUNT_OF(OLD_SPELLINGS); i++)
+      if (ir_find_attribute(&module->ir, attributes, OLD_SPELLINGS[i][0], NULL))
+        return str_from(OLD_SPELLINGS[i][1]);
+  return effects;
 }
 
 bool noundef_may_bind_call(const Function *function, const Instr *call) {
@@ -175,10 +200,15 @@ static Str without_sigil(Str reference) {
   return str_consume(&reference, "%ir.") ? reference : str_drop(reference, 1);
 }
 
-static bool loads_through(Str line, Str reference) {
+// Whether the line loads through the pointer; `size` is how many bytes.
+static bool loads_through(const Module *module, Str line, Str reference, uint64_t *size) {
   str_cut(&line, '=');
   if (!ir_accept(&line, "load"))
     return false;
+  ir_accept(&line, "atomic");
+  ir_accept(&line, "volatile");
+  IrType type;
+  *size = ir_take_type(&module->ir, module->data_layout, &line, &type) ? type.size : 0;
   for (Str token; (token = ir_next(&line)).size;)
     if (token.data[0] == reference.data[0] &&
         str_equal(str_drop(token, 1), without_sigil(reference)))
@@ -186,20 +216,31 @@ static bool loads_through(Str line, Str reference) {
   return false;
 }
 
-Noundef noundef_of_load(const Function *function, const MemoryOperand *memory) {
-  if (memory->base == MEMORY_BASE_FRAME_INDEX && memory->frame_index < 0 &&
-      memory->flags & MEMORY_INVARIANT)
-    return verdict_of(tally_parameters(function));
+// Of the IR's loads that the memory operand may stand for, how many have the metadata.
+static Tally tally_loads(const Function *function, const MemoryOperand *memory, const char *kind) {
   Tally tally = {0};
-  Str body = body_with_noundef(function);
-  if (memory->base != MEMORY_BASE_IR || !memory->text.size || !str_contains(body, "!noundef"))
-    return NOUNDEF_NO;
-  while (body.size) {
+  if (!function->ir || memory->base != MEMORY_BASE_IR || !memory->text.size ||
+      !str_contains(function->ir->body, kind))
+    return tally;
+  for (Str body = function->ir->body; body.size;) {
     Str line = take_line_with(&body, without_sigil(memory->text));
-    if (loads_through(line, memory->text))
-      count(&tally, str_contains(line, "!noundef"));
+    uint64_t size;
+    if (loads_through(function->module, line, memory->text, &size))
+      count(&tally, str_contains(line, kind) && memory->offset >= 0 &&
+                        memory->offset + type_bytes(memory->type) <= size);
   }
-  return verdict_of(tally);
+  return tally;
+}
+
+Noundef noundef_of_load(const Function *function, const MemoryOperand *memory) {
+  bool is_parameter = memory->base == MEMORY_BASE_FRAME_INDEX && memory->frame_index < 0 &&
+                      memory->flags & MEMORY_INVARIANT;
+  return verdict_of(is_parameter ? tally_parameters(function)
+                                 : tally_loads(function, memory, "!noundef"));
+}
+
+bool load_may_be_nonnull(const Function *function, const MemoryOperand *memory) {
+  return verdict_of(tally_loads(function, memory, "!nonnull")) != NOUNDEF_NO;
 }
 
 Noundef noundef_of_def(const Instr *def) {

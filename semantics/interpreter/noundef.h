@@ -20,7 +20,18 @@ Noundef noundef_of_def(const Instr *def);
 bool noundef_may_bind_call(const Function *function, const Instr *call);
 bool noundef_binds_result(const Function *function);
 
+// Whether the IR may say `!nonnull` of it.
+bool load_may_be_nonnull(const Function *function, const MemoryOperand *memory);
+
 // The name of what is called, or "" if that is in a register.
 Str call_symbol(const Instr *call);
-// The attributes of the parameter that comes in the register, or "". False if MIR cannot tell.
+// Takes the text of an IR function's body up to the next call of `name`, or of anything if that is
+// "". Gives the result's type and attributes, and the arguments. False if there is none.
+bool take_call_of(Str *body, Str name, Str *attributes, Str *arguments);
+// What a function's attributes let it do to memory, as in `memory(...)`.
+Str memory_effects(const struct Module *module, Str attributes);
+// Takes the first of a list of parameters or arguments.
+Str take_parameter(Str *text);
+// The type and attributes of the parameter that comes in the register, or "". False if MIR cannot
+// tell.
 bool parameter_in_register(const Function *function, Reg reg, Str *attributes);

@@ -65,6 +65,11 @@ static const Mover MOVERS[OPCODE_TARGET_FIRST] = {
     [G_MUL] = {FLOW_CARRY, 0, 0},
 };
 
+bool packing_may_start_at(const Instr *instr) {
+  return instr->memory_count || instr->opcode == OP_COPY || instr->opcode == G_OR ||
+         (!opcode_is_target(instr->opcode) && MOVERS[instr->opcode].traits & JOINS);
+}
+
 // ---- Shadows ----
 
 static bool may_be_poison(Value value) {

@@ -14,3 +14,5 @@ Value packing_reuse(Interpreter *m, Value value);
 // packing_convert, for comparing the value with the old code's. Poison is dropped where that has
 // undef padding, since legalizers fill it with a neighbour. `in_lanes` counts whole lanes as such.
 Value packing_beside(Interpreter *m, Value value, Type type, Value old, bool in_lanes);
+// Whether the instruction may make one lane of several parts.
+bool packing_may_start_at(const Instr *instr);

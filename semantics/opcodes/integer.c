@@ -117,11 +117,21 @@ static Term add_overflow(LaneStep *s) {
                        term_overflows(s->d, additive_op(s), is_signed(s), s->x[0], s->x[1]));
 }
 
+// A wide carry is added as it is where the operation is lowered, so an odd one need not count as 1.
+static Term carry_in(LaneStep *s) {
+  Domain *d = s->d;
+  Term carry = s->x[2], bit = term_bit(d, carry, 0);
+  if (carry.width == 1)
+    return carry;
+  Term is_open = term_ne(d, carry, step_truth(s, bit, carry.width));
+  return term_xor(d, bit, term_leeway(d, (Leeway){LEEWAY_CONDITION, is_open, carry}, 1));
+}
+
 static Term add_carry(LaneStep *s) {
   Domain *d = s->d;
   uint32_t wide = s->width + 2;
   Term exact = add_or_subtract(s, extend(s, s->x[0], wide), extend(s, s->x[1], wide));
-  exact = add_or_subtract(s, exact, term_zext(d, meaning_condition(d, s->x[2]), wide));
+  exact = add_or_subtract(s, exact, term_zext(d, carry_in(s), wide));
   Term result = term_extract(d, exact, 0, s->width);
   return with_overflow(s, result, term_ne(d, extend(s, result, wide), exact));
 }

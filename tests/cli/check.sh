@@ -191,4 +191,46 @@ test_rewrites_that_need_the_whole_function_are_at_last_checked_together() {
   has err 'rewrites of rule it were checked only together'
 }
 
+# short_function LINE...: a function of %p and %v0 that returns %r.
+short_function() { long_function 1 "$@" '$w0 = COPY %r' 'RET_ReallyLR implicit $w0' >in.mir; }
+
+test_loads_around_a_store_read_different_memory() {
+  local load='_(s32) = G_LOAD %p :: (load (s32))'
+  short_function "%a:$load" 'G_STORE %v0, %p :: (store (s32))' "%b:$load" '%r:_(s32) = G_SUB %a, %b'
+  rule '%r = G_SUB %x, %y' '=>' '%r = G_CONSTANT 0'
+  expect 1 mirlab combine in.mir --rules it.rules --only it --check
+  has err 'wrong value'
+  sed -i /G_STORE/d in.mir
+  expect 0 mirlab combine in.mir --rules it.rules --only it --check
+  has err '1 proved'
+}
+
+test_all_readers_of_a_freeze_see_one_value() {
+  short_function '%f:_(s32) = G_FREEZE %v0' '%r:_(s32) = G_AND %f, %f' 'G_STORE %f, %p :: (store (s32))'
+  rule '%f = G_FREEZE %x' '%r = G_AND %f, %f' '=>' '%r = G_FREEZE %x'
+  expect 1 mirlab combine in.mir --rules it.rules --only it --check
+  has err 'wrong value'
+  sed -i /G_STORE/d in.mir
+  expect 0 mirlab combine in.mir --rules it.rules --only it --check
+  has err '1 proved'
+}
+
+test_undef_from_outside_the_region_is_not_overlooked() {
+  local phi=('%u:_(s32) = G_IMPLICIT_DEF' '%k:_(s32) = G_CONSTANT i32 2' 'bb.1:' '%f:_(s32) = G_PHI %u, %bb.0')
+  short_function "${phi[@]}" '%r:_(s32) = G_MUL %f, %k'
+  rule '%r = G_MUL %x, 2' '=>' '%r = G_ADD %x, %x'
+  expect 0 mirlab combine in.mir --rules it.rules --only it --check
+  has err '0 proved, 1 only tested'
+  sed -i 's/G_PHI %u/G_PHI %v0/' in.mir
+  expect 0 mirlab combine in.mir --rules it.rules --only it --check
+  has err '1 proved'
+  rule '%r = G_FREEZE %x' '=>' 'replace %r, %x'
+  local source
+  for source in %f %u; do
+    short_function "${phi[@]}" "%r:_(s32) = G_FREEZE $source"
+    expect 0 mirlab combine in.mir --rules it.rules --only it --check
+    has err '0 proved, 1 only tested'
+  done
+}
+
 run_tests

@@ -108,9 +108,9 @@ test_unknown_instructions_see_the_lanes() {
 test_conventions_must_stay() {
   lines a.mir '%b:_(s32) = G_LOAD %p :: (load (s32))' '%r:_(s32) = G_FDIV %a, %b' "\$w0 = COPY %r" \
     "RET \$lr, implicit \$w0"
-  answers 3 'BEFORE has no RET' 's/lr/x1/'
-  answers 3 'BEFORE has no RET' 's/, implicit.*//'
-  answers 3 'without a return' /RET/d
+  answers 3 'another way' 's/lr/x1/'
+  answers 3 'another way' 's/, implicit.*//'
+  answers 3 'or not at all' /RET/d
   answers 3 "differ in \$sp" "/RET/i\\    \$sp = COPY %p"
   answers 3 invariant 's/(load/(invariant load/'
 }
@@ -406,7 +406,7 @@ test_no_counterexample_rests_on_what_the_ir_forbids() {
   answers 3 'other operands' "s/, implicit-def \$w0//"
   header=$DEFINITE
   lines a.mir '%c:_(s1) = G_TRUNC %a' 'G_BRCOND %c, %bb.2' $'\n  bb.1:' 'G_STORE %a, %p :: (store (s32))' RET_ReallyLR $'\n  bb.2:'
-  answers 3 'rule out' /G_BRCOND/d
+  answers 3 undecided /G_BRCOND/d
 }
 
 test_exact_operations_may_not_gain_leeway() {
@@ -526,6 +526,136 @@ test_constants_are_compared_by_their_bytes() {
   answers 3 '@e is another constant' 's/i64 1/i64 2/'
   answers 0 proved 's/splat (i32 5)/<i32 5, i32 5>/'
   answers 3 '20 inputs passed' 's/G_LOAD.*/G_CONSTANT i64 21474836485/'
+}
+
+test_attributes_rule_out_their_inputs_and_no_others() {
+  local header body mask=('%k:_(s32) = G_CONSTANT i32 15' '%r:_(s32) = G_AND %v, %k' "\$w0 = COPY %r" "RET_ReallyLR implicit \$w0")
+  local unmask='s/G_AND %v, %k/COPY %v/' registers=$'\nliveins: [{reg: $x0}, {reg: $x1}, {reg: $w2}]' end status
+  for end in 16:3 17:1; do
+    local range="range(i32 0, ${end%:*})"
+    status=${end#*:} body=
+    header=$(with_ir "ptr %p, ptr %q, i32 $range %a")$registers
+    lines a.mir '%v:_(s32) = COPY %a' "${mask[@]}"
+    answers "$status" f: "$unmask"
+    header=$(with_ir "i32 $range %a")$'\nfixedStack: [{id: 0, size: 4, alignment: 4}]'
+    lines a.mir '%s:_(p0) = G_FRAME_INDEX %fixed-stack.0' '%v:_(s32) = G_LOAD %s :: (load (s32) from %fixed-stack.0)' "${mask[@]}"
+    answers "$status" f: "$unmask"
+    header=$(with_ir '' | sed "s/void @f/$range i32 @f/; s/ret void/ret i32 0/")
+    lines a.mir '%v:_(s32) = COPY %a' "${mask[@]}"
+    cp a.mir masked.mir
+    sed -i "$unmask" a.mir
+    expect "$status" mirlab equiv a.mir masked.mir
+    for header in "$(with_ir '' "  declare $range i32 @g()")" \
+      "$(body="%x = call $range i32 @g()" with_ir '' '  declare i32 @g()')"; do
+      lines a.mir "BL @g, csr_aarch64_aapcs, implicit-def \$w0" "%v:_(s32) = COPY \$w0" "${mask[@]}"
+      answers "$status" f: "$unmask"
+    done
+  done
+  for end in nan:3 'snan inf:1'; do
+    header=$(with_ir "ptr %p, ptr %q, float nofpclass(${end%:*}) %a")$registers
+    lines a.mir '%r:_(s1) = G_FCMP floatpred(uno), %a, %a' 'RET_ReallyLR implicit %r'
+    answers "${end#*:}" f: 's/G_FCMP.*/G_CONSTANT i1 0/'
+  done
+  header=$(body='%x = load ptr, ptr %p, !nonnull !0' with_ir 'ptr %p' '  !0 = !{}')
+  lines a.mir '%v:_(s64) = G_LOAD %p :: (load (s64) from %ir.p)' '%r:_(s64) = G_CTTZ %v' 'RET_ReallyLR implicit %r'
+  answers 3 'rule out' 's/G_CTTZ/&_ZERO_UNDEF/'
+  header=$(with_ir '' | sed 's/) {/) vscale_range(2,2) {/')
+  lines a.mir '%r:_(s32) = G_VSCALE i32 1' 'RET_ReallyLR implicit %r'
+  answers 3 'rule out' 's/G_VSCALE i32 1/G_CONSTANT i32 2/'
+  answers 1 'wrong value' 's/G_VSCALE i32 1/G_CONSTANT i32 1/'
+}
+
+test_no_counterexample_has_a_callee_break_its_word() {
+  local header says call='BL @g, csr_aarch64_aapcs' hoist='/BL/{h;d}; /G_LOAD/G'
+  local reload=("$call" '%r:_(s32) = G_LOAD %p :: (load (s32) from %ir.p)' 'RET_ReallyLR implicit %r')
+  for says in 'memory(argmem: readwrite)/3' readnone/3 noreturn/3 nounwind/1; do
+    header=$(with_ir 'ptr noundef %p' "  declare void @g() ${says%/*}")
+    lines a.mir "${reload[@]}"
+    answers "${says#*/}" f: "$hoist"
+  done
+  for header in "$(with_ir 'ptr noundef noalias %p' '  declare void @g()')" \
+    "$(body='call void @g() memory(none)' with_ir 'ptr noundef %p' '  declare void @g()')"; do
+    lines a.mir "${reload[@]}"
+    answers 3 undecided "$hoist"
+  done
+  header=$(with_ir '' '  declare void @g() memory(none) nounwind willreturn')
+  lines a.mir "$call" RET_ReallyLR
+  answers 3 callees /BL/d
+  lines a.mir 'successors: %bb.1, %bb.2' "$call" 'G_BR %bb.2' $'\n  bb.1 (landing-pad):' G_TRAP $'\n  bb.2:' RET_ReallyLR
+  sed -i '/^    %[pqa]:/d' a.mir
+  answers 3 undecided s/G_TRAP/RET_ReallyLR/
+  header=$(with_ir '' '  declare i32 @g(i32 returned)')
+  lines a.mir "\$w0 = COPY %a" "$call, implicit \$w0, implicit-def \$w0" "%r:_(s32) = COPY \$w0" 'RET_ReallyLR implicit %r'
+  answers 3 'rule out' 's/implicit %r/implicit %a/'
+}
+
+test_noundef_covers_only_the_bytes_that_the_ir_loads() {
+  local header
+  header=$(body='%x = load i32, ptr %p, !noundef !0' with_ir 'ptr %p' '  !0 = !{}')
+  lines a.mir '%v:_(s32) = G_LOAD %p :: (load (s32) from %ir.p + 4)' '%r:_(s32) = G_FREEZE %v' 'RET_ReallyLR implicit %r'
+  answers 1 poison s/G_FREEZE/COPY/
+}
+
+test_a_frozen_result_may_not_become_undef() {
+  lines a.mir '%u:_(s32) = G_IMPLICIT_DEF' '%f:_(s32) = G_FREEZE %u' '%r:_(s64) = G_ANYEXT %f' 'RET_ReallyLR implicit %r'
+  answers 3 'frozen value' s/G_FREEZE/COPY/
+  answers 0 proved 's/G_FREEZE %u/G_CONSTANT i32 0/'
+  answers 0 proved "$TOUCH"
+}
+
+test_poison_may_spread_only_by_new_packing() {
+  lines a.mir '%b:_(s8) = G_TRUNC %a' '%f:_(s8) = G_FREEZE %b' '%z:_(s32) = G_ZEXT %f' '%k:_(s32) = G_CONSTANT i32 256' \
+    '%o:_(s32) = G_OR %z, %k' '%r:_(s32) = G_AND %o, %k' 'RET_ReallyLR implicit %r'
+  answers 3 'packs nothing new' s/G_FREEZE/COPY/
+}
+
+test_each_path_keeps_its_return_and_frames() {
+  lines a.mir '%c:_(s1) = G_TRUNC %a' 'G_BRCOND %c, %bb.2' $'\n  bb.1:' "RET \$lr" $'\n  bb.2:' "RET \$x1"
+  answers 3 'another way' '/RET/{s/lr/x9/; s/x1/lr/; s/x9/x1/}'
+  local frame=", 0, implicit-def \$sp, implicit \$sp"
+  lines a.mir "ADJCALLSTACKDOWN 16$frame" "$CALL" "ADJCALLSTACKUP 16$frame" RET_ReallyLR
+  answers 3 undecided /ADJ/d
+  answers 0 proved "$TOUCH"
+}
+
+test_other_conventions_keep_other_registers() {
+  local header
+  for header in "$(with_ir '' | sed 's/define/& preserve_mostcc/')" $'---\ncalleeSavedRegisters: [$x9]'; do
+    lines a.mir RET_ReallyLR
+    answers 3 "\$x9" "/RET/i\\    \$x9 = COPY %p"
+  done
+  header=$(with_ir '' | sed 's/define/& dso_local/')
+  lines a.mir RET_ReallyLR
+  answers 0 proved "/RET/i\\    \$x9 = COPY %p"
+}
+
+test_volatile_and_atomic_sequences() {
+  local header=$DEFINITE set='G_MEMSET %p, %b, %n, 0 :: (volatile store (s8))'
+  lines a.mir '%n:_(s64) = G_CONSTANT i64 4' '%b:_(s8) = G_TRUNC %a' '%z:_(s8) = G_CONSTANT i8 0' "$set" "${set/\%b/%z}" RET_ReallyLR
+  answers 1 'call 1' '/G_MEMSET/s/%b/%z/'
+  answers 0 proved 's/G_MEMSET %p, %z/G_BZERO %p/'
+  lines a.mir '%l:_(s16), %h:_(s16) = G_UNMERGE_VALUES %a' '%n:_(s64) = G_CONSTANT i64 2' '%u:_(p0) = G_PTR_ADD %p, %n' \
+    'G_STORE %a, %p :: (volatile store (s32))' RET_ReallyLR
+  answers 3 'is split' 's/G_STORE.*/G_STORE %l, %p :: (volatile store (s16))\n    G_STORE %h, %u :: (volatile store (s16))/'
+  lines a.mir '%x:_(s32) = G_LOAD %p :: (load monotonic (s32))' '%y:_(s32) = G_LOAD %q :: (load monotonic (s32))' RET_ReallyLR
+  answers 3 atomic '/%x:/{h;d}; /%y:/G'
+  sed -i 's/load monotonic/volatile load/' a.mir
+  answers 1 'call 1' '/%x:/{h;d}; /%y:/G'
+}
+
+test_after_may_not_take_liberties() {
+  local header=$'---\nfixedStack: [{id: 0, size: 4, alignment: 4}]'
+  lines a.mir '%s:_(p0) = G_FRAME_INDEX %fixed-stack.0' '%n:_(s64) = G_CONSTANT i64 4' '%f:_(s32) = ARITH_FENCE %a' \
+    'G_MEMCPY_INLINE %p, %q, %n :: (store (s8)), (load (s8))' '%one:_(s32) = G_CONSTANT i32 1' \
+    '%r:_(s32), %c:_(s32) = G_UADDE %a, %a, %one' 'RET_ReallyLR implicit %r'
+  answers 3 'fixed stack object' 's/alignment: 4/alignment: 64/'
+  answers 3 'fixed stack object' 's/size: 4/size: 8/'
+  answers 3 ARITH_FENCE s/ARITH_FENCE/COPY/
+  answers 3 inline 's/_INLINE %p, %q, %n/ %p, %q, %n, 0/'
+  answers 3 'leaves open' 's/i32 1/i32 3/'
+  header=$(with_ir '' '  @g = external global i32, !absolute_symbol !0' '  !0 = !{i64 4096, i64 4097}')
+  lines a.mir '%g:_(p0) = G_GLOBAL_VALUE @g' RET_ReallyLR
+  answers 3 'absolute symbol' "$TOUCH"
 }
 
 test_invalid_and_missing_functions() {
