@@ -162,7 +162,11 @@ static bool report_sight(Experiment *e, const Comparison *c, const Sight *sight,
                              : value_text(e->d.arena, sight->before);
   result->after = is_callee ? interpreter_call_name(c->after, sight->after_call)
                             : value_text(e->d.arena, sight->after);
-  return is_callee || !look_alike(result->before, result->after);
+  // A replay shows calls by their names and arguments, and not by their immediates.
+  bool has_other_arguments =
+      is_callee && (sight->before_call->instr->memory_count ||
+                    sight->before_call->arguments.count != sight->after_call->arguments.count);
+  return has_other_arguments || !look_alike(result->before, result->after);
 }
 
 static const char *first_result(Experiment *e) {

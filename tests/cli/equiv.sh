@@ -658,6 +658,12 @@ test_after_may_not_take_liberties() {
   answers 3 'absolute symbol' "$TOUCH"
 }
 
+test_calls_that_a_replay_cannot_tell_apart_are_no_counterexample() {
+  lines a.mir 'INLINEASM &nop, 1' RET_ReallyLR
+  answers 3 undecided 's/nop, 1/nop, 0/'
+  answers 1 'call 1' 's/nop/wfi/'
+}
+
 test_invalid_and_missing_functions() {
   write a.mir 'G_MUL %a, %b'
   write b.mir 'G_ZEXT %a'
