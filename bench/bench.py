@@ -173,7 +173,7 @@ def row(job: Job, folder: Path) -> str:
             f"| {ratio} | {growth} |")
 
 
-def sweep_rows(timer: Path, path: Path) -> Iterator[str]:
+def pass_rows(timer: Path, path: Path) -> Iterator[str]:
     """The pass alone, by each program's own processor clock."""
     def output(*command: str | Path) -> str:
         return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
@@ -188,7 +188,7 @@ def sweep_rows(timer: Path, path: Path) -> Iterator[str]:
     loading, ours = (statistics.median(column) for column in zip(*runs))
     peer = statistics.median(peer_seconds() for _ in range(5))
     yield f"| loading the built-in rules | {loading * 1000:.2f} ms | | | | | |"
-    yield (f"| the sweep alone, {path.name} | {ours * 1000:.1f} ms | | {peer * 1000:.1f} ms | "
+    yield (f"| the pass alone, {path.name} | {ours * 1000:.1f} ms | | {peer * 1000:.1f} ms | "
            f"| {peer / ours:.1f}x | |")
 
 
@@ -205,9 +205,9 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     print("| Job | mirlab | memory | LLVM 22 | memory | Speed | Growth of time, memory |")
     print("|---|--:|--:|--:|--:|--:|--:|")
-    if re.search(options.only, "sweep"):
+    if re.search(options.only, "the pass alone"):
         library = inputs.compile_library(folder, "stb_image", "O2")
-        print(*sweep_rows(options.mirlab.with_name("pass-timer"), library), sep="\n")
+        print(*pass_rows(options.mirlab.with_name("pass-timer"), library), sep="\n")
     for job in all_jobs(options.mirlab.resolve(), folder, options.tests):
         if re.search(options.only, job.name):
             print(row(job, folder), flush=True)

@@ -268,13 +268,13 @@ static Status run(Invocation *call) {
 
 static const Option OPTIONS[] = {
     OPTION_PASS, // first, for read_subject
-    {"--out", "DIR", "keep the findings in DIR, and resume the campaign that is there"},
+    {"--out", "DIR", "keep the findings in DIR, and resume the run that is there"},
     {"--against", "CMD", "test `CMD FILE -o -` instead of mirlab's own combiner"},
     {"--seconds", "N", "stop after N seconds (default: 60; 0 for never)"},
     {"--functions", "N", "stop after N functions"},
     {"--findings", "N", "stop after N new findings"},
     {"--seed", "N", "choose the functions by N (default: 1)"},
-    {"--shard", "K/N", "do only the Kth of N parts of the campaign"},
+    {"--shard", "K/N", "do only the Kth of N parts of the run"},
     {"--timeout", "N", "one function may take N seconds of processor time (default: 2)"},
     OPTION_RULES,
     OPTION_ONLY,
@@ -289,7 +289,7 @@ static const Option OPTIONS[] = {
 const Command fuzz_command = {
     .name = "fuzz",
     .operands = "[CORPUS...]",
-    .summary = "find crashes, hangs, invalid output and wrong code in a combiner",
+    .summary = "find crashes, hangs, invalid output and miscompiles in a combiner",
     .example = "mirlab fuzz --out found --against 'llc -mtriple=aarch64 "
                "-run-pass=aarch64-prelegalizer-combiner'",
     .options = OPTIONS,

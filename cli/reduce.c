@@ -278,7 +278,7 @@ static const Option OPTIONS[] = {
 const Command reduce_command = {
     .name = "reduce",
     .operands = "FILE",
-    .summary = "shrink a file while it still shows a fault",
+    .summary = "shrink a file while it still shows a bug",
     .example = "mirlab reduce big.mir -o small.mir --against 'llc -run-pass=legalizer'",
     .options = OPTIONS,
     .min_operands = 1,

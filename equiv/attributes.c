@@ -126,8 +126,7 @@ static Term loads_break(Interpreter *m) {
       continue;
     Str said = memory->base == MEMORY_BASE_FRAME_INDEX && memory->frame_index < 0
                    ? m->function->ir->parameters
-               : load_may_be_nonnull(m->function, memory) ? STR("nonnull")
-                                                          : STR("");
+                   : load_attributes(m->function, memory);
     broken = term_or(d, broken, term_and(d, access->guard, breaks_any(d, said, access->loaded)));
   }
   return broken;

@@ -270,7 +270,7 @@ static void finish(void *context) {
   const Instr *overlooked = journal_oversight(&checker->journal);
   if (overlooked) {
     diag_error(checker->diags, function_location(function, overlooked->offset_in_source),
-               "a rule in C changed function '%.*s' here without telling the sweep",
+               "a rule in C changed function '%.*s' here without telling the worklist",
                STR_ARG(function->name));
     checker->failed = true;
   } else if (checker->uncompared) {

@@ -192,22 +192,23 @@ static Value symbolic_result(Domain *d, Term number, Reg reg, Type type, bool ma
   return value;
 }
 
-static bool result_may_be_poison(const Environment *w, const Instr *caller) {
-  return w->has_poison && caller && allows_poison(w, noundef_of_call(w->function, caller));
+static bool result_may_be_poison(const Environment *w, const Instr *caller, Reg reg) {
+  return w->has_poison && caller &&
+         allows_poison(w, noundef_of_call_result(w->function, caller, reg));
 }
 
 Value environment_call_result(Environment *w, const Instr *caller, Term number, Reg reg,
                               Type type) {
   type = input_type(w, reg, type);
   if (w->kind == ENVIRONMENT_SYMBOLIC)
-    return symbolic_result(w->d, number, reg, type, result_may_be_poison(w, caller));
+    return symbolic_result(w->d, number, reg, type, result_may_be_poison(w, caller, reg));
   Value *value = known_value(w, number.word << CALL_NUMBER_BITS | reg);
   if (!value->lanes) {
     *value =
         w->kind == ENVIRONMENT_SOLVED
             ? environment_solve(w, environment_call_result(w->symbolic, caller, number, reg, type))
             : fresh_value(w, type, w->has_poison && caller);
-    if (!term_is_false(value_any_poison(w->d, *value)) && !result_may_be_poison(w, caller))
+    if (!term_is_false(value_any_poison(w->d, *value)) && !result_may_be_poison(w, caller, reg))
       clear_poison(*value);
   }
   if (w->given.count)

@@ -98,6 +98,11 @@ Noundef noundef_of_register(const Function *function, Reg reg) {
       (stack_pointer && target_regs_overlap(target, reg, stack_pointer)))
     return NOUNDEF_YES;
   Noundef of_all = verdict_of(tally_parameters(function));
+  bool is_argument = !function->first || !argument_count(function);
+  for (uint32_t i = 0; !is_argument && i < argument_count(function); i++)
+    is_argument = target_regs_overlap(target, argument_at(function, i), reg);
+  if (!is_argument)
+    return MIN(of_all, NOUNDEF_PERHAPS);
   Str attributes;
   if (of_all != NOUNDEF_PERHAPS || !parameter_in_register(function, reg, &attributes))
     return of_all;
@@ -153,7 +158,7 @@ bool take_call_of(Str *body, Str name, Str *attributes, Str *arguments) {
   return false;
 }
 
-Noundef noundef_of_call(const Function *function, const Instr *call) {
+static Noundef noundef_of_call(const Function *function, const Instr *call) {
   Str name = call_symbol(call);
   if (!function->module || !(target_instr_properties(function->target, call->opcode) & DESC_CALL))
     return NOUNDEF_NO;
@@ -165,6 +170,15 @@ Noundef noundef_of_call(const Function *function, const Instr *call) {
   while (take_call_of(&body, name, &attributes, &arguments))
     count(&tally, has_token(attributes, STR("noundef")));
   return verdict_of(tally);
+}
+
+Noundef noundef_of_call_result(const Function *function, const Instr *call, Reg reg) {
+  bool is_result = reg_is_virtual(reg);
+  each_operand (operand, call)
+    is_result = is_result || (operand_is_reg(operand) && operand_is_def(operand) &&
+                              reg_is_physical(operand->reg) &&
+                              target_regs_overlap(function->target, operand->reg, reg));
+  return MIN(noundef_of_call(function, call), is_result ? NOUNDEF_YES : NOUNDEF_PERHAPS);
 }
 
 Str memory_effects(const Module *module, Str attributes) {
@@ -239,8 +253,11 @@ Noundef noundef_of_load(const Function *function, const MemoryOperand *memory) {
                                  : tally_loads(function, memory, "!noundef"));
 }
 
-bool load_may_be_nonnull(const Function *function, const MemoryOperand *memory) {
-  return verdict_of(tally_loads(function, memory, "!nonnull")) != NOUNDEF_NO;
+// The amount of an `!align` is not looked up: no type needs more than this.
+Str load_attributes(const Function *function, const MemoryOperand *memory) {
+  if (tally_loads(function, memory, "!align").noundef)
+    return STR("nonnull align 4096");
+  return tally_loads(function, memory, "!nonnull").noundef ? STR("nonnull") : STR("");
 }
 
 Noundef noundef_of_def(const Instr *def) {
@@ -252,7 +269,7 @@ Noundef noundef_of_def(const Instr *def) {
   Reg reg = instr_reg(def, 1);
   for (const Instr *earlier = def->previous; earlier; earlier = earlier->previous) {
     if (instr_has_property(earlier, DESC_CALL))
-      return noundef_of_call(function, earlier);
+      return noundef_of_call_result(function, earlier, reg);
     each_operand (operand, earlier)
       if (operand_is_reg(operand) && operand_is_def(operand) && reg_is_physical(operand->reg) &&
           target_regs_overlap(function->target, operand->reg, reg))

@@ -11,8 +11,8 @@ typedef enum Noundef {
 
 // A physical register on entry.
 Noundef noundef_of_register(const Function *function, Reg reg);
-// The results of a call, by the IR of `function`.
-Noundef noundef_of_call(const Function *function, const Instr *call);
+// What a call leaves in a register, by the IR of `function`.
+Noundef noundef_of_call_result(const Function *function, const Instr *call, Reg reg);
 Noundef noundef_of_load(const Function *function, const MemoryOperand *memory);
 // What an instruction in a block gives, if it is a load or a COPY of an argument or call result.
 Noundef noundef_of_def(const Instr *def);
@@ -20,8 +20,8 @@ Noundef noundef_of_def(const Instr *def);
 bool noundef_may_bind_call(const Function *function, const Instr *call);
 bool noundef_binds_result(const Function *function);
 
-// Whether the IR may say `!nonnull` of it.
-bool load_may_be_nonnull(const Function *function, const MemoryOperand *memory);
+// The most that `!nonnull` and `!align` may say of it, as attributes.
+Str load_attributes(const Function *function, const MemoryOperand *memory);
 
 // The name of what is called, or "" if that is in a register.
 Str call_symbol(const Instr *call);

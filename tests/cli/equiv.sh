@@ -559,6 +559,9 @@ test_attributes_rule_out_their_inputs_and_no_others() {
   header=$(body='%x = load ptr, ptr %p, !nonnull !0' with_ir 'ptr %p' '  !0 = !{}')
   lines a.mir '%v:_(s64) = G_LOAD %p :: (load (s64) from %ir.p)' '%r:_(s64) = G_CTTZ %v' 'RET_ReallyLR implicit %r'
   answers 3 'rule out' 's/G_CTTZ/&_ZERO_UNDEF/'
+  header=$(body='%x = load ptr, ptr %p, !align !0' with_ir 'ptr %p' '  !0 = !{i64 8}')
+  lines a.mir '%v:_(s64) = G_LOAD %p :: (load (s64) from %ir.p)' '%r:_(s1) = G_TRUNC %v' 'RET_ReallyLR implicit %r'
+  answers 3 'rule out' 's/G_TRUNC %v/G_CONSTANT i1 0/'
   header=$(with_ir '' | sed 's/) {/) vscale_range(2,2) {/')
   lines a.mir '%r:_(s32) = G_VSCALE i32 1' 'RET_ReallyLR implicit %r'
   answers 3 'rule out' 's/G_VSCALE i32 1/G_CONSTANT i32 2/'
@@ -587,6 +590,18 @@ test_no_counterexample_has_a_callee_break_its_word() {
   header=$(with_ir '' '  declare i32 @g(i32 returned)')
   lines a.mir "\$w0 = COPY %a" "$call, implicit \$w0, implicit-def \$w0" "%r:_(s32) = COPY \$w0" 'RET_ReallyLR implicit %r'
   answers 3 'rule out' 's/implicit %r/implicit %a/'
+}
+
+test_noundef_covers_only_arguments_and_results() {
+  local header unfreeze='s/G_FREEZE/COPY/'
+  header=$(with_ir 'ptr noundef %p, ptr noundef %q, i32 noundef %a' '  declare noundef i32 @g()')
+  header+=$'\nliveins: [{reg: $x0}, {reg: $x1}, {reg: $w2}]'
+  local call='BL @g, csr_aarch64_aapcs, implicit-def $w0' row
+  for row in '0//$w2' '3//$w9' "0/$call/\$w0" "3/$call/\$w9"; do
+    IFS=/ read -r status before register <<<"$row"
+    lines a.mir "$before" "%v:_(s32) = COPY $register" '%r:_(s32) = G_FREEZE %v' 'RET_ReallyLR implicit %r'
+    answers "$status" f: "$unfreeze"
+  done
 }
 
 test_noundef_covers_only_the_bytes_that_the_ir_loads() {

@@ -112,7 +112,7 @@ TEST(a_wrong_edit_away_from_the_root_is_found) {
   assert_finds(hoist_load, "wrong value");
   assert_finds(erase_store, "wrong value");
   assert_finds(change_another, "new poison");
-  assert_finds(change_another_silently, "without telling the sweep");
+  assert_finds(change_another_silently, "without telling the worklist");
 }
 
 int main(void) {
