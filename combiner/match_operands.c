@@ -59,11 +59,14 @@ static inline bool match_expr(Site *site, const Expr *expr, Kind kind, Datum dat
   return term_is_true(equal);
 }
 
-static Reach reach_of(uint16_t search) {
-  return search & SEARCH_DIRECT   ? REACH_DIRECT
-         : search & SEARCH_COPIES ? REACH_COPIES
-         : search & SEARCH_CASTS  ? REACH_CASTS
-                                  : REACH_ANYEXT;
+// A rule that names the register may use it, and is proved for one that holds just the constant.
+static bool is_named(const PatternOperand *operand) { return *operand->text.data == '%'; }
+
+static Reach reach_of(const PatternOperand *operand) {
+  return operand->search & SEARCH_DIRECT                       ? REACH_DIRECT
+         : operand->search & SEARCH_COPIES                     ? REACH_COPIES
+         : operand->search & SEARCH_CASTS || is_named(operand) ? REACH_CASTS
+                                                               : REACH_ANYEXT;
 }
 
 static bool find_constant(Worklist *worklist, const PatternOperand *operand, Reg reg,
@@ -73,23 +76,21 @@ static bool find_constant(Worklist *worklist, const PatternOperand *operand, Reg
   if (!(operand->search & (is_vector ? SEARCH_SPLAT : SEARCH_SCALAR)) ||
       (operand->search & SEARCH_NARROW && type.bits > INT_WORD_BITS))
     return false;
-  // A rule that names the register may use it, and is proved for one that holds just the constant.
   UndefLanes undef = operand->search & SEARCH_UNDEF ? UNDEF_LANES_ALLOWED
-                     : *operand->text.data == '%'   ? UNDEF_BITS_REFUSED
+                     : is_named(operand)            ? UNDEF_BITS_REFUSED
                                                     : UNDEF_LANES_REFUSED;
   Literal wanted = operand->content->kind == KIND_FLOAT ? LITERAL_FLOAT
                    : operand->search & SEARCH_RAW       ? LITERAL_BITS
                                                         : LITERAL_INT;
   FloatConstant found;
-  bool is_found =
-      constant_or_splat(worklist, reg, wanted, reach_of(operand->search), undef, &found);
+  bool is_found = constant_or_splat(worklist, reg, wanted, reach_of(operand), undef, &found);
   *datum = datum_float(found.format, term_from_int(found.bits));
   return is_found;
 }
 
 static bool match_lanes(Site *site, const PatternOperand *operand, Reg reg) {
   Match *match = site->match;
-  const Int *lanes = constant_lanes(match->evaluation.worklist, reg, reach_of(operand->search));
+  const Int *lanes = constant_lanes(match->evaluation.worklist, reg, reach_of(operand));
   if (!lanes)
     return miss(site, MISS_CONSTANT, operand, reg);
   Datum list = new_list(match, type_lane_count(function_type(function_of(match), reg)));

@@ -2,8 +2,9 @@
 // but satisfies the builtin's BuiltinContract. Nothing is assumed about a lane that is poison.
 #include "language/builtin.h"
 #include "prove/undef.h"
+#include "semantics/term/graph.h"
 
-enum { COUNT_BITS = 8, WIDE_AMOUNT_BITS = 32 };
+enum { COUNT_BITS = 32, WIDE_AMOUNT_BITS = 32 };
 
 static Term sign_bits_are(Domain *d, Term bits, Term count) {
   Term spare = term_sub(d, term_zext(d, count, bits.width), term_like(d, bits, 1));
@@ -43,9 +44,15 @@ static Term fact_about_bits(Path *path, BuiltinContract contract, Value value) {
     bool is_mask = contract == CONTRACT_KNOWN_ZERO || contract == CONTRACT_KNOWN_ONE;
     answer = term_variable(d, is_mask ? width : 1);
   }
-  for (uint32_t i = 0; i < value_lane_count(value); i++)
-    path_assume(path, term_or(d, value.lanes[i].poison,
-                              bits_keep(d, contract, answer, value.type, value.lanes[i].bits)));
+  for (uint32_t i = 0; i < value_lane_count(value); i++) {
+    Term bits = value.lanes[i].bits;
+    // The analysis says that arithmetic quiets a NaN. By not doing so, the old code would break
+    // the assumption, and so prove anything.
+    if (contract == CONTRACT_NEVER_SIGNALING_NAN && !term_holds_undef(bits))
+      bits = path_representative(path, bits, false);
+    path_assume(
+        path, term_or(d, value.lanes[i].poison, bits_keep(d, contract, answer, value.type, bits)));
+  }
   return answer;
 }
 
@@ -76,10 +83,25 @@ static Term are_alike(Path *path, Term a, Term b) {
   return alike;
 }
 
+// An input is one value for all choices, and a freeze has its own. So neither can stand for a line
+// that makes some.
+static bool cannot_stand_for(const Path *path, Reg other, Reg line) {
+  const Instr *def = function_def(path->worklist.function, other);
+  Value value = path_value(path, line);
+  unsigned holds = 0;
+  for (uint32_t i = 0; i < value_lane_count(value); i++)
+    holds |= term_holds(value.lanes[i].bits) | term_holds(value.lanes[i].poison);
+  return (!def || def->opcode == G_FREEZE) && holds & HOLDS_BEFORE &&
+         inputs_are_defined(&path->undef);
+}
+
 static Term is_same(Path *path, Register a, Register b) {
   Domain *d = &path->domain;
   if (a.reg == b.reg || !type_equal(a.type, b.type))
     return term_bool(a.reg == b.reg);
+  if (cannot_stand_for(path, a.reg, b.reg) || cannot_stand_for(path, b.reg, a.reg))
+    path->obstacle =
+        "a guard compares a nondeterministic result with a register; give both one name";
   path->aliased |=
       path->before.inputs[reg_virtual_index(a.reg)] | path->before.inputs[reg_virtual_index(b.reg)];
   Term answer = term_variable(d, 1);

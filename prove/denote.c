@@ -272,6 +272,12 @@ bool path_denote_pattern(Path *path) {
     return false;
   vec_each (pin, &path->instance.pins) {
     Lane lane = path_value(path, pin->reg).lanes[pin->lane];
+    // The old code could choose another value, and so prove anything.
+    if (pin->may_be_undef || (term_holds(lane.bits) & HOLDS_BEFORE &&
+                              inputs_are_defined(&path->undef) && !path->undef.in_splats)) {
+      path->obstacle = "a line's result must also be a constant, but may be partly undef";
+      return false;
+    }
     path_assume(path, term_and_not(d, term_eq(d, lane.bits, pin->bits), lane.poison));
   }
   return true;
@@ -319,6 +325,24 @@ static void note_wide_conditions(Path *path, const Application *application) {
   }
 }
 
+// By planned register: whether a result needs it. The combiner erases the rest, or never builds it.
+static const bool *find_live(const Path *path) {
+  const Plan *plan = &path->plan;
+  bool *is_live = arena_array(path->domain.arena, bool, plan->planned_count + 1);
+  vec_each (replacement, &plan->replacements)
+    is_live[replacement->new.planned] = true;
+  for (uint32_t i = plan->steps.count; i-- > 0;) {
+    const PlanStep *step = &plan->steps.items[i];
+    bool *is_needed = &is_live[step->defs.items->planned];
+    vec_each (def, &step->defs)
+      *is_needed |= def->reg || is_live[def->planned];
+    vec_each (operand, &step->operands)
+      if (operand->slot == SLOT_REGISTER)
+        is_live[operand->datum.value.planned] |= *is_needed;
+  }
+  return is_live;
+}
+
 static bool denote_step(Path *path, const PlanStep *step, Term *ill_formed) {
   Domain *d = &path->domain;
   Application application = {step->opcode, .flags = step->flags};
@@ -349,8 +373,7 @@ static void claim_result(Path *path, Claim *claim, Reg old, Register new) {
 // Others may read a frozen value, and must go on seeing the one that the result came from.
 static void claim_shared_values(Path *path, Claim *claim) {
   vec_each (built, &path->instance.built) {
-    if (built->instr->opcode != G_FREEZE || built->line->one_use ||
-        built->instr == instance_root(&path->instance))
+    if (built->instr->opcode != G_FREEZE || instance_owns(&path->instance, built->instr))
       continue;
     Reg reg = instr_reg(built->instr, 0);
     claim_register(path, claim, reg, value_of(path, &path->after, reg));
@@ -372,9 +395,14 @@ bool path_denote_plan(Path *path, Claim *claim, Term *ill_formed) {
   path->planned = new_side(path, plan->planned_count + 1);
   *claim = claim_new();
   *ill_formed = term_bool(false);
-  vec_each (step, &plan->steps)
+  const bool *is_live = find_live(path);
+  vec_each (step, &plan->steps) {
+    Term undefined = path->after.undefined;
     if (!denote_step(path, step, ill_formed))
       return false;
+    if (!is_live[step->defs.items->planned])
+      path->after.undefined = undefined;
+  }
   vec_each (step, &plan->steps)
     vec_each (def, &step->defs)
       if (def->reg)

@@ -231,6 +231,18 @@ bool path_reassociates(Path *path) {
   return is_polynomial(path) && path_check(path, lacks_flag).result == SOLVE_NONE;
 }
 
+static Term minds_zero_sign(Path *path) {
+  return term_not(&path->domain, has_flag(path, &vec_last(&path->instance.built), FLAG_NSZ));
+}
+
+Term path_gains_nsz(Path *path) {
+  Domain *d = &path->domain;
+  Term flags = flags_term(0);
+  vec_each (step, &path->plan.steps)
+    flags = term_or(d, flags, term_and(d, step->flags, flags_term(FLAG_NSZ)));
+  return term_and(d, term_is_nonzero(d, flags), minds_zero_sign(path));
+}
+
 static void set_input(Path *path, Model *model, Value input, double number) {
   Domain *d = &path->domain;
   Int bits = float_from_double(d->arena, type_float_format(input.type), number);
@@ -261,9 +273,7 @@ Agreement path_compare_exactly(Path *path, const Claim *claim, Model *model) {
   for (uint32_t corner = 0; corner < 1U << path->inputs.count; corner++)
     if (compare_at(path, claim, model, telling, COUNT_OF(telling), corner) == DIFFERS)
       return DIFFERS;
-  Term minds_sign =
-      term_not(&path->domain, has_flag(path, &vec_last(&path->instance.built), FLAG_NSZ));
-  if (path_check(path, minds_sign).result == SOLVE_NONE)
+  if (path_check(path, minds_zero_sign(path)).result == SOLVE_NONE)
     return AGREES;
   for (uint32_t corner = 0; corner < 1U << 2 * path->inputs.count; corner++)
     if (compare_at(path, claim, model, near_zero, COUNT_OF(near_zero), corner) != AGREES)

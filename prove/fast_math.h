@@ -22,6 +22,9 @@ Term path_gains_flags(Path *path, bool wholly);
 // a degree that the test below settles whether the two versions are one polynomial.
 bool path_reassociates(Path *path);
 
+// Whether a new instruction has `nsz` although the root has not.
+Term path_gains_nsz(Path *path);
+
 typedef enum Agreement { AGREES, DIFFERS_IN_ZERO_SIGN, DIFFERS } Agreement;
 
 // Changes the inputs of the model to small whole numbers, on which nothing rounds. If the versions

@@ -88,6 +88,21 @@ void instance_settle(const Instance *instance, TermValue *value, void *context) 
     settle(built, value, context);
 }
 
+bool instance_owns(const Instance *instance, const Instr *instr) {
+  if (instr == instance_root(instance))
+    return true;
+  vec_each (built, &instance->built)
+    if (built->instr == instr && !(built->line && built->line->one_use))
+      return false;
+  // What else a line defines may have any readers.
+  if (instr_def_count(instr) > 1)
+    return false;
+  each_use (use, instr->block->function, instr_reg(instr, 0))
+    if (!instance_owns(instance, use->parent))
+      return false;
+  return true;
+}
+
 static Built start(Maker *maker, Opcode opcode) {
   return (Built){instr_new(maker->block->function, opcode, NULL, 0), .flags = flags_term(0)};
 }
@@ -217,13 +232,15 @@ static Reg make_constant(Maker *maker, const PatternOperand *operand, Type type)
   Built vector = start(maker, G_BUILD_VECTOR);
   Reg reg = add_def(maker, &vector, type);
   vector.is_loose = operand->search & SEARCH_UNDEF;
-  for (uint32_t i = 0; i < type_lane_count(type); i++) {
+  for (uint32_t i = 0, undef_count = 0; i < type_lane_count(type); i++) {
     Reg lane = first;
     if (i > 0 && operand->search & SEARCH_LANES) {
       constant = lane_for(maker, operand, i, type);
       lane = make_scalar(maker, type_element(type), constant);
-    } else if (i > 0 && operand->search & SEARCH_UNDEF && maker->picker->loosens(maker->picker)) {
+    } else if (vector.is_loose && undef_count + 1 < type_lane_count(type) &&
+               maker->picker->loosens(maker->picker)) {
       lane = make_undef(maker, type_element(type), constant);
+      undef_count++;
     }
     add_operand(maker, &vector, operand_use(lane));
   }
@@ -257,7 +274,8 @@ static Reg use_register(Maker *maker, const PatternOperand *operand, uint32_t in
   if (operand->search && (is_computed || operand != constant))
     for (uint32_t lane = 0; lane < type_lane_count(type); lane++)
       vec_push(maker->domain->arena, &maker->instance->pins,
-               (PinnedLane){value->reg, lane, lane_for(maker, operand, lane, type).term});
+               (PinnedLane){value->reg, lane, lane_for(maker, operand, lane, type).term,
+                            is_computed && type_is_vector(type) && operand->search & SEARCH_UNDEF});
   return value->reg;
 }
 
@@ -308,6 +326,26 @@ static void exchange_operands(const Built *built) {
   instr_set_reg(instr, first + 1, left);
 }
 
+// Unlike a copy, it may give poison.
+static void add_assertion(Maker *maker, const PatternLine *line) {
+  const PatternOperand *result = &line->operands.items[line->anchor % line->def_count];
+  Register *value = &place_of(maker, result->value, maker->element)->value;
+  Type types[OPCODE_MAX_TYPES] = {value->type};
+  if (result->is_spread || type_has_pointers(*types) || types->bits == 1 ||
+      !maker->picker->asserts(maker->picker, line))
+    return;
+  Built built = start(maker, G_ASSERT_ZEXT);
+  built.line = line;
+  Reg asserted = add_def(maker, &built, *types);
+  add_operand(maker, &built, operand_use(value->reg));
+  add_operand(maker, &built, (Operand){.kind = OPERAND_IMMEDIATE});
+  Range range = opcode_content_range(G_ASSERT_ZEXT, types);
+  vec_push(maker->domain->arena, &built.contents, maker->picker->number(maker->picker, range));
+  require(maker, range_holds(maker->domain, range, built.contents.items[0]));
+  finish(maker, &built);
+  value->reg = asserted;
+}
+
 static void build_line(Maker *maker, uint32_t number) {
   const PatternLine *line = &maker->pattern->form->lines.items[number];
   Opcode opcode = maker->pattern->opcodes[number];
@@ -329,6 +367,8 @@ static void build_line(Maker *maker, uint32_t number) {
     exchange_operands(&built);
   maker->evaluation->bindings->instrs[number] = line->each ? NULL : built.instr;
   maker->evaluation->bindings->flags[number] = built.flags;
+  if (line->via_copies && maker->picker->asserts)
+    add_assertion(maker, line);
 }
 
 bool instance_build(Instance *instance, const Pattern *pattern, const Type *typing, Block *block,

@@ -25,8 +25,10 @@ struct Picker {
   Term (*flags)(Picker *self, Flags allowed);
   // Whether to exchange the operands of an `either` line; not with a symbolic predicate.
   bool (*exchanges)(Picker *self, Opcode opcode);
-  // Whether a lane of a `loose` splat is undef. One lane never is.
+  // Whether a lane of a `loose` splat is undef. They never all are.
   bool (*loosens)(Picker *self);
+  // If given: whether a G_ASSERT_* stands for the copies behind which this line is found.
+  bool (*asserts)(Picker *self, const PatternLine *line);
 };
 
 // An instruction, with the terms for what is not a register. Where one is symbolic, the instruction
@@ -45,6 +47,7 @@ typedef struct PinnedLane {
   Reg reg;
   uint32_t lane;
   Term bits;
+  bool may_be_undef;
 } PinnedLane;
 
 typedef struct Instance {
@@ -62,6 +65,9 @@ bool instance_build(Instance *instance, const Pattern *pattern, const Type *typi
 typedef Int TermValue(void *context, Term term);
 // Writes the value of each symbolic term into its instruction.
 void instance_settle(const Instance *instance, TermValue *value, void *context);
+
+// Whether the pattern shows that its results, and all that comes of them, serve the root alone.
+bool instance_owns(const Instance *instance, const Instr *instr);
 
 static inline Instr *instance_root(const Instance *instance) {
   return vec_last(&instance->built).instr;

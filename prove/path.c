@@ -230,6 +230,11 @@ static bool pick_undef(Picker *self) {
   return path->undef.in_splats && path_fork(path, 2);
 }
 
+static bool pick_assertion(Picker *self, const PatternLine *line) {
+  Path *path = PATH_OF(self, picker);
+  return path->undef.asserted_lines & path_line_bit(path, line) && path_fork(path, 2);
+}
+
 void path_begin(Path *path, const Pattern *pattern, Tape *tape, Arena *arena,
                 TrialOptions options) {
   *path = (Path){
@@ -238,7 +243,8 @@ void path_begin(Path *path, const Pattern *pattern, Tape *tape, Arena *arena,
       .tape = tape,
       .domain = {.arena = arena, .mode = CHOOSE_SYMBOLIC, .session = options.session},
       .speculation = {assume, choose, answer},
-      .picker = {pick_input, pick_constant, pick_number, pick_flags, pick_order, pick_undef},
+      .picker = {pick_input, pick_constant, pick_number, pick_flags, pick_order, pick_undef,
+                 pick_assertion},
       .evaluation = {&path->worklist, &path->domain, &path->speculation,
                      .bindings = &path->bindings},
       .assumed = term_bool(true),

@@ -38,12 +38,21 @@ typedef struct Rereads {
   uint8_t counts[MOST_INPUTS];
 } Rereads;
 
-// Which inputs are undef (undef.h). A zeroed one has none.
+static inline bool has_rereads(const Rereads *rereads) {
+  return memcmp(rereads, &(Rereads){0}, sizeof *rereads) != 0;
+}
+
+// Which inputs are undef (undef.h), or poison in a way that seldom matters. A zeroed one has none.
 typedef struct UndefInputs {
-  Rereads rereads; // each read sees one of that many more values
-  bool in_splats;  // lanes of `loose` ones may be
-  uint32_t wholly; // or 0: the number of one that is G_IMPLICIT_DEF, from 1
+  Rereads rereads;         // each read sees one of that many more values
+  bool in_splats;          // lanes of `loose` ones may be
+  uint32_t asserted_lines; // a set: their results may pass through a G_ASSERT_*
+  uint32_t wholly;         // or 0: the number of one that is G_IMPLICIT_DEF, from 1
 } UndefInputs;
+
+static inline bool inputs_are_defined(const UndefInputs *undef) {
+  return !undef->wholly && !has_rereads(&undef->rereads);
+}
 
 // A property of the target, decided when it first matters.
 typedef enum Trait { TRAIT_BIG_ENDIAN, TRAIT_SCALAR_TRUTH, TRAIT_VECTOR_TRUTH, TRAIT_COUNT } Trait;
@@ -115,6 +124,9 @@ bool path_denote_plan(Path *path, Claim *claim, Term *ill_formed);
 void path_denote_alternatives(Path *path, Claim *claim);
 // What a further read of a matched register sees in the old code.
 Value path_read(Path *path, Reg reg);
+static inline uint32_t path_line_bit(const Path *path, const PatternLine *line) {
+  return 1U << (line - path->pattern->form->lines.items);
+}
 static inline Value path_value(const Path *path, Reg reg) {
   return path->before.values[reg_virtual_index(reg)];
 }

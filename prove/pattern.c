@@ -2,7 +2,7 @@
 
 #include "mir/opcode_types.h"
 
-enum { TAIL_LENGTHS = 4 };
+enum { MOST_PARTS = 16, TAIL_LENGTHS = MOST_PARTS + 1 };
 
 static bool ends_in_two_lists(const PatternLine *line) {
   return line->operands.count >= line->def_count + 2U &&
@@ -10,12 +10,12 @@ static bool ends_in_two_lists(const PatternLine *line) {
 }
 
 uint32_t form_expansion_count(const Form *form) {
-  uint32_t count = 1;
-  vec_each (line, &form->lines)
-    if (ends_in_two_lists(line))
-      count = TAIL_LENGTHS;
+  uint64_t count = 1;
   vec_each (loop, &form->loops)
     count *= loop_row_count(loop);
+  vec_each (line, &form->lines)
+    if (ends_in_two_lists(line))
+      count = MIN(count * TAIL_LENGTHS, UINT32_MAX);
   return count;
 }
 
@@ -99,12 +99,16 @@ static bool give_types(Pattern *pattern) {
 }
 
 bool pattern_init(Pattern *pattern, const Form *form, uint32_t expansion, const Target *target) {
-  *pattern = (Pattern){form, target, .lane_index_bits = INT_WORD_BITS};
+  *pattern = (Pattern){form, target, .lane_index_bits = INT_WORD_BITS, .most_parts = MOST_PARTS};
   for (uint32_t i = form->loops.count; i-- > 0;) {
     pattern->rows[i] = expansion % loop_row_count(&form->loops.items[i]);
     expansion /= loop_row_count(&form->loops.items[i]);
   }
-  pattern->tail_length = expansion;
+  for (uint32_t i = 0; i < form->lines.count; i++)
+    if (ends_in_two_lists(&form->lines.items[i])) {
+      pattern->tail_lengths[i] = expansion % TAIL_LENGTHS;
+      expansion /= TAIL_LENGTHS;
+    }
   for (uint32_t i = 0; i < RULE_MAX_VARIABLES; i++)
     pattern->class_of[i] = i;
   memset(pattern->line_classes, NO_VARIABLE, sizeof pattern->line_classes);
@@ -159,11 +163,12 @@ void pattern_visit_expressions(const Pattern *pattern, ExprVisitor *visit, void 
 
 // ---- Bindings ----
 
-static bool set_length(Bindings *bindings, uint8_t variable, uint32_t length) {
+static bool set_length(const Pattern *pattern, Bindings *bindings, uint8_t variable,
+                       uint32_t length) {
   if (bindings_have(bindings, variable))
     return bindings->variables[variable].list.count == length;
   bindings_set(bindings, variable, (Datum){.list = {NULL, length}});
-  return length <= PATTERN_MAX_PARTS;
+  return length <= pattern->most_parts;
 }
 
 // The operands that repeat a slot must be as many as the types say.
@@ -181,12 +186,12 @@ static bool fit_parts(const Pattern *pattern, uint32_t number, const Type *types
   if (!last->is_spread)
     return parts == named;
   if (variadic == VARIADIC_USES && ends_in_two_lists(line)) {
-    named += pattern->tail_length - 1;
-    if (!set_length(bindings, last->value, pattern->tail_length))
+    named += pattern->tail_lengths[number] - 1;
+    if (!set_length(pattern, bindings, last->value, pattern->tail_lengths[number]))
       return false;
     last--;
   }
-  return parts >= named && set_length(bindings, last->value, parts - named);
+  return parts >= named && set_length(pattern, bindings, last->value, parts - named);
 }
 
 static bool bind_operand(const Pattern *pattern, const Type *typing, const PatternLine *line,
@@ -198,7 +203,7 @@ static bool bind_operand(const Pattern *pattern, const Type *typing, const Patte
     Type type = pattern_type(pattern, typing, operand->value);
     if (!variables[operand->value].is_list)
       bindings->variables[operand->value] = (Datum){.value.type = type};
-    else if (line->each && !set_length(bindings, operand->value, length))
+    else if (line->each && !set_length(pattern, bindings, operand->value, length))
       return false;
     if (operand->type && operand->type->op == EXPR_VARIABLE)
       bindings_set(bindings, operand->type->variable, (Datum){.type = type});
@@ -209,7 +214,7 @@ static bool bind_operand(const Pattern *pattern, const Type *typing, const Patte
   if (operand->slot == SLOT_SHUFFLE_MASK || operand->search & SEARCH_LANES)
     length = type_lane_count(
         pattern_type(pattern, typing, operand->value == NO_VARIABLE ? def : operand->value));
-  return set_length(bindings, content->variable, length);
+  return set_length(pattern, bindings, content->variable, length);
 }
 
 void pattern_bind_rows(const Pattern *pattern, Evaluation *evaluation) {

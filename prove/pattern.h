@@ -10,8 +10,6 @@
 #include "base/random.h"
 #include "language/evaluate.h"
 
-enum { PATTERN_MAX_PARTS = 16 }; // operands that one list may stand for
-
 // Registers and type variables that must have one type share a class.
 typedef struct Pattern {
   const Form *form;
@@ -23,10 +21,11 @@ typedef struct Pattern {
   Type given[RULE_MAX_VARIABLES];       // by class; NO_TYPE unless the rule spells it
   uint8_t line_classes[RULE_MAX_LINES][OPCODE_MAX_TYPES]; // by line and type index
   uint32_t class_count;
-  uint32_t tail_length; // of the second list, where a line ends in two
+  uint32_t most_parts; // operands that one list may stand for; 16 unless it is changed
+  uint8_t tail_lengths[RULE_MAX_LINES]; // of the second list, where a line ends in two
 } Pattern;
 
-// The number of ways to take a row from each loop, and a length for a second list.
+// The number of ways to take a row from each loop, and a length for each second list.
 uint32_t form_expansion_count(const Form *form);
 // False if the expansion asks for two types at once, and so cannot match.
 bool pattern_init(Pattern *pattern, const Form *form, uint32_t expansion, const Target *target);

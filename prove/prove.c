@@ -12,6 +12,7 @@
 
 enum {
   MAX_EXPANSIONS = 4096, // of one form
+  MOST_PARTS = 128,      // of a list: the bits of the widest usual type
   FAMILIAR_TRIES = 3,
   MILLISECONDS = 1000,
   SLOWEST_TYPING = 2, // times the limit for one question: the next, wider one is not tried
@@ -163,6 +164,7 @@ static void run_quickly(void *context, size_t index, unsigned worker) {
     vec_push(&job->arena, &job->results, (Result){job, .trial = trial});
     return;
   }
+  job->pattern.most_parts = MOST_PARTS;
   try_quickly(job, prover->options->breadth, prover->sessions[worker]);
   for (unsigned first = task->first_refuted; is_refuted(job) && index < first;)
     atomic_compare_exchange_weak(&task->first_refuted, &first, (unsigned)index);

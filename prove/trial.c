@@ -12,8 +12,8 @@ typedef struct Trier {
   Arena *arena;
   Path path;
   UndefInputs undef;
-  bool reads_loose_splat;
-  Rereads rereads; // the most on any way so far
+  UndefInputs matters; // where the new code reads what may be less defined than it seems
+  Rereads rereads;     // the most on any way so far
 } Trier;
 
 static void conclude(Trier *trier, TrialOutcome outcome, const char *reason) {
@@ -91,6 +91,8 @@ static void judge_reassociation(Trier *trier, Claim *claim) {
   } else if (agreement != AGREES) {
     conclude(trier, TRIAL_UNDECIDED,
              "it is not the same sum of products, down to the sign of zero");
+  } else if (path_check(path, path_gains_nsz(path)).result != SOLVE_NONE) {
+    conclude(trier, TRIAL_UNDECIDED, "a new instruction has nsz, which the root lacks");
   } else {
     vec_each (pair, &claim->pairs)
       pair->after.bits = pair->before.bits;
@@ -103,7 +105,7 @@ static void judge_reassociation(Trier *trier, Claim *claim) {
 static void judge_rounding(Trier *trier, Claim *claim) {
   Path *path = &trier->path;
   if (path_reassociates(path)) {
-    if (!path->undef.wholly && !has_rereads(&path->undef.rereads))
+    if (inputs_are_defined(&path->undef))
       judge_reassociation(trier, claim);
     else
       conclude(trier, TRIAL_UNDECIDED, "it reads an input more often, which may be undef");
@@ -141,11 +143,16 @@ static void judge_values(Trier *trier, Claim *claim) {
     conclude(trier, TRIAL_PROVED, NULL);
 }
 
-// An undef lane that only the old code reads may be taken for the constant.
-static bool reads_loose_splat(const Path *path) {
-  return vec_any(built, &path->instance.built,
-                 built->is_loose &&
-                     path->after.values[reg_virtual_index(instr_reg(built->instr, 0))].lanes);
+// An undef lane or an assertion that only the old code reads just allows it more.
+static void note_reads(Trier *trier) {
+  const Path *path = &trier->path;
+  vec_each (built, &path->instance.built) {
+    if (!path->after.values[reg_virtual_index(instr_reg(built->instr, 0))].lanes)
+      continue;
+    trier->matters.in_splats |= built->is_loose;
+    if (built->line && built->line->via_copies && !opcode_computes_floats(built->instr->opcode))
+      trier->matters.asserted_lines |= path_line_bit(path, built->line);
+  }
 }
 
 // Editing a line in place takes its old value away from all its users.
@@ -155,13 +162,18 @@ static bool reads_edited_value(const Path *path) {
                      path->after.values[reg_virtual_index(instr_reg(step->edited, 0))].lanes);
 }
 
+static bool edits_shared_value(const Path *path) {
+  return vec_any(step, &path->plan.steps,
+                 step->edited && !instance_owns(&path->instance, step->edited));
+}
+
 static void judge_plan(Trier *trier) {
   Path *path = &trier->path;
   Claim claim;
   Term ill_formed;
   if (!path_denote_plan(path, &claim, &ill_formed))
     return;
-  trier->reads_loose_splat |= reads_loose_splat(path);
+  note_reads(trier);
   Solution matched = path_check(path, term_bool(true));
   if (matched.result == SOLVE_UNKNOWN)
     give_up(trier, matched);
@@ -171,6 +183,8 @@ static void judge_plan(Trier *trier) {
   trier->trial.arms |= UINT64_C(1) << arm % INT_WORD_BITS;
   if (!rule_out(trier, term_bool(reads_edited_value(path)),
                 "it reads the old value of a line that it edits") ||
+      !rule_out(trier, term_bool(edits_shared_value(path)),
+                "it edits a line that feeds one without one_use") ||
       !rule_out(trier, path_gains_flags(path, true),
                 "it sets a flag that loosens rounding, which no matched line has") ||
       !rule_out(trier, ill_formed,
@@ -195,7 +209,7 @@ static void follow(Trier *trier) {
     return;
   const Clause *failed;
   const Arm *arm = choose_arm(evaluation, &failed);
-  if (!arm || term_is_false(path->assumed))
+  if (!arm || path->obstacle || term_is_false(path->assumed))
     return;
   path->matched =
       arena_copy(path->domain.arena, path->bindings.variables, sizeof path->bindings.variables);
@@ -292,8 +306,8 @@ Trial try_typing(const Pattern *pattern, const Type *typing, TrialOptions option
       return (Trial){TRIAL_UNDECIDED, .reason = "a type is scalable, or has more than 4096 bits"};
   Trier trier = {.typing = typing, .arena = arena};
   follow_all(&trier, pattern, options);
-  if (goes_on(&trier, options) && trier.reads_loose_splat) {
-    trier.undef.in_splats = true;
+  if (goes_on(&trier, options) && (trier.matters.in_splats || trier.matters.asserted_lines)) {
+    trier.undef = trier.matters;
     follow_all(&trier, pattern, options);
   }
   if (goes_on(&trier, options) && has_rereads(&trier.rereads))

@@ -59,6 +59,10 @@ bool type_is_usual(const TypingList *list, uint32_t class, Type type) {
           has_type(&list->usual, type));
 }
 
+static Type pointer_in(const TypingList *list, uint32_t space) {
+  return type_pointer(space, target_pointer_bits(list->pattern->target, space));
+}
+
 // ---- What the rule mentions ----
 
 static bool is_closed(const Expr *expr) {
@@ -71,12 +75,29 @@ static bool is_closed(const Expr *expr) {
 
 typedef struct Mentions {
   TypingList *list;
-  Types sizes; // scalars as wide as the numbers
+  Types sizes;  // scalars as wide as the numbers
+  Types equals; // those that a number may be meant to pick out
 } Mentions;
+
+// A width can reach a comparison in more ways than pattern_search sees through.
+static void note_equality(Mentions *mentions, const Expr *number, const Expr *other) {
+  TypingList *list = mentions->list;
+  if (number->op != EXPR_LITERAL || number->kind != KIND_NUMBER || other->kind != KIND_NUMBER)
+    return;
+  uint32_t size = int_limited(number->integer, LARGEST_SIZE);
+  if (other->op == EXPR_CALL && str_starts_with(str_from(other->builtin->usage), "address_space")) {
+    add_type(list, &mentions->equals, pointer_in(list, size));
+  } else if (size > 2 && size < LARGEST_SIZE / 2) {
+    add_type(list, &mentions->equals, type_scalar(size));
+    add_type(list, &mentions->equals, type_vector(2, type_scalar(size)));
+  }
+}
 
 static void note_mention(void *context, const Expr *expr) {
   Mentions *mentions = context;
   TypingList *list = mentions->list;
+  for (unsigned i = 0; expr->op == EXPR_EQUAL && i < 2; i++)
+    note_equality(mentions, expr->arguments[i], expr->arguments[!i]);
   if ((expr->kind != KIND_TYPE && expr->kind != KIND_NUMBER) || !is_closed(expr))
     return;
   Evaluation evaluation = {.domain = &(Domain){.arena = &list->arena}};
@@ -170,6 +191,34 @@ static void add_each_pair(Lister *lister, TypeSearch how) {
       }
 }
 
+static bool is_taken(const TypingList *list, uint32_t class, Type type) {
+  vec_each (typing, &list->all)
+    if (type_identical(typing->types[class], type))
+      return true;
+  return false;
+}
+
+// Only something wider than any usual type can be truncated to s128, or split into vectors of it.
+static void add_wider_partners(Lister *lister, TypeSearch how) {
+  TypingList *list = lister->list;
+  vec_each (type, &list->usual) {
+    Types candidates = {0};
+    vec_each (other, &list->usual)
+      add_type(list, &candidates, *other);
+    if (type_bits(*type) > LARGEST_SIZE / 2)
+      continue;
+    add_type(list, &candidates, type_with_bits(*type, 2 * type->bits));
+    add_type(list, &candidates, type_vector(2 * type_lane_count(*type), type_element(*type)));
+    how.candidates = candidates.items;
+    how.candidate_count = candidates.count;
+    for (uint32_t i = 0; i < list->pattern->class_count; i++) {
+      Pattern pinned = *list->pattern;
+      if (type_is_usual(list, i, *type) && !is_taken(list, i, *type) && pin(&pinned, i, *type))
+        search(lister, &pinned, how, TYPINGS_PER_PAIR);
+    }
+  }
+}
+
 // `bits(T) == 48` and `lanes(T) mod 5 == 4` each need a type of their own.
 static void add_new_answers(Lister *lister, TypeSearch how, Types sizes) {
   TypingList *list = lister->list;
@@ -209,10 +258,6 @@ static uint64_t truth_classes(const Pattern *pattern) {
   return classes;
 }
 
-static Type pointer_in(const TypingList *list, uint32_t space) {
-  return type_pointer(space, target_pointer_bits(list->pattern->target, space));
-}
-
 static void choose_usual(TypingList *list) {
   vec_each (type, &list->breadth.only) {
     Type companions[] = {*type, type_element(*type), type_with_bits(*type, 1), type_scalar(1),
@@ -229,13 +274,15 @@ static void choose_usual(TypingList *list) {
   add_type(list, &list->usual, type_vector(2, pointer_in(list, 0)));
 }
 
-static void add_odd_typings(Lister *lister, TypeSearch how) {
+static void add_odd_typings(Lister *lister, TypeSearch how, Types more) {
   TypingList *list = lister->list;
   Types all = {0};
   add_shapes(list, &all, ODD_SCALARS);
   vec_each (type, &list->usual)
     add_type(list, &all, *type);
   add_shapes(list, &all, ODD_VECTORS);
+  vec_each (type, &more)
+    add_type(list, &all, *type);
   add_type(list, &all, pointer_in(list, SHORT_POINTER_SPACE));
   if (search(lister, list->pattern, (TypeSearch){all.items, .candidate_count = all.count},
              MOST_OTHERS))
@@ -259,7 +306,8 @@ void typing_list_make(TypingList *list, const Pattern *pattern, Breadth breadth)
   if (!list->has_each_usual)
     add_each_pair(&lister, how);
   if (!breadth.only.count) {
-    add_odd_typings(&lister, how);
+    add_odd_typings(&lister, how, mentions.equals);
+    add_wider_partners(&lister, how);
     if (pattern_asks_about_sizes(pattern))
       add_new_answers(&lister, how, mentions.sizes);
   }

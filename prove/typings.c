@@ -68,10 +68,12 @@ static void add_feature(Typings *typings, Aspect aspect, uint32_t where, uint64_
 
 static uint64_t order_of(uint64_t a, uint64_t b) { return (a <= b) + (a < b); }
 
-// A type is much narrower than another if it cannot count that one's bits.
+// A type is much narrower than another if it cannot count that one's bits. And a remainder by a
+// width needs the bits past a word, unless that width is a power of two.
 static uint64_t width_relation(uint32_t a, uint32_t b) {
   uint32_t least = MIN(a, b), most = MAX(a, b);
-  return both(order_of(a, b), least < INT_WORD_BITS && word_mask(least) < most - 1);
+  return both(both(order_of(a, b), least < INT_WORD_BITS && word_mask(least) < most - 1),
+              most > INT_WORD_BITS && least & (least - 1));
 }
 
 static void add_pair_features(Typings *typings, const Type *types, uint32_t first,

@@ -12,9 +12,6 @@
 void path_define_input(Path *path, uint32_t number, Value defined);
 // Notes that the new code reads these inputs once more.
 void path_note_rereads(Path *path, uint64_t inputs);
-static inline bool has_rereads(const Rereads *rereads) {
-  return memcmp(rereads, &(Rereads){0}, sizeof *rereads) != 0;
-}
 static inline uint64_t input_bit(uint32_t number) { return UINT64_C(1) << number % MOST_INPUTS; }
 
 // A result may be read twice, which tells undef from any one value.

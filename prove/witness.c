@@ -160,7 +160,7 @@ static void name_registers(Path *path) {
       function_vreg(function, datum->value.reg)->name = name;
     for (uint32_t k = 0; variable->is_list && k < datum->list.count; k++)
       function_vreg(function, datum->list.items[k].value.reg)->name =
-          str_format(&function->arena, "%.*s.%u", STR_ARG(name), k);
+          str_format(&function->arena, "%.*s_%u", STR_ARG(name), k);
   }
 }
 

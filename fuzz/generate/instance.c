@@ -109,7 +109,7 @@ bool draft_instance(Draft *draft, const Form *form) {
   if (!choose_typing(draft, &pattern, typing, &evaluation))
     return false;
   const OpcodeInfo *root = opcode_info(pattern.opcodes[form->lines.count - 1]);
-  RandomPicker picker = {{input, constant, number, flags, exchanges, loosens},
+  RandomPicker picker = {{input, constant, number, flags, exchanges, loosens, NULL},
                          draft,
                          root->type_count &&
                              root->types[root->type_count - 1].elements == ELEMENT_FLOAT};

@@ -197,6 +197,71 @@ test_constants_differ_by_lane() {
   has report '<2 x s8>'
 }
 
+test_any_lane_of_a_loose_splat_may_be_undef() {
+  refutes G_IMPLICIT_DEF '%r:_(<2 x s32>) = G_MUL %x, %v is loose 0' '=>' \
+    '%r = G_SHUFFLE_VECTOR %v, %v, shufflemask(each[2] 0)'
+}
+
+# undecided REASON LINE...
+undecided() {
+  rule "${@:2}"
+  expect 3 mirlab prove it.rules
+  has out "$1"
+}
+
+test_the_old_code_cannot_choose_to_break_an_assumption() {
+  undecided 'partly undef' '%v = G_BUILD_VECTOR %a, %b' '%r = G_MUL %x, %v is loose 0' '=>' 'replace %r, %v'
+  undecided 'partly undef' '%e = G_ANYEXT %y' '%r = G_AND %x, %e is 0' '=>' '%r = G_CONSTANT 1'
+  undecided 'one name' '%f = G_FADD %x, %z' '%r = G_FCMP floatpred(oeq), %f, %y' 'if same_value(%f, %y)' \
+    '=>' '%r = G_CONSTANT true_value(%r)'
+  undecided 'one name' '%f = G_FREEZE %x' '%g = G_FREEZE %y' '%r = G_SUB %f, %g' 'if %f == %g' \
+    '=>' '%r = G_CONSTANT 0'
+  refutes 'wrong value' '%a = G_FMUL %x, 1.0' '%r:_(s1) = G_FCMP floatpred(uno), %a, %a' \
+    'if never_signaling_nan(%a)' '=>' '%r = G_IS_FPCLASS %x, 2'
+}
+
+test_a_named_constant_has_no_undefined_bits() {
+  proves '%r = G_AND %x, %c is via_anyext 0' '=>' 'replace %r, %c'
+  expect 0 mirlab fuzz --rules it.rules --only it --functions 2000 --out found
+}
+
+test_an_assertion_among_the_copies_may_give_poison() {
+  refutes G_ASSERT_ZEXT '%f = via_copies G_FREEZE %x' '%r = G_FREEZE %f' '=>' 'replace %r, %f'
+  proves '%f = G_FREEZE %x' '%r = G_FREEZE %f' '=>' 'replace %r, %f'
+}
+
+test_one_use_must_hold_all_the_way_to_the_root() {
+  local rest=('%r = G_XOR %a, -1' '=>' '%n = G_XOR %x, -2' '%r = G_FREEZE %n')
+  proves '%f = one_use G_FREEZE %x' '%a = one_use G_XOR %f, 1' "${rest[@]}"
+  refutes 'wrong value' '%f = one_use G_FREEZE %x' '%a = G_XOR %f, 1' "${rest[@]}"
+  refutes 'without one_use' '%a = one_use G_XOR %x, %y' '%b = G_ADD %a, 1' '%r = G_XOR %b, 0' '=> in_place' \
+    '%a = G_AND %x, %y' '%t = G_XOR %x, %y' '%r = G_ADD %t, 1'
+}
+
+test_a_dead_instruction_has_no_undefined_behaviour() {
+  proves '%r = G_ADD %x, 0' '=>' '%t = on_demand G_UDIV 1, %x' 'replace %r, %x'
+}
+
+test_tries_long_lists() {
+  refutes 'wrong value' 'each %u = G_IMPLICIT_DEF' '%r = G_BUILD_VECTOR %p..., %u...' '=>' \
+    '%r = G_BUILD_VECTOR each[count(%p...)] (count(%u...) > 4 ? %u[0] : %p[index]), %u...'
+  refutes '(s1)' '%a, %p... = G_UNMERGE_VALUES %x:_(s32)' '%r:_(s32) = G_ZEXT %a' '=>' \
+    '%r = G_AND %x, low_bits(%x, max(bits(%a), 2))'
+}
+
+test_tries_the_types_that_go_with_the_widest() {
+  refutes s256 '%t:_(U) = G_TRUNC %x:_(T)' '%r:_(T) = G_ZEXT %t' '=>' '%r = G_AND %x, low_bits(T, min(bits(U), 64))'
+  mutant funnel_shift_overshift 's/uint(C) mod/uint(constant(s64, C)) mod/'
+  refuted s128
+}
+
+test_tries_a_number_however_a_type_comes_to_it() {
+  refutes s48 '%r:_(T) = G_ADD %x, 0' '=>' 'let W = bits(T)' '%r = G_ADD %x, W == 48 ? 1 : 0'
+  refutes p1 '%r:_(T) = G_SELECT %c, %x, %y' '=>' \
+    '%r = G_SELECT %c, %x, has_pointers(T) and address_space(T) == 1 ? %x : %y'
+  refutes 'wrong value' '%r = G_ADD %x, 0' '=>' '%r = G_ADD %x, uses(%x) > 255 ? 1 : 0'
+}
+
 test_tries_a_width_that_the_rule_asks_about() {
   refutes 's64' '%r:_(T) = G_ADD %x, 0' '=>' '%r = G_ADD %x, bits(T) == 64 ? 1 : 0'
 }
@@ -286,6 +351,12 @@ test_a_fast_math_flag_allows_only_its_own_rewrites() {
   local reciprocal=('=>' '%i = G_FDIV 1.0, %y' '%r = G_FMUL %x, %i')
   allowed '%r = arcp G_FDIV %x, %y' "${reciprocal[@]}"
   refutes 'wrong value' '%r = contract G_FDIV %x, %y' "${reciprocal[@]}"
+}
+
+test_reassociating_may_not_add_nsz() {
+  local start=('%a = reassoc G_FMUL %x, %y' '%r = reassoc G_FMUL %a, %z' '=>' '%b = G_FMUL %y, %z')
+  allowed "${start[@]}" '%r = {flags(%r) & nsz} G_FMUL %x, %b'
+  undecided 'has nsz' "${start[@]}" '%r = nsz G_FMUL %x, %b'
 }
 
 test_fusing_keeps_the_sign_of_zero() {
