@@ -12,80 +12,12 @@ the other rules too, unless --alone is given.
 import argparse
 import json
 import random
-import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-OWN_RULES = "../../targets/aarch64/aarch64.rules"  # the default pass's, from the generic ones
-SIBLINGS = [
-    ["G_ADD", "G_SUB"], ["G_AND", "G_OR", "G_XOR"], ["G_SHL", "G_LSHR", "G_ASHR"],
-    ["G_ZEXT", "G_SEXT", "G_ANYEXT"], ["G_SMIN", "G_SMAX", "G_UMIN", "G_UMAX"],
-    ["G_FSHL", "G_FSHR"], ["G_ROTL", "G_ROTR"], ["G_SBFX", "G_UBFX"], ["G_FADD", "G_FSUB"],
-    ["G_FNEG", "G_FABS"], ["G_UADDO", "G_SADDO"], ["G_UMULH", "G_SMULH"],
-]
-TAKES_FLAGS = "G_ADD|G_SUB|G_MUL|G_SHL|G_LSHR|G_ASHR|G_OR|G_TRUNC|G_ZEXT|G_ICMP|G_PTR_ADD"
-
-
-@dataclass
-class Fault:
-    kind: str
-    rule: int  # its place among the rules
-    change: str
-    text: str
-
-
-def read_rules(folder: Path) -> list[str]:
-    """The text of each rule that is written in the rule language."""
-    rules = []
-    for path in [folder / OWN_RULES, *sorted(folder.glob("*.rules"))]:
-        text = re.sub(r"^ *#.*\n", "", path.read_text(), flags=re.M)
-        rules += re.findall(r"^rule .*\n(?:(?:[ =]|or$).*\n)*", text, flags=re.M)
-    return [rule for rule in rules if not re.search(r"^  native", rule, flags=re.M)]
-
-
-def conjuncts(condition: str) -> list[str]:
-    parts = [""]
-    for word in condition.split(" "):
-        if word == "and" and parts[-1].count("(") == parts[-1].count(")"):
-            parts.append("")
-        else:
-            parts[-1] = f"{parts[-1]} {word}".strip()
-    return parts
-
-
-def changed_lines(line: str, is_result: bool) -> Iterator[tuple[str, str]]:
-    guard = re.fullmatch(r"(  |=>.*? )if (.*)", line)
-    if guard:
-        parts = conjuncts(guard[2])
-        for dropped in range(len(parts)):
-            rest = " and ".join(parts[:dropped] + parts[dropped + 1:])
-            yield "guard", f"{guard[1]}if {rest}" if rest else guard[1].rstrip()
-    elif is_result:
-        for family in SIBLINGS:
-            for opcode in (each for each in family if re.search(rf"\b{each}\b", line)):
-                for other in (each for each in family if each != opcode):
-                    yield "opcode", re.sub(rf"\b{opcode}\b", other, line, count=1)
-        kept = re.sub(rf"= (\{{.*\}} )?({TAKES_FLAGS}|[A-Z]+)\b", r"= {flags(%r)} \2", line)
-        if kept != line:
-            yield "flag", kept
-
-
-def faults_of(number: int, rule: str) -> Iterator[Fault]:
-    lines = rule.splitlines()
-    is_result = False
-    for place, line in enumerate(lines):
-        is_result = line.startswith("=>") or (is_result and line != "or")
-        for kind, new in changed_lines(line, is_result):
-            text = "\n".join(lines[:place] + ([new] if new else []) + lines[place + 1:]) + "\n"
-            yield Fault(kind, number, f"{line.strip()}  ->  {new.strip() or 'nothing'}", text)
-
-
-def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+from rule_faults import Fault, all_faults, read_rules, run
 
 
 def changes_behaviour(mirlab: Path, fault: Fault, folder: Path) -> bool:
@@ -119,7 +51,7 @@ def fuzz(arguments: argparse.Namespace, text: str, folder: Path) -> float | None
 
 def shuffled_faults(rules: list[str], seed: int) -> Iterator[Fault]:
     """The three kinds in turn."""
-    faults = [fault for number, rule in enumerate(rules) for fault in faults_of(number, rule)]
+    faults = all_faults(rules)
     generator = random.Random(seed)
     generator.shuffle(faults)
     kinds = [[each for each in faults if each.kind == kind] for kind in ("guard", "flag", "opcode")]
