@@ -42,6 +42,10 @@ bool bind_element_or_compare(Site *site, uint8_t variable, Datum datum) {
       *place = new_list(site->match, site->element_count);
     if (place->list.count != site->element_count)
       return false;
+    // A rule is proved for lists of one type.
+    if (declared->kind == KIND_VALUE && site->element &&
+        !type_equal(place->list.items->value.type, datum.value.type))
+      return false;
     place = &place->list.items[site->element];
   }
   if ((bindings->bound | site->filling) & bit)

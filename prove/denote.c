@@ -75,6 +75,7 @@ static void spell_out_vscale(Path *path, Application *application) {
   Type type = application->results.items->type;
   if (!path->vscale.width)
     path->vscale = term_variable(d, VSCALE_BITS);
+  path_assume(path, term_is_nonzero(d, path->vscale));
   application->opcode = G_MUL;
   vec_push(d->arena, &application->operands,
            value_splat(d, type, term_zext(d, path->vscale, type.bits)));

@@ -242,6 +242,23 @@ test_a_dead_instruction_has_no_undefined_behaviour() {
   proves '%r = G_ADD %x, 0' '=>' '%t = on_demand G_UDIV 1, %x' 'replace %r, %x'
 }
 
+test_vscale_is_not_zero() {
+  proves '%v = G_VSCALE 1' '%r:_(s1) = G_ICMP intpred(ne), %v:_(s64), 0' '=>' '%r = G_CONSTANT 1'
+}
+
+test_a_list_of_several_types_does_not_match() {
+  proves 'each %p = G_ZEXT %q' '%r = G_BUILD_VECTOR %p...' '=>' \
+    '%v:_(with_element(%r, %q[0])) = G_BUILD_VECTOR %q...' '%r = G_ZEXT %v'
+  printf '%s\n' --- 'name: f' 'body: |' '  bb.0:' '    %0:_(s8) = COPY $b0' '    %1:_(s16) = COPY $h1' \
+    '    %2:_(s32) = G_ZEXT %0' '    %3:_(s32) = G_ZEXT %1' '    %4:_(<2 x s32>) = G_BUILD_VECTOR %2, %3' \
+    '    $d0 = COPY %4' ... >mixed.mir
+  expect 0 mirlab combine mixed.mir --rules it.rules --only it
+  has out '(<2 x s32>) = G_BUILD_VECTOR'
+  sed 's/s16) = COPY $h1/s8) = COPY $b1/' mixed.mir >alike.mir
+  expect 0 mirlab combine alike.mir --rules it.rules --only it
+  has out '(<2 x s8>) = G_BUILD_VECTOR'
+}
+
 test_tries_long_lists() {
   refutes 'wrong value' 'each %u = G_IMPLICIT_DEF' '%r = G_BUILD_VECTOR %p..., %u...' '=>' \
     '%r = G_BUILD_VECTOR each[count(%p...)] (count(%u...) > 4 ? %u[0] : %p[index]), %u...'
