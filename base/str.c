@@ -14,6 +14,16 @@ const char *str_find(Str text, Str needle) {
   return text.size < needle.size ? NULL : memmem(text.data, text.size, needle.data, needle.size);
 }
 
+Str str_before(Str text, const char *marker) {
+  const char *at = str_find(text, str_from(marker));
+  return at ? str_between(text.data, at) : text;
+}
+
+Str str_after(Str text, const char *marker) {
+  const char *at = str_find(text, str_from(marker));
+  return at ? str_between(at + strlen(marker), str_end(text)) : (Str){0};
+}
+
 bool str_is_among(Str word, const char *words) {
   for (const char *at = words; word.size && *at; at += *at != '\0') {
     size_t same = 0;

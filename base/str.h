@@ -76,6 +76,9 @@ const char *str_find(Str text, Str needle);
 static inline bool str_contains(Str text, const char *needle) {
   return str_find(text, str_from(needle)) != NULL;
 }
+// What precedes the first occurrence, or all of the text; what follows it, or no `data`.
+Str str_before(Str text, const char *marker);
+Str str_after(Str text, const char *marker);
 // Whether it is one of the words, which have white space between them.
 bool str_is_among(Str word, const char *words);
 Str str_trim_left(Str text);

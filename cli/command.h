@@ -97,5 +97,6 @@ void call_warn_without_solver(Invocation *call);
 bool call_load_source(Invocation *call, const char *path, Source *source);
 // Writes the result to the file that -o names, atomically, or else to standard output.
 Status call_write_output(Invocation *call, const Str *parts, size_t count);
+Status call_flush_output(Invocation *call, Buf *text); // and frees it
 // The same for a path, which is "-" for standard output.
 Status call_write_to(Invocation *call, const char *path, const Str *parts, size_t count);

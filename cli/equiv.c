@@ -199,23 +199,20 @@ static Status report(Equiv *e) {
   Status status = counts[VERDICT_REFUTED] || invalid ? STATUS_FINDING
                   : counts[VERDICT_UNDECIDED]        ? STATUS_UNDECIDED
                                                      : STATUS_OK;
-  return status_worse(status,
-                      call_write_output(e->call, (Str[]){buf_finish(&out, &e->call->arena)}, 1));
+  return status_worse(status, call_flush_output(e->call, &out));
 }
 
 static Status compare_modules(Equiv *e, const Module *before, const Module *after, unsigned jobs) {
   Invocation *call = e->call;
-  const Function *only = NULL;
-  if (!input_pick_function(call, before, &only))
+  Functions picked;
+  if (!input_pick_functions(call, before, &picked))
     return STATUS_BAD_INPUT;
   Map by_name = {0};
   vec_each (function, &after->functions)
     map_slot(&call->arena, &by_name, (*function)->name)->constant = *function;
   uint32_t matched = 0;
   bool is_read = true;
-  vec_each (function, &before->functions) {
-    if (only && *function != only)
-      continue;
+  vec_each (function, &picked) {
     const MapValue *found = map_find(&by_name, (*function)->name);
     vec_push(&call->arena, &e->pairs, (Pair){*function, .after = found ? found->constant : NULL});
     matched += found != NULL;

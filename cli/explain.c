@@ -13,15 +13,9 @@ typedef struct Explainer {
   Invocation *call;
   const Pass *pass;
   const char *path;
-  VEC(Function *) functions;
+  Functions functions;
   Buf out;
 } Explainer;
-
-static Status write_out(Invocation *call, Buf *out) {
-  Status status = call_write_output(call, &(Str){out->data, out->size}, 1);
-  buf_free(out);
-  return status;
-}
 
 static Status print_traces(Explainer *explainer) {
   Map shown = {0};
@@ -72,7 +66,7 @@ static Status print_why_not(Explainer *explainer) {
     return call_fail(call, "'%s' is a group; --why-not takes one rule", name.data);
   WhyNot question = {explainer->pass, rules.items[0], at};
   vec_each (function, &explainer->functions)
-    if (why_not(&question, *function, &explainer->out, &call->diags) == WHY_NOT_FAILED)
+    if (!why_not(&question, *function, &explainer->out, &call->diags))
       return STATUS_BAD_INPUT;
   return explainer->out.size ? STATUS_OK : report_no_root(call, &question);
 }
@@ -148,22 +142,19 @@ static Status explain_file(Invocation *call, ChosenRules *rules, const char *pat
     return call_fail(call, "give a rule file as --rules %s, with a .mir file or a rule's name",
                      path);
   Input input;
-  const Function *only = NULL;
+  Explainer explainer = {call, .path = path};
   Status status = input_load(call, path, &input);
   if (status == STATUS_OK &&
-      (!input_pick_function(call, &input.module, &only) ||
+      (!input_pick_functions(call, &input.module, &explainer.functions) ||
        !chosen_rules_choose_pass(call, rules, pass_named_by_test(input.source.text))))
     status = STATUS_BAD_INPUT;
-  Explainer explainer = {call, rules->pass, path, .out = {0}};
-  vec_each (function, &input.module.functions)
-    if (!only || *function == only)
-      vec_push(&call->arena, &explainer.functions, *function);
+  explainer.pass = rules->pass;
   if (status == STATUS_OK && !option_given(call, "--known-bits"))
     vec_each (function, &explainer.functions)
       chosen_rules_rehearse(rules, *function, &call->arena);
   if (status == STATUS_OK)
     status = explain_functions(&explainer);
-  if (explainer.out.size && write_out(call, &explainer.out) != STATUS_OK)
+  if (explainer.out.size && call_flush_output(call, &explainer.out) != STATUS_OK)
     status = STATUS_BAD_INPUT;
   buf_free(&explainer.out);
   input_free(call, &input);
@@ -205,7 +196,7 @@ static Status explain_name(Invocation *call, const RuleSet *set, const char *nam
   }
   if (option_given(call, "--json"))
     entry_to_json(call, set, str_from(name), &out);
-  return write_out(call, &out);
+  return call_flush_output(call, &out);
 }
 
 static Status check_options(Invocation *call) {

@@ -7,7 +7,6 @@
 #include "fuzz/campaign/run_line.h"
 #include "mirparse/choose_target.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { DEFAULT_SECONDS = 60, DEFAULT_TIMEOUT = 2, LOG_SECONDS = 30, MOST_TIMEOUT = 3600 };
@@ -133,16 +132,13 @@ static void add_word(Buf *command, const char *word, const char *folder) {
 // `PROGRAM combine`, with the options that choose the rules and the target.
 static void add_own_command(Buf *command, Invocation *call, const char *program,
                             const char *folder) {
-  static const char *const KEPT[] = {"--pass",    "--rules",  "--only",
-                                     "--disable", "--triple", "--target-file"};
   buf_shell_word(command, str_from(program));
   buf_text(command, " combine");
   vec_each (given, &call->given) {
-    for (size_t i = 0; i < COUNT_OF(KEPT); i++) {
-      if (!strcmp(given->option->name, KEPT[i])) {
-        buf_format(command, " %s", KEPT[i]);
-        add_word(command, given->value, folder);
-      }
+    if (str_is_among(str_from(given->option->name),
+                     "--pass --rules --only --disable --triple --target-file")) {
+      buf_format(command, " %s", given->option->name);
+      add_word(command, given->value, folder);
     }
   }
 }

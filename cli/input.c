@@ -29,10 +29,13 @@ Status input_load(Invocation *call, const char *path, Input *input) {
   return mir_read(&input->module, &input->source, &input->options, &call->diags);
 }
 
-bool input_pick_function(Invocation *call, const Module *module, const Function **function) {
+bool input_pick_functions(Invocation *call, const Module *module, Functions *picked) {
   const char *name = option_text(call, "--function", NULL);
-  *function = name ? module_find_function(module, str_from(name)) : NULL;
-  if (*function || !name)
+  *picked = (Functions){0};
+  vec_each (function, &module->functions)
+    if (!name || (!picked->count && str_is((*function)->name, name)))
+      vec_push(&call->arena, picked, *function);
+  if (picked->count || !name)
     return true;
   Suggestion suggestion = {.typed = str_from(name)};
   vec_each (other, &module->functions)

@@ -71,6 +71,12 @@ Status call_write_output(Invocation *call, const Str *parts, size_t count) {
   return call_write_to(call, option_text(call, "-o", "-"), parts, count);
 }
 
+Status call_flush_output(Invocation *call, Buf *text) {
+  Status status = call_write_output(call, &(Str){text->data, text->size}, 1);
+  buf_free(text);
+  return status;
+}
+
 Status call_write_to(Invocation *call, const char *path, const Str *parts, size_t count) {
   if (strcmp(path, "-") != 0) {
     int error = file_replace_with_parts(path, parts, count);

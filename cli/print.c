@@ -4,16 +4,14 @@
 static Status print_graphs(Invocation *call) {
   Input input;
   Status status = input_load(call, call->operands.items[0], &input);
-  const Function *only = NULL;
-  if (status == STATUS_OK && !input_pick_function(call, &input.module, &only))
+  Functions picked;
+  if (status == STATUS_OK && !input_pick_functions(call, &input.module, &picked))
     status = STATUS_BAD_INPUT;
   if (status == STATUS_OK) {
     Buf graphs = {0};
-    vec_each (function, &input.module.functions)
-      if (!only || *function == only)
-        dot_print_function(&graphs, *function);
-    status = call_write_output(call, &(Str){graphs.data, graphs.size}, 1);
-    buf_free(&graphs);
+    vec_each (function, &picked)
+      dot_print_function(&graphs, *function);
+    status = call_flush_output(call, &graphs);
   }
   input_free(call, &input);
   return status;

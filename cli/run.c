@@ -88,20 +88,20 @@ static Status run_module(Run *run, const Module *module) {
   Invocation *call = run->call;
   ExecutionReport *report = &run->report;
   bool runs_all = option_given(call, "--all");
-  const Function *only = NULL;
-  if (!input_pick_function(call, module, &only))
+  Functions picked;
+  if (!input_pick_functions(call, module, &picked))
     return STATUS_BAD_INPUT;
   if (!module->functions.count)
     return call_fail(call, "the file has no function");
-  if (!only && !runs_all && module->functions.count != 1)
+  if (!runs_all && picked.count != 1)
     return call_fail(call, "the file has %u functions: name one with --function, or give --all",
                      module->functions.count);
   Status status = STATUS_OK;
   Arena arena = {0};
   if (runs_all && report->wants_json)
     json_begin_array(&report->json);
-  vec_each (function, &module->functions) {
-    if (status != STATUS_BAD_INPUT && (!only || *function == only))
+  vec_each (function, &picked) {
+    if (status != STATUS_BAD_INPUT)
       status = status_worse(status, run_function(run, &arena, *function));
     arena_clear(&arena);
   }
@@ -111,7 +111,7 @@ static Status run_module(Run *run, const Module *module) {
   buf_text(&report->text, report->wants_json ? "\n" : "");
   if (status == STATUS_BAD_INPUT)
     return status;
-  return status_worse(status, call_write_output(call, (Str[]){buf_view(&report->text)}, 1));
+  return status_worse(status, call_flush_output(call, &report->text));
 }
 
 static Status run(Invocation *call) {

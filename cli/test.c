@@ -67,19 +67,17 @@ static bool read_suite(Invocation *call, Suite *suite) {
 }
 
 static Str repeat_command(Invocation *call) {
-  const char *repeated[] = {"--llc", "--check", "--feature", "--timeout", "--update", "--rules"};
   Buf command = {0};
   buf_text(&command, "mirlab test");
   vec_each (given, &call->given) {
-    for (size_t i = 0; i < COUNT_OF(repeated); i++) {
-      if (strcmp(given->option->name, repeated[i]) != 0)
-        continue;
-      buf_format(&command, " %s", repeated[i]);
-      if (!option_needs_value(given->option) && !*given->value)
-        continue;
-      buf_char(&command, option_needs_value(given->option) ? ' ' : '=');
-      buf_shell_word(&command, str_from(given->value));
-    }
+    if (!str_is_among(str_from(given->option->name),
+                      "--llc --check --feature --timeout --update --rules"))
+      continue;
+    buf_format(&command, " %s", given->option->name);
+    if (!option_needs_value(given->option) && !*given->value)
+      continue;
+    buf_char(&command, option_needs_value(given->option) ? ' ' : '=');
+    buf_shell_word(&command, str_from(given->value));
   }
   return buf_finish(&command, &call->arena);
 }

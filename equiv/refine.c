@@ -5,7 +5,6 @@
 #include "equiv/safety.h"
 #include "equiv/unmodelled.h"
 #include "semantics/interpreter/access.h"
-#include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/objects.h"
 #include "semantics/term/graph.h"
 

@@ -1,6 +1,5 @@
 #include "equiv/unmodelled.h"
 
-#include "mir/module.h"
 #include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/objects.h"
 #include "semantics/interpreter/packing.h"

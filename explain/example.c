@@ -174,8 +174,7 @@ static void print_first(Buf *out, Example *example, Outcome wanted, Flags flag) 
              wanted == OUTCOME_VALUE && example->domain.choice_count ? " may give" : " gives");
     print_operands(&text, example, 0, example->def_count);
   }
-  print_field(out, "example", buf_view(&text));
-  buf_free(&text);
+  flush_field(out, "example", &text);
 }
 
 void opcode_print_examples(Buf *out, Opcode opcode) {

@@ -3,8 +3,6 @@
 #include "mirparse/printer.h"
 #include "semantics/opcodes/value_text.h"
 
-#include <stdlib.h>
-
 enum { VALUE_COLUMN = 56 };
 
 void execution_print_step(void *out, const Instr *instr, const Value *defs, uint32_t count) {

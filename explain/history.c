@@ -3,8 +3,6 @@
 #include "explain/known_bits.h"
 #include "mirparse/printer.h"
 
-#include <stdlib.h>
-
 enum { MANY_OPERANDS = 256, MOST_LONG_LINES = 8, LINES_AT_ONCE = 64 };
 
 const char *instr_text(Arena *arena, const Function *function, const Instr *instr) {

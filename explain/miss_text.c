@@ -16,12 +16,9 @@ static const char *one_line(const Wording *wording, Str text) {
 }
 
 static const char *bound_text(const Wording *wording, uint8_t number) {
-  const Bindings *bindings = &wording->match->bindings;
-  const Variable *variable = &bindings->form->variables.items[number];
-  if (!bindings_have(bindings, number))
-    return "bound to another";
-  return datum_text(wording->arena, wording->function, variable->kind, variable->is_list,
-                    bindings->variables[number]);
+  return bindings_have(&wording->match->bindings, number)
+             ? variable_text(wording->arena, wording->match, number)
+             : "bound to another";
 }
 
 // What the rule asks for in one place: "s32", or "T, which is s32".

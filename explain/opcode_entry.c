@@ -71,11 +71,6 @@ static void append_set(Buf *out, uint32_t set, const char *const *words, const c
     buf_format(out, "%s%s", rest == set ? "" : separator, words[__builtin_ctz(rest)]);
 }
 
-static void flush_field(Buf *out, const char *label, Buf *words) {
-  print_field(out, label, buf_view(words));
-  buf_free(words);
-}
-
 static void print_slot(Buf *out, const OpcodeInfo *info, uint32_t index) {
   const Slot *slot = &info->slots[index];
   if (slot->kind != SLOT_REGISTER)

@@ -21,6 +21,11 @@ void print_field(Buf *out, const char *label, Str words) {
     buf_char(out, '\n');
 }
 
+void flush_field(Buf *out, const char *label, Buf *words) {
+  print_field(out, label, buf_view(words));
+  buf_free(words);
+}
+
 static void print_lines(Buf *out, Str text, const char *prefix) {
   while (text.size) {
     Str line = str_trim_right(str_cut(&text, '\n'));
@@ -39,8 +44,7 @@ static void print_groups(Buf *out, const RuleSet *set, Str name) {
     vec_each (member, &(*group)->members)
       if (str_equal(*member, name))
         buf_format(&names, " %.*s", STR_ARG((*group)->name));
-  print_field(out, "groups", buf_view(&names));
-  buf_free(&names);
+  flush_field(out, "groups", &names);
 }
 
 static bool print_passes(Buf *out, const RuleSet *set, const Rule *rule, Diags *diags) {
@@ -56,8 +60,7 @@ static bool print_passes(Buf *out, const RuleSet *set, const Rule *rule, Diags *
     }
     pass_free(pass);
   }
-  print_field(out, "passes", buf_view(&names));
-  buf_free(&names);
+  flush_field(out, "passes", &names);
   return !diags->error_count;
 }
 
@@ -70,8 +73,7 @@ static bool print_rule(Buf *out, const RuleSet *set, const Rule *rule, Diags *di
   Buf roots = {0};
   vec_each (root, &rule->roots)
     buf_format(&roots, " %s", target_opcode_info(rule->target, *root)->name);
-  print_field(out, "tried on", buf_view(&roots));
-  buf_free(&roots);
+  flush_field(out, "tried on", &roots);
   print_groups(out, set, rule->name);
   return print_passes(out, set, rule, diags);
 }
@@ -81,8 +83,7 @@ static void print_group(Buf *out, const RuleSet *set, const Group *group) {
   vec_each (member, &group->members)
     buf_format(&members, " %.*s", STR_ARG(*member));
   buf_format(out, "group %.*s\n\n", STR_ARG(group->name));
-  print_field(out, "members", buf_view(&members));
-  buf_free(&members);
+  flush_field(out, "members", &members);
   print_groups(out, set, group->name);
 }
 

@@ -16,3 +16,4 @@ void reference_list_functions(Buf *out, const RuleSet *set);
 void rule_print_text(Buf *out, const Rule *rule, const char *prefix);
 // "label: words", wrapped, with the label in a column of its own. Nothing if there are no words.
 void print_field(Buf *out, const char *label, Str words);
+void flush_field(Buf *out, const char *label, Buf *words); // and frees them

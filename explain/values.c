@@ -25,8 +25,8 @@ static const char *flags_text(Arena *arena, Flags flags) {
   return flags ? str_copy(arena, str_trim_right(buf_finish(&text, arena))).data : "no_flags";
 }
 
-const char *datum_text(Arena *arena, const Function *function, Kind kind, bool is_list,
-                       Datum datum) {
+static const char *datum_text(Arena *arena, const Function *function, Kind kind, bool is_list,
+                              Datum datum) {
   if (is_list) {
     Buf text = {0};
     for (uint32_t i = 0; i < datum.list.count; i++)
@@ -46,16 +46,19 @@ const char *datum_text(Arena *arena, const Function *function, Kind kind, bool i
   }
 }
 
+const char *variable_text(Arena *arena, const Match *match, uint32_t number) {
+  const Variable *variable = &match->bindings.form->variables.items[number];
+  return datum_text(arena, match->evaluation.worklist->function, variable->kind, variable->is_list,
+                    match->bindings.variables[number]);
+}
+
 Facts bound_names(Arena *arena, const Match *match) {
   const Bindings *bindings = &match->bindings;
   Facts facts = {0};
   for (uint32_t i = 0; i < bindings->form->variables.count; i++) {
     const Variable *variable = &bindings->form->variables.items[i];
-    if (!variable->name.size || variable->is_new || !bindings_have(bindings, i))
-      continue;
-    const char *value = datum_text(arena, match->evaluation.worklist->function, variable->kind,
-                                   variable->is_list, bindings->variables[i]);
-    vec_push(arena, &facts, (Fact){variable->name, str_from(value)});
+    if (variable->name.size && !variable->is_new && bindings_have(bindings, i))
+      vec_push(arena, &facts, (Fact){variable->name, str_from(variable_text(arena, match, i))});
   }
   return facts;
 }
@@ -84,15 +87,6 @@ static void show(Parts *parts, Str subject, const char *value) {
                on_one_line(parts->arena, subject).data, value);
 }
 
-static void show_variable(Parts *parts, uint8_t number) {
-  const Bindings *bindings = &parts->match->bindings;
-  const Variable *variable = &bindings->form->variables.items[number];
-  if (bindings_have(bindings, number))
-    show(parts, variable->name,
-         datum_text(parts->arena, parts->match->evaluation.worklist->function, variable->kind,
-                    variable->is_list, bindings->variables[number]));
-}
-
 static bool show_value(Parts *parts, const Expr *expr) {
   Evaluation evaluation = parts->match->evaluation;
   evaluation.failed = NULL;
@@ -112,8 +106,11 @@ static bool is_written_in(const Expr *expr, const Expr *guard) {
 }
 
 static void collect(Parts *parts, const Expr *expr, bool is_repeated) {
-  if (expr->op == EXPR_VARIABLE || expr->op == EXPR_ELEMENT || expr->op == EXPR_COUNT)
-    show_variable(parts, expr->variable);
+  const Bindings *bindings = &parts->match->bindings;
+  if ((expr->op == EXPR_VARIABLE || expr->op == EXPR_ELEMENT || expr->op == EXPR_COUNT) &&
+      bindings_have(bindings, expr->variable))
+    show(parts, bindings->form->variables.items[expr->variable].name,
+         variable_text(parts->arena, parts->match, expr->variable));
   bool is_question = (expr->op == EXPR_CALL && expr->kind != KIND_TRUTH) || expr->op == EXPR_FLAGS;
   if (is_question && !is_repeated && is_written_in(expr, parts->guard) && show_value(parts, expr))
     return;

@@ -9,8 +9,8 @@ typedef struct Fact {
 
 typedef VEC(Fact) Facts;
 
-const char *datum_text(Arena *arena, const Function *function, Kind kind, bool is_list,
-                       Datum datum);
+// The value that a variable is bound to.
+const char *variable_text(Arena *arena, const Match *match, uint32_t number);
 // Each name of the pattern and of the `let`s that is bound, with its value.
 Facts bound_names(Arena *arena, const Match *match);
 // The values that the guard depends on, such as "C1 is 0, bits(T) is 32"; empty if it has no parts.

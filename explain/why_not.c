@@ -151,7 +151,7 @@ static void print_answer(const Inquiry *inquiry, Buf *out) {
                STR_ARG(inquiry->question->pass->name));
 }
 
-WhyNotAnswer why_not(const WhyNot *question, Function *function, Buf *out, Diags *diags) {
+bool why_not(const WhyNot *question, Function *function, Buf *out, Diags *diags) {
   Inquiry inquiry = {.question = question};
   trace_begin(&inquiry.trace, question->pass, function, false);
   Observer observer = inquiry.tracing = trace_observer(&inquiry.trace);
@@ -159,12 +159,9 @@ WhyNotAnswer why_not(const WhyNot *question, Function *function, Buf *out, Diags
   observer.declined = on_decline;
   observer.fired = on_fire;
   try_on_input(&inquiry, function);
-  WhyNotAnswer answer = !trace_run(&inquiry.trace, question->pass, &observer, diags)
-                            ? WHY_NOT_FAILED
-                        : inquiry.best.closeness == NOT_TRIED ? WHY_NOT_NO_ROOT
-                                                              : WHY_NOT_ANSWERED;
-  if (answer == WHY_NOT_ANSWERED)
+  bool succeeded = trace_run(&inquiry.trace, question->pass, &observer, diags);
+  if (succeeded && inquiry.best.closeness != NOT_TRIED)
     print_answer(&inquiry, out);
   trace_free(&inquiry.trace);
-  return answer;
+  return succeeded;
 }

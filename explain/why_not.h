@@ -9,12 +9,7 @@ typedef struct WhyNot {
   Str at; // the name of the register that the root must define, with its '%'; or empty for any
 } WhyNot;
 
-typedef enum WhyNotAnswer {
-  WHY_NOT_ANSWERED,
-  WHY_NOT_NO_ROOT, // nothing was printed: no instruction there has one of the rule's opcodes
-  WHY_NOT_FAILED,  // with a diagnostic
-} WhyNotAnswer;
-
 // Runs the pass on the function, which must be valid, and prints the rule's closest match and what
-// stopped it; or where it did fire.
-WhyNotAnswer why_not(const WhyNot *question, Function *function, Buf *out, Diags *diags);
+// stopped it; or where it did fire. It prints nothing if no instruction has one of the rule's
+// opcodes. False after a diagnostic.
+bool why_not(const WhyNot *question, Function *function, Buf *out, Diags *diags);

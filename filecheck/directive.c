@@ -2,8 +2,6 @@
 
 #include "filecheck/pattern.h"
 
-#include <stdlib.h>
-
 #define FAIL(reader, at, ...)                                                                      \
   message_error(&(reader)->session->printer, &(reader)->session->checks, at, __VA_ARGS__)
 

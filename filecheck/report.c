@@ -2,8 +2,6 @@
 
 #include "filecheck/fuzzy.h"
 
-#include <stdlib.h>
-
 // One search's outcome, and where it is to be told.
 typedef struct Report {
   Session *session;

@@ -137,9 +137,7 @@ static ProcessResult run_command(const Judge *judge, Arena *arena) {
 
 // The function in which an error's line lies, or "".
 static Str function_at_error(Str text, Str errors, Arena *arena) {
-  const char *place = str_find(errors, STR(INPUT_NAME ":"));
-  Str rest = place ? str_between(place + sizeof INPUT_NAME, str_end(errors)) : STR("");
-  Str name = STR("");
+  Str rest = str_after(errors, INPUT_NAME ":"), name = STR("");
   uint64_t line_number = 0;
   str_to_u64(str_cut(&rest, ':'), &line_number);
   for (; text.size && line_number; line_number--) {

@@ -6,16 +6,8 @@ enum { SHELL_SIGNAL_BASE = 128, FRAMES_IN_SIGNATURE = 2, LONGEST_DETAIL = 1 << 1
 
 // What follows the marker on the first line that has it; its data is NULL if there is none.
 static Str after(Str text, const char *marker) {
-  const char *at = str_find(text, str_from(marker));
-  if (!at)
-    return (Str){0};
-  Str rest = str_between(at + strlen(marker), str_end(text));
+  Str rest = str_after(text, marker);
   return str_cut(&rest, '\n');
-}
-
-static Str before(Str text, const char *marker) {
-  const char *at = str_find(text, str_from(marker));
-  return at ? str_between(text.data, at) : text;
 }
 
 Str without_numbers(Arena *arena, Str message) {
@@ -41,7 +33,7 @@ static Str frame_function(Str line) {
   str_cut(&rest, ' ');
   rest = str_trim(rest);
   str_consume(&rest, "(anonymous namespace)::");
-  return str_trim(before(before(rest, "("), " + "));
+  return str_trim(str_before(str_before(rest, "("), " + "));
 }
 
 static bool is_crash_machinery(Str line, Str function) {
@@ -58,7 +50,7 @@ static Str crash_signature(Arena *arena, Str errors, int signal_number) {
   Buf text = {0};
   Str place = after(errors, "UNREACHABLE executed");
   if (fatal.size)
-    buf_str(&text, without_numbers(arena, before(before(fatal, " (in function"), ". ")));
+    buf_str(&text, without_numbers(arena, str_before(str_before(fatal, " (in function"), ". ")));
   else
     buf_text(&text, place.data ? "unreachable code" : strsignal(signal_number));
   buf_str(&text, place);
@@ -75,11 +67,12 @@ Str fault_witness(const Fault *fault, Arena *arena) {
   const char *report = str_find(fault->detail, STR("*** Bad machine code"));
   if (!report && fault->kind != FAULT_CRASH && !str_contains(fault->detail, "Stack dump:"))
     return fault->detail;
-  Str rest =
-      report ? before(str_between(report, str_end(fault->detail)), "LLVM ERROR") : fault->detail;
+  Str rest = report ? str_before(str_between(report, str_end(fault->detail)), "LLVM ERROR")
+                    : fault->detail;
   Buf text = {0};
   while (rest.size) {
-    Str line = str_cut(&rest, '\n'), kept = report ? before(line, " (0x") : frame_function(line);
+    Str line = str_cut(&rest, '\n'),
+        kept = report ? str_before(line, " (0x") : frame_function(line);
     if (!report && str_contains(kept, "FunctionPass::run")) // the rest is the same for every crash
       break;
     if (kept.size && (report || !is_crash_machinery(line, kept)))
@@ -90,10 +83,8 @@ Str fault_witness(const Fault *fault, Arena *arena) {
 
 static Str without_file(Arena *arena, Str text, const char *file) {
   Buf out = {0};
-  for (const char *at; (at = str_find(text, str_from(file)));) {
-    buf_format(&out, "%.*s" INPUT_NAME, STR_ARG(str_between(text.data, at)));
-    text = str_between(at + strlen(file), str_end(text));
-  }
+  for (; str_contains(text, file); text = str_after(text, file))
+    buf_format(&out, "%.*s" INPUT_NAME, STR_ARG(str_before(text, file)));
   buf_str(&out, text);
   return buf_finish(&out, arena);
 }
@@ -111,13 +102,13 @@ Fault fault_of_process(ProcessResult *result, const char *file, Arena *arena) {
   int signal_number = result->ending == PROCESS_SIGNALED ? result->code
                       : result->code > SHELL_SIGNAL_BASE ? result->code - SHELL_SIGNAL_BASE
                                                          : 0;
-  Fault fault = {.function = before(after(errors, "on function '@"), "'"),
+  Fault fault = {.function = str_before(after(errors, "on function '@"), "'"),
                  .detail = str_take(errors, LONGEST_DETAIL)};
   Str complaint = after(errors, "*** Bad machine code: ");
   if (complaint.size) {
     fault.kind = after(errors, "# After ").size ? FAULT_INVALID_OUTPUT : FAULT_REFUSED;
     fault.function = str_trim(after(errors, "- function: "));
-    fault.signature = before(complaint, " ***");
+    fault.signature = str_before(complaint, " ***");
   } else if (result->ending == PROCESS_TIMED_OUT || signal_number == SIGXCPU) {
     fault.kind = FAULT_HANG;
     fault.signature = STR("it does not finish");

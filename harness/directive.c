@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "harness/expectation.h"
-#include "harness/serve.h"
+#include "harness/shell.h"
 
 static bool is_suffix(Str suffix) {
   uint64_t count;
@@ -55,11 +55,10 @@ Words filecheck_prefixes(Arena *arena, Words command) {
   Words prefixes = {0};
   const char *const options[] = {"check-prefix", "check-prefixes"};
   for (size_t i = 0; i < COUNT_OF(options); i++) {
-    Words lists = words_option_values(arena, command, options[i]);
-    vec_each (list, &lists) {
-      for (Str rest = str_from(*list); rest.size;)
-        vec_push(arena, &prefixes, str_copy(arena, str_cut(&rest, ',')).data);
-    }
+    CommandLine line = words_as_command_line(command);
+    for (Str list; flag_next_value(&line, options[i], &list);)
+      while (list.size)
+        vec_push(arena, &prefixes, str_copy(arena, str_cut(&list, ',')).data);
   }
   if (!prefixes.count)
     vec_push(arena, &prefixes, "CHECK");
@@ -67,11 +66,11 @@ Words filecheck_prefixes(Arena *arena, Words command) {
 }
 
 Str filecheck_input(Arena *arena, Words command, Str piped) {
-  Words files = words_option_values(arena, command, "input-file");
-  if (!files.count || !strcmp(vec_last(&files), "-"))
+  Str file = flag_value(words_as_command_line(command), "input-file");
+  if (!file.size || str_is(file, "-"))
     return str_copy(arena, piped);
   Buf text = {0};
-  file_read(vec_last(&files), &text);
+  file_read(file.data, &text);
   return buf_finish(&text, arena);
 }
 

@@ -132,8 +132,7 @@ Str expectation_function_name(Str line) {
     const char *close = memrchr(line.data + 1, line.data[0], line.size - 1);
     return close ? str_between(line.data + 1, close) : line;
   }
-  const char *comment = str_find(line, STR(" #"));
-  return comment ? str_trim(str_between(line.data, comment)) : line;
+  return str_trim(str_before(line, " #"));
 }
 
 Map expectations_read(Str output, Arena *arena) {

@@ -103,13 +103,11 @@ static bool write_as_mir(Str pattern, Buf *out) {
   if (str_starts_with(pattern, "{{") && str_ends_with(pattern, "$}}"))
     pattern.size = 0;
   buf_text(out, "    ");
-  for (const char *open, *close; (open = str_find(pattern, STR("[[")));) {
-    Str variable = str_between(open + 2, str_end(pattern));
-    if (!(close = str_find(variable, STR("]]"))))
+  for (Str variable; (variable = str_after(pattern, "[[")).data;) {
+    buf_str(out, str_before(pattern, "[["));
+    if (!(pattern = str_after(variable, "]]")).data)
       return false;
-    buf_str(out, str_between(pattern.data, open));
-    pattern = str_between(close + 2, str_end(pattern));
-    variable = str_between(variable.data, close);
+    variable = str_before(variable, "]]");
     Str name = str_cut(&variable, ':');
     if (variable.size && !str_is(variable, "%[0-9]+"))
       return false;

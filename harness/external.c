@@ -27,12 +27,9 @@ static void write_stub(const Shell *shell, const char *name, Buf *text) {
     buf_text(text, strcmp(name, "mirlab") ? " filecheck \"$@\"\n" : " \"$@\"\n");
     return;
   }
-  if (shell->tools->llc) {
-    buf_text(text, " test --llc ");
-    buf_shell_word(text, str_from(shell->tools->llc));
-  } else {
-    buf_text(text, " test");
-  }
+  buf_text(text, shell->tools->llc ? " test --llc" : " test");
+  if (shell->tools->llc)
+    buf_shell_argument(text, str_from(shell->tools->llc));
   vec_each (path, &shell->tools->rule_files) {
     buf_text(text, " --rules ");
     buf_shell_word(text, str_from(*path));

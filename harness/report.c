@@ -5,8 +5,6 @@
 #include "base/map.h"
 #include "harness/checked.h"
 
-#include <stdlib.h>
-
 enum { BAR_WIDTH = 30, REASONS_SHOWN = 10 };
 static const double REDRAW_SECONDS = 0.05;
 
@@ -16,19 +14,16 @@ static const char *const VERDICT_NAMES[] = {
     [VERDICT_CRASH] = "CRASH", [VERDICT_INVALID] = "INVALID",
 };
 
-static void count(TestTally *tally, const Test *test) {
-  if (!test->finished || test->result.verdict == VERDICT_UNSUPPORTED)
-    tally->skipped++;
-  else if (verdict_is_failure(test->result.verdict))
-    tally->failed++;
-  else
-    tally->passed++;
-}
-
 TestTally report_tally(const Suite *suite) {
   TestTally tally = {0};
-  vec_each (test, &suite->tests)
-    count(&tally, test);
+  vec_each (test, &suite->tests) {
+    if (!test->finished || test->result.verdict == VERDICT_UNSUPPORTED)
+      tally.skipped++;
+    else if (verdict_is_failure(test->result.verdict))
+      tally.failed++;
+    else
+      tally.passed++;
+  }
   return tally;
 }
 

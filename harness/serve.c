@@ -4,14 +4,6 @@
 #include "base/system.h"
 #include "harness/external.h"
 
-Words words_option_values(Arena *arena, Words words, const char *name) {
-  Words values = {0};
-  CommandLine line = words_as_command_line(words);
-  for (Str value; flag_next_value(&line, name, &value);)
-    vec_push(arena, &values, value.data);
-  return values;
-}
-
 static int serve_as_process(Shell *shell, Words words, const Streams *streams) {
   if (shell->tools->rule_files.count && strcmp(words.items[0], "FileCheck") != 0)
     return shell_stop(shell, SHELL_UNSUPPORTED,

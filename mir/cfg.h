@@ -40,6 +40,9 @@ bool cfg_remove_edge(Block *block, Block *successor);
 // The same for the edge and its phi entries alone: the caller rewrites the branch.
 void cfg_forget_edge(Block *block, Block *successor);
 
+// Moves `first` and what follows it to the end of another block, keeping the bundles.
+void cfg_move_instrs(Instr *first, Block *to);
+void phi_become_copy(Instr *phi); // of its first value
 // Appends the block's only successor to it, turning that one's phis into copies. Fails if the
 // successor has another predecessor or can be entered in another way.
 bool cfg_merge_blocks(Block *block);

@@ -47,7 +47,7 @@ static void move_edge(Block *from, Block *to, Successor edge) {
   }
 }
 
-static void move_instrs(Instr *first, Block *to) {
+void cfg_move_instrs(Instr *first, Block *to) {
   // Moving an instruction takes it out of its bundle, so the marks are put back.
   bool bundled = false;
   for (Instr *instr = first, *next; instr; instr = next) {
@@ -244,7 +244,7 @@ static Block *split(Arena *scratch, Block *block, Instr *position) {
     stays[i] = first_half_takes(block, position, block->successors.items[i].block);
 
   Block *second = function_new_block(block->function, block);
-  move_instrs(position, second);
+  cfg_move_instrs(position, second);
   second->call_frame_size = call_frame_size_at_end(block);
   vec_each (reg, &live)
     vec_push(&block->function->arena, &second->live_ins, (LiveIn){*reg, ALL_LANES});
@@ -373,6 +373,13 @@ static void drop_table_entries(Function *function, const Block *erased, const Cf
   }
 }
 
+void phi_become_copy(Instr *phi) {
+  while (phi->operand_count > 2)
+    instr_remove_operand(phi, phi->operand_count - 1);
+  phi->opcode = OP_COPY;
+  phi->flags = 0;
+}
+
 static bool can_merge(const Block *block, const Block *second) {
   if (second == block || second == block->function->first || second->predecessors.count != 1 ||
       second->is_landing_pad || second->is_funclet_entry || second->is_inline_asm_target ||
@@ -394,13 +401,9 @@ bool cfg_merge_blocks(Block *block) {
 
   erase_terminators(block);
   unlink_edge(block, second);
-  for (Instr *phi = second->first; phi && instr_is_phi(phi); phi = phi->next) {
-    while (phi->operand_count > 2)
-      instr_remove_operand(phi, phi->operand_count - 1);
-    phi->opcode = OP_COPY;
-    phi->flags = 0;
-  }
-  move_instrs(second->first, block);
+  each_phi (phi, second)
+    phi_become_copy(phi);
+  cfg_move_instrs(second->first, block);
   vec_each (edge, &second->successors)
     move_edge(second, block, *edge);
   second->successors.count = 0;

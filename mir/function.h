@@ -79,6 +79,7 @@ typedef struct StackObject {
   const Field *entry; // as it was read, for the other keys; may be NULL
 } StackObject;
 
+typedef VEC(Function *) Functions;
 typedef VEC(Block *) Blocks;
 typedef VEC(Instr *) Instrs;
 typedef VEC(Reg) Regs;

@@ -125,6 +125,11 @@ const IrGlobal *ir_find_global(const IrModule *ir, Str name) {
 }
 
 // Groups are searched only if `ir` is given, since they do not nest.
+Str ir_node(const IrModule *ir, uint64_t number) {
+  const MapValue *node = map_find_number(&ir->node_by_number, number);
+  return node ? *(const Str *)node->constant : (Str){0};
+}
+
 bool ir_find_attribute(const IrModule *ir, Str attributes, const char *name, Str *value) {
   for (Str token; (token = ir_next(&attributes)).size;) {
     uint64_t number;

@@ -83,5 +83,6 @@ bool ir_take_type(const IrModule *ir, Str data_layout, Str *text, IrType *type);
 
 // By the `text` of an OPERAND_GLOBAL; NULL if there is none.
 const IrGlobal *ir_find_global(const IrModule *ir, Str name);
+Str ir_node(const IrModule *ir, uint64_t number); // its data is NULL if there is none
 // Among a function's attributes and their groups. `value` may be NULL.
 bool ir_find_attribute(const IrModule *ir, Str attributes, const char *name, Str *value);

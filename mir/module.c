@@ -7,13 +7,6 @@ void module_free(Module *module) {
   *module = (Module){0};
 }
 
-Function *module_find_function(const Module *module, Str name) {
-  vec_each (function, &module->functions)
-    if (str_equal((*function)->name, name))
-      return *function;
-  return NULL;
-}
-
 // As in llc, the target's data layout overrides the one that the IR states.
 bool function_is_big_endian(const Function *function) {
   return target_is_big_endian(function->target);
@@ -70,10 +63,9 @@ Str function_metadata(const Function *function, Str reference) {
   uint64_t number;
   if (!str_to_u64(str_drop(reference, 1), &number))
     return reference;
-  const MapValue *node =
-      function->module ? map_find_number(&function->module->ir.node_by_number, number) : NULL;
-  if (node)
-    return *(const Str *)node->constant;
+  Str node = function->module ? ir_node(&function->module->ir, number) : (Str){0};
+  if (node.data)
+    return node;
   const Field *own_nodes = field_find(&function->header, "machineMetadataNodes");
   each_field (own, own_nodes) {
     Str definition = own->text;

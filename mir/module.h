@@ -14,11 +14,10 @@ struct Module {
   Str code_model;          // of the command line: "tiny", "large"; empty for small
   Flags granted_flags;     // that rules take every instruction to have: -fp-contract=fast
   IrModule ir;
-  VEC(Function *) functions;
+  Functions functions;
 };
 
 void module_free(Module *module);
-Function *module_find_function(const Module *module, Str name); // or NULL
 
 // These accept a function without a module, and then give the target's defaults.
 bool function_is_big_endian(const Function *function);

@@ -26,8 +26,7 @@ static bool take_reference(Str *text, Str *reference, uint64_t *number) {
 }
 
 static Str node_text(const IrModule *ir, uint64_t number) {
-  const MapValue *node = map_find_number(&ir->node_by_number, number);
-  Str text = node ? *(const Str *)node->constant : (Str){0};
+  Str text = ir_node(ir, number);
   str_consume(&text, "distinct ");
   return text;
 }

@@ -21,15 +21,10 @@ bool at_metadata(const Parser *parser) {
          at_metadata_word(parser, "DIExpression") || at_metadata_word(parser, "DILocation");
 }
 
-static Str ir_node(const Parser *parser, uint64_t number) {
-  const MapValue *node = map_find_number(&parser->module->ir.node_by_number, number);
-  return node ? *(const Str *)node->constant : (Str){0};
-}
-
 static Str node_kind(const Parser *parser, Str text) {
   uint64_t number;
   if (str_to_u64(str_drop(text, 1), &number))
-    text = ir_node(parser, number);
+    text = ir_node(&parser->module->ir, number);
   ir_accept(&text, "distinct");
   return str_drop(ir_peek(text), 1);
 }
@@ -44,7 +39,7 @@ static bool token_node_number(Parser *parser, uint32_t *number) {
 }
 
 static bool is_defined(const Parser *parser, uint32_t number) {
-  return ir_node(parser, number).data || map_find_number(&parser->own_nodes, number);
+  return ir_node(&parser->module->ir, number).data || map_find_number(&parser->own_nodes, number);
 }
 
 static bool parse_expression(Parser *parser, Str *text);
@@ -80,7 +75,7 @@ bool parse_metadata_reference(Parser *parser, Str *text) {
     return fail(parser, "expected a metadata node");
   if (!token_node_number(parser, &number))
     return false;
-  Str node = ir_node(parser, number);
+  Str node = ir_node(&parser->module->ir, number);
   if (!node.data && !is_defined(parser, number))
     return fail_at(parser, offset_of(parser, start), "use of undefined metadata '!%u'", number);
   *text = parser->token.text.data == start + 1 ? str_between(start, str_end(parser->token.text))

@@ -2,8 +2,6 @@
 
 #include "language/builtin.h"
 
-#include <stdlib.h>
-
 enum {
   MOST_USUAL = 2000,
   MOST_OTHERS = 12000,

@@ -4,7 +4,6 @@
 #include "combiner/commit.h"
 #include "language/builtin.h"
 #include "mirparse/printer.h"
-#include "prove/undef.h"
 #include "semantics/opcodes/value_text.h"
 #include "semantics/term/graph.h"
 #include "targets/defaults.h"

@@ -2,14 +2,6 @@
 #include "mir/cfg.h"
 #include "reduce/edit.h"
 
-static void keep_phi_entry(Instr *phi, uint32_t entry) {
-  instr_set_operand(phi, 1, phi->operands[entry]);
-  while (phi->operand_count > 2)
-    instr_remove_operand(phi, phi->operand_count - 1);
-  phi->opcode = OP_COPY;
-  phi->flags = 0;
-}
-
 // With the earlier blocks already moved, a value that is defined in `whole` is at hand.
 static void resolve_phi(Repair *repair, Instr *phi, const Block *whole) {
   for (uint32_t i = 1; i + 1 < phi->operand_count; i += 2) {
@@ -17,7 +9,8 @@ static void resolve_phi(Repair *repair, Instr *phi, const Block *whole) {
                            ? function_def(repair->function, instr_reg(phi, i))
                            : NULL;
     if (def && def->block == whole) {
-      keep_phi_entry(phi, i);
+      instr_set_operand(phi, 1, phi->operands[i]);
+      phi_become_copy(phi);
       return;
     }
   }
@@ -37,13 +30,8 @@ static void append_block(Repair *repair, Block *whole, Block *block, Instr **ret
     *return_instr = block->last;
   for (Instr *terminator; (terminator = block_first_terminator(block));)
     repair_erase(repair, terminator);
-  for (bool is_bundled = false; block != whole && block->first;) {
-    Instr *instr = block->first;
-    bool next_is_bundled = instr->next && instr->next->bundled_with_previous;
-    instr_move(instr, whole, NULL);
-    instr->bundled_with_previous = is_bundled;
-    is_bundled = next_is_bundled;
-  }
+  if (block != whole)
+    cfg_move_instrs(block->first, whole);
 }
 
 // Lays all the code out in one block, in an order in which defs precede uses. Most bugs do not

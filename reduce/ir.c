@@ -180,8 +180,8 @@ void drop_ir_attributes(Edit *edit) {
     if (str_is(first, "define") || str_is(first, "declare"))
       shorter = without_trailing(edit->arena,
                                  without_leading_attachments(edit->arena, entity->text), '#');
-    else if (str_starts_with(first, "@") && str_find(entity->text, STR(", !")))
-      shorter = str_between(entity->text.data, str_find(entity->text, STR(", !")));
+    else if (str_starts_with(first, "@") && str_contains(entity->text, ", !"))
+      shorter = str_before(entity->text, ", !");
     else if (!entity->name.size && !str_starts_with(str_trim(entity->text), "target triple"))
       shorter = STR("");
     if (shorter.size < entity->text.size && edit_takes(edit)) {

@@ -3,8 +3,6 @@
 
 #include "mirparse/reader.h"
 
-typedef VEC(Function *) Functions;
-
 // The place of the one with that name, or else their count.
 uint32_t functions_find(const Functions *functions, Str name);
 uint32_t function_instr_count(const Function *function);

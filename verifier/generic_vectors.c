@@ -160,8 +160,7 @@ static bool check_splat(Verifier *v, Type vector, Type element) {
 }
 
 static bool check_lane_index(Verifier *v, uint32_t index) {
-  uint32_t bits = target_convention(v->target, CONVENTION_VECTOR_INDEX_BITS);
-  bits = bits ? bits : function_pointer_type(v->function, 0).bits;
+  uint32_t bits = target_vector_index_bits(v->target);
   return type_bits(type_at(v, index)) == bits ||
          instr_fault(v, "Index type must match VectorIdxTy",
                      "the index of {op} must have %u bits on this target", bits);

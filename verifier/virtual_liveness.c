@@ -6,8 +6,6 @@
 #include "verifier/context.h"
 #include "verifier/flow.h"
 
-#include <stdlib.h>
-
 struct BlockFact {
   BlockFact *next;
   const Block *block;

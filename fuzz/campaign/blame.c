@@ -1,7 +1,6 @@
 #include "fuzz/campaign/blame.h"
 
 #include "reduce/text.h"
-#include "verifier/verifier.h"
 
 const Fault *inquiry_test(Inquiry *inquiry, Function *function, RulesOff off) {
   if (inquiry->is_interrupted)
@@ -14,10 +13,7 @@ const Fault *inquiry_test(Inquiry *inquiry, Function *function, RulesOff off) {
 }
 
 bool *inquiry_all_but(const Inquiry *inquiry, const Switches *on) {
-  bool *off = rules_all_off(inquiry->subject->rule_count, inquiry->arena);
-  vec_each (rule, on)
-    off[*rule] = false;
-  return off;
+  return rules_off_but(inquiry->subject->rule_count, on, inquiry->arena);
 }
 
 static bool fails_with(Inquiry *inquiry, Function *function, const Switches *needed,

@@ -3,8 +3,6 @@
 
 #include "fuzz/campaign/subject.h"
 
-typedef VEC(uint32_t) Switches;
-
 // A failure that is being bisected.
 typedef struct Inquiry {
   const Subject *subject;

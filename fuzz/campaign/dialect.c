@@ -19,8 +19,7 @@ bool dialect_adapt(const Dialect *dialect, Function *function) {
 
 // The verifier's report quotes the instruction.
 static void learn_scalar_opcode(Dialect *dialect, Str report) {
-  const char *line = str_find(report, STR("- instruction:"));
-  Str rest = line ? str_between(line, str_end(report)) : STR("");
+  Str rest = str_after(report, "- instruction:");
   Opcode opcode;
   for (Str words = str_cut(&rest, '\n'); words.size;) {
     Str word = str_cut(&words, ' ');

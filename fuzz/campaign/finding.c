@@ -61,13 +61,6 @@ static void write_block(Buf *out, const char *key, Str text, uint32_t most_lines
   }
 }
 
-static Str from_line_after(Str text, const char *marker) {
-  const char *at = str_find(text, str_from(marker));
-  Str rest = at ? str_between(at + 1, str_end(text)) : (Str){0};
-  str_cut(&rest, '\n');
-  return rest;
-}
-
 int finding_save(const char *folder, const Finding *finding) {
   Arena arena = {0};
   Buf text = {0};
@@ -84,8 +77,10 @@ int finding_save(const char *folder, const Finding *finding) {
   write_field(&text, "origin", finding->origin);
   write_field(&text, "reduced", finding->is_reduced ? STR("yes") : STR("no"));
   write_block(&text, "witness", fault_witness(&finding->fault, &arena), MOST_DETAIL_LINES);
+  Str body = str_after(finding->output, "\nbody:");
+  str_cut(&body, '\n');
   if (kind != FAULT_HANG)
-    write_block(&text, "output", from_line_after(finding->output, "\nbody:"), MOST_OUTPUT_LINES);
+    write_block(&text, "output", body, MOST_OUTPUT_LINES);
   buf_str(&text, finding->function);
   int error = file_replace(finding_path(&arena, folder, finding->cause, kind), buf_view(&text));
   arena_free(&arena);

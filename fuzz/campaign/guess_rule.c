@@ -51,15 +51,9 @@ static bool may_fire_on(const Rule *rule, const Function *function) {
   return false;
 }
 
-static bool *all_off_but(uint32_t count, uint32_t rule, Arena *arena) {
-  bool *off = rules_all_off(count, arena);
-  off[rule] = false;
-  return off;
-}
-
 // The rule has a bug, so some probes may crash the subject. They are left out.
 static Str output_with_only(const Subject *subject, uint32_t rule, Functions probes, Arena *arena) {
-  RulesOff off = all_off_but(subject->rule_count, rule, arena);
+  RulesOff off = rules_off_but(subject->rule_count, &(Switches){&rule, 1, 1}, arena);
   for (uint32_t deaths = 0; probes.count && deaths < MOST_DEATHS; deaths++) {
     Judgement judgement =
         subject_judge(subject, probes.items, probes.count, off, (Scrutiny){0}, arena);
@@ -97,7 +91,7 @@ static uint64_t outline_after(const Pass *pass, const Function *probe) {
 static uint32_t count_agreements(const RuleGuesser *rule_guesser, uint32_t rule,
                                  const Functions *outputs, Arena *arena) {
   const Pass *pass = rule_guesser->material->pass;
-  bool *off = all_off_but(pass->rules.count, rule, arena);
+  bool *off = rules_off_but(pass->rules.count, &(Switches){&rule, 1, 1}, arena);
   Pass *alone = pass_without(pass, off);
   off[rule] = true;
   Pass *none = pass_without(pass, off);
@@ -127,11 +121,10 @@ Str guess_rule(RuleGuesser *rule_guesser, const Subject *subject, const Dialect 
         vec_push(&arena, &probes, *probe);
   ReadText read;
   read_text(&read, output_with_only(subject, rule, probes, &arena), &subject->judge.read, NULL);
-  Functions outputs = {read.module.functions.items, read.module.functions.count, 0};
   Str name = STR("");
   for (uint32_t i = 0, most = LEAST_AGREEMENTS - 1; i < rules->count; i++) {
     uint32_t count = may_fire_on(rules->items[i], finding)
-                         ? count_agreements(rule_guesser, i, &outputs, &arena)
+                         ? count_agreements(rule_guesser, i, &read.module.functions, &arena)
                          : 0;
     name = count > most ? rules->items[i]->name : name;
     most = MAX(most, count);

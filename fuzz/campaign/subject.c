@@ -9,8 +9,11 @@
 // More than any version of LLVM has in one pass. Numbers past the last are accepted.
 enum { UNKNOWN_RULE_COUNT = 512 };
 
-bool *rules_all_off(uint32_t count, Arena *arena) {
-  return memset(arena_array(arena, bool, count), true, count);
+bool *rules_off_but(uint32_t count, const Switches *on, Arena *arena) {
+  bool *off = memset(arena_array(arena, bool, count), true, count);
+  vec_each (rule, on)
+    off[*rule] = false;
+  return off;
 }
 
 static void name_rules(Subject *subject, uint32_t count, bool has_own_names, Arena *arena) {
@@ -150,7 +153,7 @@ static bool has_our_numbers(const Subject *subject) {
 
 static bool accepts_switches(Subject *subject, Str option, Function *trivial, Arena *arena) {
   subject->disable_option = option;
-  bool *off = rules_all_off(subject->rule_count, arena);
+  bool *off = rules_off_but(subject->rule_count, &(Switches){0}, arena);
   Judgement judgement = subject_judge(subject, &trivial, 1, off, (Scrutiny){0}, arena);
   return judgement.ending == JUDGE_COMPLETE;
 }

@@ -18,9 +18,10 @@ typedef struct Subject {
 
 // By switch: whether the rule is off. NULL stands for all on.
 typedef const bool *RulesOff;
+typedef VEC(uint32_t) Switches;
 
 // All of `count` switches are off.
-bool *rules_all_off(uint32_t count, Arena *arena);
+bool *rules_off_but(uint32_t count, const Switches *on, Arena *arena);
 
 // In this process.
 void subject_init_own(Subject *subject, const Pass *pass, Arena *arena);

@@ -1,7 +1,6 @@
 #include "semantics/interpreter/access.h"
 
 #include "mir/module.h"
-#include "semantics/term/graph.h"
 
 enum { LONGEST_CHAIN = 64, MOST_PAIRED = 256, MOST_SYMBOLIC_PAIRED = 32 };
 // The flags that say more of the bytes than how they are accessed. A target's own may.

@@ -3,7 +3,6 @@
 #include "semantics/interpreter/bytes.h"
 #include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/noundef.h"
-#include "semantics/interpreter/registers.h"
 
 enum { DECIMAL = 10 };
 

@@ -4,8 +4,6 @@
 // values, such as a shift amount, comes before those values.
 #include "semantics/smt/blast.h"
 
-#include <stdlib.h>
-
 typedef enum Role { ROLE_AMOUNT, ROLE_SELECTOR, ROLE_TRUTH, ROLE_DATA } Role;
 
 enum { WIDEST_SELECTOR = 7, MOST_IN_SELECTOR = 2, MOST_INTERLEAVED = 5 };

@@ -54,8 +54,7 @@ static Str answer(Checker *checker, const RuleSet *set, const Function *function
   assert_non_null(pass);
   Function *copy = function_clone(function);
   Buf out = {0};
-  if (why_not(&(WhyNot){pass, .rule = rules_find(set, rule)}, copy, &out, &checker->diags) ==
-      WHY_NOT_FAILED)
+  if (!why_not(&(WhyNot){pass, .rule = rules_find(set, rule)}, copy, &out, &checker->diags))
     buf_text(&out, " fires at a place where it loops or builds something ill-formed");
   function_free(copy);
   pass_free(pass);
