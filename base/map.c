@@ -56,6 +56,10 @@ static MapValue *slot(Arena *arena, Map *map, MapEntry wanted) {
 }
 
 MapValue *map_find(const Map *map, Str key) { return find(map, text_entry(key)); }
+void *map_get(const Map *map, Str key) {
+  const MapValue *found = map_find(map, key);
+  return found ? found->pointer : NULL;
+}
 MapValue *map_slot(Arena *arena, Map *map, Str key) { return slot(arena, map, text_entry(key)); }
 MapValue *map_find_number(const Map *map, uint64_t key) { return find(map, number_entry(key)); }
 MapValue *map_slot_number(Arena *arena, Map *map, uint64_t key) {

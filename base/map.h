@@ -17,6 +17,7 @@ typedef struct Map {
 
 // The value, or NULL if the key is absent. Valid until the next insertion.
 MapValue *map_find(const Map *map, Str key);
+void *map_get(const Map *map, Str key); // the pointer stored, or NULL
 // The value, which is zero if the key was absent and has now been added.
 MapValue *map_slot(Arena *arena, Map *map, Str key);
 

@@ -40,6 +40,12 @@ static inline bool str_ends_with(Str text, const char *suffix) {
   size_t size = strlen(suffix);
   return text.size >= size && str_is(str_drop(text, text.size - size), suffix);
 }
+// Drops the suffix if it is there.
+static inline bool str_consume_end(Str *text, const char *suffix) {
+  bool is_there = str_ends_with(*text, suffix);
+  text->size -= is_there ? strlen(suffix) : 0;
+  return is_there;
+}
 // Drops the prefix if it is there.
 static inline bool str_consume(Str *text, const char *prefix) {
   if (!str_starts_with(*text, prefix))

@@ -67,15 +67,15 @@ void *vec_moved_items(Arena *arena, const void *items, size_t item_size, uint32_
 #define vec_sort(vec, compare)                                                                     \
   ((vec)->count ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
 
-// In these, the condition is tested in order with `item` pointing at each, as in vec_each.
-#define vec_any(item, vec, condition)                                                              \
+// Whether the condition holds at some step of the loop, which then stops.
+#define each_finds(loop, condition)                                                                \
   ({                                                                                               \
-    bool item##_found = false;                                                                     \
-    vec_each (item, vec)                                                                           \
-      if ((item##_found = (condition)))                                                            \
-        break;                                                                                     \
-    item##_found;                                                                                  \
+    bool found_ = false;                                                                           \
+    loop if ((found_ = (condition))) break;                                                        \
+    found_;                                                                                        \
   })
+// In these, the condition is tested in order with `item` pointing at each, as in vec_each.
+#define vec_any(item, vec, condition) each_finds(vec_each (item, vec), condition)
 #define vec_keep(item, vec, condition)                                                             \
   do {                                                                                             \
     uint32_t kept_ = 0;                                                                            \

@@ -139,10 +139,7 @@ static void observe(Worklist *worklist, WorklistEvent event, const Instr *instr,
 }
 
 static bool has_virtual(const Instr *instr, bool as_def) {
-  each_operand (operand, instr)
-    if (operand_is_vreg(operand) && operand_is_def(operand) == as_def)
-      return true;
-  return false;
+  return any_operand(operand, instr, operand_is_vreg(operand) && operand_is_def(operand) == as_def);
 }
 
 // Whether a rule could reach the operand's register, by rewriting its instruction or by looking

@@ -50,12 +50,11 @@ const char *gap_in_surroundings(Arena *arena, const Function *before, const Func
   }
   const char *gap = NULL;
   Map seen = {0};
-  each_block (block, after)
-    each_instr (instr, block)
-      each_operand (operand, instr)
-        if (!gap &&
-            (operand->kind != OPERAND_GLOBAL || !map_slot(arena, &seen, operand->text)->number++))
-          gap = changed_object(arena, before, after, operand);
+  each_function_instr (instr, after)
+    each_operand (operand, instr)
+      if (!gap &&
+          (operand->kind != OPERAND_GLOBAL || !map_slot(arena, &seen, operand->text)->number++))
+        gap = changed_object(arena, before, after, operand);
   return gap;
 }
 
@@ -64,18 +63,16 @@ const char *gap_in_surroundings(Arena *arena, const Function *before, const Func
 static bool is_call(const Instr *instr) { return instr_has_property(instr, DESC_CALL); }
 
 const char *gap_in_globals(Arena *arena, const Function *function) {
-  each_block (block, function) {
-    each_instr (instr, block) {
-      each_operand (operand, instr) {
-        const IrGlobal *global = is_call(instr) ? NULL : global_of(function, operand);
-        bool is_alias = global && global->kind == IR_ALIAS;
-        if (is_alias || (global && str_contains(global->text, "extern_weak ")))
-          return str_format(arena, "@%.*s %s", STR_ARG(operand->text),
-                            is_alias ? "is an alias" : "may be null")
-              .data;
-        if (global && str_contains(global->text, "!absolute_symbol"))
-          return str_format(arena, "@%.*s is an absolute symbol", STR_ARG(operand->text)).data;
-      }
+  each_function_instr (instr, function) {
+    each_operand (operand, instr) {
+      const IrGlobal *global = is_call(instr) ? NULL : global_of(function, operand);
+      bool is_alias = global && global->kind == IR_ALIAS;
+      if (is_alias || (global && str_contains(global->text, "extern_weak ")))
+        return str_format(arena, "@%.*s %s", STR_ARG(operand->text),
+                          is_alias ? "is an alias" : "may be null")
+            .data;
+      if (global && str_contains(global->text, "!absolute_symbol"))
+        return str_format(arena, "@%.*s is an absolute symbol", STR_ARG(operand->text)).data;
     }
   }
   return NULL;
@@ -102,17 +99,15 @@ typedef struct Surplus {
 
 static void count_calls(Arena *arena, const Function *function, bool takes_any_symbol, int step,
                         Surplus *surplus) {
-  each_block (block, function) {
-    each_instr (instr, block) {
-      each_operand (operand, instr) {
-        bool is_symbol = operand->kind == OPERAND_EXTERNAL_SYMBOL && instr->opcode != OP_INLINEASM;
-        if (!(is_symbol && takes_any_symbol) &&
-            !((is_symbol || operand->kind == OPERAND_GLOBAL) && is_in_the_library(operand->text)))
-          continue;
-        surplus->total += step;
-        if ((int64_t)(map_slot(arena, &surplus->by_name, operand->text)->number += step) > 0)
-          surplus->example = operand->text;
-      }
+  each_function_instr (instr, function) {
+    each_operand (operand, instr) {
+      bool is_symbol = operand->kind == OPERAND_EXTERNAL_SYMBOL && instr->opcode != OP_INLINEASM;
+      if (!(is_symbol && takes_any_symbol) &&
+          !((is_symbol || operand->kind == OPERAND_GLOBAL) && is_in_the_library(operand->text)))
+        continue;
+      surplus->total += step;
+      if ((int64_t)(map_slot(arena, &surplus->by_name, operand->text)->number += step) > 0)
+        surplus->example = operand->text;
     }
   }
 }
@@ -194,19 +189,17 @@ static uint32_t count_taken_as_uniform(const Function *function) {
       function->target, target_convention_names(function->target, CONVENTION_UNIFORM_BANK));
   uint32_t count = 0, phis = 0;
   bool diverges = false;
-  each_block (block, function) {
-    each_instr (instr, block) {
-      if (scalar == REG_BANK_NONE || opcode_is_target(instr->opcode))
-        continue;
-      diverges |= instr->opcode == G_BRCOND && !reads_only(function, instr, scalar);
-      if (!instr_def_count(instr) || !reg_is_virtual(instr_reg(instr, 0)) ||
-          function_vreg(function, instr_reg(instr, 0))->bank != scalar)
-        continue;
-      bool is_intrinsic =
-          instr->opcode >= G_INTRINSIC && instr->opcode <= G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS;
-      phis += instr_is_phi(instr);
-      count += is_intrinsic || instr->memory_count || !reads_only(function, instr, scalar);
-    }
+  each_function_instr (instr, function) {
+    if (scalar == REG_BANK_NONE || opcode_is_target(instr->opcode))
+      continue;
+    diverges |= instr->opcode == G_BRCOND && !reads_only(function, instr, scalar);
+    if (!instr_def_count(instr) || !reg_is_virtual(instr_reg(instr, 0)) ||
+        function_vreg(function, instr_reg(instr, 0))->bank != scalar)
+      continue;
+    bool is_intrinsic =
+        instr->opcode >= G_INTRINSIC && instr->opcode <= G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS;
+    phis += instr_is_phi(instr);
+    count += is_intrinsic || instr->memory_count || !reads_only(function, instr, scalar);
   }
   return count + (diverges ? phis : 0);
 }
@@ -233,10 +226,7 @@ static bool is_frame(const Target *target, const Instr *instr) {
 }
 
 static bool has_all_of(const Target *target, const Regs *regs, Reg reg) {
-  vec_each (other, regs)
-    if (target_is_sub_reg_or_equal(target, *other, reg))
-      return true;
-  return false;
+  return vec_any(other, regs, target_is_sub_reg_or_equal(target, *other, reg));
 }
 
 static void note_write(Environment *w, Habits *habits, Reg reg) {
@@ -263,9 +253,8 @@ static void note_instr(Environment *w, Habits *habits, const Function *function,
 
 static Habits habits_of(Environment *w, const Function *function) {
   Habits habits = {0};
-  each_block (block, function)
-    each_instr (instr, block)
-      note_instr(w, &habits, function, instr);
+  each_function_instr (instr, function)
+    note_instr(w, &habits, function, instr);
   return habits;
 }
 
@@ -273,13 +262,12 @@ const char *gap_in_conventions(Arena *arena, const Function *before, const Funct
   Environment w = {.d = &(Domain){.arena = arena}, .function = before};
   Habits old = habits_of(&w, before);
   Habits new = habits_of(&w, after);
-  each_block (block, after)
-    each_instr (instr, block)
-      if (is_frame(after->target, instr) &&
-          !map_find_number(&old.frames, protocol_identity(after, instr)))
-        return str_format(arena, "BEFORE has no %s with the operands that AFTER gives it",
-                          target_opcode_name(after->target, instr->opcode).data)
-            .data;
+  each_function_instr (instr, after)
+    if (is_frame(after->target, instr) &&
+        !map_find_number(&old.frames, protocol_identity(after, instr)))
+      return str_format(arena, "BEFORE has no %s with the operands that AFTER gives it",
+                        target_opcode_name(after->target, instr->opcode).data)
+          .data;
   if (new.fences < old.fences)
     return "AFTER lacks an ARITH_FENCE";
   if (new.inline_runs<old.inline_runs &&new.other_runs> old.other_runs)

@@ -104,8 +104,7 @@ static void write_function(Writer *writer, const CheckSite *site, Prefix *prefix
 
 static const Expectation *expectation_in(const Writer *writer, uint32_t output,
                                          const CheckSite *site) {
-  const MapValue *found = map_find(&writer->outputs->items[output].expectations, site->name);
-  return found ? found->pointer : NULL;
+  return map_get(&writer->outputs->items[output].expectations, site->name);
 }
 
 // Whether all the prefix's outputs agree on the function, and none is checked by another already.
@@ -267,11 +266,8 @@ static bool looks_beyond_body(const Writer *writer, const Directive *directive) 
 }
 
 static bool is_checked_for(const Writer *writer, Str function, const Prefix *prefix) {
-  const MapValue *found = map_find(&writer->covered, function);
-  vec_each (output, &prefix->outputs)
-    if (!found || !((const bool *)found->pointer)[*output])
-      return false;
-  return true;
+  const bool *covered = map_get(&writer->covered, function);
+  return !vec_any(output, &prefix->outputs, !covered || !covered[*output]);
 }
 
 // A label may give the start of a name, or a regex; a check with no label may be of any function.

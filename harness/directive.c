@@ -26,8 +26,7 @@ Directive directive_find(const Map *prefixes, Str line) {
     comment++;
   for (Str rest = str_drop(line, comment); str_contains(rest, ":");) {
     Str before = str_cut(&rest, ':');
-    if (str_ends_with(before, "{LITERAL}"))
-      before.size -= strlen("{LITERAL}");
+    str_consume_end(&before, "{LITERAL}");
     size_t start = before.size;
     while (start > 0 && (char_is_word(before.data[start - 1]) || before.data[start - 1] == '-'))
       start--;
@@ -46,8 +45,7 @@ Directive directive_find(const Map *prefixes, Str line) {
 Str directive_function(const Directive *directive) {
   Str pattern = directive->pattern;
   str_consume(&pattern, "{{^}}");
-  if (str_ends_with(pattern, "{{$}}"))
-    pattern.size -= strlen("{{$}}");
+  str_consume_end(&pattern, "{{$}}");
   return expectation_function_name(pattern);
 }
 

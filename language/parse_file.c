@@ -316,14 +316,10 @@ bool rules_read(RuleSet *set, const Source *source, bool is_built_in, Diags *dia
   return true;
 }
 
-const Rule *rules_find(const RuleSet *set, Str name) {
-  const MapValue *found = map_find(&set->rule_by_name, name);
-  return found ? found->constant : NULL;
-}
+const Rule *rules_find(const RuleSet *set, Str name) { return map_get(&set->rule_by_name, name); }
 
 const Group *rules_find_group(const RuleSet *set, Str name) {
-  const MapValue *found = map_find(&set->group_by_name, name);
-  return found ? found->constant : NULL;
+  return map_get(&set->group_by_name, name);
 }
 
 void rules_free(RuleSet *set) {

@@ -53,17 +53,11 @@ static void add_passes(Arena *arena, LlcOptions *options, Str list) {
     vec_push(arena, &options->passes, str_cut(&list, ','));
 }
 
-static bool drop_suffix(Str *text, const char *suffix) {
-  bool is_there = str_ends_with(*text, suffix);
-  text->size -= is_there ? strlen(suffix) : 0;
-  return is_there;
-}
-
 static bool read_rule_switch(Arena *arena, LlcOptions *options, Str name, Str list) {
-  bool is_only = drop_suffix(&name, "-only-enable-rule");
-  if (!is_only && !drop_suffix(&name, "-disable-rule"))
+  bool is_only = str_consume_end(&name, "-only-enable-rule");
+  if (!is_only && !str_consume_end(&name, "-disable-rule"))
     return false;
-  drop_suffix(&name, "helper"); // as LLVM 16 and earlier have it
+  str_consume_end(&name, "helper"); // as LLVM 16 and earlier have it
   vec_push(arena, &options->rule_switches, (LlcRuleSwitch){name, list, is_only});
   return true;
 }
@@ -96,7 +90,7 @@ static const char *default_output(Arena *arena, const LlcOptions *options) {
   Str input = str_from(options->input);
   if (str_is(input, "-") || str_is(options->file_type, "null"))
     return "-";
-  drop_suffix(&input, ".mir");
+  str_consume_end(&input, ".mir");
   const char *extension = str_is(options->file_type, "obj") ? "o" : "s";
   return str_format(arena, "%.*s.%s", STR_ARG(input), extension).data;
 }

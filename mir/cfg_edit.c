@@ -64,10 +64,7 @@ void cfg_move_instrs(Instr *first, Block *to) {
 static bool names_block(const Instr *instr, const Block *target) {
   if (instr_is_phi(instr))
     return false;
-  each_operand (operand, instr)
-    if (operand->kind == OPERAND_BLOCK && operand->block == target)
-      return true;
-  return false;
+  return any_operand(operand, instr, operand->kind == OPERAND_BLOCK && operand->block == target);
 }
 
 // In [first, end).

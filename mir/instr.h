@@ -123,6 +123,9 @@ static inline bool operand_is_reg(const Operand *operand) { return operand->kind
 static inline bool operand_is_vreg(const Operand *operand) {
   return operand_is_reg(operand) && reg_is_virtual(operand->reg);
 }
+static inline bool operand_is_physical(const Operand *operand) {
+  return operand_is_reg(operand) && reg_is_physical(operand->reg);
+}
 static inline bool operand_is_def(const Operand *operand) { return operand->state & REG_DEF; }
 static inline bool operand_is_use(const Operand *operand) {
   return operand_is_reg(operand) && !operand_is_def(operand);
@@ -268,3 +271,5 @@ static inline bool instr_is_debug(const Instr *instr) {
 #define each_operand(operand, instr)                                                               \
   for (Operand *operand = (instr)->operands;                                                       \
        operand && operand < (instr)->operands + (instr)->operand_count; operand++)
+// Like vec_any.
+#define any_operand(operand, instr, condition) each_finds(each_operand (operand, instr), condition)

@@ -120,8 +120,7 @@ Str ir_quote(Arena *arena, Str name) {
 }
 
 const IrGlobal *ir_find_global(const IrModule *ir, Str name) {
-  const MapValue *found = map_find(&ir->global_by_name, name);
-  return found ? found->constant : NULL;
+  return map_get(&ir->global_by_name, name);
 }
 
 // Groups are searched only if `ir` is given, since they do not nest.

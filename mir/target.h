@@ -164,7 +164,6 @@ uint32_t target_subreg_count(const Target *target);             // counts SUBREG
 Str target_subreg_name(const Target *target, SubRegIndex index);
 unsigned target_subreg_bits(const Target *target, SubRegIndex index); // 65535 if not one range
 unsigned target_subreg_offset(const Target *target, SubRegIndex index);
-Reg target_sub_reg(const Target *target, Reg reg, SubRegIndex index); // REG_NONE if it has none
 SubRegIndex target_subreg_between(const Target *target, Reg reg, Reg sub); // or SUBREG_NONE
 
 // ---- Register classes: LLVM's numbers, from 0, as inline assembly flags hold them ----

@@ -157,10 +157,6 @@ unsigned target_subreg_offset(const Target *target, SubRegIndex index) {
   return fact(target, FACT_SUBREG_OFFSET, index);
 }
 
-Reg target_sub_reg(const Target *target, Reg reg, SubRegIndex index) {
-  uint32_t position = position_of(list_of(target, reg_record(target, reg)->sub_indices, 0), index);
-  return position == ABSENT ? REG_NONE : reg_list_at(target_sub_regs(target, reg), position);
-}
 SubRegIndex target_subreg_between(const Target *target, Reg reg, Reg sub) {
   uint32_t position = position_of(target_sub_regs(target, reg), sub);
   return (SubRegIndex)item_or_zero(target, reg_record(target, reg)->sub_indices, position);

@@ -112,11 +112,9 @@ static bool is_live_in(const Block *block, Reg reg) {
 }
 
 static bool is_read_by(const Instr *instr, Reg reg) {
-  each_operand (operand, instr)
-    if (operand_is_use(operand) && reg_is_physical(operand->reg) &&
-        target_regs_overlap(instr->block->function->target, operand->reg, reg))
-      return true;
-  return false;
+  return any_operand(operand, instr,
+                     operand_is_use(operand) && reg_is_physical(operand->reg) &&
+                         target_regs_overlap(instr->block->function->target, operand->reg, reg));
 }
 
 // The physical registers that the value can be copied from and to.

@@ -81,8 +81,7 @@ static void mark_needed(Arena *arena, Entities *entities, Str root_text) {
   while (pending.count) {
     Str text = vec_pop(&pending);
     for (Str token; (token = ir_next(&text)).size;) {
-      const MapValue *found = is_reference(token) ? map_find(&by_name, token) : NULL;
-      Entity *entity = found ? found->pointer : NULL;
+      Entity *entity = is_reference(token) ? map_get(&by_name, token) : NULL;
       if (entity && !entity->is_needed) {
         entity->is_needed = true;
         vec_push(arena, &pending, entity->text);

@@ -48,11 +48,9 @@ bool instr_is_leaf(const Instr *instr) {
 }
 
 bool instr_is_unused(const Instr *instr) {
-  each_operand (operand, instr)
-    if (operand_is_def(operand) && operand_is_vreg(operand) &&
-        function_use_count(instr->block->function, operand->reg))
-      return false;
-  return true;
+  return !any_operand(operand, instr,
+                      operand_is_def(operand) && operand_is_vreg(operand) &&
+                          function_use_count(instr->block->function, operand->reg));
 }
 
 static bool is_dead(const Instr *instr) {

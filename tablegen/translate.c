@@ -59,8 +59,7 @@ bool record_is(const Field *record, const char *class) {
 }
 
 static const Field *record_named(const Translator *t, Str name) {
-  const MapValue *found = map_find(t->records, name);
-  return found ? found->constant : NULL;
+  return map_get(t->records, name);
 }
 
 static Str operator_of(const Field *dag) { return field_text(field_find(dag, "operator"), "def"); }

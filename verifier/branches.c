@@ -8,10 +8,7 @@
 typedef enum Role { ROLE_OPAQUE, ROLE_JUMP, ROLE_CONDITIONAL, ROLE_IGNORED } Role;
 
 static bool reads_undefined_flags(const Instr *instr) {
-  each_operand (operand, instr)
-    if (operand_is_reg(operand) && (operand->state & REG_UNDEF))
-      return true;
-  return false;
+  return any_operand(operand, instr, operand_is_reg(operand) && (operand->state & REG_UNDEF));
 }
 
 static Role role_of(const Verifier *v, const Instr *instr) {

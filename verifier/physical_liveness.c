@@ -57,20 +57,13 @@ static bool covers_units(const Target *target, Reg whole, Reg part) {
   return found == inner.count;
 }
 
-static bool is_physical(const Operand *operand) {
-  return operand_is_reg(operand) && reg_is_physical(operand->reg);
-}
-
 static void list_implicit_regs(Verifier *v) {
   v->implicit_owner = v->instr;
   v->implicit_regs.count = 0;
-  each_operand (operand, v->instr) {
-    bool is_new = is_physical(operand) && operand_is_implicit(operand);
-    for (uint32_t i = 0; is_new && i < v->implicit_regs.count; i++)
-      is_new = v->implicit_regs.items[i] != operand->reg;
-    if (is_new)
+  each_operand (operand, v->instr)
+    if (operand_is_physical(operand) && operand_is_implicit(operand) &&
+        !vec_any(reg, &v->implicit_regs, *reg == operand->reg))
       vec_push(v->arena, &v->implicit_regs, operand->reg);
-  }
 }
 
 // Then it is that operand which is checked.
@@ -87,7 +80,8 @@ static bool note_cause(Verifier *v, Reg reg, bool forward) {
     instr = forward ? instr->next : instr->previous;
     for (uint32_t i = 0; instr && i < instr->operand_count; i++) {
       const Operand *operand = &instr->operands[i];
-      bool overlaps = is_physical(operand) && target_regs_overlap(v->target, operand->reg, reg);
+      bool overlaps =
+          operand_is_physical(operand) && target_regs_overlap(v->target, operand->reg, reg);
       const char *cause = NULL;
       if (forward && overlaps && operand_is_def(operand))
         cause = "defined later, by this";
@@ -125,13 +119,14 @@ void physical_step(Verifier *v, const Instr *first, const Instr *end) {
       if (operand->kind == OPERAND_REG_MASK)
         for (uint32_t i = 0, words = target_reg_set_words(v->target); i < words; i++)
           v->live_regs[i] &= operand->regs.set[i];
-      else if (is_physical(operand) && operand_ends_value(operand) && !instr_is_debug(instr))
+      else if (operand_is_physical(operand) && operand_ends_value(operand) &&
+               !instr_is_debug(instr))
         reg_set_remove_with_parts(v->target, v->live_regs, operand->reg);
     }
   }
   for (const Instr *instr = first; instr != end; instr = instr->next)
     each_operand (operand, instr)
-      if (is_physical(operand) && (operand->state & (REG_DEF | REG_DEAD)) == REG_DEF &&
+      if (operand_is_physical(operand) && (operand->state & (REG_DEF | REG_DEAD)) == REG_DEF &&
           !instr_is_debug(instr))
         reg_set_add_with_parts(v->target, v->live_regs, operand->reg);
 }

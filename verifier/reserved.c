@@ -14,10 +14,9 @@ void set_reg_and_aliases(const Target *target, uint32_t *set, Reg reg, bool is_m
 }
 
 static bool has_variable_frame(const Function *function) {
-  vec_each (object, &function->stack)
-    if (object->kind == STACK_VARIABLE_SIZED || object->stack_id.size)
-      return true;
-  return field_is_true(field_find(&function->header, "frameInfo"), "hasOpaqueSPAdjustment") ||
+  return vec_any(object, &function->stack,
+                 object->kind == STACK_VARIABLE_SIZED || object->stack_id.size) ||
+         field_is_true(field_find(&function->header, "frameInfo"), "hasOpaqueSPAdjustment") ||
          field_is_true(&function->header, "hasEHFunclets");
 }
 

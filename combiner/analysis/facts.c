@@ -139,10 +139,9 @@ static bool finds_undef(Worklist *worklist, Reg reg, uint32_t depth, int32_t *st
   }
   if (instr_is_phi(def) || def->memory_count)
     return false;
-  each_operand (operand, def)
-    if (operand_is_use(operand) && finds_undef(worklist, operand->reg, depth + 1, steps))
-      return true;
-  return false;
+  return any_operand(operand, def,
+                     operand_is_use(operand) &&
+                         finds_undef(worklist, operand->reg, depth + 1, steps));
 }
 
 bool shows_undef(Worklist *worklist, Reg reg) {

@@ -82,10 +82,8 @@ static bool has_effect(const Instr *instr) {
     return false;
   if (steers(instr))
     return true;
-  each_operand (operand, instr)
-    if (operand_is_reg(operand) && reg_is_physical(operand->reg))
-      return true;
-  return opcode_is_target(instr->opcode) || instr->memory_count ||
+  return any_operand(operand, instr, operand_is_physical(operand)) ||
+         opcode_is_target(instr->opcode) || instr->memory_count ||
          opcode_has(instr->opcode, OPCODE_MAY_LOAD | OPCODE_MAY_STORE | OPCODE_SIDE_EFFECTS);
 }
 

@@ -31,10 +31,8 @@ static Validity validity_of_uses(const Dominators *tree, const Function *functio
 
 // Edges, phis, call frames and the liveness of physical registers are checked across instructions.
 static bool concerns_others(const Instr *instr) {
-  each_operand (operand, instr)
-    if (operand_is_reg(operand) && reg_is_physical(operand->reg))
-      return true;
-  return instr_is_phi(instr) || instr_has_property(instr, DESC_TERMINATOR) ||
+  return any_operand(operand, instr, operand_is_physical(operand)) || instr_is_phi(instr) ||
+         instr_has_property(instr, DESC_TERMINATOR) ||
          !(opcode_is_generic(instr->opcode) || instr->opcode == OP_COPY);
 }
 

@@ -34,17 +34,12 @@ static void add_shape(Material *material, const Rule *rule, const Form *form) {
 // Whether it needs nothing that a generated function lacks: IR, a frame, calls.
 static bool stands_alone(const Function *function) {
   uint32_t count = 0;
-  each_block (block, function) {
-    each_instr (instr, block) {
-      if (++count > LONGEST_EXAMPLE ||
-          (opcode_is_target(instr->opcode) && instr != block_return(block)))
-        return false;
-      each_operand (operand, instr)
-        if (operand->kind > OPERAND_FRAME_INDEX ||
-            reg_is_physical(operand_is_reg(operand) ? operand->reg : 0))
-          return false;
-    }
-  }
+  each_function_instr (instr, function)
+    if (++count > LONGEST_EXAMPLE ||
+        (opcode_is_target(instr->opcode) && instr != block_return(instr->block)) ||
+        any_operand(operand, instr,
+                    operand->kind > OPERAND_FRAME_INDEX || operand_is_physical(operand)))
+      return false;
   return count > 1 && !function->jump_tables.count && !function->reg_bank_selected;
 }
 

@@ -15,30 +15,12 @@ enum {
 };
 
 static unsigned traits_of_word(Str word) {
-  static const struct {
-    char word[24];
-    unsigned traits;
-  } words[] = {
-      {"private", IS_LOCAL},
-      {"internal", IS_LOCAL},
-      {"dso_local", IS_LOCAL},
-      {"hidden", IS_HIDDEN},
-      {"protected", IS_HIDDEN},
-      {"external", IS_DECLARED},
-      {"available_externally", IS_DECLARED},
-      {"extern_weak", IS_DECLARED | MAY_BE_MISSING},
-      {"common", IS_REPLACEABLE},
-      {"weak", IS_REPLACEABLE},
-      {"weak_odr", IS_REPLACEABLE},
-      {"linkonce", IS_REPLACEABLE},
-      {"linkonce_odr", IS_REPLACEABLE},
-      {"dllimport", IS_INDIRECT},
-      {"thread_local", IS_INDIRECT},
-  };
-  for (size_t i = 0; i < COUNT_OF(words); i++)
-    if (str_is(word, words[i].word))
-      return words[i].traits;
-  return 0;
+  return (str_is_among(word, "private internal dso_local") ? IS_LOCAL : 0) |
+         (str_is_among(word, "hidden protected") ? IS_HIDDEN : 0) |
+         (str_is_among(word, "external available_externally extern_weak") ? IS_DECLARED : 0) |
+         (str_is(word, "extern_weak") ? MAY_BE_MISSING : 0) |
+         (str_is_among(word, "common weak weak_odr linkonce linkonce_odr") ? IS_REPLACEABLE : 0) |
+         (str_is_among(word, "dllimport thread_local") ? IS_INDIRECT : 0);
 }
 
 // Reads a variable or alias up to its type. The size is 0 if it has none.

@@ -193,10 +193,8 @@ static bool is_unused_on_overflow(Worklist *worklist, const Instr *sum) {
     return false;
   const Block *failure = branch->operands[1].block;
   Instrs users = users_of(worklist, instr_reg(sum, 0));
-  vec_each (user, &users)
-    if ((*user)->block == failure || (*user)->block == sum->block)
-      return false;
-  return failure->successors.count == 0;
+  return !vec_any(user, &users, (*user)->block == failure || (*user)->block == sum->block) &&
+         failure->successors.count == 0;
 }
 
 bool native_simplify_uaddo(Worklist *worklist, Instr *root) {

@@ -32,7 +32,7 @@ static void ask_about_registers(const Target *target, Arena *arena) {
     require_below(target_super_regs(target, reg), count);
     require_class(target, target_minimal_class_for_type(target, reg, (ClassType){32, 0, false}));
     require(target_reg_from_dwarf(target, (unsigned)target_dwarf_number(target, reg)) < count);
-    require(target_sub_reg(target, reg, target_subreg_between(target, reg, 1)) < count);
+    (void)target_subreg_between(target, reg, 1);
     require(target_regs_overlap(target, reg, reg));
     target_reg_bits(target, reg);
   }

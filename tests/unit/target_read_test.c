@@ -41,7 +41,9 @@ static void check_toy(const Target *toy) {
   assert_non_null(toy);
   Reg pair = REG_NONE;
   assert_true(target_find_reg(toy, STR("r2_r3"), &pair));
-  Reg high = target_sub_reg(toy, pair, target_find_subreg(toy, STR("high")));
+  Reg high = REG_NONE;
+  assert_true(target_find_reg(toy, STR("r3"), &high));
+  assert_int_equal(target_subreg_between(toy, pair, high), target_find_subreg(toy, STR("high")));
   assert_string_equal(target_reg_name(toy, high).data, "r3");
   assert_int_equal(target_dwarf_number(toy, high), 3);
   assert_int_equal(target_index_bits(toy, 1), 32);

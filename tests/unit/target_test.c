@@ -79,9 +79,8 @@ TEST(registers_and_their_parts) {
   const Target *x86 = find("x86_64");
   Reg rax = reg(x86, "rax"), ah = reg(x86, "ah"), al = reg(x86, "al");
   SubRegIndex high_byte = target_find_subreg(x86, STR("sub_8bit_hi"));
-  assert_int_equal(target_sub_reg(x86, rax, high_byte), ah);
   assert_int_equal(target_subreg_between(x86, rax, ah), high_byte);
-  assert_int_equal(target_sub_reg(x86, reg(x86, "xmm0"), high_byte), REG_NONE);
+  assert_int_equal(target_subreg_between(x86, reg(x86, "xmm0"), ah), SUBREG_NONE);
   assert_int_equal(target_subreg_offset(x86, high_byte), 8);
   assert_true(target_regs_overlap(x86, rax, ah));
   assert_false(target_regs_overlap(x86, al, ah));
@@ -89,9 +88,9 @@ TEST(registers_and_their_parts) {
   assert_int_equal(reg(x86, "noreg"), REG_NONE);
 
   const Target *gpu = find("amdgcn");
-  assert_int_equal(target_sub_reg(gpu, reg(gpu, "vgpr99_vgpr100_vgpr101"),
-                                  target_find_subreg(gpu, STR("sub1_sub2"))),
-                   reg(gpu, "vgpr100_vgpr101"));
+  assert_int_equal(
+      target_subreg_between(gpu, reg(gpu, "vgpr99_vgpr100_vgpr101"), reg(gpu, "vgpr100_vgpr101")),
+      target_find_subreg(gpu, STR("sub1_sub2")));
 }
 
 TEST(dwarf_numbers_depend_on_the_triple) {
