@@ -62,7 +62,7 @@ static Status print_why_not(Explainer *explainer) {
   }
   if (at.size && at.data[0] != '%')
     at = str_format(&call->arena, "%%%s", at.data);
-  if (!rules_find(explainer->pass->set, name))
+  if (rules_find_group(explainer->pass->set, name))
     return call_fail(call, "'%s' is a group; --why-not takes one rule", name.data);
   WhyNot question = {explainer->pass, rules.items[0], at};
   vec_each (function, &explainer->functions)
@@ -165,7 +165,7 @@ static void entry_to_json(Invocation *call, const RuleSet *set, Str name, Buf *o
   Str text = buf_finish(out, &call->arena);
   Opcode opcode;
   const char *kind = str_is_among(name, "opcodes rules functions") ? "list"
-                     : rules_find(set, name)                       ? "rule"
+                     : rules_find_part(set, name, &call->arena)                    ? "rule"
                      : rules_find_group(set, name)                 ? "group"
                      : opcode_find(name.data, name.size, &opcode)  ? "opcode"
                                                                    : "function";
@@ -208,9 +208,9 @@ static Status check_options(Invocation *call) {
   return STATUS_OK;
 }
 
-static bool names_file(const char *operand) {
+static bool names_file(const RuleSet *set, const char *operand, Arena *arena) {
   struct stat status;
-  return strpbrk(operand, "./") || !strcmp(operand, "-") ||
+  return (strpbrk(operand, "./") && !rules_find_part(set, str_from(operand), arena)) || !strcmp(operand, "-") ||
          (stat(operand, &status) == 0 && !S_ISDIR(status.st_mode));
 }
 
@@ -220,7 +220,7 @@ static Status run(Invocation *call) {
   const char *operand = call->operands.items[0];
   ChosenRules rules;
   Status status = !chosen_rules_read(call, option_all(call, "--rules"), &rules) ? STATUS_BAD_INPUT
-                  : names_file(operand) ? explain_file(call, &rules, operand)
+                  : names_file(&rules.set, operand, &call->arena) ? explain_file(call, &rules, operand)
                                         : explain_name(call, &rules.set, operand);
   chosen_rules_free(call, &rules);
   return status;

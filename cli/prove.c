@@ -17,12 +17,17 @@ static bool choose_rules(Invocation *call, const RuleSet *set, Rules *rules) {
   vec_each (name, &only)
     if (!rules_expand(set, *name, &call->arena, &named, &call->diags))
       return false;
-  bool *is_named = arena_array(&call->arena, bool, set->rules.count);
+  PartSet *chosen = arena_array(&call->arena, PartSet, set->rules.count);
   vec_each (rule, &named)
-    is_named[(*rule)->number] = true;
-  vec_each (rule, &set->rules)
-    if (only.count ? is_named[(*rule)->number] : (*rule)->is_built_in == !call->operands.count)
-      vec_push(&call->arena, rules, *rule);
+    chosen[(*rule)->number] |= (*rule)->parts;
+  vec_each (rule, &set->rules) {
+    bool is_whole = only.count ? chosen[(*rule)->number] == ALL_PARTS
+                               : (*rule)->is_built_in == !call->operands.count;
+    Rules parts = is_whole ? (Rules){(const Rule **)rule, 1, 0} : rule_parts(*rule, &call->arena);
+    vec_each (part, &parts)
+      if (is_whole || chosen[(*part)->number] & (*part)->parts)
+        vec_push(&call->arena, rules, *part);
+  }
   return true;
 }
 
@@ -160,7 +165,7 @@ const Command prove_command = {
     .example = "mirlab prove my.rules --out counterexamples",
     .options =
         (const Option[]){
-            {"--only", "R,...", "prove only these rules or groups"},
+            {"--only", "R,...", "prove only these rules, parts or groups"},
             {"--types", "T,...", "prove at these types only, such as s32,'<4 x s32>'"},
             {"--thorough", NULL, "combine the odd widths in every way too, and allow 30 seconds"},
             {"--undef", NULL, "changes nothing: inputs may always be undef"},

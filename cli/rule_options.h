@@ -12,9 +12,9 @@
 #define OPTION_ANSWERS                                                                             \
   { "--answers", "FILE", "take what is legal and cheap from FILE, not from the pass's target" }
 #define OPTION_ONLY                                                                                \
-  { "--only", "R,...", "use only these rules or groups" }
+  { "--only", "R,...", "use only these rules, parts or groups" }
 #define OPTION_DISABLE                                                                             \
-  { "--disable", "R,...", "do not use these rules or groups" }
+  { "--disable", "R,...", "do not use these rules, parts or groups" }
 
 // It must not be moved once loaded.
 typedef struct ChosenRules {

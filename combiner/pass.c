@@ -24,7 +24,7 @@ static bool report_unknown(const Expander *expander, Str name, Location location
 }
 
 static bool expand(Expander *expander, Str name, Location location, uint32_t depth) {
-  const Rule *rule = rules_find(expander->set, name);
+  const Rule *rule = rules_find_part(expander->set, name, expander->arena);
   if (rule) {
     vec_push(expander->arena, expander->rules, rule);
     return true;
@@ -56,8 +56,9 @@ void names_add_list(Arena *arena, Names *names, Str list) {
 
 static void add_rule(Pass *pass, const Rule *rule) {
   if (pass->states[rule->number] == RULE_ABSENT)
-    vec_push(&pass->arena, &pass->rules, rule);
+    vec_push(&pass->arena, &pass->rules, pass->set->rules.items[rule->number]);
   pass->states[rule->number] = RULE_ENABLED;
+  pass->parts[rule->number] |= rule->parts;
 }
 
 static bool add_named(Pass *pass, const Names *names, Diags *diags) {
@@ -95,7 +96,8 @@ static bool set_switch(Pass *pass, Str entry, bool is_on, Diags *diags) {
   vec_each (rule, &rules) {
     if (is_on)
       add_rule(pass, *rule);
-    else if (pass->states[(*rule)->number] == RULE_ENABLED)
+    else if (pass->states[(*rule)->number] == RULE_ENABLED &&
+             !(pass->parts[(*rule)->number] &= ~(*rule)->parts))
       pass->states[(*rule)->number] = RULE_DISABLED;
   }
   return true;
@@ -150,6 +152,7 @@ Pass *pass_new(const RuleSet *set, Str name, const RuleSwitches *switches, Diags
   Pass *pass = pass_from(&(Pass){.set = set, .last_root = set->last_root});
   pass->name = str_copy(&pass->arena, name);
   pass->states = arena_array(&pass->arena, RuleState, set->rules.count);
+  pass->parts = arena_array(&pass->arena, PartSet, set->rules.count);
   pass->orders = arena_array(&pass->arena, Str, set->last_root + 1);
   pass->worklist.answers = &pass->answers;
   PassNames file = {0};

@@ -6,7 +6,6 @@
 #include "combiner/worklist.h"
 #include "targets/defaults.h"
 
-typedef VEC(const Rule *) Rules;
 typedef VEC(Str) Names;
 
 typedef struct CandidateTable CandidateTable;
@@ -31,12 +30,13 @@ typedef struct Pass {
   uint32_t users_end;     // users' rules follow the numbered ones, up to here
   const Rule *afterwards; // in C, and called on each block at the end of the pass; or NULL
   RuleState *states;      // by Rule.number
+  PartSet *parts;         // by Rule.number: those of an enabled rule that are tried
   Str *orders;            // by opcode: the names of the rules that are tried first
   uint32_t last_root;     // no rule is tried on a greater opcode
   CandidateTable *candidates;
 } Pass;
 
-// Each entry names a rule or a group, or is one of LLVM's numbers, a range `A-B` or `*`. With any
+// Each entry names a rule, part or group, or is one of LLVM's numbers, a range `A-B` or `*`. With any
 // `only`, the rest are off. Then `disable` applies; there, `!NAME` turns a rule on again.
 typedef struct RuleSwitches {
   Names only, disable;
@@ -49,7 +49,7 @@ void names_add_list(Arena *arena, Names *names, Str list);
 
 // Reads the rules that mirlab comes with into an empty set.
 bool rules_read_built_in(RuleSet *set, Diags *diags);
-// Appends the rule of that name, or the rules of that group. False, with a diagnostic, for neither.
+// Appends the rule or part of that name, or the rules of that group; or reports that there is none.
 bool rules_expand(const RuleSet *set, Str name, Arena *arena, Rules *rules, Diags *diags);
 
 // The name of pass number `index`; empty past the last.

@@ -34,7 +34,7 @@ static void print_lines(Buf *out, Str text, const char *prefix) {
 }
 
 void rule_print_text(Buf *out, const Rule *rule, const char *prefix) {
-  print_lines(out, rule->comment, prefix);
+  print_lines(out, comment_above(rule->source, rule->text.data), prefix);
   print_lines(out, str_trim_right(rule->text), prefix);
 }
 
@@ -52,7 +52,7 @@ static bool print_passes(Buf *out, const RuleSet *set, const Rule *rule, Diags *
   for (size_t i = 0; pass_name_at(i).size && !diags->error_count; i++) {
     Pass *pass = pass_new(set, pass_name_at(i), NULL, diags);
     for (uint32_t number = 0; pass && number < pass->rules.count; number++) {
-      if (pass->rules.items[number] != rule)
+      if (pass->rules.items[number]->number != rule->number)
         continue;
       buf_format(&names, "%s %.*s", names.size ? "," : "", STR_ARG(pass->name));
       if (number < pass->numbered_count)
@@ -67,14 +67,14 @@ static bool print_passes(Buf *out, const RuleSet *set, const Rule *rule, Diags *
 static bool print_rule(Buf *out, const RuleSet *set, const Rule *rule, Diags *diags) {
   rule_print_text(out, rule, "");
   Position position = {0};
-  source_seek(rule->source, &position, (size_t)(rule->name.data - rule->source->text.data));
+  source_seek(rule->source, &position, (size_t)(rule->text.data - rule->source->text.data));
   buf_format(out, "\n%-*s%s:%zu%s\n", LABEL_WIDTH, "from", rule->source->name, position.line,
              rule->native ? ", and C code" : "");
   Buf roots = {0};
   vec_each (root, &rule->roots)
     buf_format(&roots, " %s", target_opcode_info(rule->target, *root)->name);
   flush_field(out, "tried on", &roots);
-  print_groups(out, set, rule->name);
+  print_groups(out, set, set->rules.items[rule->number]->name);
   return print_passes(out, set, rule, diags);
 }
 
@@ -92,7 +92,7 @@ static void print_builtin(Buf *out, const Builtin *builtin) {
 }
 
 static void print_definition(Buf *out, const Definition *definition) {
-  print_lines(out, definition->comment, "");
+  print_lines(out, comment_above(definition->source, definition->text.data), "");
   print_lines(out, definition->text, "");
 }
 
@@ -120,8 +120,9 @@ static bool report_unknown(const RuleSet *set, Str name, Diags *diags) {
 
 bool reference_print(Buf *out, const RuleSet *set, Str name, Diags *diags) {
   Opcode opcode;
-  if (rules_find(set, name))
-    return print_rule(out, set, rules_find(set, name), diags);
+  const Rule *rule = rules_find_part(set, name, &diags->arena);
+  if (rule)
+    return print_rule(out, set, rule, diags);
   if (rules_find_group(set, name))
     print_group(out, set, rules_find_group(set, name));
   else if (opcode_find(name.data, name.size, &opcode))
@@ -138,7 +139,7 @@ void reference_list_opcodes(Buf *out) {
 
 void reference_list_rules(Buf *out, const RuleSet *set) {
   vec_each (rule, &set->rules) {
-    Str comment = (*rule)->comment, summary = str_trim(str_drop(str_cut(&comment, '\n'), 1));
+    Str comment = comment_above((*rule)->source, (*rule)->text.data), summary = str_trim(str_drop(str_cut(&comment, '\n'), 1));
     buf_format(out, "%-44.*s %.*s\n", STR_ARG((*rule)->name), STR_ARG(summary));
   }
 }

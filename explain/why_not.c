@@ -14,6 +14,7 @@ typedef struct Attempt {
   Line *root;
   Str reason, rule_text; // of a miss
   Lines matched;
+  PartSet part; // that matched
 } Attempt;
 
 typedef struct Inquiry {
@@ -21,6 +22,7 @@ typedef struct Inquiry {
   Observer tracing;
   const WhyNot *question;
   Line *root; // that is being tried, or NULL if it is not one in question
+  bool is_other_part; // the last match was not of the part in question
   Attempt best;
   Match match;
 } Inquiry;
@@ -63,7 +65,7 @@ static void try_at(Inquiry *inquiry, Worklist *worklist, Instr *root) {
     inquiry->match.missed = on_miss;
     inquiry->match.context = inquiry;
     if (match_form(&inquiry->match, *form, root) == PLAN_READY && is_closer(inquiry, MATCHED, 0))
-      inquiry->best = (Attempt){MATCHED, .root = inquiry->root,
+      inquiry->best = (Attempt){MATCHED, .root = inquiry->root, .part = (*form)->place.part,
                                 .matched = trace_matched_lines(&inquiry->trace, &inquiry->match)};
   }
 }
@@ -85,10 +87,16 @@ static void on_decline(void *context, Worklist *worklist, const Rule *rule, Inst
     inquiry->best = (Attempt){MISSED, progress, inquiry->root, .reason = str_from(reason)};
 }
 
+static void on_match(void *context, Match *match) {
+  Inquiry *inquiry = context;
+  inquiry->tracing.matched(context, match);
+  inquiry->is_other_part = !(match->bindings.form->place.part & inquiry->question->rule->parts);
+}
+
 static void on_fire(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
   Inquiry *inquiry = context;
   inquiry->tracing.fired(context, worklist, rule, root);
-  if (rule == inquiry->question->rule && inquiry->root && is_closer(inquiry, FIRED, 0))
+  if (rule->number == inquiry->question->rule->number && !inquiry->is_other_part && inquiry->root && is_closer(inquiry, FIRED, 0))
     inquiry->best = (Attempt){FIRED, .root = inquiry->root};
 }
 
@@ -140,6 +148,8 @@ static void print_answer(const Inquiry *inquiry, Buf *out) {
   buf_format(out, "function %.*s: %.*s %s at %.*s\n", STR_ARG(inquiry->trace.function->name),
              STR_ARG(rule->name), verbs[best->closeness], STR_ARG(best->root->text));
   RuleState state = inquiry->question->pass->states[rule->number];
+  if (state == RULE_ENABLED && best->part & ~inquiry->question->pass->parts[rule->number])
+    state = RULE_DISABLED;
   if (best->reason.size) {
     buf_format(out, "  %.*s\n", STR_ARG(best->reason));
     print_rule_place(out, rule, best->rule_text);
@@ -157,6 +167,7 @@ bool why_not(const WhyNot *question, Function *function, Buf *out, Diags *diags)
   Observer observer = inquiry.tracing = trace_observer(&inquiry.trace);
   observer.visiting = on_visit;
   observer.declined = on_decline;
+  observer.matched = on_match;
   observer.fired = on_fire;
   try_on_input(&inquiry, function);
   bool succeeded = trace_run(&inquiry.trace, question->pass, &observer, diags);

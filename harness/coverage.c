@@ -3,14 +3,14 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-enum { SEEN_GUARDS = 1 << 0, SEEN_FIRING = 1 << 1 };
+enum { SEEN_GUARDS = 1 << RULE_MAX_PARTS }; // the bits below it are the parts that have fired
 
-static uint8_t *seen_in(const Coverage *coverage, size_t test, const Rule *rule) {
+static uint32_t *seen_in(const Coverage *coverage, size_t test, const Rule *rule) {
   return &coverage->seen[test * coverage->set->rules.count + rule->number];
 }
 
 // A test may have read rules of its own, so they are told apart by name.
-static void record(const Coverage *coverage, const Rule *rule, uint8_t what) {
+static void record(const Coverage *coverage, const Rule *rule, uint32_t what) {
   const Rule *ours = rules_find(coverage->set, rule->name);
   if (ours && ours->is_built_in == rule->is_built_in && !coverage->removed)
     __atomic_fetch_or(seen_in(coverage, coverage->suite->running, ours), what, __ATOMIC_RELAXED);
@@ -21,17 +21,22 @@ static void on_miss(Match *match, const Miss *miss, void *context) {
     record(context, match->bindings.form->rule, SEEN_GUARDS);
 }
 
+static void on_match(void *context, Match *match) {
+  record(context, match->bindings.form->rule, SEEN_GUARDS | match->bindings.form->place.part);
+}
+
 static void on_fire(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
   (void)worklist, (void)root;
-  record(context, rule, SEEN_GUARDS | SEEN_FIRING);
+  if (rule->native)
+    record(context, rule, ALL_PARTS);
 }
 
 bool coverage_begin(Coverage *coverage, Suite *suite, const RuleSet *set, Diags *diags) {
-  size_t size = (size_t)suite->tests.count * set->rules.count;
+  size_t size = (size_t)suite->tests.count * set->rules.count * sizeof *coverage->seen;
   void *seen = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (seen == MAP_FAILED)
     return diag_error(diags, NOWHERE, "cannot record coverage: %s", strerror(errno));
-  Observer observer = {.missed = on_miss, .fired = on_fire, .context = coverage};
+  Observer observer = {.missed = on_miss, .matched = on_match, .fired = on_fire, .context = coverage};
   *coverage = (Coverage){suite, set, observer, seen, size, NULL};
   return true;
 }
@@ -41,7 +46,7 @@ void coverage_end(Coverage *coverage) {
     munmap(coverage->seen, coverage->seen_size);
 }
 
-static bool has_seen(const Coverage *coverage, size_t test, const Rule *rule, uint8_t what) {
+static bool has_seen(const Coverage *coverage, size_t test, const Rule *rule, uint32_t what) {
   return coverage->suite->tests.items[test].result.verdict == VERDICT_PASS &&
          *seen_in(coverage, test, rule) & what;
 }
@@ -54,14 +59,20 @@ static Rules rules_in_question(const RuleSet *set, Arena *arena) {
   return users.count ? users : (Rules){(const Rule **)set->rules.items, set->rules.count, 0};
 }
 
+static bool has_fired(const Coverage *coverage, const Rule *rule) {
+  for (size_t test = 0; test < coverage->suite->tests.count; test++)
+    if (has_seen(coverage, test, rule, rule->parts))
+      return true;
+  return false;
+}
+
 Rules coverage_unfired_rules(const Coverage *coverage, Arena *arena) {
   Rules rules = rules_in_question(coverage->set, arena), unfired = {0};
   vec_each (rule, &rules) {
-    size_t test = 0;
-    while (test < coverage->suite->tests.count && !has_seen(coverage, test, *rule, SEEN_FIRING))
-      test++;
-    if (test == coverage->suite->tests.count)
-      vec_push(arena, &unfired, *rule);
+    Rules parts = has_fired(coverage, *rule) ? rule_parts(*rule, arena) : (Rules){rule, 1, 0};
+    vec_each (part, &parts)
+      if (!has_fired(coverage, *part))
+        vec_push(arena, &unfired, *part);
   }
   return unfired;
 }

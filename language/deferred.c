@@ -57,7 +57,7 @@ static Form *read_pattern(Parser *parser, const Rule *rule, uint32_t index) {
     opening++;
   parser->lexer = lexer_start(str_drop(rule->source->text, opening->place.offset));
   parser->reading = (Reading){rule->deferred->name_index, rule->deferred->name_count,
-                              .present = opening->place.present};
+                              opening->place.present, .part = opening->place.part};
   Form *pattern = parse_form_pattern(parser, rule);
   FormRest rest = {parser->lexer, parser->reading, index};
   pattern->rest = arena_copy(parser->arena, &rest, sizeof rest);

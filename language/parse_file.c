@@ -47,14 +47,18 @@ static Form *keep_variables(Parser *parser) {
   return form;
 }
 
-// pattern = { loop } line { line }
+// pattern = [ "part" name ] { loop } line { line }
 Form *parse_form_pattern(Parser *parser, const Rule *rule) {
   Form *form = parser->form = arena_new(parser->arena, Form);
   form->rule = rule;
   form->place = (FormPlace){location_of(parser->source, parser_position(parser)).offset,
-                            parser->reading.present};
+                            parser->reading.present, parser->reading.part};
   form->variables.items = parser->variables;
   parser->out_of_scope = 0;
+  if (parser_accept(parser, "part")) {
+    parser_expect_kind(parser, TOKEN_WORD, "the part's name");
+    parser_expect_line_end(parser);
+  }
   for (; parser_accept(parser, "for"); parser_expect_line_end(parser))
     parse_loop(parser);
   if (parser->reading.name_count > 1 && !form->loops.count)
@@ -99,11 +103,23 @@ static void parse_form_variants(Parser *parser, Rule *rule) {
   } while (++reading->present < 1U << reading->optional_count);
 }
 
-// forms = form { "or" form }
+// forms = form { ["or"] form }, with "or" before just those that do not begin a part
 static void parse_forms(Parser *parser, Rule *rule) {
-  do
+  bool is_split = parser_at(parser, "part");
+  Map names = {0};
+  do {
+    if (parser_at(parser, "part")) {
+      Lexer name = parser->lexer;
+      lexer_advance(&name);
+      if (map_slot(parser->arena, &names, name.token.text)->number++ || !is_split ||
+          names.count > RULE_MAX_PARTS)
+        parser_fail(parser, parser_position(parser),
+                    "a rule may have %d parts, of different names, and no form above the first",
+                    RULE_MAX_PARTS);
+    }
+    parser->reading.part = is_split ? 1U << (names.count - 1) : 1;
     parse_form_variants(parser, rule);
-  while (parser_accept(parser, "or"));
+  } while (parser_accept(parser, "or") || parser_at(parser, "part"));
 }
 
 // native = "native" OPCODE { OPCODE }
@@ -120,8 +136,7 @@ static void parse_native(Parser *parser, Rule *rule) {
   parser_expect_line_end(parser);
 }
 
-// The run of comment lines that ends just above `line_start`.
-static Str comment_above(const Source *source, const char *line_start) {
+Str comment_above(const Source *source, const char *line_start) {
   const char *text = source->text.data, *start = line_start;
   while (start > text && start[-1] == '\n') {
     const char *newline = memrchr(text, '\n', (size_t)(start - 1 - text));
@@ -161,9 +176,9 @@ static void parse_rule_body(Parser *parser, const char *start, Str name) {
     parser->set->built_in_count += is_built_in;
   }
   *rule = (Rule){.name = name,
-                 .comment = comment_above(parser->source, start),
                  .source = parser->source,
                  .target = parser->target,
+                 .parts = ALL_PARTS,
                  .is_built_in = is_built_in,
                  .has_siblings = parser->reading.name_count > 1,
                  .number = rule->source ? rule->number : parser->set->rules.count - 1};
@@ -219,7 +234,6 @@ static void parse_definition(Parser *parser) {
   const char *start = parser_take(parser).data;
   Definition *definition = arena_new(parser->arena, Definition);
   definition->number = parser->set->definitions.count;
-  definition->comment = comment_above(parser->source, start);
   definition->source = parser->source;
   definition->is_built_in = parser->is_built_in;
   if (!char_is_lower(*parser_position(parser)))

@@ -10,7 +10,7 @@
 // `define NAME(PARAMETERS) = BODY`. The body is parsed anew at each use.
 struct Definition {
   uint32_t number; // it may use only those with a lower one
-  Str name, text, comment;
+  Str name, text;
   VEC(Str) parameters;
   const Source *source;
   bool is_built_in;
@@ -38,6 +38,7 @@ typedef struct Alias {
 typedef struct Reading {
   uint32_t name_index, name_count;
   uint32_t present;        // the optional lines that are matched, a bit each
+  PartSet part;
   uint32_t optional_count; // so far
   Alias aliases[RULE_MAX_OPTIONAL_LINES];
 } Reading;

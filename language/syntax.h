@@ -12,6 +12,7 @@ enum {
   RULE_MAX_VARIABLES = 64,
   RULE_MAX_LINES = 24, // above the arrow
   RULE_MAX_OPTIONAL_LINES = 4,
+  RULE_MAX_PARTS = 16,
   RULE_MAX_LOOPS = 4,
   RULE_MAX_ROWS = 64, // of one loop
   RULE_MAX_ARGUMENTS = 6,
@@ -185,10 +186,14 @@ typedef struct Arm {
 
 typedef struct Rule Rule;
 
+typedef uint16_t PartSet; // of one rule, a bit each; a rule that is not split is its first part
+#define ALL_PARTS UINT16_MAX
+
 // What it takes to parse one form of a rule alone.
 typedef struct FormPlace {
   uint32_t offset;  // in its source
-  uint32_t present; // the optional lines that it has, a bit each
+  uint16_t present; // the optional lines that it has, a bit each
+  PartSet part;
 } FormPlace;
 
 // A pattern with its guards. The first arm whose condition holds is applied.
@@ -211,10 +216,11 @@ typedef struct LateReader LateReader;
 
 struct Rule {
   Str name;
-  Str text, comment;
+  Str text;
   const Source *source;
   const Target *target; // the only one that it is for, whose opcodes it may name; or NULL
   uint32_t number;      // its place in RuleSet.rules
+  PartSet parts;        // ALL_PARTS, unless this is a view of one part: see rule_parts
   bool is_built_in;
   bool has_siblings;       // its text defines other rules too
   VEC(Form *) forms;       // tried in order
@@ -222,6 +228,8 @@ struct Rule {
   VEC(uint32_t) roots;     // the opcodes that it is tried on
   DeferredForms *deferred; // if set, `forms` is reached only through rule_form
 };
+
+typedef VEC(const Rule *) Rules;
 
 typedef struct Group {
   Str name;
@@ -261,6 +269,12 @@ static inline const Form *rule_form(const Rule *rule, uint32_t index) {
 const Form *form_completed(const Form *pattern);
 const Rule *rules_find(const RuleSet *set, Str name);        // or NULL
 const Group *rules_find_group(const RuleSet *set, Str name); // or NULL
+// Each `part` as a rule named RULE.PART, under the number of the whole. None if it is not split.
+Rules rule_parts(const Rule *rule, Arena *arena);
+// The rule or the part of that name, or NULL.
+const Rule *rules_find_part(const RuleSet *set, Str name, Arena *arena);
+// The run of comment lines that ends just above a rule, part or definition.
+Str comment_above(const Source *source, const char *line_start);
 void rules_free(RuleSet *set);
 
 // How many literals an expression may be, or 0 if only evaluation can tell; and each of them.

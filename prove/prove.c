@@ -271,7 +271,7 @@ static void gather_unreached(Proof *proof, const Prover *prover, const Task *tas
   if (prover->options->breadth.only.count) {
     if (task->count && !proof->attempts.count)
       demote(proof, STANDING_UNDECIDED, "it matches nothing of the types that were asked for",
-             task->rule->name, arena);
+             task->rule->text, arena);
     return;
   }
   Reach *reaches = arena_array(arena, Reach, task->count);
@@ -309,6 +309,16 @@ static Proof gather(const Prover *prover, const Task *task, Arena *arena) {
              form_root(*form)->text, arena);
   if (proof.standing < STANDING_UNDECIDED)
     gather_unreached(&proof, prover, task, arena);
+  Rules parts = rule_parts(rule, arena);
+  Task slice = {.first = task->first, .first_refuted = task->first_refuted};
+  for (uint32_t i = 0; i < parts.count && slice.first <= slice.first_refuted; i++) {
+    slice.rule = parts.items[i];
+    vec_each (form, &slice.rule->forms)
+      slice.count += job_count(*form);
+    vec_push(arena, &proof.parts, gather(prover, &slice, arena));
+    slice.first += slice.count;
+    slice.count = 0;
+  }
   return proof;
 }
 

@@ -43,6 +43,7 @@ typedef struct Proof {
   Unreacheds unreached;
   const char *reason; // unless it is proved
   Str where, with;    // the part of the rule, and the typing, that the reason is about
+  VEC(struct Proof) parts; // of a rule that is split
   Witness witness;    // if refuted, or wrong for an input that is partly undef
 } Proof;
 

@@ -145,6 +145,8 @@ static void print_proof(Buf *out, const Proof *proof, bool verbose) {
   if (proof->standing >= STANDING_PARTLY)
     print_details(out, proof, &extent);
   arena_free(&arena);
+  vec_each (part, &proof->parts)
+    buf_format(out, "  %-13s %.*s\n", STANDING_NAMES[part->standing], STR_ARG(part->rule->name));
   vec_each (attempt, &proof->attempts)
     if (verbose)
       buf_format(out, "  %-9s %6.0f ms  %.*s\n", OUTCOME_NAMES[attempt->outcome],
@@ -241,6 +243,10 @@ static void proof_to_json(Json *json, const Proof *proof) {
     json_text(json_key(json, "result"), OUTCOME_NAMES[attempt->outcome]);
     json_end_object(json);
   }
+  json_end_array(json);
+  json_begin_array(json_key(json, "parts"));
+  vec_each (part, &proof->parts)
+    proof_to_json(json, part);
   json_end_array(json);
   if (proof->witness.file.size)
     witness_to_json(json_key(json, "counterexample"), &proof->witness);
