@@ -165,7 +165,7 @@ static void entry_to_json(Invocation *call, const RuleSet *set, Str name, Buf *o
   Str text = buf_finish(out, &call->arena);
   Opcode opcode;
   const char *kind = str_is_among(name, "opcodes rules functions") ? "list"
-                     : rules_find_part(set, name, &call->arena)                    ? "rule"
+                     : rules_find_part(set, name, &call->arena)    ? "rule"
                      : rules_find_group(set, name)                 ? "group"
                      : opcode_find(name.data, name.size, &opcode)  ? "opcode"
                                                                    : "function";
@@ -210,8 +210,8 @@ static Status check_options(Invocation *call) {
 
 static bool names_file(const RuleSet *set, const char *operand, Arena *arena) {
   struct stat status;
-  return (strpbrk(operand, "./") && !rules_find_part(set, str_from(operand), arena)) || !strcmp(operand, "-") ||
-         (stat(operand, &status) == 0 && !S_ISDIR(status.st_mode));
+  return (strpbrk(operand, "./") && !rules_find_part(set, str_from(operand), arena)) ||
+         !strcmp(operand, "-") || (stat(operand, &status) == 0 && !S_ISDIR(status.st_mode));
 }
 
 static Status run(Invocation *call) {
@@ -220,8 +220,9 @@ static Status run(Invocation *call) {
   const char *operand = call->operands.items[0];
   ChosenRules rules;
   Status status = !chosen_rules_read(call, option_all(call, "--rules"), &rules) ? STATUS_BAD_INPUT
-                  : names_file(&rules.set, operand, &call->arena) ? explain_file(call, &rules, operand)
-                                        : explain_name(call, &rules.set, operand);
+                  : names_file(&rules.set, operand, &call->arena)
+                      ? explain_file(call, &rules, operand)
+                      : explain_name(call, &rules.set, operand);
   chosen_rules_free(call, &rules);
   return status;
 }

@@ -88,8 +88,10 @@ static bool report_coverage(Invocation *call, Coverage *coverage) {
   if (option_given(call, "--coverage"))
     unfired = coverage_unfired_rules(coverage, &call->arena);
   vec_each (rule, &unfired)
-    diag_error(&call->diags, location_of((*rule)->source, ((*rule)->parts == ALL_PARTS ? (*rule)->name : (*rule)->text).data), "no test fires %.*s",
-               STR_ARG((*rule)->name));
+    diag_error(&call->diags,
+               location_of((*rule)->source,
+                           ((*rule)->parts == ALL_PARTS ? (*rule)->name : (*rule)->text).data),
+               "no test fires %.*s", STR_ARG((*rule)->name));
   Guards idle = {0};
   if (option_given(call, "--mutate") &&
       !coverage_find_idle_guards(coverage, &call->arena, &idle, &call->diags))

@@ -3,6 +3,7 @@
 #include "combiner/debug_info.h"
 #include "combiner/fold.h"
 #include "combiner/worklist_state.h"
+#include "mir/opcode_types.h"
 
 // One call of build_instr.
 typedef struct Request {
@@ -122,9 +123,13 @@ static Instr *cse_or_make(Builder *builder, const Request *request) {
 static Reg build_folded(Builder *builder, Destination to, const Folded *folded) {
   if (folded->format != FLOAT_NONE)
     return build_float(builder, to, folded->format, folded->lanes[0]);
-  if (type_is_vector(type_of(builder, to)))
-    return build_int_lanes(builder, to, folded->lanes);
-  return build_int(builder, to, folded->lanes[0]);
+  Type type = type_of(builder, to);
+  if (!type_is_vector(type))
+    return build_int(builder, to, folded->lanes[0]);
+  Reg *regs = arena_array(&builder->worklist->scratch, Reg, type.lanes);
+  for (uint32_t i = 0; i < type.lanes; i++)
+    regs[i] = build_int(builder, into_new(type_element(type)), folded->lanes[i]);
+  return build_from_regs(builder, G_BUILD_VECTOR, to, regs, type.lanes, 0);
 }
 
 Instr *build_instr(Builder *builder, uint32_t opcode, const Destination *destinations,
@@ -155,16 +160,10 @@ Reg build_from_regs(Builder *builder, uint32_t opcode, Destination to, const Reg
   return build_one(builder, opcode, to, operands, count, flags);
 }
 
-// The vector of a constant is CSEd like the constant itself.
-static Builder for_constants(const Builder *builder) {
-  Builder result = *builder;
-  result.style = builder->style == BUILD_PATTERN ? BUILD_SHARED : builder->style;
-  return result;
-}
-
 static Reg build_constant(Builder *builder, Opcode opcode, Destination to, Operand value) {
   Type type = type_of(builder, to);
-  Builder inner = for_constants(builder);
+  Builder inner = *builder; // the vector of a constant is reused like the constant itself
+  inner.style = builder->style == BUILD_PATTERN ? BUILD_SHARED : builder->style;
   Destination scalar_to = type_is_vector(type) ? into_new(type_element(type)) : to;
   Instr *instr = cse_or_make(&inner, &(Request){opcode, &scalar_to, 1, &value, 1, 0});
   if (instr->opcode == opcode) // a constant has no source line
@@ -187,14 +186,6 @@ Reg build_i64(Builder *builder, Destination to, int64_t value) {
 
 Reg build_float(Builder *builder, Destination to, FloatFormat format, Int bits) {
   return build_constant(builder, G_FCONSTANT, to, operand_float(format, bits));
-}
-
-Reg build_int_lanes(Builder *builder, Destination to, const Int *lanes) {
-  Type type = type_of(builder, to);
-  Reg *regs = arena_array(&builder->worklist->scratch, Reg, type.lanes);
-  for (uint32_t i = 0; i < type.lanes; i++)
-    regs[i] = build_int(builder, into_new(type_element(type)), lanes[i]);
-  return build_from_regs(builder, G_BUILD_VECTOR, to, regs, type.lanes, 0);
 }
 
 Reg build_splat(Builder *builder, Destination to, Reg scalar) {
@@ -233,26 +224,9 @@ Reg build_compare(Builder *builder, Predicate predicate, Destination to, Reg lef
   return build_one(builder, opcode, to, operands, COUNT_OF(operands), flags);
 }
 
-Reg build_select(Builder *builder, Destination to, Reg condition, Reg if_true, Reg if_false,
-                 Flags flags) {
-  Operand operands[] = {operand_use(condition), operand_use(if_true), operand_use(if_false)};
-  return build_one(builder, G_SELECT, to, operands, COUNT_OF(operands), flags);
-}
-
-Reg build_resize(Builder *builder, Opcode extension, Destination to, Reg source) {
-  uint64_t from_bits = type_bits(function_type(builder->worklist->function, source));
-  uint64_t to_bits = type_bits(type_of(builder, to));
-  Opcode opcode = to_bits > from_bits ? extension : to_bits < from_bits ? G_TRUNC : OP_COPY;
-  return build_unary(builder, opcode, to, source, 0);
-}
-
-Reg build_cast(Builder *builder, Destination to, Reg source) {
-  Type from = function_type(builder->worklist->function, source), type = type_of(builder, to);
-  Opcode opcode = type_equal(from, type)    ? OP_COPY
-                  : type_has_pointers(from) ? G_PTRTOINT
-                  : type_has_pointers(type) ? G_INTTOPTR
-                                            : G_BITCAST;
-  return build_unary(builder, opcode, to, source, 0);
+Reg build_resize(Builder *builder, Opcode family, Destination to, Reg source) {
+  Type from = function_type(builder->worklist->function, source);
+  return build_unary(builder, resized_opcode(family, type_of(builder, to), from), to, source, 0);
 }
 
 static void add_memory(Builder *builder, Instr *instr, const MemoryOperand *memory) {

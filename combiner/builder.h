@@ -47,8 +47,6 @@ Instr *build_instr(Builder *builder, uint32_t opcode, const Destination *destina
 Reg build_int(Builder *builder, Destination to, Int value);
 Reg build_i64(Builder *builder, Destination to, int64_t value);
 Reg build_float(Builder *builder, Destination to, FloatFormat format, Int bits);
-// A constant for each lane, then a G_BUILD_VECTOR.
-Reg build_int_lanes(Builder *builder, Destination to, const Int *lanes);
 Reg build_splat(Builder *builder, Destination to, Reg scalar);
 
 Reg build_undef(Builder *builder, Destination to);
@@ -62,12 +60,8 @@ Reg build_from_regs(Builder *builder, uint32_t opcode, Destination to, const Reg
 // G_ICMP or G_FCMP, by the predicate.
 Reg build_compare(Builder *builder, Predicate predicate, Destination to, Reg left, Reg right,
                   Flags flags);
-Reg build_select(Builder *builder, Destination to, Reg condition, Reg if_true, Reg if_false,
-                 Flags flags);
-// `extension` (G_ZEXT, G_SEXT or G_ANYEXT), G_TRUNC or COPY, as the sizes require.
-Reg build_resize(Builder *builder, Opcode extension, Destination to, Reg source);
-// COPY, G_PTRTOINT, G_INTTOPTR or G_BITCAST, as the types require.
-Reg build_cast(Builder *builder, Destination to, Reg source);
+// The cast that resized_opcode chooses.
+Reg build_resize(Builder *builder, Opcode family, Destination to, Reg source);
 // G_LOAD, G_SEXTLOAD or G_ZEXTLOAD. The memory operand is copied.
 Reg build_load(Builder *builder, Opcode opcode, Destination to, Reg address,
                const MemoryOperand *memory);

@@ -40,7 +40,8 @@ static void add_rule(const Listing *listing, const Rule *rule) {
     add_candidate(listing, (Candidate){rule, rule->native, 0, NULL});
   Openings openings = rule_openings(listing->arena, rule);
   vec_each (opening, &openings)
-    if (opening->opcode == listing->opcode && opening->place.part & listing->pass->parts[rule->number])
+    if (opening->opcode == listing->opcode &&
+        opening->place.part & listing->pass->parts[rule->number])
       add_candidate(listing, (Candidate){rule, NULL, opening->form, &opening->signatures});
 }
 

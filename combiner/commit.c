@@ -110,15 +110,11 @@ static void edit_step(Commit *commit, const PlanStep *step) {
     commit->builder.position = instr->next;
 }
 
-static BuildStyle build_style(Style style) {
-  return style == STYLE_PATTERN   ? BUILD_PATTERN
-         : style == STYLE_PRIVATE ? BUILD_PRIVATE
-                                  : BUILD_SHARED;
-}
-
 static void take_step(Commit *commit, const PlanStep *step) {
   BuildStyle outer = commit->builder.style;
-  commit->builder.style = step->action->is_private ? BUILD_PRIVATE : build_style(commit->style);
+  commit->builder.style = step->action->is_private || commit->style == STYLE_PRIVATE ? BUILD_PRIVATE
+                          : commit->style == STYLE_PATTERN                           ? BUILD_PATTERN
+                                                                                     : BUILD_SHARED;
   if (step->edited)
     edit_step(commit, step);
   else if (step->opcode == G_CONSTANT || step->opcode == G_FCONSTANT)

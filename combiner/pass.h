@@ -36,8 +36,8 @@ typedef struct Pass {
   CandidateTable *candidates;
 } Pass;
 
-// Each entry names a rule, part or group, or is one of LLVM's numbers, a range `A-B` or `*`. With any
-// `only`, the rest are off. Then `disable` applies; there, `!NAME` turns a rule on again.
+// Each entry names a rule, part or group, or is one of LLVM's numbers, a range `A-B` or `*`. With
+// any `only`, the rest are off. Then `disable` applies; there, `!NAME` turns a rule on again.
 typedef struct RuleSwitches {
   Names only, disable;
   bool reach_all;        // also the rules that llc's flags cannot disable

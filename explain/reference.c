@@ -139,7 +139,8 @@ void reference_list_opcodes(Buf *out) {
 
 void reference_list_rules(Buf *out, const RuleSet *set) {
   vec_each (rule, &set->rules) {
-    Str comment = comment_above((*rule)->source, (*rule)->text.data), summary = str_trim(str_drop(str_cut(&comment, '\n'), 1));
+    Str comment = comment_above((*rule)->source, (*rule)->text.data),
+        summary = str_trim(str_drop(str_cut(&comment, '\n'), 1));
     buf_format(out, "%-44.*s %.*s\n", STR_ARG((*rule)->name), STR_ARG(summary));
   }
 }

@@ -21,7 +21,7 @@ typedef struct Inquiry {
   Trace trace; // first, as the observer's context is both
   Observer tracing;
   const WhyNot *question;
-  Line *root; // that is being tried, or NULL if it is not one in question
+  Line *root;         // that is being tried, or NULL if it is not one in question
   bool is_other_part; // the last match was not of the part in question
   Attempt best;
   Match match;
@@ -96,7 +96,8 @@ static void on_match(void *context, Match *match) {
 static void on_fire(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
   Inquiry *inquiry = context;
   inquiry->tracing.fired(context, worklist, rule, root);
-  if (rule->number == inquiry->question->rule->number && !inquiry->is_other_part && inquiry->root && is_closer(inquiry, FIRED, 0))
+  if (rule->number == inquiry->question->rule->number && !inquiry->is_other_part && inquiry->root &&
+      is_closer(inquiry, FIRED, 0))
     inquiry->best = (Attempt){FIRED, .root = inquiry->root};
 }
 

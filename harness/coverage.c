@@ -36,7 +36,8 @@ bool coverage_begin(Coverage *coverage, Suite *suite, const RuleSet *set, Diags 
   void *seen = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (seen == MAP_FAILED)
     return diag_error(diags, NOWHERE, "cannot record coverage: %s", strerror(errno));
-  Observer observer = {.missed = on_miss, .matched = on_match, .fired = on_fire, .context = coverage};
+  Observer observer = {
+      .missed = on_miss, .matched = on_match, .fired = on_fire, .context = coverage};
   *coverage = (Coverage){suite, set, observer, seen, size, NULL};
   return true;
 }

@@ -17,7 +17,7 @@ typedef struct Coverage {
   Suite *suite;
   const RuleSet *set;
   Observer observer; // for every combiner pass that a test runs
-  uint32_t *seen;     // shared with the workers: by test, then by Rule.number
+  uint32_t *seen;    // shared with the workers: by test, then by Rule.number
   size_t seen_size;
   const Guard *removed; // during a run of coverage_find_idle_guards
 } Coverage;

@@ -21,19 +21,10 @@ typedef enum BuiltinContract {
   CONTRACT_SOME_TYPE, // any type of integers with the argument's lanes
 } BuiltinContract;
 
-// Parameters are spelt with a letter each; a final '+' lets the last one repeat.
-enum {
-  PARAMETER_TRUTH = 'q',
-  PARAMETER_NUMBER = 'n',
-  PARAMETER_BITS = 'b',
-  PARAMETER_FLOAT = 'f',
-  PARAMETER_TYPE = 't',
-  PARAMETER_VALUE = 'v',
-  PARAMETER_OPCODE = 'o',
-  PARAMETER_PREDICATE = 'p',
-  PARAMETER_INTEGER = 'i',  // a number or a constant
-  PARAMETER_CONSTANT = 'c', // a constant, a float or a predicate
-};
+// Parameters are spelt with a letter each; a final '+' lets the last one repeat. There is a letter
+// for each Kind, in its order. Also, 'i' is a number or a constant, and 'c' a constant, float or
+// predicate.
+static const char KIND_LETTERS[] = "qnbftvop";
 
 struct Builtin {
   const char *usage; // its name, then its parameters as people read them
@@ -62,7 +53,6 @@ static inline Str builtin_name(const Builtin *builtin) {
 // The Builtin behind `%a == %b`: whether they are one register.
 extern const Builtin SAME_REGISTER;
 
-Kind parameter_kind(char parameter);
 static inline int call_variant(const Call *call) { return call->expr->builtin->variant; }
 static inline Datum call_failure(const Call *call) {
   return evaluation_fail(call->evaluation, call->expr);

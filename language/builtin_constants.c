@@ -19,14 +19,6 @@ static Datum constant(const Call *call) {
                                 call->arguments[1], call->arguments[0].type.bits));
 }
 
-static Datum extreme(const Call *call) {
-  Term a = term_at(call, 0), b = term_at(call, 1);
-  numbers_align(domain_of(call), &a, &b, 0);
-  Term is_less = term_slt(domain_of(call), a, b);
-  return datum_of(call_variant(call) ? term_ite(domain_of(call), is_less, b, a)
-                                     : term_ite(domain_of(call), is_less, a, b));
-}
-
 static Datum popcount(const Call *call) {
   return count_of(call, term_popcount(domain_of(call), term_at(call, 0)));
 }
@@ -136,10 +128,6 @@ static Datum is_decided(const Call *call) {
                           meaning_compare(d, which, most_x, least_with(d, y0, y1, sign))));
 }
 
-static Datum sign_mask(const Call *call) {
-  return datum_of(term_signed_min(domain_of(call), call->arguments[0].type.bits));
-}
-
 static Datum float_is(const Call *call) {
   FloatFormat format =
       datum_format(call->arguments[0]) ? datum_format(call->arguments[0]) : FLOAT_DOUBLE;
@@ -154,9 +142,6 @@ const Builtin CONSTANT_BUILTINS[] = {
     PURE("width(C)", "b", NUMBER, width, "the number of bits in C"),
     PURE("constant(T, X)", "ti", BITS, constant,
          "a number, or a zero-extended constant, wrapped to a lane of T"),
-    BUILTIN("min(N, M)", "nn", NUMBER, PURE, extreme, "the lesser number", false),
-    BUILTIN("max(N, M)", "nn", NUMBER, PURE, extreme, "the greater number", true),
-    PURE("sign_mask(T)", "t", BITS, sign_mask, "the highest bit of a lane of T"),
     PURE("popcount(C)", "b", NUMBER, popcount, "the number of bits that are 1"),
     PURE("leading_zeros(C)", "b", NUMBER, leading_zeros, "the width for 0"),
     PURE("trailing_zeros(C)", "b", NUMBER, trailing_zeros, "the width for 0"),

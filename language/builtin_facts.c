@@ -10,26 +10,21 @@ static const Instr *def_at(const Call *call, uint32_t index) {
   return function_def(worklist_of(call)->function, reg_at(call, index));
 }
 
-static Datum known_zero(const Call *call) {
-  return datum_bits(known_bits(worklist_of(call), reg_at(call, 0)).zero);
-}
-static Datum known_one(const Call *call) {
-  return datum_bits(known_bits(worklist_of(call), reg_at(call, 0)).one);
+static Datum known(const Call *call) {
+  KnownBits bits = known_bits(worklist_of(call), reg_at(call, 0));
+  return datum_bits(call_variant(call) ? bits.one : bits.zero);
 }
 static Datum sign_bits(const Call *call) {
   return datum_number(known_sign_bits(worklist_of(call), reg_at(call, 0)));
 }
 static Datum power_of_two(const Call *call) {
-  return datum_truth(is_power_of_two(worklist_of(call), reg_at(call, 0), true));
+  return datum_truth(is_power_of_two(worklist_of(call), reg_at(call, 0)));
 }
 static Datum never_indefinite(const Call *call) {
   return datum_truth(is_never_indefinite(worklist_of(call), reg_at(call, 0), call_variant(call)));
 }
 static Datum never_nan(const Call *call) {
-  return datum_truth(is_never_nan(worklist_of(call), reg_at(call, 0)));
-}
-static Datum never_signaling_nan(const Call *call) {
-  return datum_truth(is_never_signaling_nan(worklist_of(call), reg_at(call, 0)));
+  return datum_truth(is_never_nan(worklist_of(call), reg_at(call, 0), call_variant(call)));
 }
 static Datum same_value(const Call *call) {
   return datum_truth(have_equal_defs(worklist_of(call), reg_at(call, 0), reg_at(call, 1)));
@@ -109,8 +104,8 @@ const Builtin SAME_REGISTER =
     BUILTIN("==", "vv", TRUTH, SAME_VALUE, same_register, "both are one register", 0);
 
 const Builtin FACT_BUILTINS[] = {
-    BUILTIN("known_zero(%x)", "v", BITS, KNOWN_ZERO, known_zero, "the bits known to be 0", 0),
-    BUILTIN("known_one(%x)", "v", BITS, KNOWN_ONE, known_one, "the bits known to be 1", 0),
+    BUILTIN("known_zero(%x)", "v", BITS, KNOWN_ZERO, known, "the bits known to be 0", 0),
+    BUILTIN("known_one(%x)", "v", BITS, KNOWN_ONE, known, "the bits known to be 1", 1),
     BUILTIN("sign_bits(%x)", "v", NUMBER, SIGN_BITS, sign_bits,
             "how many leading bits are known to equal the sign bit, itself included", 0),
     BUILTIN("known_power_of_two(%x)", "v", TRUTH, POWER_OF_TWO, power_of_two,
@@ -119,9 +114,10 @@ const Builtin FACT_BUILTINS[] = {
             "it is known not to be poison", INDEFINITE_POISON),
     BUILTIN("never_undef_or_poison(%x)", "v", TRUTH, NEVER_UNDEF_OR_POISON, never_indefinite,
             "it is known to be neither", INDEFINITE_ANY),
-    BUILTIN("never_nan(%x)", "v", TRUTH, NEVER_NAN, never_nan, "it is known not to be a NaN", 0),
-    BUILTIN("never_signaling_nan(%x)", "v", TRUTH, NEVER_SIGNALING_NAN, never_signaling_nan,
-            "it is known not to be a signaling NaN", 0),
+    BUILTIN("never_nan(%x)", "v", TRUTH, NEVER_NAN, never_nan, "it is known not to be a NaN",
+            FLOAT_ANY_NAN),
+    BUILTIN("never_signaling_nan(%x)", "v", TRUTH, NEVER_SIGNALING_NAN, never_nan,
+            "it is known not to be a signaling NaN", FLOAT_SIGNALING_NAN),
     BUILTIN("same_value(%x, %y)", "vv", TRUTH, SAME_VALUE, same_value,
             "both are known to hold one value", 0),
     HINT("uses(%x)", "v", NUMBER, uses, "the operands that read it, but for debug instructions"),

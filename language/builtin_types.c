@@ -6,7 +6,6 @@ static Type first_type(const Call *call) { return call->arguments[0].type; }
 
 static Datum type_of(const Call *call) { return call->arguments[0]; }
 static Datum bits(const Call *call) { return datum_number(type_lane_bits(first_type(call))); }
-static Datum size(const Call *call) { return datum_number((int64_t)type_bits(first_type(call))); }
 static Datum lanes(const Call *call) { return datum_number(type_lane_count(first_type(call))); }
 static Datum element(const Call *call) { return (Datum){.type = type_element(first_type(call))}; }
 static Datum is_scalar(const Call *call) { return datum_truth(type_is_scalar(first_type(call))); }
@@ -42,27 +41,20 @@ static Datum with_element(const Call *call) {
 }
 
 // For a symbolic predicate, a choice among the answers for each.
-static Datum map_predicate(const Call *call, Datum (*answer)(Predicate)) {
+static Datum map_predicate(const Call *call, Predicate (*answer)(Predicate)) {
   Domain *domain = call->evaluation->domain;
   Term given = call->arguments[0].term;
   if (term_is_constant(given))
-    return answer(predicate_of(call->arguments[0]));
-  Term result = answer(FCMP_FALSE).term;
+    return datum_predicate(answer(predicate_of(call->arguments[0])));
+  Term result = datum_predicate(answer(FCMP_FALSE)).term;
   for (Predicate each = FCMP_OEQ; each <= ICMP_SLE; each = each == FCMP_TRUE ? ICMP_EQ : each + 1)
-    result = term_ite(domain, term_eq(domain, given, datum_predicate(each).term), answer(each).term,
-                      result);
+    result = term_ite(domain, term_eq(domain, given, datum_predicate(each).term),
+                      datum_predicate(answer(each)).term, result);
   return (Datum){.term = result};
 }
 
-static Datum swap(Predicate predicate) { return datum_predicate(predicate_swapped(predicate)); }
-static Datum invert(Predicate predicate) { return datum_predicate(predicate_inverse(predicate)); }
-static Datum equates(Predicate predicate) { return datum_truth(predicate_is_equality(predicate)); }
-static Datum has_sign(Predicate predicate) { return datum_truth(predicate_is_signed(predicate)); }
-
-static Datum swapped(const Call *call) { return map_predicate(call, swap); }
-static Datum inverse(const Call *call) { return map_predicate(call, invert); }
-static Datum is_equality(const Call *call) { return map_predicate(call, equates); }
-static Datum is_signed(const Call *call) { return map_predicate(call, has_sign); }
+static Datum swapped(const Call *call) { return map_predicate(call, predicate_swapped); }
+static Datum inverse(const Call *call) { return map_predicate(call, predicate_inverse); }
 
 // A float predicate is a set of outcomes.
 static Datum join_predicates(const Call *call) {
@@ -75,7 +67,6 @@ static Datum join_predicates(const Call *call) {
 const Builtin TYPE_BUILTINS[] = {
     PURE("type(%x)", "t", TYPE, type_of, "the type of a register"),
     PURE("bits(T)", "t", NUMBER, bits, "the width of one lane"),
-    PURE("size(T)", "t", NUMBER, size, "the width of all lanes together"),
     PURE("lanes(T)", "t", NUMBER, lanes, "the number of lanes; 1 for a scalar"),
     PURE("element(T)", "t", TYPE, element, "the type of one lane"),
     PURE("is_scalar(T)", "t", TRUTH, is_scalar, "neither a vector nor a pointer"),
@@ -93,7 +84,8 @@ const Builtin TYPE_BUILTINS[] = {
             "the float predicate that holds when both do", false),
     BUILTIN("disjunction(P, Q)", "pp", PREDICATE, PURE, join_predicates,
             "the float predicate that holds when either does", true),
-    PURE("is_equality(P)", "p", TRUTH, is_equality, "intpred(eq) or intpred(ne)"),
-    PURE("is_signed(P)", "p", TRUTH, is_signed, "a signed integer predicate"),
     {0},
 };
+
+const Builtin *const BUILTIN_FAMILIES[] = {TYPE_BUILTINS, CONSTANT_BUILTINS, FACT_BUILTINS,
+                                           TARGET_BUILTINS, NULL};

@@ -223,12 +223,6 @@ static void parse_group(Parser *parser) {
   vec_push(parser->arena, &parser->set->groups, group);
 }
 
-static void skip_line(Parser *parser) {
-  while (!parser_at_line_end(parser))
-    parser_take(parser);
-  parser_expect_line_end(parser);
-}
-
 // definition = "define" name [ "(" parameter { "," parameter } ")" ] "=" expression
 static void parse_definition(Parser *parser) {
   const char *start = parser_take(parser).data;
@@ -252,8 +246,10 @@ static void parse_definition(Parser *parser) {
   if (parser_defers(parser))
     parser_skip_to(parser, start + built_in_definition_sizes[definition->number]);
   else
-    skip_line(parser);
+    while (!parser_at_line_end(parser))
+      parser_take(parser);
   definition->text = parser_text_since(parser, start);
+  parser_accept(parser, "\n");
   RuleSet *set = parser->set;
   vec_push(parser->arena, &set->definitions, definition);
   MapValue *slot =

@@ -10,7 +10,7 @@ static Expr *literal(Parser *parser, Kind kind, const char *start) {
   return expr_new(parser, EXPR_LITERAL, kind, parser_text_since(parser, start), NULL, 0);
 }
 
-static const Expr *integer_literal(Parser *parser, Kind kind, const char *start, Int value) {
+const Expr *integer_literal(Parser *parser, Kind kind, const char *start, Int value) {
   Expr *expr = literal(parser, kind, start);
   expr->integer = value;
   return expr;
@@ -314,12 +314,12 @@ static uint32_t parse_arguments(Parser *parser, const Expr *arguments[RULE_MAX_A
 }
 
 static const Expr *as_parameter(Parser *parser, const Expr *argument, char parameter) {
-  if (parameter == PARAMETER_INTEGER && argument->kind == KIND_NUMBER)
+  if (parameter == 'i' && argument->kind == KIND_NUMBER)
     return argument;
-  if (parameter == PARAMETER_CONSTANT &&
-      (argument->kind == KIND_FLOAT || argument->kind == KIND_PREDICATE))
+  if (parameter == 'c' && (argument->kind == KIND_FLOAT || argument->kind == KIND_PREDICATE))
     return argument;
-  return expr_as(parser, argument, parameter_kind(parameter));
+  const char *letter = strchr(KIND_LETTERS, parameter);
+  return expr_as(parser, argument, letter ? (Kind)(letter - KIND_LETTERS) : KIND_BITS);
 }
 
 static const Expr *parse_call(Parser *parser, Str name, const Builtin *builtin) {

@@ -141,12 +141,7 @@ static const Expr *parse_flags(Parser *parser) {
     return flags;
   }
   Flags named = parse_flag_names(parser);
-  if (!named)
-    return NULL;
-  Expr *flags =
-      expr_new(parser, EXPR_LITERAL, KIND_BITS, parser_text_since(parser, start), NULL, 0);
-  flags->integer = int_small(FLAG_BIT_COUNT, named);
-  return flags;
+  return named ? integer_literal(parser, KIND_BITS, start, int_small(FLAG_BIT_COUNT, named)) : NULL;
 }
 
 static void check_has_opcode(Parser *parser, Str def) {

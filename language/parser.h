@@ -37,7 +37,7 @@ typedef struct Alias {
 // Forms are read again for each name of their rule, and for each choice of their optional lines.
 typedef struct Reading {
   uint32_t name_index, name_count;
-  uint32_t present;        // the optional lines that are matched, a bit each
+  uint32_t present; // the optional lines that are matched, a bit each
   PartSet part;
   uint32_t optional_count; // so far
   Alias aliases[RULE_MAX_OPTIONAL_LINES];
@@ -126,6 +126,8 @@ void parser_add_root(Parser *parser, Rule *rule, uint32_t opcode);
 
 Expr *expr_new(Parser *parser, ExprOp op, Kind kind, Str text, const Expr *const *arguments,
                uint32_t count);
+// Its text runs from `start` to the last token taken.
+const Expr *integer_literal(Parser *parser, Kind kind, const char *start, Int value);
 const Expr *expr_of_variable(Parser *parser, ExprOp op, uint8_t variable, Str text);
 // Fails unless the expression is of that kind. A register stands for its type where one is needed.
 const Expr *expr_as(Parser *parser, const Expr *expr, Kind kind);

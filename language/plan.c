@@ -90,16 +90,6 @@ static void unfold(Planner *planner, uint32_t line_count, Pendings *operands, Pl
   }
 }
 
-static uint32_t resized_opcode(uint32_t family, Type to, Type from) {
-  if (family == G_BITCAST && !type_equal(to, from))
-    return type_has_pointers(from) == type_has_pointers(to) ? G_BITCAST
-           : type_has_pointers(from)                        ? G_PTRTOINT
-                                                            : G_INTTOPTR;
-  if (family == G_BITCAST || to.bits == from.bits)
-    return OP_COPY;
-  return to.bits > from.bits ? family : family == G_FPEXT ? G_FPTRUNC : G_TRUNC;
-}
-
 // A shuffle mask is one operand of the instruction, but many here.
 static const Slot *slot_of(const OpcodeInfo *info, uint32_t index, uint32_t count) {
   return opcode_info_slot(

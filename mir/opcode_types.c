@@ -117,3 +117,13 @@ uint32_t opcode_part_count(Opcode opcode, const Type *types) {
     return (uint32_t)(type_bits(types[0]) / type_bits(types[1]));
   return type_lane_count(types[0]);
 }
+
+Opcode resized_opcode(Opcode family, Type to, Type from) {
+  if (family == G_BITCAST && !type_equal(to, from))
+    return type_has_pointers(from) == type_has_pointers(to) ? G_BITCAST
+           : type_has_pointers(from)                        ? G_PTRTOINT
+                                                            : G_INTTOPTR;
+  if (family == G_BITCAST || to.bits == from.bits)
+    return OP_COPY;
+  return to.bits > from.bits ? family : family == G_FPEXT ? G_FPTRUNC : G_TRUNC;
+}

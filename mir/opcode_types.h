@@ -31,3 +31,6 @@ bool opcode_accepts_types(Opcode opcode, const Type *types, TypeRigor rigor, Typ
 // How often the repeated slot of a VARIADIC_DEFS or VARIADIC_USES opcode occurs, for accepted
 // types; 1 for any other opcode.
 uint32_t opcode_part_count(Opcode opcode, const Type *types);
+
+// The cast between two types in the family of G_BITCAST or of an extension; COPY if none is needed.
+Opcode resized_opcode(Opcode family, Type to, Type from);

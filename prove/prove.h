@@ -41,10 +41,10 @@ typedef struct Proof {
   Standing standing;
   Attempts attempts;
   Unreacheds unreached;
-  const char *reason; // unless it is proved
-  Str where, with;    // the part of the rule, and the typing, that the reason is about
+  const char *reason;      // unless it is proved
+  Str where, with;         // the part of the rule, and the typing, that the reason is about
   VEC(struct Proof) parts; // of a rule that is split
-  Witness witness;    // if refuted, or wrong for an input that is partly undef
+  Witness witness;         // if refuted, or wrong for an input that is partly undef
 } Proof;
 
 // One proof for each rule, in `arena`. The results do not depend on the number of jobs.

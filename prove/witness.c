@@ -183,7 +183,8 @@ static Reg build_lane(Builder *builder, Destination to, Type type, Lane lane) {
   Reg zero = build_i64(builder, number, 0), one = build_i64(builder, number, 1);
   if (!type_has_pointers(type))
     return build_binary(builder, G_SUB, to, zero, one, FLAG_NUW);
-  return build_cast(builder, to, build_binary(builder, G_SUB, number, zero, one, FLAG_NUW));
+  return build_resize(builder, G_BITCAST, to,
+                      build_binary(builder, G_SUB, number, zero, one, FLAG_NUW));
 }
 
 static Reg build_value(Builder *builder, Destination to, Value value, Arena *arena) {

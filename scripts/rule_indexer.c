@@ -11,8 +11,8 @@ const Opening built_in_openings[1];
 const uint32_t built_in_definition_sizes[1];
 
 static void print_opening(Buf *out, const Opening *opening) {
-  buf_format(out, "{%u, %u, {%u, %u, %u}, {{", opening->opcode, opening->form, opening->place.offset,
-             opening->place.present, opening->place.part);
+  buf_format(out, "{%u, %u, {%u, %u, %u}, {{", opening->opcode, opening->form,
+             opening->place.offset, opening->place.present, opening->place.part);
   for (int i = 0; i < SIGNATURE_USES; i++)
     buf_format(out, "%" PRIu64 "U, ", opening->signatures.of_use[i]);
   buf_format(out, "}, %d}},\n", opening->signatures.either);

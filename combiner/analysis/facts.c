@@ -149,7 +149,6 @@ bool shows_undef(Worklist *worklist, Reg reg) {
   return finds_undef(worklist, reg, 0, &steps);
 }
 
-// `nans` is FLOAT_ANY_NAN or FLOAT_SIGNALING_NAN.
 static bool excludes(Worklist *worklist, Reg reg, FloatClass nans, uint32_t depth);
 
 static bool operands_exclude(Worklist *worklist, const Instr *def, FloatClass nans,
@@ -199,13 +198,11 @@ static bool excludes(Worklist *worklist, Reg reg, FloatClass nans, uint32_t dept
   }
 }
 
-bool is_never_nan(Worklist *worklist, Reg reg) { return excludes(worklist, reg, FLOAT_ANY_NAN, 0); }
-
-bool is_never_signaling_nan(Worklist *worklist, Reg reg) {
-  return excludes(worklist, reg, FLOAT_SIGNALING_NAN, 0);
+bool is_never_nan(Worklist *worklist, Reg reg, FloatClass nans) {
+  return excludes(worklist, reg, nans, 0);
 }
 
-bool is_power_of_two(Worklist *worklist, Reg reg, bool using_known_bits) {
+bool is_power_of_two(Worklist *worklist, Reg reg) {
   const Instr *def = def_ignoring_copies(worklist, reg);
   Int value;
   switch (def ? def->opcode : OP_COPY) {
@@ -218,7 +215,7 @@ bool is_power_of_two(Worklist *worklist, Reg reg, bool using_known_bits) {
     break;
   case G_BUILD_VECTOR:
     for (uint32_t i = 1; i < def->operand_count; i++)
-      if (!is_power_of_two(worklist, instr_reg(def, i), using_known_bits))
+      if (!is_power_of_two(worklist, instr_reg(def, i)))
         return false;
     return true;
   case G_BUILD_VECTOR_TRUNC:
@@ -229,7 +226,7 @@ bool is_power_of_two(Worklist *worklist, Reg reg, bool using_known_bits) {
     return true;
   default: break;
   }
-  if (!using_known_bits || !def)
+  if (!def)
     return false;
   KnownBits known = known_bits(worklist, reg);
   return bits_are_constant(known) && int_is_power_of_two(known.one);

@@ -21,11 +21,10 @@ bool can_create_indefinite(Worklist *worklist, Reg reg, Indefinite kinds, bool c
 // false does not say that there is none.
 bool shows_undef(Worklist *worklist, Reg reg);
 
-bool is_never_nan(Worklist *worklist, Reg reg);
-bool is_never_signaling_nan(Worklist *worklist, Reg reg);
+bool is_never_nan(Worklist *worklist, Reg reg, FloatClass nans); // any NaN, or a signaling one
 
-// Every lane has exactly one bit set, or is poison. Without `using_known_bits` only the defs count.
-bool is_power_of_two(Worklist *worklist, Reg reg, bool using_known_bits);
+// Every lane has exactly one bit set, or is poison.
+bool is_power_of_two(Worklist *worklist, Reg reg);
 
 // Both hold the same value, and are poison alike (matchEqualDefs).
 bool have_equal_defs(Worklist *worklist, Reg a, Reg b);

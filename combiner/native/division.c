@@ -116,7 +116,8 @@ static Reg unless_by_one(Division *division, Reg quotient) {
   Reg one = build_i64(builder, into_new(division->type), 1);
   Reg is_one = build_compare(builder, ICMP_EQ, into_new(type_with_bits(division->type, 1)),
                              division->divisor, one, 0);
-  return build_select(builder, into_new(division->type), is_one, division->dividend, quotient, 0);
+  Reg choices[] = {is_one, division->dividend, quotient};
+  return build_from_regs(builder, G_SELECT, into_new(division->type), choices, 3, 0);
 }
 
 static Reg divide_unsigned(Division *division) {

@@ -19,7 +19,7 @@ enum { MOST_VERIFIED_WHOLE = 256, MOST_COMPARED_WHOLE = 32 }; // rewrites
 static bool has_facts(Worklist *worklist, Reg reg) {
   KnownBits bits = known_bits(worklist, reg);
   return !int_is_zero(bits.zero) || !int_is_zero(bits.one) || known_sign_bits(worklist, reg) > 1 ||
-         is_never_signaling_nan(worklist, reg);
+         is_never_nan(worklist, reg, FLOAT_SIGNALING_NAN);
 }
 
 // Lists the inputs of a region that are not poison. True if more is known of them, which the region
