@@ -10,9 +10,11 @@ static const Instr *def_at(const Call *call, uint32_t index) {
   return function_def(worklist_of(call)->function, reg_at(call, index));
 }
 
-static Datum known(const Call *call) {
-  KnownBits bits = known_bits(worklist_of(call), reg_at(call, 0));
-  return datum_bits(call_variant(call) ? bits.one : bits.zero);
+static Datum known_zero(const Call *call) {
+  return datum_bits(known_bits(worklist_of(call), reg_at(call, 0)).zero);
+}
+static Datum known_one(const Call *call) {
+  return datum_bits(known_bits(worklist_of(call), reg_at(call, 0)).one);
 }
 static Datum sign_bits(const Call *call) {
   return datum_number(known_sign_bits(worklist_of(call), reg_at(call, 0)));
@@ -104,8 +106,8 @@ const Builtin SAME_REGISTER =
     BUILTIN("==", "vv", TRUTH, SAME_VALUE, same_register, "both are one register", 0);
 
 const Builtin FACT_BUILTINS[] = {
-    BUILTIN("known_zero(%x)", "v", BITS, KNOWN_ZERO, known, "the bits known to be 0", 0),
-    BUILTIN("known_one(%x)", "v", BITS, KNOWN_ONE, known, "the bits known to be 1", 1),
+    BUILTIN("known_zero(%x)", "v", BITS, KNOWN_ZERO, known_zero, "the bits known to be 0", 0),
+    BUILTIN("known_one(%x)", "v", BITS, KNOWN_ONE, known_one, "the bits known to be 1", 0),
     BUILTIN("sign_bits(%x)", "v", NUMBER, SIGN_BITS, sign_bits,
             "how many leading bits are known to equal the sign bit, itself included", 0),
     BUILTIN("known_power_of_two(%x)", "v", TRUTH, POWER_OF_TWO, power_of_two,

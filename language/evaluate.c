@@ -146,16 +146,12 @@ static ALWAYS_INLINE Term apply_operator(Domain *domain, ExprOp op, Term a, Term
   }
 }
 
-static Term fail_term(Evaluation *evaluation, const Expr *expr) {
-  return evaluation_fail(evaluation, expr).term;
-}
-
 static NOINLINE Term apply_to_numbers(Evaluation *evaluation, const Expr *expr, Term a, Term b) {
   Domain *domain = evaluation->domain;
   uint32_t width_a = needed_width(a), width_b = needed_width(b);
   bool divides = expr->op == EXPR_DIVIDE || expr->op == EXPR_MODULO;
   if (width_a + width_b > WIDEST_NUMBER || (divides && decide(evaluation, term_is_zero(domain, b))))
-    return fail_term(evaluation, expr);
+    return evaluation_fail(evaluation, expr).term;
   uint32_t width = MAX(width_a, width_b) + (expr->op == EXPR_MULTIPLY ? MIN(width_a, width_b) : 1);
   // A constant keeps a whole word, as literals do, so that the two compare without being aligned.
   if (term_is_constant(a) && term_is_constant(b))

@@ -1,8 +1,9 @@
 #include "language/lexer.h"
 
+static const bool IN_WORD[256] = {
+    ['0' ... '9'] = 1, ['A' ... 'Z'] = 1, ['a' ... 'z'] = 1, ['_'] = 1};
+
 static const char *skip_word(const char *at) {
-  static const bool IN_WORD[256] = {
-      ['0' ... '9'] = 1, ['A' ... 'Z'] = 1, ['a' ... 'z'] = 1, ['_'] = 1};
   while (IN_WORD[(unsigned char)*at])
     at++;
   return at;
@@ -51,10 +52,9 @@ static Token read_token(const char *at, const char *end) {
     return (Token){TOKEN_END, {at, 0}};
   if (*at == '\n')
     return (Token){TOKEN_NEWLINE, {at, 1}};
-  if (char_is_digit(*at))
-    return read_number(at);
-  if (char_is_word(*at))
-    return (Token){TOKEN_WORD, str_between(at, skip_word(at))};
+  if (IN_WORD[(unsigned char)*at])
+    return char_is_digit(*at) ? read_number(at)
+                              : (Token){TOKEN_WORD, str_between(at, skip_word(at + 1))};
   if (*at == '%' && char_is_word(at[1]))
     return (Token){TOKEN_VALUE, str_between(at, skip_word(at + 1))};
   size_t size = symbol_size(at);
@@ -83,7 +83,9 @@ void lexer_advance(Lexer *lexer) {
   const char *at = token.text.data + token.text.size;
   if (token.kind != TOKEN_NEWLINE)
     lexer->previous_end = at;
-  at = skip_blanks(at, lexer->end, lexer->open_brackets || awaits_more(token));
+  at += *at == ' ';
+  if (*at <= '#' || *at == ';') // most tokens follow one space at most
+    at = skip_blanks(at, lexer->end, lexer->open_brackets || awaits_more(token));
   lexer->token = read_token(at, lexer->end);
 }
 

@@ -86,8 +86,8 @@ test_parts_need_names_of_their_own() {
 
 test_older_files_may_use_the_new_words_as_names() {
   write_files
-  printf '%s\n' 'define part = 32' 'define range_size(T) = bits(T)' 'group floats = part' \
-    'rule part' '%s = G_BSWAP %x' '%r = G_BSWAP %s' 'if range_size(%r) == part' 'or' \
+  printf '%s\n' 'define part = 32' 'define range_span(T) = bits(T)' 'group floats = part' \
+    'rule part' '%s = G_BSWAP %x' '%r = G_BSWAP %s' 'if range_span(%r) == part' 'or' \
     '%s = G_BITREVERSE %x' '%r = G_BITREVERSE %s' '=>' 'replace %r, %x' >old.rules
   expect 0 mirlab combine in.mir --rules old.rules --only floats --stats
   has err '2 part'
