@@ -16,7 +16,7 @@ enum {
 
 typedef struct Shape {
   uint8_t lanes;
-  uint8_t widths[9]; // ends with 0
+  uint16_t widths[9]; // ends with 0
 } Shape;
 
 static const Shape USUAL_SHAPES[] = {{1, {1, 8, 16, 32, 64, 128}},
@@ -35,6 +35,8 @@ static const Shape ODD_VECTORS[] = {{2, {2, 3, 4, 8, 16}},
                                     {8, {2, 32, 64}},
                                     {16, {16, 32}},
                                     {0}};
+// Otherwise only one pair of types would have a lane that starts past the first word.
+static const Shape WIDE_BITCAST[] = {{1, {256}}, {2, {128}}, {0}};
 
 static bool has_type(const Types *types, Type type) {
   return vec_any(other, types, type_identical(*other, type));
@@ -47,7 +49,7 @@ static void add_type(TypingList *list, Types *types, Type type) {
 
 static void add_shapes(TypingList *list, Types *types, const Shape *shapes) {
   for (const Shape *shape = shapes; shape->lanes; shape++)
-    for (const uint8_t *width = shape->widths; *width; width++)
+    for (const uint16_t *width = shape->widths; *width; width++)
       add_type(list, types, type_vector(shape->lanes, type_scalar(*width)));
 }
 
@@ -225,14 +227,15 @@ static void add_new_answers(Lister *lister, TypeSearch how, Types sizes) {
   lister->wants_new_answers = true;
   vec_each (size, &sizes) {
     Type types[] = {*size, type_vector(2, *size), type_vector(size->bits, type_scalar(BYTE_BITS)),
-                    type_vector(size->bits, type_scalar(1))};
+                    type_vector(size->bits, type_scalar(1)),
+                    type_scalar(MIN(2 * size->bits, LARGEST_SIZE))};
     Type *candidates = arena_array(&list->arena, Type, COUNT_OF(types) + list->usual.count);
     memcpy(memcpy(candidates, types, sizeof types) + sizeof types, list->usual.items,
            list->usual.count * sizeof(Type));
     how.candidates = candidates;
     how.candidate_count = COUNT_OF(types) + list->usual.count;
     for (uint32_t i = 0; i < list->pattern->class_count; i++)
-      for (size_t k = 0; k < (size->bits <= EACH_LANES_UP_TO ? 3 : 1); k++) {
+      for (size_t k = 0; k < (size->bits <= EACH_LANES_UP_TO ? 3 : 2); k++) {
         Pattern pinned = *list->pattern;
         if (pin(&pinned, i, types[k]))
           search(lister, &pinned, how, TYPINGS_PER_PAIR);
@@ -279,6 +282,9 @@ static void add_odd_typings(Lister *lister, TypeSearch how, Types more) {
   vec_each (type, &list->usual)
     add_type(list, &all, *type);
   add_shapes(list, &all, ODD_VECTORS);
+  for (uint32_t line = 0; line < list->pattern->form->lines.count; line++)
+    if (list->pattern->opcodes[line] == G_BITCAST)
+      add_shapes(list, &all, WIDE_BITCAST);
   vec_each (type, &more)
     add_type(list, &all, *type);
   add_type(list, &all, pointer_in(list, SHORT_POINTER_SPACE));

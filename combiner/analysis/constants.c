@@ -40,6 +40,14 @@ static bool is_passed(const Instr *def, Reach reach) {
   }
 }
 
+// A rule may go on to read the register, so it must hold the constant and not poison.
+static bool gives_poison(const Instr *cast, Int source) {
+  uint32_t bits = instr_type(cast, 0).bits;
+  return (cast->flags & FLAG_NUW && int_active_bits(source) > bits) ||
+         (cast->flags & FLAG_NSW && int_signed_bits(source) > bits) ||
+         (cast->flags & FLAG_NNEG && int_is_negative(source));
+}
+
 // Gives the literal of the G_CONSTANT or G_FCONSTANT behind `reg`, or NULL; and the bits of `reg`.
 static const Operand *find_literal(Worklist *worklist, Reg reg, Reach reach, Int *bits) {
   const Function *function = worklist->function;
@@ -56,7 +64,7 @@ static const Operand *find_literal(Worklist *worklist, Reg reg, Reach reach, Int
   while (count--) {
     Type type = instr_type(casts[count], 0);
     uint32_t opcode = casts[count]->opcode;
-    if (type_is_vector(type))
+    if (type_is_vector(type) || gives_poison(casts[count], value))
       return NULL;
     value = opcode == G_SEXT || opcode == G_ANYEXT ? int_sext(&worklist->scratch, value, type.bits)
                                                    : int_zext(&worklist->scratch, value, type.bits);

@@ -225,6 +225,19 @@ test_a_named_constant_has_no_undefined_bits() {
   expect 0 mirlab fuzz --rules it.rules --only it --functions 2000 --out found
 }
 
+test_a_cast_that_gives_poison_is_no_constant() {
+  rule '%r = G_AND %x, %c is C' '=>' '%r = G_OR %x, %c'
+  local cast
+  for cast in 'G_OR:nuw G_TRUNC %1' 'G_AND:nsw G_TRUNC %1' 'G_AND:nuw G_TRUNC %2' 'G_OR:nsw G_TRUNC %2' \
+    'G_AND:nneg G_ZEXT %3'; do
+    printf '%s\n' --- 'name: f' 'body: |' '  bb.0:' '    %0:_(s8) = COPY $b0' '    %1:_(s32) = G_CONSTANT i32 255' \
+      '    %2:_(s32) = G_CONSTANT i32 -1' '    %3:_(s4) = G_CONSTANT i4 -1' "    %4:_(s8) = ${cast#*:}" \
+      '    %5:_(s8) = G_AND %0, %4' '    $b0 = COPY %5' ... >in.mir
+    expect 0 mirlab combine in.mir --rules it.rules --only it
+    has out "${cast%:*}"
+  done
+}
+
 test_an_assertion_among_the_copies_may_give_poison() {
   refutes G_ASSERT_ZEXT '%f = via_copies G_FREEZE %x' '%r = G_FREEZE %f' '=>' 'replace %r, %f'
   proves '%f = G_FREEZE %x' '%r = G_FREEZE %f' '=>' 'replace %r, %f'
@@ -270,6 +283,11 @@ test_tries_the_types_that_go_with_the_widest() {
   refutes s256 '%t:_(U) = G_TRUNC %x:_(T)' '%r:_(T) = G_ZEXT %t' '=>' '%r = G_AND %x, low_bits(T, min(bits(U), 64))'
   mutant funnel_shift_overshift 's/uint(C) mod/uint(constant(s64, C)) mod/'
   refuted s128
+  local guard
+  for guard in 'uint(C) == 64' 'uint(C) == bits(T) or bits(T) > 64'; do
+    refutes 'wrong value' '%b = G_BITCAST %x:_(T)' '%s = G_LSHR %b, scalar C' \
+      '%r:_(T) = G_BUILD_VECTOR_TRUNC %b, %s' "if not big_endian and ($guard)" '=>' 'replace %r, %x'
+  done
 }
 
 test_tries_a_number_however_a_type_comes_to_it() {
