@@ -4,6 +4,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b))) // for qsort
 #define SWAP(a, b)                                                                                 \
   do {                                                                                             \
     __typeof__(a) swapped_ = (a);                                                                  \

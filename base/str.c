@@ -5,7 +5,7 @@
 int str_compare(Str a, Str b) {
   size_t common = MIN(a.size, b.size);
   int order = common ? memcmp(a.data, b.data, common) : 0;
-  return order ? order : (a.size > b.size) - (a.size < b.size);
+  return order ? order : COMPARE(a.size, b.size);
 }
 
 const char *str_find(Str text, Str needle) {
@@ -74,6 +74,14 @@ bool str_to_u64(Str text, uint64_t *value) {
       return false;
   *value = result;
   return text.size > 0;
+}
+
+Str str_in_case(Arena *arena, Str text, bool is_upper) {
+  Str copy = str_copy(arena, text);
+  for (char *c = (char *)copy.data; c < str_end(copy); c++)
+    if (is_upper ? char_is_lower(*c) : char_is_upper(*c))
+      *c ^= 'a' ^ 'A';
+  return copy;
 }
 
 Str str_copy(Arena *arena, Str text) {

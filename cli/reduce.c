@@ -6,7 +6,6 @@
 #include "fuzz/judge.h"
 #include "mirparse/choose_target.h"
 #include "mirparse/other_language.h"
-#include "reduce/text.h"
 #include "verifier/verifier.h"
 
 #include <errno.h>

@@ -177,10 +177,9 @@ static bool is_in_bank(const Function *function, Reg reg, RegBank bank) {
 }
 
 static bool reads_only(const Function *function, const Instr *instr, RegBank bank) {
-  each_operand (operand, instr)
-    if (operand_is_use(operand) && operand->reg && !is_in_bank(function, operand->reg, bank))
-      return false;
-  return true;
+  return !any_operand(operand, instr,
+                      operand_is_use(operand) && operand->reg &&
+                          !is_in_bank(function, operand->reg, bank));
 }
 
 // How many values are in the uniform bank, though their defs do not show that they are uniform.

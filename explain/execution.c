@@ -75,7 +75,7 @@ static void print_result(ExecutionReport *report, const char *place, const char 
 static int compare_addresses(const void *left, const void *right) {
   uint64_t a = *(const uint64_t *)left;
   uint64_t b = *(const uint64_t *)right;
-  return (a > b) - (a < b);
+  return COMPARE(a, b);
 }
 
 // The bytes that were written and outlive the function, in runs.

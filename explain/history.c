@@ -185,7 +185,7 @@ void history_finish(History *history) {
 
 static int compare_lines(const void *a, const void *b) {
   uint32_t first = (*(Line *const *)a)->number, second = (*(Line *const *)b)->number;
-  return (first > second) - (first < second);
+  return COMPARE(first, second);
 }
 
 void lines_sort(Lines *lines) {

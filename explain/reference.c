@@ -1,7 +1,6 @@
 #include "explain/reference.h"
 
 #include "base/suggest.h"
-#include "combiner/pass.h"
 #include "language/builtin.h"
 #include "language/parser.h"
 

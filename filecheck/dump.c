@@ -70,9 +70,8 @@ static Marker place_marker(Session *session, const Annotation *annotation) {
 
 static int compare_markers(const void *first, const void *second) {
   const Marker *a = first, *b = second;
-  if (a->start.line != b->start.line)
-    return a->start.line < b->start.line ? -1 : 1;
-  return (a->annotation > b->annotation) - (a->annotation < b->annotation);
+  return a->start.line != b->start.line ? COMPARE(a->start.line, b->start.line)
+                                        : COMPARE(a->annotation, b->annotation);
 }
 
 static void make_markers(Dump *dump) {
@@ -114,7 +113,7 @@ static size_t find_chosen_line(const Dump *dump) {
 
 static int compare_ages(const void *first, const void *second) {
   const Marker *a = *(const Marker *const *)first, *b = *(const Marker *const *)second;
-  return (a->annotation > b->annotation) - (a->annotation < b->annotation);
+  return COMPARE(a->annotation, b->annotation);
 }
 
 // Moves to the next line, and returns whether it is near enough to a chosen one to be shown.

@@ -178,7 +178,7 @@ static void record_groups(Attempt *attempt, const pcre2_callout_block *block) {
 
 static int compare_offsets(const void *first, const void *second) {
   uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-  return (a > b) - (a < b);
+  return COMPARE(a, b);
 }
 
 static int consider_match(Attempt *attempt, const pcre2_callout_block *block) {

@@ -5,7 +5,6 @@
 #include "harness/suite.h"
 #include "llc/names.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -104,12 +103,8 @@ bool suite_add_features(Suite *suite, Arena *arena, Diags *diags) {
                          ("target=" DEFAULT_TRIPLE "-unknown-linux-gnu")};
     for (size_t i = 0; i < COUNT_OF(own); i++)
       vec_push(arena, &suite->features, own[i]);
-    for (size_t i = 0; target_built_in(i); i++) {
-      Str name = str_copy(arena, target_name(target_built_in(i)));
-      for (char *c = (char *)name.data; *c; c++)
-        *c = (char)tolower(*c);
-      add_back_end(suite, arena, name);
-    }
+    for (size_t i = 0; target_built_in(i); i++)
+      add_back_end(suite, arena, str_in_case(arena, target_name(target_built_in(i)), false));
     return true;
   }
   const char *argv[] = {suite->tools.llc, "--version", NULL};

@@ -291,10 +291,8 @@ static Block *other_way(const Block *block, const Block *except) {
 
 // The table need not be named by the branch itself, so it is known by its entries.
 static bool can_jump_through(const Block *block, const Blocks *table) {
-  vec_each (entry, table)
-    if (!block_has_successor(block, *entry))
-      return false;
-  return any_has_property(block_first_terminator(block), NULL, DESC_INDIRECT_BRANCH);
+  return !vec_any(entry, table, !block_has_successor(block, *entry)) &&
+         any_has_property(block_first_terminator(block), NULL, DESC_INDIRECT_BRANCH);
 }
 
 static bool remove_indirect_way(Block *block, Block *successor) {

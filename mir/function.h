@@ -146,6 +146,9 @@ Function *function_clone(const Function *function);
 #define each_function_instr(instr, function)                                                       \
   each_block (instr##_block, function)                                                             \
     each_instr (instr, instr##_block)
+#define any_instr(instr, function, condition)                                                      \
+  each_finds(each_block (instr##_block, function),                                                 \
+             each_finds(each_instr (instr, instr##_block), condition))
 // The body may erase or move `instr`.
 #define each_instr_safe(instr, block)                                                              \
   for (Instr *instr = (block)->first, *instr##_next; instr && (instr##_next = instr->next, true);  \

@@ -127,3 +127,12 @@ Opcode resized_opcode(Opcode family, Type to, Type from) {
     return OP_COPY;
   return to.bits > from.bits ? family : family == G_FPEXT ? G_FPTRUNC : G_TRUNC;
 }
+
+bool opcode_has_float_formats(Opcode opcode, const Type *types) {
+  const OpcodeInfo *info = opcode_info(opcode);
+  for (uint32_t i = 0; i < info->type_count; i++)
+    if (info->types[i].elements == ELEMENT_FLOAT && type_is_valid(types[i]) &&
+        !type_float_format(types[i]))
+      return false;
+  return true;
+}

@@ -27,6 +27,7 @@ typedef struct TypeFault {
 
 // `fault` may be NULL. A NO_TYPE in the list stands for a type not yet chosen, and breaks nothing.
 bool opcode_accepts_types(Opcode opcode, const Type *types, TypeRigor rigor, TypeFault *fault);
+bool opcode_has_float_formats(Opcode opcode, const Type *types); // wherever it needs floats
 
 // How often the repeated slot of a VARIADIC_DEFS or VARIADIC_USES opcode occurs, for accepted
 // types; 1 for any other opcode.

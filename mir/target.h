@@ -101,6 +101,11 @@ typedef struct {
 static inline uint32_t reg_list_at(RegList list, size_t index) {
   return (uint16_t)(list.base + list.offsets[index]);
 }
+#define each_reg(reg, list)                                                                        \
+  for (RegList reg##_list = (list); reg##_list.count; reg##_list.count = 0)                        \
+    for (uint32_t reg, reg##_at = 0;                                                               \
+         reg##_at < reg##_list.count && (reg = reg_list_at(reg##_list, reg##_at), true);           \
+         reg##_at++)
 
 // A set of physical registers is laid out as LLVM's register masks: bit `reg % 32` of word
 // `reg / 32`, in `target_reg_set_words` words.

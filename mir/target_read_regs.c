@@ -28,13 +28,7 @@ void reader_counts(Reader *reader) {
 }
 
 // MIR writes the names of classes and banks in lower case.
-static Str lower_case(Arena *arena, Str name) {
-  char *copy = arena_copy(arena, name.data, name.size);
-  for (size_t i = 0; i < name.size; i++)
-    if (char_is_upper(copy[i]))
-      copy[i] += 'a' - 'A';
-  return (Str){copy, name.size};
-}
+static Str lower_case(Arena *arena, Str name) { return str_in_case(arena, name, false); }
 
 static uint32_t define_counted(Reader *reader, Space *space, Str name) {
   if (space->names.count >= space->limit)

@@ -148,8 +148,7 @@ static bool stands_for(const Parser *parser, Reg given, Reg wanted) {
 }
 
 static bool check_implicit(Parser *parser, RegList regs, bool is_def, uint32_t offset) {
-  for (uint32_t i = 0; i < regs.count; i++) {
-    Reg reg = reg_list_at(regs, i);
+  each_reg (reg, regs) {
     bool found = vec_any(operand, &parser->operands,
                          operand_is_reg(operand) && operand_is_def(operand) == is_def &&
                              stands_for(parser, operand->reg, reg));

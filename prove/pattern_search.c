@@ -109,11 +109,8 @@ static bool line_accepts(const Searcher *searcher, uint32_t line, uint8_t class)
   Opcode opcode = pattern->opcodes[line];
   Type types[OPCODE_MAX_TYPES];
   pattern_line_types(pattern, searcher->typing, line, types);
-  for (uint32_t i = 0; i < opcode_info(opcode)->type_count; i++)
-    if (opcode_info(opcode)->types[i].elements == ELEMENT_FLOAT && type_is_valid(types[i]) &&
-        !type_float_format(types[i]))
-      return false;
-  return opcode_accepts_types(opcode, types, TYPES_VALID, NULL) &&
+  return opcode_has_float_formats(opcode, types) &&
+         opcode_accepts_types(opcode, types, TYPES_VALID, NULL) &&
          pattern_suits_target(pattern, opcode, types);
 }
 

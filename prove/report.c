@@ -36,7 +36,7 @@ static int by_size(const void *left, const void *right) {
   size_t i = 0;
   while (i + 1 < COUNT_OF(keys) && keys[i][0] == keys[i][1])
     i++;
-  return (keys[i][0] > keys[i][1]) - (keys[i][0] < keys[i][1]);
+  return COMPARE(keys[i][0], keys[i][1]);
 }
 
 static Extent extent_of(const Proof *proof, Arena *arena) {

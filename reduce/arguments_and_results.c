@@ -276,12 +276,10 @@ void interface_add_sink(const ArgumentsAndResults *interface, Block *block, Reg 
 }
 
 static bool is_read_anywhere(const Function *function, Reg reg) {
-  each_function_instr (instr, function)
-    if (!instr_has_property(instr, DESC_RETURN) ||
-        !(instr->previous && copies_to_physical(instr->previous)))
-      if (is_read_by(instr, reg))
-        return true;
-  return false;
+  return any_instr(instr, function,
+                   is_read_by(instr, reg) &&
+                       !(instr_has_property(instr, DESC_RETURN) && instr->previous &&
+                         copies_to_physical(instr->previous)));
 }
 
 void erase_argument(Instr *argument) {

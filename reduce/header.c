@@ -42,10 +42,7 @@ static void reset_members(Function *function, Str key) {
 }
 
 static bool makes_calls(const Function *function) {
-  each_function_instr (instr, function)
-    if (instr->opcode == target_call_frame_setup(function->target))
-      return true;
-  return false;
+  return any_instr(instr, function, instr->opcode == target_call_frame_setup(function->target));
 }
 
 // These say what the code is, and a test may pass without them by accident.

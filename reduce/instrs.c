@@ -71,10 +71,8 @@ void make_arguments(Edit *edit, Function *function) {
 static bool is_required(const Instr *instr, const Operand *operand) {
   InstrDesc desc = target_instr(instr->block->function->target, instr->opcode);
   RegList required = operand_is_def(operand) ? desc.implicit_defs : desc.implicit_uses;
-  for (uint32_t i = 0; i < required.count; i++)
-    if (reg_list_at(required, i) == operand->reg)
-      return true;
-  return operand->tied_to || instr->opcode == OP_BUNDLE;
+  return each_finds(each_reg (reg, required), reg == operand->reg) || operand->tied_to ||
+         instr->opcode == OP_BUNDLE;
 }
 
 void drop_implicit_operands(Edit *edit, Function *function) {

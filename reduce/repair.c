@@ -20,9 +20,8 @@ Repair repair_begin(Edit *edit, Function *function) {
 
 static void add_overlapping(const Target *target, uint32_t *set, Reg reg) {
   reg_set_add_with_parts(target, set, reg);
-  RegList wholes = target_super_regs(target, reg);
-  for (uint32_t i = 0; i < wholes.count; i++)
-    reg_set_add(set, reg_list_at(wholes, i));
+  each_reg (whole, target_super_regs(target, reg))
+    reg_set_add(set, whole);
 }
 
 void repair_erase(Repair *repair, Instr *instr) {
@@ -41,10 +40,10 @@ void repair_erase(Repair *repair, Instr *instr) {
 }
 
 bool instr_is_leaf(const Instr *instr) {
-  each_operand (operand, instr)
-    if (operand_is_reg(operand) && !(operand_is_def(operand) && operand_is_vreg(operand)))
-      return false;
-  return instr_def_count(instr) == 1 && !instr_has_property(instr, DESC_SIDE_EFFECTS);
+  return !any_operand(operand, instr,
+                      operand_is_reg(operand) &&
+                          !(operand_is_def(operand) && operand_is_vreg(operand))) &&
+         instr_def_count(instr) == 1 && !instr_has_property(instr, DESC_SIDE_EFFECTS);
 }
 
 bool instr_is_unused(const Instr *instr) {

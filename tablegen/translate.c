@@ -52,10 +52,7 @@ static const Field NOTHING;
 
 bool record_is(const Field *record, const char *class) {
   const Field *classes = field_find(record, "!superclasses");
-  each_field (each, classes)
-    if (str_is(each->text, class))
-      return true;
-  return false;
+  return each_finds(each_field (each, classes), str_is(each->text, class));
 }
 
 static const Field *record_named(const Translator *t, Str name) {

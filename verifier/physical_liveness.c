@@ -42,11 +42,8 @@ void physical_enter_block(Verifier *v, const Block *block) {
 }
 
 static bool any_part_is_live(const Verifier *v, Reg reg) {
-  RegList parts = target_sub_regs(v->target, reg);
-  for (uint32_t i = 0; i < parts.count; i++)
-    if (reg_set_has(v->live_regs, reg_list_at(parts, i)))
-      return true;
-  return false;
+  return each_finds(each_reg (part, target_sub_regs(v->target, reg)),
+                    reg_set_has(v->live_regs, part));
 }
 
 static bool covers_units(const Target *target, Reg whole, Reg part) {
@@ -151,10 +148,7 @@ void check_live_ins(Verifier *v) {
     fault(v, at_block(missing->to), "Live in register not found to be live out from predecessor.",
           "%s is live into {block}, but holds no value at the end of %s", reg_text(v, missing->reg),
           block_text(v, missing->from));
-    Str name = target_reg_name(v->target, missing->reg);
-    char *upper = arena_copy(v->arena, name.data, name.size + 1);
-    for (char *letter = upper; *letter; letter++)
-      *letter = char_is_lower(*letter) ? (char)(*letter - 'a' + 'A') : *letter;
-    llvm_detail(v, "%s not found to be live out from %%bb.%u", upper, missing->from->number);
+    Str name = str_in_case(v->arena, target_reg_name(v->target, missing->reg), true);
+    llvm_detail(v, "%s not found to be live out from %%bb.%u", name.data, missing->from->number);
   }
 }

@@ -199,9 +199,7 @@ static void check_batch(const Batch *batch, Findings *found) {
 
 static int compare_places(const void *left, const void *right) {
   const Operand *a = *(const Operand *const *)left, *b = *(const Operand *const *)right;
-  if (a->parent != b->parent)
-    return a->parent->id < b->parent->id ? -1 : 1;
-  return (a > b) - (a < b);
+  return a->parent != b->parent ? COMPARE(a->parent->id, b->parent->id) : COMPARE(a, b);
 }
 
 static void report(Verifier *v, Findings *found) {

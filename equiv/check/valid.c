@@ -85,9 +85,8 @@ Validity validity_after_rewrite(const Journal *journal, Worklist *worklist, Aren
 }
 
 bool function_marks_ends_of_values(const Function *function) {
-  each_function_instr (instr, function)
-    each_operand (operand, instr)
-      if (operand_is_vreg(operand) && (operand->state & (REG_KILLED | REG_DEAD)))
-        return true;
-  return false;
+  return any_instr(
+      instr, function,
+      any_operand(operand, instr,
+                  operand_is_vreg(operand) && (operand->state & (REG_KILLED | REG_DEAD))));
 }

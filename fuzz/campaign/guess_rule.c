@@ -45,10 +45,7 @@ void rule_guesser_free(RuleGuesser *rule_guesser) {
 }
 
 static bool may_fire_on(const Rule *rule, const Function *function) {
-  each_function_instr (instr, function)
-    if (rule_has_root(rule, instr->opcode))
-      return true;
-  return false;
+  return any_instr(instr, function, rule_has_root(rule, instr->opcode));
 }
 
 // The rule has a bug, so some probes may crash the subject. They are left out.

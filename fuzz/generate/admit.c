@@ -57,8 +57,5 @@ static bool admits_instr(const Material *material, const Instr *instr) {
 bool material_admits(const Material *material, const Function *function) {
   if (!material->is_usual_only && !material->pass->answers.after_legalizer)
     return true;
-  each_function_instr (instr, function)
-    if (!admits_instr(material, instr))
-      return false;
-  return true;
+  return !any_instr(instr, function, !admits_instr(material, instr));
 }

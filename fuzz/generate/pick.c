@@ -119,14 +119,6 @@ static uint32_t fixed_width(const Draft *draft, Opcode opcode, uint32_t index, T
   return 0;
 }
 
-static bool has_float_formats(const OpcodeInfo *info, const Type *types) {
-  for (uint32_t i = 0; i < info->type_count; i++)
-    if (info->types[i].elements == ELEMENT_FLOAT && type_is_valid(types[i]) &&
-        !type_float_format(types[i]))
-      return false;
-  return true;
-}
-
 static bool pick_one_type(Draft *draft, Opcode opcode, Type *types, uint32_t index) {
   const OpcodeInfo *info = opcode_info(opcode);
   uint32_t other = 0;
@@ -137,7 +129,8 @@ static bool pick_one_type(Draft *draft, Opcode opcode, Type *types, uint32_t ind
   for (uint32_t attempt = 0; attempt < TYPE_ATTEMPTS; attempt++) {
     Type type = propose(draft, &info->types[index], relations, types[other]);
     types[index] = width ? type_with_element(type, type_scalar(width)) : type;
-    if (opcode_accepts_types(opcode, types, TYPES_VALID, NULL) && has_float_formats(info, types))
+    if (opcode_accepts_types(opcode, types, TYPES_VALID, NULL) &&
+        opcode_has_float_formats(opcode, types))
       return true;
     types[index] = NO_TYPE;
   }
@@ -149,8 +142,8 @@ bool pick_types(Draft *draft, Opcode opcode, Type *types) {
   for (uint32_t i = 0; i < info->type_count; i++)
     if (!type_is_valid(types[i]) && !pick_one_type(draft, opcode, types, i))
       return false;
-  return opcode_accepts_types(opcode, types, TYPES_VALID, NULL) && has_float_formats(info, types) &&
-         opcode_part_count(opcode, types) <= MOST_LANES;
+  return opcode_accepts_types(opcode, types, TYPES_VALID, NULL) &&
+         opcode_has_float_formats(opcode, types) && opcode_part_count(opcode, types) <= MOST_LANES;
 }
 
 // ---- Constants ----

@@ -153,9 +153,7 @@ Value environment_register(Environment *w, Reg reg, Type wanted) {
   if (is_always_zero(target, reg))
     return value_splat(w->d, type, term_u64(w->d, type.bits, 0));
   // It is poison only where its parts are, or they would seem to change.
-  bool is_new = true;
-  vec_each (part, &w->registers)
-    is_new &= !target_regs_overlap(target, part->reg, reg);
+  bool is_new = !vec_any(part, &w->registers, target_regs_overlap(target, part->reg, reg));
   Value value = new_register(w, reg, type, is_new);
   if (reg == target_stack_pointer(target) && is_new)
     value.lanes->bits =
@@ -324,9 +322,7 @@ const char *environment_set(Environment *w, Setting setting) {
 static int compare_bytes(const void *left, const void *right) {
   const InputByte *a = left;
   const InputByte *b = right;
-  if (a->call != b->call)
-    return a->call < b->call ? -1 : 1;
-  return (a->address > b->address) - (a->address < b->address);
+  return a->call != b->call ? COMPARE(a->call, b->call) : COMPARE(a->address, b->address);
 }
 
 static void print_byte(Buf *out, const InputByte *byte) {

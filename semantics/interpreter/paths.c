@@ -162,10 +162,8 @@ static bool ends_in_call(const Block *block) {
 }
 
 static bool has_return(const Function *function) {
-  each_block (block, function)
-    if (block->last && instr_has_property(block->last, DESC_RETURN))
-      return true;
-  return false;
+  return each_finds(each_block (block, function),
+                    block->last && instr_has_property(block->last, DESC_RETURN));
 }
 
 static void execute_block(Interpreter *m, const Block *block) {

@@ -39,11 +39,8 @@ bool register_is_reserved(Environment *w, Reg reg) {
 }
 
 bool register_is_callee_saved(const Target *target, Reg reg) {
-  RegList saved = target_callee_saved(target);
-  for (uint32_t i = 0; i < saved.count; i++)
-    if (target_regs_overlap(target, reg, reg_list_at(saved, i)))
-      return true;
-  return false;
+  return each_finds(each_reg (saved, target_callee_saved(target)),
+                    target_regs_overlap(target, reg, saved));
 }
 
 bool register_write_covers(const Target *target, const RegisterWrite *write, Reg reg) {
@@ -123,12 +120,9 @@ void registers_write(Environment *w, RegisterWrites *writes, RegisterWrite write
 // Whether some of `whole` is a register of its own beside `part`. If none is, as with $x0 and $w0,
 // a write of the part need not leave the rest alone.
 static bool has_other_part(const Target *target, Reg whole, Reg part) {
-  RegList parts = target_sub_regs(target, whole);
-  for (uint32_t i = 0; i < parts.count; i++)
-    if (target_reg_in_allocatable_class(target, reg_list_at(parts, i)) &&
-        !target_regs_overlap(target, reg_list_at(parts, i), part))
-      return true;
-  return false;
+  return each_finds(each_reg (other, target_sub_regs(target, whole)),
+                    target_reg_in_allocatable_class(target, other) &&
+                        !target_regs_overlap(target, other, part));
 }
 
 static Value after_write(Environment *w, RegisterWrite write, Reg reg, Type wanted, Value old) {

@@ -89,7 +89,7 @@ static int by_keys(const void *left, const void *right) {
   size_t i = 0;
   while (i + 1 < COUNT_OF(a->keys) && a->keys[i] == b->keys[i])
     i++;
-  return (a->keys[i] > b->keys[i]) - (a->keys[i] < b->keys[i]);
+  return COMPARE(a->keys[i], b->keys[i]);
 }
 
 // A large group that is compared is data, unless it is narrow, like the lanes of a shuffle mask. If
