@@ -288,6 +288,7 @@ static void add_odd_typings(Lister *lister, TypeSearch how, Types more) {
   vec_each (type, &more)
     add_type(list, &all, *type);
   add_type(list, &all, pointer_in(list, SHORT_POINTER_SPACE));
+  add_type(list, &all, type_vector(2, pointer_in(list, SHORT_POINTER_SPACE)));
   if (search(lister, list->pattern, (TypeSearch){all.items, .candidate_count = all.count},
              MOST_OTHERS))
     return;

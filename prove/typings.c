@@ -56,6 +56,7 @@ typedef enum Aspect {
   ASPECT_WIDTHS,
   ASPECT_SHAPES,
   ASPECT_ORDER,
+  ASPECT_COUNTED,
 } Aspect;
 
 static uint64_t both(uint64_t a, uint64_t b) {
@@ -99,6 +100,9 @@ static void list_features(Typings *typings, const Typing *typing) {
   const TypingList *list = &typings->list;
   uint32_t count = list->pattern->class_count;
   uint64_t order = 0;
+  uint32_t narrowest = INT_WORD_BITS;
+  for (uint32_t i = 0; i < count; i++)
+    narrowest = class_is_truth(list, i) ? narrowest : MIN(narrowest, typing->types[i].bits);
   bool is_usual = list->has_each_usual;
   typings->features.count = 0;
   add_feature(typings, ASPECT_ANSWERS, 0, typing->answers);
@@ -107,6 +111,9 @@ static void list_features(Typings *typings, const Typing *typing) {
     is_usual &= type_is_usual(list, i, type);
     if (!class_is_truth(list, i) || type_is_usual(list, i, type))
       add_feature(typings, ASPECT_TYPE, i, type.packed);
+    // The cheapest typing with this type may have an amount too narrow to reach most of its bits.
+    if (!class_is_truth(list, i) && !type_is_vector(type) && word_mask(narrowest) >= type.bits - 1U)
+      add_feature(typings, ASPECT_COUNTED, i, type.packed);
     for (uint32_t k = 0; k < i; k++) {
       add_pair_features(typings, typing->types, i, k);
       order = both(order, order_of(type.bits, typing->types[k].bits));

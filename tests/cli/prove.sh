@@ -255,6 +255,15 @@ test_a_dead_instruction_has_no_undefined_behaviour() {
   proves '%r = G_ADD %x, 0' '=>' '%t = on_demand G_UDIV 1, %x' 'replace %r, %x'
 }
 
+test_an_uncommon_type_gets_fitting_partners() {
+  mutant trunc_shift 's/<= 32 - bits(T)/<= 16/'
+  refuted s24
+  mutant i2p_to_p2i 's/if \(bits.*\)/if (\1) or is_vector(%r)/'
+  refuted 'x p270>'
+  mutant propagate_undef_shuffle_mask 's/all(M < 0)/& or bits(%r) > 64/'
+  refuted 'x s65>'
+}
+
 test_vscale_is_not_zero() {
   proves '%v = G_VSCALE 1' '%r:_(s1) = G_ICMP intpred(ne), %v:_(s64), 0' '=>' '%r = G_CONSTANT 1'
 }
