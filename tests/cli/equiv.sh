@@ -596,8 +596,8 @@ test_noundef_covers_only_arguments_and_results() {
   local header unfreeze='s/G_FREEZE/COPY/'
   header=$(with_ir 'ptr noundef %p, ptr noundef %q, i32 noundef %a' '  declare noundef i32 @g()')
   header+=$'\nliveins: [{reg: $x0}, {reg: $x1}, {reg: $w2}]'
-  local call='BL @g, csr_aarch64_aapcs, implicit-def $w0' row
-  for row in '0//$w2' '3//$w9' "0/$call/\$w0" "3/$call/\$w9"; do
+  local call="BL @g, csr_aarch64_aapcs, implicit-def \$w0" row status before register
+  for row in "0//\$w2" "3//\$w9" "0/$call/\$w0" "3/$call/\$w9"; do
     IFS=/ read -r status before register <<<"$row"
     lines a.mir "$before" "%v:_(s32) = COPY $register" '%r:_(s32) = G_FREEZE %v' 'RET_ReallyLR implicit %r'
     answers "$status" f: "$unfreeze"
