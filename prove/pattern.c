@@ -117,7 +117,15 @@ bool pattern_init(Pattern *pattern, const Form *form, uint32_t expansion, const 
     join_line(pattern, i);
   }
   number_classes(pattern);
-  return give_types(pattern);
+  if (!give_types(pattern))
+    return false;
+  // A rule that spells the type of a lane index is for a target that has that type.
+  for (uint32_t i = 0; i < form->lines.count; i++)
+    if ((pattern->opcodes[i] == G_EXTRACT_VECTOR_ELT ||
+         pattern->opcodes[i] == G_INSERT_VECTOR_ELT) &&
+        type_is_valid(pattern->given[pattern->line_classes[i][2]]))
+      pattern->lane_index_bits = pattern->given[pattern->line_classes[i][2]].bits;
+  return true;
 }
 
 void pattern_line_types(const Pattern *pattern, const Type *typing, uint32_t line, Type *types) {

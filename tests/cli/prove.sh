@@ -315,6 +315,10 @@ test_tries_a_width_at_which_the_numbers_matter() {
   refutes 's32' '%r = G_LSHR %x, C' 'if uint(C) == 31' '=>' '%r = G_CONSTANT 0'
 }
 
+test_a_lane_index_may_have_another_targets_width() {
+  proves '%w = G_INSERT_VECTOR_ELT %v, %x, %i:_(s32)' '%r = G_EXTRACT_VECTOR_ELT %w, %i' '=>' 'replace %r, %x'
+}
+
 test_tries_pointers() {
   refutes 'ill-formed' '%r = G_ICMP intpred(eq), %x, %y' '=>' '%a = G_UMAX %x, %y' \
     '%b = G_UMIN %x, %y' '%r = G_ICMP intpred(eq), %a, %b'
