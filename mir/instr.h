@@ -130,6 +130,9 @@ static inline bool operand_is_def(const Operand *operand) { return operand->stat
 static inline bool operand_is_use(const Operand *operand) {
   return operand_is_reg(operand) && !operand_is_def(operand);
 }
+static inline bool operand_is_vreg_use(const Operand *operand) {
+  return operand_is_vreg(operand) && !operand_is_def(operand);
+}
 static inline bool operand_is_implicit(const Operand *operand) {
   return operand->state & REG_IMPLICIT;
 }
