@@ -3,6 +3,8 @@
 
 #include <time.h>
 
+enum { MILLISECONDS_PER_SECOND = 1000 };
+
 static inline double clock_read(clockid_t clock) {
   struct timespec now = {0};
   clock_gettime(clock, &now);

@@ -23,7 +23,7 @@
 enum { CHANNEL = STDIN_FILENO, LIFELINE = 3 }; // descriptors, in the coprocess
 // One that takes no processor time at all for that many looks is hung.
 enum { LOOK_MILLISECONDS = 5, MOST_IDLE_LOOKS = 2000 };
-static const double LOOK_SECONDS = LOOK_MILLISECONDS / 1e3;
+static const double LOOK_SECONDS = (double)LOOK_MILLISECONDS / MILLISECONDS_PER_SECOND;
 
 struct Coprocess {
   pid_t pid, parent;

@@ -9,7 +9,6 @@
 #include "verifier/verifier.h"
 
 enum {
-  MILLISECONDS = 1000,
   MOST_SECONDS = 24 * 60 * 60,
   MOST_TESTS = 100000000,
   MOST_UNROLL = 1000,
@@ -117,7 +116,7 @@ static Effort effort_in_time_left(const Equiv *e) {
   if (e->deadline == 0)
     return effort;
   double now = clock_seconds();
-  double share = MAX(e->solver_deadline - now, 0.0) * MILLISECONDS / SOLVER_SHARE;
+  double share = MAX(e->solver_deadline - now, 0.0) * MILLISECONDS_PER_SECOND / SOLVER_SHARE;
   effort.milliseconds = MIN(effort.milliseconds, (uint32_t)share);
   effort.tests = now < e->deadline ? effort.tests : 0;
   return effort;
@@ -228,14 +227,14 @@ static Status compare_modules(Equiv *e, const Module *before, const Module *afte
 static bool read_effort(Invocation *call, Effort *effort) {
   *effort = EFFORT_FULL;
   uint64_t tests = effort->tests;
-  uint64_t seconds = effort->milliseconds / MILLISECONDS;
+  uint64_t seconds = effort->milliseconds / MILLISECONDS_PER_SECOND;
   uint64_t unroll = effort->unroll;
   bool is_read = option_number(call, "--tests", 0, MOST_TESTS, &tests) &&
                  option_number(call, "--timeout", 0, MOST_SECONDS, &seconds) &&
                  option_number(call, "--unroll", 0, MOST_UNROLL, &unroll) &&
                  option_number(call, "--seed", 0, UINT64_MAX, &effort->seed);
   effort->tests = tests;
-  effort->milliseconds = seconds * MILLISECONDS;
+  effort->milliseconds = seconds * MILLISECONDS_PER_SECOND;
   effort->unroll = unroll;
   effort->counts_packing = option_given(call, "--poison-inputs");
   return is_read;

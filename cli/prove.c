@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "cli/input.h"
@@ -8,7 +9,7 @@
 
 #include <unistd.h>
 
-enum { DEFAULT_SECONDS = 4, THOROUGH_SECONDS = 30, MAX_SECONDS = 86400, MILLISECONDS = 1000 };
+enum { DEFAULT_SECONDS = 4, THOROUGH_SECONDS = 30, MAX_SECONDS = 86400 };
 
 // The rules of the files, or with no file the built-in ones; or those that --only names.
 static bool choose_rules(Invocation *call, const RuleSet *set, Rules *rules) {
@@ -147,7 +148,7 @@ static Status run(Invocation *call) {
   if (!option_jobs(call, &options.jobs) || !choose_types(call, &options.breadth.only) ||
       !option_number(call, "--timeout", 1, MAX_SECONDS, &seconds))
     return STATUS_BAD_INPUT;
-  options.milliseconds = (uint32_t)seconds * MILLISECONDS;
+  options.milliseconds = (uint32_t)seconds * MILLISECONDS_PER_SECOND;
   vec_each (path, &call->operands) {
     if (!str_ends_with(str_from(*path), ".td") && !str_ends_with(str_from(*path), ".json"))
       continue;

@@ -14,7 +14,6 @@ enum {
   MAX_EXPANSIONS = 4096, // of one form
   MOST_PARTS = 128,      // of a list: the bits of the widest usual type
   FAMILIAR_TRIES = 3,
-  MILLISECONDS = 1000,
   SLOWEST_TYPING = 2, // times the limit for one question: the next, wider one is not tried
   FREE_MISSES = 200,  // in looking for the first match
 };
@@ -197,8 +196,8 @@ static void run_slowly(void *context, size_t index, unsigned worker) {
   vec_each (place, &pending) {
     Result *result = *place;
     *result = try_one(result->job, result->typing, result->job->subject, options);
-    bool is_slow =
-        result->attempt.seconds * MILLISECONDS > SLOWEST_TYPING * (double)options.milliseconds;
+    bool is_slow = result->attempt.seconds * MILLISECONDS_PER_SECOND >
+                   SLOWEST_TYPING * (double)options.milliseconds;
     if (result->trial.outcome == TRIAL_TESTED || result->trial.outcome == TRIAL_REFUTED || is_slow)
       break;
   }

@@ -1,8 +1,9 @@
 #include "prove/report.h"
+#include "base/clock.h"
 
 #include <stdlib.h>
 
-enum { WIDEST_LISTED = 128, NAME_COLUMN = 40, MILLISECONDS = 1000 };
+enum { WIDEST_LISTED = 128, NAME_COLUMN = 40 };
 
 static const char *const STANDING_NAMES[] = {
     [STANDING_PROVED] = "proved",       [STANDING_LICENSED] = "fast-math",
@@ -150,7 +151,7 @@ static void print_proof(Buf *out, const Proof *proof, bool verbose) {
   vec_each (attempt, &proof->attempts)
     if (verbose)
       buf_format(out, "  %-9s %6.0f ms  %.*s\n", OUTCOME_NAMES[attempt->outcome],
-                 attempt->seconds * MILLISECONDS, STR_ARG(attempt->text));
+                 attempt->seconds * MILLISECONDS_PER_SECOND, STR_ARG(attempt->text));
 }
 
 static uint32_t count_standing(const ProofReport *report, Standing standing) {

@@ -192,21 +192,18 @@ static void add_each_pair(Lister *lister, TypeSearch how) {
 }
 
 static bool is_taken(const TypingList *list, uint32_t class, Type type) {
-  vec_each (typing, &list->all)
-    if (type_identical(typing->types[class], type))
-      return true;
-  return false;
+  return vec_any(typing, &list->all, type_identical(typing->types[class], type));
 }
 
 // Only something wider than any usual type can be truncated to s128, or split into vectors of it.
 static void add_wider_partners(Lister *lister, TypeSearch how) {
   TypingList *list = lister->list;
   vec_each (type, &list->usual) {
+    if (type_bits(*type) > LARGEST_SIZE / 2)
+      continue;
     Types candidates = {0};
     vec_each (other, &list->usual)
       add_type(list, &candidates, *other);
-    if (type_bits(*type) > LARGEST_SIZE / 2)
-      continue;
     add_type(list, &candidates, type_with_bits(*type, 2 * type->bits));
     add_type(list, &candidates, type_vector(2 * type_lane_count(*type), type_element(*type)));
     how.candidates = candidates.items;

@@ -96,10 +96,8 @@ static bool may_look_at_all(Checker *checker, Postponed *postponed, uint32_t mos
                             postponed->done_at_once++ < most))
     return true;
   postponed->count++;
-  vec_each (known, &postponed->rules)
-    if (*known == rule)
-      return false;
-  vec_push(&checker->lasting, &postponed->rules, rule);
+  if (!vec_any(known, &postponed->rules, *known == rule))
+    vec_push(&checker->lasting, &postponed->rules, rule);
   return false;
 }
 

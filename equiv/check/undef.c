@@ -35,10 +35,9 @@ static void fill(UndefCache *cache, Arena *lasting, const Function *function, Ar
   cache->count = function->vregs.count;
   cache->holds_undef = arena_array(lasting, bool, cache->count);
   Regs pending = {0};
-  each_block (block, function)
-    each_instr (instr, block)
-      if (makes_undef(instr))
-        mark_defs(cache, instr, &pending, arena);
+  each_function_instr (instr, function)
+    if (makes_undef(instr))
+      mark_defs(cache, instr, &pending, arena);
   while (pending.count) {
     Reg reg = vec_pop(&pending);
     each_use (use, function, reg)
@@ -59,7 +58,7 @@ static bool may_hold_undef(UndefCache *cache, Arena *lasting, const Function *fu
   bool holds = !def || depth == DEEPEST || makes_undef(def);
   if (!holds && passes_undef(def))
     each_operand (operand, def)
-      if (!holds && operand_is_vreg(operand) && operand_is_use(operand))
+      if (!holds && operand_is_vreg_use(operand))
         holds = may_hold_undef(cache, lasting, function, operand->reg, depth + 1);
   map_slot_number(lasting, &cache->newer, reg)->number = holds;
   return holds;
@@ -77,7 +76,7 @@ static Map count_readings(const Fragment *fragment, Arena *arena) {
       if (operand_is_vreg(operand) && operand_is_def(operand) && passes_undef(instr))
         ways = MAX(ways, MIN(map_slot_number(arena, &readings, operand->reg)->number, 2U));
     each_operand (operand, instr)
-      if (operand_is_vreg(operand) && operand_is_use(operand))
+      if (operand_is_vreg_use(operand))
         map_slot_number(arena, &readings, operand->reg)->number += ways;
   }
   return readings;

@@ -14,8 +14,7 @@ typedef bool Disturbance(Draft *draft, Instr *instr);
 static int pick_use(Draft *draft, const Instr *instr) {
   int found = -1;
   for (uint32_t i = 0, seen = 0; i < instr->operand_count && !instr_is_phi(instr); i++)
-    if (operand_is_vreg(&instr->operands[i]) && !operand_is_def(&instr->operands[i]) &&
-        draft_one_in(draft, ++seen))
+    if (operand_is_vreg_use(&instr->operands[i]) && draft_one_in(draft, ++seen))
       found = (int)i;
   return found;
 }

@@ -6,7 +6,6 @@
 #include "semantics/smt/decide.h"
 
 enum {
-  MILLISECONDS = 1000,
   FIRST_MOVES = 24,
   OUTLINE_MOVES = 200,
   THOROUGH_WORK = 1 << 19, // moves times nodes
@@ -30,8 +29,9 @@ void solver_session_end(SolverSession *session) {
 
 Strategy strategy_new(Domain *d, uint32_t milliseconds) {
   bool is_quick = milliseconds == SOLVER_QUICK;
-  return (Strategy){d, .is_quick = is_quick,
-                    is_quick ? 0 : clock_cpu_seconds() + (double)milliseconds / MILLISECONDS};
+  return (Strategy){
+      d, .is_quick = is_quick,
+      is_quick ? 0 : clock_cpu_seconds() + (double)milliseconds / MILLISECONDS_PER_SECOND};
 }
 
 void strategy_end(Strategy *s) { solver_session_end(&s->own); }
