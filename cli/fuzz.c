@@ -4,7 +4,7 @@
 #include "cli/input.h"
 #include "cli/rule_options.h"
 #include "fuzz/campaign/campaign.h"
-#include "fuzz/campaign/run_line.h"
+#include "llc/run_line.h"
 #include "mirparse/choose_target.h"
 
 #include <unistd.h>

@@ -46,7 +46,7 @@ static Str quoted(Arena *arena, Str output) {
 static Str describe_ending(const Job *job, ProcessResult *result) {
   Arena *arena = &job->call->arena;
   if (result->ending == PROCESS_TIMED_OUT)
-    return str_format(arena, "the test ran past its --timeout of %u s", job->judge.seconds);
+    return str_format(arena, "the test ran past its --timeout of %u s", job->judge.llc.seconds);
   return str_format(arena, "the test %s %d%s",
                     result->ending == PROCESS_EXITED ? "exits with status" : "dies of signal",
                     result->code, quoted(arena, buf_view(&result->out)).data);
@@ -54,11 +54,11 @@ static Str describe_ending(const Job *job, ProcessResult *result) {
 
 static Interest ask_script(void *context, const Attempt *candidate) {
   Job *job = context;
-  int error = file_replace(job->judge.file, candidate->text);
+  int error = file_replace(job->judge.llc.file, candidate->text);
   if (error)
-    return stop_with_error(job, "write", job->judge.file, error);
-  ProcessResult result =
-      process_run(&(Process){job->argv.items, .seconds = job->judge.seconds, .merge_errors = true});
+    return stop_with_error(job, "write", job->judge.llc.file, error);
+  ProcessResult result = process_run(
+      &(Process){job->argv.items, .seconds = job->judge.llc.seconds, .merge_errors = true});
   if (!job->calls++)
     job->why_not = describe_ending(job, &result);
   process_result_free(&result);
@@ -108,7 +108,7 @@ static Judgement judge_input(Job *job, const Attempt *candidate, Arena *arena) {
   effort->milliseconds = MIN(usual, 1 + SOLVER_MILLISECONDS_IN_ALL / MAX(count, 1));
   job->judge.wants_one_fault = true;
   Judgement judgement = judge_candidate(job, candidate, arena);
-  if (judgement.ending == JUDGE_COMPLETE && !judgement.faults.count) {
+  if (judgement.ending == LLC_COMPLETE && !judgement.faults.count) {
     job->judge.scrutiny.always_solves = true;
     judgement = judge_candidate(job, candidate, arena);
   }
@@ -132,9 +132,9 @@ static Interest ask_judge(void *context, const Attempt *candidate) {
   Judgement judgement =
       job->calls++ ? judge_candidate(job, candidate, &arena) : judge_input(job, candidate, &arena);
   Interest interest = judgement_find(&judgement, &job->wanted) ? INTEREST_YES : INTEREST_NO;
-  if (judgement.ending == JUDGE_CANNOT_RUN)
+  if (judgement.ending == LLC_CANNOT_RUN)
     job->has_failed = !diag_error(&job->call->diags, NOWHERE, "%s", judgement.output.data);
-  if (judgement.ending == JUDGE_CANNOT_RUN || judgement.ending == JUDGE_INTERRUPTED)
+  if (judgement.ending == LLC_CANNOT_RUN || judgement.ending == LLC_INTERRUPTED)
     interest = INTEREST_STOP;
   arena_free(&arena);
   return interest;
@@ -188,18 +188,18 @@ static void report(const Job *job, const Reduction *reduction, ReduceEnding endi
 static Status read_job(Invocation *call, Job *job) {
   uint64_t seconds = DEFAULT_SECONDS;
   *job = (Job){call, option_text(call, "-o", "-"), option_text(call, "--test", NULL),
-               .judge = {option_text(call, "--against", NULL), .scrutiny = SCRUTINY_THOROUGH},
+               .judge = {{option_text(call, "--against", NULL)}, .scrutiny = SCRUTINY_THOROUGH},
                .shows_status = isatty(fileno(call->console->err))};
   if (!input_options(call, &job->judge.read) ||
       !option_number(call, "--timeout", 0, MOST_SECONDS, &seconds))
     return STATUS_BAD_INPUT;
-  job->judge.seconds = (uint32_t)seconds;
-  if (!job->script == !job->judge.command)
+  job->judge.llc.seconds = (uint32_t)seconds;
+  if (!job->script == !job->judge.llc.command)
     return call_fail(call, "give either --test SCRIPT or --against 'CMD'");
   if (!job->script && option_given(call, "--test-arg"))
     return call_fail(call, "--test-arg goes with --test");
-  if (job->judge.command)
-    read_target_flags(&call->arena, command_line_of_text(str_from(job->judge.command)),
+  if (job->judge.llc.command)
+    read_target_flags(&call->arena, command_line_of_text(str_from(job->judge.llc.command)),
                       &job->judge.read);
   else if (!strchr(job->script, '/') && !access(job->script, F_OK))
     job->script = str_format(&call->arena, "./%s", job->script).data;
@@ -211,7 +211,7 @@ static void write_script_arguments(Job *job) {
   Arguments given = option_all(job->call, "--test-arg");
   vec_push(arena, &job->argv, job->script);
   vec_append(arena, &job->argv, &given);
-  vec_push(arena, &job->argv, job->judge.file);
+  vec_push(arena, &job->argv, job->judge.llc.file);
   vec_push(arena, &job->argv, NULL);
 }
 
@@ -239,7 +239,7 @@ static Status reduce_in_scratch(Job *job, const Source *source) {
   const char *folder = scratch_create(&call->arena);
   if (!folder)
     return call_fail(call, "cannot make a temporary folder: %s", strerror(errno));
-  job->judge.file = str_format(&call->arena, "%s/candidate.mir", folder).data;
+  job->judge.llc.file = str_format(&call->arena, "%s/candidate.mir", folder).data;
   write_script_arguments(job);
   Status status = reduce_source(job, source);
   scratch_remove(folder);

@@ -1,16 +1,7 @@
 #include "fuzz/judge.h"
 
-#include "base/file.h"
-#include "fuzz/symptoms.h"
 #include "reduce/text.h"
 #include "verifier/verifier.h"
-
-enum { WAITING_FACTOR = 5, SHELL_CANNOT_EXECUTE = 126, SHELL_NOT_FOUND = 127 };
-
-const char *fault_kind_name(FaultKind kind) {
-  static const char NAMES[][16] = {"crash", "hang", "invalid-output", "wrong-code", "error"};
-  return NAMES[kind];
-}
 
 static bool same_instr(const Instr *a, const Instr *b) {
   if (a->opcode != b->opcode || a->flags != b->flags || a->operand_count != b->operand_count ||
@@ -102,16 +93,16 @@ static void judge_output(const Judge *judge, Function *const *functions, size_t 
     drop_stale_flags(*function);
     map_slot(arena, &by_name, (*function)->name)->pointer = *function;
   }
-  for (size_t i = 0; i < count && judgement->ending == JUDGE_COMPLETE; i++) {
+  for (size_t i = 0; i < count && judgement->ending == LLC_COMPLETE; i++) {
     const MapValue *after = is_read ? map_find(&by_name, functions[i]->name) : NULL;
     Fault fault;
     if (judge->wants_one_fault && judgement->faults.count)
       break;
     if (interrupts_pending()) {
-      judgement->ending = JUDGE_INTERRUPTED;
+      judgement->ending = LLC_INTERRUPTED;
     } else if (!after) {
       Str why = is_read ? STR("a function is missing") : buf_view(&error);
-      judgement->ending = JUDGE_DIED;
+      judgement->ending = LLC_DIED;
       judgement->faults.count = 0;
       vec_push(arena, &judgement->faults,
                (Fault){FAULT_INVALID_OUTPUT, .signature = without_numbers(arena, why),
@@ -124,59 +115,14 @@ static void judge_output(const Judge *judge, Function *const *functions, size_t 
   read_text_free(&read);
 }
 
-// At its limit of processor time LLVM prints a stack dump, which names the function. Symbolizing a
-// dump would take seconds.
-static ProcessResult run_command(const Judge *judge, Arena *arena) {
-  Str limit = judge->seconds ? str_format(arena, "ulimit -S -t %u; ", judge->seconds) : STR("");
-  Str command = str_format(arena, "ulimit -c 0; %sexport LLVM_DISABLE_SYMBOLIZATION=1; %s",
-                           limit.data, judge->command);
-  const char *argv[] = {judge->file, "-o", "-", NULL};
-  double seconds = judge->impatience ? judge->impatience : (double)judge->seconds * WAITING_FACTOR;
-  return process_run_shell(command.data, &(Process){argv, .seconds = seconds});
-}
-
-// The function in which an error's line lies, or "".
-static Str function_at_error(Str text, Str errors, Arena *arena) {
-  Str rest = str_after(errors, INPUT_NAME ":"), name = STR("");
-  uint64_t line_number = 0;
-  str_to_u64(str_cut(&rest, ':'), &line_number);
-  for (; text.size && line_number; line_number--) {
-    Str line = str_cut(&text, '\n');
-    if (str_consume(&line, "name:"))
-      name = str_trim(line);
-  }
-  return str_copy(arena, name);
-}
-
 Judgement judge_run(const Judge *judge, Str text, Function *const *functions, size_t count,
                     Arena *arena) {
-  int error = file_replace(judge->file, text);
-  if (error)
-    return (Judgement){JUDGE_CANNOT_RUN, .output = str_format(arena, "cannot write %s: %s",
-                                                              judge->file, strerror(error))};
-  ProcessResult result = run_command(judge, arena);
-  bool has_exited = result.ending == PROCESS_EXITED;
-  Judgement judgement = {.ending = JUDGE_COMPLETE};
-  if (result.ending == PROCESS_INTERRUPTED) {
-    judgement.ending = JUDGE_INTERRUPTED;
-  } else if (result.ending == PROCESS_NOT_STARTED ||
-             (has_exited &&
-              (result.code == SHELL_CANNOT_EXECUTE || result.code == SHELL_NOT_FOUND))) {
-    Str why = has_exited ? str_trim(buf_view(&result.err)) : str_from(strerror(result.code));
-    judgement.ending = JUDGE_CANNOT_RUN;
-    judgement.output = str_format(arena, "cannot run '%s': %.*s", judge->command, STR_ARG(why));
-  } else if (!has_exited || result.code) {
-    judgement.ending = JUDGE_DIED;
-    Fault fault = fault_of_process(&result, judge->file, arena);
-    if (fault.kind == FAULT_REFUSED && !fault.function.size)
-      fault.function = function_at_error(text, fault.detail, arena);
-    vec_push(arena, &judgement.faults, fault);
-  } else {
-    judgement.output = str_copy(arena, buf_view(&result.out));
-    if (count)
-      judge_output(judge, functions, count, arena, &judgement);
-  }
-  process_result_free(&result);
+  LlcRun run = llc_run_text(&judge->llc, text, arena);
+  Judgement judgement = {run.ending, .output = run.output};
+  if (run.ending == LLC_DIED)
+    vec_push(arena, &judgement.faults, run.fault);
+  if (run.ending == LLC_COMPLETE && count)
+    judge_output(judge, functions, count, arena, &judgement);
   return judgement;
 }
 

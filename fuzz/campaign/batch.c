@@ -34,7 +34,7 @@ bool *batch_switches(const Worker *worker, Random *random, Arena *arena) {
 static Judgement judge_batch(Batch *batch, const Functions *functions, RulesOff off) {
   Judgement judgement = subject_judge(&batch->worker->subject, functions->items, functions->count,
                                       off, batch->scrutiny, &batch->arena);
-  if (judgement.ending == JUDGE_CANNOT_RUN)
+  if (judgement.ending == LLC_CANNOT_RUN)
     worker_fail(batch->worker, judgement.output);
   return judgement;
 }
@@ -56,7 +56,7 @@ void batch_sift(Batch *batch, const Functions *functions, Faults faults) {
       vec_push(&batch->arena, &suspects,
                functions->items[functions_find(functions, fault->function)]);
     Judgement again = judge_batch(batch, &suspects, off);
-    if (again.ending == JUDGE_COMPLETE || suspects.count == 1)
+    if (again.ending == LLC_COMPLETE || suspects.count == 1)
       faults = again.faults;
     if (faults.count == 1 && suspects.count == 1)
       faults.items[0].function = suspects.items[0]->name;
@@ -92,9 +92,9 @@ void batch_check(Batch *batch, Functions functions) {
       (batch->most_deaths && batch->death_count >= batch->most_deaths))
     return;
   Judgement judgement = judge_batch(batch, &functions, batch->off);
-  if (judgement.ending == JUDGE_DIED) {
+  if (judgement.ending == LLC_DIED) {
     check_after_death(batch, functions, judgement.faults.items[0]);
-  } else if (judgement.ending == JUDGE_COMPLETE) {
+  } else if (judgement.ending == LLC_COMPLETE) {
     batch->worker->board->functions += functions.count;
     vec_each (function, &functions)
       batch->worker->board->instructions += function_instr_count(*function);

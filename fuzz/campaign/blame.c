@@ -8,7 +8,7 @@ const Fault *inquiry_test(Inquiry *inquiry, Function *function, RulesOff off) {
   inquiry->calls++;
   inquiry->latest =
       subject_judge(inquiry->subject, &function, 1, off, inquiry->scrutiny, inquiry->arena);
-  inquiry->is_interrupted = inquiry->latest.ending == JUDGE_INTERRUPTED;
+  inquiry->is_interrupted = inquiry->latest.ending == LLC_INTERRUPTED;
   return judgement_find(&inquiry->latest, &inquiry->wanted);
 }
 
@@ -53,7 +53,7 @@ Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint
     inquiry_test(inquiry, function, off);
     if (inquiry->latest.faults.count) // the others go wrong already, in some other way
       *culprit = needed->items[rule == needed->items];
-    if (inquiry->latest.ending != JUDGE_COMPLETE || inquiry->latest.faults.count)
+    if (inquiry->latest.ending != LLC_COMPLETE || inquiry->latest.faults.count)
       continue;
     ReadText read;
     Str prepared = inquiry->latest.output;

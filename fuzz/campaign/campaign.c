@@ -84,7 +84,7 @@ static bool work(void *context, PoolTask *task) {
   Worker worker = {supervisor->campaign, supervisor->subject,
                    supervisor->board,    task,
                    *assignment,          .rule_guesser.material = supervisor->campaign->material};
-  worker.subject.judge.file =
+  worker.subject.judge.llc.file =
       str_format(&worker.arena, "%s/batch%u.mir", supervisor->scratch, task->place).data;
   worker_run(&worker);
   if (worker.is_baffled)
@@ -153,9 +153,10 @@ static void tick(void *context) {
 static bool meet_subject(Supervisor *supervisor) {
   const Campaign *campaign = supervisor->campaign;
   Subject *subject = &supervisor->subject;
-  subject->judge = (Judge){campaign->command,
-                           str_format(&supervisor->arena, "%s/first.mir", supervisor->scratch).data,
-                           campaign->timeout, .read = campaign->read};
+  subject->judge = (Judge){
+      {campaign->command, str_format(&supervisor->arena, "%s/first.mir", supervisor->scratch).data,
+       .seconds = campaign->timeout},
+      .read = campaign->read};
   if (!campaign->command) {
     subject_init_own(subject, campaign->pass, &supervisor->arena);
     return true;

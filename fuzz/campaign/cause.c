@@ -1,7 +1,7 @@
 // Names the cause of a failure, and checks whether the output folder already has that finding.
 #include "base/file.h"
 #include "fuzz/campaign/case.h"
-#include "fuzz/symptoms.h"
+#include "llc/fault.h"
 
 static OpcodeSet opcodes_of(const Function *function) {
   OpcodeSet set = {0};

@@ -1,7 +1,7 @@
 #include "fuzz/campaign/finding.h"
 
 #include "base/file.h"
-#include "fuzz/symptoms.h"
+#include "llc/fault.h"
 
 #include <dirent.h>
 

@@ -54,8 +54,8 @@ static Str output_with_only(const Subject *subject, uint32_t rule, Functions pro
   for (uint32_t deaths = 0; probes.count && deaths < MOST_DEATHS; deaths++) {
     Judgement judgement =
         subject_judge(subject, probes.items, probes.count, off, (Scrutiny){0}, arena);
-    if (judgement.ending != JUDGE_DIED)
-      return judgement.ending == JUDGE_COMPLETE ? judgement.output : STR("");
+    if (judgement.ending != LLC_DIED)
+      return judgement.ending == LLC_COMPLETE ? judgement.output : STR("");
     uint32_t place = functions_find(&probes, judgement.faults.items[0].function);
     if (place == probes.count)
       break;

@@ -1,7 +1,6 @@
 #include "fuzz/campaign/subject.h"
 
 #include "base/clock.h"
-#include "base/process.h"
 #include "base/version.h"
 #include "llc/options.h"
 #include "reduce/text.h"
@@ -73,7 +72,7 @@ bool *own_combiner_firings(const Pass *pass, const Function *function, Arena *ar
 
 static Judgement judge_own(const Pass *pass, Function *const *functions, size_t count,
                            Scrutiny scrutiny, Arena *arena) {
-  Judgement judgement = {.ending = JUDGE_COMPLETE};
+  Judgement judgement = {.ending = LLC_COMPLETE};
   Buf output = {0};
   for (size_t i = 0; i < count; i++) {
     Function *after = function_clone(functions[i]);
@@ -107,16 +106,16 @@ static const char *command_without(const Subject *subject, RulesOff off, Arena *
       buf_format(&list, "-%u", i);
   }
   Str rules = buf_finish(&list, arena);
-  return rules.size ? str_format(arena, "%s %.*s%.*s", subject->judge.command,
+  return rules.size ? str_format(arena, "%s %.*s%.*s", subject->judge.llc.command,
                                  STR_ARG(subject->disable_option), STR_ARG(rules))
                           .data
-                    : subject->judge.command;
+                    : subject->judge.llc.command;
 }
 
 Judgement subject_judge(const Subject *subject, Function *const *functions, size_t count,
                         RulesOff off, Scrutiny scrutiny, Arena *arena) {
   const size_t functions_a_second = 1000; // far fewer than llc manages
-  if (!subject->judge.command) {
+  if (!subject->judge.llc.command) {
     Pass *lesser = off ? pass_without(subject->pass, off) : NULL;
     Judgement judgement =
         judge_own(lesser ? lesser : subject->pass, functions, count, scrutiny, arena);
@@ -124,9 +123,9 @@ Judgement subject_judge(const Subject *subject, Function *const *functions, size
     return judgement;
   }
   Judge judge = subject->judge;
-  judge.command = command_without(subject, off, arena);
+  judge.llc.command = command_without(subject, off, arena);
   judge.scrutiny = scrutiny;
-  judge.seconds += count / functions_a_second;
+  judge.llc.seconds += count / functions_a_second;
   Buf text = {0};
   for (size_t i = 0; i < count; i++)
     function_print_briefly(&text, functions[i]);
@@ -136,18 +135,14 @@ Judgement subject_judge(const Subject *subject, Function *const *functions, size
 }
 
 static Str pass_of_command(const Subject *subject) {
-  return flag_value(command_line_of_text(str_from(subject->judge.command)), "run-pass");
+  return flag_value(command_line_of_text(str_from(subject->judge.llc.command)), "run-pass");
 }
 
 // The pass's numbers are those of one release of LLVM.
-static bool has_our_numbers(const Subject *subject) {
-  const char *argv[] = {"--version", NULL};
-  ProcessResult result = process_run_shell(
-      subject->judge.command, &(Process){argv, .seconds = subject->judge.seconds * 5.0});
-  Str version = buf_view(&result.out), asked = pass_of_command(subject);
+static bool has_our_numbers(const Subject *subject, Arena *arena) {
+  Str version = llc_version_text(&subject->judge.llc, arena), asked = pass_of_command(subject);
   bool is_ours = str_contains(version, "mirlab") ||
                  str_contains(version, "LLVM version " MIRLAB_LLVM_VERSION ".");
-  process_result_free(&result);
   return is_ours && (!asked.size || str_equal(asked, subject->pass->name));
 }
 
@@ -155,7 +150,7 @@ static bool accepts_switches(Subject *subject, Str option, Function *trivial, Ar
   subject->disable_option = option;
   bool *off = rules_off_but(subject->rule_count, &(Switches){0}, arena);
   Judgement judgement = subject_judge(subject, &trivial, 1, off, (Scrutiny){0}, arena);
-  return judgement.ending == JUDGE_COMPLETE;
+  return judgement.ending == LLC_COMPLETE;
 }
 
 Str subject_init_outside(Subject *subject, const Pass *pass, Function *trivial, Arena *arena) {
@@ -163,12 +158,12 @@ Str subject_init_outside(Subject *subject, const Pass *pass, Function *trivial, 
   double start = clock_seconds();
   Judgement judgement = subject_judge(subject, &trivial, 1, NULL, (Scrutiny){0}, arena);
   subject->usual_seconds = clock_seconds() - start;
-  if (judgement.ending == JUDGE_CANNOT_RUN)
+  if (judgement.ending == LLC_CANNOT_RUN)
     return judgement.output;
   if (judgement.faults.count)
     return str_format(arena, "'%s' fails on a function that does nothing: %.*s",
-                      subject->judge.command, STR_ARG(judgement.faults.items[0].signature));
-  bool is_known = has_our_numbers(subject);
+                      subject->judge.llc.command, STR_ARG(judgement.faults.items[0].signature));
+  bool is_known = has_our_numbers(subject, arena);
   name_rules(subject, is_known ? pass->numbered_count : UNKNOWN_RULE_COUNT, is_known, arena);
   Str asked = pass_of_command(subject);
   Str stem = llc_rule_switch_stem(arena, asked.size ? asked : pass->name);

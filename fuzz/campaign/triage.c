@@ -53,10 +53,10 @@ static void shrink(Case *c) {
 // Waiting out a hang at every step would take minutes, so only this does.
 static bool confirm(Case *c) {
   Subject *subject = &c->worker->subject;
-  subject->judge.impatience = 0;
+  subject->judge.llc.impatience = 0;
   const Fault *fault = inquiry_test(&c->inquiry, case_function(c), NULL);
   if (c->inquiry.wanted.kind == FAULT_HANG)
-    subject->judge.impatience = IMPATIENCE_FACTOR * MAX(subject->usual_seconds, 0.05);
+    subject->judge.llc.impatience = IMPATIENCE_FACTOR * MAX(subject->usual_seconds, 0.05);
   if (fault) {
     c->finding.fault = *fault;
     c->finding.output = c->inquiry.latest.output;
@@ -148,7 +148,7 @@ void triage(Worker *worker, const Function *function, const Fault *fault, Scruti
   if (recurs && cause_find(&c))
     report(&c);
   worker->wrong_code_calls += fault->kind == FAULT_WRONG_CODE ? c.inquiry.calls : 0;
-  worker->subject.judge.impatience = 0;
+  worker->subject.judge.llc.impatience = 0;
   read_text_free(&c.read);
   arena_free(&c.arena);
 }

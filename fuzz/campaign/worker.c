@@ -154,7 +154,7 @@ static void look_into_death(Stream *stream) {
     if (is_fatal) {
       Batch batch = {worker, arena_array(&worker->arena, bool, worker->subject.rule_count),
                      .scrutiny = scrutiny_for(stream, OUTSIDE_TESTS, OUTSIDE_SOLVER_ODDS)};
-      worker->subject.judge.command = worker->campaign->own_command;
+      worker->subject.judge.llc.command = worker->campaign->own_command;
       uint64_t earlier = worker->board->suspects;
       batch_check(&batch, (Functions){&function, 1, 1});
       worker->is_baffled = worker->board->suspects == earlier && !worker_must_stop(worker);

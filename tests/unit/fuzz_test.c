@@ -1,6 +1,6 @@
 // Properties of the generator and the reducer, on seeded functions.
 #include "fuzz/generate/generator.h"
-#include "fuzz/symptoms.h"
+#include "llc/fault.h"
 #include "reduce/reduce.h"
 #include "reduce/text.h"
 #include "tests/support/test.h"

@@ -1,4 +1,4 @@
-#include "fuzz/campaign/run_line.h"
+#include "llc/run_line.h"
 
 #include <limits.h>
 #include <stdlib.h>

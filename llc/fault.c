@@ -1,8 +1,13 @@
-#include "fuzz/symptoms.h"
+#include "llc/fault.h"
 
 #include <signal.h>
 
 enum { SHELL_SIGNAL_BASE = 128, FRAMES_IN_SIGNATURE = 2, LONGEST_DETAIL = 1 << 16 };
+
+const char *fault_kind_name(FaultKind kind) {
+  static const char NAMES[][16] = {"crash", "hang", "invalid-output", "wrong-code", "error"};
+  return NAMES[kind];
+}
 
 // What follows the marker on the first line that has it; its data is NULL if there is none.
 static Str after(Str text, const char *marker) {
@@ -79,6 +84,13 @@ Str fault_witness(const Fault *fault, Arena *arena) {
       buf_format(&text, "%.*s\n", STR_ARG(kept));
   }
   return buf_finish(&text, arena);
+}
+
+Str fault_message(const Fault *fault) {
+  Str error = after(fault->detail, "error: "), rest = str_trim(fault->detail);
+  if (fault->kind != FAULT_REFUSED || !rest.size)
+    return fault->signature;
+  return error.size ? error : str_cut(&rest, '\n');
 }
 
 static Str without_file(Arena *arena, Str text, const char *file) {
