@@ -25,6 +25,23 @@ test_prints_results_and_traces() {
   grep -q 'G_SDIV %a, %b  *; 0x3$' out
 }
 
+test_a_file_of_inputs() {
+  write_divide
+  printf '# w1 is 2\r\nw0=12\r\n\r\ndivide w0=12 w1=0\r\nw0=-2' >inputs
+  expect 1 mirlab run f.mir w1=2 --inputs inputs
+  [[ $(grep -v divide: out) == "\$w0 = 0x6
+stopped: G_SDIV has undefined behaviour
+\$w0 = 0xffffffff" ]]
+  expect 1 mirlab run f.mir w1=2 --inputs inputs --json
+  has out '[{"function":"divide","ending":"returned"'
+  printf 'w0=1 w1=1\n  multiply w0=1\n' >inputs
+  expect 2 mirlab run f.mir --inputs inputs
+  has err 'inputs:2:3: error: expected the name of a function'
+  echo 'w0=one' >inputs
+  expect 2 mirlab run f.mir --inputs inputs
+  has err 'inputs:1:1: error: w0=one:'
+}
+
 test_json() {
   write_divide
   expect 0 mirlab run f.mir --json --trace w0=12 w1=4
