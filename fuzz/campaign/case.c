@@ -1,5 +1,7 @@
 #include "fuzz/campaign/case.h"
 
+#include "fuzz/program.h"
+
 bool case_load(Case *c, const Function *function) {
   Function *copy = function_clone(function);
   copy->name = STR("f");
@@ -9,7 +11,7 @@ bool case_load(Case *c, const Function *function) {
   vec_each (vreg, &copy->vregs)
     vreg->name = STR("");
   Buf text = {0};
-  function_print_briefly(&text, copy);
+  program_print(&text, &copy, 1);
   function_free(copy);
   c->finding.function = buf_finish(&text, &c->arena);
   read_text_free(&c->read);

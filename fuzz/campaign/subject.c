@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/version.h"
+#include "fuzz/program.h"
 #include "llc/options.h"
 #include "reduce/text.h"
 
@@ -79,7 +80,7 @@ static Judgement judge_own(const Pass *pass, Function *const *functions, size_t 
     Fault fault;
     if (combine_and_judge(pass, functions[i], after, NULL, scrutiny, arena, &fault))
       vec_push(arena, &judgement.faults, fault);
-    function_print_briefly(&output, after);
+    program_print(&output, &after, 1);
     function_free(after);
   }
   judgement.output = buf_finish(&output, arena);
@@ -127,8 +128,7 @@ Judgement subject_judge(const Subject *subject, Function *const *functions, size
   judge.scrutiny = scrutiny;
   judge.llc.seconds += count / functions_a_second;
   Buf text = {0};
-  for (size_t i = 0; i < count; i++)
-    function_print_briefly(&text, functions[i]);
+  program_print(&text, functions, count);
   Judgement judgement = judge_run(&judge, buf_view(&text), functions, count, arena);
   buf_free(&text);
   return judgement;

@@ -40,14 +40,68 @@ static bool is_usual(const Instr *instr, const Type *types) {
   }
 }
 
+static bool is_power_of_two(uint32_t number) { return !(number & (number - 1)); }
+
+bool type_is_ordinary(Type type) {
+  return is_power_of_two(type.bits) && (type.bits >= CHAR_BIT || type.bits == 1) &&
+         type.bits <= 2 * INT_WORD_BITS && is_power_of_two(type.lanes) && !type.scalable;
+}
+
+// Whether it can be there when the legalizer starts. Only the legalizer itself builds some opcodes,
+// at types of its own choice, and only call lowering makes assertions.
+static bool is_translated(const Instr *instr, const Type *types) {
+  const OpcodeInfo *info = opcode_info(instr->opcode);
+  if (!opcode_accepts_types(instr->opcode, types, TYPES_USUAL, NULL) ||
+      (info->type_count && (types[0].scalable || types[info->type_count - 1].scalable)))
+    return false;
+  switch (instr->opcode) {
+  case G_SHL:
+  case G_LSHR:
+  case G_ASHR:
+  case G_FSHL:
+  case G_FSHR:
+  case G_ROTL:
+  case G_ROTR:
+  case G_USHLSAT:
+  case G_SSHLSAT:
+  case G_FCOPYSIGN:
+  case G_CTPOP:
+  case G_CTLZ:
+  case G_CTTZ:
+  case G_CTLZ_ZERO_UNDEF:
+  case G_CTTZ_ZERO_UNDEF: return type_identical(types[0], types[1]);
+  case G_EXTRACT:
+  case G_INSERT:
+  case G_SPLAT_VECTOR:
+  case G_BUILD_VECTOR_TRUNC: return false;
+  case G_UADDE:
+  case G_SADDE:
+  case G_USUBE:
+  case G_SSUBE: return type_is_ordinary(types[0]) && !type_is_vector(types[0]);
+  case G_MERGE_VALUES:
+  case G_UNMERGE_VALUES:
+  case G_CONCAT_VECTORS:
+    return type_is_ordinary(types[0]) && type_is_ordinary(types[1]) &&
+           MIN(types[0].bits, types[1].bits) >= CHAR_BIT &&
+           (!type_is_vector(types[1]) || type_same_element(types[0], types[1]));
+  case G_ASSERT_SEXT:
+  case G_ASSERT_ZEXT:
+  case G_ASSERT_ALIGN: return instr_is_argument(function_def(instr->block->function, instr_reg(instr, 1)));
+  default: return true;
+  }
+}
+
 static bool admits_instr(const Material *material, const Instr *instr) {
-  if (!opcode_is_generic(instr->opcode) || opcode_has(instr->opcode, OPCODE_HINT))
+  if (!opcode_is_generic(instr->opcode) ||
+      (material->aim == AIM_RULES && opcode_has(instr->opcode, OPCODE_HINT)))
     return true;
   Type types[OPCODE_MAX_TYPES + 1];
   uint32_t count = opcode_info(instr->opcode)->type_count;
   instr_types(instr, types);
   if (material->is_usual_only && !is_usual(instr, types))
     return false;
+  if (material->aim != AIM_RULES)
+    return is_translated(instr, types);
   if (instr->memory_count)
     types[count++] = instr->memory[0]->type;
   return !count || answers_allow(&material->pass->answers, instr->block->function, instr->opcode,

@@ -7,18 +7,6 @@
 
 enum { ATTEMPTS = 8, NEAR_SIBLINGS = 3 };
 
-// Each gives false if it does not apply to the instruction. The draft's position is before it.
-typedef bool Disturbance(Draft *draft, Instr *instr);
-
-// The index of one of the virtual registers that it reads, or -1.
-static int pick_use(Draft *draft, const Instr *instr) {
-  int found = -1;
-  for (uint32_t i = 0, seen = 0; i < instr->operand_count && !instr_is_phi(instr); i++)
-    if (operand_is_vreg_use(&instr->operands[i]) && draft_one_in(draft, ++seen))
-      found = (int)i;
-  return found;
-}
-
 static bool defines_value(const Instr *instr) {
   return instr_def_count(instr) && operand_is_vreg(&instr->operands[0]);
 }
@@ -121,7 +109,7 @@ static bool change_lanes(Draft *draft, Instr *instr) {
   vec_each (vreg, &draft->function->vregs)
     if (lanes == 1 && (type_is_vector(vreg->type) || draft->function->first->next))
       return false;
-  if (lanes > 1 && draft_one_in(draft, 6))
+  if (lanes > 1 && !draft->is_translated && draft_one_in(draft, 6))
     retype_as_scalable(draft->function);
   else
     retype_lanes(draft->function, lanes,
@@ -133,7 +121,7 @@ static bool change_lanes(Draft *draft, Instr *instr) {
 static bool change_amount_type(Draft *draft, Instr *instr) {
   const OpcodeInfo *info = opcode_info(instr->opcode);
   uint32_t last = instr->operand_count - 1;
-  if (!opcode_suits_rules(info) || info->type_count != 2 || info->slot_count < 3 ||
+  if (draft->is_translated || !opcode_suits_rules(info) || info->type_count != 2 || info->slot_count < 3 ||
       info->types[1].relations != RELATION_SAME_LANES || info->slots[last].type_index != 1 ||
       info->slots[last - 1].type_index != 0)
     return false;
@@ -231,69 +219,45 @@ static bool change_access(Draft *draft, Instr *instr) {
 }
 
 static Reg some_address(Draft *draft) {
-  Type pointer = function_pointer_type(draft->function, 0);
   for (const Instr *instr = draft->position; instr; instr = instr->previous)
     if (instr->memory_count && instr->operand_count == 2 && !draft_one_in(draft, 4) &&
         type_is_pointer(instr_type(instr, 1)))
       return instr_reg(instr, 1);
-  return function_new_vreg(draft->function, pointer);
+  return grow_address(draft);
+}
+
+// A computed address is seldom aligned, and a run that breaks the promise shows nothing.
+static void describe_at(Instr *access, Type type) {
+  describe_access(access, type);
+  if (function_def(access->block->function, instr_reg(access, 1)))
+    ((MemoryOperand *)access->memory[0])->base_align_log2 = 0;
 }
 
 // Often to an address that is read nearby.
-static bool add_store(Draft *draft, Instr *instr) {
+bool add_store(Draft *draft, Instr *instr) {
   int index = pick_use(draft, instr);
   if (index < 0 || type_bits(instr_type(instr, index)) % 8)
     return false;
   Reg uses[] = {instr_reg(instr, index), some_address(draft)};
-  describe_access(insert_instr(draft->block, instr, G_STORE, REG_NONE, uses, 2),
-                  instr_type(instr, index));
+  describe_at(insert_instr(draft->block, instr, G_STORE, REG_NONE, uses, 2),
+              instr_type(instr, index));
   return true;
 }
 
-static bool load_operand(Draft *draft, Instr *instr) {
+bool load_operand(Draft *draft, Instr *instr) {
   int index = pick_use(draft, instr);
   if (index < 0 || type_bits(instr_type(instr, index)) % 8)
     return false;
   Type type = instr_type(instr, index);
   Reg address = some_address(draft), value = draft_emit(draft, G_LOAD, type, &address, 1);
-  describe_access(instr->previous, type);
+  describe_at(instr->previous, type);
   if (draft_one_in(draft, 2))
     change_access(draft, instr->previous);
   instr_set_reg(instr, index, value);
   return true;
 }
 
-// ---- Control flow ----
-
-static void add_branch(Draft *draft, Opcode opcode, Reg condition, Block *to) {
-  Instr *branch = insert_instr(draft->block, NULL, opcode, REG_NONE, &condition, condition != 0);
-  instr_add_operand(draft->function, branch, operand_block(to));
-}
-
-// Makes an operand one of two values, by a branch around a new block.
-static bool branch_for_operand(Draft *draft, Instr *instr) {
-  int index = pick_use(draft, instr);
-  Block *top = instr->block, *join = index < 0 ? NULL : cfg_split_block(top, instr);
-  if (!join)
-    return false;
-  Function *function = draft->function;
-  Type type = instr_type(instr, index);
-  Block *side = function_new_block(function, top);
-  draft->position = NULL;
-  add_branch(draft, G_BRCOND, grow_value(draft, type_scalar(1), false, 1), side);
-  add_branch(draft, G_BR, REG_NONE, join);
-  top->successors.items[0].probability = PROBABILITY_UNKNOWN;
-  block_add_successor(top, side, PROBABILITY_UNKNOWN);
-  block_add_successor(side, join, PROBABILITY_UNKNOWN);
-  draft->block = side;
-  Reg other = grow_value(draft, type, operand_wants_float(instr, index), 1);
-  Operand operands[] = {operand_def(function_new_vreg(function, type)),
-                        operand_use(instr_reg(instr, index)), operand_block(top),
-                        operand_use(other), operand_block(side)};
-  block_insert(join, instr, instr_new(function, G_PHI, operands, COUNT_OF(operands)));
-  instr_set_reg(instr, index, operands[0].reg);
-  return true;
-}
+// ---- Blocks ----
 
 static bool split_block(Draft *draft, Instr *instr) {
   (void)draft;
@@ -308,6 +272,18 @@ static Instr *pick_instr(Draft *draft) {
   return NULL;
 }
 
+bool draft_disturb_by(Draft *draft, Disturbance *disturbance) {
+  for (uint32_t place = 0; place < ATTEMPTS / 2; place++) {
+    Instr *instr = pick_instr(draft);
+    if (!instr || opcode_is_target(instr->opcode) || opcode_has(instr->opcode, OPCODE_TERMINATOR))
+      continue;
+    draft_go_before(draft, instr);
+    if (disturbance(draft, instr))
+      return true;
+  }
+  return false;
+}
+
 void draft_disturb(Draft *draft) {
   // Entries are repeated to weight them.
   static Disturbance *const DISTURBANCES[] = {
@@ -317,16 +293,8 @@ void draft_disturb(Draft *draft) {
       change_width,    change_lanes,      change_amount_type, exchange_operands, replace_operand,
       replace_operand, replace_operand,   wrap_operand,       add_use,           add_use,
       change_access,   change_access,     add_store,          load_operand,      split_block,
-      change_literal,  branch_for_operand};
-  for (uint32_t attempt = 0; attempt < ATTEMPTS; attempt++) {
-    Disturbance *disturbance = draft_among(draft, DISTURBANCES);
-    for (uint32_t place = 0; place < ATTEMPTS / 2; place++) {
-      Instr *instr = pick_instr(draft);
-      if (!instr || opcode_is_target(instr->opcode) || opcode_has(instr->opcode, OPCODE_TERMINATOR))
-        continue;
-      draft_go_before(draft, instr);
-      if (disturbance(draft, instr))
-        return;
-    }
-  }
+      change_literal,  branch_for_operand, loop_around};
+  for (uint32_t attempt = 0; attempt < ATTEMPTS; attempt++)
+    if (draft_disturb_by(draft, draft_among(draft, DISTURBANCES)))
+      return;
 }

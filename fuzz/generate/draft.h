@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/random.h"
+#include "fuzz/generate/abi.h"
 #include "language/syntax.h"
 #include "reduce/arguments_and_results.h"
 
@@ -14,9 +15,10 @@ typedef struct Vocabulary {
   Opcodes all;
   Opcodes siblings[OPCODE_TARGET_FIRST]; // those with the same operands, in the table's order
   uint32_t lane_index_bits;
+  const Abi *abi;
 } Vocabulary;
 
-void vocabulary_init(Vocabulary *vocabulary, Arena *arena, const Target *target);
+void vocabulary_init(Vocabulary *vocabulary, Arena *arena, const Target *target, const Abi *abi);
 
 // A draft keeps to a few types and related constants, since rules match on coincidences.
 typedef struct Draft {
@@ -29,6 +31,9 @@ typedef struct Draft {
 
   uint32_t widths[DRAFT_WIDTHS], lanes;
   uint32_t amount_width; // of shift amounts; 0 for that of the value
+  // For a real pipeline: amounts have the type of the value, and truth values have one bit. If it
+  // is also ordinary, widths are powers of two and vectors fill a register.
+  bool is_translated, is_ordinary;
   bool likes_vectors, likes_pointers, likes_small_numbers;
   uint32_t flag_odds; // a flag is set once in this many times; 0 for never
   Int constants[DRAFT_CONSTANTS];
@@ -65,6 +70,8 @@ Int pick_float(Draft *draft, FloatFormat format);
 int64_t pick_between(Draft *draft, int64_t least, int64_t most);
 Flags pick_flags(Draft *draft, Flags allowed);
 Opcode pick_opcode(Draft *draft);
+// The index of one of the virtual registers that it reads, or -1.
+int pick_use(Draft *draft, const Instr *instr);
 
 // ---- Code from the opcode table (grow.c) ----
 
@@ -76,6 +83,10 @@ Reg grow_constant(Draft *draft, Type type, bool is_float);
 Reg grow_value(Draft *draft, Type type, bool is_float, uint32_t depth);
 // An instruction with grown operands. `types` is as for pick_types. NULL if it cannot be made.
 Instr *grow_instr(Draft *draft, Opcode opcode, Type *types, uint32_t depth);
+// One bit: mostly a comparison, or with `depth` a combination of them.
+Reg grow_condition(Draft *draft, uint32_t depth);
+// A pointer argument or a global, often with an offset of the kinds that addressing modes have.
+Reg grow_address(Draft *draft);
 // A new instruction that reads the value, if one can be found.
 void grow_user(Draft *draft, Reg value);
 // Chooses the predicate, immediate or mask at that index anew.
@@ -93,5 +104,17 @@ bool draft_instance(Draft *draft, const Form *form);
 bool draft_slice(Draft *draft, const Instr *root, bool grows);
 bool instr_suits_slice(const Instr *instr);
 
-// Applies one mutation (disturb.c). The result may be invalid.
+// ---- Mutations ----
+
+// Each gives false if it does not apply to the instruction. The draft's position is before it.
+typedef bool Disturbance(Draft *draft, Instr *instr);
+
+// flow.c. An operand becomes one of two values, by a branch around a new block; a loop of a few
+// iterations carries it; or it passes through a call, after which the draft must not be disturbed.
+Disturbance branch_for_operand, loop_around, call_for_operand;
+// disturb.c. An operand is stored as well, or is loaded.
+Disturbance add_store, load_operand;
+
+// Applies that mutation somewhere, or any one. The result may be invalid.
+bool draft_disturb_by(Draft *draft, Disturbance *disturbance);
 void draft_disturb(Draft *draft);

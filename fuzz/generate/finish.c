@@ -1,5 +1,6 @@
 // Makes a draft into a whole function, with arguments and results.
 #include "fuzz/generate/material.h"
+#include "fuzz/program.h"
 #include "mir/dominators.h"
 #include "verifier/verifier.h"
 
@@ -45,6 +46,21 @@ static void drop_misplaced_flags(Function *function) {
   }
 }
 
+// Which bank an argument arrives in decides how its users are selected.
+static void choose_banks(Draft *draft, const Abi *abi) {
+  Function *function = draft->function;
+  static const uint8_t QUARTERS[] = {0, 0, 0, 0, 2, 4};
+  uint32_t quarters = draft_among(draft, QUARTERS);
+  for (uint32_t i = 0; i < function->vregs.count; i++) {
+    const Operand *use = function->vregs.items[i].uses;
+    if (use && !function->vregs.items[i].defs &&
+        (operand_wants_float(use->parent, (uint32_t)(use - use->parent->operands))
+             ? draft_one_in(draft, 2)
+             : draft_below(draft, 4) < quarters))
+      abi_pass_in_other_bank(abi, function, reg_virtual(i));
+  }
+}
+
 bool draft_finish(Draft *draft, const Material *material) {
   Function *function = draft->function;
   const ArgumentsAndResults *interface = &material->interface;
@@ -64,7 +80,10 @@ bool draft_finish(Draft *draft, const Material *material) {
   }
   function->cpu = material->cpu;
   function->features = material->features;
-  function->legalized = material->pass->answers.after_legalizer;
+  function->legalized = material->aim == AIM_RULES && material->pass->answers.after_legalizer;
+  function->module = function_names_globals(function) ? &material->program.module : NULL;
+  if (material->aim != AIM_RULES && material->abi.registers)
+    choose_banks(draft, &material->abi);
   return interface_close(interface, function) && verify_function(function, draft->scratch, NULL) &&
          material_admits(material, function);
 }

@@ -4,6 +4,7 @@
 enum {
   SAMPLES_PER_SHAPE = 12,
   TOURNAMENT = 3,
+  CALL_ODDS = 24,
   TRIES_WORTH_A_FIRING = 8, // so that a shape that cannot fire does not take all the time
 };
 
@@ -33,7 +34,8 @@ static Draft new_draft(Generator *generator, Function *function) {
     function_new_block(function, NULL);
   }
   return (Draft){&generator->material->vocabulary, &generator->random, &generator->scratch,
-                 function, .block = function->first};
+                 function, .block = function->first,
+ .is_translated = generator->material->aim != AIM_RULES};
 }
 
 // Of a few at random, the one that has been seen least for its weight.
@@ -76,10 +78,10 @@ static bool add_piece(Generator *generator, Draft *draft) {
   const Material *material = generator->material;
   if (material->corpus_roots.count && draft_one_in(draft, 3))
     return draft_slice(draft, draft_item(draft, &material->corpus_roots), true);
-  if (material->shapes.count && !draft_one_in(draft, 16))
+  if (material->shapes.count && draft_below(draft, 16) < (material->aim == AIM_RULES ? 15U : 5U))
     return add_shape_piece(generator, draft);
   Type types[OPCODE_MAX_TYPES] = {0};
-  return grow_instr(draft, pick_opcode(draft), types, 3);
+  return grow_instr(draft, pick_opcode(draft), types, material->aim == AIM_RULES ? 3 : 2);
 }
 
 // An oversized shift is poison, which hides other bugs, so only a few are kept.
@@ -112,6 +114,28 @@ static Draft draft_from_pieces(Generator *generator) {
   return draft;
 }
 
+// Few pieces, since a target declines a whole function for one of them.
+static Draft draft_for_pipeline(Generator *generator) {
+  static Disturbance *const SURROUNDINGS[] = {branch_for_operand, branch_for_operand, loop_around,
+                                              load_operand,       load_operand,       add_store};
+  Draft draft = new_draft(generator, NULL);
+  bool wants_opcodes = generator->material->aim == AIM_OPCODES;
+  pick_style(&draft);
+  Type types[OPCODE_MAX_TYPES] = {0};
+  bool is_grown = draft_below(&draft, 4) < (wants_opcodes ? 3U : 1U)
+                      ? grow_instr(&draft, draft_item(&draft, &draft.vocabulary->all), types,
+                                   draft_one_in(&draft, 4)) != NULL
+                      : add_piece(generator, &draft);
+  if (is_grown && draft_one_in(&draft, wants_opcodes ? 8 : 3))
+    grow_user(&draft, instr_reg(draft.block->last, 0));
+  tame_shifts(&draft);
+  if (draft_one_in(&draft, wants_opcodes ? 8 : 3))
+    draft_disturb_by(&draft, draft_among(&draft, SURROUNDINGS));
+  if (draft_one_in(&draft, 4))
+    draft_disturb(&draft);
+  return draft;
+}
+
 static Draft draft_from_example(Generator *generator, const Functions *examples) {
   const Function *example = examples->items[random_below(&generator->random, examples->count)];
   Draft draft = new_draft(generator, function_clone(example));
@@ -129,7 +153,9 @@ Function *generator_next(Generator *generator) {
                       ? draft_from_example(generator, &material->examples)
                   : material->idioms.count && random_one_in(&generator->random, 7)
                       ? draft_from_example(generator, &material->idioms)
-                      : draft_from_pieces(generator);
+                  : material->aim == AIM_RULES ? draft_from_pieces(generator) : draft_for_pipeline(generator);
+    if (draft_one_in(&draft, CALL_ODDS))
+      draft_disturb_by(&draft, call_for_operand);
     if (draft_finish(&draft, material)) {
       generator->latest = draft.function;
       return draft.function;

@@ -1,5 +1,6 @@
 // Random code, typed by the opcode table.
 #include "fuzz/generate/draft.h"
+#include "fuzz/program.h"
 #include "mir/opcode_types.h"
 #include "prove/instance.h"
 
@@ -16,8 +17,8 @@ static bool same_operands(const OpcodeInfo *a, const OpcodeInfo *b) {
   return a->type_count == b->type_count || a->slot_count > 2;
 }
 
-void vocabulary_init(Vocabulary *vocabulary, Arena *arena, const Target *target) {
-  *vocabulary = (Vocabulary){.lane_index_bits = target_vector_index_bits(target)};
+void vocabulary_init(Vocabulary *vocabulary, Arena *arena, const Target *target, const Abi *abi) {
+  *vocabulary = (Vocabulary){.lane_index_bits = target_vector_index_bits(target), .abi = abi};
   for (Opcode opcode = OPCODE_GENERIC_FIRST; opcode < OPCODE_NEWER_FIRST; opcode++)
     if (opcode_suits_rules(opcode_info(opcode)) && meaning_exists(opcode) &&
         opcode_info(opcode)->types[0].shapes != SHAPE_SCALABLE)
@@ -122,6 +123,58 @@ Reg grow_value(Draft *draft, Type type, bool is_float, uint32_t depth) {
   return reg ? reg : function_new_vreg(draft->function, type);
 }
 
+Reg grow_condition(Draft *draft, uint32_t depth) {
+  static const Opcode LOGIC[] = {G_AND, G_AND, G_OR, G_OR, G_XOR};
+  Type types[OPCODE_MAX_TYPES] = {type_scalar(1)};
+  if (depth && draft_one_in(draft, 4)) {
+    Reg uses[2] = {grow_condition(draft, depth - 1)};
+    uses[1] = grow_condition(draft, depth - 1);
+    return draft_emit(draft, draft_among(draft, LOGIC), types[0], uses, 2);
+  }
+  const Instr *comparison =
+      draft_one_in(draft, 4)
+          ? NULL
+          : grow_instr(draft, draft_one_in(draft, 3) ? G_FCMP : G_ICMP, types, depth);
+  return comparison ? instr_reg(comparison, 0) : grow_value(draft, type_scalar(1), false, 1);
+}
+
+// A constant, or an index that may be extended and scaled.
+static Reg grow_offset(Draft *draft, Type type, bool is_in_global) {
+  Arena *arena = &draft->function->arena;
+  if (is_in_global)
+    return grow_integer(
+        draft, type, int_from_u64(arena, type.bits, draft_below(draft, PROGRAM_VARIABLE_BYTES / 2)));
+  if (draft_one_in(draft, 2)) {
+    int64_t step = (int64_t)draft_below(draft, 5) - 2, edge = INT64_C(1) << draft_below(draft, 17);
+    return grow_integer(draft, type,
+                        int_from_i64(arena, type.bits, (draft_one_in(draft, 3) ? -edge : edge) + step));
+  }
+  Type narrow = type_scalar(type.bits >> draft_below(draft, 3));
+  Reg uses[2] = {grow_value(draft, narrow, false, 1)};
+  if (narrow.bits < type.bits)
+    uses[0] = draft_emit(draft, draft_one_in(draft, 2) ? G_SEXT : G_ZEXT, type, uses, 1);
+  if (draft_one_in(draft, 3))
+    return uses[0];
+  uses[1] = grow_integer(draft, type, int_from_u64(arena, type.bits, 1 + draft_below(draft, 4)));
+  return draft_emit(draft, G_SHL, type, uses, 2);
+}
+
+Reg grow_address(Draft *draft) {
+  Function *function = draft->function;
+  Type pointer = function_pointer_type(function, 0);
+  bool is_global = draft_one_in(draft, 4);
+  Reg uses[2] = {is_global ? draft_emit(draft, G_GLOBAL_VALUE, pointer, NULL, 0)
+                           : function_new_vreg(function, pointer)};
+  if (is_global)
+    instr_add_operand(function, function_def(function, uses[0]),
+                      (Operand){OPERAND_GLOBAL, .text = program_variable(draft_below(draft, 4))});
+  while (draft_one_in(draft, 2)) {
+    uses[1] = grow_offset(draft, type_scalar(function_index_bits(function, 0)), is_global);
+    uses[0] = draft_emit(draft, G_PTR_ADD, pointer, uses, 2);
+  }
+  return uses[0];
+}
+
 // ---- Instructions ----
 
 void instr_types(const Instr *instr, Type *types) {
@@ -151,7 +204,33 @@ static int64_t pick_content(Draft *draft, Opcode opcode, Range range) {
   return number - number % range.step;
 }
 
-// Mostly runs of neighbouring lanes, which is what rules look for.
+// Lane `i` of one of the permutations that processors have an instruction for.
+static uint32_t permuted_lane(uint32_t kind, uint32_t variant, uint32_t i, uint32_t lanes) {
+  switch (kind) {
+  case 0: return variant;                                           // a splat
+  case 1: return variant + i;                                       // a window
+  case 2: return 2 * i + variant % 2;                               // unzip
+  case 3: return i / 2 + i % 2 * lanes + variant % 2 * (lanes / 2); // zip
+  case 4: return i / 2 * 2 + i % 2 * lanes + variant % 2;           // transpose
+  case 5: return i ^ ((2U << variant % 4) - 1);                     // reverse, in blocks
+  default: return i + variant % 2 * lanes;                          // one of the operands
+  }
+}
+
+// Such a permutation, or nearly one.
+static void grow_permutation(Draft *draft, Range range, int32_t *lanes, uint32_t count) {
+  uint32_t both = (uint32_t)range.most + 1, kind = draft_below(draft, 7);
+  uint32_t variant = draft_below(draft, both), reach = draft_one_in(draft, 4) ? both / 2 : both;
+  bool has_undef = draft_one_in(draft, 2);
+  for (uint32_t i = 0; i < count; i++)
+    lanes[i] = has_undef && draft_one_in(draft, 3)
+                   ? SHUFFLE_UNDEF
+                   : (int32_t)(permuted_lane(kind, variant, i, both / 2) % reach);
+  if (draft_one_in(draft, 3))
+    lanes[draft_below(draft, count)] = (int32_t)draft_below(draft, both);
+}
+
+// Mostly runs of neighbouring lanes, which is what generic rules look for.
 static Operand grow_mask(Draft *draft, Range range, uint32_t count) {
   int32_t *lanes = arena_array(&draft->function->arena, int32_t, count);
   uint32_t source_lanes = (uint32_t)(range.most + 1) / 2;
@@ -164,6 +243,8 @@ static Operand grow_mask(Draft *draft, Range range, uint32_t count) {
     else
       lanes[i] = (int32_t)(draft_below(draft, 2) * source_lanes);
   }
+  if (draft_below(draft, 4) < (draft->is_translated ? 3U : 1U))
+    grow_permutation(draft, range, lanes, count);
   return (Operand){.kind = OPERAND_SHUFFLE_MASK, .mask = {lanes, count}};
 }
 
@@ -193,7 +274,9 @@ static Reg grow_operand(Draft *draft, const OpcodeInfo *info, const Slot *slot, 
   bool is_float = info->types[slot->type_index].elements == ELEMENT_FLOAT;
   bool is_last =
       slot == &info->slots[info->slot_count - 1] && info->slot_count > info->def_count + 1;
-  if (is_last && !draft_one_in(draft, 3))
+  if (draft->is_translated && depth && type_identical(type, type_scalar(1)))
+    return grow_condition(draft, depth - 1);
+  if (is_last && draft_below(draft, 6) < (draft->is_translated ? 2U : 4U))
     return grow_constant(draft, type, is_float);
   return grow_value(draft, type, is_float, depth);
 }

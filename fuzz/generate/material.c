@@ -1,6 +1,7 @@
 #include "fuzz/generate/material.h"
 
 #include "base/embedded.h"
+#include "fuzz/program.h"
 #include "verifier/verifier.h"
 
 enum { LONGEST_EXAMPLE = 80 }; // instructions, of one that is used whole
@@ -73,7 +74,9 @@ Material *material_new(const Pass *pass, const Target *target, bool is_usual_onl
   *material =
       (Material){.arena = arena, .pass = pass, .target = target, .is_usual_only = is_usual_only};
   interface_init(&material->interface, target);
-  vocabulary_init(&material->vocabulary, &material->arena, target);
+  abi_init(&material->abi, target);
+  program_read(&material->program, target);
+  vocabulary_init(&material->vocabulary, &material->arena, target, &material->abi);
   vec_each (rule, &pass->rules) {
     if (pass->states[(*rule)->number] != RULE_ENABLED || !rule_is_for(*rule, target))
       continue;
@@ -110,6 +113,8 @@ Function *material_trivial_function(const Material *material) {
 void material_free(Material *material) {
   vec_each (read, &material->idiom_files)
     read_text_free(*read);
+  read_text_free(&material->program);
+  abi_free(&material->abi);
   Arena arena = material->arena;
   arena_free(&arena);
 }

@@ -15,12 +15,23 @@ typedef struct Shape {
 // Numbers of shapes, each as many times as it is to be drawn.
 typedef VEC(uint32_t) Tickets;
 
+// What the functions are meant to exercise. All but the first are for a real pipeline: they are as
+// the IRTranslator and the first combiner leave them, whatever the pass.
+typedef enum Aim {
+  AIM_RULES,       // of the pass
+  AIM_OPCODES,     // each of them, mostly alone, at all kinds of type
+  AIM_EXPRESSIONS, // trees of opcodes, with branches and memory, and the patterns of the rules
+} Aim;
+
 typedef struct Material {
   Arena arena;
   const Pass *pass;
   const Target *target;
   Str cpu, features; // of the subject; its maker may set them
+  Aim aim;           // likewise
   bool is_usual_only;
+  Abi abi;
+  ReadText program; // the module of the functions that name globals
   ArgumentsAndResults interface;
   Vocabulary vocabulary;
   VEC(Shape) shapes;
@@ -36,6 +47,8 @@ typedef struct Material {
 Material *material_new(const Pass *pass, const Target *target, bool is_usual_only);
 // Whether a valid function keeps to that, and is legal if the pass runs after the legalizer.
 bool material_admits(const Material *material, const Function *function);
+// Whether programs commonly have it: its width and its lane count are powers of two.
+bool type_is_ordinary(Type type);
 // Adds a function of a corpus, which must outlive the material and is changed. False if it has
 // nothing to offer: it is invalid, or has no generic code.
 bool material_add_example(Material *material, Function *function);

@@ -8,14 +8,19 @@ enum { TYPE_ATTEMPTS = 12, WIDEST = 256, MOST_LANES = 16 };
 
 uint32_t pick_width(Draft *draft) {
   static const uint8_t USUAL[] = {8, 8, 8, 16, 16, 32, 32, 32, 64, 64};
+  static const uint8_t ORDINARY[] = {8, 8, 16, 16, 32, 32, 32, 32, 32, 64, 64, 64, 64, 64, 128};
   // Narrow values meet their boundaries by chance.
   static const uint16_t ODD[] = {1,  1,  1,  2,  2,  3,  4,  4,  5,  6,   7,   9,   12,  17,
                                  24, 31, 33, 48, 63, 65, 72, 88, 96, 128, 128, 128, 129, 256};
+  if (draft->is_ordinary)
+    return draft_among(draft, ORDINARY);
   return draft_one_in(draft, 3) ? draft_among(draft, ODD) : draft_among(draft, USUAL);
 }
 
 uint32_t pick_lanes(Draft *draft) {
   static const uint8_t LANES[] = {2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 4, 4, 4, 4, 8};
+  if (draft->is_ordinary)
+    return 2U << draft_below(draft, 3);
   return draft_one_in(draft, 16) ? 5 + draft_below(draft, 3) : draft_among(draft, LANES);
 }
 
@@ -23,14 +28,18 @@ void pick_style(Draft *draft) {
   static const uint8_t FLAG_ODDS[] = {0, 0, 0, 1, 2, 2, 3, 5};
   // Code tends to assume that an amount can hold the value's width, and fits a machine word.
   static const uint8_t AMOUNT_WIDTHS[] = {0, 0, 0, 0, 0, 0, 2, 3, 4, 8, 32, 64, 64, 65, 128, 128};
-  draft->amount_width = draft_among(draft, AMOUNT_WIDTHS);
+  draft->amount_width = draft->is_translated ? 0 : draft_among(draft, AMOUNT_WIDTHS);
+  draft->is_ordinary = draft->is_translated && !draft_one_in(draft, 3);
   for (uint32_t i = 0; i < DRAFT_WIDTHS; i++)
     draft->widths[i] = pick_width(draft);
   draft->lanes = pick_lanes(draft);
-  draft->likes_vectors = draft_one_in(draft, 6);
+  if (draft->is_ordinary && !draft_one_in(draft, 4))
+    draft->lanes = MAX(2, (draft_one_in(draft, 3) ? 64 : 128) / draft->widths[0]);
+  draft->likes_vectors = draft_one_in(draft, draft->is_translated ? 3 : 6);
   draft->likes_pointers = draft_one_in(draft, 8);
   draft->likes_small_numbers = draft_one_in(draft, 3);
-  draft->flag_odds = draft_among(draft, FLAG_ODDS);
+  draft->flag_odds =
+      draft->is_translated && draft_one_in(draft, 2) ? 0 : draft_among(draft, FLAG_ODDS);
 }
 
 // ---- Types ----
@@ -82,7 +91,7 @@ static Type recut(Draft *draft, Type type) {
 
 // As in real code, the shift amounts and the like of one piece mostly have one type.
 static Type pick_amount_type(Draft *draft, Type value, Type other) {
-  if (draft_one_in(draft, 4))
+  if (!draft->is_translated && draft_one_in(draft, 4))
     return other;
   return draft->amount_width ? type_scalar(draft->amount_width) : value;
 }
@@ -95,7 +104,7 @@ static Type propose(Draft *draft, const TypeRule *rule, uint32_t relations, Type
     return recut(draft, other);
   Type element = pick_element(draft, rule->elements);
   if (rule->relations & RELATION_BOOLEAN)
-    element = draft_one_in(draft, 32) ? element : type_scalar(1);
+    element = !draft->is_translated && draft_one_in(draft, 32) ? element : type_scalar(1);
   else if (type_is_valid(other) && (relations & (RELATION_SAME_ELEMENT | RELATION_USUALLY_ELEMENT)))
     element = type_element(other);
   else if (type_is_valid(other) && (relations & (RELATION_NARROWER | RELATION_WIDER)) &&
@@ -274,4 +283,12 @@ Opcode pick_opcode(Draft *draft) {
       G_SEXT, G_TRUNC, G_ANYEXT, G_SELECT, G_ICMP, G_SEXT_INREG, G_FREEZE, G_BUILD_VECTOR};
   return draft_one_in(draft, 3) ? draft_item(draft, &draft->vocabulary->all)
                                 : draft_among(draft, COMMON);
+}
+
+int pick_use(Draft *draft, const Instr *instr) {
+  int found = -1;
+  for (uint32_t i = 0, seen = 0; i < instr->operand_count && !instr_is_phi(instr); i++)
+    if (operand_is_vreg_use(&instr->operands[i]) && draft_one_in(draft, ++seen))
+      found = (int)i;
+  return found;
 }

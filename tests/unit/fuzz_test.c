@@ -1,5 +1,6 @@
 // Properties of the generator and the reducer, on seeded functions.
 #include "fuzz/generate/generator.h"
+#include "fuzz/program.h"
 #include "llc/fault.h"
 #include "reduce/reduce.h"
 #include "reduce/text.h"
@@ -38,7 +39,7 @@ static Str next_text(Bench *bench, Generator *generator) {
   combine_function(bench->pass, combined,
                    &(CombineOptions){.observer = generator_observer(generator)}, &diags);
   Buf text = {0};
-  function_print_briefly(&text, function);
+  program_print(&text, &function, 1);
   function_free(combined);
   function_free(function);
   diags_free(&diags);
@@ -67,19 +68,51 @@ TEST(generated_text_is_valid_and_repeatable_on_every_target) {
   }
 }
 
-TEST(a_short_stream_fires_most_rules_and_has_memory_and_phis) {
+// The registers that a function reads or writes are those of the target's calling convention.
+TEST(functions_for_a_pipeline_pass_values_as_the_target_does) {
+  const char *cases[][2] = {{"aarch64", "$b0"}, {"x86_64", "$al"}, {"i686", "$rdi"},
+                            {"riscv64", "$f"},  {"riscv32", "$f"}, {"amdgcn", "_vgpr1 "}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    Bench bench;
+    bench_open(&bench, cases[i][0]);
+    bench.material->aim = i % 2 ? AIM_OPCODES : AIM_EXPRESSIONS;
+    Generator *generator = generator_new(bench.material, 5);
+    uint32_t conforming = 0;
+    for (int count = 0; count < 1000; count++) {
+      Function *function = generator_next(generator);
+      Buf text = {0};
+      if (abi_conform(&bench.material->abi, function)) {
+        conforming++;
+        program_print(&text, &function, 1);
+        if (!verify_function(function, &bench.arena, NULL) ||
+            str_contains(buf_view(&text), cases[i][1]) || str_contains(buf_view(&text), "implicit %"))
+          fail_msg("%s:\n%s", cases[i][0], buf_view(&text).data);
+      }
+      buf_free(&text);
+      function_free(function);
+    }
+    assert_true(conforming > 400);
+    generator_free(generator);
+    bench_close(&bench);
+  }
+}
+
+TEST(a_short_stream_fires_most_rules_and_has_memory_loops_and_calls) {
   Bench bench;
   bench_open(&bench, "aarch64");
   Generator *generator = generator_new(bench.material, 1);
-  uint32_t stores = 0, phis = 0, fired = 0;
+  uint32_t stores = 0, phis = 0, loops = 0, calls = 0, globals = 0, fired = 0;
   for (int count = 0; count < 5000; count++) {
     Str text = next_text(&bench, generator);
     stores += str_contains(text, "G_STORE");
     phis += str_contains(text, "G_PHI");
+    loops += str_contains(str_after(text, "G_PHI"), "G_BRCOND");
+    calls += str_contains(text, "BL @callee");
+    globals += str_contains(text, "G_GLOBAL_VALUE @");
   }
   vec_each (rule, &bench.pass->rules)
     fired += generator_firings(generator, *rule) > 0;
-  assert_true(stores > 100 && phis > 100);
+  assert_true(stores > 100 && phis > 100 && loops > 50 && calls > 50 && globals > 20);
   assert_true(fired > bench.pass->rules.count * 3 / 4);
   generator_free(generator);
   bench_close(&bench);
@@ -206,7 +239,8 @@ TEST(guards_are_defied_and_amounts_have_all_widths_but_mostly_fit) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(generated_text_is_valid_and_repeatable_on_every_target),
-      cmocka_unit_test(a_short_stream_fires_most_rules_and_has_memory_and_phis),
+      cmocka_unit_test(functions_for_a_pipeline_pass_values_as_the_target_does),
+      cmocka_unit_test(a_short_stream_fires_most_rules_and_has_memory_loops_and_calls),
       cmocka_unit_test(candidates_are_valid_and_new_and_a_reduction_ends),
       cmocka_unit_test(symptoms_name_the_function_and_leave_out_what_varies),
       cmocka_unit_test(a_witness_has_no_addresses),
