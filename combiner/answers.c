@@ -2,6 +2,8 @@
 
 #include "mir/module.h"
 
+#include <stdio.h>
+
 static const struct {
   char name[32];
   uint32_t type_count;
@@ -76,18 +78,20 @@ static bool has_feature(const Inquiry *inquiry, Str name) {
   return has;
 }
 
-bool answers_has_feature(const TargetAnswers *answers, const Function *function, const char *name) {
-  return answers->index &&
-         has_feature(&(Inquiry){.answers = answers, .function = function}, str_from(name));
+// In MIR the mode that AMDGPU records counts, and the function's attributes do not. A key that is
+// left out is true.
+static bool is_in_mode(const Function *function, Str key) {
+  const Field *mode = field_find(field_find(&function->header, "machineFunctionInfo"), "mode");
+  char name[32];
+  snprintf(name, sizeof name, "%.*s", STR_ARG(key));
+  return !field_find(mode, name) || field_is_true(mode, name);
 }
 
-// In MIR the mode that AMDGPU records counts, and the function's attributes do not.
 static bool flushes_denormals(const Function *function, bool is_single) {
-  const Field *mode = field_find(field_find(&function->header, "machineFunctionInfo"), "mode");
-  const char *input = is_single ? "fp32-input-denormals" : "fp64-fp16-input-denormals";
-  const char *output = is_single ? "fp32-output-denormals" : "fp64-fp16-output-denormals";
-  return field_find(mode, input) && !field_is_true(mode, input) && field_find(mode, output) &&
-         !field_is_true(mode, output);
+  return !is_in_mode(function,
+                     is_single ? STR("fp32-input-denormals") : STR("fp64-fp16-input-denormals")) &&
+         !is_in_mode(function,
+                     is_single ? STR("fp32-output-denormals") : STR("fp64-fp16-output-denormals"));
 }
 
 static bool holds(const Inquiry *inquiry, Str name) {
@@ -97,7 +101,15 @@ static bool holds(const Inquiry *inquiry, Str name) {
     return function_has_attribute(inquiry->function, "minsize", NULL);
   if (str_is(name, "flush-f32") || str_is(name, "flush-f16-f64"))
     return flushes_denormals(inquiry->function, str_is(name, "flush-f32"));
+  if (str_is(name, "64-bit-pointers"))
+    return function_pointer_type(inquiry->function, 0).bits == 64;
+  if (str_consume(&name, "mode."))
+    return is_in_mode(inquiry->function, name);
   return has_feature(inquiry, name);
+}
+
+bool answers_condition_holds(const TargetAnswers *answers, const Function *function, Str name) {
+  return answers->index && holds(&(Inquiry){.answers = answers, .function = function}, name);
 }
 
 static bool applies(const Inquiry *inquiry, const AnswerLine *line) {

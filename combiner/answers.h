@@ -53,19 +53,23 @@ bool question_find(Str name, Question *question);
 bool answers_say(const TargetAnswers *answers, const Function *function, Question question,
                  Type first, Type second);
 
-// Whether the function's processor has a feature that a `feature` line describes.
-bool answers_has_feature(const TargetAnswers *answers, const Function *function, const char *name);
+// Whether a condition of the answers holds: most often, that the function's processor has a feature.
+bool answers_condition_holds(const TargetAnswers *answers, const Function *function, Str name);
+static inline bool answers_has_feature(const TargetAnswers *answers, const Function *function,
+                                       const char *name) {
+  return answers_condition_holds(answers, function, str_from(name));
+}
 
 typedef enum Legality {
-  LEGALITY_OTHER,   // unsupported, or rewritten in some other way
+  LEGALITY_UNSUPPORTED, // the legalizer gives up
+  LEGALITY_OTHER,   // it is rewritten in some other way, or nothing is known
   LEGALITY_WIDENED, // to wider lanes; known for G_MUL only
   LEGALITY_CUSTOM,
   LEGALITY_LEGAL,
 } Legality;
 
 // `types` has one type for each type index of the opcode, and for a load or store then the type in
-// memory, which is taken to be aligned. All three built-in passes know legality, even before the
-// legalizer.
+// memory, which is taken to be aligned. Passes know legality even before the legalizer.
 Legality answers_legality(const TargetAnswers *answers, const Function *function, Opcode opcode,
                           const Type *types, uint32_t count);
 // isLegalOrBeforeLegalizer.

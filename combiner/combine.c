@@ -192,7 +192,7 @@ bool combine_function(const Pass *pass, Function *function, const CombineOptions
   worklist.review = pass->afterwards ? review : NULL;
   worklist.observe = run.observer.swept ? observe : NULL;
   worklist.context = &run;
-  worklist.unoptimized =
+  worklist.unoptimized |=
       (options && options->unoptimized) || function_has_attribute(function, "optnone", NULL);
   worklist_function(function, &worklist);
   if (run.observer.finished && !run.failed)

@@ -58,6 +58,21 @@ static bool read_order(Pass *pass, Str words) {
   return true;
 }
 
+static bool read_sweep(WorklistOptions *options, Str words) {
+  for (Str word; (word = str_next_word(&words)).size;) {
+    bool *option = str_is(word, "keeps_dead_input") ? &options->keeps_dead_input
+                   : str_is(word, "without_cse")    ? &options->without_cse
+                   : str_is(word, "unoptimized")    ? &options->unoptimized
+                   : str_is(word, "basic")          ? &options->is_basic
+                   : str_is(word, "repeats")        ? &options->repeats
+                                                    : NULL;
+    if (!option)
+      return false;
+    *option = true;
+  }
+  return true;
+}
+
 static bool read_entries(Pass *pass, const Source *source, PassNames *names, Diags *diags);
 
 static bool read_entry(Pass *pass, Str keyword, Str words, PassNames *names, Diags *diags) {
@@ -68,9 +83,9 @@ static bool read_entry(Pass *pass, Str keyword, Str words, PassNames *names, Dia
   }
   if (str_is(keyword, "order"))
     return read_order(pass, words);
-  if (str_is(keyword, "sweep")) {
-    pass->worklist.keeps_dead_input = str_contains(words, "keeps_dead_input");
-  } else if (str_is(keyword, "rules") || str_is(keyword, "always")) {
+  if (str_is(keyword, "sweep"))
+    return read_sweep(&pass->worklist, words);
+  if (str_is(keyword, "rules") || str_is(keyword, "always")) {
     add_words(&pass->arena, str_is(keyword, "rules") ? &names->numbered : &names->always, words);
   } else if (str_is(keyword, "afterwards")) {
     names->afterwards = str_next_word(&words);

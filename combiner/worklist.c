@@ -66,7 +66,7 @@ bool worklist_minimizes_size(Worklist *worklist) {
 
 static void note_lost_uses(Worklist *worklist, const Instr *instr) {
   WorklistState *state = worklist->state;
-  if (!state->is_visiting)
+  if (!state->is_visiting || worklist->options.is_basic)
     return;
   each_operand (operand, instr) {
     if (!operand_is_vreg(operand) || (operand->state & (REG_DEF | REG_IMPLICIT)))
@@ -94,7 +94,8 @@ void worklist_changed(Worklist *worklist, Instr *instr) {
   known_bits_cache_note_edit(&worklist->known_bits_cache, worklist->function, instr);
   cse_note(&state->cse, instr);
   if (state->is_visiting)
-    instr_stack_push(&state->arena, &state->touched, instr);
+    instr_stack_push(&state->arena, worklist->options.is_basic ? &state->pending : &state->touched,
+                     instr);
   worklist_report(worklist, WORKLIST_EDITED, instr);
 }
 
@@ -313,7 +314,8 @@ static void settle(Worklist *worklist) {
   }
 }
 
-static void fill_worklist(Worklist *worklist, bool erases_dead) {
+// A later sweep keeps the generations, by which a loop is found.
+static void fill_worklist(Worklist *worklist, bool erases_dead, bool is_first) {
   WorklistState *state = worklist->state;
   Function *function = worklist->function;
   Blocks blocks = {&function->first, 1, 1};
@@ -323,7 +325,8 @@ static void fill_worklist(Worklist *worklist, bool erases_dead) {
   vec_each (block, &blocks)
     for (Instr *instr = (*block)->last, *previous; instr; instr = previous) {
       previous = instr->previous;
-      instr->generation = 0;
+      if (is_first)
+        instr->generation = 0;
       if (!instr->bundled_with_previous && !(erases_dead && erase_if_dead(worklist, instr)))
         push(worklist, instr);
     }
@@ -368,8 +371,12 @@ bool worklist_function(Function *function, const WorklistOptions *options) {
     return false;
   Worklist worklist;
   worklist_begin(&worklist, function, options);
-  fill_worklist(&worklist, !options->keeps_dead_input);
+  fill_worklist(&worklist, !options->keeps_dead_input, true);
   bool changed = drain_worklist(&worklist);
+  for (bool again = changed && options->repeats; again && !worklist.stopped;) {
+    fill_worklist(&worklist, !options->keeps_dead_input, false);
+    again = drain_worklist(&worklist);
+  }
   if (options->review)
     changed |= review_blocks(&worklist);
   worklist_end(&worklist);

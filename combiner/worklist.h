@@ -34,6 +34,8 @@ typedef struct WorklistOptions {
   bool unoptimized;      // -O0: only constants and undef are CSEd, and known bits stop at depth 2
   bool without_cse;      // no builder does CSE
   bool keeps_dead_input; // instructions that are dead in the input are not erased
+  bool is_basic;         // only new and changed instructions are revisited, and dead ones stay
+  bool repeats;          // until a sweep changes nothing
 } WorklistOptions;
 
 struct Worklist {

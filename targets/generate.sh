@@ -40,8 +40,21 @@ late=$late,G_FNEG,G_LOAD,G_SEXTLOAD,G_ZEXTLOAD,G_BUILD_VECTOR,G_CONCAT_VECTORS,G
 late=$late,G_EXTRACT_VECTOR_ELT,G_FPTOUI_SAT
 generate targets/aarch64/aarch64-legality.answers aarch64 --legality=$early \
   --variant=fullfp16=,cssc=,strict-align,neon,fp-armv8,dotprod,slow-misaligned-128store
-generate targets/aarch64/aarch64-late-legality.answers aarch64 --legality=$late --variant=fullfp16=,cssc=
-generate targets/amdgpu/amdgpu-legality.answers amdgcn --legality=$early \
-  --variant=16-bit-insts=fiji,vop3p=gfx900,gfx12-insts=gfx1200 \
+generate targets/aarch64/aarch64-late-legality.answers aarch64 --legality=$late --addition \
+  --variant=fullfp16=,cssc=
+
+families=16-bit-insts=fiji,vop3p=gfx900,gfx12-insts=gfx1200
+generate targets/amdgpu/amdgpu-legality.answers amdgcn --legality=$early --variant=$families \
   --variant=mad-mac-f32-insts,fast-fmaf,dl-insts,mad-mix-insts,fma-mix-insts,flat-global-insts \
-  --variant=inv-2pi-inline-imm,gfx10-insts,gfx11-insts,flat-segment-offset-bug
+  --variant=inv-2pi-inline-imm,gfx10-insts,gfx11-insts,flat-segment-offset-bug,gfx9-insts \
+  --variant=sramecc-support
+generate targets/amdgpu/amdgpu-late-legality.answers amdgcn --legality=$late --addition \
+  --variant=$families --spaces=1,3,4,5,6
+
+# RISC-V's rules after the legalizer ask about few opcodes.
+riscv=$early,G_CONSTANT,G_ADD,G_ZEXT,G_TRUNC,G_FNEG,G_LOAD,G_SEXTLOAD,G_ZEXTLOAD
+extensions=zmmul=,zbb=,zbkb=,f=,d=,zfh=,zfa=,zve32x=
+generate targets/riscv/riscv64-legality.answers riscv64 --legality=$riscv --if=64-bit-pointers \
+  --variant=$extensions,zfinx,zdinx,zhinx,zvfh,unaligned-scalar-mem,unaligned-vector-mem
+generate targets/riscv/riscv32-legality.answers riscv32 --legality=$riscv --if=!64-bit-pointers \
+  --addition --variant=$extensions

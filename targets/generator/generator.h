@@ -36,5 +36,12 @@ void writeIntrinsics(Sample &sample);
 Mode describeMode(std::string name, std::unique_ptr<Sample> sample, const Vocabulary &names);
 void writeModes(const std::vector<Mode> &modes);
 
+struct LegalityRequest {
+  Names opcodes, variants;
+  std::vector<unsigned> spaces; // of pointers, besides 0
+  std::string condition;        // of every line; or empty
+  bool listsFeatures;
+};
+
 // Lines of a combiner pass's answers, not of a description.
-void writeLegality(const Sample &base, const Names &opcodes, const Names &variants);
+void writeLegality(const Sample &base, const LegalityRequest &request);

@@ -25,9 +25,12 @@ string spell(LLT type) {
                           : "s" + std::to_string(type.getSizeInBits().getFixedValue());
 }
 
-std::vector<LLT> commonTypes(const Sample &sample) {
-  LLT pointer = LLT::pointer(0, sample.module.getDataLayout().getPointerSizeInBits());
+std::vector<LLT> commonTypes(const Sample &sample, ArrayRef<unsigned> spaces) {
+  const DataLayout &layout = sample.module.getDataLayout();
+  LLT pointer = LLT::pointer(0, layout.getPointerSizeInBits());
   std::vector<LLT> types{LLT::scalar(1), LLT::scalar(128), pointer};
+  for (unsigned space : spaces)
+    types.push_back(LLT::pointer(space, layout.getPointerSizeInBits(space)));
   for (unsigned bits : {8, 16, 32, 64}) {
     types.push_back(LLT::scalar(bits));
     for (unsigned lanes = 2; lanes * bits <= 128; lanes *= 2)
@@ -45,7 +48,7 @@ unsigned typeCount(const MCInstrDesc &desc) {
   return count + desc.mayLoad();
 }
 
-std::vector<Case> allCases(const Sample &sample, const Names &opcodes) {
+std::vector<Case> allCases(const Sample &sample, const Names &opcodes, ArrayRef<unsigned> spaces) {
   std::vector<Case> all;
   for (unsigned opcode = 0; opcode <= TargetOpcode::GENERIC_OP_END; opcode++) {
     if (!is_contained(opcodes, sample.instrs().getName(opcode)))
@@ -55,7 +58,7 @@ std::vector<Case> allCases(const Sample &sample, const Names &opcodes) {
     for (unsigned index = 0; index < typeCount(desc); index++) {
       std::vector<Case> longer;
       for (const Case &shorter : cases)
-        for (LLT type : commonTypes(sample)) {
+        for (LLT type : commonTypes(sample, spaces)) {
           if (desc.mayLoad() && index == 1 && !type.isPointer())
             continue;
           longer.push_back(shorter);
@@ -143,8 +146,8 @@ void writeFeature(const Sample &base, const string &feature) {
 
 } // namespace
 
-void writeLegality(const Sample &base, const Names &opcodes, const Names &variants) {
-  std::vector<Case> cases = allCases(base, opcodes);
+void writeLegality(const Sample &base, const LegalityRequest &request) {
+  std::vector<Case> cases = allCases(base, request.opcodes, request.spaces);
   std::vector<std::pair<string, Verdicts>> written;
   auto writeVariant = [&](const Sample &sample, const string &feature) {
     Verdicts changes;
@@ -156,14 +159,16 @@ void writeLegality(const Sample &base, const Names &opcodes, const Names &varian
           implied = said[index];
       changes.push_back(actual == implied ? "" : actual);
     }
-    writeChanges(sample, cases, changes, feature.empty() ? "" : " if " + feature);
+    string condition = StringRef(request.condition + " " + feature).trim().str();
+    writeChanges(sample, cases, changes, condition.empty() ? "" : " if " + condition);
     written.emplace_back(feature, changes);
   };
   writeVariant(base, "");
-  for (StringRef variant : variants) {
+  for (StringRef variant : request.variants) {
     auto [feature, cpu] = variant.split('=');
     outs() << '\n';
-    writeFeature(base, feature.str());
+    if (request.listsFeatures)
+      writeFeature(base, feature.str());
     auto sample = Sample::make(base.triple, cpu.str(), "+" + feature.str());
     if (sample && variant.contains('='))
       writeVariant(*sample, feature.str());

@@ -23,6 +23,11 @@ cl::list<string> Legality("legality", cl::CommaSeparated, cl::value_desc("OPCODE
                           cl::desc("Print the legal types of these opcodes, not a description"));
 cl::list<string> Variants("variant", cl::CommaSeparated, cl::value_desc("FEATURE[=[CPU]]"),
                           cl::desc("With --legality: what implies it; with =, what it changes"));
+cl::list<unsigned> Spaces("spaces", cl::CommaSeparated, cl::value_desc("N,..."),
+                          cl::desc("With --legality: the address spaces besides 0"));
+cl::opt<string> Condition("if", cl::value_desc("CONDITION"),
+                          cl::desc("With --legality: a condition for every line"));
+cl::opt<bool> Addition("addition", cl::desc("With --legality: an earlier file lists the features"));
 
 string firstName(StringRef names) { return names.split(',').first.str(); }
 string spaced(StringRef names) { return join(split(names, ','), " "); }
@@ -115,7 +120,11 @@ int main(int argc, char **argv) {
   }
   if (!Legality.empty()) {
     outs() << "# Generated from LLVM " LLVM_VERSION_STRING " by targets/generate.sh.\n";
-    writeLegality(*first, {Legality.begin(), Legality.end()}, {Variants.begin(), Variants.end()});
+    writeLegality(*first, {{Legality.begin(), Legality.end()},
+                           {Variants.begin(), Variants.end()},
+                           {Spaces.begin(), Spaces.end()},
+                           Condition,
+                           !Addition});
     return 0;
   }
   Vocabulary names(*first);
