@@ -40,6 +40,18 @@ static void check_memory_operands(Verifier *v) {
   }
 }
 
+// Of a target's own generic opcode, such as G_DUP.
+static void check_typed_operands(Verifier *v) {
+  bool was_strict = v->strict;
+  v->strict = true;
+  uint32_t count = v->desc.operand_count - !!(v->desc.properties & DESC_VARIADIC);
+  for (uint32_t i = 0; i < MIN(count, v->desc.operand_count); i++)
+    if (v->desc.operands[i].kind == DESC_OPERAND_GENERIC_TYPE && operand_is(v, i, OPERAND_REG) &&
+        reg_at(v, i) == REG_NONE)
+      operand_fault(v, i, STRICT_ONLY, "{op} needs a virtual register with a type, not {.}");
+  v->strict = was_strict;
+}
+
 void check_instr(Verifier *v) {
   uint32_t opcode = v->instr->opcode;
   if (opcode_is_inline_asm(opcode))
@@ -48,6 +60,8 @@ void check_instr(Verifier *v) {
   if (v->instr->memory_count)
     check_memory_operands(v);
   if (opcode_is_target(opcode)) {
+    if (v->strict || v->needs_meaning)
+      check_typed_operands(v);
     if (v->hooks->verify_instr)
       v->hooks->verify_instr(v);
     return;
