@@ -257,21 +257,8 @@ static Status run(Invocation *call) {
              .wants_json = option_given(call, "--json")};
   if (!read_effort(call, &e.effort) || !read_deadlines(&e))
     return STATUS_BAD_INPUT;
-  if (!strcmp(call->operands.items[0], "-") && !strcmp(call->operands.items[1], "-"))
-    return call_fail(call, "only one of the files can be standard input");
-  Input before;
-  Input after = {0};
-  Status status = input_load(call, call->operands.items[0], &before);
-  if (status == STATUS_OK) {
-    // llc's output has lost the RUN lines that may have named the target.
-    after.options = before.options;
-    after.options.triple = before.module.triple;
-    after.options.cpu = before.module.cpu;
-    after.options.features = before.module.features;
-    status = call_load_source(call, call->operands.items[1], &after.source)
-                 ? mir_read(&after.module, &after.source, &after.options, &call->diags)
-                 : STATUS_BAD_INPUT;
-  }
+  Input before, after;
+  Status status = input_load_two(call, &before, &after);
   if (option_given(call, "--fp-contract-fast"))
     after.module.granted_flags = FLAG_CONTRACT;
   if (status == STATUS_OK)

@@ -29,6 +29,23 @@ Status input_load(Invocation *call, const char *path, Input *input) {
   return mir_read(&input->module, &input->source, &input->options, &call->diags);
 }
 
+Status input_load_two(Invocation *call, Input *first, Input *second) {
+  *first = *second = (Input){0};
+  if (!strcmp(call->operands.items[0], "-") && !strcmp(call->operands.items[1], "-"))
+    return call_fail(call, "only one of the files can be standard input");
+  Status status = input_load(call, call->operands.items[0], first);
+  if (status != STATUS_OK)
+    return status;
+  // llc's output has lost the RUN lines that may have named the target.
+  second->options = first->options;
+  second->options.triple = first->module.triple;
+  second->options.cpu = first->module.cpu;
+  second->options.features = first->module.features;
+  return call_load_source(call, call->operands.items[1], &second->source)
+             ? mir_read(&second->module, &second->source, &second->options, &call->diags)
+             : STATUS_BAD_INPUT;
+}
+
 bool input_pick_functions(Invocation *call, const Module *module, Functions *picked) {
   const char *name = option_text(call, "--function", NULL);
   *picked = (Functions){0};

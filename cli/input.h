@@ -26,6 +26,8 @@ bool input_options(Invocation *call, ReadOptions *options);
 bool input_description(Invocation *call, const Target **description); // NULL if none is named
 // Loads and reads the file. Call input_free whatever the result.
 Status input_load(Invocation *call, const char *path, Input *input);
+// The same for the two operands. The second is read for the target of the first.
+Status input_load_two(Invocation *call, Input *first, Input *second);
 // The function that --function names, or all without that option. False after a diagnostic.
 bool input_pick_functions(Invocation *call, const Module *module, Functions *picked);
 // First prints the invocation's diagnostics, which may point into the source.
