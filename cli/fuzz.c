@@ -4,6 +4,7 @@
 #include "cli/input.h"
 #include "cli/rule_options.h"
 #include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/finding.h"
 #include "llc/run_line.h"
 #include "mirparse/choose_target.h"
 
@@ -25,10 +26,14 @@ static void clear_status(const Display *display) {
 }
 
 static void print_tally(FILE *stream, const Tally *tally) {
-  fprintf(stream, "%.0f s: %llu functions (%.0f a second), %u of %u rules fired, %u finding%s",
-          tally->seconds, (unsigned long long)tally->functions,
-          (double)tally->functions / MAX(tally->seconds, 0.001), tally->rules_fired,
-          tally->rule_count, tally->findings, tally->findings == 1 ? "" : "s");
+  fprintf(stream, "%.0f s: %llu functions (%.0f a second), ", tally->seconds,
+          (unsigned long long)tally->functions,
+          (double)tally->functions / MAX(tally->seconds, 0.001));
+  if (tally->declined)
+    fprintf(stream, "%llu more declined, ", (unsigned long long)tally->declined);
+  if (tally->rule_count)
+    fprintf(stream, "%u of %u rules fired, ", tally->rules_fired, tally->rule_count);
+  fprintf(stream, "%u finding%s", tally->findings, tally->findings == 1 ? "" : "s");
 }
 
 static void show_progress(void *context, const Tally *tally) {
@@ -52,6 +57,7 @@ static void show_finding(void *context, const News *news, const Tally *tally) {
   json_text(json_key(json, "summary"), news->summary);
   if (*news->resembles)
     json_text(json_key(json, "resembles"), news->resembles);
+  json_number(json_key(json, "rank"), news->rank);
   json_number(json_key(json, "instructions"), news->instructions);
   json_number(json_key(json, "milliseconds"), (int64_t)(tally->seconds * 1000));
   json_end_object(json);
@@ -64,10 +70,16 @@ static void show_finding(void *context, const News *news, const Tally *tally) {
   fflush(display->call->console->out);
 }
 
-static void show_result(Display *display, const Tally *tally) {
+static void show_result(Display *display, const char *folder, const Tally *tally) {
   const Console *console = display->call->console;
   clear_status(display);
+  Ranking ranking = findings_rank(folder, &display->call->arena);
   if (!display->is_json) {
+    fputs(ranking.count > 1 ? "\nrank  finding\n" : "", console->out);
+    vec_each (finding, &ranking)
+      if (ranking.count > 1)
+        fprintf(console->out, "%4u  %s: %s\n", finding->rank, finding->path.data,
+                finding->summary.data);
     print_tally(console->out, tally);
     fputc('\n', console->out);
     return;
@@ -75,11 +87,16 @@ static void show_result(Display *display, const Tally *tally) {
   Json *json = &display->json;
   json_end_array(json);
   json_number(json_key(json, "findings_in_folder"), tally->findings);
+  json_begin_array(json_key(json, "ranking"));
+  vec_each (finding, &ranking)
+    json_str(json, finding->path);
+  json_end_array(json);
   json_number(json_key(json, "functions"), (int64_t)tally->functions);
   json_number(json_key(json, "instructions"), (int64_t)tally->instructions);
   json_number(json_key(json, "failures"), (int64_t)tally->suspects);
   json_number(json_key(json, "unrepeated"), (int64_t)tally->irregular);
   json_number(json_key(json, "refused"), (int64_t)tally->refused);
+  json_number(json_key(json, "declined"), (int64_t)tally->declined);
   json_number(json_key(json, "rules"), tally->rule_count);
   json_number(json_key(json, "rules_fired"), tally->rules_fired);
   json_begin_array(json_key(json, "rules_unfired"));
@@ -209,7 +226,7 @@ static Status run_campaign(Invocation *call, Campaign *campaign) {
   interrupts_hold();
   bool has_run = campaign_run(campaign, &call->arena, &tally, &call->diags);
   if (has_run)
-    show_result(&display, &tally);
+    show_result(&display, campaign->folder, &tally);
   buf_free(&display.findings);
   call_flush_diags(call);
   fflush(call->console->out);

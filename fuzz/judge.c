@@ -76,8 +76,7 @@ bool judge_function(const Function *before, const Function *after, Scrutiny scru
   return false;
 }
 
-// LLVM changes opcodes in place and leaves flags behind that then mean nothing.
-static void drop_stale_flags(Function *function) {
+void function_drop_stale_flags(Function *function) {
   each_function_instr (instr, function)
     if (opcode_is_generic(instr->opcode))
       instr->flags &= opcode_info(instr->opcode)->flags | FLAGS_NEUTRAL;
@@ -90,7 +89,7 @@ static void judge_output(const Judge *judge, Function *const *functions, size_t 
   bool is_read = read_text(&read, judgement->output, &judge->read, &error);
   Map by_name = {0};
   vec_each (function, &read.module.functions) {
-    drop_stale_flags(*function);
+    function_drop_stale_flags(*function);
     map_slot(arena, &by_name, (*function)->name)->pointer = *function;
   }
   for (size_t i = 0; i < count && judgement->ending == LLC_COMPLETE; i++) {
@@ -107,6 +106,8 @@ static void judge_output(const Judge *judge, Function *const *functions, size_t 
       vec_push(arena, &judgement->faults,
                (Fault){FAULT_INVALID_OUTPUT, .signature = without_numbers(arena, why),
                        .detail = str_format(arena, "%.*s\n", STR_ARG(why))});
+    } else if (((const Function *)after->pointer)->failed_isel) {
+      vec_push(arena, &judgement->declined, functions[i]);
     } else if (judge_function(functions[i], after->pointer, judge->scrutiny, arena, &fault)) {
       vec_push(arena, &judgement->faults, fault);
     }
@@ -124,6 +125,16 @@ Judgement judge_run(const Judge *judge, Str text, Function *const *functions, si
   if (run.ending == LLC_COMPLETE && count)
     judge_output(judge, functions, count, arena, &judgement);
   return judgement;
+}
+
+Function *functions_split_at_death(Functions functions, const Fault *fault, Functions *before,
+                                   Functions *after) {
+  uint32_t place = functions.count == 1 ? 0 : functions_find(&functions, fault->function);
+  bool is_named = place < functions.count;
+  uint32_t end = is_named ? place : functions.count / 2, rest = end + is_named;
+  *before = (Functions){functions.items, end, end};
+  *after = (Functions){functions.items + rest, functions.count - rest, 0};
+  return is_named ? functions.items[place] : NULL;
 }
 
 const Fault *judgement_find(const Judgement *judgement, const Fault *wanted) {

@@ -5,6 +5,8 @@
 #include "llc/driver.h"
 #include "mirparse/reader.h"
 
+enum { LLC_FUNCTIONS_A_SECOND = 500 }; // for time limits: far fewer than it manages
+
 // How hard to look for miscompiles; with no tests, not at all. The solver is asked only where a
 // test could not decide, unless `always_solves`.
 typedef struct Scrutiny {
@@ -28,6 +30,7 @@ typedef struct Judgement {
   LlcEnding ending;
   Faults faults;
   Str output;
+  Functions declined; // those of the input that came out with `failedISel`
 } Judgement;
 
 // `functions` are those of the text; with none, only the command's own verdict counts. The result
@@ -39,6 +42,14 @@ Judgement judge_run(const Judge *judge, Str text, Function *const *functions, si
 // Output is not blamed where the input is invalid.
 bool judge_function(const Function *before, const Function *after, Scrutiny scrutiny, Arena *arena,
                     Fault *fault);
+
+// LLVM changes opcodes in place and leaves flags behind that then mean nothing.
+void function_drop_stale_flags(Function *function);
+
+// Gives the function that a run died of, with those before and after it. If the fault names none,
+// gives NULL and two halves.
+Function *functions_split_at_death(Functions functions, const Fault *fault, Functions *before,
+                                   Functions *after);
 
 // The first fault with the kind of `wanted`, and its signature if it has one; or NULL.
 const Fault *judgement_find(const Judgement *judgement, const Fault *wanted);

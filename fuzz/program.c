@@ -1,20 +1,17 @@
 #include "fuzz/program.h"
 
-static const char DECLARATIONS[] = "--- |\n"
-                                   "  @near = dso_local global [256 x i8] zeroinitializer, align 16\n"
-                                   "  @far = external global [256 x i8], align 4\n"
-                                   "  declare dso_local i64 @callee(i64)\n"
-                                   "...\n";
+static const char DECLARATIONS[] =
+    "--- |\n"
+    "  @near = dso_local global [256 x i8] zeroinitializer, align 16\n"
+    "  @far = external global [256 x i8], align 4\n"
+    "  declare dso_local i64 @callee(i64)\n"
+    "...\n";
 
 Str program_variable(uint32_t number) { return number % 4 ? STR("near") : STR("far"); }
 
 void program_read(ReadText *read, const Target *target) {
   ReadOptions options = {.triple = target_mode_name(target), .description = target};
   read_text(read, str_from(DECLARATIONS), &options, NULL);
-}
-
-bool function_names_globals(const Function *function) {
-  return any_instr(instr, function, any_operand(operand, instr, operand->kind == OPERAND_GLOBAL));
 }
 
 static void declare(Buf *out, const IrGlobal *global) {

@@ -9,7 +9,6 @@ Str program_variable(uint32_t number); // any number
 
 // Reads a module that declares them and @callee.
 void program_read(ReadText *read, const Target *target);
-bool function_names_globals(const Function *function);
 
 // Prints the functions briefly, after as much IR as they need: their modules' lines for the globals
 // that they name, and a stub for each function.

@@ -29,7 +29,38 @@ bool *batch_switches(const Worker *worker, Random *random, Arena *arena) {
   return off;
 }
 
+bool is_risky(const Worker *worker, const Function *input) {
+  return has_scalable_vectors(input) || is_known_to_kill(worker, input, FAULT_CRASH) ||
+         is_known_to_kill(worker, input, FAULT_HANG) ||
+         is_known_to_kill(worker, input, FAULT_INVALID_OUTPUT);
+}
+
 // ---- Batches ----
+
+static const Function *source_of(const Batch *batch, const Function *input) {
+  const Function *source = map_get(&batch->sources, input->name);
+  return source ? source : input;
+}
+
+static void learn(Batch *batch, const Function *input, Waste waste) {
+  if (worker_has_pipeline(batch->worker))
+    habits_learn(&batch->worker->board->habits, source_of(batch, input), waste);
+  batch->worker->board->declined += waste == WASTE_DECLINED;
+}
+
+Functions batch_feed(Batch *batch, Functions sources, Fed *fed) {
+  vec_each (source, &sources)
+    map_slot(&batch->arena, &batch->sources, (*source)->name)->pointer = *source;
+  feed_functions(&batch->worker->feed, sources, fed);
+  if (fed->error.size)
+    worker_fail(batch->worker, fed->error);
+  vec_each (function, &fed->declined)
+    learn(batch, *function, WASTE_DECLINED);
+  vec_each (function, &fed->fatal)
+    learn(batch, *function, WASTE_DEATH);
+  batch->death_count += fed->fatal.count;
+  return fed->inputs;
+}
 
 static Judgement judge_batch(Batch *batch, const Functions *functions, RulesOff off) {
   Judgement judgement = subject_judge(&batch->worker->subject, functions->items, functions->count,
@@ -47,8 +78,8 @@ void batch_sift(Batch *batch, const Functions *functions, Faults faults) {
   while (faults.count && !worker_must_stop(worker)) {
     if (!add_known(worker, off, vec_last(&faults).kind)) {
       Fault fault = vec_pop(&faults);
-      triage(worker, functions->items[functions_find(functions, fault.function)], &fault,
-             batch->scrutiny);
+      const Function *input = functions->items[functions_find(functions, fault.function)];
+      triage(worker, source_of(batch, input), input, &fault, batch->scrutiny);
       continue;
     }
     Functions suspects = {0};
@@ -70,24 +101,38 @@ static void check_after_death(Batch *batch, Functions functions, Fault fault) {
     batch_check(batch, functions);
     return;
   }
-  uint32_t place = functions.count == 1 ? 0 : functions_find(&functions, fault.function);
-  uint32_t end = place < functions.count ? place : functions.count / 2, rest = end;
-  if (place < functions.count) {
+  Functions before, after;
+  const Function *fatal = functions_split_at_death(functions, &fault, &before, &after);
+  if (fatal) {
     batch->death_count++;
-    rest++;
-    fault.function = functions.items[place]->name;
+    learn(batch, fatal, WASTE_DEATH);
+    fault.function = fatal->name;
     worker->board->suspects += fault.kind != FAULT_REFUSED;
     if (fault.kind != FAULT_REFUSED)
-      triage(worker, functions.items[place], &fault, batch->scrutiny);
+      triage(worker, source_of(batch, fatal), fatal, &fault, batch->scrutiny);
     worker->board->refused += fault.kind == FAULT_REFUSED;
     for (uint32_t i = 0; i < worker->subject.rule_count; i++)
       batch->off[i] |= rule_is_deadly(&worker->board->rules[i]);
   }
-  batch_check(batch, (Functions){functions.items, end, end});
-  batch_check(batch, (Functions){functions.items + rest, functions.count - rest, 0});
+  batch_check(batch, before);
+  batch_check(batch, after);
+}
+
+// `declined` are among the functions, in the same order.
+static void count_checked(Batch *batch, const Functions *functions, const Functions *declined) {
+  uint32_t next = 0;
+  vec_each (function, functions) {
+    bool is_declined = next < declined->count && declined->items[next] == *function;
+    next += is_declined;
+    learn(batch, *function, is_declined ? WASTE_DECLINED : WASTE_NONE);
+    batch->worker->board->functions += !is_declined;
+    batch->worker->board->instructions += is_declined ? 0 : function_instr_count(*function);
+  }
 }
 
 void batch_check(Batch *batch, Functions functions) {
+  if (worker_has_pipeline(batch->worker)) // a death on the way here may have taught it more
+    vec_keep(function, &functions, !is_risky(batch->worker, *function));
   if (!functions.count || worker_must_stop(batch->worker) ||
       (batch->most_deaths && batch->death_count >= batch->most_deaths))
     return;
@@ -95,9 +140,7 @@ void batch_check(Batch *batch, Functions functions) {
   if (judgement.ending == LLC_DIED) {
     check_after_death(batch, functions, judgement.faults.items[0]);
   } else if (judgement.ending == LLC_COMPLETE) {
-    batch->worker->board->functions += functions.count;
-    vec_each (function, &functions)
-      batch->worker->board->instructions += function_instr_count(*function);
+    count_checked(batch, &functions, &judgement.declined);
     batch_sift(batch, &functions, judgement.faults);
   }
 }

@@ -7,7 +7,10 @@ const Fault *inquiry_test(Inquiry *inquiry, Function *function, RulesOff off) {
     return NULL;
   inquiry->calls++;
   inquiry->latest =
-      subject_judge(inquiry->subject, &function, 1, off, inquiry->scrutiny, inquiry->arena);
+      inquiry->is_verbatim
+          ? subject_judge_text(inquiry->subject, function->module->source->text, &function, 1, off,
+                               inquiry->scrutiny, inquiry->arena)
+          : subject_judge(inquiry->subject, &function, 1, off, inquiry->scrutiny, inquiry->arena);
   inquiry->is_interrupted = inquiry->latest.ending == LLC_INTERRUPTED;
   return judgement_find(&inquiry->latest, &inquiry->wanted);
 }
@@ -46,13 +49,14 @@ Switches blame_rules(Inquiry *inquiry, Function *function, const Switches *likel
   return needed;
 }
 
-Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint32_t *culprit) {
-  vec_each (rule, needed) {
+Str blame_one(Inquiry *inquiry, Function *function, Switches *needed) {
+  uint32_t *culprit = needed->items;
+  for (uint32_t *rule = needed->items; needed->count > 1 && rule <= &vec_last(needed); rule++) {
     bool *off = inquiry_all_but(inquiry, needed);
     off[*rule] = true;
     inquiry_test(inquiry, function, off);
     if (inquiry->latest.faults.count) // the others go wrong already, in some other way
-      *culprit = needed->items[rule == needed->items];
+      culprit = &needed->items[rule == needed->items];
     if (inquiry->latest.ending != LLC_COMPLETE || inquiry->latest.faults.count)
       continue;
     ReadText read;
@@ -66,9 +70,11 @@ Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint
         inquiry_test(inquiry, next, NULL);
     read_text_free(&read);
     if (fails_alone) {
-      *culprit = *rule;
+      needed->items[0] = *rule;
+      needed->count = 1;
       return prepared;
     }
   }
+  SWAP(*culprit, needed->items[0]);
   return STR("");
 }

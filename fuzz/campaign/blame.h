@@ -9,7 +9,8 @@ typedef struct Inquiry {
   Fault wanted;
   Scrutiny scrutiny;
   Arena *arena;
-  uint32_t calls; // of the subject
+  bool is_verbatim; // a function is given as the whole file that it was read from
+  uint32_t calls;   // of the subject
   bool is_interrupted;
   Judgement latest; // in the arena
 } Inquiry;
@@ -22,6 +23,6 @@ bool *inquiry_all_but(const Inquiry *inquiry, const Switches *on);
 // A minimal set of rules with which the function shows the fault, given that it does with all of
 // them and not with none. The `likely` ones are tried first.
 Switches blame_rules(Inquiry *inquiry, Function *function, const Switches *likely);
-// If the other rules only produce the input for one buggy rule, finds it and returns that input, on
-// which it fails alone. Else "", and `*culprit` is changed only if there is a better guess.
-Str blame_one(Inquiry *inquiry, Function *function, const Switches *needed, uint32_t *culprit);
+// Puts the rule to blame first in `needed`. If the others only produce its input, it drops them and
+// returns that input, on which the rule fails alone; else "".
+Str blame_one(Inquiry *inquiry, Function *function, Switches *needed);

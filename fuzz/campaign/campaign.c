@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/scratch.h"
 #include "fuzz/campaign/finding.h"
+#include "fuzz/campaign/stage.h"
 #include "fuzz/campaign/worker.h"
 
 #include <errno.h>
@@ -18,6 +19,8 @@ typedef struct Supervisor {
   Arena arena;
   Diags *diags;
   Subject subject;
+  Feed feed;
+  Str run_line;
   Board *board;
   const char *scratch, *progress_path;
   uint64_t first_stream, stream_count, streams_saved; // among those of this shard
@@ -82,9 +85,10 @@ static bool work(void *context, PoolTask *task) {
     return false;
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   Worker worker = {supervisor->campaign, supervisor->subject,
+                   supervisor->feed,     supervisor->run_line,
                    supervisor->board,    task,
                    *assignment,          .rule_guesser.material = supervisor->campaign->material};
-  worker.subject.judge.llc.file =
+  worker.feed.earlier.file = worker.subject.judge.llc.file =
       str_format(&worker.arena, "%s/batch%u.mir", supervisor->scratch, task->place).data;
   worker_run(&worker);
   if (worker.is_baffled)
@@ -127,11 +131,14 @@ static void tick(void *context) {
                    board->instructions,
                    board->suspects,
                    board->refused,
+                   board->declined,
                    board->irregular,
                    tally->findings,
                    .seconds = clock_seconds() - supervisor->started,
                    .processor_seconds = children_processor_seconds() - supervisor->processor_start};
   vec_each (rule, &campaign->pass->rules) {
+    if (!campaign_is_guided(campaign, &supervisor->subject))
+      break;
     tally->rule_count += campaign->pass->states[(*rule)->number] == RULE_ENABLED;
     tally->rules_fired += board->rules[(*rule)->number].has_fired;
   }
@@ -157,20 +164,25 @@ static bool meet_subject(Supervisor *supervisor) {
       {campaign->command, str_format(&supervisor->arena, "%s/first.mir", supervisor->scratch).data,
        .seconds = campaign->timeout},
       .read = campaign->read};
+  supervisor->run_line = campaign->run_line;
   if (!campaign->command) {
     subject_init_own(subject, campaign->pass, &supervisor->arena);
     return true;
   }
-  Function *trivial = material_trivial_function(campaign->material);
-  Str problem = subject_init_outside(subject, campaign->pass, trivial, &supervisor->arena);
-  function_free(trivial);
+  Arena *arena = &supervisor->arena;
+  const char *flags;
+  subject->pass = campaign->pass;
+  Str problem = stage_find(subject, campaign->material, &supervisor->feed, &flags, arena);
+  supervisor->run_line = str_format(arena, "%.*s%s", STR_ARG(campaign->run_line), flags);
+  if (!problem.size)
+    problem = subject_init_outside(subject, campaign->material->target, arena);
   return !problem.size || diag_error(supervisor->diags, NOWHERE, "%.*s", STR_ARG(problem));
 }
 
 static void list_unfired(const Supervisor *supervisor, Arena *arena) {
   const Pass *pass = supervisor->campaign->pass;
   vec_each (rule, &pass->rules)
-    if (pass->states[(*rule)->number] == RULE_ENABLED &&
+    if (supervisor->tally->rule_count && pass->states[(*rule)->number] == RULE_ENABLED &&
         !supervisor->board->rules[(*rule)->number].has_fired)
       vec_push(arena, &supervisor->tally->unfired, *rule);
 }

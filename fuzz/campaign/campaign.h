@@ -1,4 +1,4 @@
-// Fuzzes a combiner, and leaves one reduced finding for each cause in a folder.
+// Fuzzes a pass, and leaves one reduced finding for each cause in a folder.
 //
 // The work is cut into numbered streams of functions. They run in worker processes, so that a
 // crash of mirlab's own combiner is a finding like any other.
@@ -11,6 +11,7 @@ typedef struct Tally {
   uint64_t functions, instructions;
   uint64_t suspects;                // functions on which the subject failed
   uint64_t refused;                 // ... that it would not read
+  uint64_t declined;                // ... that a pass gave up on, which `functions` leaves out
   uint64_t irregular;               // ... where the failure did not recur, and so was not reported
   uint32_t findings;                // in the folder
   uint32_t rules_fired, rule_count; // of mirlab's own combiner
@@ -20,14 +21,14 @@ typedef struct Tally {
 
 typedef struct News {
   FaultKind kind;
-  uint32_t instructions;
+  uint32_t instructions, rank;
   char path[512], summary[160], resembles[80];
 } News;
 
 typedef struct Campaign {
   const char *folder; // it exists
   const Pass *pass;
-  const Material *material;
+  Material *material;      // the campaign sets its aim
   const char *command;     // the outside combiner, or NULL
   const char *own_command; // runs `pass` in a new process: "mirlab combine ..."
   Str run_line;            // for findings: with `%s` for the input and `%t` for the output

@@ -9,28 +9,35 @@ typedef struct Case {
   Worker *worker;
   Inquiry inquiry;
   Arena arena;
-  ReadText read; // the function as it stands
+  // The function as it was generated or reduced, and as the pass gets it (feed.h).
+  ReadText source, input;
+  Str source_text;
   Switches needed;
   bool tries_both; // candidates must also fail with all rules on
   Finding finding;
   uint32_t instruction_count;
 } Case;
 
-static inline Function *case_function(const Case *c) { return c->read.module.functions.items[0]; }
+static inline Function *case_source(const Case *c) { return c->source.module.functions.items[0]; }
+static inline Function *case_function(const Case *c) { return c->input.module.functions.items[0]; }
 
 // Takes the function alone, under a plain name and as a reader would have it.
-bool case_load(Case *c, const Function *function);
+bool case_load(Case *c, const Function *source);
 bool case_load_text(Case *c, Str text);
+void case_free(Case *c);
+
+// Takes one of its instructions instead, if that fails alone. False too if the cause of that is
+// known (narrow.c).
+bool case_load_narrowed(Case *c, const Function *source);
 
 // ---- What it is filed under (cause.c) ----
 
 // Fills in `needed` and the finding's cause and rules. False if the cause is known.
 bool cause_find(Case *c);
-// With no rule to blame, a crash is identified by its signature, and anything else by its opcodes.
+// With no rule to blame, a failure is named once it is reduced, by its opcodes; but a combiner's
+// crash or invalid output is named by its signature.
 bool cause_goes_by_opcodes(const Case *c);
 Str cause_of_opcodes(Case *c);
 bool cause_is_new_without_rule(Case *c);
-// Learns the opcodes of the case's finding, which is in the folder.
-void cause_remember_unattributed(Case *c);
 // A crash at a known location has the same cause, whichever rule led there.
 bool cause_is_at_known_place(const Worker *worker, Str cause, const Fault *fault);

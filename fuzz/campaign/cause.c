@@ -1,55 +1,35 @@
 // Names the cause of a failure, and checks whether the output folder already has that finding.
 #include "base/file.h"
 #include "fuzz/campaign/case.h"
-#include "llc/fault.h"
+#include "fuzz/culprit.h"
+#include "fuzz/handling.h"
 
-static OpcodeSet opcodes_of(const Function *function) {
-  OpcodeSet set = {0};
-  each_function_instr (instr, function)
-    if (opcode_is_generic(instr->opcode))
-      set.has[instr->opcode] = true;
-  set.has[G_CONSTANT] = set.has[G_FCONSTANT] = set.has[G_TRUNC] = set.has[G_BUILD_VECTOR] = false;
-  return set;
+bool has_known_footprint(const Worker *worker, const Function *function, const Fault *fault) {
+  return vec_any(known, &worker->footprints, footprint_fits(known, function, fault));
 }
 
-bool resembles_unattributed(const Worker *worker, const Function *function, FaultKind kind) {
-  if (!worker->unattributed.count)
-    return false;
-  OpcodeSet set = opcodes_of(function);
-  vec_each (earlier, &worker->unattributed) {
-    bool has_all = earlier->kind == kind, is_empty = true;
-    for (uint32_t opcode = 0; has_all && opcode < OPCODE_TARGET_FIRST; opcode++) {
-      has_all = set.has[opcode] || !earlier->has[opcode];
-      is_empty &= !earlier->has[opcode];
-    }
-    if (has_all && !is_empty)
-      return true;
-  }
-  return false;
+void remember_footprint(Worker *worker, const Function *function, const Fault *fault) {
+  if (!has_known_footprint(worker, function, fault))
+    vec_push(&worker->arena, &worker->footprints,
+             footprint_of(function, fault, worker_has_pipeline(worker), &worker->arena));
 }
 
-void cause_remember_unattributed(Case *c) {
+// The finding's function is reduced, which the case's need not be.
+bool cause_is_new_without_rule(Case *c) {
   Worker *worker = c->worker;
-  FaultKind kind = c->inquiry.wanted.kind;
+  const Fault *fault = &c->finding.fault;
+  if (!finding_exists(worker->campaign->folder, c->finding.cause, fault->kind))
+    return true;
   Buf text = {0};
   ReadText read;
-  file_read(finding_path(&c->arena, worker->campaign->folder, c->finding.cause, kind), &text);
+  file_read(finding_path(&c->arena, worker->campaign->folder, c->finding.cause, fault->kind),
+            &text);
   if (read_text(&read, buf_view(&text), &worker->campaign->read, NULL) &&
-      read.module.functions.count &&
-      !resembles_unattributed(worker, read.module.functions.items[0], kind)) {
-    vec_push(&worker->arena, &worker->unattributed, opcodes_of(read.module.functions.items[0]));
-    vec_last(&worker->unattributed).kind = kind;
-  }
+      read.module.functions.count)
+    remember_footprint(worker, read.module.functions.items[0], fault);
   read_text_free(&read);
   buf_free(&text);
-}
-
-bool cause_is_new_without_rule(Case *c) {
-  bool exists =
-      finding_exists(c->worker->campaign->folder, c->finding.cause, c->inquiry.wanted.kind);
-  if (exists)
-    cause_remember_unattributed(c);
-  return !exists;
+  return false;
 }
 
 bool cause_is_at_known_place(const Worker *worker, Str cause, const Fault *fault) {
@@ -58,18 +38,16 @@ bool cause_is_at_known_place(const Worker *worker, Str cause, const Fault *fault
 }
 
 bool cause_goes_by_opcodes(const Case *c) {
+  FaultKind kind = c->inquiry.wanted.kind;
   return !c->needed.count &&
-         (c->inquiry.wanted.kind == FAULT_WRONG_CODE || c->inquiry.wanted.kind == FAULT_HANG);
+         (worker_has_pipeline(c->worker) || kind == FAULT_WRONG_CODE || kind == FAULT_HANG);
 }
 
 Str cause_of_opcodes(Case *c) {
-  OpcodeSet set = opcodes_of(case_function(c));
-  Buf cause = {0};
-  buf_text(&cause, "unknown");
-  for (uint32_t opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++)
-    if (set.has[opcode])
-      buf_format(&cause, "-%s", opcode_name(opcode));
-  return buf_finish(&cause, &c->arena);
+  bool has_pipeline = worker_has_pipeline(c->worker);
+  Culprit culprit = culprit_of_opcodes(case_function(c), has_pipeline ? c->finding.output : STR(""),
+                                       &c->finding.fault, &c->worker->campaign->read, &c->arena);
+  return has_pipeline ? culprit.name : str_format(&c->arena, "unknown-%s", culprit.name.data);
 }
 
 static _Atomic bool *known_mark(const Case *c, uint32_t rule) {
@@ -97,33 +75,16 @@ static Switches likely_rules(Case *c) {
 // rule before a built-in one.
 static void narrow_blame(Case *c) {
   const Subject *subject = &c->worker->subject;
-  uint32_t culprit = c->needed.items[0];
-  Str prepared = blame_one(&c->inquiry, case_function(c), &c->needed, &culprit);
-  if (prepared.size && case_load_text(c, prepared)) {
-    c->needed.items[0] = culprit;
-    c->needed.count = 1;
+  Switches all = {0};
+  vec_append(&c->arena, &all, &c->needed);
+  Str prepared = blame_one(&c->inquiry, case_function(c), &c->needed);
+  if (prepared.size && (worker_has_pipeline(c->worker) || !case_load_text(c, prepared))) {
+    vec_keep(rule, &all, *rule != c->needed.items[0]); // they still have to produce its input
+    vec_append(&c->arena, &c->needed, &all);
   }
-  vec_each (rule, &c->needed)
-    if (*rule == culprit)
-      SWAP(*rule, c->needed.items[0]);
   vec_each (rule, &c->needed)
     if (subject->has_own_names && !subject->pass->rules.items[*rule]->is_built_in)
       SWAP(*rule, c->needed.items[0]);
-}
-
-static void describe_rules(Case *c) {
-  const Subject *subject = &c->worker->subject;
-  uint32_t rule = c->needed.items[0];
-  c->finding.cause = c->finding.rule = subject->rule_names[rule];
-  if (!subject->takes_names)
-    c->finding.rule = subject->has_own_names ? str_format(&c->arena, "%.*s (number %u)",
-                                                          STR_ARG(c->finding.cause), rule)
-                                             : str_format(&c->arena, "number %u", rule);
-  Buf others = {0};
-  for (uint32_t i = 1; i < c->needed.count; i++)
-    buf_format(&others, "%s%.*s", i > 1 ? ", " : "",
-               STR_ARG(subject->rule_names[c->needed.items[i]]));
-  c->finding.needs = buf_finish(&others, &c->arena);
 }
 
 static bool is_known(const Case *c) { return vec_any(rule, &c->needed, *known_mark(c, *rule)); }
@@ -172,7 +133,10 @@ bool cause_find(Case *c) {
   if (c->needed.count > 1)
     narrow_blame(c);
   count_death(c, c->needed.items[0]);
-  describe_rules(c);
+  Culprit culprit = culprit_of_rules(inquiry->subject, &c->needed, &c->arena);
+  c->finding.cause = culprit.name;
+  c->finding.rule = culprit.rule;
+  c->finding.needs = culprit.needs;
   return !inquiry->is_interrupted && !atomic_exchange(known_mark(c, c->needed.items[0]), true) &&
          !cause_is_at_known_place(c->worker, c->finding.cause, &inquiry->wanted);
 }

@@ -1,6 +1,7 @@
 #include "fuzz/campaign/finding.h"
 
 #include "base/file.h"
+#include "fuzz/handling.h"
 #include "llc/fault.h"
 
 #include <dirent.h>
@@ -61,6 +62,12 @@ static void write_block(Buf *out, const char *key, Str text, uint32_t most_lines
   }
 }
 
+static Str body_of(Str function) {
+  Str body = str_after(function, "\nbody:");
+  str_cut(&body, '\n');
+  return body;
+}
+
 int finding_save(const char *folder, const Finding *finding) {
   Arena arena = {0};
   Buf text = {0};
@@ -70,17 +77,18 @@ int finding_save(const char *folder, const Finding *finding) {
     buf_format(&text, "# RUN: mirlab %s %%t\n", kind == FAULT_WRONG_CODE ? "equiv %s" : "verify");
   buf_format(&text, "#\n# mirlab-finding: %d\n", FINDING_FORMAT_VERSION);
   write_field(&text, "kind", str_from(fault_kind_name(kind)));
+  write_field(&text, "pass", finding->pass);
   write_field(&text, "rule", finding->rule);
   write_field(&text, "resembles", finding->resembles);
   write_field(&text, "needs", finding->needs);
   write_field(&text, "summary", finding->fault.signature);
+  write_field(&text, "rank", finding->rank ? str_format(&arena, "%u", finding->rank) : STR(""));
   write_field(&text, "origin", finding->origin);
   write_field(&text, "reduced", finding->is_reduced ? STR("yes") : STR("no"));
   write_block(&text, "witness", fault_witness(&finding->fault, &arena), MOST_DETAIL_LINES);
-  Str body = str_after(finding->output, "\nbody:");
-  str_cut(&body, '\n');
+  write_block(&text, "source", body_of(finding->source), MOST_OUTPUT_LINES);
   if (kind != FAULT_HANG)
-    write_block(&text, "output", body, MOST_OUTPUT_LINES);
+    write_block(&text, "output", body_of(finding->output), MOST_OUTPUT_LINES);
   buf_str(&text, finding->function);
   int error = file_replace(finding_path(&arena, folder, finding->cause, kind), buf_view(&text));
   arena_free(&arena);
@@ -88,40 +96,71 @@ int finding_save(const char *folder, const Finding *finding) {
   return error;
 }
 
-static bool is_finding_of_kind(const struct dirent *entry, FaultKind kind) {
-  char ending[32];
-  snprintf(ending, sizeof ending, ".%s.mir", fault_kind_name(kind));
-  return str_ends_with(str_from(entry->d_name), ending);
+typedef VEC(Str) Paths;
+
+// Of that kind, or of any for FAULT_KIND_COUNT.
+static Paths list_findings(const char *folder, FaultKind wanted, Arena *arena) {
+  Paths paths = {0};
+  DIR *listing = opendir(folder);
+  for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
+      Str name = str_from(entry->d_name);
+      if ((kind == wanted || wanted == FAULT_KIND_COUNT) && str_consume_end(&name, ".mir") &&
+          str_consume_end(&name, fault_kind_name(kind)) && str_ends_with(name, "."))
+        vec_push(arena, &paths, str_format(arena, "%s/%s", folder, entry->d_name));
+    }
+  }
+  if (listing)
+    closedir(listing);
+  return paths;
+}
+
+// The value of a field of one line, or "".
+static Str read_field(Str path, const char *key, Arena *arena) {
+  Buf text = {0};
+  file_read(path.data, &text);
+  Str rest = str_after(buf_view(&text), str_format(arena, "\n# %s: ", key).data);
+  Str value = str_copy(arena, str_trim(str_cut(&rest, '\n')));
+  buf_free(&text);
+  return value;
 }
 
 uint32_t findings_count(const char *folder) {
-  uint32_t count = 0;
-  DIR *listing = opendir(folder);
-  for (const struct dirent *entry; listing && (entry = readdir(listing));)
-    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++)
-      count += is_finding_of_kind(entry, kind);
-  if (listing)
-    closedir(listing);
+  Arena arena = {0};
+  uint32_t count = list_findings(folder, FAULT_KIND_COUNT, &arena).count;
+  arena_free(&arena);
   return count;
+}
+
+static int compare_ranked(const void *first, const void *second) {
+  const RankedFinding *a = first, *b = second;
+  return a->rank != b->rank ? (a->rank < b->rank ? -1 : 1) : str_compare(a->path, b->path);
+}
+
+Ranking findings_rank(const char *folder, Arena *arena) {
+  Ranking ranking = {0};
+  Paths paths = list_findings(folder, FAULT_KIND_COUNT, arena);
+  vec_each (path, &paths) {
+    uint64_t rank;
+    if (!str_to_u64(read_field(*path, "rank", arena), &rank) || rank > LAST_RANK)
+      rank = LAST_RANK;
+    vec_push(arena, &ranking,
+             (RankedFinding){(uint32_t)rank, *path, read_field(*path, "summary", arena)});
+  }
+  vec_sort(&ranking, compare_ranked);
+  return ranking;
 }
 
 bool findings_have_summary(const char *folder, Str except, const Fault *fault) {
   Arena arena = {0};
-  Buf line = {0}, text = {0};
-  write_field(&line, "summary", fault->signature);
+  Buf summary = {0};
+  write_comment_text(&summary, fault->signature);
   const char *own_path = finding_path(&arena, folder, except, fault->kind);
-  bool is_found = false;
-  DIR *listing = opendir(folder);
-  for (const struct dirent *entry; listing && !is_found && (entry = readdir(listing));) {
-    Str path = str_format(&arena, "%s/%s", folder, entry->d_name);
-    text.size = 0;
-    is_found = is_finding_of_kind(entry, fault->kind) && !str_is(path, own_path) &&
-               !file_read(path.data, &text) && str_find(buf_view(&text), buf_view(&line));
-  }
-  if (listing)
-    closedir(listing);
-  buf_free(&line);
-  buf_free(&text);
+  Paths paths = list_findings(folder, fault->kind, &arena);
+  bool is_found = vec_any(path, &paths,
+                          !str_is(*path, own_path) &&
+                              str_equal(read_field(*path, "summary", &arena), buf_view(&summary)));
+  buf_free(&summary);
   arena_free(&arena);
   return is_found;
 }

@@ -11,6 +11,7 @@ typedef struct Finding {
   Str cause; // the rule's name, or what stands for it
   Fault fault;
   Str run_line;
+  Str pass;      // or ""
   Str rule;      // "NAME (number N)", or "unknown"
   Str resembles; // where only the number is known, mirlab's rule that acts like it; or ""
   Str needs;     // the other rules without which it does not show
@@ -18,6 +19,8 @@ typedef struct Finding {
   bool is_reduced;
   Str output; // what the combiner made of it, or ""
   Str function;
+  uint32_t rank; // see fault_rank; or 0
+  Str source;    // the function that the earlier passes made it from, or ""
 } Finding;
 
 const char *finding_path(Arena *arena, const char *folder, Str cause, FaultKind kind);
@@ -26,5 +29,14 @@ bool finding_exists(const char *folder, Str cause, FaultKind kind);
 // Atomically. Returns 0 or an errno value.
 int finding_save(const char *folder, const Finding *finding);
 uint32_t findings_count(const char *folder);
+typedef struct RankedFinding {
+  uint32_t rank;
+  Str path, summary;
+} RankedFinding;
+
+typedef VEC(RankedFinding) Ranking;
+
+// The folder's findings, by rank and then by name. One without a rank comes last.
+Ranking findings_rank(const char *folder, Arena *arena);
 // Whether a finding for another cause than `except` has the fault's kind and signature.
 bool findings_have_summary(const char *folder, Str except, const Fault *fault);

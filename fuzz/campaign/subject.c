@@ -2,9 +2,10 @@
 
 #include "base/clock.h"
 #include "base/version.h"
+#include "fuzz/campaign/rule_names.h"
 #include "fuzz/program.h"
 #include "llc/options.h"
-#include "reduce/text.h"
+#include "reduce/arguments_and_results.h"
 
 // More than any version of LLVM has in one pass. Numbers past the last are accepted.
 enum { UNKNOWN_RULE_COUNT = 512 };
@@ -16,20 +17,19 @@ bool *rules_off_but(uint32_t count, const Switches *on, Arena *arena) {
   return off;
 }
 
-static void name_rules(Subject *subject, uint32_t count, bool has_own_names, Arena *arena) {
+static void take_own_names(Subject *subject, uint32_t count, Arena *arena) {
   subject->rule_count = count;
-  subject->has_own_names = has_own_names;
+  subject->has_names = subject->has_own_names = true;
   subject->rule_names = arena_array(arena, Str, count);
   for (uint32_t i = 0; i < count; i++)
-    subject->rule_names[i] =
-        has_own_names ? subject->pass->rules.items[i]->name : str_format(arena, "rule-%u", i);
+    subject->rule_names[i] = subject->pass->rules.items[i]->name;
 }
 
 void subject_init_own(Subject *subject, const Pass *pass, Arena *arena) {
   subject->pass = pass;
   subject->disable_option = STR("--disable=");
   subject->takes_names = true;
-  name_rules(subject, pass->rules.count, true, arena);
+  take_own_names(subject, pass->rules.count, arena);
 }
 
 // ---- Mirlab's own combiner ----
@@ -113,9 +113,17 @@ static const char *command_without(const Subject *subject, RulesOff off, Arena *
                     : subject->judge.llc.command;
 }
 
+Judgement subject_judge_text(const Subject *subject, Str text, Function *const *functions,
+                             size_t count, RulesOff off, Scrutiny scrutiny, Arena *arena) {
+  Judge judge = subject->judge;
+  judge.llc.command = command_without(subject, off, arena);
+  judge.scrutiny = scrutiny;
+  judge.llc.seconds += judge.llc.seconds ? count / LLC_FUNCTIONS_A_SECOND : 0;
+  return judge_run(&judge, text, functions, count, arena);
+}
+
 Judgement subject_judge(const Subject *subject, Function *const *functions, size_t count,
                         RulesOff off, Scrutiny scrutiny, Arena *arena) {
-  const size_t functions_a_second = 1000; // far fewer than llc manages
   if (!subject->judge.llc.command) {
     Pass *lesser = off ? pass_without(subject->pass, off) : NULL;
     Judgement judgement =
@@ -123,57 +131,75 @@ Judgement subject_judge(const Subject *subject, Function *const *functions, size
     pass_free(lesser);
     return judgement;
   }
-  Judge judge = subject->judge;
-  judge.llc.command = command_without(subject, off, arena);
-  judge.scrutiny = scrutiny;
-  judge.llc.seconds += count / functions_a_second;
   Buf text = {0};
   program_print(&text, functions, count);
-  Judgement judgement = judge_run(&judge, buf_view(&text), functions, count, arena);
+  Judgement judgement =
+      subject_judge_text(subject, buf_view(&text), functions, count, off, scrutiny, arena);
   buf_free(&text);
   return judgement;
 }
 
-static Str pass_of_command(const Subject *subject) {
-  return flag_value(command_line_of_text(str_from(subject->judge.llc.command)), "run-pass");
+// On a function that only returns.
+static Judgement try_trivial(const Subject *subject, const Target *target, RulesOff off,
+                             Arena *arena) {
+  ArgumentsAndResults interface;
+  interface_init(&interface, target);
+  Function *trivial = function_new(target, STR("f"));
+  interface_add_return(&interface, function_new_block(trivial, NULL));
+  Judgement judgement = subject_judge(subject, &trivial, 1, off, (Scrutiny){0}, arena);
+  function_free(trivial);
+  return judgement;
 }
 
-// The pass's numbers are those of one release of LLVM.
-static bool has_our_numbers(const Subject *subject, Arena *arena) {
-  Str version = llc_version_text(&subject->judge.llc, arena), asked = pass_of_command(subject);
-  bool is_ours = str_contains(version, "mirlab") ||
-                 str_contains(version, "LLVM version " MIRLAB_LLVM_VERSION ".");
-  return is_ours && (!asked.size || str_equal(asked, subject->pass->name));
-}
-
-static bool accepts_switches(Subject *subject, Str option, Function *trivial, Arena *arena) {
+static bool accepts_switches(Subject *subject, Str option, const Target *target, Arena *arena) {
   subject->disable_option = option;
   bool *off = rules_off_but(subject->rule_count, &(Switches){0}, arena);
-  Judgement judgement = subject_judge(subject, &trivial, 1, off, (Scrutiny){0}, arena);
-  return judgement.ending == LLC_COMPLETE;
+  return try_trivial(subject, target, off, arena).ending == LLC_COMPLETE;
 }
 
-Str subject_init_outside(Subject *subject, const Pass *pass, Function *trivial, Arena *arena) {
-  subject->pass = pass;
+// The numbers that mirlab has names for are those of one release of LLVM.
+static void name_outside_rules(Subject *subject, Str pass, Arena *arena) {
+  Str version = llc_version_text(&subject->judge.llc, arena);
+  bool is_known = str_contains(version, "mirlab") ||
+                  str_contains(version, "LLVM version " MIRLAB_LLVM_VERSION ".");
+  if (is_known && subject->pass && str_equal(pass, subject->pass->name)) {
+    take_own_names(subject, subject->pass->numbered_count, arena);
+    return;
+  }
+  Names names = is_known ? rule_names_of_pass(pass, arena) : (Names){0};
+  subject->has_names = names.count;
+  while (!subject->has_names && names.count < UNKNOWN_RULE_COUNT)
+    vec_push(arena, &names, str_format(arena, "rule-%u", names.count));
+  subject->rule_names = names.items;
+  subject->rule_count = names.count;
+}
+
+void subject_find_switches(Subject *subject, const Target *target, Arena *arena) {
+  Str pass = flag_value(command_line_of_text(str_from(subject->judge.llc.command)), "run-pass");
+  pass = pass.size || !subject->pass ? pass : subject->pass->name;
+  name_outside_rules(subject, pass, arena);
+  Str stem = str_in_case(arena, llc_rule_switch_stem(arena, pass), false);
+  if (accepts_switches(subject, str_format(arena, "-%s-disable-rule=", stem.data), target, arena) ||
+      accepts_switches(subject, str_format(arena, "-%shelper-disable-rule=", stem.data), target,
+                       arena))
+    return;
+  if (subject->pass)
+    subject_init_own(subject, subject->pass, arena); // it may be `mirlab combine`
+  if (!subject->pass || !accepts_switches(subject, subject->disable_option, target, arena)) {
+    subject->rule_count = 0;
+    subject->has_names = subject->has_own_names = false;
+  }
+}
+
+Str subject_init_outside(Subject *subject, const Target *target, Arena *arena) {
   double start = clock_seconds();
-  Judgement judgement = subject_judge(subject, &trivial, 1, NULL, (Scrutiny){0}, arena);
+  Judgement judgement = try_trivial(subject, target, NULL, arena);
   subject->usual_seconds = clock_seconds() - start;
   if (judgement.ending == LLC_CANNOT_RUN)
     return judgement.output;
   if (judgement.faults.count)
     return str_format(arena, "'%s' fails on a function that does nothing: %.*s",
                       subject->judge.llc.command, STR_ARG(judgement.faults.items[0].signature));
-  bool is_known = has_our_numbers(subject, arena);
-  name_rules(subject, is_known ? pass->numbered_count : UNKNOWN_RULE_COUNT, is_known, arena);
-  Str asked = pass_of_command(subject);
-  Str stem = llc_rule_switch_stem(arena, asked.size ? asked : pass->name);
-  if (accepts_switches(subject, str_format(arena, "-%s-disable-rule=", stem.data), trivial,
-                       arena) ||
-      accepts_switches(subject, str_format(arena, "-%shelper-disable-rule=", stem.data), trivial,
-                       arena))
-    return STR("");
-  subject_init_own(subject, pass, arena); // it may be `mirlab combine`
-  if (!accepts_switches(subject, subject->disable_option, trivial, arena))
-    subject->rule_count = 0;
+  subject_find_switches(subject, target, arena);
   return STR("");
 }

@@ -1,12 +1,20 @@
 // Turns a function on which the combiner under test failed into a finding.
 #include "base/process.h"
 #include "fuzz/campaign/case.h"
+#include "fuzz/handling.h"
+#include "llc/command_line.h"
 #include "reduce/reduce.h"
 
 // Past this size, the solver is asked to help: tests may be missing the fault in smaller
 // candidates.
 enum { SMALL_FINDING = 8 };
 enum { IMPATIENCE_FACTOR = 5 };
+
+static bool fails_as_wanted(Case *c, Function *input) {
+  return (!c->needed.count ||
+          inquiry_test(&c->inquiry, input, inquiry_all_but(&c->inquiry, &c->needed))) &&
+         ((c->needed.count && !c->tries_both) || inquiry_test(&c->inquiry, input, NULL));
+}
 
 // A candidate must fail with the blamed rules alone, or it could drift to another bug. Only if
 // needed is it also tried under the plain command.
@@ -20,27 +28,27 @@ static Interest test_candidate(void *context, const Attempt *candidate) {
   if (!material_admits(c->worker->campaign->material, function))
     return INTEREST_NO;
   ArenaMark mark = arena_mark(&c->arena);
-  bool fails = (!c->needed.count ||
-                inquiry_test(&c->inquiry, function, inquiry_all_but(&c->inquiry, &c->needed))) &&
-               ((c->needed.count && !c->tries_both) || inquiry_test(&c->inquiry, function, NULL));
+  Fed fed = {0};
+  feed_functions(&c->worker->feed, candidate->module->functions, &fed);
+  bool fails = fed.inputs.count && fails_as_wanted(c, fed.inputs.items[0]);
+  fed_free(&fed);
   arena_rewind(&c->arena, mark);
   return c->inquiry.is_interrupted ? INTEREST_STOP : fails ? INTEREST_YES : INTEREST_NO;
 }
 
 static void shrink_once(Case *c) {
   Reduction reduction = {test_candidate, NULL, c, .read = c->worker->campaign->read};
-  c->finding.is_reduced = reduce(&reduction, c->finding.function) != REDUCE_STOPPED;
-  if (reduction.text.size)
-    case_load_text(c, buf_view(&reduction.text));
-  c->instruction_count =
-      reduction.text.size ? reduction.after.instructions : reduction.before.instructions;
+  c->finding.is_reduced = reduce(&reduction, c->source_text) != REDUCE_STOPPED;
+  if (reduction.text.size && !case_load_text(c, buf_view(&reduction.text)))
+    c->finding.is_reduced = false;
+  c->instruction_count = c->finding.is_reduced ? function_instr_count(case_function(c)) : 0;
   buf_free(&reduction.text);
 }
 
 // With all rules on, another may get to the result first. That is seldom so, and then it starts
 // over.
 static void shrink(Case *c) {
-  Str start = c->finding.function;
+  Str start = c->source_text;
   shrink_once(c);
   if (!c->needed.count || c->tries_both || !c->finding.is_reduced ||
       inquiry_test(&c->inquiry, case_function(c), NULL))
@@ -60,13 +68,16 @@ static bool confirm(Case *c) {
   if (fault) {
     c->finding.fault = *fault;
     c->finding.output = c->inquiry.latest.output;
+    c->finding.rank = fault_rank(case_source(c), fault);
+    c->finding.source = c->worker->feed.earlier.command ? c->source_text : STR("");
   }
   return fault;
 }
 
 static void guess_name(Case *c) {
   Worker *worker = c->worker;
-  if (c->needed.count && !worker->subject.has_own_names && c->inquiry.wanted.kind != FAULT_HANG)
+  if (c->needed.count && !worker->subject.has_names && !worker_has_pipeline(worker) &&
+      c->inquiry.wanted.kind != FAULT_HANG)
     c->finding.resembles =
         guess_rule(&worker->rule_guesser, &worker->subject, &worker->board->dialect,
                    c->needed.items[0], case_function(c));
@@ -86,7 +97,7 @@ static void announce(Case *c) {
   if (place >= MOST_NEWS)
     return;
   News *news = &board->news[place].news;
-  *news = (News){c->finding.fault.kind, c->instruction_count, "", "", ""};
+  *news = (News){c->finding.fault.kind, c->instruction_count, c->finding.rank, "", "", ""};
   snprintf(news->resembles, sizeof news->resembles, "%.*s", STR_ARG(c->finding.resembles));
   snprintf(news->path, sizeof news->path, "%s",
            finding_path(&c->arena, c->worker->campaign->folder, c->finding.cause, news->kind));
@@ -111,6 +122,7 @@ static void report(Case *c) {
     return;
   if (cause_goes_by_opcodes(c)) {
     c->finding.cause = cause_of_opcodes(c);
+    remember_footprint(c->worker, case_function(c), &c->finding.fault);
     if (!cause_is_new_without_rule(c))
       return;
   }
@@ -119,36 +131,48 @@ static void report(Case *c) {
     return;
   announce(c);
   if (!c->needed.count)
-    cause_remember_unattributed(c);
+    remember_footprint(c->worker, case_function(c), &c->finding.fault);
 }
 
-void triage(Worker *worker, const Function *function, const Fault *fault, Scrutiny scrutiny) {
+// A combiner's crashes and invalid output are told apart by their signatures.
+static bool is_seen_before(const Worker *worker, const Function *input, const Fault *fault) {
+  bool has_pipeline = worker_has_pipeline(worker);
   bool has_signature = fault->kind != FAULT_WRONG_CODE && fault->kind != FAULT_HANG;
-  if ((!has_signature && resembles_unattributed(worker, function, fault->kind)) ||
-      (has_scalable_vectors(function) && cause_is_at_known_place(worker, STR(""), fault)))
+  return ((has_pipeline || !has_signature) && has_known_footprint(worker, input, fault)) ||
+         ((!worker->subject.rule_count || has_scalable_vectors(input)) &&
+          cause_is_at_known_place(worker, STR(""), fault));
+}
+
+void triage(Worker *worker, const Function *source, const Function *input, const Fault *fault,
+            Scrutiny scrutiny) {
+  if (is_seen_before(worker, input, fault))
     return;
   Case c = {
       worker,
       .inquiry = {&worker->subject, {.kind = fault->kind}, SCRUTINY_THOROUGH, .arena = &c.arena}};
   c.inquiry.scrutiny.effort.seed = scrutiny.effort.seed;
-  if (fault->kind != FAULT_WRONG_CODE) {
+  if (fault->kind != FAULT_WRONG_CODE || !worker->subject.rule_count)
     c.inquiry.wanted.signature = fault->signature;
+  if (fault->kind != FAULT_WRONG_CODE)
     c.inquiry.scrutiny = (Scrutiny){0};
-  }
-  c.finding.run_line = worker->campaign->run_line;
+  c.finding.fault = *fault;
+  c.finding.run_line = worker->run_line;
+  c.finding.pass = flag_value(command_line_of_text(worker->run_line), "run-pass");
   c.finding.origin = str_format(
       &c.arena, "seed %llu, stream %llu, function %.*s", (unsigned long long)worker->campaign->seed,
-      (unsigned long long)worker->assignment.stream, STR_ARG(str_drop(function->name, 1)));
-  bool is_loaded = case_load(&c, function), recurs = is_loaded && confirm(&c);
+      (unsigned long long)worker->assignment.stream, STR_ARG(str_drop(source->name, 1)));
+  bool is_loaded = worker_has_pipeline(worker) && !worker->subject.rule_count
+                       ? case_load_narrowed(&c, source)
+                       : case_load(&c, source);
+  bool recurs = is_loaded && confirm(&c);
   if (is_loaded && !recurs && scrutiny.effort.milliseconds) {
     c.inquiry.scrutiny.always_solves = true;
     recurs = confirm(&c);
   }
-  worker->board->irregular += !recurs && !c.inquiry.is_interrupted;
+  worker->board->irregular += is_loaded && !recurs && !c.inquiry.is_interrupted;
   if (recurs && cause_find(&c))
     report(&c);
   worker->wrong_code_calls += fault->kind == FAULT_WRONG_CODE ? c.inquiry.calls : 0;
   worker->subject.judge.llc.impatience = 0;
-  read_text_free(&c.read);
-  arena_free(&c.arena);
+  case_free(&c);
 }

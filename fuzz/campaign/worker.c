@@ -11,6 +11,7 @@ enum {
   MANY_LANES = 8,     // in all the values of a function
   OUTSIDE_TESTS = 24, // an outside combiner is slow enough for these to cost little
   MOST_STEPS = 200,
+  PIPELINE_STEPS = 2000, // one instruction may be lowered to hundreds
   STALL_FACTOR = 10,
   FUNCTIONS_PER_CALL = 100, // that llc gets through in the time that it takes to start
   // Tests cannot decide all that depends on undef. The solver gets one function, or batch, in so
@@ -41,7 +42,9 @@ typedef struct Stream {
 } Stream;
 
 static Scrutiny scrutiny_for(Stream *stream, uint32_t tests, uint32_t solver_odds) {
-  Effort effort = {.tests = tests, .steps = MOST_STEPS, .seed = random_next(&stream->random)};
+  Effort effort = {.tests = tests,
+                   .steps = worker_has_pipeline(stream->worker) ? PIPELINE_STEPS : MOST_STEPS,
+                   .seed = random_next(&stream->random)};
   effort.milliseconds = random_one_in(&stream->random, solver_odds) ? SOLVER_MILLISECONDS : 0;
   return (Scrutiny){effort, false};
 }
@@ -53,7 +56,7 @@ static Function *next_function(Stream *stream) {
   return function;
 }
 
-// This is also how the generator learns, so it is done whatever the subject.
+// This is also how the generator learns.
 static bool run_own_combiner(Stream *stream, const Function *function, Scrutiny scrutiny,
                              Fault *fault) {
   Worker *worker = stream->worker;
@@ -100,22 +103,32 @@ static void test_own(Stream *stream, uint32_t end) {
   worker->board->instructions += instructions;
 }
 
-// What is likely to kill the subject, and cannot be switched off, gets a small batch of its own.
-static bool is_risky(const Worker *worker, const Function *function) {
-  return has_scalable_vectors(function) || resembles_unattributed(worker, function, FAULT_CRASH) ||
-         resembles_unattributed(worker, function, FAULT_HANG) ||
-         resembles_unattributed(worker, function, FAULT_INVALID_OUTPUT);
-}
-
 // Early in a run nearly every batch has a miscompile, and triage would crowd out the search for
 // rare crashes. So an equal time goes to batches that are not checked for miscompiles. Time is
 // counted in calls, so that runs are reproducible.
 static bool is_time_for_haste(const Stream *stream) {
   return !stream->worker->campaign->most_functions &&
+         stream->worker->campaign->material->aim == AIM_RULES &&
          stream->hasty_count < stream->worker->wrong_code_calls * FUNCTIONS_PER_CALL;
 }
 
-// Gives how many times the subject died.
+// What the target is known to decline, or to die of, is mostly passed over.
+static Function *next_for_outside(Stream *stream) {
+  Worker *worker = stream->worker;
+  Function *function = next_function(stream);
+  while (worker_has_pipeline(worker) &&
+         !habits_admit(&worker->board->habits, function, &stream->random)) {
+    function_free(function);
+    stream->next--;
+    function = next_function(stream);
+  }
+  Fault ignored;
+  if (campaign_is_guided(worker->campaign, &worker->subject))
+    run_own_combiner(stream, function, (Scrutiny){0}, &ignored);
+  return function;
+}
+
+// Gives how many times the subject died. What is risky gets a small batch of its own.
 static uint32_t test_outside(Stream *stream, uint32_t end) {
   Batch batch = {stream->worker,
                  .scrutiny = scrutiny_for(stream, OUTSIDE_TESTS, OUTSIDE_SOLVER_ODDS)};
@@ -124,20 +137,23 @@ static uint32_t test_outside(Stream *stream, uint32_t end) {
     stream->hasty_count += end - stream->next;
   }
   batch.off = batch_switches(stream->worker, &stream->random, &batch.arena);
-  Functions all = {0}, safe = {0}, risky = {0};
+  Functions all = {0}, readable = {0}, safe = {0}, risky = {0};
   while (stream->next < end) {
-    Function *function = next_function(stream);
-    Fault ignored;
-    run_own_combiner(stream, function, (Scrutiny){0}, &ignored);
-    vec_push(&batch.arena, &all, function);
-    Functions *part = is_risky(stream->worker, function) ? &risky : &safe;
-    if (dialect_adapt(&stream->worker->board->dialect, function))
-      vec_push(&batch.arena, part, function);
+    vec_push(&batch.arena, &all, next_for_outside(stream));
+    if (dialect_adapt(&stream->worker->board->dialect, vec_last(&all)))
+      vec_push(&batch.arena, &readable, vec_last(&all));
+  }
+  Fed fed = {0};
+  Functions inputs = batch_feed(&batch, readable, &fed);
+  vec_each (input, &inputs) {
+    Functions *part = is_risky(stream->worker, *input) ? &risky : &safe;
+    vec_push(&batch.arena, part, *input);
   }
   batch_check(&batch, safe);
   uint32_t death_count = batch.death_count;
   batch.most_deaths = death_count + 2;
   batch_check(&batch, risky);
+  fed_free(&fed);
   vec_each (function, &all)
     function_free(*function);
   arena_free(&batch.arena);

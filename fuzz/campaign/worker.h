@@ -5,7 +5,9 @@
 #include "base/pool.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/dialect.h"
+#include "fuzz/campaign/feed.h"
 #include "fuzz/campaign/guess_rule.h"
+#include "fuzz/campaign/traits.h"
 
 #include <stdatomic.h>
 
@@ -33,7 +35,7 @@ static inline bool rule_is_deadly(const RuleRecord *rule) { return rule->deaths 
 // In shared memory.
 typedef struct Board {
   _Atomic bool is_over;
-  _Atomic uint64_t functions, instructions, suspects, refused, irregular;
+  _Atomic uint64_t functions, instructions, suspects, refused, declined, irregular;
   _Atomic uint32_t news_count;
   struct {
     _Atomic bool is_ready;
@@ -42,26 +44,23 @@ typedef struct Board {
   _Atomic bool has_error;
   char error[LONGEST_ERROR];
   Dialect dialect;
+  Habits habits;
   _Atomic uint64_t streams_taken;
   Assignment assignments[LIMIT_THREADS]; // by PoolTask.place
   RuleRecord rules[];                    // by switch
 } Board;
 
-// The opcodes of a function, apart from those that any function has.
-typedef struct OpcodeSet {
-  bool has[OPCODE_TARGET_FIRST];
-  FaultKind kind; // of the fault that it showed
-} OpcodeSet;
-
 typedef struct Worker {
   const Campaign *campaign;
   Subject subject;
+  Feed feed;
+  Str run_line; // for findings
   Board *board;
   PoolTask *task; // its progress is the number of the function
   Assignment assignment;
   Arena arena;
-  VEC(OpcodeSet) unattributed; // of the findings with no rule to blame
-  uint64_t wrong_code_calls;   // of the subject, spent on triaging miscompiles
+  VEC(Footprint) footprints; // of known failures with no rule to blame
+  uint64_t wrong_code_calls; // of the subject, spent on triaging miscompiles
   RuleGuesser rule_guesser;
   bool is_baffled; // the fatal function does not fail when it is run alone
 } Worker;
@@ -71,10 +70,26 @@ bool worker_must_stop(const Worker *worker);
 // Ends the campaign.
 void worker_fail(Worker *worker, Str message);
 
-// Whether it has all the opcodes of a finding of that kind that no rule was to blame for
-// (cause.c).
-bool resembles_unattributed(const Worker *worker, const Function *function, FaultKind kind);
+// Whether the pass is one of a real pipeline, past the first combiner (stage.h).
+static inline bool worker_has_pipeline(const Worker *worker) {
+  return worker->campaign->material->aim == AIM_OPCODES ||
+         worker->campaign->material->aim == AIM_EXPRESSIONS;
+}
+
+// Whether mirlab's own combiner sees each function, which teaches the generator.
+static inline bool campaign_is_guided(const Campaign *campaign, const Subject *subject) {
+  return campaign->material->aim == AIM_RULES || subject->has_own_names;
+}
+
+// cause.c. The functions are inputs of the pass.
+void remember_footprint(Worker *worker, const Function *function, const Fault *fault);
+bool has_known_footprint(const Worker *worker, const Function *function, const Fault *fault);
+static inline bool is_known_to_kill(const Worker *worker, const Function *function,
+                                    FaultKind kind) {
+  return has_known_footprint(worker, function, &(Fault){.kind = kind});
+}
 
 // Confirms the fault, finds its rule, and saves a reduced finding if that is a new cause
 // (triage.c).
-void triage(Worker *worker, const Function *function, const Fault *fault, Scrutiny scrutiny);
+void triage(Worker *worker, const Function *source, const Function *input, const Fault *fault,
+            Scrutiny scrutiny);

@@ -1,5 +1,6 @@
 // Filters out valid functions that a combiner could not be given in a real pipeline.
 #include "fuzz/generate/material.h"
+#include "fuzz/handling.h"
 #include "mir/opcode_types.h"
 
 #include <limits.h>
@@ -38,13 +39,6 @@ static bool is_usual(const Instr *instr, const Type *types) {
            constant_operand(instr, 2) + constant_operand(instr, 3) <= types[0].bits;
   default: return true;
   }
-}
-
-static bool is_power_of_two(uint32_t number) { return !(number & (number - 1)); }
-
-bool type_is_ordinary(Type type) {
-  return is_power_of_two(type.bits) && (type.bits >= CHAR_BIT || type.bits == 1) &&
-         type.bits <= 2 * INT_WORD_BITS && is_power_of_two(type.lanes) && !type.scalable;
 }
 
 // Whether it can be there when the legalizer starts. Only the legalizer itself builds some opcodes,
@@ -86,7 +80,8 @@ static bool is_translated(const Instr *instr, const Type *types) {
            (!type_is_vector(types[1]) || type_same_element(types[0], types[1]));
   case G_ASSERT_SEXT:
   case G_ASSERT_ZEXT:
-  case G_ASSERT_ALIGN: return instr_is_argument(function_def(instr->block->function, instr_reg(instr, 1)));
+  case G_ASSERT_ALIGN:
+    return instr_is_argument(function_def(instr->block->function, instr_reg(instr, 1)));
   default: return true;
   }
 }

@@ -102,6 +102,8 @@ bool draft_instance(Draft *draft, const Form *form);
 // Copies the instruction with those that feed it, as far as they are near and simple (slice.c).
 // With `grows`, some of what lies beyond is grown instead of becoming arguments.
 bool draft_slice(Draft *draft, const Instr *root, bool grows);
+// Copies only the instruction, or also the constants and undefs that it reads.
+void draft_alone(Draft *draft, const Instr *root, bool with_constants);
 bool instr_suits_slice(const Instr *instr);
 
 // ---- Mutations ----

@@ -1,6 +1,5 @@
 // Makes a draft into a whole function, with arguments and results.
 #include "fuzz/generate/material.h"
-#include "fuzz/program.h"
 #include "mir/dominators.h"
 #include "verifier/verifier.h"
 
@@ -81,7 +80,7 @@ bool draft_finish(Draft *draft, const Material *material) {
   function->cpu = material->cpu;
   function->features = material->features;
   function->legalized = material->aim == AIM_RULES && material->pass->answers.after_legalizer;
-  function->module = function_names_globals(function) ? &material->program.module : NULL;
+  function->module = &material->program.module;
   if (material->aim != AIM_RULES && material->abi.registers)
     choose_banks(draft, &material->abi);
   return interface_close(interface, function) && verify_function(function, draft->scratch, NULL) &&

@@ -59,7 +59,7 @@ static Reg emit_splat(Draft *draft, Type type, Reg lane, bool is_float, bool is_
   Reg *lanes = arena_array(draft->scratch, Reg, type.lanes);
   for (uint32_t i = 0; i < type.lanes; i++)
     lanes[i] = is_exact || !i || draft_one_in(draft, 2) ? lane
-               : draft_one_in(draft, 4)
+               : draft_one_in(draft, draft->is_translated ? 16 : 4)
                    ? draft_emit(draft, G_IMPLICIT_DEF, type_element(type), NULL, 0)
                    : grow_lane(draft, type_element(type), is_float);
   return draft_emit(draft, G_BUILD_VECTOR, type, lanes, type.lanes);
@@ -112,7 +112,7 @@ static Reg grow_tree(Draft *draft, Type type, bool is_float, uint32_t depth) {
 Reg grow_value(Draft *draft, Type type, bool is_float, uint32_t depth) {
   uint32_t roll = draft_below(draft, 32);
   Reg reg = REG_NONE;
-  if (roll == 0)
+  if (roll == 0 && (!draft->is_translated || draft_one_in(draft, 8)))
     reg = draft_emit(draft, G_IMPLICIT_DEF, type, NULL, 0);
   else if (roll < 4)
     reg = grow_constant(draft, type, is_float);
@@ -143,11 +143,13 @@ static Reg grow_offset(Draft *draft, Type type, bool is_in_global) {
   Arena *arena = &draft->function->arena;
   if (is_in_global)
     return grow_integer(
-        draft, type, int_from_u64(arena, type.bits, draft_below(draft, PROGRAM_VARIABLE_BYTES / 2)));
+        draft, type,
+        int_from_u64(arena, type.bits, draft_below(draft, PROGRAM_VARIABLE_BYTES / 2)));
   if (draft_one_in(draft, 2)) {
     int64_t step = (int64_t)draft_below(draft, 5) - 2, edge = INT64_C(1) << draft_below(draft, 17);
-    return grow_integer(draft, type,
-                        int_from_i64(arena, type.bits, (draft_one_in(draft, 3) ? -edge : edge) + step));
+    return grow_integer(
+        draft, type,
+        int_from_i64(arena, type.bits, (draft_one_in(draft, 3) ? -edge : edge) + step));
   }
   Type narrow = type_scalar(type.bits >> draft_below(draft, 3));
   Reg uses[2] = {grow_value(draft, narrow, false, 1)};

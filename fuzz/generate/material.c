@@ -104,12 +104,6 @@ bool material_add_example(Material *material, Function *function) {
   return is_whole || material->corpus_roots.count > earlier_roots;
 }
 
-Function *material_trivial_function(const Material *material) {
-  Function *function = function_new(material->target, STR("f"));
-  interface_add_return(&material->interface, function_new_block(function, NULL));
-  return function;
-}
-
 void material_free(Material *material) {
   vec_each (read, &material->idiom_files)
     read_text_free(*read);

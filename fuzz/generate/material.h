@@ -31,7 +31,7 @@ typedef struct Material {
   Aim aim;           // likewise
   bool is_usual_only;
   Abi abi;
-  ReadText program; // the module of the functions that name globals
+  ReadText program; // the module that the functions belong to
   ArgumentsAndResults interface;
   Vocabulary vocabulary;
   VEC(Shape) shapes;
@@ -47,13 +47,9 @@ typedef struct Material {
 Material *material_new(const Pass *pass, const Target *target, bool is_usual_only);
 // Whether a valid function keeps to that, and is legal if the pass runs after the legalizer.
 bool material_admits(const Material *material, const Function *function);
-// Whether programs commonly have it: its width and its lane count are powers of two.
-bool type_is_ordinary(Type type);
 // Adds a function of a corpus, which must outlive the material and is changed. False if it has
 // nothing to offer: it is invalid, or has no generic code.
 bool material_add_example(Material *material, Function *function);
-// One that only returns. The caller frees it.
-Function *material_trivial_function(const Material *material);
 void material_free(Material *material);
 
 // Closes the draft's function. False if that is not valid, or not admitted (finish.c).

@@ -9,6 +9,7 @@ typedef struct Slicer {
   Map copies; // from a register of the source to one of the draft
   uint32_t count;
   bool grows;
+  bool (*follows)(const Instr *def);
 } Slicer;
 
 static bool is_plain_load(const Instr *instr) {
@@ -39,7 +40,8 @@ static Reg copy_value(Slicer *slicer, const Instr *user, uint32_t index, uint32_
   const Instr *def = function_def(slicer->source, reg);
   Type type = function_type(slicer->source, reg);
   Draft *draft = slicer->draft;
-  if (def && instr_suits_slice(def) && depth < DEEPEST && slicer->count < LONGEST) {
+  if (def && slicer->follows && slicer->follows(def) && depth < DEEPEST &&
+      slicer->count < LONGEST) {
     copy_instr(slicer, def, depth + 1);
     return *copy_of(slicer, reg);
   }
@@ -80,7 +82,20 @@ static void copy_instr(Slicer *slicer, const Instr *instr, uint32_t depth) {
 bool draft_slice(Draft *draft, const Instr *root, bool grows) {
   if (!instr_suits_slice(root))
     return false;
-  Slicer slicer = {draft, root->block->function, .grows = grows};
+  Slicer slicer = {draft, root->block->function, .grows = grows, instr_suits_slice};
   copy_instr(&slicer, root, 0);
   return true;
+}
+
+static bool is_constant(const Instr *def) {
+  return def->opcode == G_CONSTANT || def->opcode == G_FCONSTANT || def->opcode == G_IMPLICIT_DEF ||
+         (def->opcode == G_BUILD_VECTOR &&
+          !any_operand(operand, def,
+                       operand_is_use(operand) &&
+                           !is_constant(function_def(def->block->function, operand->reg))));
+}
+
+void draft_alone(Draft *draft, const Instr *root, bool with_constants) {
+  Slicer slicer = {draft, root->block->function, .follows = with_constants ? is_constant : NULL};
+  copy_instr(&slicer, root, 0);
 }
