@@ -66,6 +66,7 @@ struct Invocation {
   Arena arena;
   Diags diags;
   const struct Target *description; // --target-file, once it has been read
+  const struct MeaningSet *meanings; // likewise for --meanings
 };
 
 #define COMMAND(name) extern const Command name##_command;

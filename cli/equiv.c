@@ -43,7 +43,6 @@ static void append_settings(Buf *out, Arena *arena, const Settings *settings) {
 static const char *replay_command(const Equiv *e, Arena *arena, const Pair *pair,
                                   const Counterexample *example, bool is_after) {
   const Module *module = pair->before->module;
-  const char *description = option_text(e->call, "--target-file", NULL);
   const char *writer = is_after ? e->taps.writer_of_after : NULL;
   Buf out = {0};
   if (writer)
@@ -54,9 +53,11 @@ static const char *replay_command(const Equiv *e, Arena *arena, const Pair *pair
     buf_text(&out, " --function");
     buf_shell_argument(&out, pair->before->name);
   }
-  if (description) {
-    buf_text(&out, " --target-file");
-    buf_shell_argument(&out, str_from(description));
+  vec_each (given, &e->call->given) {
+    if (str_is_among(str_from(given->option->name), "--target-file --meanings")) {
+      buf_format(&out, " %s", given->option->name);
+      buf_shell_argument(&out, str_from(given->value));
+    }
   }
   if (option_given(e->call, "--triple") || (is_after && !str_is(module->triple, DEFAULT_TRIPLE))) {
     buf_text(&out, " --triple");
@@ -290,6 +291,7 @@ const Command equiv_command = {
             {"-v", NULL, "list the functions that are proved too"},
             OPTION_TRIPLE,
             OPTION_TARGET_FILE,
+            OPTION_MEANINGS,
             OPTION_JOBS,
             OPTION_OUTPUT,
             OPTION_JSON,

@@ -1,6 +1,7 @@
 #include "cli/input.h"
 
 #include "base/suggest.h"
+#include "meanings/set.h"
 
 bool input_description(Invocation *call, const Target **description) {
   const char *path = option_text(call, "--target-file", NULL);
@@ -14,12 +15,31 @@ bool input_description(Invocation *call, const Target **description) {
   return !path || *description;
 }
 
+bool input_meanings(Invocation *call) {
+  Arguments paths = call->meanings ? (Arguments){0} : option_all(call, "--meanings");
+  const Target *description;
+  vec_each (path, &paths) {
+    Source loaded;
+    if (!input_description(call, &description) || !call_load_source(call, *path, &loaded))
+      return false;
+    Source *source = arena_new(&call->arena, Source);
+    *source = (Source){.name = loaded.name, .text = str_copy(&call->arena, loaded.text)};
+    source_free(&loaded);
+    if (!meanings_read(&call->arena, &call->meanings, source, description, &call->diags))
+      return false;
+  }
+  return true;
+}
+
 bool input_options(Invocation *call, ReadOptions *options) {
   *options = (ReadOptions){.triple = str_from(option_text(call, "--triple", "")),
                            .keeps_unreadable = call->command->keeps_unreadable,
                            .spares_threads =
                                !option_given(call, "--jobs") && !option_given(call, "--check")};
-  return option_jobs(call, &options->jobs) && input_description(call, &options->description);
+  bool is_read = option_jobs(call, &options->jobs) &&
+                 input_description(call, &options->description) && input_meanings(call);
+  options->meanings = call->meanings;
+  return is_read;
 }
 
 Status input_load(Invocation *call, const char *path, Input *input) {

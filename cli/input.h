@@ -13,6 +13,8 @@
   }
 #define OPTION_TARGET_FILE                                                                         \
   { "--target-file", "FILE", "load the description of a target of your own" }
+#define OPTION_MEANINGS                                                                            \
+  { "--meanings", "FILE", "load meanings of a target's instructions; may be repeated" }
 
 // It must not be moved once loaded.
 typedef struct Input {
@@ -24,6 +26,7 @@ typedef struct Input {
 // Reads the options alone. False after a diagnostic.
 bool input_options(Invocation *call, ReadOptions *options);
 bool input_description(Invocation *call, const Target **description); // NULL if none is named
+bool input_meanings(Invocation *call);                                // into call->meanings
 // Loads and reads the file. Call input_free whatever the result.
 Status input_load(Invocation *call, const char *path, Input *input);
 // The same for the two operands. The second is read for the target of the first.

@@ -11,7 +11,7 @@ static const char OUTPUT_OPTIONS[] = "-o --html --junit";
 static const char INPUT_VALUES[] = "FILE SCRIPT PROGRAM WORD CMD";
 // The suffixes of the files that only MIR may replace, and of those that nothing may.
 static const char MIR_SUFFIXES[] = ".mir .test";
-static const char SOURCE_SUFFIXES[] = ".rules .answers .target .td .ll .bc .c";
+static const char SOURCE_SUFFIXES[] = ".rules .meanings .answers .target .td .ll .bc .c";
 
 static bool is_output(const GivenOption *given) {
   return str_is_among(str_from(given->option->name), OUTPUT_OPTIONS) &&

@@ -1,6 +1,7 @@
 // mirlab run: interprets a function on the inputs given.
 #include "cli/input.h"
 #include "explain/execution.h"
+#include "meanings/expand.h"
 #include "verifier/verifier.h"
 
 enum { DEFAULT_STEPS = 1000000, MOST_STEPS = 10000000 };
@@ -11,7 +12,8 @@ typedef struct Run {
   ExecutionReport report;
   Arguments inputs;         // of the current run
   Location line;            // where --inputs gave them
-  const Function *verified; // the last one
+  const Function *prepared; // the last to be verified
+  Function *expanded;       // its expansion, or NULL
 } Run;
 
 static Setting setting_of(Arena *arena, const char *argument) {
@@ -67,14 +69,28 @@ static Status status_of(Invocation *call, const Interpreter *m) {
   return exit_status(m);
 }
 
+// `function` is NULL to release the last one.
+static bool prepare(Run *run, Arena *arena, const Function *function) {
+  Diags *diags = &run->call->diags;
+  uint32_t errors = diags->error_count;
+  if (run->expanded)
+    function_free(run->expanded);
+  run->expanded = NULL;
+  run->prepared = function;
+  if (!function || !verify_function_has_meaning(function, arena, diags))
+    return false;
+  run->expanded = meanings_expand(function, diags);
+  return diags->error_count == errors;
+}
+
 static Status run_function(Run *run, Arena *arena, const Function *function) {
   Invocation *call = run->call;
   ExecutionReport *report = &run->report;
+  if (function != run->prepared && !prepare(run, arena, function))
+    return STATUS_BAD_INPUT;
+  function = run->expanded ? run->expanded : function;
   Domain d = {.arena = arena};
   Environment environment = {.d = &d, .function = function, .at_program_start = true};
-  if (function != run->verified && !verify_function_has_meaning(function, arena, &call->diags))
-    return STATUS_BAD_INPUT;
-  run->verified = function;
   Interpreter m = interpreter_new(&d, &environment, function, run->steps);
   if (!apply_settings(run, &m))
     return STATUS_BAD_INPUT;
@@ -174,6 +190,7 @@ static Status run_module(Run *run, const Module *module) {
   if (runs_all && report->wants_json)
     json_begin_array(&report->json);
   Status status = lines ? run_lines(run, &arena, lines, &picked) : run_each(run, &arena, &picked);
+  prepare(run, &arena, NULL);
   arena_free(&arena);
   if (runs_all && report->wants_json)
     json_end_array(&report->json);
@@ -203,7 +220,7 @@ static Status run(Invocation *call) {
 const Command run_command = {
     .name = "run",
     .operands = "FILE [INPUT=VALUE...]",
-    .summary = "interpret a function of generic machine code",
+    .summary = "interpret a function of machine code",
     .example = "mirlab run f.mir x0=0x1000 w1=-1 s0=1.5 'q1=<1, 2>' '[0x1000]=11,22' --trace",
     .options =
         (const Option[]){{"--function", "NAME", "the function to run, if the file has several"},
@@ -213,6 +230,7 @@ const Command run_command = {
                          {"--steps", "N", "stop after N instructions (default: 1000000)"},
                          OPTION_TRIPLE,
                          OPTION_TARGET_FILE,
+                         OPTION_MEANINGS,
                          OPTION_OUTPUT,
                          OPTION_JSON,
                          {0}},

@@ -4,6 +4,7 @@
 #include "equiv/pairing.h"
 #include "equiv/safety.h"
 #include "equiv/unmodelled.h"
+#include "meanings/expand.h"
 #include "semantics/interpreter/access.h"
 #include "semantics/interpreter/objects.h"
 #include "semantics/term/graph.h"
@@ -380,8 +381,8 @@ static Refinement refine_renumbered(Arena *arena, const Pairings *pairings, Effo
   return (Refinement){.reason = "they differ, but perhaps only in how the stack is laid out"};
 }
 
-Refinement refine_function(Arena *arena, const Function *before, const Function *after,
-                           Effort effort) {
+static Refinement refine_generic(Arena *arena, const Function *before, const Function *after,
+                                 Effort effort) {
   Refinement result = refine_as_numbered(arena, before, after, effort);
   bool is_edited_copy = before->module == after->module;
   if (result.verdict == VERDICT_PROVED || is_edited_copy || !after->stack.count)
@@ -391,6 +392,17 @@ Refinement refine_function(Arena *arena, const Function *before, const Function 
                     ? fails_however_paired(arena, &pairings, &result.counterexample.inputs)
                     : pairings.first_keeps_numbers;
   return stands ? result : refine_renumbered(arena, &pairings, effort);
+}
+
+Refinement refine_function(Arena *arena, const Function *before, const Function *after,
+                           Effort effort) {
+  Function *expanded[] = {meanings_expand(before, NULL), meanings_expand(after, NULL)};
+  Refinement result = refine_generic(arena, expanded[0] ? expanded[0] : before,
+                                     expanded[1] ? expanded[1] : after, effort);
+  for (size_t i = 0; i < COUNT_OF(expanded); i++)
+    if (expanded[i])
+      function_free(expanded[i]);
+  return result;
 }
 
 // ---- Fragments ----

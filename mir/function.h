@@ -125,11 +125,12 @@ struct Function {
   // All the keys that were read, such as frameInfo and machineFunctionInfo. Where a member above
   // says the same, the member counts.
   Field header;
-  const IrGlobal *ir;        // NULL if the file has no IR
-  Str cpu, features;         // from its IR attributes and the command line
-  uint32_t dialect;          // DIALECT_*
-  uint32_t new_number_shift; // keeps the numbers of new registers clear of the file's
-  Map vreg_flags;            // from a register to the mask of its TARGET_VREG_FLAGs, if it has any
+  const IrGlobal *ir;         // NULL if the file has no IR
+  Str cpu, features;          // from its IR attributes and the command line
+  uint32_t dialect;           // DIALECT_*
+  uint32_t new_number_shift;  // keeps the numbers of new registers clear of the file's
+  Map vreg_flags;             // from a register to the mask of its TARGET_VREG_FLAGs, if it has any
+  VEC(const Instr *) origins; // by instruction id, if it was made by meanings_expand
 };
 
 // An empty function in SSA form that tracks liveness. The name is copied.
@@ -243,6 +244,12 @@ void instr_add_memory(Function *function, Instr *instr, const MemoryOperand *mem
 // For an instruction in a block.
 static inline Type instr_type(const Instr *instr, uint32_t index) {
   return function_type(instr->block->function, instr_reg(instr, index));
+}
+// The instruction of the original function that it came from, or else itself.
+static inline const Instr *instr_origin(const Instr *instr) {
+  const Function *function = instr->block ? instr->block->function : NULL;
+  return function && instr->id < function->origins.count ? function->origins.items[instr->id]
+                                                         : instr;
 }
 // Whether its opcode has any of the DESC_* properties.
 static inline bool instr_has_property(const Instr *instr, uint32_t properties) {

@@ -246,6 +246,14 @@ static inline uint32_t instr_def_count(const Instr *instr) {
     count++;
   return count;
 }
+// The operands before the implicit ones.
+static inline uint32_t instr_explicit_count(const Instr *instr) {
+  uint32_t count = instr->operand_count;
+  while (count && operand_is_reg(&instr->operands[count - 1]) &&
+         operand_is_implicit(&instr->operands[count - 1]))
+    count--;
+  return count;
+}
 // For two instructions of one block; constant time.
 static inline bool instr_precedes(const Instr *a, const Instr *b) { return a->order < b->order; }
 static inline bool instr_is_phi(const Instr *instr) {

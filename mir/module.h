@@ -9,10 +9,11 @@ struct Module {
   Arena arena;
   const Source *source; // borrowed; names and offsets point into it
   const Target *target;
-  Str triple, data_layout; // those in force
-  Str cpu, features;       // of the command line
-  Str code_model;          // of the command line: "tiny", "large"; empty for small
-  Flags granted_flags;     // that rules take every instruction to have: -fp-contract=fast
+  Str triple, data_layout;           // those in force
+  Str cpu, features;                 // of the command line
+  Str code_model;                    // of the command line: "tiny", "large"; empty for small
+  Flags granted_flags;               // that rules take every instruction to have: -fp-contract=fast
+  const struct MeaningSet *meanings; // the user's, or NULL
   IrModule ir;
   Functions functions;
 };

@@ -25,8 +25,6 @@ typedef struct TargetHooks {
   struct KnownBits (*known_bits)(struct BitSearch *search, const Instr *def, uint32_t width,
                                  struct Probe probe);
   uint32_t (*sign_bits)(struct BitSearch *search, const Instr *def, struct Probe probe);
-  // What one of its generic opcodes computes (semantics/opcodes/table.h), or NULL.
-  const struct Meaning *(*meaning)(const Target *target, uint32_t opcode);
 } TargetHooks;
 
 const TargetHooks *target_hooks(const Target *target); // never NULL

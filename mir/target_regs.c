@@ -293,3 +293,11 @@ bool target_bank_covers(const Target *target, RegBank bank, RegClass reg_class) 
   return reg_set_has(blob_words(description_of(target), bank_record(target, bank)->classes),
                      reg_class);
 }
+
+bool target_reg_is_zero(const Target *target, Reg reg) {
+  if (!target_reg_is_constant(target, reg))
+    return false;
+  Str name = target_reg_name(target, reg);
+  return str_ends_with(name, "zr") || str_is(name, "zero") ||
+         target_lists(target, CONVENTION_ZERO_REGISTERS, name);
+}

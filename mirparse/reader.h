@@ -15,8 +15,9 @@ typedef struct ReadOptions {
   Str code_model;            // as -code-model
   Flags granted_flags;       // see Module
   const Target *description; // a user's, tried before the built-in targets
-  unsigned jobs;             // 0 means 1
-  bool spares_threads;       // `jobs` is only the most, and a small file gets fewer
+  const struct MeaningSet *meanings; // see Module
+  unsigned jobs;                     // 0 means 1
+  bool spares_threads;               // `jobs` is only the most, and a small file gets fewer
   // Report a function that has an error and go on, keeping it as one marked `is_unreadable`.
   bool keeps_unreadable;
   // Refuse what llc refuses but other commands keep: keys that no LLVM has, and call sites without

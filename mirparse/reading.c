@@ -59,6 +59,7 @@ Status reading_start(Reading *reading, Module *module, const Source *source,
     ir_number_metadata(&module->arena, &module->ir);
   module->code_model = options->code_model;
   module->granted_flags = options->granted_flags;
+  module->meanings = options->meanings;
   if (!choose_target(module, options, diags))
     return STATUS_UNDECIDED;
   vec_reserve(&reading->arena, &reading->units, documents.count);

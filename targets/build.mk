@@ -33,7 +33,8 @@ $(BUILD)/embedded/hooks.o:
 
 # The tables are made again when a target's file comes or goes.
 TARGET_FILES := $(DESCRIPTIONS) $(wildcard $(TARGET_FOLDERS:=/*))
-$(patsubst %,$(BUILD)/embedded/%.o,target_blobs hooks natives built_in_rules built_in_passes): \
+$(patsubst %,$(BUILD)/embedded/%.o,target_blobs hooks natives built_in_rules built_in_passes \
+  built_in_meanings): \
   $(BUILD)/targets/files
 ifneq ($(strip $(TARGET_FILES)),$(file <$(BUILD)/targets/files))
 .PHONY: $(BUILD)/targets/files

@@ -95,14 +95,6 @@ static Type input_type(const Environment *w, Reg reg, Type wanted) {
   return type_is_valid(whole) ? whole : type_scalar(INT_WORD_BITS);
 }
 
-static bool is_always_zero(const Target *target, Reg reg) {
-  if (!target_reg_is_constant(target, reg))
-    return false;
-  Str name = target_reg_name(target, reg);
-  return str_ends_with(name, "zr") || str_is(name, "zero") ||
-         target_lists(target, CONVENTION_ZERO_REGISTERS, name);
-}
-
 static Noundef noundef_of_input(const Environment *w, Reg reg) {
   vec_each (definite, &w->definite)
     if (*definite == reg)
@@ -150,7 +142,7 @@ Value environment_register(Environment *w, Reg reg, Type wanted) {
     if (register_write_covers(target, &w->registers.items[i], reg))
       return register_overlay(w, &w->registers.items[i], reg, (Value){0});
   Type type = input_type(w, reg, wanted);
-  if (is_always_zero(target, reg))
+  if (target_reg_is_zero(target, reg))
     return value_splat(w->d, type, term_u64(w->d, type.bits, 0));
   // It is poison only where its parts are, or they would seem to change.
   bool is_new = !vec_any(part, &w->registers, target_regs_overlap(target, part->reg, reg));

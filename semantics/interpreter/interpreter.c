@@ -225,9 +225,7 @@ static void blend_bits(Domain *d, const Operation *select) {
 static bool compute(Interpreter *m, const Instr *instr) {
   Domain *d = m->d;
   const Operand *operands = instr->operands;
-  uint32_t count = instr->operand_count;
-  while (count && operand_is_reg(&operands[count - 1]) && operand_is_implicit(&operands[count - 1]))
-    count--;
+  uint32_t count = instr_explicit_count(instr);
   Value few[FEW_OPERANDS];
   Value *values = count <= FEW_OPERANDS ? few : arena_array(d->arena, Value, count);
   uint32_t defs = 0;
@@ -252,12 +250,10 @@ static bool compute(Interpreter *m, const Instr *instr) {
                          .results = values,
                          .result_count = defs,
                          .big_endian = m->big_endian,
-                         .true_is_all_ones = truth_is_all_ones(m, values[defs - 1].type),
-                         .target = m->function->target};
+                         .true_is_all_ones = truth_is_all_ones(m, values[defs - 1].type)};
   Term undefined = term_bool(false);
   uint32_t leeways = d->graph ? d->graph->leeways.count : 0;
-  if (opcode_is_target(instr->opcode) ? !meaning_apply(d, &operation, &undefined)
-                                      : !packing_apply(m, &operation, &undefined))
+  if (!packing_apply(m, &operation, &undefined))
     return false;
   if (UNLIKELY(m->float_mode))
     interpreter_heed_float_mode(m, instr, &operation);
@@ -387,10 +383,7 @@ void interpreter_execute(Interpreter *m, const Instr *instr) {
   m->stopped_at = instr;
   if (!interpreter_spend(m, 1))
     return;
-  // Nothing says which of a target's opcodes a float mode affects.
-  if (opcode_is_target(instr->opcode)
-          ? m->float_mode || !meaning_find(m->function->target, instr->opcode) || !compute(m, instr)
-          : !execute_generic(m, instr)) {
+  if (opcode_is_target(instr->opcode) || !execute_generic(m, instr)) {
     if (interpreter_execute_branch(m, instr))
       return;
     interpreter_execute_opaque(m, instr);

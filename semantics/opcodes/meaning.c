@@ -1,4 +1,3 @@
-#include "mir/target_hooks.h"
 #include "semantics/opcodes/table.h"
 #include "semantics/term/graph.h"
 
@@ -35,10 +34,9 @@ Term meaning_condition(Domain *d, Term condition) {
   return term_or(d, low, term_leeway(d, (Leeway){LEEWAY_CONDITION, disputed, condition}, 1));
 }
 
-const Meaning *meaning_find(const Target *target, Opcode opcode) {
+static const Meaning *meaning_find(Opcode opcode) {
   if (opcode_is_target(opcode))
-    return target && target_hooks(target)->meaning ? target_hooks(target)->meaning(target, opcode)
-                                                   : NULL;
+    return NULL;
   static const Meaning *const tables[] = {INTEGER_MEANINGS, VECTOR_MEANINGS, FLOAT_MEANINGS};
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     if (tables[i][opcode].lane || tables[i][opcode].whole)
@@ -46,17 +44,17 @@ const Meaning *meaning_find(const Target *target, Opcode opcode) {
   return NULL;
 }
 
-bool meaning_exists(Opcode opcode) { return meaning_find(NULL, opcode); }
+bool meaning_exists(Opcode opcode) { return meaning_find(opcode); }
 
 const char *meaning_hazards(Opcode opcode) {
   if (opcode_is_target(opcode))
     return NULL;
-  const Meaning *meaning = meaning_find(NULL, opcode);
+  const Meaning *meaning = meaning_find(opcode);
   return (meaning ? meaning : &EFFECT_MEANINGS[opcode])->hazards;
 }
 
 static bool is_supported(const Operation *operation, bool uses_floats) {
-  const OpcodeInfo *info = target_opcode_info(operation->target, operation->opcode);
+  const OpcodeInfo *info = opcode_info(operation->opcode);
   for (uint32_t i = 0; i < operation->result_count + operation->operand_count; i++) {
     Type type = i < operation->result_count ? operation->results[i].type
                                             : operation->operands[i - operation->result_count].type;
@@ -99,9 +97,8 @@ static Term apply_by_lane(Domain *d, const Operation *operation, const Meaning *
 }
 
 bool meaning_apply(Domain *d, const Operation *operation, Term *undefined) {
-  const Meaning *meaning = meaning_find(operation->target, operation->opcode);
-  if (!meaning || !is_supported(operation, !opcode_is_target(operation->opcode) &&
-                                               meaning != &INTEGER_MEANINGS[operation->opcode]))
+  const Meaning *meaning = meaning_find(operation->opcode);
+  if (!meaning || !is_supported(operation, meaning != &INTEGER_MEANINGS[operation->opcode]))
     return false;
   if (meaning->whole)
     meaning->whole(d, operation, meaning->variant);

@@ -89,12 +89,9 @@ typedef struct Operation {
   uint32_t result_count;
   bool big_endian;       // the order of lanes in G_BITCAST
   bool true_is_all_ones; // of a truth value wider than a bit; otherwise it is 1
-  const Target *target;  // needed only for its own opcodes
 } Operation;
 
-// The meaning of a generic opcode or of one of the target's own; or NULL.
-const struct Meaning *meaning_find(const Target *target, Opcode opcode);
-// Whether meaning_apply knows the opcode on every target.
+// Whether meaning_apply knows the opcode. A target's own are expanded first: meanings/expand.h.
 bool meaning_exists(Opcode opcode);
 // Fills in the results, and ors the condition for undefined behaviour into *undefined. False if the
 // opcode has no meaning here, or none at these types (scalable vectors, floats of 24 bits).

@@ -1,0 +1,223 @@
+// The functions that meanings can call, beside opcodes and definitions. docs/meanings.md lists
+// them.
+#include "base/limits.h"
+#include "meanings/expander.h"
+#include "mir/module.h"
+
+#define PRIMITIVE(name)                                                                            \
+  static Thing name(Expander *x, const Thing *a, __attribute__((unused)) uint32_t count)
+
+enum { MOST_FIELD_BITS = 127 };
+
+static Reg register_in(Expander *x, Thing thing) { return thing_as_register(x, thing, NO_TYPE); }
+
+static Type checked(Expander *x, Type type) {
+  if (type_bits(type) > TYPE_MAX_BITS)
+    expander_decline(x);
+  return type;
+}
+
+// ---- Types ----
+
+PRIMITIVE(type_of) { return thing_type(thing_as_type(x, a[0])); }
+PRIMITIVE(bits) { return thing_number(thing_as_type(x, a[0]).bits); }
+PRIMITIVE(lanes) { return thing_number(type_lane_count(thing_as_type(x, a[0]))); }
+PRIMITIVE(element) { return thing_type(type_element(thing_as_type(x, a[0]))); }
+PRIMITIVE(scalar) {
+  return thing_type(type_scalar(thing_as_count(x, a[0], 1, LIMIT_INTEGER_BITS)));
+}
+PRIMITIVE(vector) {
+  uint32_t lane_count = thing_as_count(x, a[0], 1, LIMIT_VECTOR_LANES);
+  return thing_type(checked(x, type_vector(lane_count, thing_as_type(x, a[1]))));
+}
+PRIMITIVE(pointer_bits) {
+  (void)a;
+  return thing_number(function_pointer_type(x->function, 0).bits);
+}
+
+// ---- Values ----
+
+PRIMITIVE(is_number) {
+  (void)x;
+  return thing_number(a[0].kind == THING_NUMBER);
+}
+
+PRIMITIVE(constant) {
+  return thing_register(emit_constant(x, thing_as_type(x, a[0]), thing_as_number(x, a[1])));
+}
+
+PRIMITIVE(cast) {
+  Type type = thing_as_type(x, a[0]);
+  return thing_register(emit_cast(x, type, thing_as_register(x, a[1], type)));
+}
+
+static Thing resize(Expander *x, Opcode extension, const Thing *a) {
+  Type type = thing_as_type(x, a[0]);
+  return thing_register(emit_resize(x, extension, type, thing_as_register(x, a[1], type)));
+}
+PRIMITIVE(zext) { return resize(x, G_ZEXT, a); }
+PRIMITIVE(sext) { return resize(x, G_SEXT, a); }
+PRIMITIVE(anyext) { return resize(x, G_ANYEXT, a); }
+
+PRIMITIVE(field) {
+  bool is_known = a[0].kind != THING_REGISTER;
+  uint32_t width = is_known ? MOST_FIELD_BITS : thing_as_type(x, a[0]).bits;
+  uint32_t low = thing_as_count(x, a[1], 0, width - 1);
+  uint32_t size = thing_as_count(x, a[2], 1, width - low);
+  if (is_known)
+    return thing_number(thing_as_number(x, a[0]) >> low & (((UnsignedNumber)1 << size) - 1));
+  return thing_register(emit_field(x, a[0].reg, low, size));
+}
+
+PRIMITIVE(trailing_zeros) {
+  UnsignedNumber number = thing_as_number(x, a[0]);
+  uint32_t zeros = 0;
+  if (!number)
+    expander_decline(x);
+  while (!(number >> zeros & 1))
+    zeros++;
+  return thing_number(zeros);
+}
+
+// The arguments after the first are the choices.
+PRIMITIVE(pick) { return a[1 + thing_as_count(x, a[0], 0, count - 2)]; }
+
+// ---- Vectors ----
+
+PRIMITIVE(build) {
+  Type lane = type_element(thing_as_type(x, a[0]));
+  Operand *parts = arena_array(&x->arena, Operand, count);
+  for (uint32_t i = 1; i < count; i++)
+    parts[i] = operand_use(emit_cast(x, lane, thing_as_register(x, a[i], lane)));
+  if (count == 2)
+    return thing_register(parts[1].reg);
+  Type type =
+      checked(x, type_vector(thing_as_count(x, thing_number(count - 1), 2, UINT16_MAX), lane));
+  return thing_register(emit_value(x, G_BUILD_VECTOR, type, parts + 1, count - 1));
+}
+
+PRIMITIVE(shuffle) {
+  Reg first = register_in(x, a[0]);
+  Type type = expander_type(x, first);
+  uint32_t size = thing_as_count(x, thing_number(count - 2), 1, LIMIT_VECTOR_LANES);
+  int32_t *mask = arena_array(&x->function->arena, int32_t, size);
+  for (uint32_t i = 0; i < size; i++)
+    mask[i] = (int32_t)thing_as_count(x, a[i + 2], 0, 2 * type_lane_count(type) - 1);
+  Operand uses[] = {operand_use(first),
+                    operand_use(emit_cast(x, type, thing_as_register(x, a[1], type))),
+                    {.kind = OPERAND_SHUFFLE_MASK, .mask = {mask, size}}};
+  return thing_register(
+      emit_value(x, G_SHUFFLE_VECTOR, checked(x, type_vector(size, type)), uses, COUNT_OF(uses)));
+}
+
+// ---- Symbols ----
+
+PRIMITIVE(is_symbol) {
+  (void)x;
+  return thing_number(a[0].kind == THING_OPERAND);
+}
+
+PRIMITIVE(has_flags) {
+  if (a[1].kind != THING_WORD)
+    expander_fail(x, "expected target-flags(...)");
+  uint32_t wanted = 0, value;
+  for (Str rest = a[1].word; rest.size; wanted |= value) {
+    Str name = str_trim(str_cut(&rest, ','));
+    if (!target_find_value(x->target, TARGET_DIRECT_FLAG, name, &value) &&
+        !target_find_value(x->target, TARGET_BITMASK_FLAG, name, &value))
+      expander_decline(x);
+  }
+  return thing_number(a[0].kind == THING_OPERAND && a[0].operand->target_flags == wanted);
+}
+
+PRIMITIVE(address) {
+  if (a[0].kind != THING_OPERAND)
+    expander_decline(x);
+  Reg pointer = emit_address(x, a[0].operand);
+  return thing_register(emit_cast(x, type_scalar(expander_type(x, pointer).bits), pointer));
+}
+
+// ---- Memory ----
+
+// The instruction's own, made to fit. A plain access may not stand for one that must be ordered.
+static const MemoryOperand *memory_operand(Expander *x, uint16_t direction, Type type,
+                                           bool is_ordered) {
+  MemoryOperand memory = {.flags = direction};
+  uint32_t found = 0;
+  for (uint32_t i = 0; i < x->instr->memory_count; i++)
+    if (x->instr->memory[i]->flags & direction && !found++)
+      memory = *x->instr->memory[i];
+  bool fits =
+      found == 1 && type_is_valid(memory.type) && type_bytes(memory.type) == type_bytes(type);
+  if (!instr_has_property(x->instr, direction == MEMORY_LOAD ? DESC_MAY_LOAD : DESC_MAY_STORE) &&
+      !instr_has_property(x->instr, DESC_SIDE_EFFECTS))
+    expander_fail(x, "LLVM says that this instruction does not access memory so");
+  for (uint32_t i = 0; i < x->instr->memory_count; i++)
+    if (!fits && !memory_is_simple(x->instr->memory[i]))
+      expander_decline(x);
+  if (memory.ordering > ORDERING_MONOTONIC && !is_ordered)
+    memory.ordering = ORDERING_MONOTONIC;
+  if (!fits)
+    memory = (MemoryOperand){.address_space = memory.address_space};
+  memory.flags = (memory.flags & ~(MEMORY_LOAD | MEMORY_STORE)) | direction;
+  memory.type = type;
+  return arena_copy(&x->function->arena, &memory, sizeof memory);
+}
+
+static Operand pointer_to(Expander *x, Thing address, const MemoryOperand *memory) {
+  Type pointer = function_pointer_type(x->function, memory->address_space);
+  Reg reg = thing_as_register(x, address, pointer);
+  if (type_bits(expander_type(x, reg)) != pointer.bits)
+    expander_decline(x);
+  return operand_use(emit_cast(x, pointer, reg));
+}
+
+// The type in which the memory operand has the bytes, which keeps vectors and pointers what they
+// are.
+static Type type_in_memory(const Expander *x, Type type) {
+  Type stated = x->instr->memory_count == 1 ? x->instr->memory[0]->type : NO_TYPE;
+  bool fits =
+      type_bits(stated) == type_bits(type) && !(stated.bits % BYTE_BITS) && !stated.scalable;
+  return fits && type_is_scalar(type) && !x->is_big_endian ? stated : type;
+}
+
+static Thing emit_load(Expander *x, const Thing *a, bool is_ordered) {
+  Type type = thing_as_type(x, a[0]), loaded = type_in_memory(x, type);
+  const MemoryOperand *memory = memory_operand(x, MEMORY_LOAD, loaded, is_ordered);
+  Reg reg = emit_value(x, G_LOAD, loaded, (Operand[]){pointer_to(x, a[1], memory)}, 1);
+  instr_add_memory(x->function, vec_last(&x->pending), memory);
+  return thing_register(emit_cast(x, type, reg));
+}
+
+static Thing emit_store(Expander *x, const Thing *a, bool is_ordered) {
+  Reg value = register_in(x, a[0]);
+  Type type = type_in_memory(x, expander_type(x, value));
+  const MemoryOperand *memory = memory_operand(x, MEMORY_STORE, type, is_ordered);
+  Operand uses[] = {operand_use(emit_cast(x, type, value)), pointer_to(x, a[1], memory)};
+  instr_add_memory(x->function, emit_instr(x, G_STORE, uses, COUNT_OF(uses)), memory);
+  return (Thing){0};
+}
+
+PRIMITIVE(load) { return emit_load(x, a, false); }
+PRIMITIVE(ordered_load) { return emit_load(x, a, true); }
+PRIMITIVE(store) { return emit_store(x, a, false); }
+PRIMITIVE(ordered_store) { return emit_store(x, a, true); }
+
+#define FIXED(name, count)                                                                         \
+  { #name, count, count, name }
+
+const Primitive PRIMITIVES[] = {
+    {"type", 1, 1, type_of},  FIXED(bits, 1),
+    FIXED(lanes, 1),          FIXED(element, 1),
+    FIXED(scalar, 1),         FIXED(vector, 2),
+    FIXED(pointer_bits, 0),   FIXED(is_number, 1),
+    FIXED(constant, 2),       FIXED(cast, 2),
+    FIXED(zext, 2),           FIXED(sext, 2),
+    FIXED(anyext, 2),         FIXED(field, 3),
+    FIXED(trailing_zeros, 1), {"pick", 2, 0, pick},
+    {"build", 2, 0, build},   {"shuffle", 3, 0, shuffle},
+    FIXED(is_symbol, 1),      FIXED(has_flags, 2),
+    FIXED(address, 1),        FIXED(load, 2),
+    FIXED(ordered_load, 2),   FIXED(store, 2),
+    FIXED(ordered_store, 2),  {0},
+};
