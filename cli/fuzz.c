@@ -5,6 +5,7 @@
 #include "cli/rule_options.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/finding.h"
+#include "fuzz/tracking/claims.h"
 #include "llc/run_line.h"
 #include "mirparse/choose_target.h"
 
@@ -70,10 +71,38 @@ static void show_finding(void *context, const News *news, const Tally *tally) {
   fflush(display->call->console->out);
 }
 
+static void show_survey(Display *display, const Survey *survey) {
+  FILE *out = display->call->console->out;
+  Json *json = &display->json;
+  json_begin_array(json_key(json, "weaker"));
+  if (!display->is_json)
+    fprintf(out, "\n%-24s %7s %9s %10s  %s\n", "weaker than the best", "cases", "in bits", "in signs", "example");
+  for (Opcode opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++) {
+    const Precision *row = &survey->opcodes[opcode];
+    if (!row->weak_bits && !row->weak_signs)
+      continue;
+    json_begin_object(json);
+    json_text(json_key(json, "opcode"), opcode_name(opcode));
+    json_number(json_key(json, "cases"), row->cases);
+    json_number(json_key(json, "known_bits"), row->weak_bits);
+    json_number(json_key(json, "sign_bits"), row->weak_signs);
+    json_text(json_key(json, "example"), row->example);
+    json_end_object(json);
+    if (!display->is_json)
+      fprintf(out, "%-24s %7u %8.1f%% %9.1f%%  %s\n", opcode_name(opcode), row->cases,
+              100.0 * row->weak_bits / row->cases, 100.0 * row->weak_signs / row->cases, row->example);
+  }
+  json_end_array(json);
+}
+
 static void show_result(Display *display, const char *folder, const Tally *tally) {
   const Console *console = display->call->console;
   clear_status(display);
   Ranking ranking = findings_rank(folder, &display->call->arena);
+  Json *json = &display->json;
+  json_end_array(json);
+  if (tally->survey)
+    show_survey(display, tally->survey);
   if (!display->is_json) {
     fputs(ranking.count > 1 ? "\nrank  finding\n" : "", console->out);
     vec_each (finding, &ranking)
@@ -84,8 +113,6 @@ static void show_result(Display *display, const char *folder, const Tally *tally
     fputc('\n', console->out);
     return;
   }
-  Json *json = &display->json;
-  json_end_array(json);
   json_number(json_key(json, "findings_in_folder"), tally->findings);
   json_begin_array(json_key(json, "ranking"));
   vec_each (finding, &ranking)

@@ -1,5 +1,6 @@
 #include "fuzz/judge.h"
 
+#include "fuzz/tracking/claims.h"
 #include "reduce/text.h"
 #include "verifier/verifier.h"
 
@@ -116,13 +117,32 @@ static void judge_output(const Judge *judge, Function *const *functions, size_t 
   read_text_free(&read);
 }
 
+static void judge_claims(const Judge *judge, Str text, Function *const *functions, size_t count,
+                         Arena *arena, Judgement *judgement) {
+  for (size_t i = 0; i < count && !interrupts_pending(); i++) {
+    const Facts *claims = claims_read(&text, functions[i], arena);
+    Fault fault;
+    if (!claims) {
+      *judgement = (Judgement){LLC_CANNOT_RUN, .output = str_format(arena, "'%s' does not print the known bits of each register", judge->llc.command)};
+      return;
+    }
+    if (judge->survey)
+      claims_survey(functions[i], claims, judge->survey, arena);
+    if (claims_refute(functions[i], claims, judge->scrutiny, arena, &fault))
+      vec_push(arena, &judgement->faults, fault);
+  }
+  judgement->ending = interrupts_pending() ? LLC_INTERRUPTED : LLC_COMPLETE;
+}
+
 Judgement judge_run(const Judge *judge, Str text, Function *const *functions, size_t count,
                     Arena *arena) {
   LlcRun run = llc_run_text(&judge->llc, text, arena);
   Judgement judgement = {run.ending, .output = run.output};
   if (run.ending == LLC_DIED)
     vec_push(arena, &judgement.faults, run.fault);
-  if (run.ending == LLC_COMPLETE && count)
+  if (run.ending == LLC_COMPLETE && judge->prints_claims)
+    judge_claims(judge, run.errors, functions, count, arena, &judgement);
+  else if (run.ending == LLC_COMPLETE && count)
     judge_output(judge, functions, count, arena, &judgement);
   return judgement;
 }

@@ -17,11 +17,15 @@ typedef struct Scrutiny {
 #define SCRUTINY_THOROUGH                                                                          \
   ((Scrutiny){{.tests = 400, .milliseconds = 1000, 2, .steps = 2000}, false})
 
+typedef struct Survey Survey; // fuzz/tracking/claims.h
+
 typedef struct Judge {
   Llc llc;
   ReadOptions read;
   Scrutiny scrutiny;
   bool wants_one_fault; // the functions after it are not judged
+  bool prints_claims;   // it changes nothing, and its value tracking is judged instead
+  Survey *survey;       // of those claims; or NULL
 } Judge;
 
 typedef struct Judgement {

@@ -136,7 +136,10 @@ void batch_check(Batch *batch, Functions functions) {
   if (!functions.count || worker_must_stop(batch->worker) ||
       (batch->most_deaths && batch->death_count >= batch->most_deaths))
     return;
+  Judge *judge = &batch->worker->subject.judge;
+  judge->survey = &batch->worker->board->survey; // which triage would skew
   Judgement judgement = judge_batch(batch, &functions, batch->off);
+  judge->survey = NULL;
   if (judgement.ending == LLC_DIED) {
     check_after_death(batch, functions, judgement.faults.items[0]);
   } else if (judgement.ending == LLC_COMPLETE) {

@@ -205,6 +205,8 @@ static void run_on_board(Supervisor *supervisor, Arena *arena) {
   if (error && error != EINTR)
     diag_error(supervisor->diags, NOWHERE, "cannot start a process: %s", strerror(error));
   list_unfired(supervisor, arena);
+  if (supervisor->subject.judge.prints_claims)
+    supervisor->tally->survey = arena_copy(arena, &board->survey, sizeof board->survey);
   if (board->has_error)
     diag_error(supervisor->diags, NOWHERE, "%s", board->error);
   munmap(board, size);

@@ -16,7 +16,8 @@ typedef struct Tally {
   uint32_t findings;                // in the folder
   uint32_t rules_fired, rule_count; // of mirlab's own combiner
   double seconds, processor_seconds;
-  Rules unfired; // at the end
+  Rules unfired;        // at the end
+  const Survey *survey; // likewise, if it tested value tracking
 } Tally;
 
 typedef struct News {

@@ -9,7 +9,7 @@ bool has_known_footprint(const Worker *worker, const Function *function, const F
 }
 
 void remember_footprint(Worker *worker, const Function *function, const Fault *fault) {
-  if (!has_known_footprint(worker, function, fault))
+  if (!claims_quoted(fault).size && !has_known_footprint(worker, function, fault))
     vec_push(&worker->arena, &worker->footprints,
              footprint_of(function, fault, worker_has_pipeline(worker), &worker->arena));
 }
@@ -39,7 +39,7 @@ bool cause_is_at_known_place(const Worker *worker, Str cause, const Fault *fault
 
 bool cause_goes_by_opcodes(const Case *c) {
   FaultKind kind = c->inquiry.wanted.kind;
-  return !c->needed.count &&
+  return !c->needed.count && !claims_quoted(&c->finding.fault).size &&
          (worker_has_pipeline(c->worker) || kind == FAULT_WRONG_CODE || kind == FAULT_HANG);
 }
 
@@ -116,6 +116,8 @@ bool cause_find(Case *c) {
     const char *place = str_find(name, STR(CRASH_PLACE_MARK));
     name = place ? str_between(place + strlen(CRASH_PLACE_MARK), str_end(name)) : name;
     c->finding.cause = str_format(&c->arena, "unknown-%.*s", STR_ARG(name));
+    if (claims_quoted(&c->finding.fault).size)
+      c->finding.cause = claims_cause(&c->finding.fault, &c->arena);
     return cause_goes_by_opcodes(c) || cause_is_new_without_rule(c);
   }
   if (inquiry->latest.faults.count) // the rules only expose a bug that no flag disables

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "fuzz/handling.h"
+#include "fuzz/tracking/claims.h"
 #include "llc/fault.h"
 
 #include <dirent.h>
@@ -68,13 +69,22 @@ static Str body_of(Str function) {
   return body;
 }
 
+static void write_run_lines(Buf *out, const Finding *finding) {
+  FaultKind kind = finding->fault.kind;
+  Str claim = claims_quoted(&finding->fault);
+  buf_format(out, "# RUN: %.*s%s\n", STR_ARG(finding->run_line),
+             claim.size ? " 2>&1 | FileCheck %s" : "");
+  if (claim.size)
+    buf_format(out, "# CHECK-NOT: %.*s{{$}}\n", STR_ARG(claim));
+  else if (kind == FAULT_WRONG_CODE || kind == FAULT_INVALID_OUTPUT)
+    buf_format(out, "# RUN: mirlab %s %%t\n", kind == FAULT_WRONG_CODE ? "equiv %s" : "verify");
+}
+
 int finding_save(const char *folder, const Finding *finding) {
   Arena arena = {0};
   Buf text = {0};
   FaultKind kind = finding->fault.kind;
-  buf_format(&text, "# RUN: %.*s\n", STR_ARG(finding->run_line));
-  if (kind == FAULT_WRONG_CODE || kind == FAULT_INVALID_OUTPUT)
-    buf_format(&text, "# RUN: mirlab %s %%t\n", kind == FAULT_WRONG_CODE ? "equiv %s" : "verify");
+  write_run_lines(&text, finding);
   buf_format(&text, "#\n# mirlab-finding: %d\n", FINDING_FORMAT_VERSION);
   write_field(&text, "kind", str_from(fault_kind_name(kind)));
   write_field(&text, "pass", finding->pass);

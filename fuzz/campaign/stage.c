@@ -1,5 +1,6 @@
 #include "fuzz/campaign/stage.h"
 
+#include "fuzz/tracking/claims.h"
 #include "llc/command_line.h"
 #include "llc/pipeline.h"
 
@@ -25,6 +26,9 @@ Str stage_find(Subject *subject, Material *material, Feed *feed, const char **te
   Str pass = str_before(flag_value(line, "run-pass"), ",");
   *feed = (Feed){.read = subject->judge.read};
   *test_flags = "";
+  subject->judge.prints_claims = str_contains(str_from(llc->command), CLAIMS_PASS);
+  if (subject->judge.prints_claims)
+    material->aim = AIM_ANALYSIS;
   if (!pass.size || str_ends_with(pass, "prelegalizer-combiner"))
     return STR("");
   Pipeline pipeline;

@@ -200,6 +200,7 @@ Str subject_init_outside(Subject *subject, const Target *target, Arena *arena) {
   if (judgement.faults.count)
     return str_format(arena, "'%s' fails on a function that does nothing: %.*s",
                       subject->judge.llc.command, STR_ARG(judgement.faults.items[0].signature));
-  subject_find_switches(subject, target, arena);
+  if (!subject->judge.prints_claims)
+    subject_find_switches(subject, target, arena);
   return STR("");
 }

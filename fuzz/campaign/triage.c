@@ -67,7 +67,7 @@ static bool confirm(Case *c) {
     subject->judge.llc.impatience = IMPATIENCE_FACTOR * MAX(subject->usual_seconds, 0.05);
   if (fault) {
     c->finding.fault = *fault;
-    c->finding.output = c->inquiry.latest.output;
+    c->finding.output = subject->judge.prints_claims ? STR("") : c->inquiry.latest.output;
     c->finding.rank = fault_rank(case_source(c), fault);
     c->finding.source = c->worker->feed.earlier.command ? c->source_text : STR("");
   }
@@ -135,7 +135,9 @@ static void report(Case *c) {
 }
 
 // A combiner's crashes and invalid output are told apart by their signatures.
-static bool is_seen_before(const Worker *worker, const Function *input, const Fault *fault) {
+static bool is_seen_before(Worker *worker, const Function *input, const Fault *fault) {
+  if (claims_quoted(fault).size)
+    return finding_exists(worker->campaign->folder, claims_cause(fault, &worker->arena), fault->kind);
   bool has_pipeline = worker_has_pipeline(worker);
   bool has_signature = fault->kind != FAULT_WRONG_CODE && fault->kind != FAULT_HANG;
   return ((has_pipeline || !has_signature) && has_known_footprint(worker, input, fault)) ||

@@ -8,6 +8,7 @@
 #include "fuzz/campaign/feed.h"
 #include "fuzz/campaign/guess_rule.h"
 #include "fuzz/campaign/traits.h"
+#include "fuzz/tracking/claims.h"
 
 #include <stdatomic.h>
 
@@ -45,6 +46,7 @@ typedef struct Board {
   char error[LONGEST_ERROR];
   Dialect dialect;
   Habits habits;
+  Survey survey;
   _Atomic uint64_t streams_taken;
   Assignment assignments[LIMIT_THREADS]; // by PoolTask.place
   RuleRecord rules[];                    // by switch
@@ -72,8 +74,7 @@ void worker_fail(Worker *worker, Str message);
 
 // Whether the pass is one of a real pipeline, past the first combiner (stage.h).
 static inline bool worker_has_pipeline(const Worker *worker) {
-  return worker->campaign->material->aim == AIM_OPCODES ||
-         worker->campaign->material->aim == AIM_EXPRESSIONS;
+  return aim_is_pipeline(worker->campaign->material->aim);
 }
 
 // Whether mirlab's own combiner sees each function, which teaches the generator.

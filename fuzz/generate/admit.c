@@ -88,7 +88,7 @@ static bool is_translated(const Instr *instr, const Type *types) {
 
 static bool admits_instr(const Material *material, const Instr *instr) {
   if (!opcode_is_generic(instr->opcode) ||
-      (material->aim == AIM_RULES && opcode_has(instr->opcode, OPCODE_HINT)))
+      (!aim_is_pipeline(material->aim) && opcode_has(instr->opcode, OPCODE_HINT)))
     return true;
   Type types[OPCODE_MAX_TYPES + 1];
   uint32_t count = opcode_info(instr->opcode)->type_count;
@@ -96,7 +96,7 @@ static bool admits_instr(const Material *material, const Instr *instr) {
   if (material->is_usual_only && !is_usual(instr, types))
     return false;
   if (material->aim != AIM_RULES)
-    return is_translated(instr, types);
+    return !aim_is_pipeline(material->aim) || is_translated(instr, types);
   if (instr->memory_count)
     types[count++] = instr->memory[0]->type;
   return !count || answers_allow(&material->pass->answers, instr->block->function, instr->opcode,

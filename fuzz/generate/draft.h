@@ -83,6 +83,8 @@ Reg grow_constant(Draft *draft, Type type, bool is_float);
 Reg grow_value(Draft *draft, Type type, bool is_float, uint32_t depth);
 // An instruction with grown operands. `types` is as for pick_types. NULL if it cannot be made.
 Instr *grow_instr(Draft *draft, Opcode opcode, Type *types, uint32_t depth);
+// The value with most of its bits fixed, or sign-extended from a few.
+Reg grow_partly_known(Draft *draft, Reg value);
 // One bit: mostly a comparison, or with `depth` a combination of them.
 Reg grow_condition(Draft *draft, uint32_t depth);
 // A pointer argument or a global, often with an offset of the kinds that addressing modes have.

@@ -81,7 +81,7 @@ bool draft_finish(Draft *draft, const Material *material) {
   function->features = material->features;
   function->legalized = material->aim == AIM_RULES && material->pass->answers.after_legalizer;
   function->module = &material->program.module;
-  if (material->aim != AIM_RULES && material->abi.registers)
+  if (aim_is_pipeline(material->aim) && material->abi.registers)
     choose_banks(draft, &material->abi);
   return interface_close(interface, function) && verify_function(function, draft->scratch, NULL) &&
          material_admits(material, function);

@@ -35,7 +35,7 @@ static Draft new_draft(Generator *generator, Function *function) {
   }
   return (Draft){&generator->material->vocabulary, &generator->random, &generator->scratch,
                  function, .block = function->first,
- .is_translated = generator->material->aim != AIM_RULES};
+ .is_translated = aim_is_pipeline(generator->material->aim)};
 }
 
 // Of a few at random, the one that has been seen least for its weight.
@@ -136,6 +136,35 @@ static Draft draft_for_pipeline(Generator *generator) {
   return draft;
 }
 
+// Narrow values have few enough bits to try them all.
+static Draft draft_for_analysis(Generator *generator) {
+  Draft draft = new_draft(generator, NULL);
+  pick_style(&draft);
+  for (uint32_t i = 0; i < DRAFT_WIDTHS && !draft_one_in(&draft, 4); i++)
+    draft.widths[i] = 2 + draft_below(&draft, 7);
+  Type types[OPCODE_MAX_TYPES] = {0};
+  bool is_alone = !draft_one_in(&draft, 3);
+  grow_instr(&draft, is_alone ? draft_item(&draft, &draft.vocabulary->all) : pick_opcode(&draft),
+             types, is_alone ? 0 : 3);
+  each_instr (instr, draft.block) {
+    draft_go_before(&draft, instr);
+    for (uint32_t i = instr_def_count(instr); i < instr->operand_count; i++)
+      if (operand_is_vreg(&instr->operands[i]) && !function_def(draft.function, instr_reg(instr, i)))
+        instr_set_reg(instr, i, grow_partly_known(&draft, instr_reg(instr, i)));
+  }
+  tame_shifts(&draft);
+  if (!is_alone)
+    draft_disturb(&draft);
+  return draft;
+}
+
+static Draft draft_afresh(Generator *generator) {
+  Aim aim = generator->material->aim;
+  return aim == AIM_RULES      ? draft_from_pieces(generator)
+         : aim == AIM_ANALYSIS ? draft_for_analysis(generator)
+                               : draft_for_pipeline(generator);
+}
+
 static Draft draft_from_example(Generator *generator, const Functions *examples) {
   const Function *example = examples->items[random_below(&generator->random, examples->count)];
   Draft draft = new_draft(generator, function_clone(example));
@@ -153,7 +182,7 @@ Function *generator_next(Generator *generator) {
                       ? draft_from_example(generator, &material->examples)
                   : material->idioms.count && random_one_in(&generator->random, 7)
                       ? draft_from_example(generator, &material->idioms)
-                  : material->aim == AIM_RULES ? draft_from_pieces(generator) : draft_for_pipeline(generator);
+                  : draft_afresh(generator);
     if (draft_one_in(&draft, CALL_ODDS))
       draft_disturb_by(&draft, call_for_operand);
     if (draft_finish(&draft, material)) {

@@ -123,6 +123,31 @@ Reg grow_value(Draft *draft, Type type, bool is_float, uint32_t depth) {
   return reg ? reg : function_new_vreg(draft->function, type);
 }
 
+Reg grow_partly_known(Draft *draft, Reg value) {
+  Arena *arena = &draft->function->arena;
+  Type type = function_type(draft->function, value);
+  if (type_has_pointers(type) || draft_one_in(draft, 8))
+    return value;
+  if (type.bits > 1 && draft_one_in(draft, 3)) {
+    value = draft_emit(draft, G_SEXT_INREG, type, &value, 1);
+    instr_add_operand(draft->function, function_def(draft->function, value),
+                      operand_immediate(pick_between(draft, 1, type.bits - 1)));
+    return value;
+  }
+  Int free = int_zero(arena, type.bits);
+  for (uint32_t count = 1 + draft_below(draft, 4); count; count--) {
+    uint32_t reach = draft_one_in(draft, 2) ? type.bits : MIN(type.bits, 4);
+    free = int_or(arena, free, int_one_bit(arena, type.bits, draft_below(draft, reach)));
+  }
+  Reg uses[] = {value, grow_integer(draft, type, free)};
+  uses[0] = draft_emit(draft, G_AND, type, uses, 2);
+  if (draft_one_in(draft, 3))
+    return uses[0];
+  uses[1] = grow_integer(draft, type,
+                         int_and(arena, pick_integer(draft, type.bits), int_not(arena, free)));
+  return draft_emit(draft, G_OR, type, uses, 2);
+}
+
 Reg grow_condition(Draft *draft, uint32_t depth) {
   static const Opcode LOGIC[] = {G_AND, G_AND, G_OR, G_OR, G_XOR};
   Type types[OPCODE_MAX_TYPES] = {type_scalar(1)};

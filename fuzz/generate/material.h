@@ -15,13 +15,16 @@ typedef struct Shape {
 // Numbers of shapes, each as many times as it is to be drawn.
 typedef VEC(uint32_t) Tickets;
 
-// What the functions are meant to exercise. All but the first are for a real pipeline: they are as
-// the IRTranslator and the first combiner leave them, whatever the pass.
+// What the functions are meant to exercise.
 typedef enum Aim {
   AIM_RULES,       // of the pass
   AIM_OPCODES,     // each of them, mostly alone, at all kinds of type
   AIM_EXPRESSIONS, // trees of opcodes, with branches and memory, and the patterns of the rules
+  AIM_ANALYSIS,    // opcodes on operands of which some bits are known, at any stage
 } Aim;
+
+// Then the functions are as the IRTranslator and the first combiner leave them, whatever the pass.
+static inline bool aim_is_pipeline(Aim aim) { return aim == AIM_OPCODES || aim == AIM_EXPRESSIONS; }
 
 typedef struct Material {
   Arena arena;
