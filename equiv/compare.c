@@ -102,20 +102,6 @@ static bool writes_part_of(const Interpreter *m, Reg reg) {
                  write->is_result && target_regs_overlap(m->function->target, write->reg, reg));
 }
 
-// The target tells only of the C calling convention.
-static bool has_own_convention(const Function *function) {
-  if (!function->ir)
-    return false;
-  for (Str rest = function->ir->text, word; (word = ir_next(&rest)).size && word.data[0] != '@';)
-    if ((str_contains(word, "cc") && !str_is(word, "ccc")) ||
-        (str_contains(word, "_") && word.data[0] != '%' &&
-         !str_is_among(word, "dso_local dso_preemptable linkonce_odr weak_odr available_externally "
-                             "x86_fp80 ppc_fp128 dereferenceable_or_null")))
-      return true;
-  return function_has_attribute(function, "interrupt", NULL) ||
-         function_has_attribute(function, "no_caller_saved_registers", NULL);
-}
-
 static bool caller_may_keep(const Function *function, Reg reg) {
   vec_each (saved, &function->callee_saved_regs)
     if (target_regs_overlap(function->target, *saved, reg))
@@ -131,7 +117,9 @@ static void see_unreturned(Comparison *c, const RegisterWrite *write) {
   bool matters = register_is_reserved(w, reg) || caller_may_keep(w->function, reg) ||
                  (writes_part_of(c->before, reg) && writes_part_of(c->after, reg));
   bool may_be_live = write->is_result || c->before->is_fragment;
-  matters |= write->is_result && !writes_part_of(c->before, reg) && has_own_convention(w->function);
+  // The target tells only of the C calling convention.
+  matters |= write->is_result && !writes_part_of(c->before, reg) &&
+             function_calling_convention(w->function).size;
   uint32_t first_pair = c->claim.pairs.count;
   see_register(
       c, matters ? term_bool(true) : term_and(c->d, term_bool(may_be_live), c->before->falls_off),

@@ -396,9 +396,12 @@ static Refinement refine_generic(Arena *arena, const Function *before, const Fun
 
 Refinement refine_function(Arena *arena, const Function *before, const Function *after,
                            Effort effort) {
-  Function *expanded[] = {meanings_expand(before, NULL), meanings_expand(after, NULL)};
+  Function *expanded[] = {meanings_expand(before, NULL), NULL};
+  expanded[1] = meanings_expand_beside(after, expanded[0] ? expanded[0] : before, NULL);
   Refinement result = refine_generic(arena, expanded[0] ? expanded[0] : before,
                                      expanded[1] ? expanded[1] : after, effort);
+  if (result.is_unchanged && (expanded[0] || expanded[1]))
+    result.is_unchanged = compare_same_code(arena, before, after);
   for (size_t i = 0; i < COUNT_OF(expanded); i++)
     if (expanded[i])
       function_free(expanded[i]);

@@ -4,6 +4,7 @@
 #include "semantics/interpreter/objects.h"
 #include "semantics/interpreter/packing.h"
 #include "semantics/interpreter/registers.h"
+#include "semantics/libcalls/routines.h"
 
 static const IrGlobal *global_of(const Function *function, const Operand *operand) {
   bool is_global = function->module && operand->kind == OPERAND_GLOBAL;
@@ -80,16 +81,6 @@ const char *gap_in_globals(Arena *arena, const Function *function) {
 
 // ---- Library calls ----
 
-static bool is_in_the_library(Str name) {
-  static const char names[] = "memcpy memmove memset bzero fmod sqrt fma pow exp exp2 exp10 log "
-                              "log2 log10 sin cos tan asin "
-                              "acos atan atan2 sinh cosh tanh sincos ldexp frexp modf ceil floor "
-                              "trunc round roundeven rint "
-                              "nearbyint lround llround lrint llrint fmin fmax fabs copysign";
-  return str_is_among(name, names) || ((str_ends_with(name, "f") || str_ends_with(name, "l")) &&
-                                       str_is_among(str_take(name, name.size - 1), names));
-}
-
 // Of one version's calls, less the other's.
 typedef struct Surplus {
   Map by_name;
@@ -103,7 +94,7 @@ static void count_calls(Arena *arena, const Function *function, bool takes_any_s
     each_operand (operand, instr) {
       bool is_symbol = operand->kind == OPERAND_EXTERNAL_SYMBOL && instr->opcode != OP_INLINEASM;
       if (!(is_symbol && takes_any_symbol) &&
-          !((is_symbol || operand->kind == OPERAND_GLOBAL) && is_in_the_library(operand->text)))
+          !((is_symbol || operand->kind == OPERAND_GLOBAL) && routine_exists(operand->text)))
         continue;
       surplus->total += step;
       if ((int64_t)(map_slot(arena, &surplus->by_name, operand->text)->number += step) > 0)
@@ -112,7 +103,7 @@ static void count_calls(Arena *arena, const Function *function, bool takes_any_s
   }
 }
 
-// A legalizer may add a call to any external symbol. Only a call to libc may become an operation.
+// These are the calls that libcalls_expand has left. A legalizer may call any external symbol.
 const char *gap_in_library_calls(Arena *arena, const Function *before, const Function *after) {
   for (int is_new = 1; is_new >= 0; is_new--) {
     Surplus surplus = {0};

@@ -2,6 +2,7 @@
 #include "meanings/expander.h"
 #include "mir/cfg.h"
 #include "mir/module.h"
+#include "semantics/libcalls/libcalls.h"
 
 // The name under which its meanings are listed, or empty if it can have none.
 static Str meaning_name(const Instr *instr) {
@@ -18,12 +19,6 @@ static Str meaning_name(const Instr *instr) {
   return is_intrinsic ? target_intrinsic_name(target, instr->operands[defs].intrinsic) : STR("");
 }
 
-static void set_origin(Expander *x, const Instr *instr, const Instr *origin) {
-  if (instr->id >= x->function->origins.count)
-    vec_resize(&x->function->arena, &x->function->origins, x->function->instr_id_count);
-  x->function->origins.items[instr->id] = origin;
-}
-
 // What computes a branch's condition goes before the block's first terminator.
 static void place_pending(Expander *x, Block *block, Instr *position) {
   Instr *early = position;
@@ -33,7 +28,7 @@ static void place_pending(Expander *x, Block *block, Instr *position) {
   vec_each (instr, &x->pending) {
     bool ends = target_instr_properties(x->target, (*instr)->opcode) & DESC_TERMINATOR;
     block_insert(block, ends ? position : early, *instr);
-    set_origin(x, *instr, x->instr);
+    function_set_origin(x->function, *instr, x->instr);
   }
 }
 
@@ -246,7 +241,7 @@ static void prepare(Expander *x) {
     if (!flag->derived)
       target_find_reg(x->target, flag->reg, &x->flags_register);
   each_function_instr (instr, x->source) {
-    set_origin(x, instr, instr);
+    function_set_origin(x->function, instr, instr);
     each_operand (operand, instr)
       if (operand_is_physical(operand) && operand_is_def(operand))
         reg_set_add(x->written, operand->reg);
@@ -254,12 +249,17 @@ static void prepare(Expander *x) {
 }
 
 Function *meanings_expand(const Function *function, Diags *diags) {
+  return meanings_expand_beside(function, NULL, diags);
+}
+
+Function *meanings_expand_beside(const Function *function, const Function *before, Diags *diags) {
   const MeaningSet *users = function->module ? function->module->meanings : NULL;
   Str name;
   if (function->origins.count ||
-      !any_instr(instr, function,
-                 involves_subregisters(instr) || ((name = meaning_name(instr)).size &&
-                                                  meanings_find(users, function->target, name))))
+      !any_instr(
+          instr, function,
+          involves_subregisters(instr) || libcalls_may_expand(instr) ||
+              ((name = meaning_name(instr)).size && meanings_find(users, function->target, name))))
     return NULL;
   Expander x = {.source = function,
                 .target = function->target,
@@ -274,6 +274,7 @@ Function *meanings_expand(const Function *function, Diags *diags) {
     has_changed |= expand_block(&x, *block, are_flags_live);
   finish_types(&x);
   tidy(&x, order);
+  has_changed |= libcalls_expand(x.function, before);
   arena_free(&x.arena);
   if (has_changed)
     return x.function;

@@ -5,9 +5,10 @@
 #include "meanings/set.h"
 #include "mir/function.h"
 
-// A copy of the function in which each instruction that has a meaning is replaced by generic MIR;
-// or NULL if there is no such instruction, or if the function is such a copy already. The original
-// must outlive the copy, and must have passed verify_function_has_meaning.
+// A copy of the function in which each instruction that has a meaning, and each call of the
+// library, is replaced by generic MIR; or NULL if there is no such instruction, or if the function
+// is such a copy already. The original must outlive the copy, and must have passed
+// verify_function_has_meaning.
 //
 // Blocks and virtual registers keep their numbers. A register that had only a class gets a type of
 // the class's size: a scalar, or the pointer or vector that its def computes. Condition flags are
@@ -16,3 +17,6 @@
 //
 // A meaning that is at fault is reported, if there are `diags`, and its instruction is left alone.
 Function *meanings_expand(const Function *function, Diags *diags);
+// The same, for the version that is to refine `before`, which is expanded already. A tail call does
+// not show which registers the function returns, so they are taken to be those that `before` does.
+Function *meanings_expand_beside(const Function *function, const Function *before, Diags *diags);

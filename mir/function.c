@@ -99,3 +99,9 @@ Instr *block_first_terminator(const Block *block) {
   }
   return first;
 }
+
+void function_set_origin(Function *function, const Instr *instr, const Instr *origin) {
+  if (instr->id >= function->origins.count)
+    vec_resize(&function->arena, &function->origins, function->instr_id_count);
+  function->origins.items[instr->id] = origin;
+}

@@ -251,6 +251,7 @@ static inline const Instr *instr_origin(const Instr *instr) {
   return function && instr->id < function->origins.count ? function->origins.items[instr->id]
                                                          : instr;
 }
+void function_set_origin(Function *function, const Instr *instr, const Instr *origin);
 // Whether its opcode has any of the DESC_* properties.
 static inline bool instr_has_property(const Instr *instr, uint32_t properties) {
   return target_instr_properties(instr->block->function->target, instr->opcode) & properties;

@@ -46,6 +46,21 @@ bool function_has_attribute(const Function *function, const char *name, Str *val
          ir_find_attribute(&function->module->ir, function->ir->attributes, name, value);
 }
 
+Str function_calling_convention(const Function *function) {
+  if (function_has_attribute(function, "interrupt", NULL))
+    return STR("interrupt");
+  if (function_has_attribute(function, "no_caller_saved_registers", NULL))
+    return STR("no_caller_saved_registers");
+  Str rest = function->ir ? function->ir->text : STR("");
+  for (Str word; (word = ir_next(&rest)).size && word.data[0] != '@';)
+    if ((str_contains(word, "cc") && !str_is(word, "ccc")) ||
+        (str_contains(word, "_") && word.data[0] != '%' &&
+         !str_is_among(word, "dso_local dso_preemptable linkonce_odr weak_odr available_externally "
+                             "x86_fp80 ppc_fp128 dereferenceable_or_null")))
+      return word;
+  return STR("");
+}
+
 bool function_has_debug_info(const Function *function) {
   return function->ir && ir_find_attribute(NULL, function->ir->attributes, "!dbg", NULL);
 }

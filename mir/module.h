@@ -27,6 +27,8 @@ uint32_t function_index_bits(const Function *function, uint32_t address_space);
 bool function_is_non_integral_space(const Function *function, uint32_t address_space);
 // Of the IR function: "optsize", "minsize", "target-features". `value` may be NULL.
 bool function_has_attribute(const Function *function, const char *name, Str *value);
+// The keyword or attribute that gives the IR function another calling convention than C's, or "".
+Str function_calling_convention(const Function *function);
 // Whether the IR function has a !dbg attachment.
 bool function_has_debug_info(const Function *function);
 // The name of the IR function's personality routine, or "".

@@ -39,11 +39,20 @@ static Str next_keyword(Reader *reader) {
   return reader_word(reader, "a keyword");
 }
 
+static bool is_abi_setting(Str word) {
+  Str key = str_before(word, "="), kind = key;
+  while (kind.size && char_is_digit(kind.data[kind.size - 1]))
+    kind.size--;
+  return key.size < word.size &&
+         str_is_among(kind, kind.size < key.size ? "int float int-result float-result"
+                                                 : "modes masks returned-masks long-double rules");
+}
+
 static bool read_convention(Reader *reader, Str keyword) {
   static const char *const booleans[] = BOOLEAN_CONTENTS_NAMES;
   static const struct {
     char keyword[28];
-    enum { NOTHING, NUMBER, BOOLEANS, NAMES } follows;
+    enum { NOTHING, NUMBER, BOOLEANS, NAMES, ABI_SETTINGS } follows;
   } forms[] = {
 #define CONVENTION(name, keyword, kind) {keyword, kind},
 #include "mir/conventions.def"
@@ -58,9 +67,12 @@ static bool read_convention(Reader *reader, Str keyword) {
                       ? reader_choice(reader, "a kind of boolean", booleans, COUNT_OF(booleans))
                       : 1;
   Buf names = {0};
-  while (forms[found].follows == NAMES && reader_has_word(reader))
-    buf_format(&names, "%s%s", names.size ? " " : "",
-               str_copy(&reader->arena, reader_word(reader, "a name")).data);
+  while (forms[found].follows >= NAMES && reader_has_word(reader)) {
+    Str name = str_copy(&reader->arena, reader_word(reader, "a name"));
+    if (forms[found].follows == ABI_SETTINGS && !is_abi_setting(name))
+      reader_fail(reader, "expected KEY=VALUE, with a key of libcall-abis");
+    buf_format(&names, "%s%s", names.size ? " " : "", name.data);
+  }
   record->name = reader_store_text(reader, buf_finish(&names, &reader->arena));
   return true;
 }
