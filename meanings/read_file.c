@@ -317,6 +317,14 @@ static void read_meaning(MeaningReader *r, const char *start) {
 // ---- Definitions and declarations ----
 
 static void add_flag(MeaningReader *r, ConditionFlag flag) {
+  vec_each (known, &r->set->flags) {
+    if (!str_equal(known->name, flag.name))
+      continue;
+    if (!known->derived != !flag.derived)
+      scan_fail(r, flag.name.data, "$%.*s is defined twice", STR_ARG(flag.name));
+    *known = flag;
+    return;
+  }
   if (r->set->flags.count == MOST_FLAGS)
     scan_fail(r, flag.name.data, "a target has at most %d flags", MOST_FLAGS);
   vec_push(r->arena, &r->set->flags, flag);
