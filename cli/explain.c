@@ -4,6 +4,7 @@
 #include "explain/known_bits.h"
 #include "explain/reference.h"
 #include "explain/why_not.h"
+#include "meanings/set.h"
 #include "mirparse/choose_target.h"
 #include "verifier/verifier.h"
 
@@ -164,11 +165,11 @@ static Status explain_file(Invocation *call, ChosenRules *rules, const char *pat
 static void entry_to_json(Invocation *call, const RuleSet *set, Str name, Buf *out) {
   Str text = buf_finish(out, &call->arena);
   Opcode opcode;
-  const char *kind = str_is_among(name, "opcodes rules functions") ? "list"
-                     : rules_find_part(set, name, &call->arena)    ? "rule"
-                     : rules_find_group(set, name)                 ? "group"
-                     : opcode_find(name.data, name.size, &opcode)  ? "opcode"
-                                                                   : "function";
+  const char *kind = str_is_among(name, "opcodes rules functions meanings") ? "list"
+                     : rules_find_part(set, name, &call->arena)             ? "rule"
+                     : rules_find_group(set, name)                          ? "group"
+                     : opcode_find(name.data, name.size, &opcode)           ? "opcode"
+                                                                            : "function";
   Json json = {.out = out};
   json_begin_object(&json);
   json_str(json_key(&json, "name"), name);
@@ -176,6 +177,20 @@ static void entry_to_json(Invocation *call, const RuleSet *set, Str name, Buf *o
   json_str(json_key(&json, "text"), text);
   json_end_object(&json);
   buf_char(out, '\n');
+}
+
+static bool list_meanings(Invocation *call, Buf *out) {
+  const char *triple = option_text(call, "--triple", DEFAULT_TRIPLE);
+  const Target *target;
+  if (!input_description(call, &target) || !input_meanings(call))
+    return false;
+  target = target ? target : target_find(str_from(triple));
+  if (!target)
+    return diag_error(&call->diags, NOWHERE, "there is no target for the triple '%s'", triple);
+  MeaningNames names = meanings_list(&call->arena, call->meanings, target);
+  vec_each (name, &names)
+    buf_format(out, "%.*s\n", STR_ARG(*name));
+  return true;
 }
 
 static Status explain_name(Invocation *call, const RuleSet *set, const char *name) {
@@ -190,7 +205,8 @@ static Status explain_name(Invocation *call, const RuleSet *set, const char *nam
     reference_list_rules(&out, set);
   else if (!strcmp(name, "functions"))
     reference_list_functions(&out, set);
-  else if (!reference_print(&out, set, str_from(name), &call->diags)) {
+  else if (!strcmp(name, "meanings") ? !list_meanings(call, &out)
+                                     : !reference_print(&out, set, str_from(name), &call->diags)) {
     buf_free(&out);
     return STATUS_BAD_INPUT;
   }
@@ -229,7 +245,7 @@ static Status run(Invocation *call) {
 
 const Command explain_command = {
     .name = "explain",
-    .operands = "FILE | OPCODE | RULE | opcodes | rules | functions",
+    .operands = "FILE | OPCODE | RULE | opcodes | rules | functions | meanings",
     .summary = "show what fires in a file and why, or what an opcode or a rule means",
     .example = "mirlab explain in.mir --why-not shift_of_shifted_logic_chain --at %5",
     .options =
@@ -249,6 +265,7 @@ const Command explain_command = {
             OPTION_OUTPUT,
             OPTION_TRIPLE,
             OPTION_TARGET_FILE,
+            OPTION_MEANINGS,
             {0},
         },
     .min_operands = 1,

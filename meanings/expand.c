@@ -181,7 +181,10 @@ static bool is_new(const Expander *x, Reg reg) {
 static bool is_needless(const Expander *x, const Instr *instr) {
   const Instr *origin = instr_origin(instr);
   bool is_absorbed = x->is_absorbed[origin->id];
-  if (!instr_def_count(instr) || (!is_absorbed && instr->id < x->source->instr_id_count) ||
+  bool may_be_undefined =
+      instr->opcode >= G_SDIV && instr->opcode <= G_UDIVREM && !(instr->flags & FLAG_SPECULATED);
+  if (!instr_def_count(instr) || may_be_undefined ||
+      (!is_absorbed && instr->id < x->source->instr_id_count) ||
       (instr->memory_count && (!is_absorbed || !memory_is_simple(instr->memory[0]))))
     return false;
   return !any_operand(def, instr,

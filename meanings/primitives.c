@@ -82,6 +82,39 @@ PRIMITIVE(trailing_zeros) {
 // The arguments after the first are the choices.
 PRIMITIVE(pick) { return a[1 + thing_as_count(x, a[0], 0, count - 2)]; }
 
+// A division that gives poison where it would have undefined behaviour.
+PRIMITIVE(speculate) {
+  if (a[0].kind != THING_OPCODE || a[0].opcode < G_SDIV || a[0].opcode > G_UREM)
+    expander_fail(x, "expected G_SDIV, G_UDIV, G_SREM or G_UREM");
+  Instr *division = emit_generic(x, a[0].opcode, &NO_TYPE, 1, a + 1, 2);
+  division->flags |= FLAG_SPECULATED;
+  return thing_register(instr_reg(division, 0));
+}
+
+// The physical register that the instruction being expanded read for this value, if any.
+static Reg physical_source(const Expander *x, Thing thing) {
+  vec_each (instr, &x->pending)
+    if (thing.kind == THING_REGISTER && (*instr)->opcode == OP_COPY &&
+        instr_reg(*instr, 0) == thing.reg && reg_is_physical(instr_reg(*instr, 1)))
+      return instr_reg(*instr, 1);
+  return REG_NONE;
+}
+
+PRIMITIVE(is_register) {
+  return thing_number(physical_source(x, a[0]) &&
+                      physical_source(x, a[0]) == physical_source(x, a[1]));
+}
+
+// Whether a key of machineFunctionInfo, such as mode.ieee, is false.
+PRIMITIVE(is_disabled) {
+  if (a[0].kind != THING_WORD)
+    expander_fail(x, "expected a key of machineFunctionInfo");
+  const Field *field = field_find(&x->source->header, "machineFunctionInfo");
+  for (Str rest = a[0].word; field && rest.size;)
+    field = field_find(field, str_copy(&x->arena, str_cut(&rest, '.')).data);
+  return thing_number(field && str_is(field->text, "false"));
+}
+
 // ---- Vectors ----
 
 PRIMITIVE(build) {
@@ -198,6 +231,24 @@ static Thing emit_store(Expander *x, const Thing *a, bool is_ordered) {
   return (Thing){0};
 }
 
+// The access faults unless its address is a multiple of its size.
+static Thing require_alignment(Expander *x, Thing result) {
+  Instr **access = &vec_last(&x->pending);
+  while (!(*access)->memory_count)
+    access--;
+  MemoryOperand *memory = (MemoryOperand *)(*access)->memory[0]; // memory_operand's own copy
+  uint64_t size = type_bytes(memory->type);
+  if (memory_alignment(memory) < size)
+    *memory = (MemoryOperand){.flags = memory->flags,
+                              .base_align_log2 = __builtin_ctzll(size),
+                              .ordering = memory->ordering,
+                              .address_space = memory->address_space,
+                              .type = memory->type};
+  return result;
+}
+
+PRIMITIVE(aligned_load) { return require_alignment(x, emit_load(x, a, false)); }
+PRIMITIVE(aligned_store) { return require_alignment(x, emit_store(x, a, false)); }
 PRIMITIVE(load) { return emit_load(x, a, false); }
 PRIMITIVE(ordered_load) { return emit_load(x, a, true); }
 PRIMITIVE(store) { return emit_store(x, a, false); }
@@ -207,17 +258,35 @@ PRIMITIVE(ordered_store) { return emit_store(x, a, true); }
   { #name, count, count, name }
 
 const Primitive PRIMITIVES[] = {
-    {"type", 1, 1, type_of},  FIXED(bits, 1),
-    FIXED(lanes, 1),          FIXED(element, 1),
-    FIXED(scalar, 1),         FIXED(vector, 2),
-    FIXED(pointer_bits, 0),   FIXED(is_number, 1),
-    FIXED(constant, 2),       FIXED(cast, 2),
-    FIXED(zext, 2),           FIXED(sext, 2),
-    FIXED(anyext, 2),         FIXED(field, 3),
-    FIXED(trailing_zeros, 1), {"pick", 2, 0, pick},
-    {"build", 2, 0, build},   {"shuffle", 3, 0, shuffle},
-    FIXED(is_symbol, 1),      FIXED(has_flags, 2),
-    FIXED(address, 1),        FIXED(load, 2),
-    FIXED(ordered_load, 2),   FIXED(store, 2),
-    FIXED(ordered_store, 2),  {0},
+    {"type", 1, 1, type_of},
+    FIXED(bits, 1),
+    FIXED(lanes, 1),
+    FIXED(element, 1),
+    FIXED(scalar, 1),
+    FIXED(vector, 2),
+    FIXED(pointer_bits, 0),
+    FIXED(is_number, 1),
+    FIXED(constant, 2),
+    FIXED(cast, 2),
+    FIXED(zext, 2),
+    FIXED(sext, 2),
+    FIXED(anyext, 2),
+    FIXED(field, 3),
+    FIXED(trailing_zeros, 1),
+    {"pick", 2, 0, pick},
+    FIXED(speculate, 3),
+    FIXED(is_register, 2),
+    FIXED(is_disabled, 1),
+    {"build", 2, 0, build},
+    {"shuffle", 3, 0, shuffle},
+    FIXED(is_symbol, 1),
+    FIXED(has_flags, 2),
+    FIXED(address, 1),
+    FIXED(aligned_load, 2),
+    FIXED(aligned_store, 2),
+    FIXED(load, 2),
+    FIXED(ordered_load, 2),
+    FIXED(store, 2),
+    FIXED(ordered_store, 2),
+    {0},
 };

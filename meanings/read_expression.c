@@ -258,6 +258,11 @@ static const MeaningNode *read_arguments(MeaningReader *r, const MeaningNode *ca
                                          bool has_none) {
   const char *at = r->source->text.data + callee->location.offset;
   MeaningNode *call = adopt(r, scan_node(r, NODE_CALL, at), callee);
+  if (callee->literal.kind == THING_PRIMITIVE && !has_none &&
+      !strcmp(callee->literal.primitive->name, "is_disabled")) {
+    Str key = scan_take_name(r, "a key of machineFunctionInfo");
+    return adopt(r, call, literal(r, key.data, (Thing){THING_WORD, .word = key}));
+  }
   while (!has_none && (call->children.count == 1 || scan_accept(r, ",")))
     adopt(r, call, read_argument(r));
   uint32_t count = call->children.count - 1;

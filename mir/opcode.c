@@ -45,7 +45,7 @@ static const char flag_names[FLAG_BIT_COUNT][WORD_SIZE] = {
     "frame-setup", "frame-destroy", "nnan",          "ninf",         "nsz",      "arcp",
     "contract",    "afn",           "reassoc",       "nuw",          "nsw",      "exact",
     "nofpexcept",  "nomerge",       "unpredictable", "noconvergent", "nneg",     "disjoint",
-    "nusw",        "samesign",      "inbounds",      "nonnull",      "lr-split",
+    "nusw",        "samesign",      "inbounds",      "nonnull",      "lr-split", "speculated",
 };
 
 // clang-format off
@@ -65,7 +65,7 @@ static bool is_word(const char *word, size_t size, const char *name, size_t leng
 const char *flag_name(Flags flag) { return flag_names[__builtin_ctz(flag)]; }
 
 Flags flag_find(const char *name, size_t length) {
-  for (unsigned bit = 0; bit < FLAG_BIT_COUNT; bit++) {
+  for (unsigned bit = 0; 1U << bit < FLAG_SPECULATED; bit++) {
     if (is_word(flag_names[bit], WORD_SIZE, name, length))
       return (Flags)1 << bit;
   }

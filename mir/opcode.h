@@ -45,7 +45,9 @@ enum {
   FLAG_INBOUNDS = 1 << 20,
   FLAG_NONNULL = 1 << 21,  // after LLVM 22
   FLAG_LR_SPLIT = 1 << 22, // after LLVM 22
-  FLAG_BIT_COUNT = 23,
+  // On a division that a meaning builds: poison in place of undefined behaviour. No file has it.
+  FLAG_SPECULATED = 1 << 23,
+  FLAG_BIT_COUNT = 24,
 
   FLAGS_WRAP = FLAG_NUW | FLAG_NSW,
   FLAGS_FAST_MATH =

@@ -68,10 +68,15 @@ static Term divide(LaneStep *s) {
   Domain *d = s->d;
   Term a = s->x[0];
   Term b = s->x[1];
+  Term earlier = s->undefined;
   require_divisor(s);
   if (is_signed(s)) {
     Term least = term_or(d, s->poisons[0], term_eq(d, a, term_signed_min(d, s->width)));
     step_undefined_if(s, term_and(d, least, term_eq(d, b, term_like(d, b, -1))));
+  }
+  if (step_may_have(s, FLAG_SPECULATED)) {
+    step_poison_if(s, s->undefined);
+    s->undefined = earlier;
   }
   s->second = (is_signed(s) ? term_srem : term_urem)(d, a, b);
   if (s->variant & REMAINDER)

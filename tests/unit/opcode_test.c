@@ -54,10 +54,11 @@ TEST(rows_agree_with_the_generated_descriptors) {
 }
 
 TEST(flags_find_their_names) {
-  for (unsigned bit = 0; bit < FLAG_BIT_COUNT; bit++)
+  for (unsigned bit = 0; 1U << bit < FLAG_SPECULATED; bit++)
     assert_int_equal(flag_find(flag_name(1U << bit), strlen(flag_name(1U << bit))), 1U << bit);
   assert_string_equal(flag_name(FLAG_SAMESIGN), "samesign");
   assert_int_equal(flag_find("ns", 2), 0);
+  assert_int_equal(flag_find("speculated", strlen("speculated")), 0);
 }
 
 static bool holds(Predicate predicate, int8_t a, int8_t b) {
