@@ -41,3 +41,9 @@ compare verify_mutations $folder/manifest.tsv --count 1000 --least 100 --cache $
   --keep $folder/mutations
 compare run_lli --functions 2000 --keep $folder/modules
 compare filecheck_diff --count 4000 --out $folder/filecheck
+compare run_qemu --inputs 100 --keep $folder/instructions
+
+echo "-- run_qemu, on meanings that are wrong"
+python3 -B tests/oracle/run_qemu.py x86_64 --meanings tests/data/wrong.meanings \
+  --only 'ADD32rr|INC8r|MOV16mr|JCC_1|MINSSrr|DIV8r|MOV8rr|PAUSE' >$folder/wrong.txt || true
+grep -F 'x86_64: 0 of 8 opcodes agree' $folder/wrong.txt
