@@ -5,6 +5,7 @@
 #include "cli/input.h"
 #include "equiv/refine.h"
 #include "harness/checked.h"
+#include "meanings/expand.h"
 #include "targets/defaults.h"
 #include "verifier/verifier.h"
 
@@ -20,6 +21,7 @@ typedef struct Pair {
   Verdict verdict;
   bool is_invalid; // the new version is, and the old is not
   bool is_skipped; // GlobalISel gave up on it, and left it half done
+  bool has_faulty_meaning;
   Diags diags;
   Buf text;
 } Pair;
@@ -134,6 +136,10 @@ static Refinement judge(const Equiv *e, Arena *arena, Pair *pair) {
   pair->is_invalid = !verify_function_has_meaning(pair->after, arena, &pair->diags);
   if (pair->is_invalid)
     return (Refinement){.reason = "AFTER is not valid"};
+  pair->has_faulty_meaning =
+      !meanings_check(pair->before, &pair->diags) || !meanings_check(pair->after, &pair->diags);
+  if (pair->has_faulty_meaning)
+    return (Refinement){.reason = "a meaning file has an error"};
   Effort effort = effort_in_time_left(e);
   Refinement result = refine_function(arena, pair->before, pair->after, effort);
   if (result.verdict == VERDICT_UNDECIDED && e->effort.milliseconds && !effort.milliseconds)
@@ -199,6 +205,8 @@ static Status report(Equiv *e) {
   Status status = counts[VERDICT_REFUTED] || invalid ? STATUS_FINDING
                   : counts[VERDICT_UNDECIDED]        ? STATUS_UNDECIDED
                                                      : STATUS_OK;
+  if (vec_any(pair, &e->pairs, pair->has_faulty_meaning))
+    status = STATUS_BAD_INPUT;
   return status_worse(status, call_flush_output(e->call, &out));
 }
 

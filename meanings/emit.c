@@ -277,6 +277,8 @@ Instr *emit_generic(Expander *x, Opcode opcode, const Type *given, uint32_t resu
                     const Thing *things, uint32_t count) {
   const OpcodeInfo *info = opcode_info(opcode);
   uint32_t total = result_count + count;
+  if ((opcode == G_TRAP || opcode == G_DEBUGTRAP) && !total)
+    return emit_instr(x, opcode, NULL, 0);
   if (info->properties & (OPCODE_MAY_LOAD | OPCODE_MAY_STORE | OPCODE_CALL) ||
       info->variadic > VARIADIC_USES || !info->slot_count)
     expander_fail(x, "a meaning cannot name %s; memory is for load() and store()", info->name);

@@ -198,6 +198,11 @@ static Thing evaluate_kind(Expander *x, Thing *frame, const MeaningNode *node, T
     for (uint32_t i = 0; i < arguments.count && i + info->def_count < info->slot_count; i++)
       if (!info->slots[i + info->def_count].type_index && arguments.items[i].kind == THING_REGISTER)
         wanted = NO_TYPE;
+    if (type_is_scalar(wanted) && info->types[1].relations & RELATION_SAME_LANES &&
+        arguments.count && vec_last(&arguments).kind == THING_REGISTER) {
+      Type shape = expander_type(x, vec_last(&arguments).reg);
+      wanted = type_with_element(shape, type_scalar(MAX(wanted.bits / type_lane_count(shape), 1U)));
+    }
     return call_opcode(x, callee.opcode, wanted, arguments.items, arguments.count);
   }
   default: expander_decline(x);

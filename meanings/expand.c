@@ -284,3 +284,12 @@ Function *meanings_expand_beside(const Function *function, const Function *befor
   function_free(x.function);
   return NULL;
 }
+
+bool meanings_check(const Function *function, Diags *diags) {
+  uint32_t errors = diags->error_count;
+  bool has_own = function->module && function->module->meanings;
+  Function *expanded = has_own ? meanings_expand(function, diags) : NULL;
+  if (expanded)
+    function_free(expanded);
+  return diags->error_count == errors;
+}

@@ -20,3 +20,5 @@ Function *meanings_expand(const Function *function, Diags *diags);
 // The same, for the version that is to refine `before`, which is expanded already. A tail call does
 // not show which registers the function returns, so they are taken to be those that `before` does.
 Function *meanings_expand_beside(const Function *function, const Function *before, Diags *diags);
+// False, with a diagnostic, if one of the user's meanings is at fault on this function.
+bool meanings_check(const Function *function, Diags *diags);

@@ -87,6 +87,17 @@ Type thing_as_type(Expander *x, Thing thing);
 // A number becomes a constant of `type`, which may be NO_TYPE to refuse one.
 Reg thing_as_register(Expander *x, Thing thing, Type type);
 
+// ---- memory.c: the arguments are those that docs/meanings.md lists ----
+
+// The other accesses that one cannot be moved past: an acquire has the later ones.
+typedef enum Orders { ORDERS_NOTHING, ORDERS_LATER, ORDERS_EARLIER, ORDERS_BOTH } Orders;
+
+Thing emit_load(Expander *x, const Thing *a, Orders orders);
+Thing emit_store(Expander *x, const Thing *a, Orders orders);
+// The latest access faults unless its address is a multiple of its size.
+Thing require_alignment(Expander *x, Thing result);
+Thing emit_atomic(Expander *x, const Thing *a, uint32_t count);
+
 // ---- registers.c: operands, physical registers and flags ----
 
 // Its value, in the type that it has in `source`.

@@ -138,8 +138,31 @@ static void bind_line(Match *m, const MatchedLine *line, const Instr *instr) {
   }
 }
 
+// LLVM's verifier lets a target's generic opcode have $noreg for a value.
+static bool lacks_an_operand(const Expander *x, const Instr *instr) {
+  InstrDesc desc = target_instr(x->target, instr->opcode);
+  return any_operand(use, instr,
+                     operand_is_use(use) && !use->reg &&
+                         use - instr->operands < desc.operand_count &&
+                         desc.operands[use - instr->operands].kind == DESC_OPERAND_GENERIC_TYPE &&
+                         !(desc.properties & (DESC_MAY_STORE | DESC_SIDE_EFFECTS)));
+}
+
+static void define_nothing(Expander *x, const Instr *instr) {
+  for (uint32_t i = 0; i < instr_def_count(instr); i++) {
+    Type type = expander_declared_type(x, instr_reg(instr, i));
+    if (!type.bits)
+      expander_decline(x);
+    operand_write(x, &instr->operands[i], emit_value(x, G_IMPLICIT_DEF, type, NULL, 0));
+  }
+}
+
 void apply_entry(Expander *x, const MeaningEntry *entry, const Instr *copy) {
   const MeaningForm *form = entry->form;
+  if (lacks_an_operand(x, copy)) {
+    define_nothing(x, copy);
+    return;
+  }
   Match m = {x, entry, arena_array(&x->arena, Thing, form->names.count),
              arena_array(&x->arena, const Operand *, form->names.count)};
   vec_each (loop, &form->loops)

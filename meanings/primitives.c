@@ -172,87 +172,12 @@ PRIMITIVE(address) {
 
 // ---- Memory ----
 
-// The instruction's own, made to fit. A plain access may not stand for one that must be ordered.
-static const MemoryOperand *memory_operand(Expander *x, uint16_t direction, Type type,
-                                           bool is_ordered) {
-  MemoryOperand memory = {.flags = direction};
-  uint32_t found = 0;
-  for (uint32_t i = 0; i < x->instr->memory_count; i++)
-    if (x->instr->memory[i]->flags & direction && !found++)
-      memory = *x->instr->memory[i];
-  bool fits =
-      found == 1 && type_is_valid(memory.type) && type_bytes(memory.type) == type_bytes(type);
-  if (!instr_has_property(x->instr, direction == MEMORY_LOAD ? DESC_MAY_LOAD : DESC_MAY_STORE) &&
-      !instr_has_property(x->instr, DESC_SIDE_EFFECTS))
-    expander_fail(x, "LLVM says that this instruction does not access memory so");
-  for (uint32_t i = 0; i < x->instr->memory_count; i++)
-    if (!fits && !memory_is_simple(x->instr->memory[i]))
-      expander_decline(x);
-  if (memory.ordering > ORDERING_MONOTONIC && !is_ordered)
-    memory.ordering = ORDERING_MONOTONIC;
-  if (!fits)
-    memory = (MemoryOperand){.address_space = memory.address_space};
-  memory.flags = (memory.flags & ~(MEMORY_LOAD | MEMORY_STORE)) | direction;
-  memory.type = type;
-  return arena_copy(&x->function->arena, &memory, sizeof memory);
-}
-
-static Operand pointer_to(Expander *x, Thing address, const MemoryOperand *memory) {
-  Type pointer = function_pointer_type(x->function, memory->address_space);
-  Reg reg = thing_as_register(x, address, pointer);
-  if (type_bits(expander_type(x, reg)) != pointer.bits)
-    expander_decline(x);
-  return operand_use(emit_cast(x, pointer, reg));
-}
-
-// The type in which the memory operand has the bytes, which keeps vectors and pointers what they
-// are.
-static Type type_in_memory(const Expander *x, Type type) {
-  Type stated = x->instr->memory_count == 1 ? x->instr->memory[0]->type : NO_TYPE;
-  bool fits =
-      type_bits(stated) == type_bits(type) && !(stated.bits % BYTE_BITS) && !stated.scalable;
-  return fits && type_is_scalar(type) && !x->is_big_endian ? stated : type;
-}
-
-static Thing emit_load(Expander *x, const Thing *a, bool is_ordered) {
-  Type type = thing_as_type(x, a[0]), loaded = type_in_memory(x, type);
-  const MemoryOperand *memory = memory_operand(x, MEMORY_LOAD, loaded, is_ordered);
-  Reg reg = emit_value(x, G_LOAD, loaded, (Operand[]){pointer_to(x, a[1], memory)}, 1);
-  instr_add_memory(x->function, vec_last(&x->pending), memory);
-  return thing_register(emit_cast(x, type, reg));
-}
-
-static Thing emit_store(Expander *x, const Thing *a, bool is_ordered) {
-  Reg value = register_in(x, a[0]);
-  Type type = type_in_memory(x, expander_type(x, value));
-  const MemoryOperand *memory = memory_operand(x, MEMORY_STORE, type, is_ordered);
-  Operand uses[] = {operand_use(emit_cast(x, type, value)), pointer_to(x, a[1], memory)};
-  instr_add_memory(x->function, emit_instr(x, G_STORE, uses, COUNT_OF(uses)), memory);
-  return (Thing){0};
-}
-
-// The access faults unless its address is a multiple of its size.
-static Thing require_alignment(Expander *x, Thing result) {
-  Instr **access = &vec_last(&x->pending);
-  while (!(*access)->memory_count)
-    access--;
-  MemoryOperand *memory = (MemoryOperand *)(*access)->memory[0]; // memory_operand's own copy
-  uint64_t size = type_bytes(memory->type);
-  if (memory_alignment(memory) < size)
-    *memory = (MemoryOperand){.flags = memory->flags,
-                              .base_align_log2 = __builtin_ctzll(size),
-                              .ordering = memory->ordering,
-                              .address_space = memory->address_space,
-                              .type = memory->type};
-  return result;
-}
-
-PRIMITIVE(aligned_load) { return require_alignment(x, emit_load(x, a, false)); }
-PRIMITIVE(aligned_store) { return require_alignment(x, emit_store(x, a, false)); }
-PRIMITIVE(load) { return emit_load(x, a, false); }
-PRIMITIVE(ordered_load) { return emit_load(x, a, true); }
-PRIMITIVE(store) { return emit_store(x, a, false); }
-PRIMITIVE(ordered_store) { return emit_store(x, a, true); }
+PRIMITIVE(load) { return emit_load(x, a, ORDERS_NOTHING); }
+PRIMITIVE(ordered_load) { return emit_load(x, a, ORDERS_BOTH); }
+PRIMITIVE(store) { return emit_store(x, a, ORDERS_NOTHING); }
+PRIMITIVE(ordered_store) { return emit_store(x, a, ORDERS_BOTH); }
+PRIMITIVE(aligned_load) { return require_alignment(x, emit_load(x, a, ORDERS_NOTHING)); }
+PRIMITIVE(aligned_store) { return require_alignment(x, emit_store(x, a, ORDERS_NOTHING)); }
 
 #define FIXED(name, count)                                                                         \
   { #name, count, count, name }
@@ -288,5 +213,6 @@ const Primitive PRIMITIVES[] = {
     FIXED(ordered_load, 2),
     FIXED(store, 2),
     FIXED(ordered_store, 2),
+    {"atomic", 4, 5, emit_atomic},
     {0},
 };

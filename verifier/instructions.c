@@ -42,14 +42,11 @@ static void check_memory_operands(Verifier *v) {
 
 // Of a target's own generic opcode, such as G_DUP.
 static void check_typed_operands(Verifier *v) {
-  bool was_strict = v->strict;
-  v->strict = true;
   uint32_t count = v->desc.operand_count - !!(v->desc.properties & DESC_VARIADIC);
   for (uint32_t i = 0; i < MIN(count, v->desc.operand_count); i++)
     if (v->desc.operands[i].kind == DESC_OPERAND_GENERIC_TYPE && operand_is(v, i, OPERAND_REG) &&
         reg_at(v, i) == REG_NONE)
       operand_fault(v, i, STRICT_ONLY, "{op} needs a virtual register with a type, not {.}");
-  v->strict = was_strict;
 }
 
 void check_instr(Verifier *v) {
@@ -60,7 +57,7 @@ void check_instr(Verifier *v) {
   if (v->instr->memory_count)
     check_memory_operands(v);
   if (opcode_is_target(opcode)) {
-    if (v->strict || v->needs_meaning)
+    if (v->strict)
       check_typed_operands(v);
     if (v->hooks->verify_instr)
       v->hooks->verify_instr(v);

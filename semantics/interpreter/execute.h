@@ -17,6 +17,8 @@ Value interpreter_read(Interpreter *m, const Operand *operand);
 void interpreter_write(Interpreter *m, const Operand *operand, Value value);
 // A value as a further use of it sees it, if it came through memory or a physical register.
 Value interpreter_convert(Interpreter *m, Value value, Type type);
+// What comes in from memory or a physical register. Selected code sees only bits, and no poison.
+Value interpreter_admit(Interpreter *m, Value value);
 // The bits of an address, size or condition, for which poison and undef are undefined behaviour.
 Term interpreter_definite(Interpreter *m, Lane lane, Term needed);
 // True if the term is constant or the run is symbolic. Otherwise it stops the run.

@@ -270,11 +270,20 @@ static bool compute(Interpreter *m, const Instr *instr) {
   return true;
 }
 
+Value interpreter_admit(Interpreter *m, Value value) {
+  if (LIKELY(!m->function->selected))
+    return value;
+  Value plain = value_new(m->d, value.type);
+  for (uint32_t i = 0; i < value_lane_count(value); i++)
+    plain.lanes[i] = lane_of(value.lanes[i].bits);
+  return plain;
+}
+
 static void copy(Interpreter *m, const Instr *instr) {
   const Operand *from = &instr->operands[1];
   Type type = interpreter_type(m, instr->operands);
   Value value = operand_is_reg(from) && !reg_is_virtual(from->reg)
-                    ? packing_reuse(m, read_physical(m, from, type))
+                    ? interpreter_admit(m, packing_reuse(m, read_physical(m, from, type)))
                     : interpreter_read(m, from);
   interpreter_write(m, instr->operands, type.bits ? packing_convert(m, value, type) : value);
 }
@@ -315,6 +324,7 @@ static bool execute_generic(Interpreter *m, const Instr *instr) {
   case G_FRAME_INDEX:
   case G_GLOBAL_VALUE:
   case G_CONSTANT_POOL:
+  case G_BLOCK_ADDR:
   case G_JUMP_TABLE: return take_address(m, instr);
   case G_VSCALE: scale(m, instr); return true;
   case OP_LIFETIME_START:

@@ -193,6 +193,7 @@ static void load(Interpreter *m, const Instr *instr, Value address, Opcode exten
   if (access->metadata && access->metadata->range.size)
     value = keep_in_range(m, function_metadata(m->function, access->metadata->range), value);
   require_noundef(m, access, value);
+  value = interpreter_admit(m, value);
   m->saw_invariant |= access->flags & MEMORY_INVARIANT;
   observe(m, instr, pointer, NULL);
   if (leading.bits)
@@ -285,7 +286,7 @@ static void update(Interpreter *m, const Instr *instr) {
       !bytes_load(m, pointer, accessed, &old))
     return;
   note_access(m, instr, 0, pointer, size_of(accessed), true);
-  old = disturbed(m, instr, old);
+  old = interpreter_admit(m, disturbed(m, instr, old));
   Value stored = compares ? exchanged_value(m, instr, old, arguments)
                           : updated_value(m, instr->opcode, old, arguments[0]);
   observe(m, instr, pointer, &stored);

@@ -124,6 +124,30 @@ static void branch_by_table(Interpreter *m, const Instr *instr) {
   }
 }
 
+// An address that is no successor's is undefined behaviour.
+static void branch_to_address(Interpreter *m, const Instr *instr) {
+  Domain *d = m->d;
+  Term address =
+      interpreter_definite(m, *interpreter_read(m, instr->operands).lanes, term_bool(true));
+  Str function = ir_quote(d->arena, m->function->name);
+  vec_each (successor, &instr->block->successors) {
+    Str block = successor->block->ir_address_taken;
+    if (!block.size || !m->function->name.size) {
+      interpreter_stop(m, STOP_UNSUPPORTED);
+      return;
+    }
+    Operand label = {.kind = OPERAND_BLOCK_ADDRESS,
+                     .text = str_format(d->arena, "blockaddress(@%.*s, %.*s)", STR_ARG(function),
+                                        STR_ARG(block))};
+    Term start = environment_address(m->environment, &label, address.width);
+    interpreter_branch(m, instr->block, successor->block, term_eq(d, address, start));
+  }
+  if (!instr->block->successors.count)
+    interpreter_stop(m, STOP_UNSUPPORTED);
+  interpreter_undefined_if(m, term_bool(!m->stop));
+  m->path.guard = term_bool(false);
+}
+
 bool interpreter_execute_branch(Interpreter *m, const Instr *instr) {
   uint32_t properties = target_instr_properties(m->function->target, instr->opcode);
   if (instr->opcode != OP_INLINEASM_BR && (!(properties & DESC_BRANCH) || properties & DESC_RETURN))
@@ -135,6 +159,8 @@ bool interpreter_execute_branch(Interpreter *m, const Instr *instr) {
   const Block *target = instr_block_operand(instr);
   if (instr->opcode == G_BRJT) {
     branch_by_table(m, instr);
+  } else if (instr->opcode == G_BRINDIRECT) {
+    branch_to_address(m, instr);
   } else if (instr->opcode == G_BRCOND) {
     Lane condition = *interpreter_read(m, instr->operands).lanes;
     condition.bits = meaning_condition(m->d, condition.bits);
