@@ -23,9 +23,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qemu.aarch64 import AArch64
-from qemu.description import Instruction, Operand, read_instructions
-from qemu.machine import GLOBALS, RECORD_ADDRESS, RECORD_BYTES, Machine
-from qemu.probe import Probe, make_probes
+from qemu.description import Instruction, read_instructions
+from qemu.machine import CODE_ADDRESS, GLOBALS, RECORD_ADDRESS, RECORD_BYTES, Machine
+from qemu.probe import OWN_NAME, Probe, make_probes
 from qemu.riscv import RiscV
 from qemu.trial import Outcome, Trial, difference, has_meaning, make_trial
 from qemu.x86 import X86
@@ -34,6 +34,8 @@ HERE = Path(__file__).resolve().parent
 TARGETS = HERE.parent.parent / "targets"
 MACHINES = {machine.triple: machine for machine in (AArch64(), RiscV(64), RiscV(32), X86())}
 OPCODES_IN_A_BATCH = 24
+PROPERTIES = {"finalize-isel": "selected: true\n", "legalizer": "",
+              "instruction-select": "legalized: true\nregBankSelected: true\n"}
 
 
 class Failure(Exception):
@@ -56,14 +58,17 @@ def output_of(*command: str | Path, allowed: tuple[int, ...] = (0,),
 
 
 def module(machine: Machine, probes: list[Probe]) -> str:
+    blocks = "br label %b1\n  b1:\n    br label %b2\n  b2:\n"
     code = [f'target triple = "{machine.triple}"',
             *(f"@{name} = external dso_local global [64 x i8], align 16" for name in GLOBALS),
             f"@functions = constant [{len(probes)} x ptr] ["
             + ", ".join(f"ptr @f{i}" for i in range(len(probes))) + "]",
-            *(f"define void @f{i}() nounwind {{ ret void }}" for i in range(len(probes)))]
+            *(f"define void @f{i}() nounwind {{\n    {blocks * (OWN_NAME in probe.body)}    ret void\n  }}"
+              for i, probe in enumerate(probes))]
+    stage = PROPERTIES[probes[0].instruction.stage]
     return "\n  ".join(["--- |", *code]) + "\n...\n" + "".join(
-        f"---\nname: f{i}\ntracksRegLiveness: true\nlegalized: true\nregBankSelected: true\n"
-        f"body: |\n{probe.body}\n...\n" for i, probe in enumerate(probes))
+        f"---\nname: f{i}\ntracksRegLiveness: true\n{stage}body: |\n"
+        f"{probe.body.replace(OWN_NAME, f'f{i}')}\n...\n" for i, probe in enumerate(probes))
 
 
 class Batch:
@@ -82,14 +87,13 @@ class Batch:
     def execute(self, trials: list[Trial]) -> list[bytes]:
         machine = self.machine
         code, program, records = (self.folder / name for name in ("probes.o", "server", "records"))
-        is_generic = "generic" in trials[0].probe.instruction.properties
-        start = ["-global-isel", "-start-before=instruction-select"] if is_generic else [
-            "-start-before=finalize-isel"]
-        output_of("llc-22", "-O0", f"-mattr={machine.features}", *start, "-filetype=obj", self.mir,
-                  "-o", code)
+        instruction = trials[0].probe.instruction
+        selector = ["-global-isel", "-global-isel-abort=1"] * instruction.is_generic
+        output_of("llc-22", "-O0", f"-mattr={machine.features}", *selector,
+                  f"-start-before={instruction.stage}", "-filetype=obj", self.mir, "-o", code)
         output_of("ld.lld-22", "--no-relax", "-e", "restart", code,
                   *self.options.folder.glob(f"{machine.triple}-*.o"), "-o", program,
-                  f"--section-start=.record={RECORD_ADDRESS:#x}",
+                  f"--section-start=.record={RECORD_ADDRESS:#x}", f"-Ttext={CODE_ADDRESS:#x}",
                   *(f"--defsym={name}={address}" for name, address in GLOBALS.items()))
         records.write_bytes(b"".join(trial.record for trial in trials))
         native = machine.triple == self.options.native
@@ -162,7 +166,7 @@ def with_meanings(options: argparse.Namespace, machine: Machine) -> list[Instruc
     known = read_instructions(folder / f"{machine.folder}.target", machine.triple)
     names = output_of(options.mirlab, "explain", "meanings", f"--triple={machine.triple}",
                       *options.meanings).decode().split()
-    intrinsic = Instruction("", [Operand("reg")], [], ["generic"], [], [])
+    intrinsic = Instruction("", [], [], ["generic"], [], [])
     return [intrinsic._replace(name=name) if name.startswith("llvm.") else known[name]
             for name in names if re.fullmatch(options.only, name) and machine.has(name)]
 
@@ -170,8 +174,7 @@ def with_meanings(options: argparse.Namespace, machine: Machine) -> list[Instruc
 def check_machine(options: argparse.Namespace, machine: Machine) -> bool:
     build_server(machine, options.folder)
     instructions = with_meanings(options, machine)
-    kinds = [[each for each in instructions if ("generic" in each.properties) == is_generic]
-             for is_generic in (False, True)]
+    kinds = [[each for each in instructions if each.stage == stage] for stage in PROPERTIES]
     batches = [(machine.triple, kind[start:start + OPCODES_IN_A_BATCH])
                for kind in kinds for start in range(0, len(kind), OPCODES_IN_A_BATCH)]
     with multiprocessing.Pool(options.jobs) as workers:

@@ -2,9 +2,10 @@
 
 import re
 
+from .aarch64_generic import GENERIC_ROWS, POINTER
 from .description import Operand
-from .machine import (FLAGS_AT, GPRS_AT, VECTOR_BYTES, VECTORS_AT, Bank, Immediate, Machine, Place,
-                      Row, row, symbols)
+from .machine import (CODE_ADDRESS, FLAGS_AT, GPRS_AT, VECTOR_BYTES, VECTORS_AT, Bank, Machine,
+                      Place, Row, row, symbols)
 from .values import mask, signed
 
 LETTERS = {8: "b", 16: "h", 32: "s", 64: "d", 128: "q"}
@@ -31,11 +32,6 @@ def bitmasks(bits: int) -> list[int]:
 def numbers(bits: int) -> list[int]:
     return [signed(value, bits) for value in (
         0, 1, -1, 0xffff, 0x10000, 1 << bits - 1, mask(bits - 1), 0x123456789abcdef0, -0x12345)]
-
-
-def constants(bits: int, values: range) -> list[Immediate]:
-    return [Immediate("%c", value, f"%c:gpr(s{bits}) = G_CONSTANT i{bits} {value}")
-            for value in values]
 
 
 def rows_of_width(letter: str, bits: int) -> list[Row]:
@@ -70,6 +66,10 @@ ROWS = [
     *(each for bits in (8, 16, 32, 64) for each in rows_of_lane(bits)),
     row("(ADD|SUB)S?Xrx64", extensions(3, 7)),
     row("ADRP", symbols("aarch64-page")),
+    row("ADR", [each for each in symbols() if abs(each.value - CODE_ADDRESS) < 1 << 19]),
+    row("LOADgot", symbols("aarch64-got")),
+    row("BRK", [0, 1, 0x5500, 0x55ff, 0xf000]),
+    row("PRFMui", range(32), range(4096)), row("PRFUMi", range(32), range(-256, 256)),
     row("ADDXri", PAGE_OFFSETS, [0]),
     row("(LDR|STR)\\w+ui", PAGE_OFFSETS),
     *(row("MOVaddr(CP|JT|BA|EXT)?", [page], [offset])
@@ -92,9 +92,10 @@ ROWS = [
 
 class AArch64(Machine):
     folder, triple, emulator, word_bits = "aarch64", "aarch64", "qemu-aarch64", 64
-    features = "+v8.6a,+fullfp16,+aes,+sha3"
+    features = "+v8.6a,+fullfp16,+aes,+sha3,+i8mm"
     return_instruction = "RET_ReallyLR {}"
-    rows = ROWS
+    rows = ROWS + GENERIC_ROWS
+    take_address = "gpr64 = ADR {}"
     flags, flag_bits = Place("nzcv", FLAGS_AT, 32), 0xf0000000
     controls = ("fpcr",)
     assembly = f"""
@@ -133,7 +134,7 @@ class AArch64(Machine):
         return {"gpr32": "wzr", "gpr64": "xzr"}.get(operand.register_class)
 
     def is_base(self, operand: Operand) -> bool:
-        return operand.register_class == "gpr64sp"
+        return operand.register_class in ("gpr64sp", POINTER)
 
     def displacement(self, name: str, operands: list[int], is_symbolic: bool) -> int:
         found = re.fullmatch("(?:LD|ST)(?:R|UR|N?P)S?([BHWXSDQ])[BHWX]?(ui|i|pre|ro[WX])", name)

@@ -19,6 +19,17 @@ class Instruction(NamedTuple):
     implicit_defs: list[str]
     implicit_uses: list[str]
 
+    @property
+    def is_generic(self) -> bool:
+        return "generic" in self.properties
+
+    @property
+    def stage(self) -> str:
+        """The pass at which llc takes it up."""
+        if self.name.startswith("llvm."):
+            return "legalizer"
+        return "instruction-select" if self.is_generic else "finalize-isel"
+
 
 def expand(names: str) -> list[str]:
     """ADD{32,64} is ADD32 and ADD64."""

@@ -9,7 +9,7 @@ from .description import Operand
 # In bytes from the start of a record.
 SIGNAL_AT, FLAGS_AT, GPRS_AT, VECTORS_AT, MEMORY_AT, RECORD_BYTES = 4, 8, 16, 96, 352, 448
 VECTOR_BYTES, MEMORY_BYTES = 32, RECORD_BYTES - MEMORY_AT
-RECORD_ADDRESS = 0x30000000
+RECORD_ADDRESS, CODE_ADDRESS = 0x30000000, 0x40020000
 MEMORY_ADDRESS = RECORD_ADDRESS + MEMORY_AT
 ACCESS_ADDRESS = MEMORY_ADDRESS + 32
 # The linker puts globals here, around the places where the parts of an address carry.
@@ -43,7 +43,8 @@ Pool = Sequence[int | Immediate]
 
 class Row(NamedTuple):
     """For the opcodes that match: the values of each operand that is no register or block. For a
-    generic opcode, every operand is listed, a register as its bank and type."""
+    generic opcode, every operand is listed, a register as its bank and type, and "=" after the
+    results."""
     pattern: str
     operands: tuple[Pool | str, ...]
 
@@ -68,7 +69,9 @@ class Machine:
     word_bits: int
     assembly: str  # the functions that server.c declares
     return_instruction: str
+    take_address: str  # a class and an instruction that gives it the address {}
     rows: list[Row]
+    bank_suffix = ""  # of the banks gpr and fpr
     flags: Place | None = None
     flag_bits = 0  # that are compared, as mirlab has them
     flag_shift = 0  # from mirlab's position to the processor's
@@ -82,9 +85,9 @@ class Machine:
 
     def bank(self, register_class: str) -> Bank:
         """Of a class, or of a generic register's bank and type, such as fpr(<4 x s32>)."""
-        typed = re.fullmatch(r"([gf])prb?\(<?(?:(\d+) x )?s(\d+)>?\)", register_class)
+        typed = re.fullmatch(r"([gf])pr\(<?(?:(\d+) x )?(?:s(\d+)|p0)>?\)", register_class)
         if typed:
-            return Bank(typed[1] == "f", int(typed[2] or 1) * int(typed[3]))
+            return Bank(typed[1] == "f", int(typed[2] or 1) * int(typed[3] or self.word_bits))
         return self.class_bank(register_class)
 
     def class_bank(self, register_class: str) -> Bank:

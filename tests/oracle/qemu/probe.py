@@ -11,6 +11,7 @@ from .description import Instruction, Operand
 from .machine import Bank, Immediate, Machine, Place, Pool
 
 MOST_VARIANTS = 96
+OWN_NAME = "own_name"  # stands for the name of a probe's function
 
 
 class Probe(NamedTuple):
@@ -46,14 +47,16 @@ def is_block(instruction: Instruction, operand: Operand) -> bool:
 
 def variants(machine: Machine, instruction: Instruction, rng: random.Random) -> Iterator[Variant]:
     rows = [row.operands for row in machine.rows if re.fullmatch(row.pattern, instruction.name)]
-    if "generic" in instruction.properties:
+    if instruction.is_generic:
         if not rows:
             raise LookupError("no row gives its types")
         for row in rows:
             operands = [Operand("reg", each) if isinstance(each, str) else Operand("imm")
                         for each in row]
-            count = len(instruction.defs)
-            typed = instruction._replace(defs=operands[:count], uses=operands[count:])
+            count = row.index("=")
+            typed = instruction._replace(defs=operands[:count], uses=operands[count + 1:])
+            if instruction.stage == "legalizer" and "gpr(p0)" in row:
+                typed = typed._replace(properties=["generic", "load" if count else "store"])
             pools = [each for each in row if not isinstance(each, str)]
             yield from ((typed, values) for values in combinations(pools, rng))
         return
@@ -81,7 +84,8 @@ class Builder:
     def new(self, register_class: str) -> tuple[str, str]:
         """A virtual register, as a use and as a def."""
         name = f"%{next(self.numbers)}"
-        return name, f"{name}:{register_class}"
+        bank = "_(" if self.instruction.stage == "legalizer" else rf"\1{self.machine.bank_suffix}("
+        return name, f"{name}:{re.sub('^([gf]pr)[(]', bank, register_class)}"
 
     def next_place(self, bank: Bank, is_input: bool) -> Place:
         place = self.machine.place(bank, next(self.counts[is_input, bank.is_vector]))
@@ -138,14 +142,19 @@ class Builder:
         leave = self.machine.return_instruction.format(returned).rstrip(", ")
         if not is_branch:
             return "\n    ".join(["  bb.0:", live, *self.before, line, *self.after, leave])
-        successors = "%bb.2" if "barrier" in self.instruction.properties else "%bb.1, %bb.2"
+        is_indirect = "indirect-branch" in self.instruction.properties
+        is_jump = "barrier" in self.instruction.properties and not is_indirect
+        successors = "%bb.2" if is_jump else "%bb.1, %bb.2"
+        labels = [f"  bb.{i}" + f" (ir-block-address-taken %ir-block.b{i})" * (is_indirect and i > 0)
+                  for i in range(3)]
         blocks = [[f"successors: {successors}", live, *self.before, line]]
         blocks += [[live, *ending, leave] for ending in endings]
-        return "\n".join("\n    ".join([f"  bb.{i}:", *lines]) for i, lines in enumerate(blocks))
+        return "\n".join("\n    ".join([f"{label}:", *lines]) for label, lines in zip(labels, blocks))
 
 
-def make_probe(machine: Machine, variant: Variant, zero_at: int | None = None) -> Probe:
-    """`zero_at` is a use that reads the zero register instead of an input."""
+def make_probe(machine: Machine, variant: Variant, zero_at: int | None = None,
+               block: int = 0) -> Probe:
+    """`zero_at` is a use that reads the zero register, and `block` where an indirect branch goes."""
     instruction, immediates = variant[0], iter(variant[1])
     builder = Builder(machine, instruction)
     accesses = {"load", "store"} & set(instruction.properties)
@@ -161,6 +170,10 @@ def make_probe(machine: Machine, variant: Variant, zero_at: int | None = None) -
             builder.before += given.setup.splitlines()
             uses.append(given.text)
             value = given.value
+        elif block:
+            label = f"blockaddress(@{OWN_NAME}, %ir-block.b{block})"
+            builder.before.append("%to:" + machine.take_address.format(label))
+            uses.append("%to")
         elif index == zero_at or operand.register_class == "segment_reg":
             uses.append(f"${machine.zero_register(operand)}")
         else:
@@ -172,11 +185,12 @@ def make_probe(machine: Machine, variant: Variant, zero_at: int | None = None) -
             base = value
     defs = [builder.give(operand.register_class) for operand in instruction.defs]
     rest = None
-    if len(defs) == 1 and "generic" not in instruction.properties:
+    if len(defs) == 1 and not instruction.is_generic:
         rest = builder.give_rest(defs[0][0], instruction.defs[0].register_class)
     left = ", ".join("early-clobber " * operand.is_early + definition
                      for operand, (_, definition) in zip(instruction.defs, defs))
-    opcode = re.sub("^llvm.*", r"G_INTRINSIC intrinsic(@\g<0>),", instruction.name)
+    intrinsic = "G_INTRINSIC_W_SIDE_EFFECTS" if accesses else "G_INTRINSIC"
+    opcode = re.sub("^llvm.*", rf"{intrinsic} intrinsic(@\g<0>),", instruction.name)
     right = f"{opcode} {', '.join(uses + builder.implicit_operands())}"
     line = f"{left} = {right}" if left else right
     return Probe(instruction, line, builder.body(line), builder.inputs, builder.outputs, base,
@@ -185,6 +199,8 @@ def make_probe(machine: Machine, variant: Variant, zero_at: int | None = None) -
 
 def make_probes(machine: Machine, instruction: Instruction, rng: random.Random) -> list[Probe]:
     chosen = list(variants(machine, instruction, rng))
+    if "indirect-branch" in instruction.properties:
+        return [make_probe(machine, variant, block=block) for variant in chosen for block in (1, 2)]
     probes = [make_probe(machine, variant) for variant in chosen]
     for index, operand in enumerate(instruction.uses):
         is_base = probes[0].base and machine.is_base(operand)

@@ -20,17 +20,20 @@ class RiscV(Machine):
     return_instruction = "PseudoRET {}"
     controls = ("frm",)
     boxes_floats = True
+    bank_suffix = "b"
+    take_address = "gprjalr = PseudoLLA {}"
 
     def __init__(self, bits: int):
         self.word_bits, self.triple, self.emulator = bits, f"riscv{bits}", f"qemu-riscv{bits}"
         self.emulator_options = ("-cpu", f"rv{bits},Zfh=true,zbkb=true")
-        word = f"gprb(s{bits})"
+        word = f"gpr(s{bits})"
         self.rows = [
             row("(ADD|AND|OR|XOR|SLT)I|SLTIU|ADDIW|F?[LS][BHWD]U?", SIMM12),
             row("(SLL|SRL|SRA|ROR|BCLR|BSET|BINV|BEXT)I|SLLI_UW", range(bits)),
             row("(SLL|SRL|SRA|ROR)IW", range(32)),
             row("ADDI|F?[LS][BHWD]U?", symbols("riscv-lo", 0xfff)),
             row("LUI", range(1 << 20)),
+            row("PseudoBRIND", [0]),
             row("PseudoLLA", symbols()),
             *(row("PseudoMovAddr", [high], [low])
               for high, low in zip(symbols("riscv-hi"), symbols("riscv-lo"))),
@@ -38,10 +41,11 @@ class RiscV(Machine):
             row("PseudoMovImm", [signed(value, bits) for value in pool(bits, bits, False)]),
             row("F(N?M(ADD|SUB)|ADD|SUB|MUL|DIV|SQRT|CVT)_\\w+", ROUNDING),
             row("Select_\\w+_Using_CC_GPR", range(6)),
-            row("G_(DIVU?|REMU|RO[LR]|SLL|SRL|SRA)W", word, word, word),
-            row("G_C[LT]ZW", word, word),
-            *(row("G_FCLASS", word, f"fprb(s{size})") for size in SUFFIXES),
-            *(row("G_FCVT_WU?_RV64", word, f"fprb(s{size})", ROUNDING) for size in SUFFIXES),
+            row("G_(DIVU?|REMU|RO[LR]|SLL|SRL|SRA)W", word, "=", word, word),
+            row("G_C[LT]ZW", word, "=", word),
+            *(row("G_FCLASS", word, "=", f"fpr(s{size})") for size in SUFFIXES),
+            *(row("G_FCVT_WU?_RV64", word, "=", f"fpr(s{size})", ROUNDING)
+              for size in SUFFIXES),
         ]
         load, store = ("ld", "sd") if bits == 64 else ("lw", "sw")
         self.assembly = f"""

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from .machine import (ACCESS_ADDRESS, GLOBALS, MEMORY_ADDRESS, MEMORY_AT, MEMORY_BYTES,
                       RECORD_BYTES, SIGNAL_AT, VECTORS_AT, Machine, Place)
 from .probe import Probe
-from .values import differ_only_in_nans, mask, pool
+from .values import is_among_choices, mask, pool
 
-SIGFPE = 8
+SIGILL, SIGTRAP, SIGFPE = 4, 5, 8
 Outcome = dict[str, Any]  # as `mirlab run --json` prints it
 
 
@@ -58,7 +58,7 @@ def make_trial(machine: Machine, probe: Probe, function: int, rng: random.Random
         return make_trial(machine, probe, function, rng)
     if probe.base:
         rest = [values[each] if isinstance(each, Place) else each for each in probe.after_base]
-        offset = machine.displacement(probe.instruction.name, rest, "@" in probe.line)
+        offset = machine.displacement(probe.instruction.name, rest, "@g" in probe.line)
         values[probe.base] = (ACCESS_ADDRESS - offset) & mask(probe.base.bits)
     settings = [f"f{function}"]
     for place, value in values.items():
@@ -69,7 +69,7 @@ def make_trial(machine: Machine, probe: Probe, function: int, rng: random.Random
         settings += [f"{place.name}={value:#x}"] * bool(place.name)
     if probe.base:
         settings.append(f"[{MEMORY_ADDRESS}]={record[MEMORY_AT:].hex(',')}")
-    if "@" in probe.body:
+    if "@g" in probe.body:
         settings += [f"@{name}={at}" for name, at in GLOBALS.items() if f"@{name}" in probe.body]
     return Trial(probe, bytes(record), " ".join(settings))
 
@@ -93,10 +93,16 @@ def memory_after(trial: Trial, results: dict[str, str]) -> bytes:
     return bytes(memory)
 
 
+def traps(outcome: Outcome) -> bool:
+    return any(call["name"].endswith("TRAP") for call in outcome["calls"])
+
+
 def has_meaning(probe: Probe, outcome: Outcome) -> bool:
     if outcome["ending"] != "returned":
         return bool(outcome["ending"] == "undefined")
-    return not outcome["calls"] and not any(
+    if any(not call["name"].split()[-1].startswith("G_") for call in outcome["calls"]):
+        return False
+    return traps(outcome) or not any(
         set(outcome["results"][f"${place.name}"][2:][-place.bits // 4:]) == {"?"}
         for place in probe.outputs if place != probe.rest)
 
@@ -106,9 +112,10 @@ def difference(machine: Machine, trial: Trial, record: bytes, outcome: Outcome,
     """How mirlab's outcome departs from the processor's record, or "". `other` is mirlab's outcome
     with the opposite choices: a flag or a NaN that differs between the two is left open."""
     signal, results = record[SIGNAL_AT], outcome["results"]
-    if signal or outcome["ending"] != "returned":
-        agree = signal == SIGFPE and outcome["ending"] == "undefined"
-        return "" if agree else f"mirlab's run is {outcome['ending']}, with signal {signal} in QEMU"
+    ending = "trapped" if traps(outcome) else outcome["ending"]
+    if signal or ending != "returned":
+        expected = {SIGILL: "trapped", SIGTRAP: "trapped", SIGFPE: "undefined"}.get(signal)
+        return "" if ending == expected else f"mirlab's run is {ending}; the signal is {signal}"
     try:
         if memory_after(trial, results) != record[MEMORY_AT:]:
             return f"memory is {record[MEMORY_AT:].hex(',')}, not as in {results}"
@@ -123,8 +130,8 @@ def difference(machine: Machine, trial: Trial, record: bytes, outcome: Outcome,
                 left_open = found ^ second if machine.may_leave_flags_undefined else 0
                 agree = not (real ^ found) & machine.flag_bits & ~left_open
             else:
-                agree = real == found or (found != second and all(
-                    differ_only_in_nans(real, each, place.bits) for each in (found, second)))
+                agree = real == found or is_among_choices(real, found, second, place.bits,
+                                                          trial.probe.instruction.is_generic)
             if not agree:
                 return f"{name} is {real:#x}, not {found:#x}"
     except ValueError as error:

@@ -59,11 +59,16 @@ def pool(bits: int, lane_bits: int, is_float: bool) -> list[int]:
     return [make(rng, bits) for _ in range(POOL_SIZE)]
 
 
-def differ_only_in_nans(a: int, b: int, bits: int) -> bool:
-    """Whether, at some width of lane, each lane that differs is a NaN in both."""
-    def is_nan(value: int, width: int) -> bool:
-        return value & mask(width - 1) > mask(width - 1) & ~mask(FRACTION_BITS[width])
+def is_among_choices(real: int, first: int, second: int, bits: int, is_loose: bool) -> bool:
+    """Whether, at some width of lane, each lane is right or is a NaN that mirlab left open. Where
+    the meaning may be loose, as G_FMAXNUM is, the lane of either of its two results will do."""
+    def fits(low: int, width: int) -> bool:
+        wanted, *found = (value >> low & mask(width) for value in (real, first, second))
+        infinity = mask(width - 1) & ~mask(FRACTION_BITS[width])
+        nans = [value & mask(width - 1) > infinity for value in found]
+        same = [value == wanted for value in found]
+        enough = any if is_loose else all
+        return enough(same) or (wanted & mask(width - 1) > infinity and enough(nans)
+                                and found[0] != found[1])
 
-    return any(all(is_nan(a >> low, width) and is_nan(b >> low, width)
-                   for low in range(0, bits, width) if (a ^ b) >> low & mask(width))
-               for width in FLOAT_CODES)
+    return any(all(fits(low, width) for low in range(0, bits, width)) for width in FLOAT_CODES)

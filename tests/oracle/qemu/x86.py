@@ -44,6 +44,7 @@ class X86(Machine):
     features = "+avx2,+bmi,+bmi2,+lzcnt,+popcnt,+fma"
     return_instruction = "RET 0, {}"
     rows = ROWS
+    take_address = "gr64 = LEA64r $rip, 1, $noreg, {}, $noreg"
     flags, flag_bits = Place("eflags", FLAGS_AT, 32), 0x8c5  # OF, SF, ZF, PF and CF
     controls = ("mxcsr",)
     may_leave_flags_undefined = True
