@@ -163,6 +163,12 @@ PRIMITIVE(has_flags) {
   return thing_number(a[0].kind == THING_OPERAND && a[0].operand->target_flags == wanted);
 }
 
+PRIMITIVE(offset_of) {
+  if (a[0].kind != THING_OPERAND)
+    expander_decline(x);
+  return thing_number(a[0].operand->offset);
+}
+
 PRIMITIVE(address) {
   if (a[0].kind != THING_OPERAND)
     expander_decline(x);
@@ -206,6 +212,7 @@ const Primitive PRIMITIVES[] = {
     {"shuffle", 3, 0, shuffle},
     FIXED(is_symbol, 1),
     FIXED(has_flags, 2),
+    FIXED(offset_of, 1),
     FIXED(address, 1),
     FIXED(aligned_load, 2),
     FIXED(aligned_store, 2),

@@ -63,8 +63,8 @@ def module(machine: Machine, probes: list[Probe]) -> str:
             *(f"@{name} = external dso_local global [64 x i8], align 16" for name in GLOBALS),
             f"@functions = constant [{len(probes)} x ptr] ["
             + ", ".join(f"ptr @f{i}" for i in range(len(probes))) + "]",
-            *(f"define void @f{i}() nounwind {{\n    {blocks * (OWN_NAME in probe.body)}    ret void\n  }}"
-              for i, probe in enumerate(probes))]
+            *(f"define void @f{i}() nounwind {{\n    {blocks * (OWN_NAME in probe.body)}"
+              "    ret void\n  }" for i, probe in enumerate(probes))]
     stage = PROPERTIES[probes[0].instruction.stage]
     return "\n  ".join(["--- |", *code]) + "\n...\n" + "".join(
         f"---\nname: f{i}\ntracksRegLiveness: true\n{stage}body: |\n"

@@ -40,8 +40,7 @@ def rows_of_type(size: int, bits: int) -> Iterator[Row]:
     if bits < 64 and size > 2 * bits:
         yield row(f"G_[SU]ADDLP|{NEON}[su]addlp", vector(size, 2 * bits), "=", same)
         yield row("G_[SU]ADDLV", vector(128, max(2 * bits, 32)), "=", same)
-        signs = "u" if bits == 8 else "[su]"  # llc does not extend the sign of a sum of bytes
-        yield row(f"{NEON}{signs}addlv", f"gpr(s{max(2 * bits, 32)})", "=", same)
+        yield row(f"{NEON}[su]addlv", f"gpr(s{max(2 * bits, 32)})", "=", same)
         yield row(f"{NEON}[su](add|max|min)v", word, "=", same)
     if size == 64:
         yield row(f"G_[SU]MULL|{NEON}[su]mull", vector(128, 2 * bits), "=", same, same)
@@ -57,7 +56,8 @@ GENERIC_ROWS = [
     *(each for size in (64, 128) for bits in (8, 16, 32, 64) if bits < size
       for each in rows_of_type(size, bits)),
     *(row("G_[SU]ITOF", f"fpr(s{bits})", "=", f"fpr(s{bits})") for bits in (32, 64)),
-    *(row("G_ADD_LOW", POINTER, "=", [Immediate("%c", 0, f"%c:gpr64(p0) = ADRP {page.text}")], [low])
+    *(row("G_ADD_LOW", POINTER, "=", [Immediate("%c", 0, f"%c:gpr64(p0) = ADRP {page.text}")],
+          [low])
       for page, low in zip(symbols("aarch64-page"), symbols("aarch64-pageoff, aarch64-nc"))),
     row("G_AARCH64_PREFETCH", "=", range(6), POINTER),
 ]

@@ -145,16 +145,17 @@ class Builder:
         is_indirect = "indirect-branch" in self.instruction.properties
         is_jump = "barrier" in self.instruction.properties and not is_indirect
         successors = "%bb.2" if is_jump else "%bb.1, %bb.2"
-        labels = [f"  bb.{i}" + f" (ir-block-address-taken %ir-block.b{i})" * (is_indirect and i > 0)
-                  for i in range(3)]
+        taken = " (ir-block-address-taken %ir-block.b{})" * is_indirect
+        labels = ["  bb.0", *(f"  bb.{i}{taken.format(i)}" for i in (1, 2))]
         blocks = [[f"successors: {successors}", live, *self.before, line]]
         blocks += [[live, *ending, leave] for ending in endings]
-        return "\n".join("\n    ".join([f"{label}:", *lines]) for label, lines in zip(labels, blocks))
+        return "\n".join("\n    ".join([f"{label}:", *lines])
+                         for label, lines in zip(labels, blocks))
 
 
 def make_probe(machine: Machine, variant: Variant, zero_at: int | None = None,
                block: int = 0) -> Probe:
-    """`zero_at` is a use that reads the zero register, and `block` where an indirect branch goes."""
+    """`zero_at` is a use that reads the zero register. An indirect branch goes to `block`."""
     instruction, immediates = variant[0], iter(variant[1])
     builder = Builder(machine, instruction)
     accesses = {"load", "store"} & set(instruction.properties)
@@ -171,9 +172,9 @@ def make_probe(machine: Machine, variant: Variant, zero_at: int | None = None,
             uses.append(given.text)
             value = given.value
         elif block:
-            label = f"blockaddress(@{OWN_NAME}, %ir-block.b{block})"
-            builder.before.append("%to:" + machine.take_address.format(label))
-            uses.append("%to")
+            take = machine.take_address.format(f"blockaddress(@{OWN_NAME}, %ir-block.b{{}})")
+            builder.before += [f"%to{i}:{take.format(i)}" for i in (1, 2)]
+            uses.append(f"%to{block}")
         elif index == zero_at or operand.register_class == "segment_reg":
             uses.append(f"${machine.zero_register(operand)}")
         else:
