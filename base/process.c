@@ -151,11 +151,18 @@ static bool has_ended(const Child *child, ProcessResult *result) {
   return info.si_pid != 0;
 }
 
+static bool has_used_its_time(const Process *process, const Child *child) {
+  clockid_t clock;
+  return process->processor_seconds > 0 && !clock_getcpuclockid(child->pid, &clock) &&
+         clock_read(clock) > process->processor_seconds;
+}
+
 static void attend(const Process *process, Child *child, ProcessResult *result) {
   double deadline = clock_seconds() + process->seconds;
   struct pollfd *out = &child->streams[STDOUT_FILENO], *err = &child->streams[STDERR_FILENO];
   // The end of the output is the usual sign that the program is about to exit.
   long pause = SHORTEST_PAUSE_NS;
+  bool is_warned = false;
   for (feed(child); !has_ended(child, result); feed(child)) {
     if (interrupts_pending()) {
       result->ending = PROCESS_INTERRUPTED;
@@ -165,6 +172,8 @@ static void attend(const Process *process, Child *child, ProcessResult *result) 
       result->ending = PROCESS_TIMED_OUT;
       return;
     }
+    if (!is_warned && (is_warned = has_used_its_time(process, child)))
+      kill(child->pid, SIGXCPU);
     if (out->fd < 0 && err->fd < 0 && !child->unsent.size)
       nanosleep(&(struct timespec){0, pause = MIN(2 * pause, LONGEST_PAUSE_NS)}, NULL);
     else

@@ -7,6 +7,8 @@
 enum { PROGRAM_VARIABLE_BYTES = 256 };
 Str program_variable(uint32_t number); // any number
 
+// Reads built-in text for a target, whatever its processor.
+bool read_for_target(ReadText *read, Str text, const Target *target);
 // Reads a module that declares them and @callee.
 void program_read(ReadText *read, const Target *target);
 

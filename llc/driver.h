@@ -4,6 +4,11 @@
 
 #include "llc/fault.h"
 
+// What runs of one command have taken, in processor time. Zero at first; for one thread only.
+typedef struct Pace {
+  double least_seconds, seconds_a_byte;
+} Pace;
+
 typedef struct Llc {
   const char *command; // shell text
   const char *file;    // its input; the extension tells llc whether that is MIR or IR
@@ -11,6 +16,9 @@ typedef struct Llc {
   // instead gets several times as long.
   uint32_t seconds;
   double impatience; // if not 0, the seconds on the clock after which it counts as hung anyway
+  // If not NULL, llc_run_text learns from each run, and takes one that is several times as slow as
+  // the others for a hang. That is a guess, to be confirmed without it.
+  Pace *pace;
 } Llc;
 
 typedef enum LlcEnding {

@@ -105,7 +105,7 @@ static void check_after_death(Batch *batch, Functions functions, Fault fault) {
   const Function *fatal = functions_split_at_death(functions, &fault, &before, &after);
   if (fatal) {
     batch->death_count++;
-    learn(batch, fatal, WASTE_DEATH);
+    learn(batch, fatal, fault.kind == FAULT_HANG ? WASTE_HANG : WASTE_DEATH);
     fault.function = fatal->name;
     worker->board->suspects += fault.kind != FAULT_REFUSED;
     if (fault.kind != FAULT_REFUSED)

@@ -115,13 +115,6 @@ static bool explain_death(void *context, const PoolResult *result) {
 
 // ---- Reporting ----
 
-static double children_processor_seconds(void) {
-  struct rusage usage;
-  getrusage(RUSAGE_CHILDREN, &usage);
-  return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-         (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-}
-
 static void tick(void *context) {
   Supervisor *supervisor = context;
   const Campaign *campaign = supervisor->campaign;
@@ -135,7 +128,7 @@ static void tick(void *context) {
                    board->irregular,
                    tally->findings,
                    .seconds = clock_seconds() - supervisor->started,
-                   .processor_seconds = children_processor_seconds() - supervisor->processor_start};
+                   .processor_seconds = clock_children_seconds() - supervisor->processor_start};
   vec_each (rule, &campaign->pass->rules) {
     if (!campaign_is_guided(campaign, &supervisor->subject))
       break;
@@ -214,7 +207,7 @@ static void run_on_board(Supervisor *supervisor, Arena *arena) {
 
 bool campaign_run(const Campaign *campaign, Arena *arena, Tally *tally, Diags *diags) {
   Supervisor supervisor = {campaign, .diags = diags, .started = clock_seconds(),
-                           .processor_start = children_processor_seconds(), .tally = tally};
+                           .processor_start = clock_children_seconds(), .tally = tally};
   *tally = (Tally){.findings = findings_count(campaign->folder)};
   supervisor.scratch = scratch_create(&supervisor.arena);
   if (!supervisor.scratch) {

@@ -13,9 +13,9 @@ typedef struct Case {
   ReadText source, input;
   Str source_text;
   Switches needed;
+  bool is_one_part; // see case_load_narrowed
   bool tries_both; // candidates must also fail with all rules on
   Finding finding;
-  uint32_t instruction_count;
 } Case;
 
 static inline Function *case_source(const Case *c) { return c->source.module.functions.items[0]; }

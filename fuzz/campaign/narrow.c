@@ -41,6 +41,7 @@ static bool take_part(Case *c, const Function *function, const Parts *parts,
   if (!input)
     return case_load(c, function);
   c->inquiry.wanted.signature = fault.signature;
+  c->is_one_part = true;
   const Part *part = &parts->items[functions_find(sources, input->name)];
   Culprit culprit =
       culprit_of_opcodes(input, judgement.output, &fault, &c->worker->campaign->read, &c->arena);

@@ -1,4 +1,5 @@
 // Turns a function on which the combiner under test failed into a finding.
+#include "base/clock.h"
 #include "base/process.h"
 #include "fuzz/campaign/case.h"
 #include "fuzz/handling.h"
@@ -41,7 +42,6 @@ static void shrink_once(Case *c) {
   c->finding.is_reduced = reduce(&reduction, c->source_text) != REDUCE_STOPPED;
   if (reduction.text.size && !case_load_text(c, buf_view(&reduction.text)))
     c->finding.is_reduced = false;
-  c->instruction_count = c->finding.is_reduced ? function_instr_count(case_function(c)) : 0;
   buf_free(&reduction.text);
 }
 
@@ -58,13 +58,14 @@ static void shrink(Case *c) {
   shrink_once(c);
 }
 
-// Waiting out a hang at every step would take minutes, so only this does.
-static bool confirm(Case *c) {
+// Waiting out a hang at every step would take minutes, so only the last test does.
+static bool confirm(Case *c, bool is_patient) {
   Subject *subject = &c->worker->subject;
-  subject->judge.llc.impatience = 0;
+  Llc usual = subject->judge.llc;
+  if (is_patient)
+    subject->judge.llc = (Llc){usual.command, usual.file, .seconds = usual.seconds};
   const Fault *fault = inquiry_test(&c->inquiry, case_function(c), NULL);
-  if (c->inquiry.wanted.kind == FAULT_HANG)
-    subject->judge.llc.impatience = IMPATIENCE_FACTOR * MAX(subject->usual_seconds, 0.05);
+  subject->judge.llc = usual;
   if (fault) {
     c->finding.fault = *fault;
     c->finding.output = subject->judge.prints_claims ? STR("") : c->inquiry.latest.output;
@@ -97,7 +98,7 @@ static void announce(Case *c) {
   if (place >= MOST_NEWS)
     return;
   News *news = &board->news[place].news;
-  *news = (News){c->finding.fault.kind, c->instruction_count, c->finding.rank, "", "", ""};
+  *news = (News){c->finding.fault.kind, function_instr_count(case_function(c)), c->finding.rank, "", "", ""};
   snprintf(news->resembles, sizeof news->resembles, "%.*s", STR_ARG(c->finding.resembles));
   snprintf(news->path, sizeof news->path, "%s",
            finding_path(&c->arena, c->worker->campaign->folder, c->finding.cause, news->kind));
@@ -107,18 +108,19 @@ static void announce(Case *c) {
 
 // The finding is saved before it is reduced, so that an interruption cannot lose it.
 static void report(Case *c) {
-  if ((c->inquiry.wanted.kind != FAULT_HANG && !confirm(c)) ||
-      (!cause_goes_by_opcodes(c) && !save(c)))
+  if (!cause_goes_by_opcodes(c) && ((c->inquiry.wanted.kind != FAULT_HANG && !confirm(c, true)) || !save(c)))
     return;
-  shrink(c);
-  if (c->inquiry.wanted.kind == FAULT_WRONG_CODE && c->instruction_count > SMALL_FINDING &&
-      c->finding.is_reduced && !c->inquiry.scrutiny.always_solves) {
+  if (c->is_one_part && c->inquiry.wanted.kind == FAULT_HANG) // too slow for the little it gains
+    c->finding.is_reduced = true;
+  else
+    shrink(c);
+  if (c->inquiry.wanted.kind == FAULT_WRONG_CODE && c->finding.is_reduced && function_instr_count(case_source(c)) > SMALL_FINDING && !c->inquiry.scrutiny.always_solves) {
     c->inquiry.scrutiny.always_solves = true;
     c->inquiry.scrutiny.effort.milliseconds /= 10;
     shrink(c);
     c->inquiry.scrutiny.effort.milliseconds *= 10;
   }
-  if (!c->finding.is_reduced || !confirm(c))
+  if (!c->finding.is_reduced || !confirm(c, false))
     return;
   if (cause_goes_by_opcodes(c)) {
     c->finding.cause = cause_of_opcodes(c);
@@ -126,6 +128,8 @@ static void report(Case *c) {
     if (!cause_is_new_without_rule(c))
       return;
   }
+  if (c->inquiry.wanted.kind == FAULT_HANG && !confirm(c, true))
+    return;
   guess_name(c);
   if (!save(c))
     return;
@@ -145,10 +149,22 @@ static bool is_seen_before(Worker *worker, const Function *input, const Fault *f
           cause_is_at_known_place(worker, STR(""), fault));
 }
 
+// A legalizer has so many lesser faults that reducing them would leave no time to search. One that
+// is passed over will come again.
+static bool must_wait(const Worker *worker, const Function *source, const Fault *fault) {
+  const double head_start = 8, share_by_rank = 0.03, first_share = 0.4;
+  uint32_t rank = fault_rank(source, fault);
+  return worker_has_pipeline(worker) && !worker->campaign->most_functions &&
+         !(fault_is_wrong_value(fault) && !fault_needs_undef(source, fault)) &&
+         worker->triage_seconds > (first_share - share_by_rank * rank) *
+                                      (clock_seconds() - worker->started + head_start);
+}
+
 void triage(Worker *worker, const Function *source, const Function *input, const Fault *fault,
             Scrutiny scrutiny) {
-  if (is_seen_before(worker, input, fault))
+  if (is_seen_before(worker, input, fault) || must_wait(worker, source, fault))
     return;
+  double start = clock_seconds();
   Case c = {
       worker,
       .inquiry = {&worker->subject, {.kind = fault->kind}, SCRUTINY_THOROUGH, .arena = &c.arena}};
@@ -166,15 +182,18 @@ void triage(Worker *worker, const Function *source, const Function *input, const
   bool is_loaded = worker_has_pipeline(worker) && !worker->subject.rule_count
                        ? case_load_narrowed(&c, source)
                        : case_load(&c, source);
-  bool recurs = is_loaded && confirm(&c);
+  if (fault->kind == FAULT_HANG) // for a command that waits, or that runs llc as its child
+    worker->subject.judge.llc.impatience = IMPATIENCE_FACTOR * MAX(worker->subject.usual_seconds, 0.1);
+  bool recurs = is_loaded && confirm(&c, worker->subject.rule_count);
   if (is_loaded && !recurs && scrutiny.effort.milliseconds) {
     c.inquiry.scrutiny.always_solves = true;
-    recurs = confirm(&c);
+    recurs = confirm(&c, false);
   }
   worker->board->irregular += is_loaded && !recurs && !c.inquiry.is_interrupted;
   if (recurs && cause_find(&c))
     report(&c);
   worker->wrong_code_calls += fault->kind == FAULT_WRONG_CODE ? c.inquiry.calls : 0;
   worker->subject.judge.llc.impatience = 0;
+  worker->triage_seconds += clock_seconds() - start;
   case_free(&c);
 }

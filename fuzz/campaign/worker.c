@@ -186,6 +186,11 @@ static void look_into_death(Stream *stream) {
 
 void worker_run(Worker *worker) {
   const Campaign *campaign = worker->campaign;
+  worker->started = clock_seconds();
+  if (campaign->command) {
+    worker->subject.judge.llc.pace = &worker->subject_pace;
+    worker->feed.earlier.pace = &worker->feed_pace;
+  }
   Random seeds = {campaign->seed};
   seeds.state = random_next(&seeds) ^ hash_combine(worker->assignment.stream, 1);
   Stream stream = {worker, .generator = generator_new(campaign->material, random_next(&seeds))};

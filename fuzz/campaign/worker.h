@@ -63,6 +63,8 @@ typedef struct Worker {
   Arena arena;
   VEC(Footprint) footprints; // of known failures with no rule to blame
   uint64_t wrong_code_calls; // of the subject, spent on triaging miscompiles
+  double started, triage_seconds;
+  Pace subject_pace, feed_pace;
   RuleGuesser rule_guesser;
   bool is_baffled; // the fatal function does not fail when it is run alone
 } Worker;

@@ -1,7 +1,7 @@
 #include "fuzz/generate/abi.h"
 
 #include "base/embedded.h"
-#include "mir/opcode_types.h"
+#include "fuzz/program.h"
 #include "reduce/arguments_and_results.h"
 
 #include <limits.h>
@@ -13,10 +13,9 @@ extern const EmbeddedFile FUZZ_ABIS[];
 // The first kind of register holds a pointer, which tells a target's 32-bit mode from its 64-bit.
 void abi_init(Abi *abi, const Target *target) {
   *abi = (Abi){0};
-  ReadOptions options = {.triple = target_mode_name(target), .description = target};
   for (const EmbeddedFile *file = FUZZ_ABIS; file->name && !abi->registers; file++) {
     read_text_free(&abi->read);
-    if (!read_text(&abi->read, str_between(file->start, file->end), &options, NULL))
+    if (!read_for_target(&abi->read, str_between(file->start, file->end), target))
       continue;
     Function **examples = abi->read.module.functions.items;
     const Instr *words = examples[0]->first->first;

@@ -48,7 +48,12 @@ static bool is_translated(const Instr *instr, const Type *types) {
   if (!opcode_accepts_types(instr->opcode, types, TYPES_USUAL, NULL) ||
       (info->type_count && (types[0].scalable || types[info->type_count - 1].scalable)))
     return false;
+  // Which accesses a volatile or atomic one of another type may become is not defined.
+  if (instr->memory_count == 1 && !memory_is_simple(instr->memory[0]) &&
+      (type_is_vector(types[0]) || !type_is_ordinary(instr->memory[0]->type)))
+    return false;
   switch (instr->opcode) {
+  case G_FLDEXP: return type_same_lanes(types[0], types[1]);
   case G_SHL:
   case G_LSHR:
   case G_ASHR:
@@ -64,6 +69,12 @@ static bool is_translated(const Instr *instr, const Type *types) {
   case G_CTTZ:
   case G_CTLZ_ZERO_UNDEF:
   case G_CTTZ_ZERO_UNDEF: return type_identical(types[0], types[1]);
+  case G_STORE: return type_bits(instr->memory[0]->type) == type_bits(types[0]);
+  case G_MEMCPY:
+  case G_MEMMOVE:
+  case G_MEMSET: // a target without a library makes loops of the long ones, in the IR
+    return constant_operand(instr, 2) <= UCHAR_MAX;
+  case G_FMAD: return !instr->flags; // LLVM does not say whether they apply to the product
   case G_EXTRACT:
   case G_INSERT:
   case G_SPLAT_VECTOR:

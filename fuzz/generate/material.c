@@ -59,9 +59,7 @@ static void read_idioms(Material *material) {
   for (const EmbeddedFile *file = FUZZ_IDIOMS; file->name; file++) {
     ReadText *read = arena_new(&material->arena, ReadText);
     vec_push(&material->arena, &material->idiom_files, read);
-    ReadOptions options = {.triple = target_mode_name(material->target),
-                           .description = material->target};
-    read_text(read, str_between(file->start, file->end), &options, NULL);
+    read_for_target(read, str_between(file->start, file->end), material->target);
     vec_each (function, &read->module.functions)
       if (prepare_example(material, *function))
         vec_push(&material->arena, &material->idioms, *function);

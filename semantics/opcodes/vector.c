@@ -221,6 +221,11 @@ static void reduce(Domain *d, const Operation *op, unsigned opcode) {
     meaning_apply(d, &step, &undefined);
     total = next;
   }
+  FloatFormat format = type_float_format(type);
+  if (!has_start && !type_is_vector(vector.type) && format &&
+      opcode_info(op->opcode)->types[0].elements == ELEMENT_FLOAT) // a NaN need not keep its bits
+    total.bits = term_ite(d, term_float_is(d, format, total.bits, FLOAT_ANY_NAN),
+                          term_xor(d, total.bits, term_doubt(d, type.bits)), total.bits);
   if (is_unordered) {
     Term lanes = slice(d, vector, 0, type_bits(vector.type), false).bits;
     Leeway order = {LEEWAY_ORDER, term_bool(true),

@@ -22,7 +22,7 @@ static void bench_open(Bench *bench, const char *triple) {
   *bench = (Bench){.read.triple = str_from(triple)};
   assert_true(rules_read_built_in(&bench->set, &diags));
   bench->pass = pass_new(&bench->set, STR(DEFAULT_PASS), NULL, &diags);
-  bench->material = material_new(bench->pass, target_find(bench->read.triple), true);
+  bench->material = material_new(bench->pass, target_for_cpu(target_find(bench->read.triple), STR("gfx900"), STR("")), true);
   diags_free(&diags);
 }
 
