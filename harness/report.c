@@ -2,7 +2,8 @@
 
 #include "base/clock.h"
 #include "base/console.h"
-#include "base/map.h"
+#include "base/junit.h"
+#include "base/text_counts.h"
 #include "harness/checked.h"
 
 enum { BAR_WIDTH = 30, REASONS_SHOWN = 10 };
@@ -27,35 +28,17 @@ TestTally report_tally(const Suite *suite) {
   return tally;
 }
 
-typedef struct SkipReason {
-  Str text;
-  uint32_t count;
-} SkipReason;
-
-typedef VEC(SkipReason) SkipReasons;
-
-static int compare_reasons(const void *left, const void *right) {
-  const SkipReason *a = left, *b = right;
-  return a->count == b->count ? str_compare(a->text, b->text) : a->count < b->count ? 1 : -1;
-}
-
 // The commonest first.
-static SkipReasons skip_reasons(const Suite *suite, Arena *arena) {
-  SkipReasons reasons = {0};
-  Map places = {0};
+static TextCounts skip_reasons(const Suite *suite, Arena *arena) {
+  TextCounts reasons = {0};
   vec_each (test, &suite->tests) {
     if (!test->finished || test->result.verdict != VERDICT_UNSUPPORTED)
       continue;
     Str text = test->result.detail;
     str_consume(&text, "llc: error: ");
-    MapValue *place = map_slot(arena, &places, text);
-    if (!place->number) {
-      vec_push(arena, &reasons, (SkipReason){text, 0});
-      place->number = reasons.count;
-    }
-    reasons.items[place->number - 1].count++;
+    text_counts_add(arena, &reasons, text);
   }
-  vec_sort(&reasons, compare_reasons);
+  text_counts_sort(&reasons);
   return reasons;
 }
 
@@ -127,20 +110,21 @@ bool report_test(void *context, const Suite *suite, const Test *test) {
 
 static void describe_skips(const Reporter *reporter, const Suite *suite, Buf *out) {
   Arena arena = {0};
-  SkipReasons reasons = skip_reasons(suite, &arena);
-  uint32_t shown =
-      reporter->verbose || reasons.count <= REASONS_SHOWN + 1 ? reasons.count : REASONS_SHOWN;
+  TextCounts reasons = skip_reasons(suite, &arena);
+  uint32_t shown = reporter->verbose || reasons.list.count <= REASONS_SHOWN + 1 ? reasons.list.count
+                                                                                : REASONS_SHOWN;
   uint32_t rest = 0;
-  if (reasons.count)
+  if (reasons.list.count)
     buf_text(out, reporter->verbose ? "Skipped:\n" : "Skipped (-v lists them):\n");
-  for (uint32_t i = 0; i < reasons.count; i++) {
+  for (uint32_t i = 0; i < reasons.list.count; i++) {
     if (i < shown)
-      buf_format(out, "%6u  %.*s\n", reasons.items[i].count, STR_ARG(reasons.items[i].text));
+      buf_format(out, "%6u  %.*s\n", reasons.list.items[i].count,
+                 STR_ARG(reasons.list.items[i].text));
     else
-      rest += reasons.items[i].count;
+      rest += reasons.list.items[i].count;
   }
   if (rest)
-    buf_format(out, "%6u  for %u other reasons\n", rest, reasons.count - shown);
+    buf_format(out, "%6u  for %u other reasons\n", rest, reasons.list.count - shown);
   arena_free(&arena);
 }
 
@@ -188,9 +172,9 @@ static void checked_to_json(Str checked, Json *json) {
 
 static void skips_to_json(const Suite *suite, Json *json) {
   Arena arena = {0};
-  SkipReasons reasons = skip_reasons(suite, &arena);
+  TextCounts reasons = skip_reasons(suite, &arena);
   json_begin_array(json);
-  vec_each (reason, &reasons) {
+  vec_each (reason, &reasons.list) {
     json_begin_object(json);
     json_str(json_key(json, "reason"), reason->text);
     json_number(json_key(json, "count"), reason->count);
@@ -235,48 +219,26 @@ void report_json(const Suite *suite, Buf *out) {
   buf_char(out, '\n');
 }
 
-// XML has no way to write most control characters, or bytes that are not UTF-8.
-static void write_xml_text(Str text, Buf *out) {
-  while (text.size) {
-    unsigned char first = (unsigned char)text.data[0];
-    size_t size = utf8_character_size(text);
-    bool forbidden = !size || (first < ' ' && !strchr("\t\n\r", first)) || !first ||
-                     str_starts_with(text, "\xEF\xBF\xBE") || str_starts_with(text, "\xEF\xBF\xBF");
-    if (forbidden)
-      buf_text(out, "\xEF\xBF\xBD");
-    else if (strchr("<>&\"", first))
-      buf_format(out, "&#%u;", first);
-    else
-      buf_str(out, str_take(text, size));
-    text = str_drop(text, MAX(size, 1));
-  }
-}
-
-static void test_to_junit(const Test *test, Buf *out) {
+static JunitCase test_to_junit(const Test *test) {
   const char *file = basename(test->name);
-  buf_text(out, "<testcase classname=\"");
-  write_xml_text(file == test->name ? STR(".") : str_between(test->name, file - 1), out);
-  buf_text(out, "\" name=\"");
-  write_xml_text(str_from(file), out);
-  buf_format(out, "\" time=\"%.6f\">", test->result.seconds);
-  if (test->result.verdict == VERDICT_UNSUPPORTED) {
-    buf_text(out, "<skipped message=\"");
-    write_xml_text(test->result.detail, out);
-    buf_text(out, "\"/>");
+  JunitCase result = {file == test->name ? STR(".") : str_between(test->name, file - 1),
+                      str_from(file), .seconds = test->result.seconds};
+  if (!test->finished || test->result.verdict == VERDICT_UNSUPPORTED) {
+    result.result = JUNIT_SKIPPED;
+    result.message = test->result.detail;
   } else if (verdict_is_failure(test->result.verdict)) {
-    buf_format(out, "<failure message=\"%s\">", VERDICT_NAMES[test->result.verdict]);
-    write_xml_text(test->result.detail, out);
-    buf_text(out, "</failure>");
+    result.result = JUNIT_FAILED;
+    result.message = str_from(VERDICT_NAMES[test->result.verdict]);
+    result.detail = test->result.detail;
   }
-  buf_text(out, "</testcase>\n");
+  return result;
 }
 
 void report_junit(const Suite *suite, Buf *out) {
-  TestTally tally = report_tally(suite);
-  buf_text(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
-  buf_format(out, "<testsuite name=\"mirlab\" tests=\"%u\" failures=\"%u\" skipped=\"%u\">\n",
-             suite->tests.count, tally.failed, tally.skipped);
+  Arena arena = {0};
+  JunitCases cases = {0};
   vec_each (test, &suite->tests)
-    test_to_junit(test, out);
-  buf_text(out, "</testsuite>\n</testsuites>\n");
+    vec_push(&arena, &cases, test_to_junit(test));
+  junit_write(&cases, out);
+  arena_free(&arena);
 }
