@@ -1,4 +1,5 @@
 // Steps that remove functions, and what a function declares apart from its code.
+#include "reduce/declarations.h"
 #include "reduce/edit.h"
 
 void remove_functions(Edit *edit) {
@@ -10,7 +11,13 @@ void remove_functions(Edit *edit) {
     else
       module->functions.items[kept++] = *function;
   }
+  bool is_changed = kept < module->functions.count;
   module->functions.count = kept;
+  Map names = {0};
+  vec_each (function, &module->functions)
+    map_slot(edit->arena, &names, (*function)->name);
+  if (is_changed)
+    module->ir.text = ir_defining_only(edit->arena, &module->ir, &names);
 }
 
 // Where the model has a member for a key, the printer would put the key back.
