@@ -12,7 +12,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 STATIC_LIBS = -lyaml -lpcre2-8 -lmpfr -lgmp
 LDLIBS ?= -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic -ldl
 
-LAYERS = base llc mir mirparse verifier semantics meanings language combiner equiv prove tablegen filecheck harness reduce diff fuzz explain library
+LAYERS = base llc mir mirparse verifier semantics meanings language combiner equiv prove tablegen filecheck harness reduce diff fuzz validate explain library
 # $(call files_under,FOLDERS,PATTERN) looks at any depth.
 files_under = $(if $(1),$(wildcard $(1:=/$(2))) \
   $(call files_under,$(patsubst %/.,%,$(wildcard $(1:=/*/.))),$(2)))

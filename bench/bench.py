@@ -24,6 +24,7 @@ LLVM = Path("/usr/lib/llvm-22")
 COMBINE = ["-mtriple=aarch64", "-run-pass=aarch64-prelegalizer-combiner", "-verify-machineinstrs"]
 SECONDS_FOR_A_COMMAND = 1.5
 PEER_TIME_LIMIT = 120
+FINE = (0, 3)
 
 Command = Sequence[str | Path]
 
@@ -34,6 +35,7 @@ class Job:
     ours: Command
     peer: Command = ()
     tenth: Command = ()
+    statuses: Sequence[int] = FINE
 
 
 @dataclass
@@ -43,7 +45,7 @@ class Cost:
     megabytes: float
 
 
-def measure(command: Command, folder: Path) -> Cost | None:
+def measure(command: Command, folder: Path, statuses: Sequence[int] = FINE) -> Cost | None:
     """None if it runs out of time."""
     report = folder / "report"
     start = time.perf_counter()
@@ -52,7 +54,7 @@ def measure(command: Command, folder: Path) -> Cost | None:
     seconds = time.perf_counter() - start
     if status == 124:
         return None
-    if status not in (0, 3):
+    if status not in statuses:
         raise SystemExit(f"exit status {status}: {shlex.join(map(str, command))}")
     user, system, kilobytes = map(float, report.read_text().split()[-3:])
     if seconds < 2 * SECONDS_FOR_A_COMMAND:
@@ -133,6 +135,21 @@ def suite_job(mirlab: Path, tests: Sequence[Path], folder: Path) -> Job:
                [LLVM / "bin/lit", "-j2", suite])
 
 
+def pipeline_jobs(mirlab: Path, folder: Path) -> Iterator[Job]:
+    code = inputs.compile_to_ir(folder, "stb_image_write", "O2")
+    llc: Command = ["llc-22", "-global-isel", "-global-isel-abort=0", code]
+    yield Job(f"validate {code.name}",
+              [mirlab, "validate", code, "--llc", "llc-22", "--out", folder / "findings"],
+              [*llc, "-o", folder / "out.s"], statuses=(0, 1, 3))
+    old, new = folder / "uncombined.mir", folder / "legalized.mir"
+    legalize: Command = [*llc, "-stop-after=legalizer"]
+    subprocess.run([*legalize, "-aarch64prelegalizercombiner-disable-rule=0-30", "-o", old],
+                   check=True)
+    subprocess.run([*legalize, "-o", new], check=True)
+    yield Job(f"diff --timeout 0 {code.stem}.mir", [mirlab, "diff", "--timeout", "0", old, new],
+              statuses=(0, 1, 3))
+
+
 def all_jobs(mirlab: Path, folder: Path, tests: Sequence[Path]) -> Iterator[Job]:
     yield from file_jobs(mirlab, EXAMPLE, folder)
     yield from file_jobs(mirlab, inputs.compile_library(folder, "stb_image", "O2"), folder)
@@ -146,6 +163,7 @@ def all_jobs(mirlab: Path, folder: Path, tests: Sequence[Path]) -> Iterator[Job]
     yield from shape_jobs(mirlab, folder)
     yield Job(f"run {EXAMPLE.name}", [mirlab, "run", EXAMPLE, "w0=1", "w1=2"])
     yield Job(f"equiv {EXAMPLE.name}", [mirlab, "equiv", EXAMPLE, combined])
+    yield from pipeline_jobs(mirlab, folder)
     yield Job("prove the built-in rules", [mirlab, "prove"])
     script = saved(folder / "interesting", '#!/bin/sh\ngrep -q G_UMAX "$1"\n')
     script.chmod(0o755)
@@ -163,10 +181,11 @@ def cost_text(cost: Cost | None) -> str:
 
 
 def row(job: Job, folder: Path) -> str:
-    ours = measure(job.ours, folder)
+    ours = measure(job.ours, folder, job.statuses)
     peer = measure(job.peer, folder) if job.peer else None
     tenth = measure(job.tenth, folder) if job.tenth else None
-    ratio = f"{peer.seconds / ours.seconds:.1f}x" if ours and peer else ""
+    speed = peer.seconds / ours.seconds if ours and peer else 0
+    ratio = f"{speed:.{1 if speed > 0.1 else 3}f}x" if speed else ""
     growth = (f"{ours.processor_seconds / tenth.processor_seconds:.1f}x, "
               f"{ours.megabytes / tenth.megabytes:.1f}x" if ours and tenth else "")
     return (f"| {job.name} | {cost_text(ours)} | {cost_text(peer) if job.peer else ' | '} "

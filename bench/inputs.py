@@ -8,17 +8,24 @@ from pathlib import Path
 OPERATIONS = "G_ADD G_SUB G_MUL G_AND G_OR G_XOR G_SHL G_LSHR".split()
 
 
-def compile_library(folder: Path, name: str, level: str) -> Path:
-    """Generic AArch64 MIR of one of the stb libraries."""
-    path = folder / f"{name}-{level}.mir"
+def compile_to_ir(folder: Path, name: str, level: str) -> Path:
+    """One of the stb libraries, for AArch64."""
+    path = folder / f"{name}-{level}.ll"
     if not path.exists():
-        code = subprocess.run(
+        subprocess.run(
             ["clang-22", "--target=aarch64-linux-gnu", "-isystem", "/usr/aarch64-linux-gnu/include",
              "-idirafter", "/usr/include", "-w", f"-{level}", f"-D{name.upper()}_IMPLEMENTATION",
-             "-S", "-emit-llvm", "-x", "c", "-", "-o", "-"],
-            input=f"#include <stb/{name}.h>".encode(), stdout=subprocess.PIPE, check=True).stdout
-        subprocess.run(["llc-22", "-global-isel", "-stop-after=irtranslator", "-o", path],
-                       input=code, check=True)
+             "-S", "-emit-llvm", "-x", "c", "-", "-o", path],
+            input=f"#include <stb/{name}.h>".encode(), check=True)
+    return path
+
+
+def compile_library(folder: Path, name: str, level: str) -> Path:
+    """The same as generic MIR."""
+    path = folder / f"{name}-{level}.mir"
+    if not path.exists():
+        subprocess.run(["llc-22", "-global-isel", "-stop-after=irtranslator",
+                        compile_to_ir(folder, name, level), "-o", path], check=True)
     return path
 
 

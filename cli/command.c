@@ -58,7 +58,9 @@ static Status parse_and_run(Invocation *call, int argc, char **argv) {
   const Command *command = call->command;
   bool options_ended = false;
   for (int i = 1; i < argc; i++) {
-    if (options_ended || argv[i][0] != '-' || !argv[i][1]) {
+    if (options_ended && command->passes_on_flags) {
+      vec_push(&call->arena, &call->passed_on, argv[i]);
+    } else if (options_ended || argv[i][0] != '-' || !argv[i][1]) {
       vec_push(&call->arena, &call->operands, argv[i]);
     } else if (!strcmp(argv[i], "--")) {
       options_ended = true;

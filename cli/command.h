@@ -42,6 +42,7 @@ typedef struct Command {
   int (*run_tool)(Invocation *call, int argc, char **argv);
   CommandOutput output;
   bool keeps_unreadable; // see ReadOptions
+  bool passes_on_flags;  // what follows `--` is for another program, and no operand
   bool only_runs_rules;  // it never looks into their forms, so those can be parsed when needed
   const char *tool_name; // a link of this name calls the command
 } Command;
@@ -62,10 +63,11 @@ struct Invocation {
   const Console *console;
   Host *host; // NULL unless it is served within a test
   Arguments operands;
+  Arguments passed_on;
   VEC(GivenOption) given;
   Arena arena;
   Diags diags;
-  const struct Target *description; // --target-file, once it has been read
+  const struct Target *description;  // --target-file, once it has been read
   const struct MeaningSet *meanings; // likewise for --meanings
 };
 

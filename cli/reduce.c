@@ -3,9 +3,12 @@
 #include "base/process.h"
 #include "base/scratch.h"
 #include "cli/input.h"
-#include "fuzz/judge.h"
+#include "fuzz/campaign/finding.h"
+#include "fuzz/culprit.h"
+#include "llc/run_line.h"
 #include "mirparse/choose_target.h"
 #include "mirparse/other_language.h"
+#include "reduce/text.h"
 #include "verifier/verifier.h"
 
 #include <errno.h>
@@ -20,6 +23,7 @@ typedef struct Job {
   Arguments argv;    // of the script
   Judge judge;       // its file and seconds serve the script too
   Fault wanted;      // with --against
+  Finding finding;   // and what the result is written as
   Str why_not;       // what the test did with the input
   uint32_t calls;    // so far
   bool has_failed;   // for a reason that is in the diagnostics
@@ -153,6 +157,81 @@ static bool save(void *context, Str text, ReduceSize size) {
   return !error;
 }
 
+// ---- With --against, the result is a test ----
+
+// The input's RUN lines go, as their CHECK lines have.
+static Str without_run_lines(Str text) {
+  while (str_starts_with(text, "#") && str_contains(str_before(text, "\n"), "RUN:"))
+    str_cut(&text, '\n');
+  return text;
+}
+
+static const char *output_folder(const Job *job) {
+  return str_format(&job->call->arena, "%.*s.",
+                    STR_ARG(str_between(job->output, basename(job->output))))
+      .data;
+}
+
+static Str run_line_of(const Job *job) {
+  Arena *arena = &job->call->arena;
+  Buf line = {0};
+  run_line_add_command(&line, job->judge.llc.command, output_folder(job));
+  buf_text(&line, " %s -o %t");
+  return buf_finish(&line, arena);
+}
+
+static void describe_finding(Job *job, Str text, Module *module, const char *origin) {
+  Arena *arena = &job->call->arena;
+  Finding *finding = &job->finding;
+  Judgement judgement = judge_candidate(job, &(Attempt){text, module}, arena);
+  const Fault *fault = judgement_find(&judgement, &job->wanted);
+  *finding = (Finding){
+      .fault = fault ? *fault : job->wanted,
+      .run_line = run_line_of(job),
+      .pass = flag_value(command_line_of_text(str_from(job->judge.llc.command)), "run-pass"),
+      .rule = STR("unknown"),
+      .origin = str_from(origin),
+      .is_reduced = true,
+      .output = judgement.output,
+      .function = without_run_lines(text)};
+  if (!finding->pass.size || job->wanted.kind == FAULT_REFUSED)
+    return;
+  Culprit culprit = culprit_find(&job->judge, text, &finding->fault, arena);
+  if (interrupts_pending())
+    return;
+  finding->cause = culprit.name;
+  finding->rule = culprit.rule;
+  finding->needs = culprit.needs;
+}
+
+// Where the command does not name the target, mirlab must still know it.
+static void add_target(Job *job, const Module *module, Buf *out) {
+  CommandLine line = command_line_of_text(str_from(job->judge.llc.command));
+  Buf options = {0};
+  if (option_given(job->call, "--target-file")) {
+    buf_text(&options, " --target-file ");
+    run_line_add_word(&options, option_text(job->call, "--target-file", NULL), output_folder(job));
+  }
+  job->finding.checker_options = buf_finish(&options, &job->call->arena);
+  if (module && !flag_value(line, "mtriple").size)
+    print_target_note(out, module);
+}
+
+static void turn_into_test(Job *job, Buf *text, const char *origin) {
+  ReadText read;
+  Str reduced = buf_finish(text, &job->call->arena);
+  Module *module = read_text(&read, reduced, &job->judge.read, NULL) ? &read.module : NULL;
+  describe_finding(job, reduced, module, origin);
+  add_target(job, module, text);
+  if (job->wanted.kind == FAULT_REFUSED)
+    buf_format(text, "# RUN: %s\n%.*s", job->finding.run_line.data, STR_ARG(job->finding.function));
+  else
+    finding_print(text, &job->finding);
+  read_text_free(&read);
+}
+
+// ---- The whole ----
+
 static void write_size(Json *json, const char *key, ReduceSize size) {
   json_begin_object(json_key(json, key));
   json_number(json_key(json, "functions"), size.functions);
@@ -173,8 +252,16 @@ static void report(const Job *job, const Reduction *reduction, ReduceEnding endi
     json_number(json_key(&json, "calls"), reduction->calls);
     write_size(&json, "before", before);
     write_size(&json, "after", after);
+    if (job->finding.cause.size) {
+      json_str(json_key(&json, "cause"), job->finding.cause);
+      json_str(json_key(&json, "rule"), job->finding.rule);
+    }
     json_end_object(&json);
   } else {
+    bool has_rule = !str_is(job->finding.rule, "unknown");
+    if (job->finding.cause.size)
+      buf_format(&out, "%s: %.*s\n", has_rule ? "rule" : "cause",
+                 STR_ARG(has_rule ? job->finding.rule : job->finding.cause));
     buf_format(&out, "%s: %u -> %u blocks, %u -> %u instructions, %u -> %u lines, in %u calls",
                ending == REDUCE_DONE ? "reduced" : "stopped early", before.blocks, after.blocks,
                before.instructions, after.instructions, before.lines, after.lines,
@@ -219,6 +306,10 @@ static Status reduce_source(Job *job, const Source *source) {
   Invocation *call = job->call;
   Reduction reduction = {job->script ? ask_script : ask_judge, save, job, .read = job->judge.read};
   ReduceEnding ending = reduce(&reduction, source->text);
+  if (ending == REDUCE_DONE && !job->script) {
+    turn_into_test(job, &reduction.text, source->name);
+    save(job, buf_view(&reduction.text), reduction.after);
+  }
   if (job->shows_status)
     fputs(ERASE_LINE, call->console->err);
   Status status = job->has_failed ? STATUS_BAD_INPUT : STATUS_OK;

@@ -25,14 +25,25 @@ static bool is_plainly_unchanged(const Function *before, const Function *after) 
   return !a && !b;
 }
 
+Fault fault_of_invalidity(const Diags *diags, Arena *arena) {
+  Str message = diags->list.items[0].message;
+  return (Fault){FAULT_INVALID_OUTPUT, .signature = without_numbers(arena, message),
+                 .detail = str_format(arena, "%.*s\n", STR_ARG(message))};
+}
+
+Fault fault_of_counterexample(const Counterexample *example, Arena *arena) {
+  Buf description = {0};
+  counterexample_print(&description, example);
+  return (Fault){FAULT_WRONG_CODE, .signature = str_from(failure_name(example->failure)),
+                 .detail = buf_finish(&description, arena)};
+}
+
 static bool find_invalidity(const Function *after, Arena *arena, Fault *fault) {
   if (verify_function(after, arena, NULL))
     return false;
   Diags diags = {0};
   verify_function(after, arena, &diags);
-  fault->kind = FAULT_INVALID_OUTPUT;
-  fault->signature = without_numbers(arena, diags.list.items[0].message);
-  fault->detail = str_format(arena, "%.*s\n", STR_ARG(diags.list.items[0].message));
+  *fault = fault_of_invalidity(&diags, arena);
   diags_free(&diags);
   return true;
 }
@@ -52,11 +63,7 @@ static bool find_wrong_code(const Function *before, const Function *after, Scrut
     refinement = refine_function(arena, before, after, scrutiny.effort);
   if (refinement.verdict != VERDICT_REFUTED)
     return false;
-  Buf description = {0};
-  counterexample_print(&description, &refinement.counterexample);
-  fault->kind = FAULT_WRONG_CODE;
-  fault->detail = buf_finish(&description, arena);
-  fault->signature = str_from(failure_name(refinement.counterexample.failure));
+  *fault = fault_of_counterexample(&refinement.counterexample, arena);
   return true;
 }
 
@@ -123,7 +130,10 @@ static void judge_claims(const Judge *judge, Str text, Function *const *function
     const Facts *claims = claims_read(&text, functions[i], arena);
     Fault fault;
     if (!claims) {
-      *judgement = (Judgement){LLC_CANNOT_RUN, .output = str_format(arena, "'%s' does not print the known bits of each register", judge->llc.command)};
+      *judgement = (Judgement){
+          LLC_CANNOT_RUN,
+          .output = str_format(arena, "'%s' does not print the known bits of each register",
+                               judge->llc.command)};
       return;
     }
     if (judge->survey)

@@ -47,6 +47,10 @@ Judgement judge_run(const Judge *judge, Str text, Function *const *functions, si
 bool judge_function(const Function *before, const Function *after, Scrutiny scrutiny, Arena *arena,
                     Fault *fault);
 
+// These name no function. The diagnostics are the verifier's.
+Fault fault_of_invalidity(const Diags *diags, Arena *arena);
+Fault fault_of_counterexample(const Counterexample *example, Arena *arena);
+
 // LLVM changes opcodes in place and leaves flags behind that then mean nothing.
 void function_drop_stale_flags(Function *function);
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/version.h"
 
 enum { WAITING_FACTOR = 5, SHELL_CANNOT_EXECUTE = 126, SHELL_NOT_FOUND = 127 };
 
@@ -13,16 +14,19 @@ static bool is_one_program(const char *command) {
 
 // At its limit of processor time LLVM prints a stack dump, which names the function. Symbolizing a
 // dump would take seconds.
-static ProcessResult run_command(const Llc *llc, const char *const *argv, double limit_by_pace, Arena *arena) {
+static ProcessResult run_command(const Llc *llc, const char *const *argv, double limit_by_pace,
+                                 Arena *arena) {
   Str limit = llc->seconds ? str_format(arena, "ulimit -S -t %u; ", llc->seconds) : STR("");
-  Str command = str_format(arena, "ulimit -c 0; %sexport LLVM_DISABLE_SYMBOLIZATION=1; %s%s",
-                           limit.data, limit_by_pace && is_one_program(llc->command) ? "exec " : "", llc->command);
+  Str command =
+      str_format(arena, "ulimit -c 0; %sexport LLVM_DISABLE_SYMBOLIZATION=1; %s%s", limit.data,
+                 limit_by_pace && is_one_program(llc->command) ? "exec " : "", llc->command);
   double seconds = llc->impatience ? llc->impatience : (double)llc->seconds * WAITING_FACTOR;
   return process_run_shell(command.data, &(Process){argv, .seconds = seconds, limit_by_pace});
 }
 
 static LlcRun run_on_file(const Llc *llc, double limit_by_pace, Arena *arena) {
-  ProcessResult result = run_command(llc, (const char *[]){llc->file, "-o", "-", NULL}, limit_by_pace, arena);
+  ProcessResult result =
+      run_command(llc, (const char *[]){llc->file, "-o", "-", NULL}, limit_by_pace, arena);
   bool has_exited = result.ending == PROCESS_EXITED;
   LlcRun run = {LLC_COMPLETE};
   if (result.ending == PROCESS_INTERRUPTED) {
@@ -51,7 +55,8 @@ static LlcRun run_at_pace(const Llc *llc, size_t size, Arena *arena) {
   const double margin = 3, memory = 0.8, shortest = 0.02, kilobyte = 1000, large = 10 * kilobyte;
   Pace *pace = llc->pace;
   double least = MAX(pace->least_seconds, shortest), bytes = (double)size;
-  double expected = least + bytes * (pace->seconds_a_byte ? pace->seconds_a_byte : least / kilobyte);
+  double expected =
+      least + bytes * (pace->seconds_a_byte ? pace->seconds_a_byte : least / kilobyte);
   double start = clock_children_seconds();
   LlcRun run = run_on_file(llc, pace->least_seconds ? margin * expected : 0, arena);
   double seconds = clock_children_seconds() - start;
@@ -96,9 +101,10 @@ Llc llc_with_flags(const Llc *llc, Arena *arena, const char *format, ...) {
   return longer;
 }
 
-Str llc_version_text(const Llc *llc, Arena *arena) {
+bool llc_is_our_release(const Llc *llc, Arena *arena) {
   ProcessResult result = run_command(llc, (const char *[]){"--version", NULL}, 0, arena);
-  Str text = str_copy(arena, buf_view(&result.out));
+  bool is_ours = str_contains(buf_view(&result.out), "mirlab") ||
+                 str_contains(buf_view(&result.out), "LLVM version " MIRLAB_LLVM_VERSION ".");
   process_result_free(&result);
-  return text;
+  return is_ours;
 }

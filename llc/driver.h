@@ -41,5 +41,5 @@ LlcRun llc_run(const Llc *llc, Arena *arena);
 LlcRun llc_run_text(const Llc *llc, Str text, Arena *arena);
 // The same compiler with more flags, which are shell text.
 Llc llc_with_flags(const Llc *llc, Arena *arena, const char *format, ...) PRINTF_LIKE(3);
-// What `--version` prints, or "".
-Str llc_version_text(const Llc *llc, Arena *arena);
+// Whether `--version` names the release of LLVM that mirlab follows, or mirlab itself.
+bool llc_is_our_release(const Llc *llc, Arena *arena);

@@ -9,6 +9,11 @@ const char *fault_kind_name(FaultKind kind) {
   return NAMES[kind];
 }
 
+Fault fault_copy(const Fault *fault, Arena *arena) {
+  return (Fault){fault->kind, str_copy(arena, fault->function), str_copy(arena, fault->signature),
+                 str_copy(arena, fault->detail)};
+}
+
 // What follows the marker on the first line that has it; its data is NULL if there is none.
 static Str after(Str text, const char *marker) {
   Str rest = str_after(text, marker);

@@ -26,6 +26,8 @@ typedef struct Fault {
 
 typedef VEC(Fault) Faults;
 
+Fault fault_copy(const Fault *fault, Arena *arena);
+
 // In the signature of a crash, what precedes the functions in which it happened.
 #define CRASH_PLACE_MARK ", at "
 

@@ -4,13 +4,17 @@
 
 #include <unistd.h>
 
+bool llc_flag_chooses_passes(Str name) {
+  return str_is_among(name, "run-pass start-before start-after stop-before stop-after global-isel "
+                            "global-isel-abort");
+}
+
 const char *llc_command_without_passes(Arena *arena, const char *command) {
   Buf kept = {0};
   const char *copied = command;
   CommandLine line = command_line_of_text(str_from(command));
   for (Argument argument; llc_next_argument(&line, &argument);) {
-    if (!str_is_among(argument.name, "run-pass start-before start-after stop-before stop-after "
-                                     "global-isel global-isel-abort"))
+    if (!llc_flag_chooses_passes(argument.name))
       continue;
     buf_str(&kept, str_trim_right(str_between(copied, argument.word.data)));
     copied = line.text.data;
@@ -72,6 +76,30 @@ uint32_t pipeline_find(const Pipeline *pipeline, Str name) {
          !str_equal(pipeline->items[place].title, name))
     place++;
   return place;
+}
+
+Str pipeline_range(const Pipeline *pipeline, CommandLine line, Arena *arena, uint32_t *first,
+                   uint32_t *last) {
+  int64_t bounds[] = {0, (int64_t)pipeline->count - 1};
+  static const struct {
+    const char *flag;
+    int bound, offset;
+  } FLAGS[] = {{"run-pass", 0, 0},    {"run-pass", 1, 0},     {"start-before", 0, 0},
+               {"start-after", 0, 1}, {"stop-before", 1, -1}, {"stop-after", 1, 0}};
+  for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
+    Str rest = flag_list(arena, line, FLAGS[i].flag), name = str_cut(&rest, ',');
+    while (FLAGS[i].bound && rest.size && !char_is_digit(rest.data[0]))
+      name = str_cut(&rest, ',');
+    uint32_t place = pipeline_find(pipeline, name);
+    if (name.size && place == pipeline->count)
+      return str_format(arena, "-%s names '%.*s', which is no GlobalISel pass of this pipeline",
+                        FLAGS[i].flag, STR_ARG(name));
+    if (name.size)
+      bounds[FLAGS[i].bound] = (int64_t)place + FLAGS[i].offset;
+  }
+  *first = (uint32_t)bounds[0];
+  *last = (uint32_t)bounds[1];
+  return bounds[0] <= bounds[1] ? STR("") : STR("the flags leave no pass to run");
 }
 
 Llc llc_compiling_to(const Llc *llc, const Pipeline *pipeline, uint32_t last, Arena *arena) {

@@ -19,6 +19,12 @@ Str first_run_line(Str text) {
   return str_between(start, str_end(line));
 }
 
+static bool has_target_note(Str text) { return str_starts_with(text, NOTE_START " -mtriple="); }
+
+Str target_line(Str text) {
+  return has_target_note(text) ? str_cut(&text, '\n') : first_run_line(text);
+}
+
 void read_target_flags(Arena *arena, CommandLine line, ReadOptions *options) {
   if (!options->triple.size) {
     options->triple = first_of(flag_value(line, "mtriple"), flag_value(line, "triple"));
@@ -30,7 +36,7 @@ void read_target_flags(Arena *arena, CommandLine line, ReadOptions *options) {
     options->granted_flags = FLAG_CONTRACT;
 }
 
-static Str with_arch(Arena *arena, Str triple, Str arch) {
+Str triple_with_arch(Arena *arena, Str triple, Str arch) {
   if (!arch.size)
     return triple;
   llvm_name_find("march-arch", arch, &arch);
@@ -43,15 +49,14 @@ bool choose_target(Module *module, const ReadOptions *options, Diags *diags) {
   bool has_note = false;
   ReadOptions run = {0};
   if (!options->triple.size && !options->as_llc) {
-    has_note = str_starts_with(text, NOTE_START " -mtriple=");
-    Str line = has_note ? str_cut(&text, '\n') : first_run_line(text);
-    read_target_flags(&module->arena, command_line_of_text(line), &run);
+    has_note = has_target_note(text);
+    read_target_flags(&module->arena, command_line_of_text(target_line(text)), &run);
   }
   Str fallback =
-      options->as_llc ? STR(HOST_TRIPLE) : with_arch(&module->arena, run.triple, run.arch);
+      options->as_llc ? STR(HOST_TRIPLE) : triple_with_arch(&module->arena, run.triple, run.arch);
   Str triple =
       first_of(options->triple, has_note ? fallback : first_of(module->ir.triple, fallback));
-  triple = with_arch(&module->arena, triple, options->arch);
+  triple = triple_with_arch(&module->arena, triple, options->arch);
   if (!triple.size)
     triple = options->description ? target_mode_name(options->description) : STR(DEFAULT_TRIPLE);
 

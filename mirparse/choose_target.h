@@ -6,6 +6,10 @@
 
 // With the RUN lines that continue it; empty if there is none.
 Str first_run_line(Str text);
+// The note that print_target_note wrote, or else that line.
+Str target_line(Str text);
+// The triple, which may be empty, as -march changes it.
+Str triple_with_arch(Arena *arena, Str triple, Str arch);
 // Takes from -mtriple, -march, -mcpu, -mattr and -fp-contract whatever the options leave open.
 void read_target_flags(Arena *arena, CommandLine line, ReadOptions *options);
 

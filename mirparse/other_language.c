@@ -2,8 +2,6 @@
 
 #include "llc/command_line.h"
 
-typedef enum Language { LANGUAGE_MIR, LANGUAGE_IR, LANGUAGE_BITCODE, LANGUAGE_C } Language;
-
 static Language language_of_line(Str line) {
   Str rest = line, word = str_next_word(&rest);
   if (word.data != line.data)
@@ -17,8 +15,16 @@ static Language language_of_line(Str line) {
   return is_c ? LANGUAGE_C : LANGUAGE_MIR;
 }
 
+Language language_of_name(const char *name) {
+  const char *dot = strrchr(name, '.');
+  Str extension = str_from(dot ? dot : "");
+  return str_is(extension, ".ll")                                ? LANGUAGE_IR
+         : str_is_among(extension, ".c .h .i .cc .cpp .cxx .ii") ? LANGUAGE_C
+                                                                 : LANGUAGE_MIR;
+}
+
 // Whatever has a YAML document is MIR, however damaged, so a MIR file is read only that far.
-static Language language_of(const Source *source) {
+Language language_of(const Source *source) {
   Str text = source->text;
   if (str_starts_with(text, "BC\xC0\xDE") || str_starts_with(text, "\xDE\xC0\x17\x0B"))
     return LANGUAGE_BITCODE;
@@ -30,11 +36,7 @@ static Language language_of(const Source *source) {
       return LANGUAGE_MIR;
     language = language ? language : language_of_line(line);
   }
-  const char *dot = strrchr(source->name, '.');
-  return language || !dot                                   ? language
-         : !strcmp(dot, ".ll")                              ? LANGUAGE_IR
-         : str_is_among(str_from(dot), ".c .h .i .cc .cpp") ? LANGUAGE_C
-                                                            : LANGUAGE_MIR;
+  return language ? language : language_of_name(source->name);
 }
 
 bool refuse_other_language(const Source *source, Diags *diags) {

@@ -130,7 +130,9 @@ static uint32_t apply(Reducer *reducer, const ReductionStep *step, uint32_t firs
     if (step->on_module)
       step->on_module(&edit);
     vec_each (function, &read.module.functions)
-      if (step->on_function && (*function)->first)
+      if (step->on_function && (*function)->first &&
+          !(step->on_function == simplify_types && (*function)->legalized &&
+            reducer->reduction->keeps_legal_types))
         step->on_function(&edit, *function);
     if (out)
       print_candidate(reducer, &read.module, out);

@@ -30,6 +30,7 @@ typedef struct Reduction {
   bool (*improved)(void *context, Str text, ReduceSize size);
   void *context;
   ReadOptions read;
+  bool keeps_legal_types; // those of a legalized function, which later passes rely on
 
   // The results.
   Buf text; // the caller frees it

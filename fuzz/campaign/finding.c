@@ -7,7 +7,7 @@
 
 #include <dirent.h>
 
-enum { MOST_DETAIL_LINES = 12, MOST_OUTPUT_LINES = 60, LONGEST_CAUSE = 100 };
+enum { MOST_DETAIL_LINES = 12, MOST_OUTPUT_LINES = 60 };
 
 const char *finding_path(Arena *arena, const char *folder, Str cause, FaultKind kind) {
   Buf path = {0};
@@ -77,30 +77,38 @@ static void write_run_lines(Buf *out, const Finding *finding) {
   if (claim.size)
     buf_format(out, "# CHECK-NOT: %.*s{{$}}\n", STR_ARG(claim));
   else if (kind == FAULT_WRONG_CODE || kind == FAULT_INVALID_OUTPUT)
-    buf_format(out, "# RUN: mirlab %s %%t\n", kind == FAULT_WRONG_CODE ? "equiv %s" : "verify");
+    buf_format(out, "# RUN: mirlab %s %%t%.*s\n", kind == FAULT_WRONG_CODE ? "equiv %s" : "verify",
+               STR_ARG(finding->checker_options));
+}
+
+void finding_print(Buf *out, const Finding *finding) {
+  Arena arena = {0};
+  FaultKind kind = finding->fault.kind;
+  write_run_lines(out, finding);
+  buf_format(out, "#\n# mirlab-finding: %d\n", FINDING_FORMAT_VERSION);
+  write_field(out, "kind", str_from(fault_kind_name(kind)));
+  write_field(out, "pass", finding->pass);
+  write_field(out, "rule", finding->rule);
+  write_field(out, "resembles", finding->resembles);
+  write_field(out, "needs", finding->needs);
+  write_field(out, "summary", finding->fault.signature);
+  write_field(out, "rank", finding->rank ? str_format(&arena, "%u", finding->rank) : STR(""));
+  write_field(out, "origin", finding->origin);
+  write_field(out, "reduced", finding->is_reduced ? STR("yes") : STR("no"));
+  write_block(out, "witness", fault_witness(&finding->fault, &arena), MOST_DETAIL_LINES);
+  write_block(out, "source", body_of(finding->source), MOST_OUTPUT_LINES);
+  if (kind != FAULT_HANG)
+    write_block(out, "output", body_of(finding->output), MOST_OUTPUT_LINES);
+  buf_str(out, finding->function);
+  arena_free(&arena);
 }
 
 int finding_save(const char *folder, const Finding *finding) {
   Arena arena = {0};
   Buf text = {0};
-  FaultKind kind = finding->fault.kind;
-  write_run_lines(&text, finding);
-  buf_format(&text, "#\n# mirlab-finding: %d\n", FINDING_FORMAT_VERSION);
-  write_field(&text, "kind", str_from(fault_kind_name(kind)));
-  write_field(&text, "pass", finding->pass);
-  write_field(&text, "rule", finding->rule);
-  write_field(&text, "resembles", finding->resembles);
-  write_field(&text, "needs", finding->needs);
-  write_field(&text, "summary", finding->fault.signature);
-  write_field(&text, "rank", finding->rank ? str_format(&arena, "%u", finding->rank) : STR(""));
-  write_field(&text, "origin", finding->origin);
-  write_field(&text, "reduced", finding->is_reduced ? STR("yes") : STR("no"));
-  write_block(&text, "witness", fault_witness(&finding->fault, &arena), MOST_DETAIL_LINES);
-  write_block(&text, "source", body_of(finding->source), MOST_OUTPUT_LINES);
-  if (kind != FAULT_HANG)
-    write_block(&text, "output", body_of(finding->output), MOST_OUTPUT_LINES);
-  buf_str(&text, finding->function);
-  int error = file_replace(finding_path(&arena, folder, finding->cause, kind), buf_view(&text));
+  finding_print(&text, finding);
+  int error = file_replace(finding_path(&arena, folder, finding->cause, finding->fault.kind),
+                           buf_view(&text));
   arena_free(&arena);
   buf_free(&text);
   return error;

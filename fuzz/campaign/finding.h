@@ -5,17 +5,18 @@
 
 #include "fuzz/judge.h"
 
-enum { FINDING_FORMAT_VERSION = 1 };
+enum { FINDING_FORMAT_VERSION = 1, LONGEST_CAUSE = 100 };
 
 typedef struct Finding {
   Str cause; // the rule's name, or what stands for it
   Fault fault;
   Str run_line;
-  Str pass;      // or ""
-  Str rule;      // "NAME (number N)", or "unknown"
-  Str resembles; // where only the number is known, mirlab's rule that acts like it; or ""
-  Str needs;     // the other rules without which it does not show
-  Str origin;    // where in the campaign it came from
+  Str checker_options; // for the RUN line of `mirlab equiv` or `verify`, each after a space
+  Str pass;            // or ""
+  Str rule;            // "NAME (number N)", or "unknown"
+  Str resembles;       // where only the number is known, mirlab's rule that acts like it; or ""
+  Str needs;           // the other rules without which it does not show
+  Str origin;          // where in the campaign it came from
   bool is_reduced;
   Str output; // what the combiner made of it, or ""
   Str function;
@@ -26,6 +27,7 @@ typedef struct Finding {
 const char *finding_path(Arena *arena, const char *folder, Str cause, FaultKind kind);
 // Whether the folder has it, fully reduced.
 bool finding_exists(const char *folder, Str cause, FaultKind kind);
+void finding_print(Buf *out, const Finding *finding);
 // Atomically. Returns 0 or an errno value.
 int finding_save(const char *folder, const Finding *finding);
 uint32_t findings_count(const char *folder);

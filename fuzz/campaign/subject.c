@@ -1,7 +1,6 @@
 #include "fuzz/campaign/subject.h"
 
 #include "base/clock.h"
-#include "base/version.h"
 #include "fuzz/campaign/rule_names.h"
 #include "fuzz/program.h"
 #include "llc/options.h"
@@ -159,9 +158,7 @@ static bool accepts_switches(Subject *subject, Str option, const Target *target,
 
 // The numbers that mirlab has names for are those of one release of LLVM.
 static void name_outside_rules(Subject *subject, Str pass, Arena *arena) {
-  Str version = llc_version_text(&subject->judge.llc, arena);
-  bool is_known = str_contains(version, "mirlab") ||
-                  str_contains(version, "LLVM version " MIRLAB_LLVM_VERSION ".");
+  bool is_known = llc_is_our_release(&subject->judge.llc, arena);
   if (is_known && subject->pass && str_equal(pass, subject->pass->name)) {
     take_own_names(subject, subject->pass->numbered_count, arena);
     return;

@@ -1,0 +1,96 @@
+// Reproduces a failure from IR, through the real pipeline, and reduces the IR.
+#include "llc/reduce_ir.h"
+#include "validate/suspect.h"
+
+static bool pass_fails(const Suspect *s, const Llc *llc, Str text, Functions inputs, Arena *arena) {
+  const Program *program = s->program;
+  Subject subject = s->subject;
+  Llc whole = llc_compiling_to(llc, &program->pipeline, s->place, arena);
+  subject.judge.llc = llc_with_flags(&whole, arena, "%s", program_verifier_flag(program));
+  subject.judge.read = program->read;
+  const Fault *wanted = &s->inquiry.wanted;
+  Scrutiny scrutiny = {.always_solves = s->inquiry.scrutiny.always_solves};
+  if (wanted->kind == FAULT_WRONG_CODE)
+    scrutiny.effort = program->validation->effort;
+  Judgement judgement =
+      subject_judge_text(&subject, text, inputs.items, inputs.count, NULL, scrutiny, arena);
+  bool fails = judgement_find(&judgement, wanted);
+  if (!fails || !s->needed.count)
+    return fails;
+  bool *off = rules_off_but(subject.rule_count, &s->needed, arena);
+  judgement = subject_judge_text(&subject, text, inputs.items, inputs.count, off, scrutiny, arena);
+  if (judgement_find(&judgement, wanted))
+    return true;
+  off = arena_array(arena, bool, subject.rule_count);
+  off[s->needed.items[0]] = true;
+  judgement = subject_judge_text(&subject, text, inputs.items, inputs.count, off, scrutiny, arena);
+  return !judgement_find(&judgement, wanted);
+}
+
+// It must be the same cause: the rule is enough for it or needed, or else the opcodes are there.
+static bool fails_from_ir(void *context, Str text) {
+  const Suspect *s = context;
+  const Program *program = s->program;
+  validation_progress(program->validation, "%s: reducing the IR of %.*s: %zu bytes", program->path,
+                      STR_ARG(s->step->function), text.size);
+  Arena arena = {0};
+  Llc llc = program_llc(program, "candidate.ll", text.size, &arena);
+  if (s->step->fault.kind == FAULT_HANG)
+    llc.seconds = MIN(llc.seconds, 1);
+  LlcRun before = {LLC_COMPLETE};
+  if (s->place) {
+    Llc earlier = llc_compiling_to(&llc, &program->pipeline, s->place - 1, &arena);
+    before = llc_run_text(&earlier, text, &arena);
+  }
+  ReadText read;
+  Functions inputs = {0};
+  if (read_text(&read, before.output, &program->read, NULL))
+    inputs = read.module.functions;
+  vec_keep(input, &inputs,
+           !(*input)->failed_isel && (!s->footprint.traits.count ||
+                                      footprint_fits(&s->footprint, *input, &s->finding.fault)));
+  bool fails = before.ending == LLC_COMPLETE && (inputs.count || !s->finding.function.size) &&
+               pass_fails(s, &llc, text, inputs, &arena);
+  read_text_free(&read);
+  arena_free(&arena);
+  return fails;
+}
+
+static Str run_reducer(Suspect *s, IrReduction *reduction) {
+  Validation *validation = s->program->validation;
+  const char *name = validation_companion(validation, "llvm-reduce");
+  if (!process_find_program(&s->arena, name))
+    return str_format(&s->arena, "%s is not installed", name);
+  Words words = {0};
+  vec_push(&s->arena, &words, name);
+  if (program_command_without_ir(s->program, &s->arena).count < s->program->command.count)
+    vec_push(&s->arena, &words, OPAQUE_POINTERS_FLAG);
+  reduction->command = shell_text_of(&s->arena, &words);
+  switch (llvm_reduce(reduction)) {
+  case IR_REDUCED: return STR("");
+  case IR_REDUCTION_STOPPED:
+    return str_format(&s->arena, "%s was stopped early (see --ir-seconds)", name);
+  default: return str_format(&s->arena, "%s failed", name);
+  }
+}
+
+ReducedIr suspect_reduce_ir(Suspect *s) {
+  const Program *program = s->program;
+  const Validation *validation = program->validation;
+  bool *is_kept = arena_array(&s->arena, bool, program->functions.count);
+  for (uint32_t i = 0; i < program->functions.count; i++)
+    is_kept[i] = str_equal(program->functions.items[i].text.name, s->step->function);
+  Str text = program_with_only(program, is_kept, &s->arena);
+  if (!s->finding.function.size)
+    s->inquiry.scrutiny.always_solves = true;
+  if (!fails_from_ir(s, text))
+    return (ReducedIr){0};
+  if (!validation->ir_seconds)
+    return (ReducedIr){text, STR("the IR is not reduced"), false};
+  IrReduction reduction = {NULL, validation->scratch, validation->ir_seconds, fails_from_ir,
+                           .context = s};
+  buf_str(&reduction.text, text);
+  Str remark = run_reducer(s, &reduction);
+  Str best = buf_finish(&reduction.text, &s->arena);
+  return (ReducedIr){best, remark, !remark.size || best.size < text.size};
+}

@@ -1,0 +1,202 @@
+// Reproduces a failure with `llc -run-pass`, blames a rule, and reduces the MIR.
+#include "base/clock.h"
+#include "fuzz/handling.h"
+#include "reduce/reduce.h"
+#include "validate/suspect.h"
+
+enum { IMPATIENCE_FACTOR = 5 };
+// The reducer's first candidates take the other functions' IR away, which makes each run quick.
+enum { CALLS_FOR_THE_IR = 5 };
+static const double LEAST_USUAL_SECONDS = 0.05;
+
+// The fault, if the text is a single function that shows it.
+static const Fault *test_module(Suspect *s, const Module *module, RulesOff off) {
+  if (!module || module->functions.count != 1)
+    return NULL;
+  function_drop_stale_flags(module->functions.items[0]);
+  return inquiry_test(&s->inquiry, module->functions.items[0], off);
+}
+
+static const Fault *test_text(Suspect *s, Str text, RulesOff off) {
+  ReadText read;
+  const Fault *fault =
+      test_module(s, read_text(&read, text, &s->program->read, NULL) ? &read.module : NULL, off);
+  read_text_free(&read);
+  return fault;
+}
+
+static void aim_at(Suspect *s, Words command, size_t size) {
+  Program *program = s->program;
+  Llc llc = program_llc(program, "candidate.mir", size, &s->arena);
+  llc.command = shell_text_of(&s->arena, &command);
+  llc = llc_running(&llc, &program->pipeline, s->place, s->place, &s->arena);
+  s->subject.judge.llc = llc_with_flags(&llc, &s->arena, "%s", program_verifier_flag(program));
+  s->command = command;
+}
+
+// Waiting out a hang for each candidate would take minutes.
+static void lose_patience(Suspect *s, Str text) {
+  Llc idle = s->subject.judge.llc;
+  idle.command = s->program->llc.command;
+  idle = llc_with_flags(&idle, &s->arena, "-run-pass=none");
+  double start = clock_seconds();
+  llc_run_text(&idle, text, &s->arena);
+  s->subject.judge.llc.impatience =
+      IMPATIENCE_FACTOR * MAX(clock_seconds() - start, LEAST_USUAL_SECONDS);
+}
+
+typedef struct Shrinking {
+  Suspect *suspect;
+  uint32_t calls_left;
+} Shrinking;
+
+// A candidate must fail with the blamed rules alone too, or it could drift to another bug.
+static Interest test_candidate(void *context, const Attempt *candidate) {
+  Shrinking *shrinking = context;
+  Suspect *s = shrinking->suspect;
+  if (!shrinking->calls_left--)
+    return INTEREST_STOP;
+  ArenaMark mark = arena_mark(&s->arena);
+  bool fails = (!s->needed.count ||
+                test_module(s, candidate->module, inquiry_all_but(&s->inquiry, &s->needed))) &&
+               test_module(s, candidate->module, NULL);
+  arena_rewind(&s->arena, mark);
+  return interrupts_pending() ? INTEREST_STOP : fails ? INTEREST_YES : INTEREST_NO;
+}
+
+static bool show_size(void *context, Str text, ReduceSize size) {
+  (void)text;
+  const Suspect *s = ((Shrinking *)context)->suspect;
+  validation_progress(s->program->validation, "%s: reducing %.*s: %u instructions",
+                      s->program->path, STR_ARG(s->step->function), size.instructions);
+  return true;
+}
+
+static ReduceEnding shrink(Suspect *s, uint32_t most_calls) {
+  Reduction reduction = {test_candidate, show_size, &(Shrinking){s, most_calls}, s->program->read,
+                         .keeps_legal_types = true};
+  ReduceEnding ending = reduce(&reduction, s->finding.function);
+  if (reduction.text.size) {
+    s->finding.function = buf_finish(&reduction.text, &s->arena);
+    s->instructions = reduction.after.instructions;
+  }
+  return ending;
+}
+
+// The instruction flag at which llc refused the last text, or "". LLVM 19 prints `nusw`, and cannot
+// read it.
+static Str refused_flag(const Suspect *s) {
+  const Fault *refusal = judgement_find(&s->inquiry.latest, &(Fault){.kind = FAULT_REFUSED});
+  for (Str rest = refusal ? refusal->detail : STR(""), previous = STR(""); rest.size;) {
+    Str line = str_cut(&rest, '\n'), from = str_drop(previous, str_before(line, "^").size);
+    Str word = str_cut_while(&from, char_is_word);
+    if (str_is(str_trim(line), "^") && flag_find(word.data, word.size))
+      return word;
+    previous = line;
+  }
+  return STR("");
+}
+
+static Str without_word(Arena *arena, Str text, Str word) {
+  const char *spaced = str_format(arena, " %.*s ", STR_ARG(word)).data;
+  Buf out = {0};
+  for (; str_contains(text, spaced); text = str_after(text, spaced))
+    buf_format(&out, "%.*s ", STR_ARG(str_before(text, spaced)));
+  buf_str(&out, text);
+  return buf_finish(&out, arena);
+}
+
+static bool fails_when_read_back(Suspect *s, Str ir, FunctionText function) {
+  s->finding.function = mir_text_join(&s->arena, ir, &(FunctionTexts){&function, 1, 1});
+  if (test_text(s, s->finding.function, NULL))
+    return true;
+  Str flag = refused_flag(s), whole = function.document;
+  function.document = flag.size ? without_word(&s->arena, whole, flag) : whole;
+  return function.document.size < whole.size && fails_when_read_back(s, ir, function);
+}
+
+bool suspect_recurs(Suspect *s) {
+  const Stage *stage = s->place > s->stages->start ? &s->stages->items[s->place - 1] : NULL;
+  const Function *function = stage ? stage_function(stage, s->step->function) : NULL;
+  if (!function)
+    return false;
+  const Fault *fault = &s->step->fault;
+  Str text = stage->run.output;
+  s->subject.judge.read = s->program->read;
+  aim_at(s, s->program->command, text.size);
+  subject_find_switches(&s->subject, function->target, &s->arena);
+  s->inquiry = (Inquiry){&s->subject, s->inquiry.wanted, .arena = &s->arena, .is_verbatim = true};
+  if (fault->kind == FAULT_HANG)
+    lose_patience(s, text);
+  if (fault->kind == FAULT_WRONG_CODE)
+    s->inquiry.scrutiny.effort = s->program->validation->effort;
+  bool recurs = fails_when_read_back(s, stage->text.ir, *stage_text(stage, s->step->function));
+  s->inquiry.scrutiny.always_solves = !recurs;
+  recurs = recurs || (fault->kind == FAULT_WRONG_CODE && test_text(s, s->finding.function, NULL));
+  if (recurs)
+    s->inquiry.wanted.signature = judgement_find(&s->inquiry.latest, &s->inquiry.wanted)->signature;
+  if (recurs)
+    shrink(s, CALLS_FOR_THE_IR);
+  else
+    s->finding.function = STR("");
+  return recurs;
+}
+
+bool suspect_fails_without(Suspect *s, const Switches *rules) {
+  bool *off = arena_array(&s->arena, bool, s->subject.rule_count);
+  vec_each (rule, rules)
+    off[*rule] = true;
+  return test_text(s, s->finding.function, off);
+}
+
+void suspect_blame(Suspect *s, const Switches *known) {
+  Inquiry *inquiry = &s->inquiry;
+  ReadText read;
+  if (read_text(&read, s->finding.function, &s->program->read, NULL) && s->subject.rule_count &&
+      !test_module(s, &read.module, inquiry_all_but(inquiry, &s->needed))) {
+    validation_progress(s->program->validation, "%s: finding the rule", s->program->path);
+    Switches others = {0};
+    for (uint32_t rule = 0; known->count && rule < s->subject.rule_count; rule++)
+      if (!vec_any(guilty, known, *guilty == rule))
+        vec_push(&s->arena, &others, rule);
+    Function *function = read.module.functions.items[0];
+    s->needed = blame_rules(inquiry, function, &others);
+    Str prepared = blame_one(inquiry, function, &s->needed);
+    s->finding.function = prepared.size ? prepared : s->finding.function;
+    s->culprit = culprit_of_rules(&s->subject, &s->needed, &s->arena);
+  }
+  read_text_free(&read);
+}
+
+// With all its patience, and with no flag that only the IR needed if that has gone.
+static void confirm(Suspect *s, const Module *module) {
+  aim_at(s, module->ir.indent ? s->command : program_command_without_ir(s->program, &s->arena),
+         s->finding.function.size);
+  const Fault *fault = test_module(s, module, NULL);
+  s->finding.is_reduced &= fault != NULL;
+  if (!fault)
+    return;
+  const Function *function = module->functions.items[0];
+  s->finding.fault = *fault;
+  s->finding.output = s->inquiry.latest.output;
+  s->finding.rank = fault_rank(function, fault);
+  if (s->needed.count)
+    return;
+  s->culprit = culprit_of_opcodes(function, s->finding.output, fault, &s->program->read, &s->arena);
+  s->footprint = footprint_of(function, fault, false, &s->arena);
+}
+
+void suspect_reduce(Suspect *s) {
+  Str start = s->finding.function;
+  uint32_t start_count = s->instructions;
+  s->finding.is_reduced = shrink(s, UINT32_MAX) == REDUCE_DONE;
+  ReadText read;
+  if (read_text(&read, s->finding.function, &s->program->read, NULL) && s->finding.is_reduced)
+    confirm(s, &read.module);
+  read_text_free(&read);
+  if (!s->finding.is_reduced && !interrupts_pending()) { // a slow run was taken for a hang
+    s->finding.function = start;
+    s->instructions = start_count;
+    s->command = s->program->command;
+  }
+}
