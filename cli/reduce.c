@@ -274,9 +274,10 @@ static void report(const Job *job, const Reduction *reduction, ReduceEnding endi
 
 static Status read_job(Invocation *call, Job *job) {
   uint64_t seconds = DEFAULT_SECONDS;
-  *job = (Job){call, option_text(call, "-o", "-"), option_text(call, "--test", NULL),
-               .judge = {{option_text(call, "--against", NULL)}, .scrutiny = SCRUTINY_THOROUGH},
-               .shows_status = isatty(fileno(call->console->err))};
+  *job = (Job){
+      call, option_text(call, "-o", "-"), option_text(call, "--test", NULL),
+      .judge = {{.command = option_text(call, "--against", NULL)}, .scrutiny = SCRUTINY_THOROUGH},
+      .shows_status = isatty(fileno(call->console->err))};
   if (!input_options(call, &job->judge.read) ||
       !option_number(call, "--timeout", 0, MOST_SECONDS, &seconds))
     return STATUS_BAD_INPUT;

@@ -28,7 +28,7 @@ static LlcRun run_on_file(const Llc *llc, double limit_by_pace, Arena *arena) {
   ProcessResult result =
       run_command(llc, (const char *[]){llc->file, "-o", "-", NULL}, limit_by_pace, arena);
   bool has_exited = result.ending == PROCESS_EXITED;
-  LlcRun run = {LLC_COMPLETE};
+  LlcRun run = {.ending = LLC_COMPLETE};
   if (result.ending == PROCESS_INTERRUPTED) {
     run.ending = LLC_INTERRUPTED;
   } else if (result.ending == PROCESS_NOT_STARTED ||

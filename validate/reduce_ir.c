@@ -29,15 +29,14 @@ static bool pass_fails(const Suspect *s, const Llc *llc, Str text, Functions inp
 
 // It must be the same cause: the rule is enough for it or needed, or else the opcodes are there.
 static bool fails_from_ir(void *context, Str text) {
-  const Suspect *s = context;
+  Suspect *s = context;
   const Program *program = s->program;
   validation_progress(program->validation, "%s: reducing the IR of %.*s: %zu bytes", program->path,
                       STR_ARG(s->step->function), text.size);
   Arena arena = {0};
   Llc llc = program_llc(program, "candidate.ll", text.size, &arena);
-  if (s->step->fault.kind == FAULT_HANG)
-    llc.seconds = MIN(llc.seconds, 1);
-  LlcRun before = {LLC_COMPLETE};
+  llc.pace = s->is_hasty ? &s->pace : NULL;
+  LlcRun before = {.ending = LLC_COMPLETE};
   if (s->place) {
     Llc earlier = llc_compiling_to(&llc, &program->pipeline, s->place - 1, &arena);
     before = llc_run_text(&earlier, text, &arena);
@@ -83,6 +82,8 @@ ReducedIr suspect_reduce_ir(Suspect *s) {
   Str text = program_with_only(program, is_kept, &s->arena);
   if (!s->finding.function.size)
     s->inquiry.scrutiny.always_solves = true;
+  s->pace = (Pace){0};
+  s->is_hasty = s->step->fault.kind == FAULT_HANG && s->place; // the earlier passes set the pace
   if (!fails_from_ir(s, text))
     return (ReducedIr){0};
   if (!validation->ir_seconds)
@@ -92,5 +93,9 @@ ReducedIr suspect_reduce_ir(Suspect *s) {
   buf_str(&reduction.text, text);
   Str remark = run_reducer(s, &reduction);
   Str best = buf_finish(&reduction.text, &s->arena);
+  bool was_hasty = s->is_hasty;
+  s->is_hasty = false;
+  if (was_hasty && !fails_from_ir(s, best))
+    return (ReducedIr){text, STR("the IR no longer hangs when it is reduced"), false};
   return (ReducedIr){best, remark, !remark.size || best.size < text.size};
 }

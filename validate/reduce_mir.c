@@ -1,13 +1,10 @@
 // Reproduces a failure with `llc -run-pass`, blames a rule, and reduces the MIR.
-#include "base/clock.h"
 #include "fuzz/handling.h"
 #include "reduce/reduce.h"
 #include "validate/suspect.h"
 
-enum { IMPATIENCE_FACTOR = 5 };
 // The reducer's first candidates take the other functions' IR away, which makes each run quick.
 enum { CALLS_FOR_THE_IR = 5 };
-static const double LEAST_USUAL_SECONDS = 0.05;
 
 // The fault, if the text is a single function that shows it.
 static const Fault *test_module(Suspect *s, const Module *module, RulesOff off) {
@@ -36,13 +33,11 @@ static void aim_at(Suspect *s, Words command, size_t size) {
 
 // Waiting out a hang for each candidate would take minutes.
 static void lose_patience(Suspect *s, Str text) {
+  s->subject.judge.llc.pace = &s->pace;
   Llc idle = s->subject.judge.llc;
   idle.command = s->program->llc.command;
   idle = llc_with_flags(&idle, &s->arena, "-run-pass=none");
-  double start = clock_seconds();
   llc_run_text(&idle, text, &s->arena);
-  s->subject.judge.llc.impatience =
-      IMPATIENCE_FACTOR * MAX(clock_seconds() - start, LEAST_USUAL_SECONDS);
 }
 
 typedef struct Shrinking {

@@ -40,7 +40,7 @@ static LlcRun run_to(const Program *program, const Llc *llc, uint32_t first, uin
 static bool dies(Program *program, const bool *is_kept, uint32_t first, uint32_t *culprit) {
   Arena arena = {0};
   Llc llc;
-  LlcRun run = {LLC_COMPLETE};
+  LlcRun run = {.ending = LLC_COMPLETE};
   if (write_input(program, is_kept, &arena, &llc))
     run = run_to(program, &llc, first, program->last, true, &arena);
   bool has_died = program_has_run(program, &run) && run.ending == LLC_DIED;

@@ -15,6 +15,8 @@ typedef struct Suspect {
 
   Subject subject; // the pass alone, on MIR
   Inquiry inquiry;
+  Pace pace;       // while a hang is reduced
+  bool is_hasty;   // that holds for the IR too
   Switches needed; // the rules that it takes, the guilty one first; none for a pass without rules
   Culprit culprit;
   Words command;   // for the RUN line of the MIR test
