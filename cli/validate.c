@@ -12,13 +12,11 @@
 enum { DEFAULT_SOLVER_SECONDS = 1, DEFAULT_TESTS = 100, DEFAULT_IR_SECONDS = 15 };
 enum { MOST_SECONDS = 24 * 60 * 60, MOST_TESTS = 100000000, USUAL_COLUMNS = 80 };
 #define DEFAULT_FOLDER "findings"
-static const double REDRAW_SECONDS = 0.1;
 
 typedef struct Display {
   Invocation *call;
   const Validation *validation;
   size_t columns; // of the terminal that progress goes to, or 0
-  double drawn_at;
 } Display;
 
 static void clear_progress(const Display *display) {
@@ -27,10 +25,7 @@ static void clear_progress(const Display *display) {
 }
 
 static void show_progress(void *context, Str text) {
-  Display *display = context;
-  if (clock_seconds() - display->drawn_at < REDRAW_SECONDS)
-    return;
-  display->drawn_at = clock_seconds();
+  const Display *display = context;
   FILE *err = display->call->console->err;
   clear_progress(display);
   for (size_t i = 0; i < MIN(text.size, display->columns - 1); i++)

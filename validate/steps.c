@@ -52,7 +52,13 @@ static Step step_of_check(const PairCheck *check, const Diags *diags, Arena *are
                 .reason = str_copy(arena, str_from(check->refinement.reason))};
 }
 
-static Step compare(const Program *program, const Stage *from, const Stage *to, Course *course) {
+static Step compare(const Judging *judging, uint32_t place, Course *course) {
+  const Program *program = judging->program;
+  const Stage *to = &judging->stages->items[place], *from = to - 1;
+  validation_progress(program->validation, "%s: %u of %u functions; %s on %.*s", program->path,
+                      judging->done, judging->courses.count,
+                      program->pipeline.items[place].name.data, STR_ARG(course->name));
+
   const Function *before = stage_function(from, course->name),
                  *after = stage_function(to, course->name);
   if (!before || !after) {
@@ -94,7 +100,7 @@ static bool judge_step(const Judging *judging, Course *course, uint32_t place, S
   else if (function_texts_agree(stage_text(to - 1, course->name), after))
     *step = (Step){.outcome = STEP_UNCHANGED};
   else
-    *step = compare(judging->program, to - 1, to, course);
+    *step = compare(judging, place, course);
   return true;
 }
 
@@ -106,9 +112,6 @@ static void judge_course(void *context, size_t index, unsigned worker) {
   Course *course = judging->by_size.items[index];
   for (uint32_t place = stages->start;
        place <= MIN(stages->end, program->last) && !interrupts_pending(); place++) {
-    validation_progress(program->validation, "%s: %u of %u functions; %s on %.*s", program->path,
-                        judging->done, judging->courses.count,
-                        program->pipeline.items[place].name.data, STR_ARG(course->name));
     Step step;
     if (!judge_step(judging, course, place, &step))
       continue;
