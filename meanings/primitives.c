@@ -91,6 +91,17 @@ PRIMITIVE(speculate) {
   return thing_register(instr_reg(division, 0));
 }
 
+// A float, subject to the instruction's nnan, ninf and nsz.
+PRIMITIVE(flagged) {
+  Flags flags = x->instr->flags & (FLAG_NNAN | FLAG_NINF | FLAG_NSZ);
+  if (!flags)
+    return a[0];
+  Thing always = thing_register(emit_constant(x, type_scalar(1), 1));
+  Instr *select = emit_generic(x, G_SELECT, &NO_TYPE, 1, (Thing[]){always, a[0], a[0]}, 3);
+  select->flags = flags;
+  return thing_register(instr_reg(select, 0));
+}
+
 // The physical register that the instruction being expanded read for this value, if any.
 static Reg physical_source(const Expander *x, Thing thing) {
   vec_each (instr, &x->pending)
@@ -206,6 +217,7 @@ const Primitive PRIMITIVES[] = {
     FIXED(trailing_zeros, 1),
     {"pick", 2, 0, pick},
     FIXED(speculate, 3),
+    FIXED(flagged, 1),
     FIXED(is_register, 2),
     FIXED(is_disabled, 1),
     {"build", 2, 0, build},

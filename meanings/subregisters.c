@@ -3,13 +3,18 @@
 
 enum { MOST_DEFS_SEEN = 64 };
 
+// undef %0.sub_xmm = COPY %1
+static bool defines_only_part(const Instr *instr) {
+  return instr->opcode == OP_COPY && instr->operands->subreg && instr->operands->state & REG_UNDEF;
+}
+
 bool involves_subregisters(const Instr *instr) {
   switch (instr->opcode) {
   case OP_SUBREG_TO_REG:
   case OP_INSERT_SUBREG:
   case OP_EXTRACT_SUBREG:
   case OP_REG_SEQUENCE: return true;
-  default: return instr->opcode == OP_COPY && instr->operands[1].subreg;
+  default: return instr->opcode == OP_COPY && (instr->operands[1].subreg || defines_only_part(instr));
   }
 }
 
@@ -123,7 +128,11 @@ static bool is_undefined(const Expander *x, const Operand *use) {
 
 static Reg compute(Expander *x, Type type, const Operand *uses, uint32_t count) {
   switch (x->instr->opcode) {
-  case OP_COPY: return read_operand(x, uses, type);
+  case OP_COPY:
+    return defines_only_part(x->instr)
+               ? insert(x, type, REG_NONE,
+                        (Operand[]){*uses, operand_immediate(x->instr->operands->subreg)})
+               : read_operand(x, uses, type);
   case OP_SUBREG_TO_REG: return count == 3 ? widen(x, type, uses) : REG_NONE;
   case OP_EXTRACT_SUBREG:
     return count == 2 && index_in(x, &uses[1]) <= UINT16_MAX
@@ -151,5 +160,6 @@ void expand_subregisters(Expander *x) {
   Reg value = type.bits ? compute(x, type_scalar(type_bits(type)), operands + 1, count - 1) : 0;
   if (!value || type_bits(expander_type(x, value)) != type_bits(type))
     expander_decline(x);
-  operand_write(x, operands, value);
+  Operand def = defines_only_part(x->instr) ? operand_def(operands->reg) : *operands;
+  operand_write(x, &def, value);
 }
