@@ -117,9 +117,10 @@ static void see_unreturned(Comparison *c, const RegisterWrite *write) {
   bool matters = register_is_reserved(w, reg) || caller_may_keep(w->function, reg) ||
                  (writes_part_of(c->before, reg) && writes_part_of(c->after, reg));
   bool may_be_live = write->is_result || c->before->is_fragment;
-  // The target tells only of the C calling convention.
-  matters |= write->is_result && !writes_part_of(c->before, reg) &&
-             function_calling_convention(w->function).size;
+  // The target tells only of the C calling convention, and fastcc saves the same registers.
+  Str convention = function_calling_convention(w->function);
+  matters |= write->is_result && !writes_part_of(c->before, reg) && convention.size &&
+             !str_is(convention, "fastcc");
   uint32_t first_pair = c->claim.pairs.count;
   see_register(
       c, matters ? term_bool(true) : term_and(c->d, term_bool(may_be_live), c->before->falls_off),
