@@ -66,38 +66,57 @@ static Term rounded_result(LaneStep *s, Term a) {
   return exact_result(s, a);
 }
 
-// A library's function may be off by one ulp.
-static Term library_result(LaneStep *s, Term a) {
-  Domain *d = s->d;
-  Term rounded = term_float_is(d, result_format(s), a, FLOAT_ANY_NORMAL | FLOAT_ANY_SUBNORMAL);
-  Term error = term_leeway(d, (Leeway){LEEWAY_LIBRARY, rounded, a}, 2);
-  Term step = term_ite(d, term_bit(d, error, 1), term_like(d, a, 1), term_like(d, a, -1));
-  return rounded_result(s, term_ite(d, term_bit(d, error, 0), term_add(d, a, step), a));
+static void read_operands(LaneStep *s, FloatOp op, Term *x) {
+  bool sees_signs = op == FLOAT_DIV || op == FLOAT_POW || op == FLOAT_ATAN2;
+  for (unsigned i = 0; i < float_op_arity(op); i++)
+    x[i] = sees_signs ? signed_operand(s, i) : operand(s, i);
 }
 
 static Term apply(LaneStep *s, FloatOp op) {
-  bool sees_signs = op == FLOAT_DIV || op == FLOAT_POW || op == FLOAT_ATAN2;
   Term x[STEP_MAX_OPERANDS];
-  for (unsigned i = 0; i < float_op_arity(op); i++)
-    x[i] = sees_signs ? signed_operand(s, i) : operand(s, i);
+  read_operands(s, op, x);
   return term_float(s->d, result_format(s), op, x);
 }
 
-static Term arithmetic(LaneStep *s) { return rounded_result(s, apply(s, s->variant)); }
-static Term library(LaneStep *s) { return library_result(s, apply(s, s->variant)); }
-
-// pow(1, y) and pow(x, 0) are 1, but need not be if the other operand is a signaling NaN.
-static Term power(LaneStep *s) {
-  Domain *d = s->d;
-  FloatFormat format = result_format(s);
-  Term spreads = term_and(d, term_float_may_signal(d, format, s->x, 2), term_doubt(d, 1));
-  Term nan = term_from_int(float_default_nan(d->arena, format));
-  return library_result(s, term_ite(d, spreads, nan, apply(s, FLOAT_POW)));
+static Term within_an_ulp(Domain *d, FloatFormat format, Term a) {
+  Term rounded = term_float_is(d, format, a, FLOAT_ANY_NORMAL | FLOAT_ANY_SUBNORMAL);
+  Term error = term_leeway(d, (Leeway){LEEWAY_LIBRARY, rounded, a}, 2);
+  Term step = term_ite(d, term_bit(d, error, 1), term_like(d, a, 1), term_like(d, a, -1));
+  return term_ite(d, term_bit(d, error, 0), term_add(d, a, step), a);
 }
 
+// pow(1, y) and pow(x, 0) are 1, but need not be if the other operand is a signaling NaN.
+static Term library_value(Domain *d, FloatFormat format, FloatOp op, const Term *x) {
+  Term a = term_float(d, format, op, x);
+  if (op == FLOAT_POW)
+    a = term_ite(d, term_and(d, term_float_may_signal(d, format, x, 2), term_doubt(d, 1)),
+                 term_from_int(float_default_nan(d->arena, format)), a);
+  return within_an_ulp(d, format, a);
+}
+
+// A library's function may be off by one ulp. No library has one for 16 bits, so those are computed
+// in single precision.
+static Term library_result(LaneStep *s, FloatOp op) {
+  Domain *d = s->d;
+  FloatFormat format = result_format(s);
+  Term x[STEP_MAX_OPERANDS];
+  read_operands(s, op, x);
+  if (s->width >= float_width(FLOAT_SINGLE))
+    return rounded_result(s, library_value(d, format, op, x));
+  for (unsigned i = 0; i < float_op_arity(op); i++)
+    x[i] = term_float_convert(d, format, FLOAT_SINGLE, x[i], ROUND_NEAREST_EVEN);
+  Term single = library_value(d, FLOAT_SINGLE, op, x);
+  return rounded_result(
+      s, within_an_ulp(d, format,
+                       term_float_convert(d, FLOAT_SINGLE, format, single, ROUND_NEAREST_EVEN)));
+}
+
+static Term arithmetic(LaneStep *s) { return rounded_result(s, apply(s, s->variant)); }
+static Term library(LaneStep *s) { return library_result(s, s->variant); }
+
 static Term sine_and_cosine(LaneStep *s) {
-  s->second = library_result(s, apply(s, FLOAT_COS));
-  return library_result(s, apply(s, FLOAT_SIN));
+  s->second = library_result(s, FLOAT_COS);
+  return library_result(s, FLOAT_SIN);
 }
 
 static Term multiply_then_add(LaneStep *s) {
@@ -185,7 +204,8 @@ static Term extreme(LaneStep *s) {
   bool greater = s->variant & GREATER;
   Term equal = term_float_compare(d, format, a, b, FLOAT_EQUAL);
   // Equal numbers differ at most in the sign of zero.
-  Term tie = greater ? term_and(d, a, b) : term_or(d, a, b);
+  Term a_loses = term_float_is(d, format, a, greater ? FLOAT_NEGATIVE_ZERO : FLOAT_POSITIVE_ZERO);
+  Term tie = term_ite(d, a_loses, b, a);
   Term a_nan = term_float_is(d, format, a, FLOAT_ANY_NAN);
   Term b_nan = term_float_is(d, format, b, FLOAT_ANY_NAN);
   Term a_wins = term_float_compare(d, format, a, b, greater ? FLOAT_GREATER : FLOAT_LESS);
@@ -195,7 +215,7 @@ static Term extreme(LaneStep *s) {
     spreads = term_or(d, signals(d, format, a), signals(d, format, b));
   if (s->variant & LOOSE) {
     Term other = term_ite(d, spreads, term_from_int(float_default_nan(d->arena, format)),
-                          term_ite(d, equal, term_xor(d, tie, term_xor(d, a, b)), result));
+                          term_ite(d, equal, term_ite(d, a_loses, a, b), result));
     if (!term_identical(other, result))
       result = term_ite(d, term_choose(d, 1), other, result);
   } else {
@@ -302,7 +322,7 @@ const Meaning FLOAT_MEANINGS[OPCODE_TARGET_FIRST] = {
     [G_FFREXP] = {split_exponent, .hazards = NUMERIC " So is the exponent of a NaN or infinity."},
     [G_FMODF] = {split_whole, .hazards = NUMERIC},
 
-    [G_FPOW] = {power, .hazards = LIBRARY},
+    [G_FPOW] = {library, .variant = FLOAT_POW, LIBRARY},
     [G_FEXP] = {library, .variant = FLOAT_EXP, LIBRARY},
     [G_FEXP2] = {library, .variant = FLOAT_EXP2, LIBRARY},
     [G_FEXP10] = {library, .variant = FLOAT_EXP10, LIBRARY},

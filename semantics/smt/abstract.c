@@ -37,6 +37,41 @@ static Term have_equal_operands(Domain *d, const Unknown *a, const Unknown *b) {
   return term_or(d, straight, crossed);
 }
 
+static bool is_signed_division(TermOp op) { return op == TERM_SDIV || op == TERM_SREM; }
+
+// What holds of one product or division at two widths: the low bits of a product depend only on the
+// operands' low bits, and a division of extended operands is extended too.
+static Term agree_across_widths(Domain *d, const Unknown *narrow, const Unknown *wide) {
+  TermOp op = narrow->node.op;
+  const Term *x = narrow->node.operands, *y = wide->node.operands;
+  uint32_t few = narrow->node.width, many = wide->node.width;
+  Term low_bits_agree = term_eq(d, narrow->result, term_zext(d, wide->result, few));
+  if (op == TERM_MUL) {
+    Unknown low = *narrow;
+    for (unsigned i = 0; i < 2; i++)
+      low.node.operands[i] = term_zext(d, y[i], few);
+    return term_implies(d, have_equal_operands(d, narrow, &low), low_bits_agree);
+  }
+  Term (*extend)(Domain *, Term, uint32_t) = is_signed_division(op) ? term_sext : term_zext;
+  Term is_extended =
+      term_and(d, term_eq(d, extend(d, x[0], many), y[0]), term_eq(d, extend(d, x[1], many), y[1]));
+  // Only these quotients need more bits than the narrow one has.
+  Term may_not_fit = op == TERM_UDIV ? term_is_zero(d, x[1])
+                     : op == TERM_SDIV
+                         ? term_or(d, term_is_zero(d, x[1]),
+                                   term_and(d, term_eq(d, x[0], term_signed_min(d, few)),
+                                            term_eq(d, x[1], term_like(d, x[1], -1))))
+                         : term_bool(false);
+  Term all_agree = term_eq(d, extend(d, narrow->result, many), wide->result);
+  return term_implies(d, is_extended,
+                      term_and(d, low_bits_agree, term_or(d, may_not_fit, all_agree)));
+}
+
+static bool differ_in_width(const Node *a, const Node *b) {
+  return a->op == b->op && a->width != b->width && node_is_product(a) && a->op != TERM_UMULH &&
+         a->op != TERM_SMULH;
+}
+
 static Term unknown_result(Domain *d, Abstraction *all, Node node, bool commutes) {
   Unknown new = {node, commutes, term_variable(d, node.width)};
   for (uint32_t i = 0; i < MIN(all->unknowns.count, MAX_CALLS); i++) {
@@ -47,6 +82,10 @@ static Term unknown_result(Domain *d, Abstraction *all, Node node, bool commutes
     if (!term_is_false(are_alike))
       all->consistent = term_and(d, all->consistent,
                                  term_implies(d, are_alike, term_eq(d, old->result, new.result)));
+    if (differ_in_width(&old->node, &node))
+      all->consistent = term_and(d, all->consistent,
+                                 old->node.width < node.width ? agree_across_widths(d, old, &new)
+                                                              : agree_across_widths(d, &new, old));
   }
   vec_push(d->arena, &all->unknowns, new);
   return new.result;

@@ -35,6 +35,10 @@ Term forget_shared_shifts(Domain *d, Term goal);
 Term name_counts(Domain *d, Term goal);
 Term name_conditions(Domain *d, Term goal);
 
+// An equal goal, with remainders in terms of its quotients, and wide products in terms of its
+// narrow ones (products.c).
+Term lower_products(Domain *d, Term goal);
+
 // Whether the two differ by a constant as polynomials (in the bits that either may have), which is
 // then given (polynomial.c).
 bool polynomial_difference(Domain *d, Term a, Term b, Term *difference);

@@ -102,7 +102,12 @@ static Solution by_diagrams(Strategy *s, Term goal, int64_t steps) {
   if (!term_identical(coarse, goal) &&
       decide(s->d, coarse, bdds, steps, false).result == SOLVE_NONE)
     return (Solution){.result = SOLVE_NONE};
-  return decide(s->d, goal, bdds, steps, false);
+  Solution solution = decide(s->d, goal, bdds, steps, false);
+  Term lowered = solution.result == SOLVE_UNKNOWN ? lower_products(s->d, goal) : goal;
+  if (!term_identical(lowered, goal) &&
+      decide(s->d, lowered, bdds, steps, false).result == SOLVE_NONE)
+    return (Solution){.result = SOLVE_NONE};
+  return solution;
 }
 
 // If the diagrams were finished, there is no more to learn with products and floats unknown.
@@ -110,6 +115,10 @@ static Solution satisfy_slowly(Strategy *s, Term goal, Traits traits, bool were_
   Domain *d = s->d;
   Solution solution;
   unsigned holds = term_holds(goal);
+  Term lowered = lower_products(d, goal);
+  if (!term_identical(lowered, goal) &&
+      ask(s, (Z3Query){lowered, .as_integers = true}, LARGE_SHARE).result == SOLVE_NONE)
+    return (Solution){.result = SOLVE_NONE};
   // Z3 solves an integer query at once or never; which is a matter of luck.
   bool may_suit_integers = traits.scales && !(holds & (HOLDS_FLOAT | HOLDS_APPLICATION));
   for (uint8_t seed = 0; may_suit_integers && seed < INTEGER_TRIES; seed++) {

@@ -276,6 +276,7 @@ static Term simplify(Domain *d, Node *content) {
   case TERM_ADD: return simplify_add(d, a, b);
   case TERM_SUB: return simplify_sub(d, a, b);
   case TERM_MUL: return simplify_mul(d, a, b);
+  case TERM_UMULH: return is_zero(b) ? b : NO_TERM;
   case TERM_AND:
   case TERM_OR: return simplify_and_or(d, content->op, a, b);
   case TERM_XOR: return simplify_xor(d, a, b);

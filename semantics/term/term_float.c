@@ -1,6 +1,6 @@
 // The float primitives. Classes and comparisons are written in bit vectors; only arithmetic and
 // conversions become float nodes.
-#include "semantics/term/graph.h"
+#include "semantics/term/promotion.h"
 
 enum { EXPONENT_WIDTH = 32, BLIND_DEPTH = 4, SIGNED_CLASSES = 4 };
 
@@ -67,22 +67,18 @@ Term term_float_is(Domain *d, FloatFormat format, Term a, unsigned classes) {
   if (term_is_constant(a))
     return term_bool(float_classify(format, term_int(a)) & classes);
   unsigned nans = classes & FLOAT_ANY_NAN;
-  return classify(d, format, nans && nans != FLOAT_ANY_NAN ? a : number_of(d, format, a), classes);
-}
-
-// Takes a negation off a float, and says whether there was one.
-static bool take_negation(Domain *d, Term *a) {
-  Term sign = term_signed_min(d, a->width);
-  const Node *flip = term_as(*a, TERM_XOR);
-  bool is_negated = flip ? term_identical(flip->operands[1], sign)
-                         : term_is_constant(*a) && int_is_negative(term_int(*a));
-  if (is_negated)
-    *a = term_xor(d, *a, sign);
-  return is_negated;
+  if (nans && nans != FLOAT_ANY_NAN)
+    return classify(d, format, a, classes);
+  a = number_of(d, format, a);
+  // An extension keeps the class of all but a subnormal.
+  FloatFormat narrow =
+      classes & (FLOAT_ANY_NORMAL | FLOAT_ANY_SUBNORMAL) ? FLOAT_NONE : float_source_format(d, a);
+  Term plain = float_unextended(d, format, narrow, a);
+  return plain.width ? term_float_is(d, narrow, plain, classes) : classify(d, format, a, classes);
 }
 
 static bool is_arithmetic(Domain *d, Term a) {
-  take_negation(d, &a);
+  float_take_negation(d, &a);
   return term_as(a, TERM_FLOAT);
 }
 
@@ -122,6 +118,10 @@ Term term_float_compare(Domain *d, FloatFormat format, Term a, Term b, unsigned 
     return term_bool(float_compare(format, term_int(a), term_int(b)) & orders);
   a = number_of(d, format, a);
   b = number_of(d, format, b);
+  FloatFormat narrow = float_source_format(d, term_is_constant(a) ? b : a);
+  Term x = float_unextended(d, format, narrow, a), y = float_unextended(d, format, narrow, b);
+  if (x.width && y.width)
+    return term_float_compare(d, narrow, x, y, orders);
   Term unordered = term_or(d, term_float_is(d, format, a, FLOAT_ANY_NAN),
                            term_float_is(d, format, b, FLOAT_ANY_NAN));
   Term equal =
@@ -158,19 +158,8 @@ static bool should_swap(FloatCall call, const Term *x) {
          (term_is_constant(x[0]) || x[0].node->id > x[1].node->id);
 }
 
-static bool holds_all_of(FloatFormat wide, FloatFormat narrow) {
-  return float_layout(wide)->precision >= float_layout(narrow)->precision &&
-         float_layout(wide)->exponent_bits >= float_layout(narrow)->exponent_bits;
-}
-
-// The number that the call gives back unchanged, as in x * 1, x + -0 and fptrunc(fpext x); or NULL.
+// The number that the call gives back unchanged, as in x * 1 and x + -0; or NULL.
 static const Term *kept_number(Domain *d, FloatCall call, const Term *x) {
-  if (call.kind == CALL_CONVERT) {
-    const Node *inner = term_as(x[0], TERM_FLOAT);
-    FloatCall first = {.packed = inner ? inner->detail : 0};
-    bool returns = first.kind == CALL_CONVERT && first.from == call.to && first.to == call.from;
-    return returns && holds_all_of(call.from, call.to) ? inner->operands : NULL;
-  }
   if (call.kind != CALL_APPLY ||
       (call.how != FLOAT_ADD && call.how != FLOAT_MUL && call.how != FLOAT_DIV))
     return NULL;
@@ -192,9 +181,9 @@ static Term make_symbolic_call(Domain *d, Node *content) {
   }
   bool negates = false;
   if (scales || fuses)
-    negates = take_negation(d, &x[0]) != take_negation(d, &x[1]);
+    negates = float_take_negation(d, &x[0]) != float_take_negation(d, &x[1]);
   else if (call.kind == CALL_CONVERT && call.how == ROUND_NEAREST_EVEN)
-    negates = take_negation(d, &x[0]);
+    negates = float_take_negation(d, &x[0]);
   if (should_swap(call, x))
     SWAP(x[0], x[1]);
   Term sign = negates ? term_signed_min(d, content->width) : term_u64(d, content->width, 0);
@@ -202,7 +191,10 @@ static Term make_symbolic_call(Domain *d, Node *content) {
     x[0] = term_xor(d, x[0], sign);
   content->detail = call.packed;
   const Term *kept = kept_number(d, call, x);
-  Term result = kept ? *kept : graph_node(d, content);
+  Term result = call.kind == CALL_CONVERT ? float_unpromoted(d, call, x[0], BLIND_DEPTH + 1)
+                : kept                    ? *kept
+                                          : (Term){0};
+  result = result.width ? result : graph_node(d, content);
   return fuses ? result : term_xor(d, result, sign);
 }
 
@@ -305,7 +297,29 @@ Term term_float_convert(Domain *d, FloatFormat from, FloatFormat to, Term a, Rou
   return call_float(d, CALL(CALL_CONVERT, from, to, mode), float_width(to), &a, 1);
 }
 
+// An integer is converted at the width that it had before it was extended.
+static void drop_extension(Domain *d, Term *a, bool *is_signed) {
+  const Node *masked = term_as(*a, TERM_AND), *joined = term_as(*a, TERM_CONCAT);
+  uint32_t width = a->width;
+  if (*is_signed && term_as(*a, TERM_SEXT)) {
+    *a = a->node->operands[0];
+  } else if (joined && term_is_true(term_is_zero(d, joined->operands[0]))) {
+    *a = joined->operands[1];
+    *is_signed = false;
+  } else if (masked && term_is_constant(masked->operands[1])) {
+    Int mask = term_int(masked->operands[1]);
+    uint32_t kept = int_trailing_ones(mask);
+    if (kept == int_active_bits(mask)) {
+      *a = term_zext(d, masked->operands[0], kept);
+      *is_signed = false;
+    }
+  }
+  if (a->width < width)
+    drop_extension(d, a, is_signed);
+}
+
 Term term_float_from_int(Domain *d, FloatFormat format, Term a, bool is_signed) {
+  drop_extension(d, &a, &is_signed);
   return call_float(d, CALL(CALL_FROM_INT, FLOAT_NONE, format, is_signed), float_width(format), &a,
                     1);
 }

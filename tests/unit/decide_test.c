@@ -1,4 +1,5 @@
-// No method of deciding a formula may say that it has no solution when one was planted in it.
+// No method of deciding a formula may say that it has no solution when one was planted in it, and
+// no simplification may change its value.
 #include "base/clock.h"
 #include "semantics/opcodes/sample.h"
 #include "semantics/smt/claim_parts.h"
@@ -152,6 +153,112 @@ static void test_diagrams_keep_each_solution(void **state) {
   assert_true(found > FORMULAS / 2);
 }
 
+// A product or division of extended or truncated variables, so that a goal has several widths.
+static Term mixed_product(Maker *m, uint32_t width, const Term *x) {
+  static const TermOp ops[] = {TERM_MUL,  TERM_UMULH, TERM_SMULH, TERM_UDIV,
+                               TERM_UREM, TERM_SDIV,  TERM_SREM};
+  Term (*resize)(Domain *, Term, uint32_t) = below(m, 2) ? term_zext : term_sext;
+  return term_binary(&m->d, ops[below(m, COUNT_OF(ops))], resize(&m->d, x[0], width),
+                     resize(&m->d, x[1], width));
+}
+
+static void test_products_at_several_widths(void **state) {
+  (void)state;
+  static const uint32_t widths[] = {8, 8, 11, 16, 24, 32};
+  Bdds bdds = {0};
+  for (uint64_t seed = 0; seed < FORMULAS; seed++) {
+    Maker m = {.d = {&m.arena, .mode = CHOOSE_SYMBOLIC}, .sampler = {{seed}, .number = 1}};
+    Domain *d = &m.d;
+    uint32_t width = widths[below(&m, COUNT_OF(widths))];
+    Term goal = term_bool(true), x[] = {term_variable(d, width), term_variable(d, width)};
+    for (size_t i = 0; i < COUNT_OF(x); i++) {
+      Term edges[] = {term_like(d, x[i], -(int64_t)below(&m, 2)), term_signed_min(d, width),
+                      sample_bits(&m.sampler, d, width)};
+      model_set(d, &m.planted, x[i], term_int(edges[below(&m, COUNT_OF(edges))]));
+      goal = term_and(d, goal, term_eq(d, x[i], planted_value(&m, x[i])));
+    }
+    for (unsigned i = 0; i < 2 * PARTS; i++) {
+      Term a = mixed_product(&m, widths[below(&m, COUNT_OF(widths))], x);
+      goal = term_and(d, goal, term_eq(d, a, planted_value(&m, a)));
+    }
+    if (!term_is_true(planted_value(&m, lower_products(d, goal))) ||
+        decide(d, goal, &bdds, STEPS, false).result == SOLVE_NONE)
+      fail_msg("seed %u", (unsigned)seed);
+    arena_free(&m.arena);
+  }
+  bdds_free(&bdds);
+}
+
+// What a legalizer makes of a narrow float operation. `kind` says which.
+static Term promoted(Domain *d, FloatFormat narrow, FloatFormat wide, unsigned kind,
+                     const Term *x) {
+  static const FloatOp ops[] = {FLOAT_ADD, FLOAT_SUB,  FLOAT_MUL, FLOAT_DIV,
+                                FLOAT_REM, FLOAT_SQRT, FLOAT_FMA, FLOAT_SIN};
+  enum { ROUNDS = COUNT_OF(ops), SELECTS, CLASSIFIES };
+  Term y[MOST_VARIABLES];
+  for (unsigned i = 0; i < MOST_VARIABLES; i++)
+    y[i] = term_float_convert(d, narrow, wide, x[i], ROUND_NEAREST_EVEN);
+  if (kind >= CLASSIFIES)
+    return term_float_is(d, wide, y[0], FLOAT_NEGATIVE_INFINITY << (kind - CLASSIFIES));
+  Term result = kind < ROUNDS ? term_float(d, wide, ops[kind], y)
+                : kind == ROUNDS
+                    ? term_float_round(d, wide, y[0], ROUND_UP)
+                    : term_ite(d, term_float_compare(d, wide, y[0], y[1], FLOAT_LESS), y[1],
+                               term_xor(d, y[2], term_signed_min(d, y[2].width)));
+  result = term_float_convert(d, wide, narrow, result, ROUND_NEAREST_EVEN);
+  return term_ite(d, term_float_is(d, narrow, result, FLOAT_ANY_NAN), term_like(d, result, -1),
+                  result);
+}
+
+// A formula is simplified to the narrow operation, while constants are computed step by step.
+static void test_promoted_floats_keep_their_value(void **state) {
+  (void)state;
+  enum { KINDS = 18, ROUNDS_EACH = 20 };
+  static const FloatFormat formats[][2] = {{FLOAT_HALF, FLOAT_SINGLE},
+                                           {FLOAT_BFLOAT, FLOAT_SINGLE},
+                                           {FLOAT_SINGLE, FLOAT_DOUBLE},
+                                           {FLOAT_DOUBLE, FLOAT_X87},
+                                           {FLOAT_DOUBLE, FLOAT_QUAD}};
+  for (uint64_t seed = 0; seed < (uint64_t)ROUNDS_EACH * FORMULAS; seed++) {
+    Maker m = {.d = {&m.arena, .mode = CHOOSE_SYMBOLIC}, .sampler = {{seed}, .number = 1}};
+    const FloatFormat *pair = formats[below(&m, COUNT_OF(formats))];
+    Term values[MOST_VARIABLES];
+    for (unsigned i = 0; i < MOST_VARIABLES; i++) {
+      values[i] = sample_bits(&m.sampler, &m.d, float_width(pair[0]));
+      m.variables[i] = term_variable(&m.d, values[i].width);
+      model_set(&m.d, &m.planted, m.variables[i], term_int(values[i]));
+    }
+    if (!below(&m, 4))
+      m.variables[1] = values[1];
+    Term formula = promoted(&m.d, pair[0], pair[1], seed % KINDS, m.variables);
+    if (!term_identical(planted_value(&m, formula), promoted(&(Domain){.arena = &m.arena}, pair[0],
+                                                             pair[1], seed % KINDS, values)))
+      fail_msg("seed %u", (unsigned)seed);
+    arena_free(&m.arena);
+  }
+}
+
+static void test_extended_integers_convert_alike(void **state) {
+  (void)state;
+  enum { BITS = 32 };
+  for (uint64_t seed = 0; seed < FORMULAS; seed++) {
+    Maker m = {.d = {&m.arena, .mode = CHOOSE_SYMBOLIC}, .sampler = {{seed}, .number = 1}};
+    Domain *d = &m.d;
+    Term a = term_variable(d, BITS);
+    model_set(d, &m.planted, a, term_int(sample_bits(&m.sampler, d, BITS)));
+    for (unsigned i = 0; i < DEPTH; i++) {
+      Term low = term_zext(d, a, 1 + below(&m, BITS));
+      Term ways[] = {term_zext(d, low, BITS), term_sext(d, low, BITS),
+                     term_and(d, a, term_word(BITS, word_mask(low.width) << below(&m, 2)))};
+      a = ways[below(&m, COUNT_OF(ways))];
+    }
+    if (!term_identical(planted_value(&m, term_float_from_int(d, FLOAT_SINGLE, a, seed % 2)),
+                        term_float_from_int(d, FLOAT_SINGLE, planted_value(&m, a), seed % 2)))
+      fail_msg("seed %u", (unsigned)seed);
+    arena_free(&m.arena);
+  }
+}
+
 static void test_integers_keep_each_solution(void **state) {
   (void)state;
   Z3 z3 = {0};
@@ -177,6 +284,9 @@ static void test_integers_keep_each_solution(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(test_diagrams_keep_each_solution),
+                                     cmocka_unit_test(test_products_at_several_widths),
+                                     cmocka_unit_test(test_promoted_floats_keep_their_value),
+                                     cmocka_unit_test(test_extended_integers_convert_alike),
                                      cmocka_unit_test(test_integers_keep_each_solution)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
