@@ -4,6 +4,7 @@
 #include "cli/outputs.h"
 #include "cli/rule_options.h"
 #include "combiner/combine.h"
+#include "explain/value_tracking.h"
 #include "llc/names.h"
 #include "llc/options.h"
 #include "llc/refusal.h"
@@ -16,12 +17,15 @@ typedef struct Llc {
   CommandLine line;
   LlcOptions options;
   ChosenRules rules;
-  VEC(Pass *) passes;
+  VEC(Pass *) passes; // NULL for VALUE_TRACKING_PASS
+  bool has_rules;
 } Llc;
 
 // ---- Choosing the passes ----
 
-static bool can_run(Str pass) { return llc_pass_is_idle(pass) || pass_exists(pass); }
+static bool can_run(Str pass) {
+  return llc_pass_is_idle(pass) || pass_exists(pass) || str_is(pass, VALUE_TRACKING_PASS);
+}
 
 static RuleSwitches switches_of(const Llc *llc, Str pass) {
   RuleSwitches switches = {0};
@@ -32,10 +36,15 @@ static RuleSwitches switches_of(const Llc *llc, Str pass) {
   return switches;
 }
 
-static int add_combiner(Llc *llc, Str name) {
+static int add_pass(Llc *llc, Str name) {
   Invocation *call = llc->call;
-  if (!llc->passes.count && !chosen_rules_read(call, (Arguments){0}, &llc->rules))
+  if (str_is(name, VALUE_TRACKING_PASS)) {
+    vec_push(&call->arena, &llc->passes, NULL);
+    return STATUS_OK;
+  }
+  if (!llc->has_rules && !chosen_rules_read(call, (Arguments){0}, &llc->rules))
     return LLC_FAILURE;
+  llc->has_rules = true;
   RuleSwitches switches = switches_of(llc, name);
   Pass *pass = chosen_rules_make_pass(call, &llc->rules, name, &switches);
   if (!pass) {
@@ -59,6 +68,10 @@ static Status verify(const Function *function, Arena *scratch, const char *banne
 static Status run_pass(const Llc *llc, const Pass *pass, Function *function, Arena *scratch,
                        StepReport *report) {
   CombineOptions options = {llc->options.unoptimized, llc->rules.observer};
+  if (!pass) {
+    value_tracking_print(&report->log, function, llc->options.unoptimized);
+    return STATUS_OK;
+  }
   if (!combine_accepts(function, &report->diags))
     return STATUS_UNDECIDED;
   if (!combine_function(pass, function, &options, &report->diags))
@@ -163,7 +176,7 @@ static int run(Llc *llc) {
     return STATUS_OK;
   }
   vec_each (name, &llc->options.passes) {
-    int status = llc_pass_is_idle(*name) ? STATUS_OK : add_combiner(llc, *name);
+    int status = llc_pass_is_idle(*name) ? STATUS_OK : add_pass(llc, *name);
     if (status != STATUS_OK)
       return status;
   }

@@ -16,11 +16,36 @@ typedef struct Request {
 } Request;
 
 Builder builder_before(Worklist *worklist, Instr *instr, BuildStyle style) {
-  return (Builder){worklist, instr->block, instr, style, debug_inherit(worklist->function, instr)};
+  return (Builder){
+      worklist,     instr->block, instr, style, debug_inherit(worklist->function, instr),
+      REG_BANK_NONE};
 }
 
 static Type type_of(const Builder *builder, Destination to) {
   return to.reg ? function_type(builder->worklist->function, to.reg) : to.type;
+}
+
+static RegBank bank_of(const Function *function, const Operand *operand) {
+  return operand_is_vreg(operand) ? function_bank(function, operand->reg) : REG_BANK_NONE;
+}
+
+static RegBank bank_for(const Builder *builder, const Request *request) {
+  const Function *function = builder->worklist->function;
+  const Instr *root = builder->worklist->root;
+  RegBank bank = builder->bank;
+  if (LIKELY(!function->reg_bank_selected))
+    return bank;
+  for (uint32_t i = 0; bank == REG_BANK_NONE && i < request->source_count; i++)
+    bank = bank_of(function, &request->sources[i]);
+  for (uint32_t i = root ? root->operand_count : 0; bank == REG_BANK_NONE && i-- > 0;)
+    bank = bank_of(function, &root->operands[i]);
+  return bank;
+}
+
+static Reg new_result(Builder *builder, const Request *request, Type type) {
+  Reg reg = function_new_vreg(builder->worklist->function, type);
+  function_vreg(builder->worklist->function, reg)->bank = bank_for(builder, request);
+  return reg;
 }
 
 // A new instruction holds nothing that is in the scratch arena, and no stale marks.
@@ -44,7 +69,7 @@ static Instr *make(Builder *builder, const Request *request) {
   Operand *operand = instr->operands;
   for (uint32_t i = 0; i < request->destination_count; i++) {
     Destination to = request->destinations[i];
-    *operand++ = operand_def(to.reg ? to.reg : function_new_vreg(function, to.type));
+    *operand++ = operand_def(to.reg ? to.reg : new_result(builder, request, to.type));
   }
   for (uint32_t i = 0; i < request->source_count; i++) {
     *operand = request->sources[i];
@@ -59,7 +84,7 @@ static Instr *make(Builder *builder, const Request *request) {
 static Instr *find_same(Builder *builder, const Request *request) {
   Worklist *worklist = builder->worklist;
   Destination to = request->destinations[0];
-  VReg fresh = {.type = to.type, .reg_class = REG_CLASS_NONE, .bank = REG_BANK_NONE};
+  VReg fresh = {.type = to.type, .reg_class = REG_CLASS_NONE, .bank = bank_for(builder, request)};
   CseKey key = {.block = builder->block,
                 .opcode = request->opcode,
                 .flags = request->flags,

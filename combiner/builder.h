@@ -20,6 +20,9 @@ typedef struct Builder {
   Instr *position; // NULL for the end of the block; it must not have been erased
   BuildStyle style;
   const InstrExtra *extra; // the debug location that new instructions get; may be NULL
+  // Of new registers. With REG_BANK_NONE, after RegBankSelect they get that of their instruction's
+  // first operand, or else of the root's last.
+  RegBank bank;
 } Builder;
 
 // Builds before `instr`, with its debug location.

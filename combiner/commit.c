@@ -1,13 +1,16 @@
 #include "combiner/commit.h"
 
+#include "base/limits.h"
+#include "combiner/access.h"
 #include "combiner/builder.h"
 
 typedef struct Commit {
   Worklist *worklist;
   Builder builder;
-  Style style;
-  Reg *planned;              // by Register.planned
-  const PlanStep **deferred; // the same, for the steps that wait for a use
+  const Plan *plan;
+  const MemoryOperand *memory; // of the matched access, as it was
+  Reg *planned;                // by Register.planned
+  const PlanStep **deferred;   // the same, for the steps that wait for a use
 } Commit;
 
 static void take_step(Commit *commit, const PlanStep *step);
@@ -22,6 +25,62 @@ Reg plan_obstacle(const Worklist *worklist, const Plan *plan) {
       return replacement->old.reg;
   return REG_NONE;
 }
+
+// ---- The matched load or store ----
+
+// The matched load and what leads from it to the root, in that order. Empty if another instruction
+// reads one of them, or if the root is the access itself.
+static Instrs list_load_chain(Worklist *worklist, const Plan *plan, const Instr *root) {
+  Instrs chain = {0};
+  for (Instr *link = plan->access; link && link != root;
+       link = worklist_only_user(worklist, instr_reg(link, 0))) {
+    if (instr_def_count(link) != 1 || !worklist_only_user(worklist, instr_reg(link, 0)) ||
+        chain.count == LIMIT_NESTING)
+      return (Instrs){0};
+    vec_push(&worklist->scratch, &chain, link);
+  }
+  return chain;
+}
+
+static bool is_in_chain(const Instrs *chain, Register value) {
+  return !value.planned && vec_any(link, chain, instr_reg(*link, 0) == value.reg);
+}
+
+static bool reads_chain(const Plan *plan, const Instrs *chain) {
+  vec_each (step, &plan->steps)
+    vec_each (operand, &step->operands)
+      if (operand->slot == SLOT_REGISTER && is_in_chain(chain, operand->datum.value))
+        return true;
+  return vec_any(replacement, &plan->replacements, is_in_chain(chain, replacement->new));
+}
+
+bool plan_disturbs_access(Worklist *worklist, const Plan *plan, const Instr *root) {
+  if (memory_is_simple(access_of(plan->access)))
+    return false;
+  uint32_t count = 0;
+  vec_each (step, &plan->steps) {
+    if (!opcode_is_access(step->opcode))
+      continue;
+    if (count++ || type_bits(step->access.type) != type_bits(access_of(plan->access)->type))
+      return true;
+  }
+  Instrs chain = list_load_chain(worklist, plan, root);
+  return !count || (plan->access != root && (!chain.count || reads_chain(plan, &chain)));
+}
+
+// A load that is given a type loses its aliasing information and its range, as in LLVM.
+static const MemoryOperand *memory_of(const Commit *commit, const PlanStep *step) {
+  Function *function = commit->worklist->function;
+  if (!step->action->memory)
+    return commit->memory;
+  MemoryOperand part =
+      access_part(function, commit->memory, step->access.offset, step->access.type);
+  if (step->opcode != G_STORE)
+    part = access_resized(function, &part, part.type);
+  return arena_copy(&function->arena, &part, sizeof part);
+}
+
+// ---- Steps ----
 
 static Reg reg_of(Commit *commit, Register value) {
   if (value.planned && !commit->planned[value.planned])
@@ -43,6 +102,8 @@ static Operand operand_of(Commit *commit, const PlannedOperand *operand) {
   case SLOT_IMMEDIATE: return operand_immediate(int_to_i64(term_int(datum->term)));
   case SLOT_INTEGER:
     return operand_int(int_copy(&commit->worklist->function->arena, term_int(datum->term)));
+  case SLOT_INTRINSIC:
+    return (Operand){.kind = OPERAND_INTRINSIC, .intrinsic = (Intrinsic)datum->term.word};
   case SLOT_SHUFFLE_MASK: return mask_operand(commit, datum);
   default: return operand_predicate(predicate_of(*datum));
   }
@@ -71,8 +132,10 @@ static void build_step(Commit *commit, const PlanStep *step) {
     destinations[i] = destination_of(step->defs.items[i]);
   for (uint32_t i = 0; i < step->operands.count; i++)
     sources[i] = operand_of(commit, &step->operands.items[i]);
-  const Instr *built = build_instr(&commit->builder, step->opcode, destinations, step->defs.count,
-                                   sources, step->operands.count, flags_of(step));
+  Instr *built = build_instr(&commit->builder, step->opcode, destinations, step->defs.count,
+                             sources, step->operands.count, flags_of(step));
+  if (opcode_is_access(step->opcode))
+    instr_add_memory(commit->worklist->function, built, memory_of(commit, step));
   for (uint32_t i = 0; i < step->defs.count; i++) {
     Register def = step->defs.items[i];
     commit->planned[def.planned] = def.reg ? def.reg : instr_reg(built, i);
@@ -105,23 +168,34 @@ static void edit_step(Commit *commit, const PlanStep *step) {
     set_operand(function, instr, count++, operand_of(commit, operand));
   while (instr->operand_count > count)
     instr_remove_operand(instr, instr->operand_count - 1);
+  if (step->opcode == G_STORE) {
+    instr->memory = NULL; // a clone may share the list
+    instr->memory_count = 0;
+    instr_add_memory(function, instr, memory_of(commit, step));
+  }
   worklist_changed(commit->worklist, instr);
   if (instr == commit->builder.position)
     commit->builder.position = instr->next;
 }
 
 static void take_step(Commit *commit, const PlanStep *step) {
-  BuildStyle outer = commit->builder.style;
-  commit->builder.style = step->action->is_private || commit->style == STYLE_PRIVATE ? BUILD_PRIVATE
-                          : commit->style == STYLE_PATTERN                           ? BUILD_PATTERN
-                                                                                     : BUILD_SHARED;
+  Builder outer = commit->builder;
+  Style style = commit->plan->arm->style;
+  if (step->is_early)
+    commit->builder = builder_before(commit->worklist, commit->plan->access, outer.style);
+  commit->builder.style = step->action->is_private || style == STYLE_PRIVATE ? BUILD_PRIVATE
+                          : style == STYLE_PATTERN                           ? BUILD_PATTERN
+                                                                             : BUILD_SHARED;
+  commit->builder.bank = step->bank;
   if (step->edited)
     edit_step(commit, step);
   else if (step->opcode == G_CONSTANT || step->opcode == G_FCONSTANT)
     build_constant(commit, step);
   else
     build_step(commit, step);
-  commit->builder.style = outer;
+  if (!step->is_early)
+    outer.position = commit->builder.position;
+  commit->builder = outer;
 }
 
 // A new def of a matched register has uses already.
@@ -130,9 +204,13 @@ static bool waits_for_use(const PlanStep *step) {
 }
 
 void plan_commit(Worklist *worklist, const Plan *plan, Instr *root) {
-  Commit commit = {worklist, builder_before(worklist, root, BUILD_SHARED), plan->arm->style,
+  Commit commit = {worklist,
+                   builder_before(worklist, root, BUILD_SHARED),
+                   plan,
+                   plan->access ? access_of(plan->access) : NULL,
                    arena_array(&worklist->scratch, Reg, plan->planned_count + 1),
                    arena_array(&worklist->scratch, const PlanStep *, plan->planned_count + 1)};
+  Instrs chain = list_load_chain(worklist, plan, root);
   bool keeps_root = false;
   vec_each (step, &plan->steps) {
     keeps_root |= step->edited == root;
@@ -145,4 +223,7 @@ void plan_commit(Worklist *worklist, const Plan *plan, Instr *root) {
     worklist_replace_reg(worklist, replacement->old.reg, reg_of(&commit, replacement->new));
   if (!keeps_root)
     worklist_erase(worklist, root);
+  // A volatile load is never dead, and some passes leave dead code.
+  while (chain.count && !function_use_count(worklist->function, instr_reg(vec_last(&chain), 0)))
+    worklist_erase(worklist, vec_pop(&chain));
 }

@@ -7,3 +7,5 @@
 // or one whose class or bank its replacement cannot have.
 Reg plan_obstacle(const Worklist *worklist, const Plan *plan);
 void plan_commit(Worklist *worklist, const Plan *plan, Instr *root);
+// Whether the matched access is volatile or atomic, and would not give way to one of the same size.
+bool plan_disturbs_access(Worklist *worklist, const Plan *plan, const Instr *root);

@@ -92,8 +92,12 @@ static NOINLINE PlanOutcome plan(Match *match, const Arm *arm) {
   bindings->bound = bound;
   if (outcome == PLAN_DECLINED)
     return decline(match, MISS_UNDEFINED, NULL, REG_NONE);
-  Reg obstacle =
-      outcome == PLAN_READY ? plan_obstacle(match->evaluation.worklist, &match->plan) : 0;
+  if (outcome != PLAN_READY)
+    return outcome;
+  if (match->plan.access && plan_disturbs_access(match->evaluation.worklist, &match->plan,
+                                                 bindings->instrs[bindings->form->lines.count - 1]))
+    return decline(match, MISS_ORDERED, NULL, REG_NONE);
+  Reg obstacle = plan_obstacle(match->evaluation.worklist, &match->plan);
   return obstacle ? decline(match, MISS_OBSTACLE, NULL, obstacle) : outcome;
 }
 

@@ -9,6 +9,7 @@ typedef enum MissKind {
   MISS_OPCODE,        // `reg` is not defined by the line's opcode
   MISS_OPERAND_COUNT, // the instruction has more or fewer operands than the line
   MISS_FLAGS,
+  MISS_ACCESS,    // a load or store is not plain, or has another type in memory
   MISS_UNTYPED,   // `reg` is physical or has no type
   MISS_REGISTER,  // `reg` is not the register that the name is already bound to
   MISS_TYPE,      // its type is not the one that the pattern needs
@@ -19,6 +20,7 @@ typedef enum MissKind {
   MISS_GUARD,     // `clause` does not hold
   MISS_UNDEFINED, // Evaluation.failed has no value, or is a replacement of another type
   MISS_OBSTACLE,  // see plan_obstacle
+  MISS_ORDERED,   // see plan_disturbs_access
 } MissKind;
 
 typedef struct Miss {

@@ -1,5 +1,6 @@
 #include "combiner/match_operands.h"
 
+#include "combiner/access.h"
 #include "combiner/analysis/constants.h"
 
 void record_miss_at(const Site *site, MissKind kind, const PatternOperand *operand, Reg reg) {
@@ -230,6 +231,9 @@ static NOINLINE bool match_content(Site *site, const PatternOperand *operand, co
            match_expr(site, content, KIND_PREDICATE,
                       datum_predicate(exchanged ? predicate_swapped(actual->predicate)
                                                 : actual->predicate));
+  case OPERAND_INTRINSIC:
+    return operand->slot == SLOT_INTRINSIC &&
+           match_expr(site, content, KIND_INTRINSIC, datum_identifier(actual->intrinsic));
   case OPERAND_SHUFFLE_MASK:
     return operand->slot == SLOT_SHUFFLE_MASK && match_mask(site, operand, actual);
   default: return false;
@@ -272,6 +276,14 @@ static NOINLINE bool match_group(Site *site, uint32_t first, uint32_t end, uint3
   return true;
 }
 
+static NOINLINE bool match_access(Site *site) {
+  const Instr *instr = site->instr;
+  Type type = access_of(instr)->type;
+  return (instr->memory_count == 1 && access_is_plain(instr->opcode, instr_type(instr, 0), type) &&
+          bind(site, site->line->memory, (Datum){.type = type})) ||
+         miss(site, MISS_ACCESS, NULL, REG_NONE);
+}
+
 // Whether each of the line's operands stands for the instruction's at the same place, as is usual.
 static bool is_one_to_one(const PatternLine *line, const Instr *instr) {
   return line->is_plain && line->operands.count == instr->operand_count &&
@@ -285,7 +297,8 @@ bool match_operands(Site *site, bool exchanged) {
     uint32_t def_count = instr_def_count(instr);
     return match_group(site, 0, line->def_count, 0, def_count, false) &&
            match_group(site, line->def_count, line->operands.count, def_count, instr->operand_count,
-                       exchanged);
+                       exchanged) &&
+           (line->memory == NO_VARIABLE || match_access(site));
   }
   const PatternOperand *operand = line->operands.items, *end = operand + line->operands.count;
   for (const Operand *actual = instr->operands; operand < end; operand++, actual++) {

@@ -25,7 +25,7 @@ static bool report_unknown(const Expander *expander, Str name, Location location
 
 static bool expand(Expander *expander, Str name, Location location, uint32_t depth) {
   const Rule *rule = rules_find_part(expander->set, name, expander->arena);
-  if (rule) {
+  if (rule && !(rule->target && rules_find_group(expander->set, name))) {
     vec_push(expander->arena, expander->rules, rule);
     return true;
   }
@@ -120,8 +120,9 @@ static bool populate(Pass *pass, const PassNames *file, const RuleSwitches *swit
   if (!add_named(pass, &file->numbered, diags))
     return false;
   pass->numbered_count = pass->rules.count;
-  for (uint32_t i = pass->set->built_in_count; i < pass->set->rules.count; i++)
-    add_rule(pass, pass->set->rules.items[i]);
+  vec_each (rule, &pass->set->rules)
+    if ((*rule)->joins_every_pass)
+      add_rule(pass, *rule);
   pass->users_end = pass->rules.count;
   if (switches->reach_all && !add_named(pass, &file->always, diags))
     return false;

@@ -97,6 +97,10 @@ Str miss_text(Arena *arena, Match *match, const Miss *miss) {
   case MISS_OPERAND_COUNT: return str_format(arena, "the operands differ in number: %s", found);
   case MISS_FLAGS:
     return str_format(arena, "the flag %s is missing: %s", flag_name(missing & -missing), found);
+  case MISS_ACCESS:
+    return str_format(arena, "the type in memory is not one that the line matches: %s", found);
+  case MISS_ORDERED:
+    return STR("a volatile or atomic access must be replaced by one access of the same size");
   case MISS_UNTYPED: return str_format(arena, "%s is not a register with a type", wording.reg);
   case MISS_ROW: return STR("no row of the rule's 'for' has this combination");
   case MISS_USES:

@@ -150,6 +150,15 @@ void reference_list_functions(Buf *out, const RuleSet *set) {
       print_builtin(out, builtin);
     buf_char(out, '\n');
   }
+  for (size_t i = 0; target_built_in(i); i++) {
+    const Builtin *builtin = target_hooks(target_built_in(i))->rule_functions;
+    if (!builtin)
+      continue;
+    buf_format(out, "After 'target %s':\n", target_name(target_built_in(i)).data);
+    for (; builtin->usage; builtin++)
+      print_builtin(out, builtin);
+    buf_char(out, '\n');
+  }
   vec_each (definition, &set->definitions)
     if (!(*definition)->is_built_in || !strcmp((*definition)->source->name, "common.rules"))
       print_definition(out, *definition);

@@ -42,6 +42,12 @@ static const char *datum_text(Arena *arena, const Function *function, Kind kind,
   case KIND_TYPE: return type_text(arena, datum.type);
   case KIND_VALUE: return function_reg_name(function, arena, datum.value.reg);
   case KIND_OPCODE: return target_opcode_name(function->target, datum.opcode).data;
+  case KIND_BANK:
+    return datum.term.word == REG_BANK_NONE
+               ? "_"
+               : target_bank_name(function->target, (RegBank)datum.term.word).data;
+  case KIND_INTRINSIC:
+    return target_intrinsic_name(function->target, (Intrinsic)datum.term.word).data;
   default: return predicate_name(predicate_of(datum));
   }
 }
@@ -108,14 +114,17 @@ static bool is_written_in(const Expr *expr, const Expr *guard) {
 static void collect(Parts *parts, const Expr *expr, bool is_repeated) {
   const Bindings *bindings = &parts->match->bindings;
   if ((expr->op == EXPR_VARIABLE || expr->op == EXPR_ELEMENT || expr->op == EXPR_COUNT) &&
-      bindings_have(bindings, expr->variable))
-    show(parts, bindings->form->variables.items[expr->variable].name,
+      bindings_have(bindings, expr->variable)) {
+    Str name = bindings->form->variables.items[expr->variable].name;
+    show(parts, name.size ? name : STR("what was matched"),
          variable_text(parts->arena, parts->match, expr->variable));
+  }
   bool is_question = (expr->op == EXPR_CALL && expr->kind != KIND_TRUTH) || expr->op == EXPR_FLAGS;
   if (is_question && !is_repeated && is_written_in(expr, parts->guard) && show_value(parts, expr))
     return;
   for (uint32_t i = 0; i < expr->argument_count; i++)
-    collect(parts, expr->arguments[i], is_repeated || expr->op == EXPR_ALL);
+    collect(parts, expr->arguments[i],
+            is_repeated || expr->op == EXPR_ALL || expr->op == EXPR_GREATEST);
 }
 
 Str guard_parts(Arena *arena, Match *match, const Expr *guard) {

@@ -30,8 +30,6 @@ const char *parser_advice(const Parser *parser) {
   for (size_t i = 0; i < COUNT_OF(ADVICE); i++)
     if (str_starts_with(rest, ADVICE[i].start))
       return ADVICE[i].advice;
-  if (str_is(word, ":") && char_is_lower(word.data[1]))
-    return "a rule has no banks or classes: write ':_'";
   if (is_pointer_type(word))
     return "a pointer's size depends on the target: leave the type out, or guard with is_pointer";
   if (flag_find(word.data, word.size))

@@ -18,13 +18,16 @@ typedef enum BuiltinContract {
   CONTRACT_NEVER_SIGNALING_NAN,
   CONTRACT_TRUE_VALUE, // what a comparison of that type gives for true
   CONTRACT_BYTE_ORDER,
-  CONTRACT_SOME_TYPE, // any type of integers with the argument's lanes
+  CONTRACT_SOME_TYPE,   // any type of integers with the argument's lanes
+  CONTRACT_SHOWS_UNDEF, // if not, it is not wholly undef
+  CONTRACT_UNUSED,      // if so, the register's value does not matter
+  CONTRACT_COPY,        // a register that holds what the first argument does
 } BuiltinContract;
 
 // Parameters are spelt with a letter each; a final '+' lets the last one repeat. There is a letter
 // for each Kind, in its order. Also, 'i' is a number or a constant, and 'c' a constant, float or
-// predicate.
-static const char KIND_LETTERS[] = "qnbftvop";
+// predicate. 'w' is a word that stands for itself: it is the text of the argument's expression.
+static const char KIND_LETTERS[] = "qnbftvopkr";
 
 struct Builtin {
   const char *usage; // its name, then its parameters as people read them
@@ -52,6 +55,8 @@ static inline Str builtin_name(const Builtin *builtin) {
 }
 // The Builtin behind `%a == %b`: whether they are one register.
 extern const Builtin SAME_REGISTER;
+// `bank(%x)`, which also stands behind `%x:vgpr` in a pattern.
+extern const Builtin *const BANK_OF;
 
 static inline int call_variant(const Call *call) { return call->expr->builtin->variant; }
 static inline Datum call_failure(const Call *call) {

@@ -2,6 +2,7 @@
 #include "combiner/analysis/constants.h"
 #include "combiner/analysis/facts.h"
 #include "combiner/analysis/known_bits.h"
+#include "combiner/dead_code.h"
 #include "language/builtin.h"
 
 static Worklist *worklist_of(const Call *call) { return call->evaluation->worklist; }
@@ -25,6 +26,9 @@ static Datum power_of_two(const Call *call) {
 static Datum never_indefinite(const Call *call) {
   return datum_truth(is_never_indefinite(worklist_of(call), reg_at(call, 0), call_variant(call)));
 }
+static Datum is_seen_undef(const Call *call) {
+  return datum_truth(shows_undef(worklist_of(call), reg_at(call, 0)));
+}
 static Datum never_nan(const Call *call) {
   return datum_truth(is_never_nan(worklist_of(call), reg_at(call, 0), call_variant(call)));
 }
@@ -38,6 +42,9 @@ static Datum same_register(const Call *call) {
 static Datum uses(const Call *call) {
   return datum_number(function_use_count(worklist_of(call)->function, reg_at(call, 0)));
 }
+static Datum is_unused(const Call *call) {
+  return datum_truth(!function_use_count(worklist_of(call)->function, reg_at(call, 0)));
+}
 static Datum one_user(const Call *call) {
   return datum_truth(worklist_only_user(worklist_of(call), reg_at(call, 0)) != NULL);
 }
@@ -49,12 +56,48 @@ static Datum used_by(const Call *call) {
       return datum_truth(true);
   return datum_truth(false);
 }
+static Datum only_stored(const Call *call) {
+  if (!worklist_may_walk_uses(worklist_of(call), reg_at(call, 0)))
+    return call_failure(call);
+  each_use (use, worklist_of(call)->function, reg_at(call, 0))
+    if (!(use->state & REG_DEBUG) && !(instr_effects(use->parent) & DESC_MAY_STORE))
+      return datum_truth(false);
+  return datum_truth(true);
+}
 static Datum same_block(const Call *call) {
   const Instr *a = def_at(call, 0), *b = def_at(call, 1);
   return datum_truth(a && b && a->block == b->block);
 }
 static Datum can_replace(const Call *call) {
   return datum_truth(worklist_can_replace(worklist_of(call), reg_at(call, 0), reg_at(call, 1)));
+}
+
+static Datum bank_of(const Call *call) {
+  return datum_identifier(function_bank(worklist_of(call)->function, reg_at(call, 0)));
+}
+
+static Datum copy_in_bank(const Call *call) {
+  Worklist *worklist = worklist_of(call);
+  Function *function = worklist->function;
+  Register given = call->arguments[0].value;
+  RegBank bank = (RegBank)call->arguments[1].term.word;
+  Reg source = given.reg;
+  const Instr *def = function_def(function, source);
+  if (def && def->opcode == OP_COPY && reg_ignoring_copies(worklist, source) != source)
+    source = instr_reg(def, 1);
+  if (function_bank(function, source) == bank)
+    return datum_register(function, source);
+  if (!worklist->root || !worklist_may_walk_uses(worklist, source))
+    return call->arguments[0];
+  each_use (use, function, source) {
+    const Instr *copy = use->parent;
+    if (copy->opcode == OP_COPY && copy != worklist->root && !use->subreg &&
+        operand_is_vreg(copy->operands) && type_equal(instr_type(copy, 0), given.type) &&
+        function_bank(function, instr_reg(copy, 0)) == bank &&
+        instr_dominates(worklist_dominators(worklist), copy, worklist->root))
+      return datum_register(function, instr_reg(copy, 0));
+  }
+  return call->arguments[0];
 }
 
 static Datum has_listed_opcode(const Call *call, const Instr *instr) {
@@ -78,6 +121,14 @@ static Datum is_constant(const Call *call) {
   Int value;
   return datum_truth(
       constant_or_splat_int(worklist_of(call), reg_at(call, 0), REACH_CASTS, &value));
+}
+static Datum holds_bits(const Call *call) {
+  FloatConstant value;
+  if (!constant_or_splat(worklist_of(call), reg_at(call, 0), LITERAL_BITS, REACH_CASTS,
+                         UNDEF_LANES_REFUSED, &value))
+    return datum_truth(false);
+  return (Datum){.term = data_equal(call->evaluation, KIND_BITS, datum_bits(value.bits),
+                                    KIND_NUMBER, call->arguments[1])};
 }
 static Datum is_float_constant(const Call *call) {
   FloatConstant value;
@@ -105,7 +156,12 @@ static Datum constant_like(const Call *call) {
 const Builtin SAME_REGISTER =
     BUILTIN("==", "vv", TRUTH, SAME_VALUE, same_register, "both are one register", 0);
 
+const Builtin *const BANK_OF = FACT_BUILTINS;
+
 const Builtin FACT_BUILTINS[] = {
+    HINT("bank(%x)", "v", BANK, bank_of, "its register bank, or that of its class"),
+    BUILTIN("copy_in_bank(%x, BANK)", "vk", VALUE, COPY, copy_in_bank,
+            "what %x copies, or the first copy of that above the root, in the bank; else %x", 0),
     BUILTIN("known_zero(%x)", "v", BITS, KNOWN_ZERO, known_zero, "the bits known to be 0", 0),
     BUILTIN("known_one(%x)", "v", BITS, KNOWN_ONE, known_one, "the bits known to be 1", 0),
     BUILTIN("sign_bits(%x)", "v", NUMBER, SIGN_BITS, sign_bits,
@@ -116,6 +172,8 @@ const Builtin FACT_BUILTINS[] = {
             "it is known not to be poison", INDEFINITE_POISON),
     BUILTIN("never_undef_or_poison(%x)", "v", TRUTH, NEVER_UNDEF_OR_POISON, never_indefinite,
             "it is known to be neither", INDEFINITE_ANY),
+    BUILTIN("shows_undef(%x)", "v", TRUTH, SHOWS_UNDEF, is_seen_undef,
+            "it is undef, or is seen to be computed from undef or a G_ANYEXT", 0),
     BUILTIN("never_nan(%x)", "v", TRUTH, NEVER_NAN, never_nan, "it is known not to be a NaN",
             FLOAT_ANY_NAN),
     BUILTIN("never_signaling_nan(%x)", "v", TRUTH, NEVER_SIGNALING_NAN, never_nan,
@@ -123,8 +181,11 @@ const Builtin FACT_BUILTINS[] = {
     BUILTIN("same_value(%x, %y)", "vv", TRUTH, SAME_VALUE, same_value,
             "both are known to hold one value", 0),
     HINT("uses(%x)", "v", NUMBER, uses, "the operands that read it, but for debug instructions"),
+    BUILTIN("is_unused(%x)", "v", TRUTH, UNUSED, is_unused,
+            "nothing reads this result of the root, so it may be given any value", 0),
     HINT("one_user(%x)", "v", TRUTH, one_user, "one instruction reads it, however often"),
     HINT("used_by(%x, OPCODE)", "vo", TRUTH, used_by, "an instruction with that opcode reads it"),
+    HINT("only_stored(%x)", "v", TRUTH, only_stored, "every instruction that reads it may store"),
     HINT("same_block(%x, %y)", "vv", TRUTH, same_block, "both are defined in one block"),
     HINT("can_replace(%x, %y)", "vv", TRUTH, can_replace, "%y has the type, class and bank for %x"),
     HINT("defined_by(%x, OPCODE...)", "vo+", TRUTH, defined_by, "its def has one of the opcodes"),
@@ -132,6 +193,7 @@ const Builtin FACT_BUILTINS[] = {
             "the same, looking through copies", true),
     HINT("feeds(%x, OPCODE...)", "vo+", TRUTH, feeds, "it has one use, by one of the opcodes"),
     HINT("is_constant(%x)", "v", TRUTH, is_constant, "`%x is C` would match"),
+    HINT("holds_bits(%x, N)", "vn", TRUTH, holds_bits, "`%x is raw N` would match"),
     HINT("is_float_constant(%x)", "v", TRUTH, is_float_constant,
          "`%x is loose float F` would match"),
     HINT("has_constant_lanes(%x)", "v", TRUTH, has_constant_lanes,

@@ -24,6 +24,10 @@ static Datum allowed(const Call *call) {
 static Datum constant_allowed(const Call *call) {
   return datum_truth(answers_allow_constant(answers_of(call), function_of(call), first_type(call)));
 }
+static Datum target_has(const Call *call) {
+  return datum_truth(
+      answers_condition_holds(answers_of(call), function_of(call), call->expr->arguments[0]->text));
+}
 static Datum before_legalizer(const Call *call) {
   return datum_truth(!answers_of(call)->after_legalizer);
 }
@@ -117,6 +121,8 @@ const Builtin TARGET_BUILTINS[] = {
             "it is legal, or the target has its own way to make it so", LEGALITY_CUSTOM),
     HINT("constant_allowed(T)", "t", TRUTH, constant_allowed,
          "a constant or splat of T is allowed"),
+    HINT("target_has(FEATURE)", "w", TRUTH, target_has,
+         "a subtarget feature, or another condition of docs/passes.md, holds"),
     HINT("before_legalizer", "", TRUTH, before_legalizer, "the pass runs before the legalizer"),
     HINT("optimizes_size", "", TRUTH, optimizes_size, "the function is optsize or minsize"),
     HINT("minimizes_size", "", TRUTH, minimizes_size, "the function is minsize"),

@@ -170,7 +170,7 @@ static Term shift(Domain *domain, const Expr *expr, Term value, Term amount) {
   return term_ite(domain, in_range, shifted, term_like(domain, value, 0));
 }
 
-static bool is_term(Kind kind) { return kind <= KIND_BITS || kind == KIND_PREDICATE; }
+static bool is_term(Kind kind) { return kind <= KIND_BITS || kind >= KIND_PREDICATE; }
 
 typedef Datum Evaluator(Evaluation *evaluation, const Expr *expr);
 
@@ -243,10 +243,21 @@ static Datum evaluate_not(Evaluation *evaluation, const Expr *expr) {
                                       : (Datum){.term = term_not(evaluation->domain, a)};
 }
 
+// A pair of doubles has two signs.
+static Datum negate_float(Evaluation *evaluation, const Expr *expr, Datum value) {
+  Domain *domain = evaluation->domain;
+  if (datum_format(value) == FLOAT_PPC)
+    return evaluation_fail(evaluation, expr);
+  return datum_float(datum_format(value),
+                     term_xor(domain, value.term, term_signed_min(domain, value.term.width)));
+}
+
 static Datum evaluate_negate(Evaluation *evaluation, const Expr *expr) {
   Term a = argument(evaluation, expr, 0).term;
   if (evaluation->failed)
     return datum_truth(false);
+  if (expr->kind == KIND_FLOAT)
+    return negate_float(evaluation, expr, (Datum){.term = a});
   if (expr->kind == KIND_NUMBER)
     a = term_sext(evaluation->domain, a, needed_width(a) + 1);
   return (Datum){.term = term_neg(evaluation->domain, a)};
@@ -293,14 +304,31 @@ static Datum evaluate_choice(Evaluation *evaluation, const Expr *expr) {
 }
 
 static Datum evaluate_all(Evaluation *evaluation, const Expr *expr) {
-  uint32_t count = evaluate_count(evaluation, expr->arguments[1]), outer_index = evaluation->index;
+  uint32_t count = evaluate_count(evaluation, expr->arguments[1]);
+  uint32_t outermost = evaluation_begin_repetition(evaluation);
   Term all = term_bool(true);
   for (uint32_t i = 0; i < count && !term_is_false(all); i++) {
     evaluation->index = i;
     all = connect(evaluation, all, expr->arguments[0], true);
   }
-  evaluation->index = outer_index;
+  evaluation_end_repetition(evaluation, outermost);
   return (Datum){.term = all};
+}
+
+static Datum evaluate_greatest(Evaluation *evaluation, const Expr *expr) {
+  uint32_t count = evaluate_count(evaluation, expr->arguments[1]);
+  uint32_t outermost = evaluation_begin_repetition(evaluation);
+  Term greatest = count ? term_bool(false) : evaluation_fail(evaluation, expr).term;
+  for (uint32_t i = 0; i < count && !evaluation->failed; i++) {
+    evaluation->index = i;
+    Term number = evaluate(evaluation, expr->arguments[0]).term;
+    greatest = i ? greatest : number;
+    numbers_align(evaluation->domain, &greatest, &number, 0);
+    greatest = term_ite(evaluation->domain, term_slt(evaluation->domain, greatest, number), number,
+                        greatest);
+  }
+  evaluation_end_repetition(evaluation, outermost);
+  return (Datum){.term = greatest};
 }
 
 // Nothing is known of a register that is not built yet.
@@ -359,7 +387,8 @@ static Datum evaluate_literal(Evaluation *evaluation, const Expr *expr) {
   switch (expr->kind) {
   case KIND_TYPE: return (Datum){.type = expr->type};
   case KIND_OPCODE: return (Datum){.opcode = expr->opcode};
-  default: return datum_predicate(expr->predicate);
+  case KIND_PREDICATE: return datum_predicate(expr->predicate);
+  default: return datum_bits(expr->integer);
   }
 }
 
@@ -372,6 +401,7 @@ static Datum evaluate_state(Evaluation *evaluation, const Expr *expr) {
   case EXPR_COUNT: return datum_number(evaluation->bindings->variables[expr->variable].list.count);
   case EXPR_FLAGS: return (Datum){.term = evaluation->bindings->flags[expr->line]};
   case EXPR_INDEX: return datum_number(evaluation->index);
+  case EXPR_OUTER_INDEX: return datum_number(evaluation->outer_index);
   default: return datum_number(evaluation->line_index);
   }
 }
@@ -382,6 +412,7 @@ static Evaluator *const EVALUATORS[EXPR_OP_COUNT] = {
     [EXPR_ELEMENT] = evaluate_element,
     [EXPR_COUNT... EXPR_LINE_INDEX] = evaluate_state,
     [EXPR_ALL] = evaluate_all,
+    [EXPR_GREATEST] = evaluate_greatest,
     [EXPR_TYPE_OF] = evaluate_type_of,
     [EXPR_CALL] = evaluate_call,
     [EXPR_CHOICE] = evaluate_choice,

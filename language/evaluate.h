@@ -73,8 +73,9 @@ struct Evaluation {
   Domain *domain;
   Speculation *speculation; // NULL for the combiner
   Bindings *bindings;
-  uint32_t index;      // of the innermost repetition
-  uint32_t line_index; // of the `each` that begins a line below the arrow
+  uint32_t index;       // of the innermost repetition
+  uint32_t outer_index; // of the one around it
+  uint32_t line_index;  // of the `each` that begins a line below the arrow
   // An expression that had no value, such as an index past the end. The rule then does not apply.
   const Expr *failed;
 };
@@ -91,6 +92,16 @@ uint32_t evaluation_settle_number(Evaluation *evaluation, const Expr *expr, Term
                                   uint32_t least, uint32_t most);
 // The count of a repetition.
 uint32_t evaluate_count(Evaluation *evaluation, const Expr *count);
+// Between these two, `index` may be set. The second takes what the first gave.
+static inline uint32_t evaluation_begin_repetition(Evaluation *evaluation) {
+  uint32_t outermost = evaluation->outer_index;
+  evaluation->outer_index = evaluation->index;
+  return outermost;
+}
+static inline void evaluation_end_repetition(Evaluation *evaluation, uint32_t outermost) {
+  evaluation->index = evaluation->outer_index;
+  evaluation->outer_index = outermost;
+}
 // Gives a harmless stand-in for the result.
 Datum evaluation_fail(Evaluation *evaluation, const Expr *expr);
 
@@ -121,6 +132,11 @@ static inline Datum datum_predicate(Predicate predicate) {
   return (Datum){.term = term_word(PREDICATE_BITS, predicate)};
 }
 static inline Predicate predicate_of(Datum constant) { return (Predicate)constant.term.word; }
+// A bank or an intrinsic.
+enum { IDENTIFIER_BITS = 32 };
+static inline Datum datum_identifier(uint32_t number) {
+  return (Datum){.term = term_word(IDENTIFIER_BITS, number)};
+}
 static inline Datum datum_register(const Function *function, Reg reg) {
   return (Datum){.value = {.reg = reg, .type = function_type(function, reg)}};
 }

@@ -38,7 +38,7 @@ static size_t symbol_size(const char *at) {
   case '/': return at[1] != at[0];
   case '-': return at[1] != '>';
   case '.': return at[1] == '.' && at[2] == '.' ? 3 : 0;
-  case ':': return at[1] == '_' ? 2 : 1;
+  case ':': return at[1] == '_' || at[1] == ':' ? 2 : 1;
   case '=': return at[1] == '=' || at[1] == '>' ? 2 : 1;
   case '!': return at[1] == '=' ? 2 : 0;
   case '<':

@@ -138,6 +138,12 @@ static const Expr *combine(Parser *parser, ExprOp op, const Expr *left, const Ex
   return expr;
 }
 
+void parser_require_equal(Parser *parser, const Expr *a, const Expr *b, Str text) {
+  Expr *equal = (Expr *)combine(parser, EXPR_EQUAL, a, b, text.data);
+  equal->text = text;
+  vec_push(parser->arena, &parser->form->clauses, (Clause){NO_VARIABLE, equal});
+}
+
 static const Operator *operator_at(const Parser *parser) {
   Token token = parser->lexer.token;
   if ((token.kind != TOKEN_SYMBOL && token.kind != TOKEN_WORD) || token.text.size > 3)
@@ -177,7 +183,8 @@ static const Expr *parse_unary(Parser *parser) {
   if (!is_negation && !parser_accept(parser, "~"))
     return parse_primary(parser);
   operand = parse_level(parser, LEVEL_UNARY);
-  require_integer(parser, operand);
+  if (!is_negation || operand->kind != KIND_FLOAT)
+    require_integer(parser, operand);
   return expr_new(parser, is_negation ? EXPR_NEGATE : EXPR_COMPLEMENT, operand->kind,
                   parser_text_since(parser, start), &operand, 1);
 }

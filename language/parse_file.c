@@ -51,6 +51,7 @@ static Form *keep_variables(Parser *parser) {
 Form *parse_form_pattern(Parser *parser, const Rule *rule) {
   Form *form = parser->form = arena_new(parser->arena, Form);
   form->rule = rule;
+  form->access_line = NO_VARIABLE;
   form->place = (FormPlace){location_of(parser->source, parser_position(parser)).offset,
                             parser->reading.present, parser->reading.part};
   form->variables.items = parser->variables;
@@ -64,7 +65,8 @@ Form *parse_form_pattern(Parser *parser, const Rule *rule) {
   if (parser->reading.name_count > 1 && !form->loops.count)
     parser_fail_expecting(parser, "a 'for' with a row for each of the rule's names");
   vec_reserve(parser->arena, &form->lines, 2);
-  for (; parser_at_kind(parser, TOKEN_VALUE) || parser_at(parser, "each");
+  for (;
+       parser_at_kind(parser, TOKEN_VALUE) || parser_at(parser, "each") || parser_at_store(parser);
        parser_expect_line_end(parser))
     parse_pattern_line(parser);
   parser_finish_pattern(parser);
@@ -173,13 +175,13 @@ static void parse_rule_body(Parser *parser, const char *start, Str name) {
   if (!rule) {
     rule = slot->pointer = arena_new(parser->arena, Rule);
     vec_push(parser->arena, &parser->set->rules, rule);
-    parser->set->built_in_count += is_built_in;
   }
   *rule = (Rule){.name = name,
                  .source = parser->source,
                  .target = parser->target,
                  .parts = ALL_PARTS,
                  .is_built_in = is_built_in,
+                 .joins_every_pass = !is_built_in && (!rule->source || rule->target),
                  .has_siblings = parser->reading.name_count > 1,
                  .number = rule->source ? rule->number : parser->set->rules.count - 1};
   if (parser_accept(parser, "native"))
@@ -213,7 +215,10 @@ static void parse_group(Parser *parser) {
   Group *group = arena_new(parser->arena, Group);
   group->name = parser_expect_kind(parser, TOKEN_WORD, "the group's name");
   group->source = parser->source;
-  check_name_is_free(parser, group->name, NULL);
+  const Rule *rule = rules_find(parser->set, group->name);
+  // The targets' rules have short names, which a user's older file may have given to a group.
+  bool hides = rule && rule->is_built_in && rule->target && !parser->is_built_in;
+  check_name_is_free(parser, group->name, hides ? rule : NULL);
   parser_expect(parser, "=");
   for (; !at_item(parser); parser_expect_line_end(parser))
     while (!parser_at_line_end(parser))

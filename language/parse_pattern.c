@@ -1,20 +1,6 @@
 // Parses the part of a rule above `=>`: `for` lines and the instructions to match.
 #include "language/parser.h"
 
-typedef struct SearchWord {
-  const char *word;
-  uint16_t reach, shape;
-} SearchWord;
-
-enum { SEARCH_REACH = SEARCH_DIRECT | SEARCH_COPIES | SEARCH_CASTS | SEARCH_ANYEXT };
-
-static const SearchWord SEARCH_WORDS[] = {
-    {"direct", .reach = SEARCH_DIRECT},     {"via_copies", .reach = SEARCH_COPIES},
-    {"via_anyext", .reach = SEARCH_ANYEXT}, {"scalar", .shape = SEARCH_SCALAR},
-    {"splat", .shape = SEARCH_SPLAT},       {"loose", .shape = SEARCH_UNDEF},
-    {"narrow", .shape = SEARCH_NARROW},     {"raw", .shape = SEARCH_RAW},
-};
-
 // opcode = OPCODE | NAME
 const Expr *parse_opcode(Parser *parser) {
   const Expr *opcode = parse_opcode_literal(parser);
@@ -36,15 +22,30 @@ static _Noreturn void fail_operand_count(Parser *parser, const Expr *at, const O
                   : "");
 }
 
+const OpcodeInfo *parser_choice_info(Parser *parser, const Expr *opcode, uint32_t index) {
+  uint32_t choice = opcode_choice(parser->form, opcode, index);
+  const OpcodeInfo *info = rule_opcode_info(parser->target, choice);
+  if (!info)
+    parser_fail(parser, opcode->text.data,
+                "a rule cannot use %s: rules cover plain loads and stores, and what has no memory "
+                "access, side effect, block or symbol",
+                target_opcode_info(parser->target, choice)->name);
+  return info;
+}
+
+bool parser_is_access(Parser *parser, const Expr *opcode) {
+  uint32_t count = choice_count(parser->form, opcode), accesses = 0;
+  for (uint32_t i = 0; i < count; i++)
+    accesses += opcode_is_access(opcode_choice(parser->form, opcode, i));
+  if (accesses && accesses < count)
+    parser_fail(parser, opcode->text.data, "the opcodes of this loop do not all access memory");
+  return accesses;
+}
+
 void parser_check_operand_count(Parser *parser, const Expr *opcode, uint32_t def_count,
                                 uint32_t operand_count) {
   for (uint32_t i = 0; i < choice_count(parser->form, opcode); i++) {
     const OpcodeInfo *info = parser_choice_info(parser, opcode, i);
-    if (!opcode_suits_rules(info))
-      parser_fail(parser, opcode->text.data,
-                  "a rule cannot use %s: rules cover what has no memory access, side effect, "
-                  "block or symbol",
-                  info->name);
     if (!opcode_takes_operands(info, def_count, operand_count))
       fail_operand_count(parser, opcode, info, def_count, operand_count);
   }
@@ -105,152 +106,9 @@ void parse_loop(Parser *parser) {
   vec_push(parser->arena, &form->loops, loop);
 }
 
-// The first mention of a name above the arrow declares it.
-static uint8_t mention(Parser *parser, Str name, Kind kind, bool is_list) {
-  uint8_t number = parser_find_variable(parser, name);
-  if (number == NO_VARIABLE)
-    return parser_add_variable(parser, name, kind, is_list);
-  const Variable *variable = &parser->variables[number];
-  if (variable->kind != kind || variable->is_list != is_list)
-    parser_fail(parser, name.data, "'%.*s' is %s%s above, but here it is %s%s", STR_ARG(name),
-                kind_description(variable->kind), variable->is_list ? " list" : "",
-                kind_description(kind), is_list ? " list" : "");
-  return number;
-}
-
-static const Expr *parse_bound_name(Parser *parser, Kind kind, bool is_list) {
-  Str name = parser_take(parser);
-  return expr_of_variable(parser, EXPR_VARIABLE, mention(parser, name, kind, is_list), name);
-}
-
-// annotation = [":_"] [ "(" (NAME | type) ")" ]
-static void parse_annotation(Parser *parser, PatternOperand *operand) {
-  if (!parser_open_annotation(parser))
-    return;
-  operand->type = parser_at_capital_name(parser) ? parse_bound_name(parser, KIND_TYPE, false)
-                                                 : parse_type_literal(parser);
-  if (!operand->type)
-    parser_fail_expecting(parser, "a capital name or a type such as s32");
-  parser_expect(parser, ")");
-}
-
-static const Expr *as_content(Parser *parser, const Expr *number, Kind kind) {
-  return expr_as(parser, number, kind == KIND_FLOAT ? KIND_FLOAT : KIND_NUMBER);
-}
-
-// content = NAME | number
-static const Expr *parse_content(Parser *parser, Kind kind, bool is_list) {
-  if (parser_at_capital_name(parser))
-    return parse_bound_name(parser, kind, is_list);
-  const Expr *number = parse_number_literal(parser);
-  if (!number)
-    parser_fail_expecting(parser, "a capital name or a number");
-  return as_content(parser, number, kind);
-}
-
-static uint16_t parse_search_words(Parser *parser) {
-  uint16_t search = 0;
-  for (size_t i = 0; i < COUNT_OF(SEARCH_WORDS) && char_is_lower(*parser_position(parser)); i++)
-    if (!(SEARCH_WORDS[i].reach && search) && parser_accept(parser, SEARCH_WORDS[i].word))
-      search |= SEARCH_WORDS[i].reach | SEARCH_WORDS[i].shape;
-  if (!(search & SEARCH_REACH))
-    search |= SEARCH_CASTS;
-  if (!(search & (SEARCH_SCALAR | SEARCH_SPLAT)))
-    search |= SEARCH_SCALAR | SEARCH_SPLAT;
-  return search;
-}
-
-// constant = [reach] [shape] ["loose"] ["narrow"] ["raw"] ["float"] content
-//          | [reach] NAME "..."
-static void parse_constant(Parser *parser, const PatternLine *line, PatternOperand *operand) {
-  operand->search = parse_search_words(parser);
-  Lexer ahead = parser->lexer;
-  lexer_advance(&ahead);
-  bool is_float = parser_at_kind(parser, TOKEN_FLOAT) ||
-                  (parser_at(parser, "-") && ahead.token.kind == TOKEN_FLOAT) ||
-                  parser_accept(parser, "float");
-  bool has_lanes = parser_at_capital_name(parser) && str_is(ahead.token.text, "...") && !line->each;
-  operand->content =
-      parse_content(parser, is_float ? KIND_FLOAT : KIND_BITS, has_lanes || line->each);
-  if (has_lanes && parser_accept(parser, "..."))
-    operand->search |= SEARCH_LANES;
-}
-
-// register = %name ["..."] annotation ["is" constant] | constant annotation
-static void parse_register(Parser *parser, const PatternLine *line, PatternOperand *operand,
-                           bool is_def) {
-  if (!is_def && !parser_at_kind(parser, TOKEN_VALUE)) {
-    if (parser_at_line_end(parser))
-      parser_fail_expecting(parser, "an operand");
-    operand->value = parser_add_variable(parser, (Str){0}, KIND_VALUE, line->each);
-    parse_constant(parser, line, operand);
-    parse_annotation(parser, operand);
-    return;
-  }
-  Str name = parser_expect_kind(parser, TOKEN_VALUE, "a register");
-  operand->is_spread = !line->each && parser_accept(parser, "...");
-  operand->value = mention(parser, name, KIND_VALUE, operand->is_spread || line->each);
-  parse_annotation(parser, operand);
-  if (!is_def && !operand->is_spread && parser_accept(parser, "is"))
-    parse_constant(parser, line, operand);
-}
-
-static void parse_predicate(Parser *parser, PatternOperand *operand) {
-  bool is_float = operand->slot == SLOT_FLOAT_PREDICATE;
-  if (!parser_accept(parser, is_float ? "floatpred" : "intpred"))
-    parser_fail_expecting(parser, is_float ? "a predicate such as floatpred(oeq)"
-                                           : "a predicate such as intpred(eq)");
-  parser_expect(parser, "(");
-  operand->content = parser_at_capital_name(parser)
-                         ? parse_bound_name(parser, KIND_PREDICATE, false)
-                         : parse_predicate_name(parser, is_float);
-  parser_expect(parser, ")");
-}
-
-// mask = "shufflemask" "(" NAME "..." ")"
-static void parse_mask(Parser *parser, PatternOperand *operand) {
-  parser_expect(parser, "shufflemask");
-  parser_expect(parser, "(");
-  if (!parser_at_capital_name(parser))
-    parser_fail_expecting(parser, "a list such as M..., whose lanes a guard can test as M[0] == 3");
-  operand->content = parse_bound_name(parser, KIND_NUMBER, true);
-  parser_expect(parser, "...");
-  parser_expect(parser, ")");
-}
-
-// immediate = typed_constant | [type] content. The type is that of the line's result.
-static void parse_immediate(Parser *parser, PatternLine *line, PatternOperand *operand, Kind kind) {
-  operand->type = parse_typed_constant(parser, &operand->content);
-  if (operand->type && !line->operands.items[0].type)
-    SWAP(operand->type, line->operands.items[0].type);
-  operand->content = operand->content ? as_content(parser, operand->content, kind)
-                                      : parse_content(parser, kind, line->each);
-}
-
-static void parse_operand(Parser *parser, PatternLine *line, SlotKind slot, bool is_def) {
-  const char *start = parser_position(parser);
-  if (line->operands.count == RULE_MAX_VARIABLES)
-    parser_fail(parser, start, "a line may have at most %d operands", RULE_MAX_VARIABLES);
-  if (slot == SLOT_REGISTER_OR_IMMEDIATE)
-    slot = parser_at_kind(parser, TOKEN_VALUE) ? SLOT_REGISTER : SLOT_IMMEDIATE;
-  PatternOperand operand = {.slot = slot, .value = NO_VARIABLE};
-  switch (slot) {
-  case SLOT_IMMEDIATE: operand.content = parse_content(parser, KIND_NUMBER, line->each); break;
-  case SLOT_INTEGER: parse_immediate(parser, line, &operand, KIND_BITS); break;
-  case SLOT_FLOAT: parse_immediate(parser, line, &operand, KIND_FLOAT); break;
-  case SLOT_INTEGER_PREDICATE:
-  case SLOT_FLOAT_PREDICATE: parse_predicate(parser, &operand); break;
-  case SLOT_SHUFFLE_MASK: parse_mask(parser, &operand); break;
-  default: parse_register(parser, line, &operand, is_def);
-  }
-  operand.text = parser_text_since(parser, start);
-  vec_reserve(parser->arena, &line->operands, 3);
-  vec_push(parser->arena, &line->operands, operand);
-}
-
 static void parse_def(Parser *parser, PatternLine *line) {
   uint32_t known = parser->form->variables.count;
-  parse_operand(parser, line, SLOT_REGISTER, true);
+  parse_pattern_operand(parser, line, SLOT_REGISTER, true);
   const PatternOperand *def = &vec_last(&line->operands);
   const Variable *variable = &parser->variables[def->value];
   if (def->value < known)
@@ -282,6 +140,7 @@ static void parse_modifiers(Parser *parser, PatternLine *line) {
 
 static SlotKind use_slot(const OpcodeInfo *info, uint32_t use) {
   return info->def_count + use < info->slot_count ? info->slots[info->def_count + use].kind
+         : info->variadic == VARIADIC_FREE        ? SLOT_REGISTER_OR_IMMEDIATE
                                                   : SLOT_REGISTER;
 }
 
@@ -317,8 +176,10 @@ static void check_line_with(Parser *parser, const PatternLine *line, const Opcod
         parser->variables[operand->value].line == parser->form->lines.count)
       parser_fail(parser, operand->text.data, "a line cannot use its own result");
     register_uses += !is_def && operand->slot == SLOT_REGISTER && !operand->is_spread;
+    if (line->either && register_uses == 1 && operand->slot != SLOT_REGISTER)
+      break;
   }
-  if (line->either && register_uses < 2)
+  if (line->either && (register_uses < 2 || !line->def_count))
     parser_fail(parser, at, "'either' needs two register operands to exchange");
 }
 
@@ -343,10 +204,12 @@ static void leave_out_line(Parser *parser, Alias *alias) {
   parser_expect(parser, "optional");
   parse_modifiers(parser, &(PatternLine){0});
   const Expr *opcode = parse_opcode(parser);
+  if (parser_is_access(parser, opcode))
+    parser_fail(parser, opcode->text.data, "a load cannot be optional");
   if (use_slot(parser_choice_info(parser, opcode, 0), 1) != SLOT_REGISTER)
     parser_fail(parser, opcode->text.data, "an optional line cannot have an immediate");
   Str source = parser_expect_kind(parser, TOKEN_VALUE, "a register");
-  *alias = (Alias){result, mention(parser, source, KIND_VALUE, false)};
+  *alias = (Alias){result, parser_mention(parser, source, KIND_VALUE, false)};
   for (; !parser_at_line_end(parser); parser_take(parser)) {
     if (parser_at(parser, ":_") || parser_at(parser, "(") || parser_at_kind(parser, TOKEN_VALUE))
       parser_fail(parser, parser_position(parser),
@@ -356,7 +219,7 @@ static void leave_out_line(Parser *parser, Alias *alias) {
   }
   Lexer ahead = parser->lexer;
   lexer_advance(&ahead);
-  if (ahead.token.kind != TOKEN_VALUE && !str_is(ahead.token.text, "each"))
+  if (ahead.token.kind != TOKEN_VALUE && !str_is_among(ahead.token.text, "each G_STORE"))
     parser_fail(parser, result.data, "the last line is the root, which cannot be optional");
 }
 
@@ -374,8 +237,8 @@ static bool accept_absent_line(Parser *parser) {
   return is_absent;
 }
 
-// line = ["each"] register { "," register } "=" ["optional"] modifiers opcode
-//        [ operand { "," operand } ]
+// line = [ ["each"] register { "," register } "=" ["optional"] modifiers ] opcode
+//        [ operand { "," operand } ] access
 void parse_pattern_line(Parser *parser) {
   const char *start = parser_position(parser);
   bool is_optional = at_optional_line(parser);
@@ -383,25 +246,28 @@ void parse_pattern_line(Parser *parser) {
     return;
   if (parser->form->lines.count == RULE_MAX_LINES)
     parser_fail(parser, start, "a rule may match at most %d lines", RULE_MAX_LINES);
-  PatternLine line = {.each = parser_accept(parser, "each")};
-  do
-    parse_def(parser, &line);
-  while (!line.each && parser_accept(parser, ","));
-  parser_expect(parser, "=");
+  PatternLine line = {.memory = NO_VARIABLE};
+  if (!parser_at_store(parser)) {
+    line.each = parser_accept(parser, "each");
+    do
+      parse_def(parser, &line);
+    while (!line.each && parser_accept(parser, ","));
+    parser_expect(parser, "=");
+  }
   if (is_optional)
     parser_take(parser);
   parse_modifiers(parser, &line);
   line.opcode = parse_opcode(parser);
   const OpcodeInfo *model = parser_choice_info(parser, line.opcode, 0);
-  if (!opcode_suits_rules(model))
-    parser_check_operand_count(parser, line.opcode, 0, 0);
   for (bool more = !parser_at_line_end(parser); more; more = parser_accept(parser, ","))
-    parse_operand(parser, &line, use_slot(model, line.operands.count - line.def_count), false);
+    parse_pattern_operand(parser, &line, use_slot(model, line.operands.count - line.def_count),
+                          false);
+  parse_pattern_access(parser, &line);
   parser_check_line_end(parser, "','");
   parser_check_operand_count(parser, line.opcode, line.def_count, line.operands.count);
   for (uint32_t i = 0; i < choice_count(parser->form, line.opcode); i++)
     check_line_with(parser, &line, parser_choice_info(parser, line.opcode, i));
-  line.is_plain = !line.each && !line.via_copies;
+  line.is_plain = !line.each && !line.via_copies && line.memory == NO_VARIABLE;
   vec_each (operand, &line.operands)
     line.is_plain &= !operand->is_spread;
   line.text = parser_text_since(parser, start);
@@ -428,4 +294,5 @@ void parser_finish_pattern(Parser *parser) {
       if (line->operands.items[i].value != NO_VARIABLE)
         used |= UINT64_C(1) << line->operands.items[i].value;
   }
+  parse_late_operands(parser);
 }

@@ -11,18 +11,22 @@ static const char *const STYLE_WORDS[] = {
 typedef struct ArmParser {
   Parser *parser;
   Arm arm;
+  bool replaces_store;
   uint64_t redefined; // the matched registers that have been given a new def, by variable
 } ArmParser;
 
-// annotation = [":_"] [ "(" expression ")" ]
-static const Expr *parse_annotation(Parser *parser) {
-  if (!parser_open_annotation(parser))
-    return NULL;
+static const Expr *parse_type(Parser *parser) {
   if (parser_advice(parser))
     parser_fail_expecting(parser, "a type");
-  const Expr *type = expr_as(parser, parse_expression(parser), KIND_TYPE);
+  return expr_as(parser, parse_expression(parser), KIND_TYPE);
+}
+
+// annotation = [":_" | ":" (NAME | bank)] [ "(" expression ")" ]
+static void parse_annotation(Parser *parser, ResultOperand *operand) {
+  if (!parser_open_annotation(parser, parse_primary, &operand->bank))
+    return;
+  operand->type = parse_type(parser);
   parser_expect(parser, ")");
-  return type;
 }
 
 static bool is_root_result(const Parser *parser, const Expr *expr) {
@@ -38,7 +42,8 @@ static void check_redefinition(ArmParser *reader, const Expr *def) {
     parser_fail(parser, def->text.data, "'%.*s' is already defined", STR_ARG(def->text));
   const PatternLine *line = &parser->form->lines.items[variable->line];
   bool is_editable = reader->arm.style == STYLE_IN_PLACE && line->one_use && !line->via_copies &&
-                     !line->each && line->def_count == 1 && !variable->is_list;
+                     !line->each && line->def_count == 1 && !variable->is_list &&
+                     line->memory == NO_VARIABLE;
   if (!is_root_result(parser, def) && !is_editable)
     parser_fail(parser, def->text.data,
                 "others may read '%.*s': only the root, or under in_place a one_use line, can be "
@@ -72,7 +77,7 @@ static ResultOperand parse_def(ArmParser *reader) {
       parser_expect(parser, "]");
     }
   }
-  def.type = parse_annotation(parser);
+  parse_annotation(parser, &def);
   return def;
 }
 
@@ -115,7 +120,7 @@ static ResultOperand parse_use(ArmParser *reader) {
       use.expr = parse_expression(parser);
   }
   if (!use.type)
-    use.type = parse_annotation(parser);
+    parse_annotation(parser, &use);
   if (is_root_result(parser, use.expr) && !(reader->redefined >> use.expr->variable & 1))
     parser_fail(parser, start, "'%.*s' is what the rule replaces, so it cannot be an operand",
                 STR_ARG(use.expr->text));
@@ -125,7 +130,7 @@ static ResultOperand parse_use(ArmParser *reader) {
 static void check_use_kinds(Parser *parser, const Action *action, const OpcodeInfo *info) {
   for (uint32_t i = action->def_count; i < action->operands.count; i++) {
     const Expr *use = action->operands.items[i].expr;
-    const Slot *slot = opcode_info_slot(info, i, action->operands.count);
+    const Slot *slot = rule_opcode_slot(info, i, action->operands.count);
     if (slot && !kind_fills_slot(use->kind, slot->kind))
       parser_fail(parser, use->text.data, "'%.*s' is %s, which cannot be the %s of %s",
                   STR_ARG(use->text), kind_description(use->kind), slot->name, info->name);
@@ -154,9 +159,29 @@ static void check_has_opcode(Parser *parser, Str def) {
     parser_fail_expecting(parser, "an opcode, such as G_CONSTANT");
 }
 
-// build = def { "," def } "=" flags ["private"] ["on_demand"] ["resize"] opcode
-//         [ operand { "," operand } ]
-static void parse_build(ArmParser *reader, Action *action) {
+static bool matches_store(const Parser *parser) { return !form_root(parser->form)->def_count; }
+
+// access = [ "::" "(" ("load" | "store") "(" expression ")" ")" ]
+static void parse_access(ArmParser *reader, Action *action) {
+  Parser *parser = reader->parser;
+  const char *at = action->opcode->text.data;
+  if (!parser_is_access(parser, action->opcode))
+    return;
+  bool is_store = !action->def_count;
+  if (parser->form->access_line == NO_VARIABLE || is_store != matches_store(parser))
+    parser_fail(parser, at, "a rule may build a %s only in the place of one that it matches",
+                is_store ? "store" : "load");
+  if (!is_store && (reader->arm.style == STYLE_IN_PLACE || action->is_on_demand))
+    parser_fail(parser, at, "a load cannot be built in_place or on_demand");
+  reader->replaces_store |= is_store;
+  if (!parser_open_access(parser, action->opcode))
+    return;
+  action->memory = parse_type(parser);
+  parser_close_access(parser);
+}
+
+// results = def { "," def } "=" flags ["private"] ["on_demand"] ["resize"]
+static void parse_results(ArmParser *reader, Action *action) {
   Parser *parser = reader->parser;
   do {
     if (action->def_count++ == RULE_MAX_VARIABLES)
@@ -169,6 +194,13 @@ static void parse_build(ArmParser *reader, Action *action) {
   action->is_on_demand = parser_accept(parser, "on_demand");
   action->resize = parser_accept(parser, "resize");
   check_has_opcode(parser, action->operands.items[0].expr->text);
+}
+
+// build = [results] opcode [ operand { "," operand } ] access
+static void parse_build(ArmParser *reader, Action *action) {
+  Parser *parser = reader->parser;
+  if (!parser_at_store(parser))
+    parse_results(reader, action);
   action->opcode = parse_opcode(parser);
   for (bool more = !parser_at_line_end(parser); more; more = parser_accept(parser, ",")) {
     bool is_mask = parser_accept(parser, "shufflemask");
@@ -178,6 +210,8 @@ static void parse_build(ArmParser *reader, Action *action) {
     if (is_mask)
       parser_expect(parser, ")");
   }
+  if (parser_at(parser, "::") || parser_at_line_end(parser))
+    parse_access(reader, action);
   parser_check_line_end(parser, "','");
   parser_check_operand_count(parser, action->opcode, action->def_count, action->operands.count);
   for (uint32_t i = 0; i < choice_count(parser->form, action->opcode); i++)
@@ -216,7 +250,17 @@ static void parse_let(Parser *parser, Action *action) {
   vec_push(parser->arena, &action->operands, (ResultOperand){.expr = binding.expr});
 }
 
-// action = ["each" repetition] (build | replace | "let" binding)
+static void parse_erase(ArmParser *reader, Action *action) {
+  Parser *parser = reader->parser;
+  if (!matches_store(parser))
+    parser_fail(parser, parser_position(parser),
+                "only a store can be erased; the combiner erases what is dead");
+  parser_take(parser);
+  action->kind = ACTION_ERASE;
+  reader->replaces_store = true;
+}
+
+// action = ["each" repetition] (build | replace | "let" binding) | "erase"
 static Action parse_action(ArmParser *reader) {
   Parser *parser = reader->parser;
   const char *start = parser_position(parser);
@@ -229,6 +273,8 @@ static Action parse_action(ArmParser *reader) {
     parse_replace(reader, &action);
   else if (parser_accept(parser, "let"))
     parse_let(parser, &action);
+  else if (parser_at(parser, "erase"))
+    parse_erase(reader, &action);
   else
     parse_build(reader, &action);
   if (is_repeated)
@@ -239,7 +285,8 @@ static Action parse_action(ArmParser *reader) {
 
 static bool at_action(const Parser *parser) {
   return parser_at_kind(parser, TOKEN_VALUE) || parser_at(parser, "replace") ||
-         parser_at(parser, "each") || parser_at(parser, "let");
+         parser_at(parser, "each") || parser_at(parser, "let") || parser_at(parser, "erase") ||
+         parser_at_store(parser);
 }
 
 static bool redefines_root(const ArmParser *reader) {
@@ -247,7 +294,7 @@ static bool redefines_root(const ArmParser *reader) {
   for (uint32_t i = 0; i < root->def_count; i++)
     if (reader->redefined >> root->operands.items[i].value & 1)
       return true;
-  return false;
+  return reader->replaces_store;
 }
 
 // arm = "=>" [style] ["if" expression] { action }
@@ -266,6 +313,8 @@ void parse_arm(Parser *parser) {
     vec_push(parser->arena, &reader.arm.actions, parse_action(&reader));
   if (parser_advice(parser) && !parser_at(parser, "=>"))
     parser_fail_expecting(parser, "a line to build");
+  if (!redefines_root(&reader) && matches_store(parser))
+    parser_fail(parser, start, "expected a G_STORE or 'erase' below this arrow");
   if (!redefines_root(&reader))
     parser_fail(parser, start, "nothing below this arrow defines or replaces '%.*s'",
                 STR_ARG(parser->variables[form_root(parser->form)->operands.items[0].value].name));

@@ -51,9 +51,13 @@ void parser_check_line_end(Parser *parser, const char *otherwise) {
                           str_format(parser->arena, "%s or the end of the line", otherwise).data);
 }
 
-bool parser_open_annotation(Parser *parser) {
-  parser_accept(parser, ":_");
-  return parser_accept(parser, "(");
+Str parser_take_until(Parser *parser, const char *end, const char *what) {
+  const char *start = parser_position(parser);
+  while (!parser_at(parser, end) && !parser_at_line_end(parser))
+    parser_take(parser);
+  if (parser_position(parser) == start)
+    parser_fail_expecting(parser, what);
+  return parser_text_since(parser, start);
 }
 
 bool parser_at_capital_name(const Parser *parser) {
@@ -93,10 +97,11 @@ uint8_t parser_add_variable(Parser *parser, Str name, Kind kind, bool is_list) {
 
 const char *kind_description(Kind kind) {
   static const char *const DESCRIPTIONS[] = {
-      [KIND_TRUTH] = "a condition", [KIND_NUMBER] = "a number",
-      [KIND_BITS] = "a constant",   [KIND_FLOAT] = "a float constant",
-      [KIND_TYPE] = "a type",       [KIND_VALUE] = "a register",
-      [KIND_OPCODE] = "an opcode",  [KIND_PREDICATE] = "a predicate",
+      [KIND_TRUTH] = "a condition",    [KIND_NUMBER] = "a number",
+      [KIND_BITS] = "a constant",      [KIND_FLOAT] = "a float constant",
+      [KIND_TYPE] = "a type",          [KIND_VALUE] = "a register",
+      [KIND_OPCODE] = "an opcode",     [KIND_PREDICATE] = "a predicate",
+      [KIND_BANK] = "a register bank", [KIND_INTRINSIC] = "an intrinsic",
   };
   return DESCRIPTIONS[kind];
 }

@@ -26,6 +26,7 @@ typedef struct Expansion {
 // An `each`, `all` or `any` that is being parsed.
 typedef struct Repetition {
   const Expr *count; // given, or else that of the first list named in it
+  bool is_nested;
 } Repetition;
 
 // The result of an `optional` line that is left out, as another name for its first operand.
@@ -43,6 +44,14 @@ typedef struct Reading {
   Alias aliases[RULE_MAX_OPTIONAL_LINES];
 } Reading;
 
+// An operand of a pattern that is an expression. It may use names of later lines, so it is matched
+// as a constant without a name, and parsed after the last line, as a guard.
+typedef struct LateOperand {
+  Lexer start;
+  Str text;
+  Expr *constant;
+} LateOperand;
+
 typedef struct Parser {
   Lexer lexer;
   RuleSet *set;
@@ -58,6 +67,7 @@ typedef struct Parser {
   const Expansion *expansion;             // or NULL
   Repetition *repetition;                 // or NULL
   uint64_t out_of_scope;                  // variables of earlier arms
+  VEC(LateOperand) late_operands;
   uint32_t depth;
 } Parser;
 
@@ -94,8 +104,8 @@ Str parser_expect_kind(Parser *parser, TokenKind kind, const char *what);
 void parser_expect_line_end(Parser *parser);
 // Fails unless the line ends here, naming what else could have come.
 void parser_check_line_end(Parser *parser, const char *otherwise);
-// Takes what stands between a register and its type: ":_(" or, as MIR has it on a use, "(".
-bool parser_open_annotation(Parser *parser);
+// Takes a name that is several tokens, such as @llvm.sin or 16-bit-insts.
+Str parser_take_until(Parser *parser, const char *end, const char *what);
 // At a name that a constant, type, opcode or predicate variable may have.
 bool parser_at_capital_name(const Parser *parser);
 
@@ -122,7 +132,7 @@ void parser_defer_forms(Parser *parser, Rule *rule, const char *start);
 void late_reader_free(LateReader *reader);
 void parser_add_root(Parser *parser, Rule *rule, uint32_t opcode);
 
-// ---- parse_expression.c, parse_primary.c ----
+// ---- parse_expression.c, parse_primary.c, parse_literal.c ----
 
 Expr *expr_new(Parser *parser, ExprOp op, Kind kind, Str text, const Expr *const *arguments,
                uint32_t count);
@@ -131,6 +141,9 @@ const Expr *integer_literal(Parser *parser, Kind kind, const char *start, Int va
 const Expr *expr_of_variable(Parser *parser, ExprOp op, uint8_t variable, Str text);
 // Fails unless the expression is of that kind. A register stands for its type where one is needed.
 const Expr *expr_as(Parser *parser, const Expr *expr, Kind kind);
+
+// Gives the form the guard `a == b`, written as `text`.
+void parser_require_equal(Parser *parser, const Expr *a, const Expr *b, Str text);
 
 const Expr *parse_expression(Parser *parser);
 const Expr *parse_primary(Parser *parser);
@@ -141,6 +154,10 @@ const Expr *parse_type_literal(Parser *parser);
 // expression instead, and then *value is NULL.
 const Expr *parse_typed_constant(Parser *parser, const Expr **value);
 const Expr *parse_opcode_literal(Parser *parser);
+// The literal for a name that has just been taken.
+const Expr *bank_named(Parser *parser, Str name);
+// What stands inside intrinsic(...).
+const Expr *parse_intrinsic_name(Parser *parser);
 // The name inside intpred(...) or floatpred(...).
 const Expr *parse_predicate_name(Parser *parser, bool is_float);
 Flags parse_flag_names(Parser *parser);
@@ -149,12 +166,26 @@ Flags parse_flag_names(Parser *parser);
 Repetition *parser_begin_repetition(Parser *parser, Repetition *repetition);
 const Expr *parser_end_repetition(Parser *parser, Repetition *outer, const char *start);
 
-// ---- parse_pattern.c, parse_result.c ----
+// ---- parse_operand.c, parse_pattern.c, parse_result.c ----
 
-static inline const OpcodeInfo *parser_choice_info(const Parser *parser, const Expr *opcode,
-                                                   uint32_t index) {
-  return target_opcode_info(parser->target, opcode_choice(parser->form, opcode, index));
-}
+// The variable of a name above the arrow, which its first mention declares.
+uint8_t parser_mention(Parser *parser, Str name, Kind kind, bool is_list);
+// Takes what stands between a register and its type: ":_(", ":BANK(" or, as MIR has it on a use,
+// "(". `parse_name` takes a bank that is a capital name. *bank is NULL if there is none.
+bool parser_open_annotation(Parser *parser, const Expr *(*parse_name)(Parser *), const Expr **bank);
+// Takes ":: (load (" or ":: (store (", if the opcode is such and "::" is next.
+bool parser_open_access(Parser *parser, const Expr *opcode);
+void parser_close_access(Parser *parser);
+void parse_pattern_operand(Parser *parser, PatternLine *line, SlotKind slot, bool is_def);
+void parse_pattern_access(Parser *parser, PatternLine *line);
+void parse_late_operands(Parser *parser);
+
+// Fails if rules cannot use that opcode.
+const OpcodeInfo *parser_choice_info(Parser *parser, const Expr *opcode, uint32_t index);
+// Whether it is a load or a store; fails if only some of its choices are.
+bool parser_is_access(Parser *parser, const Expr *opcode);
+// At the only kind of line that has no result.
+static inline bool parser_at_store(const Parser *parser) { return parser_at(parser, "G_STORE"); }
 // An opcode or an opcode variable.
 const Expr *parse_opcode(Parser *parser);
 void parser_check_operand_count(Parser *parser, const Expr *opcode, uint32_t def_count,

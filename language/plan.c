@@ -6,6 +6,7 @@ typedef struct Pending {
   const Expr *expr;
   Datum datum;
   Type type; // of a register or of a constant that will be put in one, if it is known
+  RegBank bank;
 } Pending;
 
 typedef VEC(Pending) Pendings;
@@ -28,6 +29,11 @@ static bool PRINTF_LIKE(2) fault(Planner *planner, const char *format, ...) {
   planner->plan->fault_in = planner->action;
   va_end(arguments);
   return false;
+}
+
+static bool fault_of_type(Planner *planner, const Pending *operand) {
+  return fault(planner, "nothing gives the type of '%.*s': write it, as in %.*s:_(T)",
+               STR_ARG(operand->expr->text), STR_ARG(operand->expr->text));
 }
 
 static bool is_root_result(const Planner *planner, Register value) {
@@ -62,19 +68,28 @@ static Type type_given(Planner *planner, const ResultOperand *operand) {
   return operand->type ? evaluate(planner->evaluation, operand->type).type : NO_TYPE;
 }
 
+// A proof has no banks.
+static RegBank bank_given(Planner *planner, const ResultOperand *operand) {
+  return operand->bank && !planner->evaluation->speculation
+             ? (RegBank)evaluate(planner->evaluation, operand->bank).term.word
+             : REG_BANK_NONE;
+}
+
 typedef VEC(Datum *) Places;
 
 // Evaluates the operands, with the repeated ones unfolded. For defs it finds their places instead.
 static void unfold(Planner *planner, uint32_t line_count, Pendings *operands, Places *defs) {
   Evaluation *evaluation = planner->evaluation;
   const Action *action = planner->action;
-  uint32_t outer_index = evaluation->index;
+  uint32_t outer_index = evaluation->outer_index = evaluation->index;
   for (uint32_t i = 0; i < action->operands.count; i++) {
     const ResultOperand *operand = &action->operands.items[i];
     uint32_t count = repetitions(planner, operand->count);
     for (uint32_t j = 0; j < count; j++) {
       evaluation->index = operand->count ? j : outer_index;
-      Pending pending = {.expr = operand->expr, .type = type_given(planner, operand)};
+      Pending pending = {.expr = operand->expr,
+                         .type = type_given(planner, operand),
+                         .bank = bank_given(planner, operand)};
       if (i < action->def_count) {
         vec_push(planner->arena, defs,
                  place_of(planner, operand->expr, operand->count ? count : line_count));
@@ -88,13 +103,6 @@ static void unfold(Planner *planner, uint32_t line_count, Pendings *operands, Pl
     }
     evaluation->index = outer_index;
   }
-}
-
-// A shuffle mask is one operand of the instruction, but many here.
-static const Slot *slot_of(const OpcodeInfo *info, uint32_t index, uint32_t count) {
-  return opcode_info_slot(
-      info, info == opcode_info(G_SHUFFLE_VECTOR) ? MIN(index, info->slot_count - 1U) : index,
-      count);
 }
 
 // The type that a type index has when no operand tells, from those that are known.
@@ -116,13 +124,17 @@ static Type usual_type(const PlanStep *step, uint32_t index, const Type *types,
   return is_amount ? type_with_bits(other, other.bits) : NO_TYPE;
 }
 
+static bool has_type_rules(const PlanStep *step) {
+  return !opcode_is_target(step->opcode) && step->opcode != G_INTRINSIC;
+}
+
 static uint32_t type_index_of(const PlanStep *step, const Slot *slot) {
   return step->opcode == OP_COPY ? 0 : slot->type_index;
 }
 
 static bool infer_types(Planner *planner, const PlanStep *step, Pendings *operands, Type *types) {
   for (uint32_t i = 0; i < operands->count; i++) {
-    const Slot *slot = slot_of(planner->info, i, operands->count);
+    const Slot *slot = rule_opcode_slot(planner->info, i, operands->count);
     Type type = operands->items[i].type;
     if (slot->kind != SLOT_REGISTER && slot->kind != SLOT_INTEGER)
       continue;
@@ -131,20 +143,19 @@ static bool infer_types(Planner *planner, const PlanStep *step, Pendings *operan
     if (!type_is_valid(*known))
       *known = type;
     else if (type_is_valid(type) && !type_equal(*known, type) && slot->kind == SLOT_REGISTER &&
-             !opcode_is_target(step->opcode))
+             has_type_rules(step))
       return fault(planner, "%s needs one type where it is given %s and %s", planner->info->name,
                    type_text(planner->arena, *known), type_text(planner->arena, type));
   }
   for (uint32_t i = 0; i < operands->count; i++) {
-    const Slot *slot = slot_of(planner->info, i, operands->count);
+    const Slot *slot = rule_opcode_slot(planner->info, i, operands->count);
     if (slot->kind != SLOT_REGISTER || type_is_valid(operands->items[i].type))
       continue;
     uint32_t index = type_index_of(step, slot);
-    if (!type_is_valid(types[index]) && !opcode_is_target(step->opcode))
+    if (!type_is_valid(types[index]) && has_type_rules(step))
       types[index] = usual_type(step, index, types, operands->count);
     if (!type_is_valid(operands->items[i].type = types[index]))
-      return fault(planner, "nothing gives the type of '%.*s': write it, as in %.*s:_(T)",
-                   STR_ARG(operands->items[i].expr->text), STR_ARG(operands->items[i].expr->text));
+      return fault_of_type(planner, &operands->items[i]);
   }
   return true;
 }
@@ -152,7 +163,7 @@ static bool infer_types(Planner *planner, const PlanStep *step, Pendings *operan
 static bool check_types(Planner *planner, const PlanStep *step, const Type *types, uint32_t count) {
   const OpcodeInfo *info = planner->info;
   if (step->opcode == G_CONSTANT || step->opcode == G_FCONSTANT || step->opcode == OP_COPY ||
-      opcode_is_target(step->opcode))
+      !has_type_rules(step))
     return true;
   bool has_parts = info->variadic != VARIADIC_NONE;
   if (opcode_accepts_types(step->opcode, types, TYPES_VALID, NULL) &&
@@ -195,7 +206,8 @@ static bool put_in_register(Planner *planner, const Pending *pending, Datum *dat
   bool is_float = pending->expr->kind == KIND_FLOAT;
   if (!convert_constant(planner, pending, pending->type, datum))
     return false;
-  PlanStep step = {planner->action, is_float ? G_FCONSTANT : G_CONSTANT, .flags = flags_term(0)};
+  PlanStep step = {planner->action, is_float ? G_FCONSTANT : G_CONSTANT, .flags = flags_term(0),
+                   .bank = pending->bank};
   vec_push(planner->arena, &step.operands,
            (PlannedOperand){is_float ? SLOT_FLOAT : SLOT_INTEGER, *datum});
   *datum = (Datum){.value = add_def(planner, &step, REG_NONE, pending->type)};
@@ -214,16 +226,18 @@ static bool add_uses(Planner *planner, PlanStep *step, const Pendings *operands,
                      uint32_t def_count) {
   for (uint32_t i = def_count; i < operands->count; i++) {
     const Pending *pending = &operands->items[i];
-    const Slot *slot = slot_of(planner->info, i, operands->count);
+    const Slot *slot = rule_opcode_slot(planner->info, i, operands->count);
     Kind kind = pending->expr->kind;
     Datum datum = pending->datum;
     bool is_valid = true;
     if (!kind_fills_slot(kind, slot->kind))
       return fault(planner, "'%.*s' cannot be the %s of %s", STR_ARG(pending->expr->text),
                    slot->name, planner->info->name);
-    SlotKind place = slot->kind != SLOT_REGISTER_OR_IMMEDIATE ? slot->kind
-                     : kind == KIND_VALUE                     ? SLOT_REGISTER
-                                                              : SLOT_IMMEDIATE;
+    SlotKind place = slot->kind != SLOT_REGISTER_OR_IMMEDIATE               ? slot->kind
+                     : kind == KIND_NUMBER && !type_is_valid(pending->type) ? SLOT_IMMEDIATE
+                                                                            : SLOT_REGISTER;
+    if (place == SLOT_REGISTER && !type_is_valid(pending->type))
+      return fault_of_type(planner, pending);
     if (kind == KIND_VALUE && is_root_result(planner, datum.value))
       return fault(planner, "an operand is the result that the rule replaces");
     if (place == SLOT_REGISTER && kind != KIND_VALUE) {
@@ -262,12 +276,27 @@ static Term plan_flags(Planner *planner, const PlanStep *step, uint8_t line) {
 static uint8_t edited_line(const Planner *planner, const PlanStep *step, uint32_t def_count) {
   const Bindings *bindings = planner->evaluation->bindings;
   const Expr *name = planner->action->operands.items[0].expr;
-  uint8_t line = bindings->form->variables.items[name->variable].line;
+  uint8_t line = def_count ? bindings->form->variables.items[name->variable].line
+                           : bindings->form->access_line;
+  if (!def_count && vec_any(earlier, &planner->plan->steps, earlier->edited))
+    return NO_VARIABLE;
   if (planner->plan->arm->style != STYLE_IN_PLACE || line == NO_VARIABLE ||
       step->opcode == G_CONSTANT || step->opcode == G_FCONSTANT ||
       instr_def_count(bindings->instrs[line]) != def_count)
     return NO_VARIABLE;
   return line;
+}
+
+static bool plan_access(Planner *planner) {
+  Evaluation *evaluation = planner->evaluation;
+  const Bindings *bindings = evaluation->bindings;
+  const Expr *type = planner->action->memory;
+  Plan *plan = planner->plan;
+  plan->access = bindings->instrs[bindings->form->access_line];
+  vec_last(&plan->steps).access.type =
+      type ? evaluate(evaluation, type).type : plan->access->memory[0]->type;
+  const char *reason = evaluation->failed ? NULL : plan_place_access(evaluation, plan);
+  return !reason || fault(planner, "%s", reason);
 }
 
 static bool plan_build(Planner *planner, uint32_t line_count) {
@@ -281,14 +310,18 @@ static bool plan_build(Planner *planner, uint32_t line_count) {
     return false;
   if (planner->action->resize && operands.count == 2)
     step.opcode = resized_opcode(step.opcode, operands.items[0].type, operands.items[1].type);
-  const OpcodeInfo *info = planner->info =
-      target_opcode_info(evaluation->bindings->form->rule->target, step.opcode);
+  const Target *target = evaluation->bindings->form->rule->target;
+  const OpcodeInfo *info = planner->info = rule_opcode_info(target, step.opcode);
   uint32_t slot_count = operands.count;
   if (step.opcode == G_SHUFFLE_VECTOR)
     slot_count = MIN(slot_count, info->slot_count);
-  if (!opcode_suits_rules(info) || !opcode_takes_operands(info, defs.count, slot_count))
-    return fault(planner, "a rule cannot build %s with %u result(s) and %u operand(s)", info->name,
-                 defs.count, operands.count - defs.count);
+  // The parser has checked only those loads and stores whose opcode it could see.
+  if (!info || !opcode_takes_operands(info, defs.count, slot_count) ||
+      (opcode_is_access(step.opcode) &&
+       !opcode_may_be(evaluation->bindings->form, planner->action->opcode, step.opcode)))
+    return fault(planner, "a rule cannot build %s with %u result(s) and %u operand(s)",
+                 target_opcode_info(target, step.opcode)->name, defs.count,
+                 operands.count - defs.count);
   Type types[OPCODE_MAX_TYPES] = {0};
   if (!infer_types(planner, &step, &operands, types) ||
       !check_types(planner, &step, types, operands.count) ||
@@ -297,6 +330,7 @@ static bool plan_build(Planner *planner, uint32_t line_count) {
   uint8_t line = edited_line(planner, &step, defs.count);
   step.edited = line == NO_VARIABLE ? NULL : evaluation->bindings->instrs[line];
   step.flags = plan_flags(planner, &step, line);
+  step.bank = operands.items[0].bank;
   for (uint32_t i = 0; i < defs.count; i++) {
     Register *def = &defs.items[i]->value;
     if (def->planned)
@@ -304,7 +338,7 @@ static bool plan_build(Planner *planner, uint32_t line_count) {
     *def = add_def(planner, &step, def->reg, operands.items[i].type);
   }
   vec_push(planner->arena, &planner->plan->steps, step);
-  return true;
+  return !opcode_is_access(step.opcode) || plan_access(planner);
 }
 
 static bool plan_replacement(Planner *planner) {
@@ -326,6 +360,8 @@ static bool plan_action(Planner *planner, uint32_t count) {
     return plan_build(planner, planner->action->count ? count : 0);
   if (planner->action->kind == ACTION_REPLACE)
     return plan_replacement(planner);
+  if (planner->action->kind == ACTION_ERASE)
+    return true;
   Datum datum = evaluate(planner->evaluation, operands[1].expr);
   *place_of(planner, operands[0].expr, count) = datum;
   return true;
@@ -361,7 +397,10 @@ PlanOutcome plan_arm(Evaluation *evaluation, const Arm *arm, Plan *plan) {
   *plan = (Plan){.arm = arm};
   Planner planner = {evaluation, &evaluation->worklist->scratch, plan,
                      .root = bindings->instrs[bindings->form->lines.count - 1]};
-  unshare_results(&planner);
+  if (bindings->form->access_line == bindings->form->lines.count - 1)
+    plan->access = planner.root;
+  if (form_root(bindings->form)->def_count)
+    unshare_results(&planner);
   for (uint32_t i = 0; i < bindings->form->variables.count; i++)
     if (bindings->form->variables.items[i].is_new)
       bindings->variables[i] = (Datum){0};

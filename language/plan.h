@@ -19,6 +19,12 @@ typedef struct PlanStep {
   // Each is `planned`. One that also has a `reg` is the new value of that matched register.
   VEC(Register) defs;
   VEC(PlannedOperand) operands;
+  RegBank bank;  // of its new results; REG_BANK_NONE leaves it to the builder
+  bool is_early; // it is built before the matched load, being a load or part of an address
+  struct {
+    Type type;       // in memory; NO_TYPE unless it is a load or store
+    uint32_t offset; // in bytes, from the matched access
+  } access;
   Instr *edited; // the matched instruction that becomes this one, or NULL to build it
 } PlanStep;
 
@@ -31,6 +37,7 @@ typedef struct Plan {
   VEC(PlanStep) steps;
   VEC(Replacement) replacements; // made after the steps
   uint32_t planned_count;
+  Instr *access; // the matched load or store, if it is the root or the steps stand for it; or NULL
   // The root's results that are given no new value. The plan applies only if they are unused.
   Regs abandoned;
   const Action *fault_in; // with PLAN_FAULTY
@@ -45,5 +52,8 @@ typedef enum PlanOutcome {
 
 // Binds the arm's own variables, and those of the registers that it defines anew, in `evaluation`.
 PlanOutcome plan_arm(Evaluation *evaluation, const Arm *arm, Plan *plan);
+// In plan_access.c, for plan_arm: finds the offset of the last step, which is a load or store, and
+// gives the reason why it cannot stand for the matched one, or NULL.
+const char *plan_place_access(Evaluation *evaluation, Plan *plan);
 // The first arm whose condition holds, or NULL with the last clause that failed.
 const Arm *choose_arm(Evaluation *evaluation, const Clause **failed);

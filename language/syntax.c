@@ -11,8 +11,32 @@ bool opcode_suits_rules(const OpcodeInfo *info) {
   return true;
 }
 
+const OpcodeInfo *rule_opcode_info(const Target *target, uint32_t opcode) {
+  static const OpcodeInfo INTRINSIC = {
+      .flags = FLAGS_FAST_MATH,
+      .slot_count = 3,
+      .def_count = 1,
+      .variadic = VARIADIC_FREE,
+      .slots = {{SLOT_REGISTER, 0, "result"},
+                {SLOT_INTRINSIC, SLOT_UNTYPED, "intrinsic"},
+                {SLOT_REGISTER_OR_IMMEDIATE, SLOT_UNTYPED, "argument"}},
+      .name = "G_INTRINSIC"};
+  const OpcodeInfo *info = target_opcode_info(target, opcode);
+  return opcode == G_INTRINSIC                                  ? &INTRINSIC
+         : opcode_is_access(opcode) || opcode_suits_rules(info) ? info
+                                                                : NULL;
+}
+
+const Slot *rule_opcode_slot(const OpcodeInfo *info, uint32_t index, uint32_t count) {
+  bool last_repeats = info->variadic == VARIADIC_FREE || info == opcode_info(G_SHUFFLE_VECTOR);
+  return last_repeats ? &info->slots[MIN(index, info->slot_count - 1U)]
+                      : opcode_info_slot(info, index, count);
+}
+
 bool opcode_takes_operands(const OpcodeInfo *info, uint32_t def_count, uint32_t operand_count) {
   uint32_t uses = operand_count - def_count, use_slots = info->slot_count - info->def_count;
+  if (info->variadic == VARIADIC_FREE)
+    return def_count == info->def_count && uses >= use_slots - 1;
   return (info->variadic == VARIADIC_DEFS ? def_count >= 1 : def_count == info->def_count) &&
          (info->variadic == VARIADIC_USES ? uses >= use_slots : uses == use_slots);
 }
@@ -34,8 +58,9 @@ const Expr *choice_at(const Form *form, const Expr *expr, uint32_t index) {
 bool kind_fills_slot(Kind kind, SlotKind slot) {
   bool is_integer = kind == KIND_NUMBER || kind == KIND_BITS;
   switch (slot) {
-  case SLOT_REGISTER: return is_integer || kind == KIND_FLOAT || kind == KIND_VALUE;
-  case SLOT_REGISTER_OR_IMMEDIATE: return kind == KIND_VALUE || kind == KIND_NUMBER;
+  case SLOT_REGISTER:
+  case SLOT_REGISTER_OR_IMMEDIATE: return is_integer || kind == KIND_FLOAT || kind == KIND_VALUE;
+  case SLOT_INTRINSIC: return kind == KIND_INTRINSIC;
   case SLOT_INTEGER: return is_integer;
   case SLOT_FLOAT: return kind == KIND_FLOAT;
   case SLOT_INTEGER_PREDICATE:

@@ -30,17 +30,21 @@ typedef enum Kind {
   KIND_VALUE, // a register
   KIND_OPCODE,
   KIND_PREDICATE,
+  KIND_BANK,
+  KIND_INTRINSIC,
 } Kind;
 
 typedef enum ExprOp {
   EXPR_LITERAL,
   EXPR_VARIABLE,
-  EXPR_ELEMENT,    // of the list `variable`, at arguments[0]
-  EXPR_COUNT,      // of the list `variable`
-  EXPR_FLAGS,      // of the matched `line`
-  EXPR_INDEX,      // of the innermost repetition
-  EXPR_LINE_INDEX, // of the repetition of the whole line
-  EXPR_ALL,        // whether arguments[0] holds at each index below arguments[1]
+  EXPR_ELEMENT,     // of the list `variable`, at arguments[0]
+  EXPR_COUNT,       // of the list `variable`
+  EXPR_FLAGS,       // of the matched `line`
+  EXPR_INDEX,       // of the innermost repetition
+  EXPR_OUTER_INDEX, // of the repetition around that
+  EXPR_LINE_INDEX,  // of the repetition of the whole line
+  EXPR_ALL,         // whether arguments[0] holds at each index below arguments[1]
+  EXPR_GREATEST,    // the greatest that arguments[0] is at those indices
   EXPR_TYPE_OF,
   EXPR_CALL,
   EXPR_CHOICE, // arguments[0] ? arguments[1] : arguments[2]
@@ -77,7 +81,7 @@ struct Expr {
   uint16_t size;       // nodes, its own included
   Str text;
   union {
-    Int integer; // a literal truth, signed number, set of flags, or the bits of a double
+    Int integer; // a literal truth, signed number, set of flags, bank or intrinsic; a double's bits
     Type type;
     uint32_t opcode;
     Predicate predicate;
@@ -135,6 +139,7 @@ typedef struct PatternLine {
   VEC(PatternOperand) operands;
   uint8_t def_count; // of `operands`
   uint8_t anchor;    // the def through which the line is reached from a later one
+  uint8_t memory;    // the variable of a load's or store's type in memory, or NO_VARIABLE
   Flags flags;       // those that it must carry
   bool one_use, either, via_copies;
   bool once;     // with `either`: an order that reached the guards is the last to be tried
@@ -154,10 +159,11 @@ typedef VEC(Clause) Clauses;
 typedef struct ResultOperand {
   const Expr *expr;
   const Expr *type;  // or NULL
+  const Expr *bank;  // or NULL
   const Expr *count; // it stands once for each index below this; or NULL
 } ResultOperand;
 
-typedef enum ActionKind { ACTION_BUILD, ACTION_REPLACE, ACTION_LET } ActionKind;
+typedef enum ActionKind { ACTION_BUILD, ACTION_REPLACE, ACTION_LET, ACTION_ERASE } ActionKind;
 
 typedef struct Action {
   Str text;
@@ -167,10 +173,11 @@ typedef struct Action {
   VEC(ResultOperand) operands;
   uint8_t def_count;
   const Expr *opcode;
-  const Expr *flags; // NULL for the style's default
-  bool is_private;   // built as in STYLE_PRIVATE, whatever the style of the arm
-  bool is_on_demand; // built just before the first instruction that uses it
-  bool resize;       // the types decide which cast of the opcode's family it is
+  const Expr *flags;  // NULL for the style's default
+  const Expr *memory; // the type in memory of a load or store; NULL for that of the matched one
+  bool is_private;    // built as in STYLE_PRIVATE, whatever the style of the arm
+  bool is_on_demand;  // built just before the first instruction that uses it
+  bool resize;        // the types decide which cast of the opcode's family it is
 } Action;
 
 // How the result is built; see docs/rules.md.
@@ -200,8 +207,9 @@ typedef struct FormPlace {
 typedef struct Form {
   const Rule *rule;
   FormPlace place;
-  uint32_t target_opcode;      // one of the target's own that it names, or 0
+  uint32_t target_opcode;      // one of the target's own that it names, or G_INTRINSIC, or 0
   bool matches_target_opcode;  // its pattern names one
+  uint8_t access_line;         // its only load or store, or NO_VARIABLE
   const struct FormRest *rest; // if set, only the pattern has been read: see form_completed
   VEC(Variable) variables;
   VEC(Loop) loops;
@@ -222,6 +230,7 @@ struct Rule {
   uint32_t number;      // its place in RuleSet.rules
   PartSet parts;        // ALL_PARTS, unless this is a view of one part: see rule_parts
   bool is_built_in;
+  bool joins_every_pass;   // a user's, unless it stands for a built-in rule of every target
   bool has_siblings;       // its text defines other rules too
   VEC(Form *) forms;       // tried in order
   const Native *native;    // instead of forms, for a rule that is written in C
@@ -251,7 +260,6 @@ typedef struct RuleSet {
   const Target *description; // a user's, which files may name as their target; or NULL
   uint32_t last_root;        // the greatest opcode that a rule is tried on
   LateReader *late_reader;   // if set, the forms of built-in rules are deferred
-  uint32_t built_in_count;   // the first of `rules`, even where a user has replaced one
 } RuleSet;
 
 // Adds a file's rules. A rule of a user's file takes the place of a built-in one of the same name.
@@ -287,8 +295,17 @@ static inline Opcode opcode_choice(const Form *form, const Expr *opcode, uint32_
 bool opcode_may_be(const Form *form, const Expr *expr, uint32_t opcode);
 bool form_has_root(const Form *form, uint32_t opcode);
 
-// Whether rules may match and build it: it computes registers from registers and constants.
+// Whether it only computes registers from registers and constants.
 bool opcode_suits_rules(const OpcodeInfo *info);
+static inline bool opcode_is_access(uint32_t opcode) {
+  return opcode == G_LOAD || opcode == G_SEXTLOAD || opcode == G_ZEXTLOAD || opcode == G_STORE;
+}
+enum { MEMORY_TYPE_INDEX = 2 }; // of a load or store, after the types of the value and the address
+// The opcode's row as rules see it, or NULL if they can neither match nor build it. They see a
+// G_INTRINSIC with one result, whose last slot stands for any number of arguments.
+const OpcodeInfo *rule_opcode_info(const Target *target, uint32_t opcode);
+// The slot of operand `index` of `count` in such a row, with all lanes of a mask in one.
+const Slot *rule_opcode_slot(const OpcodeInfo *info, uint32_t index, uint32_t count);
 bool opcode_takes_operands(const OpcodeInfo *info, uint32_t def_count, uint32_t operand_count);
 bool kind_fills_slot(Kind kind, SlotKind slot);
 

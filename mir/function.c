@@ -105,3 +105,12 @@ void function_set_origin(Function *function, const Instr *instr, const Instr *or
     vec_resize(&function->arena, &function->origins, function->instr_id_count);
   function->origins.items[instr->id] = origin;
 }
+
+RegBank function_bank(const Function *function, Reg reg) {
+  const VReg *vreg = function_vreg(function, reg);
+  uint32_t count = vreg->reg_class == REG_CLASS_NONE ? 0 : target_bank_count(function->target);
+  for (uint32_t bank = 0; bank < count; bank++)
+    if (target_bank_covers(function->target, (RegBank)bank, vreg->reg_class))
+      return (RegBank)bank;
+  return vreg->bank;
+}

@@ -160,6 +160,8 @@ Function *function_clone(const Function *function);
 Reg function_new_vreg(Function *function, Type type);
 // A new one with the type, class and bank of `model`.
 Reg function_new_vreg_like(Function *function, Reg model);
+// Of a virtual register: its own, or the first that covers its class, or REG_BANK_NONE.
+RegBank function_bank(const Function *function, Reg reg);
 
 // Valid until the next new register.
 static inline VReg *function_vreg(const Function *function, Reg reg) {

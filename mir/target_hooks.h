@@ -25,6 +25,8 @@ typedef struct TargetHooks {
   struct KnownBits (*known_bits)(struct BitSearch *search, const Instr *def, uint32_t width,
                                  struct Probe probe);
   uint32_t (*sign_bits)(struct BitSearch *search, const Instr *def, struct Probe probe);
+  // What its rule files can call besides the usual functions (language/builtin.h).
+  const struct Builtin *rule_functions;
 } TargetHooks;
 
 const TargetHooks *target_hooks(const Target *target); // never NULL

@@ -204,9 +204,14 @@ static uint32_t with_info(Reader *reader, Str name, ShapeRecord shape) {
   return add_shape(reader, shape);
 }
 
-static void add_own_opcode(Reader *reader, Str name, uint32_t shape) {
+// A target's rules know its opcodes and intrinsics by their numbers.
+static void note_numbered_name(Reader *reader, Str name) {
   uint32_t *hash = &reader->description.opcodes_hash;
   *hash = (uint32_t)hash_combine(*hash, str_hash(name));
+}
+
+static void add_own_opcode(Reader *reader, Str name, uint32_t shape) {
+  note_numbered_name(reader, name);
   if (str_starts_with(name, "G_") && reader_spend(reader, sizeof(OpcodeInfo)))
     shape = with_info(reader, name, reader->shapes.items[shape]);
   reader_define(reader, &reader->spaces[NAMES_OPCODE], name);
@@ -235,6 +240,7 @@ static void read_instrs(Reader *reader, NameVisitor *add) {
 }
 
 static void add_intrinsic(Reader *reader, Str name, uint32_t properties) {
+  note_numbered_name(reader, name);
   reader_define(reader, &reader->spaces[NAMES_INTRINSIC], name);
   vec_push(&reader->arena, &reader->intrinsic_properties, properties);
 }

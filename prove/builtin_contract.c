@@ -114,12 +114,28 @@ static Term is_same(Path *path, Register a, Register b) {
   return answer;
 }
 
+// Any value refines poison.
+static bool is_unused(Path *path, Reg reg) {
+  // Another line may have a result that nothing reads.
+  if (function_use_count(path->worklist.function, reg) || !path_fork(path, 2))
+    return false;
+  if (function_def(path->worklist.function, reg) != instance_root(&path->instance))
+    return true;
+  Value *value = &path->before.values[reg_virtual_index(reg)], old = *value;
+  *value = value_new(&path->domain, old.type);
+  for (uint32_t i = 0; i < value_lane_count(old); i++)
+    value->lanes[i] = (Lane){old.lanes[i].bits, term_bool(true)};
+  return true;
+}
+
 static Datum anything(Path *path, const Call *call) {
   Domain *d = &path->domain;
   if (call->expr->kind == KIND_TRUTH)
     return (Datum){.term = term_variable(d, 1)};
   if (call->expr->kind == KIND_NUMBER)
     return (Datum){.term = number_from_unsigned(d, term_variable(d, COUNT_BITS))};
+  if (call->expr->kind == KIND_BANK)
+    return (Datum){.term = term_variable(d, IDENTIFIER_BITS)};
   path->obstacle =
       str_format(d->arena, "nothing is known of '%.*s'", STR_ARG(call->expr->text)).data;
   return call_failure(call);
@@ -131,6 +147,10 @@ static Datum new_answer(Path *path, const Call *call) {
   switch (contract) {
   case CONTRACT_PURE:
   case CONTRACT_NOTHING: return anything(path, call);
+  case CONTRACT_SHOWS_UNDEF:
+    return first->value.reg == path->undef_input ? datum_truth(true) : anything(path, call);
+  case CONTRACT_UNUSED: return datum_truth(is_unused(path, first->value.reg));
+  case CONTRACT_COPY: return *first;
   case CONTRACT_BYTE_ORDER: return datum_truth(path_is_big_endian(path));
   case CONTRACT_TRUE_VALUE: return datum_number(path_true_is_all_ones(path, first->type) ? -1 : 1);
   case CONTRACT_SOME_TYPE:
@@ -154,6 +174,11 @@ static bool identify(const Call *call, Answer *answer) {
     case KIND_VALUE: answer->arguments[i] = argument->value.reg; break;
     case KIND_TYPE: answer->arguments[i] = argument->type.packed; break;
     case KIND_OPCODE: answer->arguments[i] = argument->opcode; break;
+    case KIND_NUMBER:
+      if (call->expr->builtin->parameters[0] != 'w')
+        return false;
+      answer->arguments[i] = argument->term.word;
+      break;
     default: return false;
     }
   }

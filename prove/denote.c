@@ -3,6 +3,7 @@
 // The matched lines above the root stay in the function, so the new code has them too. They are
 // evaluated again for it, with fresh nondeterministic choices.
 #include "prove/fast_math.h"
+#include "prove/memory.h"
 #include "prove/undef.h"
 #include "semantics/term/graph.h"
 
@@ -17,6 +18,7 @@ typedef struct Application {
   Values results, operands;
   Type types[OPCODE_MAX_TYPES];
   uint64_t inputs; // see Side
+  Access access;   // the type and the offset of a load or store
 } Application;
 
 static bool is_truth(Opcode opcode, uint32_t type_index) {
@@ -97,9 +99,31 @@ static Term has_valid_content(Path *path, const Application *application) {
   return is_valid;
 }
 
+static Value use_register(Path *path, Side *side, Reg reg, uint64_t *inputs);
+
+static void apply_access(Path *path, Application *application, Side *side) {
+  Access access = application->access;
+  access.opcode = application->opcode;
+  access.flags = application->flags;
+  access.address = vec_last(&application->operands);
+  Reg memory = path->instance.memory;
+  if (access.opcode == G_STORE) {
+    Value bytes = side->stored.lanes ? side->stored : side->values[reg_virtual_index(memory)];
+    side->stored = path_store(path, side, &access, bytes, *application->operands.items);
+    return;
+  }
+  Value *result = application->results.items;
+  *result = path_load(path, side, &access, use_register(path, side, memory, &application->inputs),
+                      result->type);
+}
+
 // If the instruction is ill-formed for sure, its results are zero.
 static bool apply(Path *path, Application *application, Side *side, Term *ill_formed) {
   Domain *d = &path->domain;
+  if (opcode_is_access(application->opcode)) {
+    apply_access(path, application, side);
+    return true;
+  }
   if (application->opcode == G_VSCALE)
     spell_out_vscale(path, application);
   // The flags that loosen rounding are judged apart: see fast_math.h.
@@ -188,10 +212,22 @@ static Value content_of(Domain *d, const Built *built, SlotKind slot) {
   return mask;
 }
 
+static void make_undef_poison(Domain *d, const Built *built, Value result) {
+  for (uint32_t i = 0; built->line && i < value_lane_count(result); i++) {
+    Term *poison = &result.lanes[i].poison;
+    if (built->instr->opcode == G_IMPLICIT_DEF)
+      *poison = term_bool(true);
+    else if (built->instr->opcode == G_SHUFFLE_VECTOR)
+      *poison = term_or(d, *poison, term_sign(d, built->contents.items[i]));
+  }
+}
+
 static bool denote_instr(Path *path, Side *side, const Built *built) {
   Domain *d = &path->domain;
   const Instr *instr = built->instr;
   Application application = {instr->opcode, .flags = built->flags};
+  if (instr->memory_count)
+    application.access.type = instr->memory[0]->type;
   for (uint32_t i = 0; i < instr->operand_count; i++) {
     const Slot *slot = opcode_slot(instr->opcode, i, instr->operand_count);
     if (operand_is_def(&instr->operands[i])) {
@@ -211,10 +247,16 @@ static bool denote_instr(Path *path, Side *side, const Built *built) {
   }
   if (!apply(path, &application, side, NULL))
     return false;
+  if (instr->opcode == G_STORE) {
+    side->values[reg_virtual_index(path->stored)] = side->stored;
+    return true;
+  }
   // As undef as before, but the solver's first guess at it, zero, now gives the constant.
   Lane *lane = application.results.items->lanes;
   if (built->instead_of.width)
     lane->bits = term_xor(d, lane->bits, built->instead_of);
+  if (path->options.undef_is_poison && side == &path->before)
+    make_undef_poison(d, built, *application.results.items);
   if (path->has_alternatives)
     *application.results.items = path_with_alternatives(path, built, *application.results.items);
   for (uint32_t i = 0; i < application.results.count; i++) {
@@ -227,7 +269,7 @@ static bool denote_instr(Path *path, Side *side, const Built *built) {
 static Side new_side(const Path *path, uint32_t count) {
   Arena *arena = path->domain.arena;
   return (Side){arena_array(arena, Value, count), arena_array(arena, uint64_t, count),
-                arena_array(arena, bool, count), term_bool(false)};
+                arena_array(arena, bool, count), .undefined = term_bool(false)};
 }
 
 static bool is_condition(const Path *path, Reg input) {
@@ -264,6 +306,8 @@ static bool denote_matched(Path *path) {
 bool path_denote_pattern(Path *path) {
   Domain *d = &path->domain;
   d->fence = term_variable(d, INT_WORD_BITS);
+  if (instance_root(&path->instance)->opcode == G_STORE)
+    path->stored = function_new_vreg_like(path->worklist.function, path->instance.memory);
   path->before = new_side(path, path->worklist.function->vregs.count);
   path->after = new_side(path, path->worklist.function->vregs.count);
   for (uint32_t i = 0; i < path->inputs.count; i++)
@@ -334,7 +378,8 @@ static const bool *find_live(const Path *path) {
     is_live[replacement->new.planned] = true;
   for (uint32_t i = plan->steps.count; i-- > 0;) {
     const PlanStep *step = &plan->steps.items[i];
-    bool *is_needed = &is_live[step->defs.items->planned];
+    bool is_store = true,
+         *is_needed = step->defs.count ? &is_live[step->defs.items->planned] : &is_store;
     vec_each (def, &step->defs)
       *is_needed |= def->reg || is_live[def->planned];
     vec_each (operand, &step->operands)
@@ -346,7 +391,8 @@ static const bool *find_live(const Path *path) {
 
 static bool denote_step(Path *path, const PlanStep *step, Term *ill_formed) {
   Domain *d = &path->domain;
-  Application application = {step->opcode, .flags = step->flags};
+  Application application = {step->opcode, .flags = step->flags,
+                             .access = {.type = step->access.type, .offset = step->access.offset}};
   vec_each (def, &step->defs)
     vec_push(d->arena, &application.results, value_new(d, def->type));
   vec_each (operand, &step->operands)
@@ -401,7 +447,7 @@ bool path_denote_plan(Path *path, Claim *claim, Term *ill_formed) {
     Term undefined = path->after.undefined;
     if (!denote_step(path, step, ill_formed))
       return false;
-    if (!is_live[step->defs.items->planned])
+    if (!opcode_is_access(step->opcode) && !is_live[step->defs.items->planned])
       path->after.undefined = undefined;
   }
   vec_each (step, &plan->steps)
@@ -410,6 +456,11 @@ bool path_denote_plan(Path *path, Claim *claim, Term *ill_formed) {
         claim_result(path, claim, def->reg, *def);
   vec_each (replacement, &plan->replacements)
     claim_result(path, claim, replacement->old.reg, replacement->new);
+  if (path->stored)
+    claim_register(path, claim, path->stored,
+                   path->after.stored.lanes
+                       ? path->after.stored
+                       : path->after.values[reg_virtual_index(path->instance.memory)]);
   claim_shared_values(path, claim);
   note_aliased_reads(path);
   claim->assumed = path->assumed;

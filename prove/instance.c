@@ -346,6 +346,17 @@ static void add_assertion(Maker *maker, const PatternLine *line) {
   value->reg = asserted;
 }
 
+static void add_access(Maker *maker, Instr *instr, Type type) {
+  Function *function = maker->block->function;
+  MemoryOperand memory = {.flags = instr->opcode == G_STORE ? MEMORY_STORE : MEMORY_LOAD,
+                          .address_space = instr_type(instr, 1).address_space,
+                          .type = type};
+  instr_add_memory(function, instr, arena_copy(&function->arena, &memory, sizeof memory));
+  maker->instance->access = instr;
+  maker->instance->memory = maker->picker->input(
+      maker->picker, type_vector((uint32_t)type_bytes(type), type_scalar(BYTE_BITS)));
+}
+
 static void build_line(Maker *maker, uint32_t number) {
   const PatternLine *line = &maker->pattern->form->lines.items[number];
   Opcode opcode = maker->pattern->opcodes[number];
@@ -363,6 +374,8 @@ static void build_line(Maker *maker, uint32_t number) {
   Term optional = maker->picker->flags(maker->picker, opcode_info(opcode)->flags & ~line->flags);
   built.flags = term_or(maker->domain, optional, flags_term(line->flags));
   finish(maker, &built);
+  if (line->memory != NO_VARIABLE)
+    add_access(maker, built.instr, types[MEMORY_TYPE_INDEX]);
   if (line->either && maker->picker->exchanges(maker->picker, opcode))
     exchange_operands(&built);
   maker->evaluation->bindings->instrs[number] = line->each ? NULL : built.instr;

@@ -53,6 +53,8 @@ typedef struct PinnedLane {
 typedef struct Instance {
   VEC(Built) built; // in order; the last is the root
   VEC(PinnedLane) pins;
+  Instr *access;       // the load or store, or NULL
+  Reg memory;          // an input: the bytes that it touches, as they are before it
   Term is_well_formed; // the numbers lie in their ranges
 } Instance;
 

@@ -29,6 +29,7 @@ typedef struct Side {
   uint64_t *inputs; // by register: those that it is computed from, unless through a freeze
   bool *is_used;
   Term undefined;
+  Value stored; // the bytes of memory after the stores so far; without lanes before the first
 } Side;
 
 enum { MOST_INPUTS = 64, MOST_REREADS = 3 }; // later inputs share a count with earlier ones
@@ -81,6 +82,7 @@ typedef struct Path {
   Regs inputs, claimed;
   VEC(Term) flags; // a variable for each that a matched line may have
   UndefInputs undef;
+  Reg stored;      // stands for the bytes that a matched store leaves, or is REG_NONE
   Reg undef_input; // the one that is wholly so, or REG_NONE
   Rereads rereads;
   uint64_t aliased; // the inputs that a guard may have found to be one

@@ -62,6 +62,8 @@ static void join_line(Pattern *pattern, uint32_t number) {
     if (operand->type && operand->type->op == EXPR_VARIABLE)
       join(pattern, operand->type->variable, operand->value);
   }
+  if (line->memory != NO_VARIABLE)
+    pattern->line_classes[number][MEMORY_TYPE_INDEX] = line->memory;
 }
 
 // From the root up, so that a search meets related classes in turn.
@@ -160,6 +162,7 @@ void pattern_visit_expressions(const Pattern *pattern, ExprVisitor *visit, void 
       visit_tree(action->opcode, visit, context);
       visit_tree(action->flags, visit, context);
       visit_tree(action->count, visit, context);
+      visit_tree(action->memory, visit, context);
       vec_each (operand, &action->operands) {
         visit_tree(operand->expr, visit, context);
         visit_tree(operand->type, visit, context);
@@ -251,7 +254,9 @@ bool pattern_bind(const Pattern *pattern, const Type *typing, Evaluation *evalua
     vec_each (operand, &line->operands)
       if (!bind_operand(pattern, typing, line, operand, bindings))
         return false;
-    const PatternOperand *anchor = &line->operands.items[line->anchor % line->def_count];
+    if (line->memory != NO_VARIABLE)
+      bindings_set(bindings, line->memory, (Datum){.type = types[MEMORY_TYPE_INDEX]});
+    const PatternOperand *anchor = &line->operands.items[line->anchor];
     if (line != form_root(form) && anchor->is_spread &&
         !bindings->variables[anchor->value].list.count)
       return false;

@@ -1,4 +1,5 @@
 // Finds the types at which a pattern can match.
+#include "combiner/access.h"
 #include "language/builtin.h"
 #include "mir/opcode_types.h"
 #include "prove/pattern.h"
@@ -28,7 +29,8 @@ static bool needs_only_types(const Searcher *searcher, const Expr *expr) {
   if (expr->op == EXPR_VARIABLE)
     return searcher->settled >> expr->variable & 1;
   if (expr->op == EXPR_FLAGS || expr->op == EXPR_ELEMENT || expr->op == EXPR_ALL ||
-      expr->op == EXPR_INDEX || (expr->op == EXPR_CALL && expr->builtin->contract != CONTRACT_PURE))
+      expr->op == EXPR_GREATEST || expr->op == EXPR_INDEX || expr->op == EXPR_OUTER_INDEX ||
+      (expr->op == EXPR_CALL && expr->builtin->contract != CONTRACT_PURE))
     return false;
   for (uint32_t i = 0; i < expr->argument_count; i++)
     if (!needs_only_types(searcher, expr->arguments[i]))
@@ -95,6 +97,9 @@ static uint32_t classes_needed(const Searcher *searcher, const Expr *expr) {
 bool pattern_suits_target(const Pattern *pattern, Opcode opcode, const Type *types) {
   if (opcode == G_EXTRACT_VECTOR_ELT || opcode == G_INSERT_VECTOR_ELT)
     return !type_is_valid(types[2]) || types[2].bits == pattern->lane_index_bits;
+  if (opcode_is_access(opcode))
+    return !type_is_valid(types[0]) || !type_is_valid(types[MEMORY_TYPE_INDEX]) ||
+           access_is_plain(opcode, types[0], types[MEMORY_TYPE_INDEX]);
   if (opcode != G_PTR_ADD || !type_is_valid(types[0]) || !type_is_valid(types[1]))
     return true;
   bool is_real = types[0].bits == target_pointer_bits(pattern->target, types[0].address_space);

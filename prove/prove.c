@@ -80,6 +80,10 @@ static Str describe(const Pattern *pattern, const Type *typing, Arena *arena) {
     buf_format(&text, "%s%.*s:_(%s)", text.size ? ", " : "", STR_ARG(name),
                type_text(arena, typing[class]));
   }
+  if (form->access_line != NO_VARIABLE)
+    buf_format(
+        &text, ", %s in memory",
+        type_text(arena, typing[pattern->line_classes[form->access_line][MEMORY_TYPE_INDEX]]));
   return buf_finish(&text, arena);
 }
 
@@ -243,7 +247,7 @@ static void gather_worst(Proof *proof, const Result *worst, bool holds_somewhere
               arena))
     return;
   proof->with = copy_or_empty(arena, worst->attempt.text);
-  if (trial->outcome == TRIAL_REFUTED || trial->outcome == TRIAL_PARTLY_UNDEF)
+  if (trial->witness.fault)
     proof->witness = copy_witness(&trial->witness, arena);
 }
 

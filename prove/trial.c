@@ -24,6 +24,7 @@ static void conclude(Trier *trier, TrialOutcome outcome, const char *reason) {
 }
 
 static void give_up(Trier *trier, Solution unknown) {
+  trier->trial.is_doubtful |= unknown.is_doubtful;
   conclude(trier, solution_ran_out(unknown) ? TRIAL_TESTED : TRIAL_UNDECIDED, unknown.reason);
 }
 
@@ -39,11 +40,20 @@ static void prefer_false(Path *path, Claim *claim, Solution *found, Term truth) 
   }
 }
 
+// A counterexample with such an address could not be run.
+static Term is_null_or_high(Path *path, Reg address) {
+  Domain *d = &path->domain;
+  Term bits = path_value(path, address).lanes->bits;
+  return term_or(d, term_is_zero(d, bits), term_sign(d, term_or(d, bits, term_add(d, bits, bits))));
+}
+
 // Leaves only the poison and the flags that the counterexample needs.
 static void simplify(Path *path, Claim *claim, Solution *found) {
   vec_each (input, &path->inputs)
     for (uint32_t i = 0; i < value_lane_count(path_value(path, *input)); i++)
       prefer_false(path, claim, found, path_value(path, *input).lanes[i].poison);
+  if (path->instance.access)
+    prefer_false(path, claim, found, is_null_or_high(path, instr_reg(path->instance.access, 1)));
   vec_each (built, &path->instance.built)
     for (uint32_t bit = 0; bit < FLAG_BIT_COUNT; bit++)
       prefer_false(path, claim, found, term_bit(&path->domain, built->flags, bit));
@@ -143,11 +153,15 @@ static void judge_values(Trier *trier, Claim *claim) {
     conclude(trier, TRIAL_PROVED, NULL);
 }
 
+static bool is_read_after(const Path *path, const Instr *instr) {
+  return instr_def_count(instr) && path->after.values[reg_virtual_index(instr_reg(instr, 0))].lanes;
+}
+
 // An undef lane or an assertion that only the old code reads just allows it more.
 static void note_reads(Trier *trier) {
   const Path *path = &trier->path;
   vec_each (built, &path->instance.built) {
-    if (!path->after.values[reg_virtual_index(instr_reg(built->instr, 0))].lanes)
+    if (!is_read_after(path, built->instr))
       continue;
     trier->matters.in_splats |= built->is_loose;
     if (built->line && built->line->via_copies && !opcode_computes_floats(built->instr->opcode))
@@ -157,9 +171,7 @@ static void note_reads(Trier *trier) {
 
 // Editing a line in place takes its old value away from all its users.
 static bool reads_edited_value(const Path *path) {
-  return vec_any(step, &path->plan.steps,
-                 step->edited &&
-                     path->after.values[reg_virtual_index(instr_reg(step->edited, 0))].lanes);
+  return vec_any(step, &path->plan.steps, step->edited && is_read_after(path, step->edited));
 }
 
 static bool edits_shared_value(const Path *path) {
@@ -300,10 +312,8 @@ static void try_undef_inputs(Trier *trier, const Pattern *pattern, TrialOptions 
   trier->trial.witness = partly.witness;
 }
 
-Trial try_typing(const Pattern *pattern, const Type *typing, TrialOptions options, Arena *arena) {
-  for (uint32_t i = 0; i < pattern->class_count; i++)
-    if (typing[i].scalable || type_bits(typing[i]) > MAX_TYPE_BITS)
-      return (Trial){TRIAL_UNDECIDED, .reason = "a type is scalable, or has more than 4096 bits"};
+static Trial try_all(const Pattern *pattern, const Type *typing, TrialOptions options,
+                     Arena *arena) {
   Trier trier = {.typing = typing, .arena = arena};
   follow_all(&trier, pattern, options);
   if (goes_on(&trier, options) && (trier.matters.in_splats || trier.matters.asserted_lines)) {
@@ -313,4 +323,22 @@ Trial try_typing(const Pattern *pattern, const Type *typing, TrialOptions option
   if (goes_on(&trier, options) && has_rereads(&trier.rereads))
     try_undef_inputs(&trier, pattern, options);
   return trier.trial;
+}
+
+Trial try_typing(const Pattern *pattern, const Type *typing, TrialOptions options, Arena *arena) {
+  for (uint32_t i = 0; i < pattern->class_count; i++)
+    if (typing[i].scalable || type_bits(typing[i]) > MAX_TYPE_BITS)
+      return (Trial){TRIAL_UNDECIDED, .reason = "a type is scalable, or has more than 4096 bits"};
+  Trial trial = try_all(pattern, typing, options, arena);
+  Opcode root = pattern->opcodes[pattern->form->lines.count - 1];
+  if (!trial.is_doubtful || (root != G_SHUFFLE_VECTOR && root != G_STORE))
+    return trial;
+  options.undef_is_poison = true;
+  trial = try_all(pattern, typing, options, arena);
+  if (trial.outcome <= TRIAL_LICENSED) {
+    trial.outcome = TRIAL_PARTLY_UNDEF;
+    trial.reason = root == G_STORE ? "it holds only if a stored undef counts as poison"
+                                   : "it holds only if a shuffle's undef lane counts as poison";
+  }
+  return trial;
 }

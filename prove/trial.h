@@ -9,7 +9,7 @@ typedef enum TrialOutcome {
   TRIAL_NO_MATCH,
   TRIAL_PROVED,
   TRIAL_LICENSED,     // proved, but for the rounding that its fast-math flags leave open
-  TRIAL_PARTLY_UNDEF, // it holds unless an input has some bits that are undef and some that are not
+  TRIAL_PARTLY_UNDEF, // it holds unless an input is partly undef, or only if undef counts as poison
   TRIAL_TESTED,       // boundary values show no bug, but the solver did not finish
   TRIAL_UNDECIDED,
   TRIAL_REFUTED,
@@ -29,14 +29,16 @@ typedef struct Trial {
   uint64_t arms; // those that applied, by number
   uint32_t solver_calls;
   bool has_too_many_cases; // so more time would not help
+  bool is_doubtful;        // undecided, as it turns on a question that the semantics leaves open
   const char *reason;      // unless it is proved
-  Witness witness;         // if refuted, or TRIAL_PARTLY_UNDEF
+  Witness witness;         // if refuted, or wrong for an input that is partly undef
 } Trial;
 
 typedef struct TrialOptions {
   SolverSession *session;
   uint32_t milliseconds; // for each question, or SOLVER_QUICK
   bool only_samples;     // it takes a few of its cases at random, so is at best tested
+  bool undef_is_poison;  // in the old code: a G_IMPLICIT_DEF, and an undef lane of a shuffle mask
 } TrialOptions;
 
 // The texts go into `arena`.

@@ -143,8 +143,9 @@ const Type *typings_next_familiar(const Typings *typings, uint32_t *position) {
     const Type *types = typings->list.all.items[(*position)++].types;
     bool is_familiar = true;
     for (uint32_t i = 0; i < typings->list.pattern->class_count; i++)
-      is_familiar &=
-          class_is_truth(&typings->list, i) ? types[i].bits == 1 : types[i].bits % BYTE_BITS == 0;
+      is_familiar &= class_is_truth(&typings->list, i)
+                         ? types[i].bits == 1
+                         : types[i].bits % BYTE_BITS == 0 && !types[i].address_space;
     if (is_familiar)
       return types;
   }

@@ -146,6 +146,10 @@ static void print_results(Case *found, Buf *out, const Claim *claim) {
 static void name_registers(Path *path) {
   const Form *form = path->pattern->form;
   Function *function = path->worklist.function;
+  if (path->instance.memory)
+    function_vreg(function, path->instance.memory)->name = STR("old-bytes");
+  if (path->stored)
+    function_vreg(function, path->stored)->name = STR("new-bytes");
   for (uint32_t i = 0; i < form->variables.count; i++) {
     const Variable *variable = &form->variables.items[i];
     if (variable->kind != KIND_VALUE || !variable->name.size ||
@@ -161,6 +165,26 @@ static void name_registers(Path *path) {
       function_vreg(function, datum->list.items[k].value.reg)->name =
           str_format(&function->arena, "%.*s_%u", STR_ARG(name), k);
   }
+}
+
+static void add_access(Path *path, Instr *position, Opcode opcode, Operand value) {
+  Function *function = path->worklist.function;
+  const Instr *matched = path->instance.access;
+  MemoryOperand memory = *matched->memory[0];
+  memory.flags = opcode == G_STORE ? MEMORY_STORE : MEMORY_LOAD;
+  memory.type = function_type(function, value.reg);
+  Instr *instr = instr_new(function, opcode, NULL, 0);
+  instr_add_operand(function, instr, value);
+  instr_add_operand(function, instr, operand_use(instr_reg(matched, 1)));
+  instr_add_memory(function, instr, arena_copy(&function->arena, &memory, sizeof memory));
+  block_insert(function->first, position, instr);
+}
+
+// The bytes that the proof took as an input are stored first, and those that it claimed are loaded.
+static void surround_access(Path *path) {
+  add_access(path, path->instance.access, G_STORE, operand_use(path->instance.memory));
+  if (path->stored)
+    add_access(path, NULL, G_LOAD, operand_def(path->stored));
 }
 
 static void add_return(Path *path, unsigned reads) {
@@ -306,8 +330,10 @@ Witness witness_make(Path *path, Model *model, const Claim *claim, const char *f
   witness.values = buf_finish(&values, arena);
 
   instance_settle(&path->instance, value_in, &found);
+  if (path->instance.access)
+    surround_access(path);
   if (!path->claimed.count)
-    vec_push(path->domain.arena, &path->claimed, instr_reg(root, 0));
+    vec_push(path->domain.arena, &path->claimed, path->stored ? path->stored : instr_reg(root, 0));
   add_return(path, 1 + found.is_undef);
   Function *before = function_clone(function);
   witness.before = finish(&found, before);

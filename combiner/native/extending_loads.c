@@ -1,5 +1,6 @@
 // Folds one of the extensions that use a load into an extending load.
-#include "combiner/native/access.h"
+#include "combiner/access.h"
+#include "combiner/native/support.h"
 
 static Opcode load_for(const Instr *extension) {
   return extension->opcode == G_SEXT   ? G_SEXTLOAD

@@ -16,11 +16,9 @@ static Reg build_reciprocal(Builder *builder, Type type, Reg divisor, Flags flag
 
 static bool is_reciprocal(Worklist *worklist, const Instr *division) {
   FloatConstant dividend;
-  if (!constant_or_splat_float(worklist, instr_reg(division, 1), UNDEF_LANES_ALLOWED, &dividend))
-    return false;
-  Int one = float_from_double(&worklist->scratch, dividend.format, 1);
-  return int_eq(int_trunc(&worklist->scratch, dividend.bits, one.width - 1),
-                int_trunc(&worklist->scratch, one, one.width - 1));
+  return constant_or_splat_float(worklist, instr_reg(division, 1), UNDEF_LANES_ALLOWED,
+                                 &dividend) &&
+         is_plus_or_minus_one(worklist, dividend);
 }
 
 // The root and the block's other divisions by that value, with the earliest first.

@@ -1,5 +1,6 @@
 // Forms pre- and post-indexed loads and stores.
-#include "combiner/native/access.h"
+#include "combiner/access.h"
+#include "combiner/native/support.h"
 
 enum { MOST_USERS_TRIED = 32 };
 

@@ -88,33 +88,6 @@ bool native_extract_all_elts_from_build_vector(Worklist *worklist, Instr *root) 
   return finish(worklist);
 }
 
-bool native_combine_shuffle_vector(Worklist *worklist, Instr *root) {
-  Type type = instr_type(root, 0), part = instr_type(root, 1);
-  if (!type_is_fixed_vector(part) || type.lanes < 2 * part.lanes || type.lanes % part.lanes)
-    return native_decline(worklist, "the result is not two or more times as long as a source");
-  uint32_t count = type.lanes / part.lanes;
-  Reg *parts = arena_array(&worklist->scratch, Reg, count);
-  uint32_t *operands = arena_array(&worklist->scratch, uint32_t, count);
-  for (uint32_t lane = 0; lane < type.lanes; lane++) {
-    int32_t picked = root->operands[3].mask.lanes[lane];
-    if (picked < 0)
-      continue;
-    uint32_t *operand = &operands[lane / part.lanes], wanted = 1 + (uint32_t)picked / part.lanes;
-    if ((uint32_t)picked % part.lanes != lane % part.lanes || (*operand && *operand != wanted))
-      return native_decline(worklist, "the mask does not take whole sources in order");
-    *operand = wanted;
-  }
-
-  Builder builder = builder_before(worklist, root, BUILD_SHARED);
-  Reg undef = REG_NONE;
-  for (uint32_t i = 0; i < count; i++)
-    parts[i] = operands[i] ? instr_reg(root, operands[i]) : shared_undef(&builder, part, &undef);
-  Reg whole = function_new_vreg_like(worklist->function, instr_reg(root, 0));
-  build_from_regs(&builder, G_CONCAT_VECTORS, into_reg(whole), parts, count, 0);
-  worklist_replace_instr(worklist, root, whole);
-  return true;
-}
-
 static Reg build_flat(Worklist *worklist, Instr *concat) {
   Builder builder = builder_before(worklist, concat, BUILD_SHARED);
   Type type = instr_type(concat, 0);

@@ -1,6 +1,7 @@
 // Finds a value that is assembled from loads of adjacent bytes, and replaces them by one load.
+#include "combiner/access.h"
 #include "combiner/dead_code.h"
-#include "combiner/native/access.h"
+#include "combiner/native/support.h"
 #include "mir/module.h"
 
 enum { MOST_BYTES = 64 };

@@ -1,5 +1,11 @@
 #include "combiner/native/support.h"
 
+bool is_plus_or_minus_one(Worklist *worklist, FloatConstant value) {
+  Int one = float_from_double(&worklist->scratch, value.format, 1);
+  return int_eq(int_trunc(&worklist->scratch, value.bits, one.width - 1),
+                int_trunc(&worklist->scratch, one, one.width - 1));
+}
+
 Instrs users_of(Worklist *worklist, Reg reg) {
   Instrs users = {0};
   Map seen = {0};

@@ -19,6 +19,8 @@ static inline Instr *operand_made_by(const Instr *instr, uint32_t index, uint32_
 
 static inline bool is_one_bit(uint64_t number) { return number && !(number & (number - 1)); }
 
+bool is_plus_or_minus_one(Worklist *worklist, FloatConstant value);
+
 // The instructions that read a register, in the order of its uses, without debug instructions.
 // The list is a copy, so they may be edited. Ask worklist_may_walk_uses first.
 Instrs users_of(Worklist *worklist, Reg reg);
@@ -35,6 +37,9 @@ bool runs_on(const Function *function, const char *system);
 
 // Builds after `instr` and any phis that follow it, with the debug location of the root.
 Builder builder_after(Worklist *worklist, Instr *instr);
+
+// Where a lane lies in memory, in bytes. Whatever the index, that is within the vector.
+Reg build_lane_offset(Builder *builder, Reg index, Type vector, Type offset_type);
 
 // Erases the root, whose results have been defined anew, and returns true.
 bool finish(Worklist *worklist);

@@ -33,9 +33,12 @@ static Draft new_draft(Generator *generator, Function *function) {
     function = function_new(generator->material->target, STR("f"));
     function_new_block(function, NULL);
   }
-  return (Draft){&generator->material->vocabulary, &generator->random, &generator->scratch,
-                 function, .block = function->first,
- .is_translated = aim_is_pipeline(generator->material->aim)};
+  return (Draft){&generator->material->vocabulary,
+                 &generator->random,
+                 &generator->scratch,
+                 function,
+                 .block = function->first,
+                 .is_translated = aim_is_pipeline(generator->material->aim)};
 }
 
 // Of a few at random, the one that has been seen least for its weight.
@@ -67,7 +70,7 @@ static bool add_shape_piece(Generator *generator, Draft *draft) {
   if (record->sample_count && draft_one_in(draft, shape->form ? 3 : 2))
     return draft_slice(
         draft, record->samples[draft_below(draft, record->sample_count)]->first->last, true);
-  if (shape->form)
+  if (shape->form && shape->form->access_line == NO_VARIABLE) // an address cannot be just any value
     return draft_instance(draft, shape->form);
   Type types[OPCODE_MAX_TYPES] = {0};
   Opcode root = draft_item(draft, &shape->rule->roots);
@@ -149,7 +152,8 @@ static Draft draft_for_analysis(Generator *generator) {
   each_instr (instr, draft.block) {
     draft_go_before(&draft, instr);
     for (uint32_t i = instr_def_count(instr); i < instr->operand_count; i++)
-      if (operand_is_vreg(&instr->operands[i]) && !function_def(draft.function, instr_reg(instr, i)))
+      if (operand_is_vreg(&instr->operands[i]) &&
+          !function_def(draft.function, instr_reg(instr, i)))
         instr_set_reg(instr, i, grow_partly_known(&draft, instr_reg(instr, i)));
   }
   tame_shifts(&draft);
@@ -182,7 +186,7 @@ Function *generator_next(Generator *generator) {
                       ? draft_from_example(generator, &material->examples)
                   : material->idioms.count && random_one_in(&generator->random, 7)
                       ? draft_from_example(generator, &material->idioms)
-                  : draft_afresh(generator);
+                      : draft_afresh(generator);
     if (draft_one_in(&draft, CALL_ODDS))
       draft_disturb_by(&draft, call_for_operand);
     if (draft_finish(&draft, material)) {

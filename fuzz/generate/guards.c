@@ -33,7 +33,7 @@ static const Expr *definition_of(const Form *form, uint8_t variable) {
 }
 
 static void gather(const Form *form, const Expr *expr, Terms *terms) {
-  if (expr->op == EXPR_ALL)
+  if (expr->op == EXPR_ALL || expr->op == EXPR_GREATEST)
     return;
   if ((expr->kind == KIND_BITS || expr->kind == KIND_NUMBER) && terms->value_count < MOST_TERMS)
     terms->values[terms->value_count++] = expr;

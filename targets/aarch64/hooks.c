@@ -1,3 +1,5 @@
+#include "targets/aarch64/hooks.h"
+
 #include "mirparse/parser.h"
 #include "mirparse/schema_keys.h"
 
@@ -23,4 +25,5 @@ static bool note_missing_red_zone(Parser *parser) {
   return true;
 }
 
-const TargetHooks aarch64_hooks = {INFO_KEYS, .finish_reading = note_missing_red_zone};
+const TargetHooks aarch64_hooks = {INFO_KEYS, .finish_reading = note_missing_red_zone,
+                                   .rule_functions = AARCH64_RULE_FUNCTIONS};

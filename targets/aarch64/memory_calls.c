@@ -1,5 +1,6 @@
 // Expands G_MEMCPY, G_MEMMOVE and G_MEMSET of a known length into loads and stores for AArch64.
-#include "combiner/native/access.h"
+#include "combiner/access.h"
+#include "combiner/native/support.h"
 #include "mir/module.h"
 
 enum {

@@ -1,28 +1,9 @@
 // Stores that are rewritten so that AArch64 can make pairs of them.
-#include "combiner/native/access.h"
+#include "combiner/access.h"
+#include "combiner/native/support.h"
+#include "targets/aarch64/hooks.h"
 
-bool native_split_store_zero_128(Worklist *worklist, Instr *root) {
-  Type type = instr_type(root, 0), half = type_scalar(64);
-  Int value;
-  if (!type_is_fixed_vector(type) || type_bits(type) != 128 || access_bits(root) != 128 ||
-      !memory_is_simple(access_of(root)))
-    return native_decline(worklist, "it is not a plain store of a 128-bit vector");
-  if (!worklist_has_one_use(worklist, instr_reg(root, 0)) ||
-      !constant_or_splat_int(worklist, instr_reg(root, 0), REACH_CASTS, &value) ||
-      !int_is_zero(value))
-    return native_decline(worklist, "the value is not a zero that only this store uses");
-
-  Builder builder = builder_before(worklist, root, BUILD_SHARED);
-  Reg zero = build_i64(&builder, into_new(half), 0);
-  Reg addresses[] = {instr_reg(root, 1),
-                     build_binary(&builder, G_PTR_ADD, into_new(instr_type(root, 1)),
-                                  instr_reg(root, 1), build_i64(&builder, into_new(half), 8), 0)};
-  for (int64_t i = 0; i < 2; i++) {
-    MemoryOperand memory = access_part(worklist->function, access_of(root), 8 * i, half);
-    build_store(&builder, zero, addresses[i], &memory);
-  }
-  return finish(worklist);
-}
+#include <stdlib.h>
 
 typedef struct OffsetStore {
   Instr *store;
@@ -60,17 +41,11 @@ static bool continues(const Run *run, const OffsetStore *next, const Instr *sinc
          next->offset - run->items[0].offset <= reach;
 }
 
-// Twelve bits, shifted by twelve or not.
-static bool is_add_immediate(int64_t number) {
-  uint64_t magnitude = number < 0 ? -(uint64_t)number : (uint64_t)number;
-  return magnitude < 1 << 12 || (magnitude % (1 << 12) == 0 && magnitude < 1 << 24);
-}
-
 static bool rebase(Worklist *worklist, const Run *run) {
   if (run->count <= 2)
     return false;
   const OffsetStore *first = run->items;
-  uint32_t pairs = run->count / 2, costs = !is_add_immediate(first->offset);
+  uint32_t pairs = run->count / 2, costs = !is_arithmetic_immediate((uint64_t)llabs(first->offset));
   if (pairs <= costs)
     return false;
   Reg base = instr_reg(first->store, 1);

@@ -59,4 +59,5 @@ const TargetHooks amdgpu_hooks = {
     .adjust_reserved = adjust_reserved,
     .known_bits = amdgpu_known_bits,
     .sign_bits = amdgpu_sign_bits,
+    .rule_functions = AMDGPU_RULE_FUNCTIONS,
 };

@@ -42,6 +42,11 @@ static uint32_t work_item_bits(const Function *function) {
   return int_active_bits(int_small(INT_WORD_BITS, size - 1));
 }
 
+// Of the size of the local memory: 64 KiB, or on later processors 160 or 320.
+static uint32_t local_size_bits(const Function *function) {
+  return str_starts_with(function->cpu, "gfx125") ? 19 : str_is(function->cpu, "gfx950") ? 18 : 17;
+}
+
 static KnownBits unsigned_of(BitSearch *search, uint32_t bits, uint32_t width) {
   KnownBits known = bits_unknown(search->arena, width);
   known.zero = int_bit_range(search->arena, width, bits, width);
@@ -60,6 +65,8 @@ KnownBits amdgpu_known_bits(BitSearch *search, const Instr *def, uint32_t width,
     return bits_unknown(search->arena, width);
   if (str_starts_with(name, "workitem.id."))
     return unsigned_of(search, work_item_bits(function), width);
+  if (str_is(name, "groupstaticsize"))
+    return unsigned_of(search, local_size_bits(function), width);
   if (buffer_load_bits(name, "U"))
     return unsigned_of(search, buffer_load_bits(name, "U"), width);
   if (str_starts_with(name, "mbcnt.") && has_source(def, MASKED_COUNT_ADDEND)) {

@@ -38,7 +38,7 @@ test_habits_from_elsewhere_get_advice() {
   refuses 4:8 "write 'replace %r, %x'" 'rule r' "$add" '=>' '  %r = %x'
   refuses 2:14 'flags go before the opcode' 'rule r' '  %r = G_ADD nsw %x, %y'
   refuses 4:14 'flags go before the opcode' 'rule r' "$add" '=>' '  %r = G_SUB nsw %x, -C'
-  refuses 2:5 'no banks or classes' 'rule r' '  %r:vgpr(s32) = G_ADD %x, %y'
+  refuses 2:6 "a bank needs a line 'target NAME'" 'rule r' '  %r:vgpr(s32) = G_ADD %x, %y'
   refuses 2:13 'no physical registers' 'rule r' "  %r = COPY \$w0"
   refuses 2:8 "a pointer's size" 'rule r' '  %r:_(p0) = G_PTR_ADD %p, 0'
   refuses 2:8 'G_SUB has 2 operands, not 1' 'rule r' '  %r = G_SUB %x'

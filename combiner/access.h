@@ -1,12 +1,16 @@
-// Loads, stores and their memory operands, for the rules in C.
+// Loads, stores and their memory operands.
 #pragma once
 
-#include "combiner/native/support.h"
+#include "combiner/worklist.h"
 
 // Of a load or store. Without a memory operand it is volatile, and of unknown size.
 const MemoryOperand *access_of(const Instr *instr);
 // 0 if the size is unknown or scalable.
 uint64_t access_bits(const Instr *instr);
+
+// Whether rules can match and build this load or store: it is valid, and it is clear which bits of
+// the value are in memory, which it is not for a G_LOAD or G_STORE of part of a vector.
+bool access_is_plain(Opcode opcode, Type value, Type in_memory);
 
 // An access of another size at the same address, without alias or range information.
 MemoryOperand access_resized(Function *function, const MemoryOperand *memory, Type type);

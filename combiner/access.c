@@ -1,4 +1,4 @@
-#include "combiner/native/access.h"
+#include "combiner/access.h"
 
 #include "combiner/dead_code.h"
 
@@ -10,6 +10,16 @@ const MemoryOperand *access_of(const Instr *instr) {
 uint64_t access_bits(const Instr *instr) {
   Type type = access_of(instr)->type;
   return type.scalable ? 0 : type_bits(type);
+}
+
+bool access_is_plain(Opcode opcode, Type value, Type in_memory) {
+  if (!type_is_valid(in_memory) || value.scalable != in_memory.scalable)
+    return false;
+  if (opcode == G_SEXTLOAD || opcode == G_ZEXTLOAD)
+    return type_bits(in_memory) < type_bits(value) &&
+           (!type_is_vector(value) || value.lanes == in_memory.lanes);
+  return type_is_vector(value) ? type_bits(in_memory) == type_bits(value)
+                               : type_bytes(in_memory) <= type_bytes(value);
 }
 
 MemoryOperand access_resized(Function *function, const MemoryOperand *memory, Type type) {

@@ -1,9 +1,9 @@
-// AMDGPU's rules that concern its own opcodes and intrinsics.
+// Folds a G_FNEG into the instruction that computes its operand.
 #include "combiner/native/support.h"
 #include "mir/module.h"
+#include "targets/amdgpu/hooks.h"
 
-// The name of its intrinsic, or else of its opcode.
-static Str operation_name(const Instr *instr) {
+Str amdgpu_operation_name(const Instr *instr) {
   const Target *target = instr->block->function->target;
   uint32_t defs = instr_def_count(instr);
   if (defs < instr->operand_count && instr->operands[defs].kind == OPERAND_INTRINSIC)
@@ -56,7 +56,7 @@ static const Negation *negation_of(const Instr *instr) {
       {"llvm.amdgcn.fmul.legacy", .is_product = true},
       {"llvm.amdgcn.fma.legacy", .is_product = true, .is_sum = true},
   };
-  Str name = operation_name(instr);
+  Str name = amdgpu_operation_name(instr);
   for (size_t i = 0; i < COUNT_OF(negations); i++)
     if (str_is(name, negations[i].name))
       return &negations[i];
@@ -80,7 +80,7 @@ static bool can_negate_sources(const Instr *user) {
   case G_PHI: return false;
   default: break;
   }
-  Str name = operation_name(user);
+  Str name = amdgpu_operation_name(user);
   bool interpolates = str_starts_with(name, "llvm.amdgcn.interp.") && !str_contains(name, "inreg");
   return !user->memory_count && !interpolates && !str_is(name, "llvm.amdgcn.div.scale");
 }
@@ -105,13 +105,7 @@ static bool is_cheaper_than_negation(Worklist *worklist, Reg reg) {
   FloatConstant value;
   if (!constant_or_splat_float(worklist, reg, UNDEF_LANES_ALLOWED, &value))
     return false;
-  uint64_t inverse_tau = value.format == FLOAT_HALF     ? 0x3118
-                         : value.format == FLOAT_SINGLE ? 0x3e22f983
-                         : value.format == FLOAT_DOUBLE ? 0x3fc45f306dc9c882
-                                                        : 0;
-  return int_is_zero(value.bits) ||
-         (int_limited(value.bits, UINT64_MAX) == inverse_tau &&
-          answers_has_feature(worklist->answers, worklist->function, "inv-2pi-inline-imm"));
+  return int_is_zero(value.bits) || amdgpu_is_inverse_tau(worklist, value);
 }
 
 static void negate_source(Builder *builder, Instr *instr, uint32_t index) {
@@ -182,47 +176,5 @@ bool native_foldable_fneg(Worklist *worklist, Instr *root) {
   Builder builder = builder_before(worklist, def->next ? def->next : def, BUILD_SHARED);
   builder.position = def->next;
   build_unary(&builder, G_FNEG, into_reg(source), negated, flags);
-  return finish(worklist);
-}
-
-static bool short_bound(Worklist *worklist, const Instr *extreme, int64_t *bound) {
-  Int value;
-  if (!constant_int(worklist, instr_reg(extreme, 2), REACH_DIRECT, &value))
-    return false;
-  *bound = int_to_i64(value);
-  return int_fits_signed(value, 16);
-}
-
-bool native_clamp_i64_to_i16(Worklist *worklist, Instr *root) {
-  if (!type_equal(instr_type(root, 0), type_scalar(16)) ||
-      !type_equal(instr_type(root, 1), type_scalar(64)))
-    return native_decline(worklist, "it does not truncate s64 to s16");
-  const Instr *outer = operand_def_of(root, 1), *inner = NULL;
-  if (outer && (outer->opcode == G_SMIN || outer->opcode == G_SMAX))
-    inner = operand_made_by(outer, 1, outer->opcode == G_SMIN ? G_SMAX : G_SMIN);
-  int64_t low, high;
-  if (!inner || !short_bound(worklist, outer, &high) || !short_bound(worklist, inner, &low))
-    return native_decline(worklist, "the operand is not clamped between 16-bit constants");
-  if (outer->opcode == G_SMAX)
-    SWAP(low, high);
-  uint32_t pack = opcode_named(worklist, "G_AMDGPU_CVT_PK_I16_I32");
-  if (high - low < 2 || pack == TARGET_NO_OPCODE)
-    return native_decline(worklist, "the bounds leave fewer than three values");
-
-  // Saturating each half to 16 bits keeps the whole on the same side of both bounds.
-  Builder builder = builder_before(worklist, root, BUILD_SHARED);
-  Destination word = into_new(type_scalar(32));
-  Operand whole = operand_use(instr_reg(inner, 1));
-  const Instr *halves =
-      build_instr(&builder, G_UNMERGE_VALUES, (Destination[]){word, word}, 2, &whole, 1, 0);
-  Reg packed = build_binary(&builder, pack, into_new(type_vector(2, type_scalar(16))),
-                            instr_reg(halves, 0), instr_reg(halves, 1), 0);
-  Reg sources[3];
-  sources[0] = build_i64(&builder, word, low);
-  sources[2] = build_i64(&builder, word, high);
-  sources[1] = build_unary(&builder, G_BITCAST, word, packed, 0);
-  Reg middle = build_from_regs(&builder, opcode_named(worklist, "G_AMDGPU_SMED3"), word, sources,
-                               COUNT_OF(sources), 0);
-  build_unary(&builder, G_TRUNC, into_reg(instr_reg(root, 0)), middle, 0);
   return finish(worklist);
 }
