@@ -71,7 +71,14 @@ uint32_t fault_rank(const Function *function, const Fault *fault) {
 
 // ---- The opcodes ----
 
+bool instr_is_ordered_access(const Instr *instr) {
+  return instr->memory_count == 1 && !memory_is_simple(instr->memory[0]);
+}
+
+// An access that had to stay volatile is the point, whatever it is used by.
 static uint32_t weight_of(const Instr *instr) {
+  if (instr_is_ordered_access(instr))
+    return 5;
   switch (instr->opcode) {
   case G_BR:
   case G_CONSTANT:
@@ -190,6 +197,8 @@ Str handling_name(const Function *before, const Function *after, const Fault *fa
   Buf name = {0};
   vec_each (word, &opcodes)
     buf_format(&name, "%s%.*s", name.size ? "-" : "", STR_ARG(*word));
+  if (instr_is_ordered_access(telling.items[0]))
+    buf_text(&name, telling.items[0]->memory[0]->ordering ? "-atomic" : "-volatile");
   if (after && fault->kind == FAULT_WRONG_CODE)
     add_way(&name, &telling, before, after, arena);
   if (fault_is_wrong_value(fault) && fault_needs_undef(before, fault)) {

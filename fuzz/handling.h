@@ -10,6 +10,7 @@
 // Whether programs commonly have it: its width and its lane count are powers of two.
 bool type_is_ordinary(Type type);
 
+bool instr_is_ordered_access(const Instr *instr); // volatile or atomic
 // The instructions that the function is about. Casts, addresses and phis count only where there is
 // nothing else, since most of them only bring values in and out.
 Instrs telling_instrs(const Function *function, Arena *arena);

@@ -4,6 +4,8 @@
 #include "reduce/text.h"
 #include "verifier/verifier.h"
 
+enum { OTHER_SEEDS = 3 };
+
 static bool same_instr(const Instr *a, const Instr *b) {
   if (a->opcode != b->opcode || a->flags != b->flags || a->operand_count != b->operand_count ||
       a->memory_count || b->memory_count)
@@ -61,6 +63,12 @@ static bool find_wrong_code(const Function *before, const Function *after, Scrut
   if (refinement.verdict == VERDICT_UNDECIDED && scrutiny.effort.milliseconds &&
       (scrutiny.always_solves || (refinement.unsure && suits_solver(before))))
     refinement = refine_function(arena, before, after, scrutiny.effort);
+  // Poison may have nothing to do with it, and would lower the finding's rank.
+  for (int tries = 0; tries < OTHER_SEEDS && refinement.verdict == VERDICT_REFUTED && refinement.needs_poison; tries++) {
+    tests.seed++;
+    Refinement other = refine_function(arena, before, after, tests);
+    refinement = other.verdict == VERDICT_REFUTED ? other : refinement;
+  }
   if (refinement.verdict != VERDICT_REFUTED)
     return false;
   *fault = fault_of_counterexample(&refinement.counterexample, arena);

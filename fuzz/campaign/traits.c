@@ -7,22 +7,21 @@ enum { BENEFIT = 2, TOLERANCE = 3 }; // a trait is in full use while a third of 
 // Detail by detail, a trait says more of an instruction.
 typedef enum Detail { OF_OPCODE, OF_SHAPES, OF_TYPES, DETAIL_COUNT } Detail;
 
-static uint64_t trait_of_type(Type type, Detail detail) {
-  if (detail == OF_SHAPES)
-    return type_is_vector(type) + 2 * type_is_ordinary(type) + 4 * (type.bits > INT_WORD_BITS);
-  return type.packed;
+static uint32_t shape_of(Type type) {
+  return type_is_vector(type) + 2 * type_is_ordinary(type) + 4 * (type.bits > INT_WORD_BITS);
 }
 
 static uint64_t trait_of(const Instr *instr, Detail detail) {
-  uint64_t trait = hash_combine(instr->opcode + 1, detail);
-  Type previous = NO_TYPE;
+  uint64_t trait = hash_combine(instr->opcode + 1, detail + DETAIL_COUNT * instr_is_ordered_access(instr));
+  uint32_t shapes = 0;
   each_operand (operand, instr) {
-    Type type =
-        operand_is_reg(operand) ? function_type(instr->block->function, operand->reg) : NO_TYPE;
-    if (detail != OF_OPCODE && type_is_valid(type) && !type_identical(type, previous))
-      trait = hash_combine(trait, trait_of_type(previous = type, detail));
+    Type type = operand_is_reg(operand) ? function_type(instr->block->function, operand->reg) : NO_TYPE;
+    if (type_is_valid(type) && detail == OF_TYPES)
+      trait = hash_combine(trait, type.packed);
+    else if (type_is_valid(type) && detail == OF_SHAPES)
+      shapes |= 1U << shape_of(type);
   }
-  return trait;
+  return hash_combine(trait, shapes);
 }
 
 // ---- Habits ----
@@ -79,8 +78,9 @@ static uint64_t mark_of(const Footprint *footprint, const Instr *instr) {
   if (footprint->is_wrong_value && type_is_scalar(type) && !type_is_ordinary(type))
     mark = hash_combine(mark, type.bits);
   each_operand (operand, instr)
-    if (operand->kind == OPERAND_PREDICATE && footprint->is_wrong_value)
-      mark = hash_combine(mark, operand->predicate);
+    if (operand->kind == OPERAND_PREDICATE &&
+        (operand->predicate == FCMP_FALSE || operand->predicate == FCMP_TRUE))
+      mark = hash_combine(mark, operand->predicate + 1); // they have no condition code
   return mark;
 }
 

@@ -44,6 +44,7 @@ static bool is_usual(const Instr *instr, const Type *types) {
 // Whether it can be there when the legalizer starts. Only the legalizer itself builds some opcodes,
 // at types of its own choice, and only call lowering makes assertions.
 static bool is_translated(const Instr *instr, const Type *types) {
+  const Function *function = instr->block->function;
   const OpcodeInfo *info = opcode_info(instr->opcode);
   if (!opcode_accepts_types(instr->opcode, types, TYPES_USUAL, NULL) ||
       (info->type_count && (types[0].scalable || types[info->type_count - 1].scalable)))
@@ -92,7 +93,9 @@ static bool is_translated(const Instr *instr, const Type *types) {
   case G_ASSERT_SEXT:
   case G_ASSERT_ZEXT:
   case G_ASSERT_ALIGN:
-    return instr_is_argument(function_def(instr->block->function, instr_reg(instr, 1)));
+    return instr_is_argument(function_def(function, instr_reg(instr, 1))) &&
+           function_use_count(function, instr_reg(instr, 1)) == 1 &&
+           (instr->opcode == G_ASSERT_ALIGN ? type_is_pointer(types[0]) : type_is_scalar(types[0]));
   default: return true;
   }
 }

@@ -9,12 +9,12 @@ static void add_branch(Draft *draft, Opcode opcode, Reg condition, Block *to) {
   instr_add_operand(draft->function, branch, operand_block(to));
 }
 
-// Ends the draft's block, whose only successor so far is `other`.
+// Ends the draft's block, whose only successor so far is one of the two.
 static void add_fork(Draft *draft, Reg condition, Block *taken, Block *other) {
   add_branch(draft, G_BRCOND, condition, taken);
   add_branch(draft, G_BR, REG_NONE, other);
   draft->block->successors.items[0].probability = PROBABILITY_UNKNOWN;
-  block_add_successor(draft->block, taken, PROBABILITY_UNKNOWN);
+  block_add_successor(draft->block, block_has_successor(draft->block, taken) ? other : taken, PROBABILITY_UNKNOWN);
 }
 
 static void add_phi(Block *block, Reg def, Reg first, Block *from_first, Reg second,
@@ -33,7 +33,9 @@ bool branch_for_operand(Draft *draft, Instr *instr) {
   Type type = instr_type(instr, index);
   Block *side = function_new_block(draft->function, top);
   draft->position = NULL;
-  add_fork(draft, grow_condition(draft, 1), side, join);
+  Reg condition = grow_condition(draft, 1);
+  bool skips = draft_one_in(draft, 2); // a combiner inverts a branch to the next block
+  add_fork(draft, condition, skips ? join : side, skips ? side : join);
   block_add_successor(side, join, PROBABILITY_UNKNOWN);
   draft->block = side;
   Reg other = grow_value(draft, type, operand_wants_float(instr, index), 1);
