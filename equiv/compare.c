@@ -114,8 +114,9 @@ static bool caller_may_keep(const Function *function, Reg reg) {
 static void see_unreturned(Comparison *c, const RegisterWrite *write) {
   Environment *w = c->before->environment;
   Reg reg = write->reg;
+  bool is_meant = vec_any(old, &c->before->registers, old->is_result && old->reg == reg);
   bool matters = register_is_reserved(w, reg) || caller_may_keep(w->function, reg) ||
-                 (writes_part_of(c->before, reg) && writes_part_of(c->after, reg));
+                 (is_meant && writes_part_of(c->after, reg));
   bool may_be_live = write->is_result || c->before->is_fragment;
   // The target tells only of the C calling convention, and fastcc saves the same registers.
   Str convention = function_calling_convention(w->function);
