@@ -34,7 +34,7 @@ ModuleStep remove_functions;
 FunctionEdit drop_header_keys, drop_header_entries, drop_stack_objects, drop_live_ins,
     drop_repeated_jumps, drop_annotations;
 // ir.c
-ModuleStep remove_ir, drop_unused_ir, empty_ir_bodies, drop_ir_attributes;
+ModuleStep remove_ir, drop_unused_ir, empty_ir_bodies, drop_ir_attributes, thin_attribute_groups;
 
 // ---- Repairing a function after instructions or blocks were removed (repair.c) ----
 

@@ -191,3 +191,46 @@ void drop_ir_attributes(Edit *edit) {
   if (is_changed)
     join_entities(edit, &entities);
 }
+
+// `word`, `word(...)`, `word=N`, `"key"` or `"key"="value"`; empty at the end.
+static Str next_attribute(Str *rest) {
+  Str first = ir_next(rest);
+  if (ir_accept(rest, "("))
+    ir_take_bracketed(rest);
+  else if (ir_accept(rest, "="))
+    ir_next(rest);
+  return first.size ? str_between(first.data, rest->data) : first;
+}
+
+static void thin_features(Edit *edit, Str features, Buf *out) {
+  buf_text(out, " \"target-features\"=\"");
+  for (bool is_first = true; features.size;) {
+    Str feature = str_cut(&features, ',');
+    if (edit_takes(edit))
+      continue;
+    buf_format(out, "%s%.*s", is_first ? "" : ",", STR_ARG(feature));
+    is_first = false;
+  }
+  buf_char(out, '"');
+}
+
+// Single attributes, and single features, of which clang lists hundreds for RISC-V.
+void thin_attribute_groups(Edit *edit) {
+  IrModule *ir = &edit->module->ir;
+  Buf out = {0};
+  const char *copied = ir->text.data;
+  vec_each (group, &ir->attribute_groups) {
+    buf_str(&out, str_trim_right(str_between(copied, group->text.data)));
+    for (Str rest = group->text, attribute; (attribute = next_attribute(&rest)).size;) {
+      Str features = attribute;
+      if (str_consume(&features, "\"target-features\"=\"") && str_consume_end(&features, "\"") &&
+          features.size)
+        thin_features(edit, features, &out);
+      else if (!edit_takes(edit))
+        buf_format(&out, " %.*s", STR_ARG(attribute));
+    }
+    copied = str_end(group->text);
+  }
+  buf_str(&out, str_between(copied, str_end(ir->text)));
+  ir->text = buf_finish(&out, edit->arena);
+}

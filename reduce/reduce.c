@@ -41,6 +41,7 @@ static const ReductionStep STEPS[] = {
     {.on_function = drop_annotations},
     {.on_function = drop_header_entries},
     {.on_module = drop_ir_attributes},
+    {.on_module = thin_attribute_groups},
     {.on_function = simplify_types, .one_at_a_time = true},
     {.on_function = simplify_constants, .one_at_a_time = true},
     {.on_function = renew_interface, .is_cosmetic = true},
@@ -199,8 +200,12 @@ static bool run_step(Reducer *reducer, const ReductionStep *step) {
 
 static void run_steps(Reducer *reducer) {
   size_t idle = 0;
-  for (size_t i = 0; idle < COUNT_OF(STEPS) && !reducer->is_stopped; i++)
-    idle = run_step(reducer, &STEPS[i % COUNT_OF(STEPS)]) ? 0 : idle + 1;
+  for (size_t i = 0; idle < COUNT_OF(STEPS) && !reducer->is_stopped; i++) {
+    const ReductionStep *step = &STEPS[i % COUNT_OF(STEPS)];
+    if (step->on_function && reducer->reduction->keeps_code)
+      return;
+    idle = run_step(reducer, step) ? 0 : idle + 1;
+  }
 }
 
 static Str find_run_lines(Arena *arena, Str text) {

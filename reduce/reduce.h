@@ -30,6 +30,7 @@ typedef struct Reduction {
   bool (*improved)(void *context, Str text, ReduceSize size);
   void *context;
   ReadOptions read;
+  bool keeps_code;        // only take away functions and IR, in a few calls of the test
   bool keeps_legal_types; // those of a legalized function, which later passes rely on
 
   // The results.

@@ -38,6 +38,31 @@ test_keeps_only_the_ir_that_is_used() {
   for gone in @unused @other attributes tbaa; do lacks out "$gone"; done
 }
 
+test_keeps_only_the_feature_that_matters_and_declares_other_functions() {
+  cat >in.mir <<'EOF'
+--- |
+  define void @f() #0 { ret void }
+  define internal void @g(i32 %0) #0 { ret void }
+  attributes #0 = { memory(argmem: read) "target-features"="+a,+m,-v" "b"="c" }
+...
+---
+name: f
+body: |
+  bb.0:
+    %0:_(p0) = G_GLOBAL_VALUE @g
+...
+---
+name: g
+body: |
+  bb.0:
+...
+EOF
+  script 'grep -q "VALUE @g" "$1" && grep -q "f() #0" "$1" && grep -q "+m" "$1"'
+  expect 0 mirlab reduce in.mir --test ./test.sh
+  has out 'attributes #0 = { "target-features"="+m" }'
+  has out 'declare dso_local void @g(i32 %0)'
+}
+
 test_renumbers_stack_objects() {
   script 'grep -q "G_FRAME_INDEX" "$1"'
   expect 0 mirlab reduce "$INPUT" --test ./test.sh
