@@ -9,7 +9,12 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { DEFAULT_SOLVER_SECONDS = 1, DEFAULT_TESTS = 100, DEFAULT_IR_SECONDS = 15 };
+enum {
+  DEFAULT_SOLVER_SECONDS = 1,
+  DEFAULT_TESTS = 100,
+  DEFAULT_IR_SECONDS = 15,
+  DEFAULT_MIR_SECONDS = 60
+};
 enum { MOST_SECONDS = 24 * 60 * 60, MOST_TESTS = 100000000, USUAL_COLUMNS = 80 };
 #define DEFAULT_FOLDER "findings"
 
@@ -52,15 +57,18 @@ static size_t terminal_columns(FILE *stream) {
 static Words words_of(Arguments arguments) { return (Words){arguments.items, arguments.count, 0}; }
 
 static bool read_limits(Invocation *call, Validation *validation) {
-  uint64_t solver = DEFAULT_SOLVER_SECONDS, tests = DEFAULT_TESTS, llc = 0, ir = DEFAULT_IR_SECONDS;
+  uint64_t solver = DEFAULT_SOLVER_SECONDS, tests = DEFAULT_TESTS, llc = 0, ir = DEFAULT_IR_SECONDS,
+           mir = DEFAULT_MIR_SECONDS;
   bool is_read = option_number(call, "--timeout", 0, MOST_SECONDS, &solver) &&
                  option_number(call, "--tests", 0, MOST_TESTS, &tests) &&
                  option_number(call, "--llc-timeout", 1, MOST_SECONDS, &llc) &&
+                 option_number(call, "--mir-seconds", 0, MOST_SECONDS, &mir) &&
                  option_number(call, "--ir-seconds", 0, MOST_SECONDS, &ir);
   validation->effort = EFFORT_FULL;
   validation->effort.milliseconds = (uint32_t)solver * MILLISECONDS_PER_SECOND;
   validation->effort.tests = (uint32_t)tests;
   validation->seconds = (uint32_t)llc;
+  validation->mir_seconds = (uint32_t)mir;
   validation->ir_seconds = (uint32_t)ir;
   return is_read;
 }
@@ -145,6 +153,7 @@ static const Option OPTIONS[] = {
     {"--tests", "N", "try N inputs on each change before the solver (default: 100)"},
     {"--timeout", "SECONDS", "the solver's time for one pass on one function (default: 1)"},
     {"--llc-timeout", "SECONDS", "the processor time after which llc hangs (default: by size)"},
+    {"--mir-seconds", "N", "stop reducing a function after N seconds (default: 60; 0 for never)"},
     {"--ir-seconds", "N", "give llvm-reduce N seconds for each cause (default: 15; 0 to skip it)"},
     {"-v", NULL, "list each function that fails, is undecided or falls back"},
     {"--junit", "FILE", "also write the results to FILE as JUnit XML"},

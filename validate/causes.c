@@ -28,14 +28,6 @@ static uint32_t known_by_signature(const Suspect *s) {
   return find_cause(cause, s, is_telling && str_equal(cause->fault.signature, fault->signature));
 }
 
-// If the failure goes away without the rules known to be guilty, the last of those that it takes.
-static uint32_t known_by_rule(Suspect *s, Switches *known) {
-  return find_cause(cause, s, cause->rule_number < s->subject.rule_count && ({
-                                vec_push(&s->arena, known, cause->rule_number);
-                                !suspect_fails_without(s, known);
-                              }));
-}
-
 static uint32_t known_by_name(const Suspect *s) {
   return find_cause(cause, s, str_equal(cause->culprit, s->culprit.name));
 }
@@ -60,11 +52,12 @@ static uint32_t add_cause(Suspect *s) {
                  .culprit = str_copy(arena, s->culprit.name),
                  .rule = str_copy(arena, s->needed.count ? s->culprit.rule : STR("")),
                  .rule_number = s->needed.count ? s->needed.items[0] : NO_NUMBER,
+                 .trigger = s->trigger,
                  .fault = fault_copy(&s->finding.fault, arena)};
   if (!s->finding.function.size)
     cause.remark = STR("the pass does not fail, or cannot be run, on the MIR that llc prints");
   else if (!s->finding.is_reduced)
-    cause.remark = STR("the test is not fully reduced");
+    cause.remark = STR("the test is not fully reduced (see --mir-seconds)");
   if (!suspect_save_mir(s, &cause) || !add_ir(s, &cause))
     return 0;
   vec_push(arena, &validation->causes, cause);
@@ -73,23 +66,60 @@ static uint32_t add_cause(Suspect *s) {
   return validation->causes.count;
 }
 
-static uint32_t find(Suspect *s) {
-  uint32_t found = known_by_signature(s);
-  Switches known = {0};
-  if (!found && suspect_recurs(s) && !(found = known_by_rule(s, &known))) {
-    suspect_blame(s, &known);
-    if (interrupts_pending())
-      return 0;
-    if (!(found = known_by_name(s)))
-      suspect_reduce(s);
-  }
-  if (!found && !s->culprit.name.size) // without a reduced test, this is all that is known
+// Gives the finding's cause, which it adds if that is new.
+static uint32_t settle(Suspect *s) {
+  if (!s->culprit.name.size) // without a reduced test, this is all that is known
     s->culprit =
         (Culprit){str_format(&s->arena, "%s-%.*s", s->program->pipeline.items[s->place].name.data,
                              STR_ARG(s->step->fault.signature)),
                   STR("unknown"), STR("")};
-  found = found ? found : known_by_name(s);
+  uint32_t found = known_by_name(s);
   return found || (interrupts_pending() && !s->finding.function.size) ? found : add_cause(s);
+}
+
+static uint32_t investigate(Suspect *s) {
+  suspect_blame(s);
+  if (interrupts_pending())
+    return 0;
+  if (!known_by_name(s))
+    suspect_reduce(s);
+  return settle(s);
+}
+
+static void attribute(Validation *validation, Step *step, uint32_t cause) {
+  if (cause && cause != step->cause)
+    validation->causes.items[cause - 1].step_count++;
+  step->cause = step->cause ? step->cause : cause;
+}
+
+// Sets the known causes aside in turn, until the failure is gone. If it outlasts them, it has a new
+// one, and behind that may be another.
+static void explain(Suspect *s, Step *step) {
+  Validation *validation = s->program->validation;
+  bool is_unexplained = true;
+  for (uint32_t next = 0; program_goes_on(s->program); next++) {
+    if (next == validation->causes.count && is_unexplained)
+      attribute(validation, step, investigate(s));
+    is_unexplained &= !step->cause;
+    if (next == validation->causes.count || (step->cause && step->outcome == STEP_FAILED))
+      return;
+    const Cause *cause = &validation->causes.items[next];
+    if (!is_of_same_pass(s, cause) || !suspect_set_aside(s, cause))
+      continue;
+    is_unexplained = suspect_still_fails(s);
+    if (!is_unexplained) {
+      attribute(validation, step, step->cause ? 0 : next + 1);
+      return;
+    }
+  }
+}
+
+static void find(Suspect *s, Step *step) {
+  uint32_t known = known_by_signature(s);
+  if (!known && suspect_recurs(s))
+    explain(s, step);
+  else
+    attribute(s->program->validation, step, known ? known : settle(s));
 }
 
 typedef struct Sized {
@@ -121,10 +151,8 @@ bool causes_find(Program *program, const Stages *stages, uint32_t first_step) {
     suspect.inquiry.wanted =
         (Fault){step->fault.kind,
                 .signature = step->outcome == STEP_FAILED ? step->fault.signature : STR("")};
-    step->cause = find(&suspect);
+    find(&suspect, step);
     arena_free(&suspect.arena);
-    if (step->cause)
-      validation->causes.items[step->cause - 1].step_count++;
     if (!program_goes_on(program))
       return false;
   }

@@ -2,6 +2,7 @@
 #include "llc/reduce_ir.h"
 #include "validate/suspect.h"
 
+// If a rule is to blame, it must be enough for the failure, or needed for it.
 static bool pass_fails(const Suspect *s, const Llc *llc, Str text, Functions inputs, Arena *arena) {
   const Program *program = s->program;
   Subject subject = s->subject;
@@ -27,7 +28,11 @@ static bool pass_fails(const Suspect *s, const Llc *llc, Str text, Functions inp
   return !judgement_find(&judgement, wanted);
 }
 
-// It must be the same cause: the rule is enough for it or needed, or else the opcodes are there.
+static bool may_have_the_cause(const Suspect *s, const Function *function) {
+  return !function->failed_isel && (!s->trigger.flags || trigger_is_in(&s->trigger, function)) &&
+         (!s->footprint.traits.count || footprint_fits(&s->footprint, function, &s->finding.fault));
+}
+
 static bool fails_from_ir(void *context, Str text) {
   Suspect *s = context;
   const Program *program = s->program;
@@ -45,9 +50,7 @@ static bool fails_from_ir(void *context, Str text) {
   Functions inputs = {0};
   if (read_text(&read, before.output, &program->read, NULL))
     inputs = read.module.functions;
-  vec_keep(input, &inputs,
-           !(*input)->failed_isel && (!s->footprint.traits.count ||
-                                      footprint_fits(&s->footprint, *input, &s->finding.fault)));
+  vec_keep(input, &inputs, may_have_the_cause(s, *input));
   bool fails = before.ending == LLC_COMPLETE && (inputs.count || !s->finding.function.size) &&
                pass_fails(s, &llc, text, inputs, &arena);
   read_text_free(&read);

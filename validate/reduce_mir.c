@@ -1,10 +1,9 @@
 // Reproduces a failure with `llc -run-pass`, blames a rule, and reduces the MIR.
+#include "base/clock.h"
 #include "fuzz/handling.h"
+#include "mirparse/printer.h"
 #include "reduce/reduce.h"
 #include "validate/suspect.h"
-
-// The reducer's first candidates take the other functions' IR away, which makes each run quick.
-enum { CALLS_FOR_THE_IR = 5 };
 
 // The fault, if the text is a single function that shows it.
 static const Fault *test_module(Suspect *s, const Module *module, RulesOff off) {
@@ -22,17 +21,26 @@ static const Fault *test_text(Suspect *s, Str text, RulesOff off) {
   return fault;
 }
 
+// A wrong value must stay one. New undefined behaviour mostly comes of new poison, which is
+// plainer.
+static void keep_symptom(Suspect *s, const Fault *fault) {
+  if (fault->kind == FAULT_WRONG_CODE)
+    s->inquiry.wanted.signature = fault_is_wrong_value(fault) ? fault->signature : STR("");
+}
+
 static void aim_at(Suspect *s, Words command, size_t size) {
   Program *program = s->program;
   Llc llc = program_llc(program, "candidate.mir", size, &s->arena);
   llc.command = shell_text_of(&s->arena, &command);
   llc = llc_running(&llc, &program->pipeline, s->place, s->place, &s->arena);
+  llc.pace = s->is_hasty ? &s->pace : NULL;
   s->subject.judge.llc = llc_with_flags(&llc, &s->arena, "%s", program_verifier_flag(program));
   s->command = command;
 }
 
 // Waiting out a hang for each candidate would take minutes.
 static void lose_patience(Suspect *s, Str text) {
+  s->is_hasty = true;
   s->subject.judge.llc.pace = &s->pace;
   Llc idle = s->subject.judge.llc;
   idle.command = s->program->llc.command;
@@ -42,17 +50,18 @@ static void lose_patience(Suspect *s, Str text) {
 
 typedef struct Shrinking {
   Suspect *suspect;
-  uint32_t calls_left;
+  double deadline; // or 0
+  bool has_blame, keeps_code;
 } Shrinking;
 
 // A candidate must fail with the blamed rules alone too, or it could drift to another bug.
 static Interest test_candidate(void *context, const Attempt *candidate) {
   Shrinking *shrinking = context;
   Suspect *s = shrinking->suspect;
-  if (!shrinking->calls_left--)
+  if (shrinking->deadline && clock_seconds() > shrinking->deadline)
     return INTEREST_STOP;
   ArenaMark mark = arena_mark(&s->arena);
-  bool fails = (!s->needed.count ||
+  bool fails = (!shrinking->has_blame ||
                 test_module(s, candidate->module, inquiry_all_but(&s->inquiry, &s->needed))) &&
                test_module(s, candidate->module, NULL);
   arena_rewind(&s->arena, mark);
@@ -67,8 +76,13 @@ static bool show_size(void *context, Str text, ReduceSize size) {
   return true;
 }
 
-static ReduceEnding shrink(Suspect *s, uint32_t most_calls) {
-  Reduction reduction = {test_candidate, show_size, &(Shrinking){s, most_calls}, s->program->read,
+static ReduceEnding shrink(Shrinking shrinking) {
+  Suspect *s = shrinking.suspect;
+  Reduction reduction = {test_candidate,
+                         show_size,
+                         &shrinking,
+                         s->program->read,
+                         .keeps_code = shrinking.keeps_code,
                          .keeps_legal_types = true};
   ReduceEnding ending = reduce(&reduction, s->finding.function);
   if (reduction.text.size) {
@@ -128,23 +142,55 @@ bool suspect_recurs(Suspect *s) {
   bool recurs = fails_when_read_back(s, stage->text.ir, *stage_text(stage, s->step->function));
   s->inquiry.scrutiny.always_solves = !recurs;
   recurs = recurs || (fault->kind == FAULT_WRONG_CODE && test_text(s, s->finding.function, NULL));
-  if (recurs)
-    s->inquiry.wanted.signature = judgement_find(&s->inquiry.latest, &s->inquiry.wanted)->signature;
-  if (recurs)
-    shrink(s, CALLS_FOR_THE_IR);
-  else
-    s->finding.function = STR("");
+  if (recurs) {
+    keep_symptom(s, judgement_find(&s->inquiry.latest, &s->inquiry.wanted));
+    shrink((Shrinking){s, .keeps_code = true}); // which makes each run quick
+    s->input = s->finding.function;
+    s->input_instructions = s->instructions;
+  }
+  s->finding.function = STR("");
   return recurs;
 }
 
-bool suspect_fails_without(Suspect *s, const Switches *rules) {
-  bool *off = arena_array(&s->arena, bool, s->subject.rule_count);
-  vec_each (rule, rules)
-    off[*rule] = true;
-  return test_text(s, s->finding.function, off);
+bool suspect_set_aside(Suspect *s, const Cause *cause) {
+  if (cause->rule_number < s->subject.rule_count) {
+    vec_push(&s->arena, &s->known, cause->rule_number);
+    return true;
+  }
+  ReadText read;
+  bool is_changed = read_text(&read, s->input, &s->program->read, NULL) &&
+                    trigger_remove(&cause->trigger, read.module.functions.items[0]);
+  if (is_changed) {
+    Buf text = {0};
+    mir_print_ir(&text, &read.module, NULL, 0, &(PrintOptions){0});
+    function_print_briefly(&text, read.module.functions.items[0]);
+    s->input = buf_finish(&text, &s->arena);
+  }
+  read_text_free(&read);
+  return is_changed;
 }
 
-void suspect_blame(Suspect *s, const Switches *known) {
+bool suspect_still_fails(Suspect *s) {
+  bool *off = arena_array(&s->arena, bool, s->subject.rule_count);
+  vec_each (rule, &s->known)
+    off[*rule] = true;
+  if (s->step->outcome == STEP_REFUTED)
+    s->inquiry.wanted.signature = STR("");
+  aim_at(s, s->program->command, s->input.size);
+  const Fault *fault = test_text(s, s->input, off);
+  if (fault)
+    keep_symptom(s, fault);
+  return fault;
+}
+
+void suspect_blame(Suspect *s) {
+  s->finding = (Finding){.fault = s->step->fault, .function = s->input};
+  s->instructions = s->input_instructions;
+  s->needed = (Switches){0};
+  s->culprit = (Culprit){0};
+  s->trigger = (Trigger){0};
+  s->footprint = (Footprint){0};
+  const Switches *known = &s->known;
   Inquiry *inquiry = &s->inquiry;
   ReadText read;
   if (read_text(&read, s->finding.function, &s->program->read, NULL) && s->subject.rule_count &&
@@ -164,34 +210,39 @@ void suspect_blame(Suspect *s, const Switches *known) {
 }
 
 // With all its patience, and with no flag that only the IR needed if that has gone.
-static void confirm(Suspect *s, const Module *module) {
+static bool confirm(Suspect *s, const Module *module) {
+  s->is_hasty = false;
   aim_at(s, module->ir.indent ? s->command : program_command_without_ir(s->program, &s->arena),
          s->finding.function.size);
   const Fault *fault = test_module(s, module, NULL);
-  s->finding.is_reduced &= fault != NULL;
   if (!fault)
-    return;
+    return false;
   const Function *function = module->functions.items[0];
   s->finding.fault = *fault;
   s->finding.output = s->inquiry.latest.output;
   s->finding.rank = fault_rank(function, fault);
-  if (s->needed.count)
-    return;
+  keep_symptom(s, fault);
+  if (s->needed.count || !s->finding.is_reduced)
+    return true;
   s->culprit = culprit_of_opcodes(function, s->finding.output, fault, &s->program->read, &s->arena);
+  s->trigger = trigger_of(function);
   s->footprint = footprint_of(function, fault, false, &s->arena);
+  return true;
 }
 
 void suspect_reduce(Suspect *s) {
   Str start = s->finding.function;
-  uint32_t start_count = s->instructions;
-  s->finding.is_reduced = shrink(s, UINT32_MAX) == REDUCE_DONE;
+  uint32_t start_count = s->instructions, seconds = s->program->validation->mir_seconds;
+  s->finding.is_reduced =
+      shrink((Shrinking){s, seconds ? clock_seconds() + seconds : 0,
+                         .has_blame = s->subject.rule_count > 0}) == REDUCE_DONE;
   ReadText read;
-  if (read_text(&read, s->finding.function, &s->program->read, NULL) && s->finding.is_reduced)
-    confirm(s, &read.module);
-  read_text_free(&read);
-  if (!s->finding.is_reduced && !interrupts_pending()) { // a slow run was taken for a hang
+  bool is_read = read_text(&read, s->finding.function, &s->program->read, NULL);
+  if (!(is_read && confirm(s, &read.module)) && !interrupts_pending()) { // slow, and no hang
     s->finding.function = start;
+    s->finding.is_reduced = false;
     s->instructions = start_count;
     s->command = s->program->command;
   }
+  read_text_free(&read);
 }

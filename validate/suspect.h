@@ -15,26 +15,31 @@ typedef struct Suspect {
 
   Subject subject; // the pass alone, on MIR
   Inquiry inquiry;
-  Pace pace;       // while a hang is reduced
-  bool is_hasty;   // that holds for the IR too
+  bool is_hasty; // a run that is slow by the pace counts as a hang
+  Pace pace;
+  // What the pass was given and the rules to do without, once known causes are set aside.
+  Str input;
+  uint32_t input_instructions;
+  Switches known;
+
   Switches needed; // the rules that it takes, the guilty one first; none for a pass without rules
   Culprit culprit;
   Words command;   // for the RUN line of the MIR test
   Finding finding; // it has no function if the pass does not fail on MIR
   uint32_t instructions;
+  Trigger trigger;
   Footprint footprint; // of the reduced function, if no rule is to blame
 } Suspect;
 
 // ---- reduce_mir.c ----
 
-// Whether the pass alone fails in the same way on the MIR that it was given. If so, that is the
-// finding's function.
+// Whether the pass alone fails on the MIR that it was given. If so, that is the suspect's input.
 bool suspect_recurs(Suspect *suspect);
-// Whether it still does with these rules off.
-bool suspect_fails_without(Suspect *suspect, const Switches *rules);
-// Fills in `needed`, avoiding the rules that are `known` to be guilty, and the culprit if that is a
-// rule.
-void suspect_blame(Suspect *suspect, const Switches *known);
+// Switches off the cause's rule, or takes its trigger out of the input. False if it cannot.
+bool suspect_set_aside(Suspect *suspect, const Cause *cause);
+bool suspect_still_fails(Suspect *suspect);
+// Starts a finding from the input. Fills in `needed`, and the culprit if that is a rule.
+void suspect_blame(Suspect *suspect);
 // Reduces the finding's function, and names the culprit if it is no rule.
 void suspect_reduce(Suspect *suspect);
 

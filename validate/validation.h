@@ -6,6 +6,7 @@
 #include "equiv/refine.h"
 #include "llc/pipeline.h"
 #include "mirparse/reader.h"
+#include "validate/trigger.h"
 
 #include <pthread.h>
 
@@ -42,6 +43,7 @@ typedef struct Cause {
   Str triple, culprit;   // with the pass and the kind of fault, these tell it from others
   Str rule;              // as a finding has it; empty if no rule is to blame
   uint32_t rule_number;  // or NO_NUMBER
+  Trigger trigger;       // if no rule is to blame
   Fault fault;           // of the reduced test
   const char *mir, *ir;  // the paths of the tests; either may be NULL
   uint32_t instructions; // in `mir`
@@ -62,8 +64,9 @@ typedef struct Validation {
   const char *scratch; // a folder
   ReadOptions read;
   Effort effort;
-  uint32_t seconds;    // of processor time, for one run of llc or clang; 0 to go by the size
-  uint32_t ir_seconds; // for llvm-reduce, on one cause; 0 not to run it
+  uint32_t seconds;     // of processor time, for one run of llc or clang; 0 to go by the size
+  uint32_t mir_seconds; // for reducing one function; 0 for no limit
+  uint32_t ir_seconds;  // for llvm-reduce, on one cause; 0 not to run it
   unsigned jobs;
   // These may be NULL. One thread at a time calls them.
   void (*progress)(void *context, Str text);

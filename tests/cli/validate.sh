@@ -73,6 +73,18 @@ test_each_kind_of_failure_is_found_beside_the_others() {
   lacks out 'exit status 2'
 }
 
+test_one_cause_does_not_hide_another() {
+  program in.ll both=G_UREM one=G_UREM
+  sed -i 's/G_XOR/G_USUBSAT/' functions/both
+  expect 1 validate in.ll --json --ir-seconds 0
+  has out '"path":"findings/G_UREM'
+  has out '"path":"findings/G_USUBSAT'
+  program both.ll both=G_UREM
+  sed -i 's/G_XOR/G_USUBSAT/' functions/both
+  expect 1 validate both.ll --ir-seconds 0
+  has out '1 refuted, 0 undecided, 0 unchanged; 2 causes'
+}
+
 test_a_fallback_is_no_finding() {
   program in.ll f=G_UMIN
   expect 0 validate in.ll
