@@ -257,6 +257,7 @@ static const Option OPTIONS[] = {
     {"--exit-code", NULL, "exit with 1 if anything differs, whatever the verdicts"},
     OPTION_TRIPLE,
     OPTION_TARGET_FILE,
+    OPTION_MEANINGS,
     OPTION_JOBS,
     OPTION_OUTPUT,
     OPTION_JSON,

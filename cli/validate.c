@@ -85,6 +85,7 @@ static bool read_options(Invocation *call, Validation *validation) {
     return false;
   validation->jobs = validation->read.jobs;
   validation->target_file = option_text(call, "--target-file", NULL);
+  validation->meaning_files = words_of(option_all(call, "--meanings"));
   if (validation->folder && !*validation->folder)
     return diag_error(&call->diags, NOWHERE, "--out needs the name of a folder");
   if (flag_value((CommandLine){call->passed_on.items, .count = call->passed_on.count}, "o").size)
@@ -159,6 +160,7 @@ static const Option OPTIONS[] = {
     {"--junit", "FILE", "also write the results to FILE as JUnit XML"},
     OPTION_TRIPLE,
     OPTION_TARGET_FILE,
+    OPTION_MEANINGS,
     OPTION_JOBS,
     OPTION_JSON,
     {0},

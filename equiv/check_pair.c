@@ -1,5 +1,6 @@
 #include "equiv/check_pair.h"
 
+#include "meanings/expand.h"
 #include "verifier/verifier.h"
 
 const char *pair_verdict_name(PairVerdict verdict) {
@@ -8,7 +9,7 @@ const char *pair_verdict_name(PairVerdict verdict) {
 }
 
 static PairCheck unchecked(PairVerdict verdict, const char *reason) {
-  return (PairCheck){verdict, {.reason = reason}};
+  return (PairCheck){verdict, .refinement.reason = reason};
 }
 
 PairCheck check_pair_of(Arena *arena, const Function *before, const Function *after, Effort effort,
@@ -25,9 +26,11 @@ PairCheck check_pair_of(Arena *arena, const Function *before, const Function *af
     return unchecked(PAIR_UNDECIDED, "BEFORE is not valid");
   if (!verify_function_has_meaning(after, arena, diags))
     return unchecked(PAIR_INVALID, "AFTER is not valid");
+  if (!meanings_check(before, diags) || !meanings_check(after, diags))
+    return (PairCheck){PAIR_UNDECIDED, {.reason = "a meaning file has an error"}, true};
   Refinement refinement = refine_function(arena, before, after, effort);
   return (PairCheck){refinement.verdict == VERDICT_PROVED    ? PAIR_PROVED
                      : refinement.verdict == VERDICT_REFUTED ? PAIR_REFUTED
                                                              : PAIR_UNDECIDED,
-                     refinement};
+                     .refinement = refinement};
 }

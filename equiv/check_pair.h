@@ -19,6 +19,7 @@ const char *pair_verdict_name(PairVerdict verdict);
 typedef struct PairCheck {
   PairVerdict verdict;
   Refinement refinement; // it has a reason unless it is proved or refuted
+  bool has_faulty_meaning;
 } PairCheck;
 
 // `after` may be NULL. The verifier's errors go to `diags`, which may be NULL too.

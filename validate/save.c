@@ -70,7 +70,13 @@ static Str checker_options(Suspect *s) {
     buf_text(&options, " --target-file ");
     run_line_add_word(&options, validation->target_file, validation->folder);
   }
-  if (s->program->read.granted_flags && s->step->fault.kind == FAULT_WRONG_CODE)
+  if (s->step->fault.kind != FAULT_WRONG_CODE)
+    return buf_finish(&options, &s->arena);
+  vec_each (path, &validation->meaning_files) {
+    buf_text(&options, " --meanings ");
+    run_line_add_word(&options, *path, validation->folder);
+  }
+  if (s->program->read.granted_flags)
     buf_text(&options, " --fp-contract-fast");
   return buf_finish(&options, &s->arena);
 }

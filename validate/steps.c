@@ -48,8 +48,10 @@ static Step step_of_check(const PairCheck *check, const Diags *diags, Arena *are
                   .fault = fault_of_counterexample(&check->refinement.counterexample, arena)};
   if (check->verdict == PAIR_PROVED)
     return (Step){.outcome = STEP_PROVED};
+  Str why = diags->list.count ? diags->list.items[0].message : STR("");
   return (Step){.outcome = STEP_UNDECIDED,
-                .reason = str_copy(arena, str_from(check->refinement.reason))};
+                .reason = str_format(arena, "%s%s%.*s", check->refinement.reason,
+                                     why.size ? ": " : "", STR_ARG(why))};
 }
 
 static Step compare(const Judging *judging, uint32_t place, Course *course) {
