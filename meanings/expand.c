@@ -13,6 +13,8 @@ static Str meaning_name(const Instr *instr) {
                    instr->opcode == target_call_frame_destroy(target)
                ? STR("")
                : target_opcode_name(target, instr->opcode);
+  if (instr->opcode == G_ADDRSPACE_CAST)
+    return target_opcode_name(target, instr->opcode);
   uint32_t defs = instr_def_count(instr);
   bool is_intrinsic =
       defs < instr->operand_count && instr->operands[defs].kind == OPERAND_INTRINSIC;

@@ -22,6 +22,7 @@ static Type checked(Expander *x, Type type) {
 PRIMITIVE(type_of) { return thing_type(thing_as_type(x, a[0])); }
 PRIMITIVE(bits) { return thing_number(thing_as_type(x, a[0]).bits); }
 PRIMITIVE(lanes) { return thing_number(type_lane_count(thing_as_type(x, a[0]))); }
+PRIMITIVE(space) { return thing_number(thing_as_type(x, a[0]).address_space); }
 PRIMITIVE(element) { return thing_type(type_element(thing_as_type(x, a[0]))); }
 PRIMITIVE(scalar) {
   return thing_type(type_scalar(thing_as_count(x, a[0], 1, LIMIT_INTEGER_BITS)));
@@ -203,6 +204,7 @@ const Primitive PRIMITIVES[] = {
     {"type", 1, 1, type_of},
     FIXED(bits, 1),
     FIXED(lanes, 1),
+    FIXED(space, 1),
     FIXED(element, 1),
     FIXED(scalar, 1),
     FIXED(vector, 2),

@@ -210,7 +210,8 @@ static void check_line(MeaningReader *r, const MeaningForm *form, const uint16_t
   if (intrinsic.size && !target_find_intrinsic(r->target, intrinsic))
     scan_fail(r, line->intrinsic.data, "there is no intrinsic '%.*s'", STR_ARG(intrinsic));
   InstrDesc desc = target_instr(r->target, opcode);
-  if (line == &vec_last(&form->lines) && !opcode_is_target(opcode) && !intrinsic.size)
+  if (line == &vec_last(&form->lines) && !opcode_is_target(opcode) && !intrinsic.size &&
+      opcode != G_ADDRSPACE_CAST)
     scan_fail(r, line->opcode.data, "%.*s is not one of the target's own opcodes", STR_ARG(name));
   if (desc.properties & (DESC_CALL | DESC_RETURN))
     scan_fail(r, line->opcode.data, "a call or a return cannot be given a meaning");

@@ -320,6 +320,9 @@ static void drop_extension(Domain *d, Term *a, bool *is_signed) {
 
 Term term_float_from_int(Domain *d, FloatFormat format, Term a, bool is_signed) {
   drop_extension(d, &a, &is_signed);
+  if (a.width == 1 && a.kind == TERM_SYMBOLIC)
+    return term_ite(d, a, term_float_from_int(d, format, term_bool(true), is_signed),
+                    term_u64(d, float_width(format), 0));
   return call_float(d, CALL(CALL_FROM_INT, FLOAT_NONE, format, is_signed), float_width(format), &a,
                     1);
 }
