@@ -44,8 +44,11 @@ static bool is_abi_setting(Str word) {
   while (kind.size && char_is_digit(kind.data[kind.size - 1]))
     kind.size--;
   return key.size < word.size &&
-         str_is_among(kind, kind.size < key.size ? "int float int-result float-result"
-                                                 : "modes masks returned-masks long-double rules");
+         str_is_among(
+             kind,
+             kind.size < key.size
+                 ? "int float int-result float-result"
+                 : "modes target-abi features masks returned-masks symbol-flags long-double rules");
 }
 
 static bool read_convention(Reader *reader, Str keyword) {

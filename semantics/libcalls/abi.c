@@ -112,14 +112,23 @@ static bool place_all(const Target *target, Abi abi, Layout *layout) {
 
 // ---- Choosing the ABI ----
 
-static bool lay_out_by(const Function *function, Abi abi, Str name, Str mask, Layout *layout) {
-  Str mode = str_before(str_before(target_mode_name(function->target), ":"), "+");
+// Another flag may lead elsewhere, or need a register that holds the address of the GOT.
+static bool allows_flags(const Target *target, Abi abi, uint32_t flags) {
+  uint32_t value = 0;
+  for (Str list = abi_list(abi, "symbol-flags", 0); list.size && value != flags;)
+    target_find_value(target, TARGET_DIRECT_FLAG, str_cut(&list, ','), &value);
+  return value == flags;
+}
+
+static bool lay_out_by(const Function *function, Abi abi, const Operand *callee, Str mask,
+                       Layout *layout) {
   uint64_t long_double_bits = 0;
   str_to_u64(abi_list(abi, "long-double", 0), &long_double_bits);
   CTypes types = {function_pointer_type(function, 0),
                   float_format_of_width(long_double_bits) ? long_double_bits : 0};
   *layout = (Layout){.word_bits = types.pointer.bits};
-  if (!abi_lists(abi, "modes", mode) || !routine_find(name, types, &layout->routine))
+  if (!allows_flags(function->target, abi, callee->target_flags) ||
+      !routine_find(callee->text, types, &layout->routine))
     return false;
   // ABIs of one mode differ only in where floats go.
   bool fits =
@@ -129,11 +138,39 @@ static bool lay_out_by(const Function *function, Abi abi, Str name, Str mask, La
   return fits && place_all(function->target, abi, layout);
 }
 
-bool abi_lay_out(const Function *function, Str name, Str mask, Layout *layout) {
-  Str all = target_convention_names(function->target, CONVENTION_LIBCALL_ABIS);
-  for (Str rest = all; str_next_word(&rest).size;)
-    if ((!rest.size || str_starts_with(str_trim_left(rest), "modes=")) &&
-        lay_out_by(function, str_take(all, all.size - rest.size), name, mask, layout))
+static bool has_feature_of(const Function *function, Abi abi) {
+  for (Str rest = function->features; rest.size;)
+    if (abi_lists(abi, "features", str_cut(&rest, ',')))
       return true;
+  return !abi_list(abi, "features", 0).size;
+}
+
+typedef enum Fit { FIT_NO, FIT_PERHAPS, FIT_YES } Fit;
+
+// Whether the function has the ABI, given that it has none of the earlier ones.
+static Fit fit_of(const Function *function, Abi abi) {
+  if (!abi_lists(abi, "modes",
+                 str_before(str_before(target_mode_name(function->target), ":"), "+")))
+    return FIT_NO;
+  if (!abi_list(abi, "target-abi", 0).size || !function->ir)
+    return FIT_PERHAPS;
+  Str flag = str_after(function->module->ir.text, "!\"target-abi\", !\"");
+  if (flag.data)
+    return abi_lists(abi, "target-abi", str_before(flag, "\"")) ? FIT_YES : FIT_NO;
+  if (function->cpu.size)
+    return FIT_PERHAPS;
+  return has_feature_of(function, abi) ? FIT_YES : FIT_NO;
+}
+
+bool abi_lay_out(const Function *function, const Operand *callee, Str mask, Layout *layout) {
+  Str all = target_convention_names(function->target, CONVENTION_LIBCALL_ABIS);
+  Fit fit = FIT_NO;
+  for (Str rest = all; fit != FIT_YES && str_next_word(&rest).size;) {
+    if (rest.size && !str_starts_with(str_trim_left(rest), "modes="))
+      continue;
+    Abi abi = str_take(all, all.size - rest.size);
+    if ((fit = fit_of(function, abi)) && lay_out_by(function, abi, callee, mask, layout))
+      return true;
+  }
   return false;
 }

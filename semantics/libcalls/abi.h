@@ -28,6 +28,6 @@ typedef struct Layout {
   uint32_t word_bits;
 } Layout;
 
-// `mask` names what the call preserves; a tail call may have none. False unless the name is a
-// routine's, and an ABI of the target has that mask and places all the routine's types.
-bool abi_lay_out(const Function *function, Str name, Str mask, Layout *layout);
+// `mask` names what the call preserves; a tail call may have none. False unless the callee is a
+// routine, and an ABI of the target has that mask and places all the routine's types.
+bool abi_lay_out(const Function *function, const Operand *callee, Str mask, Layout *layout);

@@ -110,7 +110,8 @@ static bool follow_address(Arena *arena, CallSite *site, Instr *def, uint64_t of
                            unsigned depth) {
   const Function *function = function_of(site);
   Reg address = instr_reg(def, 0);
-  if (!has_one_def(function, def->operands) || depth == LONGEST_CHAIN)
+  if (!has_one_def(function, def->operands) ||
+      type_bits(instr_type(def, 0)) != site->layout.word_bits || depth == LONGEST_CHAIN)
     return false;
   vec_push(arena, &site->frame, def);
   each_use (use, function, address) {
@@ -125,7 +126,9 @@ static bool follow_address(Arena *arena, CallSite *site, Instr *def, uint64_t of
       continue;
     }
     bool adds = step && step->opcode == G_CONSTANT && int_is_small(step->operands[1].value);
-    if (!(adds || user->opcode == OP_COPY) ||
+    bool keeps =
+        user->opcode == OP_COPY || user->opcode == G_INTTOPTR || user->opcode == G_PTRTOINT;
+    if (!(adds || keeps) ||
         !follow_address(arena, site, user, offset + (adds ? step->operands[1].value.word : 0),
                         depth + 1))
       return false;
@@ -193,7 +196,8 @@ bool call_site_read(Arena *arena, Instr *call, CallSite *site) {
   Str name = call_site_symbol(call), mask = STR("");
   *site = (CallSite){call, .is_tail = instr_has_property(call, DESC_RETURN)};
   if (!name.size || call->bundled_with_previous || !read_operands(site, &mask) ||
-      !abi_lay_out(function, name, mask, &site->layout) || module_overrides(function->module, name))
+      !abi_lay_out(function, call->operands, mask, &site->layout) ||
+      module_overrides(function->module, name))
     return false;
   // There the routine's exceptions are observable, and the opcode has none.
   if (routine_has_floats(&site->layout.routine) &&

@@ -93,6 +93,8 @@ test_aarch64_memory_functions() {
   undecided 's/memmove/my_move/'
   undecided 's/csr_aarch64_aapcs/csr_aarch64_allregs/'
   undecided '/ADJCALLSTACK/d'
+  sed -i 's/(store/(volatile store/' a.mir
+  judge 3 a.mir b.mir
   pair "$RUN; %byte:_(s8) = G_TRUNC %n" 'G_MEMSET %to, %byte, %n, 0 :: (store (s8))' \
     "%int:_(s32) = G_ANYEXT %byte; $(aarch64 memset '$w1 = COPY %int' 'x0 w1 x2')" RET_ReallyLR
   wrong 's/= G_ANYEXT %byte/= G_CONSTANT i32 0/'
@@ -212,6 +214,7 @@ test_riscv64_extends_32_bits_by_the_sign() {
   wrong 's/G_SEXT/G_ZEXT/'
   wrong 's/G_SEXT/G_ANYEXT/'
   wrong 's/floatunsi/floatsi/'
+  undecided 's/riscv-call/riscv-lo/'
   pair '%a:_(s64) = COPY $x10' '%r:_(s32) = G_FPTOUI %a; %w:_(s64) = G_SEXT %r; $x10 = COPY %w' \
     "$(riscv __fixunsdfsi '$x10 = COPY %a' x10 x10)" 'PseudoRET implicit $x10'
   sed -i 's/G_SEXT/G_ZEXT/' a.mir
@@ -231,6 +234,18 @@ test_riscv_float_abis() {
     $(riscv __extendhfsf2 '$f10_f = COPY %boxed' f10_f f10_f)" 'PseudoRET implicit $f10_f'
   wrong 's/COPY %boxed/COPY %x/'
   wrong 's/hfsf/bfsf/'
+}
+
+test_riscv_calls_follow_the_functions_abi() {
+  local TRIPLE=riscv64 IR='define void @f() "target-features"="+m" { ret void }
+!llvm.module.flags = !{!0}
+!0 = !{i32 1, !"other", !"lp64d"}'
+  pair '%a:_(s64) = COPY $x10' '%r:_(s64) = G_FSQRT %a; $x10 = COPY %r' \
+    "$(riscv sqrt '$x10 = COPY %a' x10 x10)" 'PseudoRET implicit $x10'
+  undecided 's/"+m"/"+m,+d"/'
+  undecided 's/other/target-abi/'
+  undecided 's/csr_ilp32_lp64/csr_ilp32f_lp64f/'
+  right 's/"+m"/"+m,+d"/; s/other/target-abi/; s/lp64d/lp64/'
 }
 
 test_riscv32_splits_wide_values() {
@@ -282,8 +297,27 @@ test_i386_passes_on_the_stack() {
   wrong 's/__udivdi3/__umoddi3/'
   wrong 's/G_STORE %a1/G_STORE %a0/'
   wrong '/G_STORE %a1/d'
+  right 's/%sp4:_(p0) = COPY $esp/%int:_(s32) = COPY $esp\n    %sp4:_(p0) = G_INTTOPTR %int/'
   undecided 's/32 16,/32 12,/'
   undecided 's/UP32 16, 0/UP32 16, 4/'
+}
+
+test_a_call_in_a_loop() {
+  pair '%a:_(s64) = COPY $d0; %two:_(s32) = G_CONSTANT i32 2; %one:_(s32) = G_CONSTANT i32 1;
+    $w20 = COPY %two; bb.1:; %seen:_(s64) = COPY $x19' '%r:_(s64) = G_FABS %a' \
+    "$(aarch64 fabs '$d0 = COPY %a' d0 d0); %r:_(s64) = COPY \$d0" \
+    '%i:_(s32) = COPY $w20; %n:_(s32) = G_SUB %i, %one; $w20 = COPY %n; %c:_(s1) = G_TRUNC %n;
+    G_BRCOND %c, %bb.1; bb.2:; %sum:_(s64) = G_ADD %r, %seen; $x0 = COPY %sum; RET_ReallyLR implicit $x0'
+  # The second round reads what the first call has clobbered.
+  sed -i 's/COPY $x19/COPY $x9/' a.mir
+  wrong 's/COPY $x19/COPY $x9/'
+}
+
+test_a_description_has_only_known_keys() {
+  sed '/^counts/a libcall-abis modes=toy ints=r0' "$ROOT/tests/data/toy.target" >toy.target
+  write a.mir ''
+  expect 2 mirlab verify a.mir --target-file toy.target
+  has err 'with a key of libcall-abis'
 }
 
 test_run() {
