@@ -1,3 +1,2 @@
 $(eval $(call embed,FUZZ_IDIOMS,$(sort $(wildcard fuzz/idioms/*.mir))))
 $(eval $(call embed,FUZZ_ABIS,$(sort $(wildcard $(TARGET_FOLDERS:=/*.abi.mir)))))
-$(eval $(call embed,FUZZ_RULE_NAMES,$(sort $(wildcard $(TARGET_FOLDERS:=/*.names)))))

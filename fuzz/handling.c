@@ -31,6 +31,10 @@ static bool has_odd_types(const Instr *instr) {
   return opcode_is_generic(opcode) && only_has_bits && !is_logic;
 }
 
+bool function_has_odd_types(const Function *function) {
+  return any_instr(instr, function, has_odd_types(instr));
+}
+
 static bool has_vectors(const Instr *instr) {
   return any_operand(operand, instr,
                      operand_is_reg(operand) &&
@@ -65,7 +69,7 @@ bool fault_needs_undef(const Function *function, const Fault *fault) {
 uint32_t fault_rank(const Function *function, const Fault *fault) {
   uint32_t rank = fault_is_wrong_value(fault) ? 1 : fault->kind == FAULT_WRONG_CODE ? 3 : 2;
   bool is_rare =
-      fault_needs_undef(function, fault) || any_instr(instr, function, has_odd_types(instr));
+      fault_needs_undef(function, fault) || function_has_odd_types(function);
   return rank + (is_rare ? LAST_RANK / 2 : 0);
 }
 

@@ -9,6 +9,7 @@
 
 // Whether programs commonly have it: its width and its lane count are powers of two.
 bool type_is_ordinary(Type type);
+bool function_has_odd_types(const Function *function);
 
 bool instr_is_ordered_access(const Instr *instr); // volatile or atomic
 // The instructions that the function is about. Casts, addresses and phis count only where there is

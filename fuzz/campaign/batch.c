@@ -58,7 +58,9 @@ Functions batch_feed(Batch *batch, Functions sources, Fed *fed) {
     learn(batch, *function, WASTE_DECLINED);
   vec_each (function, &fed->fatal)
     learn(batch, *function, WASTE_DEATH);
-  batch->death_count += fed->fatal.count;
+  vec_each (function, &fed->endless)
+    learn(batch, *function, WASTE_HANG);
+  batch->death_count += fed->fatal.count + fed->endless.count;
   return fed->inputs;
 }
 

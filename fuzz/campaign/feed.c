@@ -34,7 +34,7 @@ static void take_outputs(const Feed *feed, Functions functions, Str text, Fed *f
 }
 
 static void run_earlier(const Feed *feed, Functions functions, Fed *fed) {
-  if (!functions.count || fed->error.size || interrupts_pending())
+  if (!functions.count || fed->error.size || interrupts_pending() || (functions.count > 1 && *feed->is_over))
     return;
   Llc llc = feed->earlier;
   llc.seconds += functions.count / LLC_FUNCTIONS_A_SECOND;
@@ -51,7 +51,7 @@ static void run_earlier(const Feed *feed, Functions functions, Fed *fed) {
   Functions before, after;
   Function *fatal = functions_split_at_death(functions, &run.fault, &before, &after);
   if (fatal)
-    vec_push(&fed->arena, &fed->fatal, fatal);
+    vec_push(&fed->arena, run.fault.kind == FAULT_HANG ? &fed->endless : &fed->fatal, fatal);
   run_earlier(feed, before, fed);
   run_earlier(feed, after, fed);
 }

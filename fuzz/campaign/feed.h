@@ -9,13 +9,14 @@ typedef struct Feed {
   const Abi *abi; // or NULL
   Llc earlier;    // its command is NULL if no pass is run
   ReadOptions read;
+  const _Atomic bool *is_over; // once it is set, no more is run
 } Feed;
 
 // Zero at first. The inputs have the names of their sources, which must outlive them.
 typedef struct Fed {
   Arena arena;
   Functions inputs;
-  Functions declined, fatal; // sources that an earlier pass gave up on, or died of
+  Functions declined, fatal, endless; // sources that an earlier pass gave up on, died of or hung on
   Str error;                 // why llc cannot be run, or ""
   Functions clones;
   VEC(ReadText *) outputs;

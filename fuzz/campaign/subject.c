@@ -1,7 +1,6 @@
 #include "fuzz/campaign/subject.h"
 
 #include "base/clock.h"
-#include "fuzz/campaign/rule_names.h"
 #include "fuzz/program.h"
 #include "llc/options.h"
 #include "reduce/arguments_and_results.h"
@@ -156,6 +155,19 @@ static bool accepts_switches(Subject *subject, Str option, const Target *target,
   return try_trivial(subject, target, off, arena).ending == LLC_COMPLETE;
 }
 
+static Names names_of_rules(Str pass_name, Arena *arena) {
+  Names names = {0};
+  RuleSet set = {0};
+  Diags diags = {0};
+  Pass *pass = rules_read_built_in(&set, &diags) ? pass_new(&set, pass_name, NULL, &diags) : NULL;
+  for (uint32_t i = 0; pass && i < pass->numbered_count; i++)
+    vec_push(arena, &names, str_copy(arena, pass->rules.items[i]->name));
+  pass_free(pass);
+  rules_free(&set);
+  diags_free(&diags);
+  return names;
+}
+
 // The numbers that mirlab has names for are those of one release of LLVM.
 static void name_outside_rules(Subject *subject, Str pass, Arena *arena) {
   bool is_known = llc_is_our_release(&subject->judge.llc, arena);
@@ -163,7 +175,7 @@ static void name_outside_rules(Subject *subject, Str pass, Arena *arena) {
     take_own_names(subject, subject->pass->numbered_count, arena);
     return;
   }
-  Names names = is_known ? rule_names_of_pass(pass, arena) : (Names){0};
+  Names names = is_known && pass_exists(pass) ? names_of_rules(pass, arena) : (Names){0};
   subject->has_names = names.count;
   while (!subject->has_names && names.count < UNKNOWN_RULE_COUNT)
     vec_push(arena, &names, str_format(arena, "rule-%u", names.count));

@@ -74,7 +74,9 @@ static bool is_translated(const Instr *instr, const Type *types) {
   case G_MEMCPY:
   case G_MEMMOVE:
   case G_MEMSET: // a target without a library makes loops of the long ones, in the IR
-    return constant_operand(instr, 2) <= UCHAR_MAX;
+    return constant_operand(instr, 2) <= UCHAR_MAX && instr_type(instr, 2).bits == types[0].bits;
+  case G_CONSTANT_FOLD_BARRIER:
+    return function_def(function, instr_reg(instr, 1))->opcode == G_CONSTANT;
   case G_FMAD: return !instr->flags; // LLVM does not say whether they apply to the product
   case G_EXTRACT:
   case G_INSERT:

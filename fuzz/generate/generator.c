@@ -1,10 +1,13 @@
 // Chooses what goes into each function, using feedback on which rules earlier ones fired.
 #include "fuzz/generate/generator.h"
 
+#include "fuzz/handling.h"
+
 enum {
   SAMPLES_PER_SHAPE = 12,
   TOURNAMENT = 3,
   CALL_ODDS = 24,
+  ODD_TYPE_ODDS = 16,
   TRIES_WORTH_A_FIRING = 8, // so that a shape that cannot fire does not take all the time
 };
 
@@ -189,7 +192,10 @@ Function *generator_next(Generator *generator) {
                       : draft_afresh(generator);
     if (draft_one_in(&draft, CALL_ODDS))
       draft_disturb_by(&draft, call_for_operand);
-    if (draft_finish(&draft, material)) {
+    // Odd types are gone after the legalizer, which they often kill.
+    bool is_wanted = material->aim != AIM_EXPRESSIONS || !function_has_odd_types(draft.function) ||
+                     draft_one_in(&draft, ODD_TYPE_ODDS);
+    if (is_wanted && draft_finish(&draft, material)) {
       generator->latest = draft.function;
       return draft.function;
     }
