@@ -174,9 +174,9 @@ static const char *result_name(const Environment *w, uint64_t number, Reg reg) {
 
 // Each bit has its own poison, so that readers of any type agree.
 static Value symbolic_result(Domain *d, Term number, Reg reg, Type type, bool may_be_poison) {
-  Term bits = term_apply(d, hash_combine(FUNCTION_CALL, reg), number, type_bits(type));
+  Term bits = term_apply(d, hash_pair(FUNCTION_CALL, reg), number, type_bits(type));
   Value value = value_convert(d, value_immediate(d, bits), type, false);
-  Term poison = term_apply(d, hash_combine(FUNCTION_POISON, reg), number, type_bits(type));
+  Term poison = term_apply(d, hash_pair(FUNCTION_POISON, reg), number, type_bits(type));
   for (uint32_t i = 0; may_be_poison && i < value_lane_count(value); i++)
     value.lanes[i].poison = term_is_nonzero(d, term_extract(d, poison, i * type.bits, type.bits));
   return value;

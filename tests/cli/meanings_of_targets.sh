@@ -70,6 +70,14 @@ test_riscv_puts_the_address_of_a_global_together() {
   refuted
 }
 
+test_riscv_call_results_are_independent() {
+  write a.mir 'PseudoCALL &g, implicit-def $x10, implicit-def $x11' '%0:_(s64) = COPY $x10' \
+    '%1:_(s64) = COPY $x11' '%2:_(s64) = G_ADD %0, %1' '$x10 = COPY %2' 'PseudoRET implicit $x10'
+  sed -i 's/&g,/& implicit-def $x1,/' a.mir
+  sed s/G_ADD/G_SUB/ a.mir >b.mir
+  expect 1 mirlab equiv a.mir b.mir --triple riscv64 --tests 0
+}
+
 test_x86_borrows_through_eflags() {
   triple=x86_64
   write a.mir '%0:_(s64) = COPY $rdi' '%1:_(s64) = COPY $rsi' \
