@@ -28,6 +28,11 @@ static Datum target_has(const Call *call) {
   return datum_truth(
       answers_condition_holds(answers_of(call), function_of(call), call->expr->arguments[0]->text));
 }
+// A proof has no module, and covers these as flags of the matched instructions.
+static Datum granted_flags(const Call *call) {
+  const Module *module = worklist_of(call) ? function_of(call)->module : NULL;
+  return (Datum){.term = flags_term(module ? module->granted_flags : 0)};
+}
 static Datum before_legalizer(const Call *call) {
   return datum_truth(!answers_of(call)->after_legalizer);
 }
@@ -123,6 +128,8 @@ const Builtin TARGET_BUILTINS[] = {
          "a constant or splat of T is allowed"),
     HINT("target_has(FEATURE)", "w", TRUTH, target_has,
          "a subtarget feature, or another condition of docs/passes.md, holds"),
+    PURE("granted_flags", "", BITS, granted_flags,
+         "those that every instruction counts as having: contract, under -fp-contract=fast"),
     HINT("before_legalizer", "", TRUTH, before_legalizer, "the pass runs before the legalizer"),
     HINT("optimizes_size", "", TRUTH, optimizes_size, "the function is optsize or minsize"),
     HINT("minimizes_size", "", TRUTH, minimizes_size, "the function is minsize"),

@@ -51,10 +51,12 @@ generate targets/amdgpu/amdgpu-legality.answers amdgcn --legality=$early --varia
 generate targets/amdgpu/amdgpu-late-legality.answers amdgcn --legality=$late --addition \
   --variant=$families --spaces=1,3,4,5,6
 
-# RISC-V's rules after the legalizer ask about few opcodes.
-riscv=$early,G_CONSTANT,G_ADD,G_ZEXT,G_TRUNC,G_FNEG,G_LOAD,G_SEXTLOAD,G_ZEXTLOAD
 extensions=zmmul=,zbb=,zbkb=,f=,d=,zfh=,zfa=,zve32x=
-generate targets/riscv/riscv64-legality.answers riscv64 --legality=$riscv --if=64-bit-pointers \
-  --variant=$extensions,zfinx,zdinx,zhinx,zvfh,unaligned-scalar-mem,unaligned-vector-mem
-generate targets/riscv/riscv32-legality.answers riscv32 --legality=$riscv --if=!64-bit-pointers \
+generate targets/riscv/riscv64-legality.answers riscv64 --legality=$early --if=64-bit-pointers \
+  --variant=$extensions,unaligned-scalar-mem
+generate targets/riscv/riscv32-legality.answers riscv32 --legality=$early --if=!64-bit-pointers \
+  --addition --variant=$extensions
+generate targets/riscv/riscv64-late-legality.answers riscv64 --legality=$late --if=64-bit-pointers \
+  --addition --variant=$extensions
+generate targets/riscv/riscv32-late-legality.answers riscv32 --legality=$late --if=!64-bit-pointers \
   --addition --variant=$extensions
