@@ -196,8 +196,7 @@ static void write_commands(Invocation *call, Campaign *campaign) {
     run_line_add_command(&line, campaign->command, campaign->folder);
   else
     add_own_command(&line, call, "mirlab", campaign->folder);
-  buf_text(&line, " %s -o %t");
-  campaign->run_line = buf_finish(&line, &call->arena);
+  campaign->test_command = buf_finish(&line, &call->arena).data;
 }
 
 // The pass and the target follow the command, where they are not given.
@@ -329,7 +328,7 @@ static const Option OPTIONS[] = {
 const Command fuzz_command = {
     .name = "fuzz",
     .operands = "[CORPUS...]",
-    .summary = "find crashes, hangs, invalid output and miscompiles in a combiner",
+    .summary = "find crashes, hangs, invalid output and miscompiles in a GlobalISel pass",
     .example = "mirlab fuzz --out found --against 'llc -mtriple=aarch64 "
                "-run-pass=aarch64-prelegalizer-combiner'",
     .options = OPTIONS,

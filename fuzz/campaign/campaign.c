@@ -157,18 +157,17 @@ static bool meet_subject(Supervisor *supervisor) {
       {campaign->command, str_format(&supervisor->arena, "%s/first.mir", supervisor->scratch).data,
        .seconds = campaign->timeout},
       .read = campaign->read};
-  supervisor->run_line = campaign->run_line;
-  if (!campaign->command) {
-    subject_init_own(subject, campaign->pass, &supervisor->arena);
-    return true;
-  }
+  const char *flags = "";
   Arena *arena = &supervisor->arena;
-  const char *flags;
+  Str problem = STR("");
   subject->pass = campaign->pass;
-  Str problem = stage_find(subject, campaign->material, &supervisor->feed, &flags, arena);
-  supervisor->run_line = str_format(arena, "%.*s%s", STR_ARG(campaign->run_line), flags);
-  if (!problem.size)
+  if (campaign->command)
+    problem = stage_find(subject, campaign->material, &supervisor->feed, &flags, arena);
+  else
+    subject_init_own(subject, campaign->pass, arena);
+  if (campaign->command && !problem.size)
     problem = subject_init_outside(subject, campaign->material->target, arena);
+  supervisor->run_line = str_format(arena, "%s%s %%s -o %%t", campaign->test_command, flags);
   return !problem.size || diag_error(supervisor->diags, NOWHERE, "%.*s", STR_ARG(problem));
 }
 

@@ -32,7 +32,7 @@ typedef struct Campaign {
   Material *material;      // the campaign sets its aim
   const char *command;     // the outside combiner, or NULL
   const char *own_command; // runs `pass` in a new process: "mirlab combine ..."
-  Str run_line;            // for findings: with `%s` for the input and `%t` for the output
+  const char *test_command; // one of those two, as the RUN line of a finding has it
   ReadOptions read;
   uint64_t seed;
   uint32_t shard, shard_count; // from 0
