@@ -9,11 +9,11 @@
 #include <sys/types.h>
 
 typedef struct Process {
-  const char *const *argv; // ends with NULL; argv[0] is looked up on PATH
-  Str input;               // its standard input
-  double seconds;          // 0 for no limit
+  const char *const *argv;  // ends with NULL; argv[0] is looked up on PATH
+  Str input;                // its standard input
+  double seconds;           // 0 for no limit
   double processor_seconds; // after which it gets SIGXCPU; 0 for no limit
-  bool merge_errors;       // standard error goes to `out` too
+  bool merge_errors;        // standard error goes to `out` too
 } Process;
 
 typedef enum ProcessEnding {

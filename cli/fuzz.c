@@ -76,7 +76,8 @@ static void show_survey(Display *display, const Survey *survey) {
   Json *json = &display->json;
   json_begin_array(json_key(json, "weaker"));
   if (!display->is_json)
-    fprintf(out, "\n%-24s %7s %9s %10s  %s\n", "weaker than the best", "cases", "in bits", "in signs", "example");
+    fprintf(out, "\n%-24s %7s %9s %10s  %s\n", "weaker than the best", "cases", "in bits",
+            "in signs", "example");
   for (Opcode opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++) {
     const Precision *row = &survey->opcodes[opcode];
     if (!row->weak_bits && !row->weak_signs)
@@ -90,7 +91,8 @@ static void show_survey(Display *display, const Survey *survey) {
     json_end_object(json);
     if (!display->is_json)
       fprintf(out, "%-24s %7u %8.1f%% %9.1f%%  %s\n", opcode_name(opcode), row->cases,
-              100.0 * row->weak_bits / row->cases, 100.0 * row->weak_signs / row->cases, row->example);
+              100.0 * row->weak_bits / row->cases, 100.0 * row->weak_signs / row->cases,
+              row->example);
   }
   json_end_array(json);
 }

@@ -68,8 +68,7 @@ bool fault_needs_undef(const Function *function, const Fault *fault) {
 
 uint32_t fault_rank(const Function *function, const Fault *fault) {
   uint32_t rank = fault_is_wrong_value(fault) ? 1 : fault->kind == FAULT_WRONG_CODE ? 3 : 2;
-  bool is_rare =
-      fault_needs_undef(function, fault) || function_has_odd_types(function);
+  bool is_rare = fault_needs_undef(function, fault) || function_has_odd_types(function);
   return rank + (is_rare ? LAST_RANK / 2 : 0);
 }
 
@@ -120,6 +119,14 @@ Instrs telling_instrs(const Function *function, Arena *arena) {
       vec_push(arena, &telling, instr);
   }
   return telling;
+}
+
+Instrs blamed_instrs(const Function *function, const Fault *fault, Arena *arena) {
+  Instrs undefs = {0};
+  each_function_instr (instr, function)
+    if (fault_is_wrong_value(fault) && !function->legalized && is_undef_operand(instr))
+      vec_push(arena, &undefs, instr);
+  return undefs.count ? undefs : telling_instrs(function, arena);
 }
 
 // ---- The way ----
@@ -192,9 +199,11 @@ static void add_way(Buf *name, const Instrs *telling, const Function *before, co
 // A wrong value that needs a vector, an odd type or undef is another bug than one that does not.
 // Other faults are not told apart so finely.
 Str handling_name(const Function *before, const Function *after, const Fault *fault, Arena *arena) {
-  Instrs telling = telling_instrs(before, arena);
+  Instrs telling = blamed_instrs(before, fault, arena);
   if (!telling.count)
     return STR("COPY");
+  if (fault_is_wrong_value(fault) && telling.items[0]->opcode == G_IMPLICIT_DEF)
+    return STR("G_IMPLICIT_DEF-operand");
   Words opcodes = {0};
   vec_each (instr, &telling)
     add_word(arena, &opcodes, target_opcode_name(before->target, (*instr)->opcode));

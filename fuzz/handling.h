@@ -15,6 +15,9 @@ bool instr_is_ordered_access(const Instr *instr); // volatile or atomic
 // The instructions that the function is about. Casts, addresses and phis count only where there is
 // nothing else, since most of them only bring values in and out.
 Instrs telling_instrs(const Function *function, Arena *arena);
+// The same; but before the legalizer a wrong value that needs undef is blamed on the undef, which
+// nearly every lowering reads twice.
+Instrs blamed_instrs(const Function *function, const Fault *fault, Arena *arena);
 
 // "G_BSWAP-lowered", "G_ADD-widened-poison", "G_FCMP-G_BRCOND-as-FCMPS-B". `after` may be NULL.
 Str handling_name(const Function *before, const Function *after, const Fault *fault, Arena *arena);

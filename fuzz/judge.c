@@ -64,7 +64,9 @@ static bool find_wrong_code(const Function *before, const Function *after, Scrut
       (scrutiny.always_solves || (refinement.unsure && suits_solver(before))))
     refinement = refine_function(arena, before, after, scrutiny.effort);
   // Poison may have nothing to do with it, and would lower the finding's rank.
-  for (int tries = 0; tries < OTHER_SEEDS && refinement.verdict == VERDICT_REFUTED && refinement.needs_poison; tries++) {
+  for (int tries = 0;
+       tries < OTHER_SEEDS && refinement.verdict == VERDICT_REFUTED && refinement.needs_poison;
+       tries++) {
     tests.seed++;
     Refinement other = refine_function(arena, before, after, tests);
     refinement = other.verdict == VERDICT_REFUTED ? other : refinement;

@@ -10,7 +10,8 @@ static const char DECLARATIONS[] =
 Str program_variable(uint32_t number) { return number % 4 ? STR("near") : STR("far"); }
 
 bool read_for_target(ReadText *read, Str text, const Target *target) {
-  ReadOptions options = {.triple = str_before(target_mode_name(target), ":"), .description = target};
+  ReadOptions options = {.triple = str_before(target_mode_name(target), ":"),
+                         .description = target};
   bool is_read = read_text(read, text, &options, NULL);
   vec_each (function, &read->module.functions)
     (*function)->target = target;

@@ -29,9 +29,9 @@ typedef struct News {
 typedef struct Campaign {
   const char *folder; // it exists
   const Pass *pass;
-  Material *material;      // the campaign sets its aim
-  const char *command;     // the outside combiner, or NULL
-  const char *own_command; // runs `pass` in a new process: "mirlab combine ..."
+  Material *material;       // the campaign sets its aim
+  const char *command;      // the outside combiner, or NULL
+  const char *own_command;  // runs `pass` in a new process: "mirlab combine ..."
   const char *test_command; // one of those two, as the RUN line of a finding has it
   ReadOptions read;
   uint64_t seed;

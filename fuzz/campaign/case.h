@@ -14,7 +14,7 @@ typedef struct Case {
   Str source_text;
   Switches needed;
   bool is_one_part; // see case_load_narrowed
-  bool tries_both; // candidates must also fail with all rules on
+  bool tries_both;  // candidates must also fail with all rules on
   Finding finding;
 } Case;
 

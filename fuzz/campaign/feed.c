@@ -34,7 +34,8 @@ static void take_outputs(const Feed *feed, Functions functions, Str text, Fed *f
 }
 
 static void run_earlier(const Feed *feed, Functions functions, Fed *fed) {
-  if (!functions.count || fed->error.size || interrupts_pending() || (functions.count > 1 && *feed->is_over))
+  if (!functions.count || fed->error.size || interrupts_pending() ||
+      (functions.count > 1 && *feed->is_over))
     return;
   Llc llc = feed->earlier;
   llc.seconds += functions.count / LLC_FUNCTIONS_A_SECOND;

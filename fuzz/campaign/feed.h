@@ -17,7 +17,7 @@ typedef struct Fed {
   Arena arena;
   Functions inputs;
   Functions declined, fatal, endless; // sources that an earlier pass gave up on, died of or hung on
-  Str error;                 // why llc cannot be run, or ""
+  Str error;                          // why llc cannot be run, or ""
   Functions clones;
   VEC(ReadText *) outputs;
 } Fed;

@@ -12,10 +12,12 @@ static uint32_t shape_of(Type type) {
 }
 
 static uint64_t trait_of(const Instr *instr, Detail detail) {
-  uint64_t trait = hash_combine(instr->opcode + 1, detail + DETAIL_COUNT * instr_is_ordered_access(instr));
+  uint64_t trait =
+      hash_combine(instr->opcode + 1, detail + DETAIL_COUNT * instr_is_ordered_access(instr));
   uint32_t shapes = 0;
   each_operand (operand, instr) {
-    Type type = operand_is_reg(operand) ? function_type(instr->block->function, operand->reg) : NO_TYPE;
+    Type type =
+        operand_is_reg(operand) ? function_type(instr->block->function, operand->reg) : NO_TYPE;
     if (type_is_valid(type) && detail == OF_TYPES)
       trait = hash_combine(trait, type.packed);
     else if (type_is_valid(type) && detail == OF_SHAPES)
@@ -87,7 +89,7 @@ static uint64_t mark_of(const Footprint *footprint, const Instr *instr) {
 Footprint footprint_of(const Function *function, const Fault *fault, bool has_types, Arena *arena) {
   Footprint footprint = {fault->kind, fault_is_wrong_value(fault),
                          fault_needs_undef(function, fault), .has_types = has_types};
-  Instrs telling = telling_instrs(function, arena);
+  Instrs telling = blamed_instrs(function, fault, arena);
   vec_each (instr, &telling)
     vec_push(arena, &footprint.traits, mark_of(&footprint, *instr));
   return footprint;

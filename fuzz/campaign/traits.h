@@ -15,7 +15,12 @@ typedef struct Habits {
 } Habits;
 
 // Roughly, how many functions could have been checked in the time that it takes.
-typedef enum Waste { WASTE_NONE = 0, WASTE_DECLINED = 1, WASTE_DEATH = 600, WASTE_HANG = 4000 } Waste;
+typedef enum Waste {
+  WASTE_NONE = 0,
+  WASTE_DECLINED = 1,
+  WASTE_DEATH = 600,
+  WASTE_HANG = 4000
+} Waste;
 
 void habits_learn(Habits *habits, const Function *function, Waste waste);
 // The worse its worst trait has fared, the less likely; but none is ruled out.

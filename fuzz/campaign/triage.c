@@ -98,7 +98,8 @@ static void announce(Case *c) {
   if (place >= MOST_NEWS)
     return;
   News *news = &board->news[place].news;
-  *news = (News){c->finding.fault.kind, function_instr_count(case_function(c)), c->finding.rank, "", "", ""};
+  *news = (News){
+      c->finding.fault.kind, function_instr_count(case_function(c)), c->finding.rank, "", "", ""};
   snprintf(news->resembles, sizeof news->resembles, "%.*s", STR_ARG(c->finding.resembles));
   snprintf(news->path, sizeof news->path, "%s",
            finding_path(&c->arena, c->worker->campaign->folder, c->finding.cause, news->kind));
@@ -108,13 +109,15 @@ static void announce(Case *c) {
 
 // The finding is saved before it is reduced, so that an interruption cannot lose it.
 static void report(Case *c) {
-  if (!cause_goes_by_opcodes(c) && ((c->inquiry.wanted.kind != FAULT_HANG && !confirm(c, true)) || !save(c)))
+  if (!cause_goes_by_opcodes(c) &&
+      ((c->inquiry.wanted.kind != FAULT_HANG && !confirm(c, true)) || !save(c)))
     return;
   if (c->is_one_part && c->inquiry.wanted.kind == FAULT_HANG) // too slow for the little it gains
     c->finding.is_reduced = true;
   else
     shrink(c);
-  if (c->inquiry.wanted.kind == FAULT_WRONG_CODE && c->finding.is_reduced && function_instr_count(case_source(c)) > SMALL_FINDING && !c->inquiry.scrutiny.always_solves) {
+  if (c->inquiry.wanted.kind == FAULT_WRONG_CODE && c->finding.is_reduced &&
+      function_instr_count(case_source(c)) > SMALL_FINDING && !c->inquiry.scrutiny.always_solves) {
     c->inquiry.scrutiny.always_solves = true;
     c->inquiry.scrutiny.effort.milliseconds /= 10;
     shrink(c);
@@ -141,7 +144,8 @@ static void report(Case *c) {
 // A combiner's crashes and invalid output are told apart by their signatures.
 static bool is_seen_before(Worker *worker, const Function *input, const Fault *fault) {
   if (claims_quoted(fault).size)
-    return finding_exists(worker->campaign->folder, claims_cause(fault, &worker->arena), fault->kind);
+    return finding_exists(worker->campaign->folder, claims_cause(fault, &worker->arena),
+                          fault->kind);
   bool has_pipeline = worker_has_pipeline(worker);
   bool has_signature = fault->kind != FAULT_WRONG_CODE && fault->kind != FAULT_HANG;
   return ((has_pipeline || !has_signature) && has_known_footprint(worker, input, fault)) ||
@@ -183,7 +187,8 @@ void triage(Worker *worker, const Function *source, const Function *input, const
                        ? case_load_narrowed(&c, source)
                        : case_load(&c, source);
   if (fault->kind == FAULT_HANG) // for a command that waits, or that runs llc as its child
-    worker->subject.judge.llc.impatience = IMPATIENCE_FACTOR * MAX(worker->subject.usual_seconds, 0.1);
+    worker->subject.judge.llc.impatience =
+        IMPATIENCE_FACTOR * MAX(worker->subject.usual_seconds, 0.1);
   bool recurs = is_loaded && confirm(&c, worker->subject.rule_count);
   if (is_loaded && !recurs && scrutiny.effort.milliseconds) {
     c.inquiry.scrutiny.always_solves = true;

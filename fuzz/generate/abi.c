@@ -228,7 +228,9 @@ Reg abi_insert_call(const Abi *abi, Block *block, Instr *position, Reg argument)
   Reg result = function_new_vreg(function, type_scalar(abi->word_bits));
   for (uint32_t i = 0; i < example->vregs.count; i++) {
     const VReg *vreg = &example->vregs.items[i];
-    regs[i] = !vreg->defs ? argument : !vreg->uses ? result : function_new_vreg(function, vreg->type);
+    regs[i] = !vreg->defs   ? argument
+              : !vreg->uses ? result
+                            : function_new_vreg(function, vreg->type);
   }
   each_instr (instr, abi->call) {
     Instr *copy = instr_new(function, instr->opcode, instr->operands, instr->operand_count);

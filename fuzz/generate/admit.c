@@ -42,7 +42,7 @@ static bool is_usual(const Instr *instr, const Type *types) {
 }
 
 // Whether it can be there when the legalizer starts. Only the legalizer itself builds some opcodes,
-// at types of its own choice, and only call lowering makes assertions.
+// at types of its own choice, and only call lowering makes assertions and undefined high bits.
 static bool is_translated(const Instr *instr, const Type *types) {
   const Function *function = instr->block->function;
   const OpcodeInfo *info = opcode_info(instr->opcode);
@@ -70,6 +70,7 @@ static bool is_translated(const Instr *instr, const Type *types) {
   case G_CTTZ:
   case G_CTLZ_ZERO_UNDEF:
   case G_CTTZ_ZERO_UNDEF: return type_identical(types[0], types[1]);
+  case G_LOAD:
   case G_STORE: return type_bits(instr->memory[0]->type) == type_bits(types[0]);
   case G_MEMCPY:
   case G_MEMMOVE:
@@ -78,6 +79,7 @@ static bool is_translated(const Instr *instr, const Type *types) {
   case G_CONSTANT_FOLD_BARRIER:
     return function_def(function, instr_reg(instr, 1))->opcode == G_CONSTANT;
   case G_FMAD: return !instr->flags; // LLVM does not say whether they apply to the product
+  case G_ANYEXT:
   case G_EXTRACT:
   case G_INSERT:
   case G_SPLAT_VECTOR:

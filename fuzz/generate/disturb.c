@@ -121,9 +121,9 @@ static bool change_lanes(Draft *draft, Instr *instr) {
 static bool change_amount_type(Draft *draft, Instr *instr) {
   const OpcodeInfo *info = opcode_info(instr->opcode);
   uint32_t last = instr->operand_count - 1;
-  if (draft->is_translated || !opcode_suits_rules(info) || info->type_count != 2 || info->slot_count < 3 ||
-      info->types[1].relations != RELATION_SAME_LANES || info->slots[last].type_index != 1 ||
-      info->slots[last - 1].type_index != 0)
+  if (draft->is_translated || !opcode_suits_rules(info) || info->type_count != 2 ||
+      info->slot_count < 3 || info->types[1].relations != RELATION_SAME_LANES ||
+      info->slots[last].type_index != 1 || info->slots[last - 1].type_index != 0)
     return false;
   Reg amount = instr_reg(instr, last);
   Type old = instr_type(instr, last), type = type_with_bits(old, pick_width(draft));
@@ -287,12 +287,12 @@ bool draft_disturb_by(Draft *draft, Disturbance *disturbance) {
 void draft_disturb(Draft *draft) {
   // Entries are repeated to weight them.
   static Disturbance *const DISTURBANCES[] = {
-      change_opcode,   change_opcode,     change_opcode,      change_flags,      change_flags,
-      change_flags,    change_flags,      change_literal,     change_literal,    change_literal,
-      change_literal,  nudge_constant,    nudge_constant,     disguise_constant, change_width,
-      change_width,    change_lanes,      change_amount_type, exchange_operands, replace_operand,
-      replace_operand, replace_operand,   wrap_operand,       add_use,           add_use,
-      change_access,   change_access,     add_store,          load_operand,      split_block,
+      change_opcode,   change_opcode,      change_opcode,      change_flags,      change_flags,
+      change_flags,    change_flags,       change_literal,     change_literal,    change_literal,
+      change_literal,  nudge_constant,     nudge_constant,     disguise_constant, change_width,
+      change_width,    change_lanes,       change_amount_type, exchange_operands, replace_operand,
+      replace_operand, replace_operand,    wrap_operand,       add_use,           add_use,
+      change_access,   change_access,      add_store,          load_operand,      split_block,
       change_literal,  branch_for_operand, loop_around};
   for (uint32_t attempt = 0; attempt < ATTEMPTS; attempt++)
     if (draft_disturb_by(draft, draft_among(draft, DISTURBANCES)))

@@ -14,7 +14,8 @@ static void add_fork(Draft *draft, Reg condition, Block *taken, Block *other) {
   add_branch(draft, G_BRCOND, condition, taken);
   add_branch(draft, G_BR, REG_NONE, other);
   draft->block->successors.items[0].probability = PROBABILITY_UNKNOWN;
-  block_add_successor(draft->block, block_has_successor(draft->block, taken) ? other : taken, PROBABILITY_UNKNOWN);
+  block_add_successor(draft->block, block_has_successor(draft->block, taken) ? other : taken,
+                      PROBABILITY_UNKNOWN);
 }
 
 static void add_phi(Block *block, Reg def, Reg first, Block *from_first, Reg second,
@@ -91,9 +92,9 @@ bool loop_around(Draft *draft, Instr *instr) {
 
 static Reg resized(Draft *draft, Reg value, Opcode extension, uint32_t bits) {
   uint32_t old = function_type(draft->function, value).bits;
-  return old == bits ? value
-                     : draft_emit(draft, old < bits ? extension : G_TRUNC, type_scalar(bits),
-                                  &value, 1);
+  return old == bits
+             ? value
+             : draft_emit(draft, old < bits ? extension : G_TRUNC, type_scalar(bits), &value, 1);
 }
 
 // The operand becomes the call's result, or else has to survive the call.

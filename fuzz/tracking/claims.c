@@ -33,8 +33,8 @@ Facts *claims_read(Str *text, const Function *function, Arena *arena) {
 
 // ---- False claims ----
 //
-// Two copies of the function return the value: one as it is, and one with its bits forced to what is
-// claimed. The claim is false where the second does not refine the first.
+// Two copies of the function return the value: one as it is, and one with its bits forced to what
+// is claimed. The claim is false where the second does not refine the first.
 
 static Reg emit(Instr *position, Opcode opcode, Type type, const Reg *uses, uint32_t count) {
   Reg def = function_new_vreg(position->block->function, type);
@@ -50,7 +50,8 @@ static Reg emit_with_mask(Instr *position, Opcode opcode, Reg value, Int mask) {
   instr_add_operand(function, position->previous, operand_int(mask));
   for (uint32_t i = 1; i < type.lanes; i++)
     lanes[i] = lanes[0];
-  Reg uses[] = {value, type.lanes ? emit(position, G_BUILD_VECTOR, type, lanes, type.lanes) : lanes[0]};
+  Reg uses[] = {value,
+                type.lanes ? emit(position, G_BUILD_VECTOR, type, lanes, type.lanes) : lanes[0]};
   return emit(position, opcode, type, uses, 2);
 }
 
@@ -100,7 +101,8 @@ static bool refute(const Function *function, const Facts *claims, Reg only, Kind
   return is_false;
 }
 
-static void describe(const Instr *instr, Reg reg, Facts claim, Kinds kind, Arena *arena, Fault *fault) {
+static void describe(const Instr *instr, Reg reg, Facts claim, Kinds kind, Arena *arena,
+                     Fault *fault) {
   Str opcode = target_opcode_name(instr->block->function->target, instr->opcode);
   fault->signature = str_format(arena, "false %s bits of %.*s",
                                 kind == KNOWN_BITS ? "known" : "sign", STR_ARG(opcode));
@@ -126,7 +128,8 @@ bool claims_refute(const Function *function, const Facts *claims, Scrutiny scrut
     each_operand (operand, instr) {
       for (Kinds kind = KNOWN_BITS; has_claim(function, operand) && kind <= SIGN_BITS; kind++) {
         if (refute(function, claims, operand->reg, kind, scrutiny, arena, fault)) {
-          describe(instr, operand->reg, claims[reg_virtual_index(operand->reg)], kind, arena, fault);
+          describe(instr, operand->reg, claims[reg_virtual_index(operand->reg)], kind, arena,
+                   fault);
           return true;
         }
       }
@@ -189,7 +192,9 @@ static void keep_example(Precision *precision, const Instr *instr, uint32_t def,
 
 // The shortest example is kept, and one of a bit or two would explain nothing.
 static bool shows_well(const Instr *instr) {
-  return any_operand(operand, instr, operand_is_vreg_use(operand) && function_type(instr->block->function, operand->reg).bits >= EXAMPLE_BITS);
+  return any_operand(operand, instr,
+                     operand_is_vreg_use(operand) &&
+                         function_type(instr->block->function, operand->reg).bits >= EXAMPLE_BITS);
 }
 
 // Nobody expects an analysis to fold constants, to compute with floats, or to see through a
@@ -199,15 +204,17 @@ static bool is_worth_surveying(const Instr *instr, const Facts *claims) {
   for (uint32_t i = 0; info && i < info->type_count; i++)
     if (info->types[i].elements == ELEMENT_FLOAT)
       return false;
-  return info && instr->opcode != G_FREEZE && instr->opcode != G_CONSTANT_FOLD_BARRIER && any_operand(operand, instr,
-                             operand_is_vreg_use(operand) &&
-                                 !bits_are_constant(claims[reg_virtual_index(operand->reg)].bits));
+  return info && instr->opcode != G_FREEZE && instr->opcode != G_CONSTANT_FOLD_BARRIER &&
+         any_operand(operand, instr,
+                     operand_is_vreg_use(operand) &&
+                         !bits_are_constant(claims[reg_virtual_index(operand->reg)].bits));
 }
 
 void claims_survey(const Function *function, const Facts *claims, Survey *survey, Arena *arena) {
   ArenaMark mark = arena_mark(arena);
   each_function_instr (instr, function) {
-    for (uint32_t def = 0; def < instr_def_count(instr) && is_worth_surveying(instr, claims); def++) {
+    for (uint32_t def = 0; def < instr_def_count(instr) && is_worth_surveying(instr, claims);
+         def++) {
       Facts best, claim = claims[reg_virtual_index(instr_reg(instr, def))];
       if (!facts_best(instr, def, claims, SURVEYED_FREE_BITS, arena, &best))
         break;

@@ -54,8 +54,8 @@ static uint32_t significant_bits(Facts facts) {
 static bool dial_show(const Dial *dial) {
   KnownBits known = dial->facts.bits;
   uint32_t low = significant_bits(dial->facts);
-  dial->lane->bits = term_word(
-      bits_width(known), word_signed((known.one.word | dial->setting) & word_mask(low), low));
+  dial->lane->bits = term_word(bits_width(known),
+                               word_signed((known.one.word | dial->setting) & word_mask(low), low));
   uint64_t value = dial->lane->bits.word;
   return !(value & known.zero.word) && !(~value & known.one.word);
 }
@@ -78,7 +78,8 @@ static Value literal_value(Domain *d, const Operand *operand) {
 
 // Gives the number of free bits.
 static uint32_t add_dials(Domain *d, Value value, Facts facts, Dials *dials) {
-  uint64_t free = ~(facts.bits.zero.word | facts.bits.one.word) & word_mask(significant_bits(facts));
+  uint64_t free =
+      ~(facts.bits.zero.word | facts.bits.one.word) & word_mask(significant_bits(facts));
   for (uint32_t i = 0; i < value_lane_count(value); i++) {
     value.lanes[i].poison = term_bool(false);
     vec_push(d->arena, dials, (Dial){&value.lanes[i], facts, free, 0});

@@ -22,7 +22,8 @@ static void bench_open(Bench *bench, const char *triple) {
   *bench = (Bench){.read.triple = str_from(triple)};
   assert_true(rules_read_built_in(&bench->set, &diags));
   bench->pass = pass_new(&bench->set, STR(DEFAULT_PASS), NULL, &diags);
-  bench->material = material_new(bench->pass, target_for_cpu(target_find(bench->read.triple), STR("gfx900"), STR("")), true);
+  bench->material = material_new(
+      bench->pass, target_for_cpu(target_find(bench->read.triple), STR("gfx900"), STR("")), true);
   diags_free(&diags);
 }
 
@@ -85,7 +86,8 @@ TEST(functions_for_a_pipeline_pass_values_as_the_target_does) {
         conforming++;
         program_print(&text, &function, 1);
         if (!verify_function(function, &bench.arena, NULL) ||
-            str_contains(buf_view(&text), cases[i][1]) || str_contains(buf_view(&text), "implicit %"))
+            str_contains(buf_view(&text), cases[i][1]) ||
+            str_contains(buf_view(&text), "implicit %"))
           fail_msg("%s:\n%s", cases[i][0], buf_view(&text).data);
       }
       buf_free(&text);

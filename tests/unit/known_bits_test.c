@@ -133,15 +133,16 @@ static uint64_t case_count(const Instr *instr) {
 static void check_opcode(Bench *bench, Opcode opcode, uint32_t width, Random *random) {
   for (uint32_t instance = 0; instance < (width < WIDEST ? INSTANCES : 1); instance++) {
     Function *function = function_new(bench->material->target, STR("f"));
-    Draft draft = {&bench->material->vocabulary,
-                   random,
-                   &bench->arena,
-                   function,
-                   function_new_block(function, NULL),
-                   .widths = {width, 1 + random_below(random, WIDEST), 1 + random_below(random, WIDEST)},
-                   .lanes = 2,
-                   .likes_vectors = instance % 4 == 3,
-                   .flag_odds = instance % 2 * 2};
+    Draft draft = {
+        &bench->material->vocabulary,
+        random,
+        &bench->arena,
+        function,
+        function_new_block(function, NULL),
+        .widths = {width, 1 + random_below(random, WIDEST), 1 + random_below(random, WIDEST)},
+        .lanes = 2,
+        .likes_vectors = instance % 4 == 3,
+        .flag_odds = instance % 2 * 2};
     Type types[OPCODE_MAX_TYPES] = {instance ? NO_TYPE : type_scalar(width)};
     const Instr *model = grow_instr(&draft, opcode, types, 0);
     for (uint64_t states = model ? case_count(model) : 0; states-- > 0;) {
@@ -178,7 +179,8 @@ TEST(no_claim_is_false_in_generated_functions) {
       Function *function = generator_next(generator);
       Fault fault;
       if (claims_refute(function, own_claims(&bench, function), QUICK, &bench.arena, &fault))
-        fail_on(function, str_format(&bench.arena, "%s\n%s", fault.signature.data, fault.detail.data));
+        fail_on(function,
+                str_format(&bench.arena, "%s\n%s", fault.signature.data, fault.detail.data));
       function_free(function);
       arena_clear(&bench.arena);
     }
@@ -196,10 +198,11 @@ static const char SUM[] = "---\nname: f\nbody: |\n  bb.0:\n    %0:_(s32) = COPY 
 static const char *judge_sum(const char *last_claim, Survey *survey, Arena *arena) {
   ReadText read;
   assert_true(read_text(&read, str_from(SUM), &(ReadOptions){0}, NULL));
-  Str text = str_format(arena,
-                        "name: @f\n%%0:_ KnownBits:%s SignBits:1\n%%1:_ KnownBits:%s SignBits:1\n"
-                        "%%2:_ KnownBits:0011 SignBits:2\n%%3:_ KnownBits:00%s SignBits:2\n%%4:_ %s\n",
-                        "????????????????????????????????", "????", "??", last_claim);
+  Str text =
+      str_format(arena,
+                 "name: @f\n%%0:_ KnownBits:%s SignBits:1\n%%1:_ KnownBits:%s SignBits:1\n"
+                 "%%2:_ KnownBits:0011 SignBits:2\n%%3:_ KnownBits:00%s SignBits:2\n%%4:_ %s\n",
+                 "????????????????????????????????", "????", "??", last_claim);
   const Function *function = read.module.functions.items[0];
   const Facts *claims = claims_read(&text, function, arena);
   assert_non_null(claims);
