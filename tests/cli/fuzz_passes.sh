@@ -87,7 +87,7 @@ test_finds_a_false_claim() {
 { mirlab llc "$@" 2>&1 >/dev/null | sed -E -f "$(dirname "$0")/edit.sed"; } >&2
 EOF
   chmod +x llc.sh
-  echo 's/(KnownBits:\?{8} SignBits:)1/\12/' >edit.sed
+  printf '%s\n' 's/(KnownBits:\?{8} SignBits:)1/\12/' >edit.sed
   expect 1 mirlab fuzz --out found --functions 64 --findings 1 --against "./llc.sh $TRACKING"
   has found/COPY-sign-bits.wrong-code.mir 'KnownBits:???????? SignBits:2{{$}}'
   expect 1 mirlab test found

@@ -1,38 +1,12 @@
 // Properties of the generator and the reducer, on seeded functions.
-#include "fuzz/generate/generator.h"
 #include "fuzz/program.h"
 #include "llc/fault.h"
 #include "reduce/reduce.h"
 #include "reduce/text.h"
-#include "tests/support/test.h"
+#include "tests/support/generator_bench.h"
 #include "verifier/verifier.h"
 
 #include <signal.h>
-
-typedef struct Bench {
-  RuleSet set;
-  Pass *pass;
-  Material *material;
-  ReadOptions read;
-  Arena arena;
-} Bench;
-
-static void bench_open(Bench *bench, const char *triple) {
-  Diags diags = {0};
-  *bench = (Bench){.read.triple = str_from(triple)};
-  assert_true(rules_read_built_in(&bench->set, &diags));
-  bench->pass = pass_new(&bench->set, STR(DEFAULT_PASS), NULL, &diags);
-  bench->material = material_new(
-      bench->pass, target_for_cpu(target_find(bench->read.triple), STR("gfx900"), STR("")), true);
-  diags_free(&diags);
-}
-
-static void bench_close(Bench *bench) {
-  material_free(bench->material);
-  pass_free(bench->pass);
-  rules_free(&bench->set);
-  arena_free(&bench->arena);
-}
 
 static Str next_text(Bench *bench, Generator *generator) {
   Function *function = generator_next(generator), *combined = function_clone(function);
@@ -51,7 +25,7 @@ TEST(generated_text_is_valid_and_repeatable_on_every_target) {
   const char *triples[] = {"aarch64", "x86_64", "riscv32", "amdgcn", "s390x"};
   for (size_t i = 0; i < COUNT_OF(triples); i++) {
     Bench bench;
-    bench_open(&bench, triples[i]);
+    bench_open(&bench, triples[i], AIM_RULES);
     Generator *generator = generator_new(bench.material, 7),
               *twin = generator_new(bench.material, 7);
     for (int count = 0; count < 300; count++) {
@@ -75,8 +49,7 @@ TEST(functions_for_a_pipeline_pass_values_as_the_target_does) {
                             {"riscv64", "$f"},  {"riscv32", "$f"}, {"amdgcn", "_vgpr1 "}};
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     Bench bench;
-    bench_open(&bench, cases[i][0]);
-    bench.material->aim = i % 2 ? AIM_OPCODES : AIM_EXPRESSIONS;
+    bench_open(&bench, cases[i][0], i % 2 ? AIM_OPCODES : AIM_EXPRESSIONS);
     Generator *generator = generator_new(bench.material, 5);
     uint32_t conforming = 0;
     for (int count = 0; count < 1000; count++) {
@@ -101,7 +74,7 @@ TEST(functions_for_a_pipeline_pass_values_as_the_target_does) {
 
 TEST(a_short_stream_fires_most_rules_and_has_memory_loops_and_calls) {
   Bench bench;
-  bench_open(&bench, "aarch64");
+  bench_open(&bench, "aarch64", AIM_RULES);
   Generator *generator = generator_new(bench.material, 1);
   uint32_t stores = 0, phis = 0, loops = 0, calls = 0, globals = 0, fired = 0;
   for (int count = 0; count < 5000; count++) {
@@ -139,7 +112,7 @@ static Interest whimsical_test(void *context, const Attempt *attempt) {
 
 TEST(candidates_are_valid_and_new_and_a_reduction_ends) {
   Bench bench;
-  bench_open(&bench, "aarch64");
+  bench_open(&bench, "aarch64", AIM_RULES);
   Generator *generator = generator_new(bench.material, 3);
   for (uint64_t count = 0; count < 100; count++) {
     Watcher watcher = {&bench.arena, .random = {count}};
@@ -215,7 +188,7 @@ static bool is_chain_with_zero(const Function *function, const Instr *root) {
 
 TEST(guards_are_defied_and_amounts_have_all_widths_but_mostly_fit) {
   Bench bench;
-  bench_open(&bench, "aarch64");
+  bench_open(&bench, "aarch64", AIM_RULES);
   Generator *generator = generator_new(bench.material, 1);
   uint32_t defied = 0, shifts = 0, wide = 0, too_far = 0;
   for (int count = 0; count < 20000; count++) {

@@ -1,43 +1,16 @@
 // Known bits and sign bits, which proofs trust, against the meanings of the opcodes.
 #include "combiner/analysis/known_bits.h"
-#include "fuzz/generate/generator.h"
 #include "fuzz/program.h"
 #include "fuzz/tracking/claims.h"
-#include "tests/support/test.h"
+#include "tests/support/generator_bench.h"
 
 enum { WIDEST = 4, INSTANCES = 6, MOST_FREE_BITS = 12, MOST_CASES = 100 * 100 };
 
-typedef struct Bench {
-  RuleSet set;
-  Pass *pass;
-  Material *material;
-  TargetAnswers answers;
-  Arena arena;
-  uint64_t checked;
-} Bench;
-
-static void bench_open(Bench *bench, const char *triple) {
-  Diags diags = {0};
-  *bench = (Bench){0};
-  assert_true(rules_read_built_in(&bench->set, &diags));
-  bench->pass = pass_new(&bench->set, STR(DEFAULT_PASS), NULL, &diags);
-  bench->material = material_new(bench->pass, target_find(str_from(triple)), false);
-  bench->material->aim = AIM_ANALYSIS;
-  bench->answers = answers_of_target(bench->material->target);
-  diags_free(&diags);
-}
-
-static void bench_close(Bench *bench) {
-  material_free(bench->material);
-  pass_free(bench->pass);
-  rules_free(&bench->set);
-  arena_free(&bench->arena);
-}
-
 static Facts *own_claims(Bench *bench, Function *function) {
   Facts *claims = arena_array(&bench->arena, Facts, function->vregs.count);
+  TargetAnswers answers = answers_of_target(function->target);
   Worklist worklist;
-  worklist_begin(&worklist, function, &(WorklistOptions){.answers = &bench->answers});
+  worklist_begin(&worklist, function, &(WorklistOptions){.answers = &answers});
   for (uint32_t i = 0; i < function->vregs.count; i++) {
     if (!function->vregs.items[i].defs)
       continue;
@@ -87,7 +60,8 @@ static Reg operand_in_state(Draft *draft, Type type, uint32_t state) {
                     2);
 }
 
-static void check_case(Bench *bench, const Instr *model, uint64_t states) {
+// Gives how many claims it checked, as do the next.
+static uint64_t check_case(Bench *bench, const Instr *model, uint64_t states) {
   Function *function = function_new(bench->material->target, STR("f"));
   Draft draft = {.scratch = &bench->arena, function, function_new_block(function, NULL)};
   Instr *instr = instr_new(function, model->opcode, model->operands, model->operand_count);
@@ -104,16 +78,18 @@ static void check_case(Bench *bench, const Instr *model, uint64_t states) {
   }
   block_insert(draft.block, NULL, instr);
   const Facts *claims = own_claims(bench, function);
+  uint64_t checked = 0;
   for (uint32_t def = 0; def < instr_def_count(instr); def++) {
     Facts best, claim = claims[reg_virtual_index(instr_reg(instr, def))];
     if (facts_say_nothing(claim) ||
         !facts_best(instr, def, claims, MOST_FREE_BITS, &bench->arena, &best))
       continue;
-    bench->checked++;
+    checked++;
     if (facts_know_more_bits(claim, best) || claim.sign_bits > best.sign_bits)
       fail_on(function, STR("a false claim"));
   }
   function_free(function);
+  return checked;
 }
 
 // 0 if its operands are not narrow integers, or have too many states.
@@ -130,7 +106,8 @@ static uint64_t case_count(const Instr *instr) {
 
 // The instances differ in their other types, flags, predicates and immediates. Those of the widest
 // cost the most.
-static void check_opcode(Bench *bench, Opcode opcode, uint32_t width, Random *random) {
+static uint64_t check_opcode(Bench *bench, Opcode opcode, uint32_t width, Random *random) {
+  uint64_t checked = 0;
   for (uint32_t instance = 0; instance < (width < WIDEST ? INSTANCES : 1); instance++) {
     Function *function = function_new(bench->material->target, STR("f"));
     Draft draft = {
@@ -147,21 +124,23 @@ static void check_opcode(Bench *bench, Opcode opcode, uint32_t width, Random *ra
     const Instr *model = grow_instr(&draft, opcode, types, 0);
     for (uint64_t states = model ? case_count(model) : 0; states-- > 0;) {
       ArenaMark mark = arena_mark(&bench->arena);
-      check_case(bench, model, states);
+      checked += check_case(bench, model, states);
       arena_rewind(&bench->arena, mark);
     }
     function_free(function);
   }
+  return checked;
 }
 
 TEST(no_claim_is_false_for_any_operands_of_up_to_four_bits) {
   Bench bench;
-  bench_open(&bench, "aarch64");
+  bench_open(&bench, "aarch64", AIM_ANALYSIS);
   Random random = {1};
+  uint64_t checked = 0;
   vec_each (opcode, &bench.material->vocabulary.all)
     for (uint32_t width = 1; width <= WIDEST; width++)
-      check_opcode(&bench, *opcode, width, &random);
-  assert_true(bench.checked > 200000);
+      checked += check_opcode(&bench, *opcode, width, &random);
+  assert_true(checked > 200000);
   bench_close(&bench);
 }
 
@@ -173,7 +152,7 @@ TEST(no_claim_is_false_in_generated_functions) {
   const char *triples[] = {"aarch64", "riscv32", "x86_64", "amdgcn"};
   for (size_t i = 0; i < COUNT_OF(triples); i++) {
     Bench bench;
-    bench_open(&bench, triples[i]);
+    bench_open(&bench, triples[i], AIM_ANALYSIS);
     Generator *generator = generator_new(bench.material, i);
     for (int count = 0; count < 2000; count++) {
       Function *function = generator_next(generator);
