@@ -14,7 +14,8 @@ bool involves_subregisters(const Instr *instr) {
   case OP_INSERT_SUBREG:
   case OP_EXTRACT_SUBREG:
   case OP_REG_SEQUENCE: return true;
-  default: return instr->opcode == OP_COPY && (instr->operands[1].subreg || defines_only_part(instr));
+  default:
+    return instr->opcode == OP_COPY && (instr->operands[1].subreg || defines_only_part(instr));
   }
 }
 
@@ -81,7 +82,7 @@ static RegClass class_of(const Expander *x, Reg reg) {
 static bool crosses_banks(const Expander *x, Reg to, Reg from) {
   RegClass classes[] = {class_of(x, to), from ? class_of(x, from) : REG_CLASS_NONE};
   uint32_t seen = 0;
-  for (RegBank bank = 0; bank < target_bank_count(x->target); bank++) {
+  for (uint32_t bank = 0; bank < target_bank_count(x->target); bank++) {
     uint32_t covered = 0;
     for (uint32_t i = 0; i < COUNT_OF(classes); i++)
       covered |= (classes[i] != REG_CLASS_NONE && target_bank_covers(x->target, bank, classes[i]))

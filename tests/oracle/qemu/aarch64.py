@@ -3,7 +3,7 @@
 import re
 
 from .aarch64_generic import GENERIC_ROWS, POINTER
-from .description import Operand
+from .description import Instruction, Operand
 from .machine import (CODE_ADDRESS, FLAGS_AT, GPRS_AT, VECTOR_BYTES, VECTORS_AT, Bank, Machine,
                       Place, Row, row, symbols)
 from .values import mask, signed
@@ -132,6 +132,9 @@ class AArch64(Machine):
 
     def zero_register(self, operand: Operand) -> str | None:
         return {"gpr32": "wzr", "gpr64": "xzr"}.get(operand.register_class)
+
+    def is_loose(self, instruction: Instruction) -> bool:
+        return instruction.is_generic or bool(re.match("FM(AX|IN)(NM)?V", instruction.name))
 
     def is_base(self, operand: Operand) -> bool:
         return operand.register_class in ("gpr64sp", POINTER)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .description import Operand
+from .description import Instruction, Operand
 
 # In bytes from the start of a record.
 SIGNAL_AT, FLAGS_AT, GPRS_AT, VECTORS_AT, MEMORY_AT, RECORD_BYTES = 4, 8, 16, 96, 352, 448
@@ -108,6 +108,10 @@ class Machine:
     def emulates_well(self, name: str, values: list[int]) -> bool:
         """False for inputs on which QEMU is known to be wrong."""
         return True
+
+    def is_loose(self, instruction: Instruction) -> bool:
+        """Whether its meaning makes several choices, which two runs cannot tell apart."""
+        return instruction.is_generic
 
     def is_base(self, operand: Operand) -> bool:
         return operand.kind == "mem"

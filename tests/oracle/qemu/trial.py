@@ -130,8 +130,8 @@ def difference(machine: Machine, trial: Trial, record: bytes, outcome: Outcome,
                 left_open = found ^ second if machine.may_leave_flags_undefined else 0
                 agree = not (real ^ found) & machine.flag_bits & ~left_open
             else:
-                agree = real == found or is_among_choices(real, found, second, place.bits,
-                                                          trial.probe.instruction.is_generic)
+                agree = real == found or is_among_choices(
+                    real, found, second, place.bits, machine.is_loose(trial.probe.instruction))
             if not agree:
                 return f"{name} is {real:#x}, not {found:#x}"
     except ValueError as error:

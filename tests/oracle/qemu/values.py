@@ -61,7 +61,8 @@ def pool(bits: int, lane_bits: int, is_float: bool) -> list[int]:
 
 def is_among_choices(real: int, first: int, second: int, bits: int, is_loose: bool) -> bool:
     """Whether, at some width of lane, each lane is right or is a NaN that mirlab left open. Where
-    the meaning may be loose, as G_FMAXNUM is, the lane of either of its two results will do."""
+    the meaning may be loose, as G_FMAXNUM is, the lane of either of its two results will do, and so
+    will any NaN for a NaN."""
     def fits(low: int, width: int) -> bool:
         wanted, *found = (value >> low & mask(width) for value in (real, first, second))
         infinity = mask(width - 1) & ~mask(FRACTION_BITS[width])
@@ -69,6 +70,6 @@ def is_among_choices(real: int, first: int, second: int, bits: int, is_loose: bo
         same = [value == wanted for value in found]
         enough = any if is_loose else all
         return enough(same) or (wanted & mask(width - 1) > infinity and enough(nans)
-                                and found[0] != found[1])
+                                and (is_loose or found[0] != found[1]))
 
     return any(all(fits(low, width) for low in range(0, bits, width)) for width in FLOAT_CODES)
