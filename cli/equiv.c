@@ -1,38 +1,36 @@
 // mirlab equiv: checks that each function of one file refines the same-named function of another.
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "cli/equiv_report.h"
 #include "cli/host.h"
 #include "cli/input.h"
-#include "equiv/refine.h"
 #include "harness/checked.h"
-#include "meanings/expand.h"
 #include "targets/defaults.h"
-#include "verifier/verifier.h"
+
+#include <stdatomic.h>
+#include <unistd.h>
 
 enum {
   MOST_SECONDS = 24 * 60 * 60,
   MOST_TESTS = 100000000,
   MOST_UNROLL = 1000,
-  SOLVER_SHARE = 5 // of the time that is left, one query gets this part; a function asks a few
+  GLANCE_MILLISECONDS = 500,
+  FAIR_SHARES =
+      3, // most functions need far less than their share of the time, so one may take more
 };
-
-typedef struct Pair {
-  const Function *before, *after;
-  Verdict verdict;
-  bool is_invalid; // the new version is, and the old is not
-  bool is_skipped; // GlobalISel gave up on it, and left it half done
-  bool has_faulty_meaning;
-  Diags diags;
-  Buf text;
-} Pair;
 
 typedef struct Equiv {
   Invocation *call;
   Taps taps;
   Effort effort;
-  double solver_deadline, deadline; // by clock_seconds, or 0
-  bool wants_json, is_verbose;
-  VEC(Pair) pairs;
+  unsigned jobs;
+  double deadline; // by clock_seconds, or 0
+  FILE *terminal;  // for progress, or NULL
+  CheckedPairs pairs;
+  VEC(CheckedPair *) waiting; // for this round
+  _Atomic uint32_t done;
+  bool is_glancing;
+  SolverSessions *sessions; // by worker
 } Equiv;
 
 // ---- One function ----
@@ -42,7 +40,7 @@ static void append_settings(Buf *out, Arena *arena, const Settings *settings) {
     buf_shell_argument(out, str_format(arena, "%s=%s", setting->name, setting->value));
 }
 
-static const char *replay_command(const Equiv *e, Arena *arena, const Pair *pair,
+static const char *replay_command(const Equiv *e, Arena *arena, const CheckedPair *pair,
                                   const Counterexample *example, bool is_after) {
   const Module *module = pair->before->module;
   const char *writer = is_after ? e->taps.writer_of_after : NULL;
@@ -71,146 +69,113 @@ static const char *replay_command(const Equiv *e, Arena *arena, const Pair *pair
   return buf_finish(&out, arena).data;
 }
 
-static const char *verdict_word(const Pair *pair) {
-  static const char *const words[] = {[VERDICT_UNDECIDED] = "undecided",
-                                      [VERDICT_PROVED] = "proved",
-                                      [VERDICT_REFUTED] = "refuted"};
-  return pair->is_invalid ? "invalid" : pair->is_skipped ? "skipped" : words[pair->verdict];
+static void add_replay(const Equiv *e, CheckedPair *pair, Counterexample *example) {
+  example->replay_before = replay_command(e, &pair->arena, pair, example, false);
+  example->replay_after = replay_command(e, &pair->arena, pair, example, true);
 }
 
-static void describe_as_json(Pair *pair, const Refinement *result) {
-  Json *json = &(Json){.out = &pair->text};
-  json_begin_object(json);
-  json_str(json_key(json, "function"), pair->before->name);
-  json_text(json_key(json, "verdict"), verdict_word(pair));
-  json_bool(json_key(json, "unchanged"), result->is_unchanged);
-  json_bool(json_key(json, "fails_on_poison"), result->needs_poison);
-  json_number(json_key(json, "inputs_passed"), result->passed);
-  if (result->reason)
-    json_text(json_key(json, "reason"), result->reason);
-  if (result->verdict == VERDICT_REFUTED)
-    counterexample_to_json(json, &result->counterexample);
-  json_end_object(json);
-}
-
-static void describe(const Equiv *e, Pair *pair, const Refinement *result) {
-  Buf *out = &pair->text;
-  if (result->verdict == VERDICT_PROVED && !e->is_verbose && !result->needs_poison)
-    return;
-  buf_format(out, "%.*s: ", STR_ARG(pair->before->name));
-  if (pair->is_invalid || pair->is_skipped) {
-    buf_format(out, "%s%s\n", pair->is_skipped ? "skipped: " : "", result->reason);
-  } else if (result->verdict == VERDICT_PROVED && result->needs_poison) {
-    buf_text(out,
-             "proved, but poison in one lane or byte may spread to others (see --poison-inputs)\n");
-  } else if (result->verdict == VERDICT_PROVED) {
-    buf_text(out, result->is_unchanged ? "proved (unchanged)\n" : "proved\n");
-  } else if (result->verdict == VERDICT_UNDECIDED) {
-    buf_format(out, "undecided: %s; %u input%s passed\n", result->reason, result->passed,
-               result->passed == 1 ? "" : "s");
-  } else {
-    buf_text(out, "counterexample\n");
-    counterexample_print(out, &result->counterexample);
-  }
-}
-
-static Effort effort_in_time_left(const Equiv *e) {
+// A function may use its time twice, for proofs and for tests, and a test takes about a
+// millisecond.
+static Effort effort_in_time_left(const Equiv *e, size_t index) {
   Effort effort = e->effort;
   if (e->deadline == 0)
     return effort;
-  double now = clock_seconds();
-  double share = MAX(e->solver_deadline - now, 0.0) * MILLISECONDS_PER_SECOND / SOLVER_SHARE;
-  effort.milliseconds = MIN(effort.milliseconds, (uint32_t)share);
-  effort.tests = now < e->deadline ? effort.tests : 0;
+  double left = MAX(e->deadline - clock_seconds(), 0.0) * MILLISECONDS_PER_SECOND;
+  double share = MIN(left * FAIR_SHARES * e->jobs / (double)(e->waiting.count - index), left) / 2;
+  effort.milliseconds = MIN(
+      effort.milliseconds, (uint32_t)(e->is_glancing ? MIN(left / 2, GLANCE_MILLISECONDS) : share));
+  effort.tests = MIN(effort.tests, (uint32_t)share);
+  effort.only_by_induction = e->is_glancing;
   return effort;
 }
 
-static Refinement judge(const Equiv *e, Arena *arena, Pair *pair) {
-  if (!pair->after)
-    return (Refinement){.reason = "AFTER has no such function"};
-  pair->is_skipped = pair->after->failed_isel;
-  if (pair->is_skipped)
-    return (Refinement){.reason = "AFTER has failedISel, so llc would discard it"};
-  if (!verify_function_has_meaning(pair->before, arena, &pair->diags))
-    return (Refinement){.reason = "BEFORE is not valid"};
-  pair->is_invalid = !verify_function_has_meaning(pair->after, arena, &pair->diags);
-  if (pair->is_invalid)
-    return (Refinement){.reason = "AFTER is not valid"};
-  pair->has_faulty_meaning =
-      !meanings_check(pair->before, &pair->diags) || !meanings_check(pair->after, &pair->diags);
-  if (pair->has_faulty_meaning)
-    return (Refinement){.reason = "a meaning file has an error"};
-  Effort effort = effort_in_time_left(e);
-  Refinement result = refine_function(arena, pair->before, pair->after, effort);
-  if (result.verdict == VERDICT_UNDECIDED && e->effort.milliseconds && !effort.milliseconds)
-    result.reason = "no time was left for the solver";
-  return result;
-}
-
-static const char *unreadable_side(const Pair *pair) {
-  return pair->before->is_unreadable                 ? "BEFORE cannot be read"
-         : pair->after && pair->after->is_unreadable ? "AFTER cannot be read"
-                                                     : NULL;
-}
-
 static void check_pair(void *context, size_t index, unsigned worker) {
-  (void)worker;
-  const Equiv *e = context;
-  Pair *pair = &e->pairs.items[index];
+  Equiv *e = context;
+  CheckedPair *pair = e->waiting.items[index];
+  if (e->terminal)
+    fprintf(e->terminal, ERASE_LINE "%u of %u functions; %.*s", e->done, e->pairs.count,
+            STR_ARG(pair->before->name));
+  Effort effort = effort_in_time_left(e, index);
+  effort.sessions = &e->sessions[worker];
   Arena arena = {0};
-  Refinement result = {.reason = unreadable_side(pair)};
-  if (!result.reason)
-    result = judge(e, &arena, pair);
-  pair->verdict = result.verdict;
-  if (result.verdict == VERDICT_REFUTED) {
-    Counterexample *example = &result.counterexample;
-    if (e->taps.counterexample)
-      counterexample_print(e->taps.counterexample, example);
-    example->replay_before = replay_command(e, &arena, pair, example, false);
-    example->replay_after = replay_command(e, &arena, pair, example, true);
-  }
-  if (e->wants_json)
-    describe_as_json(pair, &result);
-  else
-    describe(e, pair, &result);
+  diags_free(&pair->diags);
+  pair->check = check_pair_of(&arena, pair->before, pair->after, effort, &pair->diags);
+  Refinement *result = &pair->check.refinement;
+  *result = refinement_copy(&pair->arena, result);
   arena_free(&arena);
+  if (pair->check.was_compared && !result->verdict && e->effort.milliseconds &&
+      !effort.milliseconds)
+    result->reason = "no time was left for the solver";
+  e->done += !e->is_glancing || pair->check.verdict != PAIR_UNDECIDED;
 }
 
 // ---- The files ----
 
-static Status report(Equiv *e) {
-  uint32_t counts[VERDICT_REFUTED + 1] = {0};
-  uint32_t invalid = 0, skipped = 0;
-  Buf out = {0};
-  buf_text(&out, e->wants_json ? "[" : "");
-  vec_each (pair, &e->pairs) {
-    ++*(pair->is_invalid ? &invalid : pair->is_skipped ? &skipped : &counts[pair->verdict]);
-    buf_text(&out, e->wants_json && pair != e->pairs.items ? ",\n" : "");
-    buf_str(&out, buf_finish(&pair->text, &e->call->arena));
-    diags_move(&e->call->diags, &pair->diags);
-    if (e->taps.checked)
-      checked_add(e->taps.checked, verdict_word(pair), pair->before->name);
+static int largest_first(const void *left, const void *right) {
+  const CheckedPair *a = *(CheckedPair *const *)left, *b = *(CheckedPair *const *)right;
+  int order = COMPARE(b->before->instr_id_count, a->before->instr_id_count);
+  return order ? order : COMPARE(a, b);
+}
+
+// Against a deadline, a first round settles the many that are quickly proved. The rest then share
+// what is left.
+static void check_pairs(Equiv *e) {
+  Arena *arena = &e->call->arena;
+  e->sessions = arena_array(arena, SolverSessions, e->jobs);
+  for (unsigned i = 0; i < e->jobs; i++)
+    e->sessions[i] = solver_sessions_new(arena);
+  vec_each (pair, &e->pairs)
+    vec_push(arena, &e->waiting, pair);
+  e->is_glancing = e->deadline != 0 && e->effort.milliseconds && e->pairs.count > e->jobs;
+  if (e->deadline == 0)
+    vec_sort(&e->waiting, largest_first);
+  parallel_for(e->jobs, e->waiting.count, check_pair, e);
+  if (e->is_glancing) {
+    e->is_glancing = false;
+    vec_keep(pair, &e->waiting, (*pair)->check.verdict == PAIR_UNDECIDED);
+    parallel_for(e->jobs, e->waiting.count, check_pair, e);
   }
-  if (e->wants_json)
-    buf_char(&out, ']');
+  for (unsigned i = 0; i < e->jobs; i++)
+    solver_sessions_end(e->sessions[i]);
+  if (e->terminal)
+    fputs(ERASE_LINE, e->terminal);
+}
+
+static Status take_pair(Equiv *e, CheckedPair *pair) {
+  Refinement *result = &pair->check.refinement;
+  diags_move(&e->call->diags, &pair->diags);
+  if (e->taps.checked)
+    checked_add(e->taps.checked, pair_verdict_name(pair->check.verdict), pair->before->name);
+  if (result->verdict == VERDICT_REFUTED) {
+    if (e->taps.counterexample)
+      counterexample_print(e->taps.counterexample, &result->counterexample);
+    add_replay(e, pair, &result->counterexample);
+    vec_each (other, &result->others)
+      add_replay(e, pair, other);
+  }
+  if (pair->check.has_bad_input)
+    return STATUS_BAD_INPUT;
+  return pair->check.verdict == PAIR_REFUTED || pair->check.verdict == PAIR_INVALID ? STATUS_FINDING
+         : pair->check.verdict == PAIR_UNDECIDED ? STATUS_UNDECIDED
+                                                 : STATUS_OK;
+}
+
+static Status report(Equiv *e) {
+  Status status = STATUS_OK;
+  vec_each (pair, &e->pairs)
+    status = status_worse(status, take_pair(e, pair));
+  Buf out = {0};
+  if (option_given(e->call, "--json"))
+    equiv_report_json(&out, &e->pairs);
   else
-    buf_format(&out, "%u proved, %u refuted, %u undecided", counts[VERDICT_PROVED],
-               counts[VERDICT_REFUTED], counts[VERDICT_UNDECIDED]);
-  if (invalid && !e->wants_json)
-    buf_format(&out, ", %u invalid", invalid);
-  if (skipped && !e->wants_json)
-    buf_format(&out, ", %u skipped", skipped);
-  buf_char(&out, '\n');
+    equiv_report_text(&out, &e->pairs, option_given(e->call, "-v") || e->pairs.count == 1);
+  vec_each (pair, &e->pairs)
+    arena_free(&pair->arena);
   call_flush_diags(e->call);
-  Status status = counts[VERDICT_REFUTED] || invalid ? STATUS_FINDING
-                  : counts[VERDICT_UNDECIDED]        ? STATUS_UNDECIDED
-                                                     : STATUS_OK;
-  if (vec_any(pair, &e->pairs, pair->has_faulty_meaning))
-    status = STATUS_BAD_INPUT;
   return status_worse(status, call_flush_output(e->call, &out));
 }
 
-static Status compare_modules(Equiv *e, const Module *before, const Module *after, unsigned jobs) {
+static Status compare_modules(Equiv *e, const Module *before, const Module *after) {
   Invocation *call = e->call;
   Functions picked;
   if (!input_pick_functions(call, before, &picked))
@@ -218,19 +183,13 @@ static Status compare_modules(Equiv *e, const Module *before, const Module *afte
   Map by_name = {0};
   vec_each (function, &after->functions)
     map_slot(&call->arena, &by_name, (*function)->name)->constant = *function;
-  uint32_t matched = 0;
-  bool is_read = true;
-  vec_each (function, &picked) {
-    const MapValue *found = map_find(&by_name, (*function)->name);
-    vec_push(&call->arena, &e->pairs, (Pair){*function, .after = found ? found->constant : NULL});
-    matched += found != NULL;
-    is_read &= !unreadable_side(&vec_last(&e->pairs));
-  }
-  if (!matched)
+  vec_each (function, &picked)
+    vec_push(&call->arena, &e->pairs,
+             (CheckedPair){*function, .after = map_get(&by_name, (*function)->name)});
+  if (!vec_any(pair, &e->pairs, pair->after != NULL))
     return call_fail(call, "the files have no function in common");
-  e->is_verbose = option_given(call, "-v") || e->pairs.count == 1;
-  parallel_for(jobs, e->pairs.count, check_pair, e);
-  return status_worse(report(e), is_read ? STATUS_OK : STATUS_BAD_INPUT);
+  check_pairs(e);
+  return report(e);
 }
 
 static bool read_effort(Invocation *call, Effort *effort) {
@@ -249,29 +208,26 @@ static bool read_effort(Invocation *call, Effort *effort) {
   return is_read;
 }
 
-// Tests find most miscompiles and cost little, so the solver leaves them half of the time.
-static bool read_deadlines(Equiv *e) {
+static bool read_deadline(Equiv *e) {
   uint64_t seconds = 0;
   if (!option_number(e->call, "--total-time", 1, MOST_SECONDS, &seconds))
     return false;
-  if (seconds) {
-    e->deadline = clock_seconds() + (double)seconds;
-    e->solver_deadline = e->deadline - (double)seconds / 2;
-  }
+  e->deadline = seconds ? clock_seconds() + (double)seconds : 0;
   return true;
 }
 
 static Status run(Invocation *call) {
   Equiv e = {call, call->host ? *call->host->tools->taps : (Taps){0},
-             .wants_json = option_given(call, "--json")};
-  if (!read_effort(call, &e.effort) || !read_deadlines(&e))
+             .terminal = isatty(fileno(call->console->err)) ? call->console->err : NULL};
+  if (!read_effort(call, &e.effort) || !read_deadline(&e))
     return STATUS_BAD_INPUT;
   Input before, after;
   Status status = input_load_two(call, &before, &after);
   if (option_given(call, "--fp-contract-fast"))
     after.module.granted_flags = FLAG_CONTRACT;
+  e.jobs = MAX(before.options.jobs, 1U);
   if (status == STATUS_OK)
-    status = compare_modules(&e, &before.module, &after.module, before.options.jobs);
+    status = compare_modules(&e, &before.module, &after.module);
   input_free(call, &after);
   input_free(call, &before);
   return status;
@@ -290,13 +246,15 @@ const Command equiv_command = {
             {"--timeout", "SECONDS",
              "the solver's time for a function (default: 10; 0 for tests only)"},
             {"--total-time", "SECONDS", "share about this much time among the functions"},
-            {"--unroll", "N", "follow loops round N times (default: 8)"},
+            {"--unroll", "N", "if induction fails, follow loops round N times (default: 8)"},
             {"--poison-inputs", NULL,
              "also count poison that spreads when lanes or bytes are packed"},
             {"--fp-contract-fast", NULL,
              "llc had -fp-contract=fast, so any operations may be fused"},
             {"--seed", "N", "vary the inputs that are tried"},
-            {"-v", NULL, "list the functions that are proved too"},
+            {"-v", NULL,
+             "list the functions that are proved too, and repeat counterexamples that have one "
+             "cause"},
             OPTION_TRIPLE,
             OPTION_TARGET_FILE,
             OPTION_MEANINGS,

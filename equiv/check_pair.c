@@ -12,12 +12,16 @@ static PairCheck unchecked(PairVerdict verdict, const char *reason) {
   return (PairCheck){verdict, .refinement.reason = reason};
 }
 
+static PairCheck bad_input(const char *reason) {
+  return (PairCheck){.refinement.reason = reason, .has_bad_input = true};
+}
+
 PairCheck check_pair_of(Arena *arena, const Function *before, const Function *after, Effort effort,
                         Diags *diags) {
-  if (before->is_unreadable)
-    return unchecked(PAIR_UNDECIDED, "BEFORE cannot be read");
-  if (!after || after->is_unreadable)
-    return unchecked(PAIR_UNDECIDED, after ? "AFTER cannot be read" : "AFTER has no such function");
+  if (before->is_unreadable || (after && after->is_unreadable))
+    return bad_input(before->is_unreadable ? "BEFORE cannot be read" : "AFTER cannot be read");
+  if (!after)
+    return unchecked(PAIR_UNDECIDED, "AFTER has no such function");
   if (after->failed_isel)
     return unchecked(PAIR_SKIPPED, "AFTER has failedISel, so llc would discard it");
   if (before->failed_isel)
@@ -27,10 +31,10 @@ PairCheck check_pair_of(Arena *arena, const Function *before, const Function *af
   if (!verify_function_has_meaning(after, arena, diags))
     return unchecked(PAIR_INVALID, "AFTER is not valid");
   if (!meanings_check(before, diags) || !meanings_check(after, diags))
-    return (PairCheck){PAIR_UNDECIDED, {.reason = "a meaning file has an error"}, true};
+    return bad_input("a meaning file has an error");
   Refinement refinement = refine_function(arena, before, after, effort);
   return (PairCheck){refinement.verdict == VERDICT_PROVED    ? PAIR_PROVED
                      : refinement.verdict == VERDICT_REFUTED ? PAIR_REFUTED
                                                              : PAIR_UNDECIDED,
-                     .refinement = refinement};
+                     refinement, .was_compared = true};
 }

@@ -19,7 +19,8 @@ const char *pair_verdict_name(PairVerdict verdict);
 typedef struct PairCheck {
   PairVerdict verdict;
   Refinement refinement; // it has a reason unless it is proved or refuted
-  bool has_faulty_meaning;
+  bool has_bad_input;    // a version cannot be read, or a meaning that it needs has an error
+  bool was_compared;
 } PairCheck;
 
 // `after` may be NULL. The verifier's errors go to `diags`, which may be NULL too.

@@ -375,6 +375,20 @@ Comparison compare_first_calls(Interpreter *before, Interpreter *after, Term ret
   return c;
 }
 
+Comparison compare_one_call(Interpreter *before, Interpreter *after, const InterpreterCall *old,
+                            const InterpreterCall *new) {
+  Comparison c = {before->d, before, after, claim_new(), .keeps_sights = true};
+  see_call(&c, old, new);
+  return c;
+}
+
+Comparison compare_endings(Interpreter *before, Interpreter *after) {
+  Comparison c = {before->d, before, after, claim_new(), .keeps_sights = true};
+  see_results(&c);
+  see_endings(&c);
+  return c;
+}
+
 Term compare_assumptions(const Interpreter *before, const Interpreter *after) {
   Domain *d = before->d;
   Term possible = term_and(d, before->possible, after->possible);

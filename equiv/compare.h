@@ -44,6 +44,10 @@ typedef struct Comparison {
 Comparison compare_runs(Interpreter *before, Interpreter *after, bool keeps_sights);
 // Compares only the calls that come after at most `returned` others, and assumes nothing.
 Comparison compare_first_calls(Interpreter *before, Interpreter *after, Term returned);
+// For runs whose Driver compares memory: one call; and the registers and the way that they return.
+Comparison compare_one_call(Interpreter *before, Interpreter *after, const InterpreterCall *old,
+                            const InterpreterCall *new);
+Comparison compare_endings(Interpreter *before, Interpreter *after);
 // The condition that the inputs are possible, and both runs were followed to their ends.
 Term compare_assumptions(const Interpreter *before, const Interpreter *after);
 // claim_fails, for some of the pairs alone.

@@ -1,5 +1,51 @@
 #include "equiv/counterexample.h"
 
+void site_print(Buf *out, const Site *site) {
+  if (site->block)
+    buf_format(out, "  in %s\n    - %s\n    + %s\n", site->block,
+               site->before ? site->before : "(nothing)", site->after ? site->after : "(nothing)");
+}
+
+void site_to_json(Json *json, const Site *site) {
+  const char *const fields[][2] = {{"block", site->block},
+                                   {"before_instruction", site->before},
+                                   {"after_instruction", site->after},
+                                   {"cause", site->cause}};
+  for (size_t i = 0; i < COUNT_OF(fields); i++)
+    if (fields[i][1])
+      json_text(json_key(json, fields[i][0]), fields[i][1]);
+}
+
+static const char *text_copy(Arena *arena, const char *text) {
+  return text ? str_copy(arena, str_from(text)).data : NULL;
+}
+
+static Settings settings_copy(Arena *arena, const Settings *settings) {
+  Settings copy = {0};
+  vec_each (setting, settings)
+    vec_push(arena, &copy,
+             (Setting){text_copy(arena, setting->name), text_copy(arena, setting->value)});
+  return copy;
+}
+
+Site site_copy(Arena *arena, const Site *site) {
+  return (Site){text_copy(arena, site->block), text_copy(arena, site->before),
+                text_copy(arena, site->after), text_copy(arena, site->cause),
+                text_copy(arena, site->what),  text_copy(arena, site->values)};
+}
+
+Counterexample counterexample_copy(Arena *arena, const Counterexample *example) {
+  return (Counterexample){example->failure,
+                          settings_copy(arena, &example->inputs),
+                          settings_copy(arena, &example->choices),
+                          text_copy(arena, example->place),
+                          text_copy(arena, example->before),
+                          text_copy(arena, example->after),
+                          text_copy(arena, example->replay_before),
+                          text_copy(arena, example->replay_after),
+                          site_copy(arena, &example->site)};
+}
+
 static void print_settings(Buf *out, const char *label, const Settings *settings) {
   if (!settings->count)
     return;
@@ -20,6 +66,7 @@ void counterexample_print(Buf *out, const Counterexample *example) {
   if (example->replay_before)
     buf_format(out, "  replay:  %s\n           %s\n", example->replay_before,
                example->replay_after);
+  site_print(out, &example->site);
 }
 
 static void settings_to_json(Json *json, const Settings *settings) {
@@ -38,4 +85,5 @@ void counterexample_to_json(Json *json, const Counterexample *example) {
   json_text(json_key(json, "after"), example->after);
   json_text(json_key(json, "replay_before"), example->replay_before);
   json_text(json_key(json, "replay_after"), example->replay_after);
+  site_to_json(json, &example->site);
 }

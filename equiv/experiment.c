@@ -21,6 +21,7 @@ void experiment_init(Experiment *e, Arena *arena, const Versions *versions, uint
   e->unroll = 0;
   e->fill = 0;
   e->pins = (Pins){0};
+  e->watch[BEFORE] = e->watch[AFTER] = (Watch){0};
 }
 
 bool experiment_run(Experiment *e, unsigned version, ChooseMode mode) {
@@ -30,6 +31,8 @@ bool experiment_run(Experiment *e, unsigned version, ChooseMode mode) {
   Interpreter *m = &e->runs[version];
   *m = interpreter_new(&e->d, &e->environment, e->versions->functions[version], e->steps);
   m->unroll = e->unroll;
+  m->trace = e->watch[version].trace;
+  m->trace_context = e->watch[version].context;
   m->keeps_parts_apart = version == AFTER && !e->counts_packing;
   if (version == AFTER)
     m->pins = e->pins;

@@ -12,6 +12,15 @@ typedef struct Versions {
 } Versions;
 
 enum { BEFORE, AFTER };
+enum {
+  CROWDED_POINTER_BITS = 32
+}; // with more, no system lays an object across the middle of memory
+
+// As Interpreter.trace.
+typedef struct Watch {
+  void (*trace)(void *context, const Instr *instr, const Value *defs, uint32_t count);
+  void *context;
+} Watch;
 
 typedef enum Outcome {
   OUTCOME_NONE, // the old code is undefined, or a run did not end
@@ -30,6 +39,7 @@ typedef struct Experiment {
   bool counts_packing;
   uint64_t fill; // these two are the new code's choices
   Pins pins;
+  Watch watch[2];
   Interpreter runs[2];
   bool has_chosen[2];
 } Experiment;

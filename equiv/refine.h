@@ -8,13 +8,24 @@
 
 #include "equiv/counterexample.h"
 
+// What one thread keeps between functions. The quick methods have a session of their own, so that
+// what they answer does not depend on what Z3 has been asked before.
+typedef struct SolverSessions {
+  SolverSession *quick, *thorough;
+} SolverSessions;
+
+SolverSessions solver_sessions_new(Arena *arena);
+void solver_sessions_end(SolverSessions sessions);
+
 typedef struct Effort {
   uint32_t tests;        // how many inputs to try
   uint32_t milliseconds; // for the solver; with 0, nothing is proved and Z3 is not loaded
   uint32_t unroll;       // how often the solver follows a loop
   uint64_t steps;        // the most instructions that one test may execute
   uint64_t seed;
-  bool counts_packing; // poison that spreads over a packed value is a miscompile too
+  bool counts_packing;            // poison that spreads over a packed value is a miscompile too
+  bool only_by_induction;         // a whole function is otherwise left undecided
+  const SolverSessions *sessions; // or NULL, for each function to have its own
 } Effort;
 
 #define EFFORT_FULL ((Effort){.tests = 500, .milliseconds = 10000, .unroll = 8, .steps = 10000})
@@ -32,7 +43,13 @@ typedef struct Refinement {
   uint32_t passed, unsure;
 
   Counterexample counterexample; // if refuted
+  VEC(Counterexample) others;    // one for each further cause
+  VEC(Site) doubts; // one for each cause that failed the proof but has no counterexample
 } Refinement;
+
+Refinement refinement_copy(Arena *arena, const Refinement *result);
+// Whether it has a counterexample with that cause.
+bool refinement_shows(const Refinement *result, const char *cause);
 
 // All memory comes from the arena, and the result points into it: clear it between calls.
 Refinement refine_function(Arena *arena, const Function *before, const Function *after,

@@ -16,6 +16,8 @@ typedef struct Safety {
   Claim base;    // what may be assumed, and when BEFORE is undefined in time
   uint32_t milliseconds;
   const char *doubt;
+  InterpreterAccesses olds, news;
+  const LocalSafety *local; // or NULL
 } Safety;
 
 static Term happens(const Safety *s, Term guard, Term calls_before) {
@@ -30,6 +32,11 @@ static Term fault_in_time(const Safety *s, Interpreter *m, const InterpreterAcce
 static void require(Safety *s, const Claim *claim, const char *doubt) {
   if (s->doubt || term_is_false(claim_fails(s->d, claim, FAILURE_NONE)))
     return;
+  if (s->local) {
+    if (s->local->may_hold(s->local->context, claim->after_undefined, claim->before_undefined))
+      s->doubt = doubt;
+    return;
+  }
   Solution solution = solver_refute(s->d, claim, s->milliseconds);
   if (solution.result != SOLVE_NONE)
     s->doubt = solution.result == SOLVE_FOUND || solution.is_doubtful ? doubt : solution.reason;
@@ -72,7 +79,7 @@ static void check_early_end(Safety *s, Term ends_early) {
   Comparison c = compare_first_calls(s->before, s->after, s->returned);
   c.claim.assumed = term_and(d, s->base.assumed, ends_early);
   c.claim.before_undefined = s->base.before_undefined;
-  vec_each (access, &s->before->accesses)
+  vec_each (access, &s->olds)
     c.claim.before_undefined = term_or(d, c.claim.before_undefined,
                                        fault_in_time(s, s->before, access, access_is_misaligned));
   c.claim.after_undefined =
@@ -119,7 +126,7 @@ static Term is_accessible(const Safety *s, const InterpreterAccess *new, Term ad
   Domain *d = s->d;
   Environment *w = s->before->environment;
   Term accessible = term_bool(false);
-  vec_each (old, &s->before->accesses) {
+  vec_each (old, &s->olds) {
     if (!is_comparable(old, new) || (new->bytes.is_written && !old->bytes.is_written))
       continue;
     Term holds = term_and(d, extent_holds(d, old->bytes, address), is_in_time(s, old, new));
@@ -127,10 +134,14 @@ static Term is_accessible(const Safety *s, const InterpreterAccess *new, Term ad
       return holds;
     accessible = term_or(d, accessible, holds);
   }
-  if (!new->object && !term_is_constant(environment_space_offset(w, new->space)))
+  if (s->local && !s->local->object)
+    return accessible;
+  if (!s->local && !new->object && !term_is_constant(environment_space_offset(w, new->space)))
     return accessible;
   vec_each (placement, &w->placements) {
     const Placement *object = *placement;
+    if (s->local && object != s->local->object)
+      continue;
     Term may = !new->bytes.is_written || object->region == REGION_PRIVATE
                    ? term_bool(true)
                    : term_and(d, term_bool(object->region == REGION_STACK),
@@ -159,7 +170,7 @@ static Term is_claimed(const Safety *s, const InterpreterAccess *new, Term addre
   Domain *d = s->d;
   VEC(const InterpreterAccess *) granting = {0};
   bool is_ambiguous = false;
-  vec_each (old, &s->before->accesses) {
+  vec_each (old, &s->olds) {
     if (!is_comparable(old, new) || old->bytes.is_written != new->bytes.is_written)
       continue;
     Term holds = extent_holds(d, old->bytes, address);
@@ -176,6 +187,8 @@ static Term is_claimed(const Safety *s, const InterpreterAccess *new, Term addre
     Term holds = extent_holds(d, old->bytes, address);
     if (!guard_is_certain(old->guard, new->guard))
       holds = term_and(d, holds, old->guard);
+    if (is_ambiguous && s->local)
+      break;
     if (is_ambiguous)
       holds = term_and(
           d, holds, term_eq(d, byte_of(s->before, old, address), byte_of(s->after, new, address)));
@@ -201,11 +214,11 @@ static Term strays(Safety *s, const InterpreterAccess *access, Need need) {
 
 static void check_bytes(Safety *s, Need need, const char *doubt) {
   Map known = {0};
-  vec_each (old, &s->before->accesses)
+  vec_each (old, &s->olds)
     if (need == NEED_READ || (need == NEED_WRITE && old->bytes.is_written))
       map_slot_number(s->d->arena, &known, access_key(old));
   Claim claim = s->base;
-  vec_each (new, &s->after->accesses) {
+  vec_each (new, &s->news) {
     bool has_need = need == NEED_CLAIMS ? access_has_claims(s->after, new)
                                         : new->bytes.is_written == (need == NEED_WRITE);
     if (has_need && !map_find_number(&known, access_key(new)))
@@ -221,12 +234,12 @@ static void check_fault(Safety *s, AccessFault *fault, const char *doubt) {
   Domain *d = s->d;
   Claim claim = s->base;
   Map known = {0};
-  vec_each (old, &s->before->accesses) {
+  vec_each (old, &s->olds) {
     Term broken = fault_in_time(s, s->before, old, fault);
     map_slot_number(d->arena, &known, term_key(broken));
     claim.before_undefined = term_or(d, claim.before_undefined, broken);
   }
-  vec_each (new, &s->after->accesses) {
+  vec_each (new, &s->news) {
     Term broken = fault_in_time(s, s->after, new, fault);
     if (!map_find_number(&known, term_key(broken)))
       claim.after_undefined = term_or(d, claim.after_undefined, broken);
@@ -238,11 +251,10 @@ static void check_fault(Safety *s, AccessFault *fault, const char *doubt) {
 static void check_bases(Safety *s) {
   Domain *d = s->d;
   Claim claim = s->base;
-  vec_each (new, &s->after->accesses) {
+  vec_each (new, &s->news) {
     Term misses = access_misses_its_base(s->after, new);
-    for (uint32_t i = 0; i < s->before->accesses.count && !term_is_false(misses) && has_room(s);
-         i++) {
-      const InterpreterAccess *old = &s->before->accesses.items[i];
+    for (uint32_t i = 0; i < s->olds.count && !term_is_false(misses) && has_room(s); i++) {
+      const InterpreterAccess *old = &s->olds.items[i];
       Term shares = access_shares_base(s->before, old, s->after, new);
       misses = term_and_not(
           d, misses,
@@ -255,10 +267,40 @@ static void check_bases(Safety *s) {
           "a memory operand of AFTER names a base or an offset that BEFORE does not show");
 }
 
+static void check_accesses(Safety *s) {
+  check_bytes(s, NEED_READ, "AFTER may read memory that BEFORE does not access");
+  check_bytes(s, NEED_WRITE, "AFTER may write memory that BEFORE does not");
+  check_bytes(
+      s, NEED_CLAIMS,
+      "only AFTER says that memory is invariant, dereferenceable or apart from other memory");
+  check_fault(s, access_is_misaligned, "AFTER claims an alignment that BEFORE does not show");
+  check_fault(s, access_leaves_its_object,
+              "AFTER may reach outside the object that a pointer is based on");
+  check_fault(s, access_is_to_dead_object, "AFTER may access a stack object outside its lifetime");
+  check_bases(s);
+}
+
+const char *safety_local_doubt(const LocalSafety *local) {
+  InterpreterAccess new = *local->new;
+  Safety s = {local->before->d,     local->before,
+              local->after,         term_word(CALL_NUMBER_BITS, UINT32_MAX),
+              claim_new(),          .olds = local->olds,
+              .news = {&new, 1, 1}, .local = local};
+  check_accesses(&s);
+  return s.doubt;
+}
+
 const char *safety_doubt(Interpreter *before, Interpreter *after, uint32_t milliseconds) {
   Domain *d = before->d;
   Term all = term_word(CALL_NUMBER_BITS, UINT32_MAX);
-  Safety s = {d, before, after, all, claim_new(), .milliseconds = milliseconds};
+  Safety s = {d,
+              before,
+              after,
+              all,
+              claim_new(),
+              .milliseconds = milliseconds,
+              .olds = before->accesses,
+              .news = after->accesses};
   if (before->calls.count)
     s.returned = term_variable(d, CALL_NUMBER_BITS);
   Term ends_early = reaches_last_call(&s, before);
@@ -267,15 +309,6 @@ const char *safety_doubt(Interpreter *before, Interpreter *after, uint32_t milli
   s.base.before_undefined = undefined_in_time(&s, before);
   if (!term_is_false(ends_early) && !term_is_false(before->undefined))
     check_early_end(&s, ends_early);
-  check_bytes(&s, NEED_READ, "AFTER may read memory that BEFORE does not access");
-  check_bytes(&s, NEED_WRITE, "AFTER may write memory that BEFORE does not");
-  check_bytes(
-      &s, NEED_CLAIMS,
-      "only AFTER says that memory is invariant, dereferenceable or apart from other memory");
-  check_fault(&s, access_is_misaligned, "AFTER claims an alignment that BEFORE does not show");
-  check_fault(&s, access_leaves_its_object,
-              "AFTER may reach outside the object that a pointer is based on");
-  check_fault(&s, access_is_to_dead_object, "AFTER may access a stack object outside its lifetime");
-  check_bases(&s);
+  check_accesses(&s);
   return s.doubt;
 }

@@ -1,6 +1,7 @@
 #include "semantics/interpreter/bytes.h"
 
 #include "semantics/interpreter/execute.h"
+#include "semantics/interpreter/objects.h"
 #include "semantics/interpreter/packing.h"
 #include "semantics/term/graph.h"
 
@@ -66,7 +67,11 @@ bool bytes_load(Interpreter *m, Pointer pointer, Type type, Value *value) {
   if (!bytes_for(m, pointer, type, &bytes))
     return false;
   *value = value_new(m->d, bytes);
-  for (uint32_t i = 0; i < type_bytes(type); i++)
+  m->environment->loading.address = pointer.bits.word;
+  m->environment->loading.type = type;
+  bool is_read = objects_read_pool(m->environment, pointer.bits, *value) ||
+                 (m->driver && m->driver->load(m->driver, pointer, *value));
+  for (uint32_t i = 0; !is_read && i < type_bytes(type); i++)
     value->lanes[i] = read_byte(m, pointer, i);
   uint32_t spare = type_bits(bytes) - type_bits(type);
   if (spare) { // llc takes these bits to be as a store of the type leaves them
@@ -84,6 +89,8 @@ void bytes_store(Interpreter *m, Pointer pointer, Value value) {
   if (!bytes_for(m, pointer, value.type, &bytes))
     return;
   value = packing_convert(m, value, bytes);
+  if (m->driver && m->driver->store(m->driver, pointer, &value))
+    return;
   for (uint32_t i = 0; i < type_bytes(bytes); i++)
     write_byte(m, pointer, i, lane_doubting_undef(m->d, value.lanes[i]));
 }
@@ -101,6 +108,10 @@ static void doubt_beside_poison(Domain *d, Lane *bytes, uint64_t count) {
 
 void bytes_write_run(Interpreter *m, Pointer to, Pointer from, Lane byte, Term size) {
   Domain *d = m->d;
+  if (m->driver) {
+    m->driver->write_run(m->driver, to, from, byte, size);
+    return;
+  }
   if (m->environment->kind == ENVIRONMENT_SYMBOLIC &&
       (size.kind || size.word > LONGEST_SYMBOLIC_RUN)) {
     WriteRange range = {size, from.bits.width ? offset_by(m, from, 0) : from.bits};

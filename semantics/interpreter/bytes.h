@@ -3,11 +3,6 @@
 
 #include "semantics/interpreter/interpreter.h"
 
-typedef struct Pointer {
-  Term bits;
-  uint32_t space;
-} Pointer;
-
 static inline Term size_of(Type type) { return term_word(ADDRESS_BITS, type_bytes(type)); }
 
 // No object reaches the middle or the end of the address space.

@@ -57,6 +57,11 @@ void environment_record(Environment *w, const char *name, Value value) {
 
 static Value fresh_value(Environment *w, Type type, bool may_be_poison) {
   Domain *d = w->d;
+  if (w->supply) {
+    Value supplied = w->supply(w->supply_context, type);
+    supplied.lanes->poison.word &= may_be_poison;
+    return supplied;
+  }
   Value value = value_new(d, type);
   for (Lane *lane = value.lanes; lane < value.lanes + value_lane_count(value); lane++) {
     if (w->kind == ENVIRONMENT_SYMBOLIC) {
@@ -222,6 +227,28 @@ static uint64_t byte_key(uint64_t call, uint64_t address) {
   return call ? hash_pair(call, address) : address;
 }
 
+static Lane supplied_byte(Environment *w, uint64_t call, uint64_t address) {
+  Domain *d = w->d;
+  uint64_t count = type_bytes(w->loading.type);
+  if (address - w->loading.address < count &&
+      !map_find_number(&w->supplied_bytes, byte_key(call, address))) {
+    Value bytes = value_convert(d, w->supply(w->supply_context, w->loading.type),
+                                type_vector(count, type_scalar(BYTE_BITS)),
+                                function_is_big_endian(w->function));
+    for (uint64_t i = 0; i < count; i++) {
+      MapValue *slot =
+          map_slot_number(d->arena, &w->supplied_bytes, byte_key(call, w->loading.address + i));
+      slot->pointer = slot->pointer ? slot->pointer : &bytes.lanes[i];
+    }
+  }
+  MapValue *slot = map_slot_number(d->arena, &w->supplied_bytes, byte_key(call, address));
+  if (!slot->pointer) {
+    Lane byte = lane_of(sample_byte(&w->sampler, call, address).bits);
+    slot->pointer = arena_copy(d->arena, &byte, sizeof byte);
+  }
+  return *(const Lane *)slot->constant;
+}
+
 bool environment_byte(Environment *w, Term number, Term address, Lane *byte) {
   Domain *d = w->d;
   if (w->kind == ENVIRONMENT_SYMBOLIC) {
@@ -242,6 +269,8 @@ bool environment_byte(Environment *w, Term number, Term address, Lane *byte) {
   }
   if (w->kind == ENVIRONMENT_SOLVED && environment_byte(w->symbolic, number, address, byte))
     *byte = *environment_solve(w, (Value){type_scalar(BYTE_BITS), byte}).lanes;
+  else if (w->supply)
+    *byte = supplied_byte(w, number.word, address.word);
   else if (w->kind == ENVIRONMENT_SAMPLED)
     *byte = sample_byte(&w->sampler, number.word, address.word);
   else

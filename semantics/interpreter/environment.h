@@ -72,6 +72,7 @@ typedef struct Placement {
   Region region;
   bool has_size; // or else its size is a guess
   bool is_constant;
+  const uint8_t *pool_bytes; // of a symbolic entry of the constant pool, if they are known
 } Placement;
 
 typedef struct Environment Environment;
@@ -81,6 +82,8 @@ struct Environment {
   const Function *other;    // a second version, which may align an object more; or NULL
   EnvironmentKind kind;
   Sampler sampler;
+  Value (*supply)(void *context, Type type); // if it is set, it takes the place of the sampler
+  void *supply_context;
   Environment *symbolic;
   Model *model;
   bool has_poison;         // an input may be poison, unless the IR says noundef
@@ -102,6 +105,11 @@ struct Environment {
 
   // The rest is for semantics/ alone.
   RegisterWrites registers;
+  struct {
+    uint64_t address;
+    Type type;
+  } loading; // the last load, so that `supply` gives a whole value
+  Map supplied_bytes;
   Map values, given, bytes, objects, recorded;
   Settings named;
   VEC(struct InputByte) bytes_read;
@@ -109,6 +117,7 @@ struct Environment {
   VEC(Separation) separations; // without which the code to be refined is undefined
   VEC(const Placement *) placements;
   Term layout_is_possible; // if it is free and has a width
+  Map starts;              // from the id of a symbolic address to the Placement that starts there
   Map space_offsets;
   uint32_t *reserved;
   const StackUse *stack_uses[2]; // of `function` and `other`

@@ -28,7 +28,6 @@ Value interpreter_apply(Interpreter *m, Opcode opcode, Type type, const Value *o
                         uint32_t count);
 // Applies pins, notes choices and traces. `choices` is the domain's count before the instruction.
 void interpreter_finish_instr(Interpreter *m, const Instr *instr, uint32_t choices);
-void interpreter_execute(Interpreter *m, const Instr *instr);
 
 // ---- floats.c ----
 

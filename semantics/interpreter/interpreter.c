@@ -95,6 +95,8 @@ static Value read_virtual(Interpreter *m, const Operand *operand) {
     value =
         value_convert(m->d, environment_register(m->environment, operand->reg, type), type, false);
   }
+  if (UNLIKELY(m->driver))
+    return m->driver->use(m->driver, operand, value);
   if (m->used && m->used[index])
     return packing_reuse(m, value);
   if (m->used)
@@ -171,9 +173,9 @@ Term interpreter_definite(Interpreter *m, Lane lane, Term needed) {
   Domain *d = m->d;
   Term bad = lane.poison;
   if (term_holds_undef(lane.bits)) {
-    Term again = lane.bits;
-    term_reuse(d, &again, 1);
-    bad = term_or(d, bad, term_ne(d, lane.bits, again));
+    Lane again = m->driver ? m->driver->use_again(m->driver, lane) : lane;
+    term_reuse(d, &again.bits, 1);
+    bad = term_or(d, term_or(d, bad, again.poison), term_ne(d, lane.bits, again.bits));
   }
   interpreter_undefined_if(m, term_and(d, needed, bad));
   return term_freeze(d, lane.bits);

@@ -46,6 +46,8 @@ typedef struct InterpreterAccess {
   Value loaded; // if it is a load
 } InterpreterAccess;
 
+typedef VEC(InterpreterAccess) InterpreterAccesses;
+
 // A LIFETIME_START or LIFETIME_END.
 typedef struct Lifetime {
   Term guard;
@@ -83,6 +85,26 @@ typedef struct InterpreterPath {
   Value *vregs;
 } InterpreterPath;
 
+typedef struct Pointer {
+  Term bits;
+  uint32_t space;
+} Pointer;
+
+// Takes the place of memory and of control flow, for a proof that executes one instruction at a
+// time and follows those itself.
+typedef struct Driver Driver;
+struct Driver {
+  Value (*use)(Driver *driver, const Operand *operand, Value value); // of a virtual register
+  Lane (*use_again)(Driver *driver, Lane lane);    // what a second use of undef may see
+  Term (*locate)(Driver *driver, Pointer pointer); // gives an equal address
+  // These return false to leave it to the interpreter.
+  bool (*load)(Driver *driver, Pointer pointer, Value bytes);
+  bool (*store)(Driver *driver, Pointer pointer, Value *bytes);
+  // As bytes_write_run.
+  void (*write_run)(Driver *driver, Pointer to, Pointer from, Lane byte, Term size);
+  void (*branch)(Driver *driver, const Block *from, const Block *to, Term guard);
+};
+
 typedef struct Interpreter Interpreter;
 struct Interpreter {
   Domain *d;
@@ -95,6 +117,7 @@ struct Interpreter {
   // Called after each instruction, with the values of its explicit defs.
   void (*trace)(void *context, const Instr *instr, const Value *defs, uint32_t count);
   void *trace_context;
+  Driver *driver; // or NULL
 
   // What happened.
   Stop stop;
@@ -111,11 +134,12 @@ struct Interpreter {
   Pins choices;            // in CHOOSE_SYMBOLIC, the results that depend on a choice
   const Instr *saw_opaque; // the first without semantics, whose result was taken as unknown
   bool forked;             // it followed more than one path
+  bool has_ended;          // on some path
   bool approximate;        // one of the calls is an instruction whose meaning another could share
   bool has_frozen;         // it executed a G_FREEZE
   bool saw_invariant;      // it loaded from memory that is said never to change
-  VEC(InterpreterAccess) accesses; // only if the environment has two versions
-  VEC(InterpreterHazard) hazards;  // only if it is symbolic
+  InterpreterAccesses accesses;   // only if the environment has two versions
+  VEC(InterpreterHazard) hazards; // only if it is symbolic
   VEC(Lifetime) lifetimes;
 
   // The rest is for semantics/ alone.
@@ -140,6 +164,11 @@ Interpreter interpreter_new(Domain *d, Environment *environment, const Function 
 void interpreter_run(Interpreter *m);
 // Runs a straight line instead. Phis, and registers that it reads before defining, are inputs.
 void interpreter_run_line(Interpreter *m, Instr *const *instrs, uint32_t count);
+
+// For a Driver: executes an instruction; goes on from the end of a block; lists the results.
+void interpreter_execute(Interpreter *m, const Instr *instr);
+void interpreter_leave_block(Interpreter *m, const Block *block);
+void interpreter_list_results(Interpreter *m);
 
 // The value of any register after the run.
 Value interpreter_register(Interpreter *m, Reg reg);

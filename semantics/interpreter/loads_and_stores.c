@@ -10,6 +10,8 @@ static bool take_pointer(Interpreter *m, Value value, Term needed, Pointer *poin
   *pointer = (Pointer){interpreter_definite(m, *value.lanes, needed), value.type.address_space};
   if (type_is_vector(value.type))
     interpreter_stop(m, STOP_UNSUPPORTED);
+  if (m->driver)
+    pointer->bits = m->driver->locate(m->driver, *pointer);
   return interpreter_can_follow(m, pointer->bits);
 }
 
@@ -170,7 +172,7 @@ static Value keep_in_range(Interpreter *m, Str ranges, Value value) {
 // The IR's `noundef` is assumed for the old code. No pass adds one.
 static void require_noundef(Interpreter *m, const MemoryOperand *access, Value value) {
   Domain *d = m->d;
-  Term poison = d->is_before ? value_any_poison(d, value) : term_bool(false);
+  Term poison = m->is_before ? value_any_poison(d, value) : term_bool(false);
   Noundef noundef = term_is_false(poison) ? NOUNDEF_NO : noundef_of_load(m->function, access);
   if (noundef)
     interpreter_undefined_if(m, noundef == NOUNDEF_YES ? poison

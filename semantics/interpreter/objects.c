@@ -183,6 +183,29 @@ bool objects_initial_byte(Environment *w, uint64_t address, bool only_constants,
   return false;
 }
 
+// An entry that points to a global has no fixed bytes.
+static const uint8_t *pool_bytes(Environment *w, const Object *entry) {
+  if (!entry->initializer.size || str_contains(entry->initializer, "@"))
+    return NULL;
+  uint8_t *bytes = arena_alloc(w->d->arena, entry->size);
+  return initializer_read(w, w->function->module, entry->initializer, bytes, entry->size) ? bytes
+                                                                                          : NULL;
+}
+
+bool objects_read_pool(const Environment *w, Term address, Value bytes) {
+  uint64_t offset, count = value_lane_count(bytes);
+  Term base = term_split_offset(address, &offset);
+  const MapValue *found =
+      base.kind == TERM_SYMBOLIC ? map_find_number(&w->starts, base.node->id) : NULL;
+  const Placement *entry = found ? found->constant : NULL;
+  if (!entry || !entry->pool_bytes || offset >= entry->bytes.size.word ||
+      count > entry->bytes.size.word - offset)
+    return false;
+  for (uint64_t i = 0; i < count; i++)
+    bytes.lanes[i] = lane_of(term_word(BYTE_BITS, entry->pool_bytes[offset + i]));
+  return true;
+}
+
 // ---- Addresses ----
 
 static const char *name_of(Arena *arena, const Operand *operand) {
@@ -204,13 +227,19 @@ static uint64_t reserve(Environment *w, const Object *object) {
          (((uint64_t)(FIRST_REGION + object->region) << REGION_BITS) + start);
 }
 
+Term objects_may_lie_at(Domain *d, Term start, uint64_t size) {
+  Term end = term_add(d, start, term_word(start.width, size));
+  return term_and_not(d, term_is_nonzero(d, start), term_sign(d, term_xor(d, start, end)));
+}
+
 // Objects that may be merged, or whose size is not known, may overlap: that only loses proofs.
 static Term place_freely(Environment *w, const Object *object, unsigned holds, uint32_t width) {
   Domain *d = w->d;
   uint32_t low = MIN((uint32_t)__builtin_ctzll(object->alignment | LARGEST_SIZE), width - 1);
   Term start = term_insert(d, term_word(width, 0), graph_variable(d, width - low, holds), low);
-  Term end = term_add(d, start, term_word(width, object->has_size ? object->size : 0));
-  Term possible = term_and_not(d, term_is_nonzero(d, start), term_sign(d, term_xor(d, start, end)));
+  uint64_t size = object->has_size ? object->size : 0;
+  Term end = term_add(d, start, term_word(width, size));
+  Term possible = objects_may_lie_at(d, start, size);
   for (uint32_t i = 0; object->has_size && i < MIN(w->placements.count, MOST_KEPT_APART); i++) {
     const Placement *other = w->placements.items[i];
     Term from = other->bytes.start;
@@ -227,6 +256,7 @@ static Term place_freely(Environment *w, const Object *object, unsigned holds, u
 static Term place(Environment *w, const Operand *operand, const Object *object, uint32_t width) {
   Domain *d = w->d;
   unsigned holds = HOLDS_PLACE | (object->region == REGION_GLOBAL ? 0 : HOLDS_LOCAL);
+  holds |= object->region == REGION_PRIVATE ? HOLDS_PRIVATE : 0;
   if (w->has_free_layout)
     return place_freely(w, object, holds, width);
   uint32_t low = MIN(__builtin_ctzll(object->alignment | PAGE_BYTES), PAGE_BITS);
@@ -275,7 +305,11 @@ const Placement *environment_placement(Environment *w, const Operand *operand, u
   *placement = (Placement){{address, term_word(ADDRESS_BITS, object.size), false},
                            object.region,
                            object.has_size,
-                           object.is_constant};
+                           .is_constant = object.is_constant};
+  if (address.kind == TERM_SYMBOLIC) {
+    map_slot_number(arena, &w->starts, address.node->id)->constant = placement;
+    placement->pool_bytes = operand->kind == OPERAND_CONSTANT_POOL ? pool_bytes(w, &object) : NULL;
+  }
   map_slot_number(arena, &w->objects, key)->constant = placement;
   vec_push(arena, &w->placements, placement);
   if (object.initializer.size && address.kind == TERM_WORD) {

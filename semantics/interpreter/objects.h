@@ -16,6 +16,11 @@ const StackUse *objects_stack_uses(Arena *arena, const Function *function);
 // The byte that an initializer puts at the address, if there is one that still holds.
 bool objects_initial_byte(Environment *w, uint64_t address, bool only_constants, uint8_t *byte);
 
+// No object is at null, or reaches the middle or the end of the address space.
+Term objects_may_lie_at(Domain *d, Term start, uint64_t size);
+// Fills in the bytes and returns true if the address is symbolic, and plainly lies in an entry of
+// the constant pool.
+bool objects_read_pool(const Environment *w, Term address, Value bytes);
 // The type and value of an entry of the constant pool. Empty if there is none.
 Str objects_pool_entry(const Function *function, int32_t index);
 // False if the global is a constant for `before`, and `after`'s module gives it other bytes; or if

@@ -91,6 +91,12 @@ void interpreter_branch(Interpreter *m, const Block *from, const Block *to, Term
   InterpreterPath rest = m->path;
   rest.guard = term_and_not(d, rest.guard, condition);
   m->path.guard = term_and(d, m->path.guard, condition);
+  if (m->driver) {
+    if (!term_is_false(m->path.guard))
+      m->driver->branch(m->driver, from, to, m->path.guard);
+    m->path = rest;
+    return;
+  }
   if (!term_is_false(m->path.guard) && !term_is_false(rest.guard)) {
     if (!m->schedule)
       start_schedule(m, from);
@@ -105,6 +111,7 @@ void interpreter_branch(Interpreter *m, const Block *from, const Block *to, Term
 }
 
 void interpreter_end_path(Interpreter *m) {
+  m->has_ended = true;
   m->call_count = term_ite(m->d, m->path.guard, m->path.call_count, m->call_count);
   m->path.guard = term_bool(false);
 }
@@ -192,10 +199,7 @@ static bool has_return(const Function *function) {
                     block->last && instr_has_property(block->last, DESC_RETURN));
 }
 
-static void execute_block(Interpreter *m, const Block *block) {
-  const Instr *instr = block_first_non_phi(block);
-  for (; instr && !m->stop && !term_is_false(m->path.guard); instr = instr->next)
-    interpreter_execute(m, instr);
+void interpreter_leave_block(Interpreter *m, const Block *block) {
   // An empty block takes a step too, as it may be its own successor.
   if (term_is_false(m->path.guard) || !interpreter_spend(m, !block->first))
     return;
@@ -207,6 +211,13 @@ static void execute_block(Interpreter *m, const Block *block) {
     interpreter_end_path(m);
   else
     fall_off(m);
+}
+
+static void execute_block(Interpreter *m, const Block *block) {
+  const Instr *instr = block_first_non_phi(block);
+  for (; instr && !m->stop && !term_is_false(m->path.guard); instr = instr->next)
+    interpreter_execute(m, instr);
+  interpreter_leave_block(m, block);
 }
 
 // Gives up on all the paths that wait.
@@ -252,7 +263,7 @@ static void add_result(Interpreter *m, Reg reg) {
     vec_push(m->d->arena, &m->results, reg);
 }
 
-static void list_results(Interpreter *m) {
+void interpreter_list_results(Interpreter *m) {
   vec_each (returned, &m->returned)
     add_result(m, returned->reg);
   vec_each (write, &m->registers)
@@ -277,7 +288,7 @@ void interpreter_run(Interpreter *m) {
       refuse_huge_values(m, (vreg->defs ? vreg->defs : vreg->uses)->parent);
   for (const Block *block = m->function->first; block && !m->stop; block = take_next(m))
     execute_block(m, block);
-  list_results(m);
+  interpreter_list_results(m);
 }
 
 void interpreter_run_line(Interpreter *m, Instr *const *instrs, uint32_t count) {
@@ -288,5 +299,5 @@ void interpreter_run_line(Interpreter *m, Instr *const *instrs, uint32_t count) 
     if (!instr_is_phi(instrs[i]))
       interpreter_execute(m, instrs[i]);
   fall_off(m);
-  list_results(m);
+  interpreter_list_results(m);
 }

@@ -68,6 +68,14 @@ static bool is_supported(const Operation *operation, bool uses_floats) {
   return true;
 }
 
+// The order of the operands does not count, as a pass may commute them.
+static uint64_t subject_of(const LaneStep *step) {
+  uint64_t subject = 0;
+  for (uint32_t i = 0; i < MIN(step->operation->operand_count, STEP_MAX_OPERANDS); i++)
+    subject += term_hash(step->x[i]);
+  return subject;
+}
+
 static Term apply_by_lane(Domain *d, const Operation *operation, const Meaning *meaning) {
   Value *results = operation->results;
   LaneStep step;
@@ -86,6 +94,8 @@ static Term apply_by_lane(Domain *d, const Operation *operation, const Meaning *
       step_poison_if(&step, source->poison);
       d->is_on_undef |= term_holds(source->bits) & HOLDS_UNDEF;
     }
+    if (UNLIKELY(d->chooser))
+      d->chooser->subject = subject_of(&step);
     Term bits = meaning->lane(&step);
     d->is_on_undef = false;
     results[0].lanes[lane] = (Lane){bits, step.poison};

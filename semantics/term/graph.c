@@ -12,6 +12,10 @@ bool term_identical(Term a, Term b) {
   return a.kind == TERM_WIDE ? int_eq(term_int(a), term_int(b)) : a.word == b.word;
 }
 
+uint64_t term_hash(Term a) {
+  return term_is_constant(a) ? hash_pair(a.width, int_hash(term_int(a))) : hash_pair(0, a.node->id);
+}
+
 static uint64_t hash_content(const Node *content) {
   uint64_t hash = hash_combine(hash_pair(content->op, content->width), content->detail);
   for (unsigned i = 0; i < content->operand_count; i++) {
@@ -86,6 +90,8 @@ static Term choose(Domain *d, uint32_t width, unsigned holds) {
     return partial_unknown(d, width);
   if (d->mode == CHOOSE_FIXED)
     return term_from_int(int_splat(d->arena, width, int_small(INT_WORD_BITS, d->fill)));
+  if (d->chooser)
+    return d->chooser->choose(d->chooser, width, holds);
   Term choice = graph_variable(d, width, holds | HOLDS_CHOICE | (d->is_before ? HOLDS_BEFORE : 0));
   vec_push(d->arena, &d->graph->choices, choice);
   return choice;
@@ -111,6 +117,15 @@ Term term_leeway(Domain *d, Leeway leeway, uint32_t width) {
     return none;
   if (d->mode != CHOOSE_SYMBOLIC || (leeway.kind == LEEWAY_FLAGS && !d->charges_flags))
     return term_ite(d, is_licensed, term_doubt(d, width), none);
+  if (d->chooser) {
+    Chooser *chooser = d->chooser;
+    uint64_t subject = chooser->subject;
+    chooser->subject =
+        hash_combine(hash_pair(leeway.kind, term_hash(leeway.licence)), term_hash(leeway.subject));
+    Term named = chooser->choose(chooser, width, HOLDS_DOUBT);
+    chooser->subject = subject;
+    return term_ite(d, is_licensed, named, none);
+  }
   Term variable = graph_variable(d, width, HOLDS_DOUBT | (d->is_before ? HOLDS_BEFORE : 0));
   vec_push(d->arena, &d->graph->leeways, (LeewayUse){variable, leeway});
   return term_ite(d, is_licensed, variable, none);
@@ -127,7 +142,7 @@ Term term_apply(Domain *d, uint64_t function, Term argument, uint32_t width) {
 bool term_holds_undef(Term a) { return term_holds(a) & HOLDS_UNDEF; }
 
 Term term_freeze(Domain *d, Term a) {
-  if (!term_holds_undef(a))
+  if (!term_holds_undef(a) || d->chooser)
     return a;
   return graph_node(
       d, &(Node){.op = TERM_FROZEN, .width = a.width, .operand_count = 1, .operands = {a}});
@@ -190,7 +205,7 @@ static Term choose_again(Rewriter *rewriter, Term original, const Node *rebuilt)
 void term_reuse(Domain *d, Term *terms, uint32_t count) {
   Rewriter rewriter = {.d = d, .holding = HOLDS_UNDEF, .replace = choose_again};
   for (uint32_t i = 0; i < count; i++) {
-    if (!term_holds_undef(terms[i]))
+    if (!term_holds_undef(terms[i]) || d->chooser)
       continue;
     d->graph->overflowed |= d->graph->node_count > GRAPH_MAX_NODES;
     if (!d->graph->overflowed)

@@ -19,8 +19,11 @@ enum {
   HOLDS_FLOAT = 1 << 6,
   HOLDS_PRODUCT = 1 << 7, // a multiplication or division, which is slow to solve
   HOLDS_APPLICATION = 1 << 8,
-  HOLDS_LOCAL = 1 << 9,  // the address of a stack object
-  HOLDS_SHIFT = 1 << 14, // by an amount that is not a constant
+  HOLDS_LOCAL = 1 << 9,         // the address of a stack object
+  HOLDS_FREE_UNDEF = 1 << 10,   // with a Chooser: undef that may be any value, not one of a set
+  HOLDS_PRIVATE = 1 << 11,      // the address of a stack object that does not escape
+  HOLDS_NAMED_CHOICE = 1 << 12, // with a Chooser: a choice that is not undef
+  HOLDS_SHIFT = 1 << 14,        // by an amount that is not a constant
   HOLDS_PLACE = 1 << 15, // the address of any object, in its bits and not only in what picks them
 };
 
@@ -59,6 +62,14 @@ static inline unsigned term_holds(Term a) { return a.kind == TERM_SYMBOLIC ? a.n
 // The node, if the term is one of that kind.
 static inline const Node *term_as(Term a, TermOp op) {
   return a.kind == TERM_SYMBOLIC && a.node->op == op ? a.node : NULL;
+}
+
+// The term without a constant of at most 64 bits that is added to it, and that constant.
+static inline Term term_split_offset(Term a, uint64_t *offset) {
+  const Node *sum = term_as(a, TERM_ADD);
+  Term constant = sum ? sum->operands[1] : a;
+  *offset = constant.kind == TERM_WORD ? constant.word : 0;
+  return constant.kind != TERM_WORD ? a : sum ? sum->operands[0] : term_word(a.width, 0);
 }
 
 static inline bool node_is_product(const Node *node) {

@@ -47,7 +47,23 @@ static Term gather_constants(Domain *d, TermOp op, Term a, Term b) {
   return term_binary(d, op, term_binary(d, op, inner->operands[0], b), inner->operands[1]);
 }
 
+// a - a / b * b, as a target without the instruction computes it.
+static Term as_remainder(Domain *d, Term a, Term product) {
+  const Node *factors = term_as(product, TERM_MUL);
+  for (unsigned i = 0; factors && i < 2; i++) {
+    Term quotient = factors->operands[i], divisor = factors->operands[!i];
+    const Node *node = quotient.kind == TERM_SYMBOLIC ? quotient.node : NULL;
+    if (node && (node->op == TERM_UDIV || node->op == TERM_SDIV) &&
+        term_identical(node->operands[0], a) && term_identical(node->operands[1], divisor))
+      return term_binary(d, node->op == TERM_UDIV ? TERM_UREM : TERM_SREM, a, divisor);
+  }
+  return NO_TERM;
+}
+
 static Term simplify_sub(Domain *d, Term a, Term b) {
+  Term remainder = as_remainder(d, a, b);
+  if (remainder.width)
+    return remainder;
   if (term_identical(a, b))
     return term_like(d, a, 0);
   if (term_is_constant(b))

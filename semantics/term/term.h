@@ -36,6 +36,13 @@ typedef enum ChooseMode {
   CHOOSE_SYMBOLIC, // a new variable
 } ChooseMode;
 
+// Names the choices of CHOOSE_SYMBOLIC, so that two versions of some code can make the same ones.
+// With one, term_reuse and term_freeze do nothing: its owner keeps the uses of an undef apart.
+typedef struct Chooser {
+  Term (*choose)(struct Chooser *chooser, uint32_t width, unsigned holds);
+  uint64_t subject; // stands for the operands of the operation that is choosing
+} Chooser;
+
 // `Domain d = {.arena = arena}` computes on constants. It owns nothing outside the arena.
 typedef struct Domain {
   Arena *arena;
@@ -46,6 +53,7 @@ typedef struct Domain {
   bool is_on_undef;    // an operation on undef is done anew at each use, and so are its own choices
   bool charges_flags;  // LEEWAY_FLAGS counts against the new code; a rule's flags are judged apart
   Term fence;          // no object crosses this address or its opposite; 0 for wider pointers
+  Chooser *chooser;    // or NULL
   struct Graph *graph; // the symbolic terms
   struct SolverSession *session; // or NULL: see solver_session_new
 } Domain;
@@ -83,6 +91,8 @@ static inline bool term_is_true(Term a) { return a.kind == TERM_WORD && a.word; 
 static inline bool term_is_false(Term a) { return a.kind == TERM_WORD && !a.word; }
 // Whether two terms are the same constant or the same formula.
 bool term_identical(Term a, Term b);
+// Equal for identical terms.
+uint64_t term_hash(Term a);
 
 // A new input, which the solver may set to anything.
 Term term_variable(Domain *d, uint32_t width);

@@ -249,8 +249,11 @@ static Term symbolic_nan(Domain *d, FloatFormat format, Term a, Term nan, Term m
   if (term_as(a, TERM_ITE)) // so that later arithmetic cannot tell which NaN was selected
     a = term_ite(d, nan, term_from_int(float_default_nan(d->arena, format)), a);
   if (!d->is_before && choice.kind == TERM_SYMBOLIC && !term_is_false(may_signal) &&
-      is_arithmetic(d, a))
-    vec_last(&d->graph->choices) = choice = made_quiet(d, format, choice);
+      is_arithmetic(d, a)) {
+    choice = made_quiet(d, format, choice);
+    if (!d->chooser)
+      vec_last(&d->graph->choices) = choice;
+  }
   return graph_node(d, &(Node){.op = TERM_ANY_NAN,
                                .width = a.width,
                                .detail = format,

@@ -504,7 +504,7 @@ test_objects_must_stay() {
   lines a.mir '%c:_(p0) = G_CONSTANT_POOL %const.0' "${load[@]}"
   answers 3 'another constant' 's/i32 1/i32 2/'
   answers 3 smaller 's/size: 8/size: 4/'
-  answers 3 '20 inputs passed' 's/G_LOAD.*/G_CONSTANT i32 1/'
+  answers 0 proved 's/G_LOAD.*/G_CONSTANT i32 1/'
   answers 1 'wrong value' 's/G_LOAD.*/G_CONSTANT i32 2/'
   header=$'--- |\n  @g = constant float 1.0\n  @h = alias float, ptr @g\n  @w = extern_weak global i32'
   header+=$'\n  define void @f() { ret void }\n...\n---'

@@ -80,14 +80,15 @@ test_the_solver_dies_with_mirlab() {
 # Each byte that is stored is a question of its own, and none may get the whole time.
 test_the_limits_hold_for_the_work_before_z3() {
   local stored
-  for stored in 'G_UREM %x, %y' 'G_SUB %x, %m'; do
+  for stored in 'G_UREM %x, %y' 'G_ADD %x, %m'; do
     printf '%s\n' '---' 'name: f' 'body: |' '  bb.0:' '    %p:_(p0) = COPY $x0' '    %q:_(p0) = COPY $x1' \
       '    %x:_(s1024) = G_LOAD %p :: (load (s1024))' '    %y:_(s1024) = G_LOAD %q :: (load (s1024))' \
-      '    %d:_(s1024) = G_UDIV %x, %y' '    %m:_(s1024) = G_MUL %y, %d' "    %r:_(s1024) = $stored" \
+      '    %d:_(s1024) = G_UDIV %x, %y' '    %z:_(s1024) = G_CONSTANT i1024 0' \
+      '    %n:_(s1024) = G_SUB %z, %y' '    %m:_(s1024) = G_MUL %n, %d' "    %r:_(s1024) = $stored" \
       '    G_STORE %r, %p :: (store (s1024))' '    RET_ReallyLR' >"${stored%% *}.mir"
   done
   ulimit -t 10
-  expect 3 mirlab equiv --triple aarch64 --timeout 1 G_UREM.mir G_SUB.mir
+  expect 3 mirlab equiv --triple aarch64 --timeout 1 G_UREM.mir G_ADD.mir
   has out 'the solver ran out of'
 }
 
