@@ -69,6 +69,16 @@ static const Instr *computing_the_same(Proof *p, const Instr *after) {
   return NULL;
 }
 
+// BEFORE's instruction with a result of the same number, or else the branch of the paired block.
+static const Instr *counterpart_of(const Proof *p, const Instr *after) {
+  const Function *before = p->environment.function;
+  for (uint32_t i = 0; instr_def_count(after) && i < before->vregs.count; i++)
+    if (p->namesakes[i] == instr_reg(after, 0))
+      return function_def(before, reg_virtual(i));
+  const Block *block = p->sides[AFTER].cuts.partner[after->block->number];
+  return block && instr_has_property(after, DESC_BRANCH) ? block_first_terminator(block) : NULL;
+}
+
 static void find_origin(Proof *p, const Sighting *sighting, Mismatch *mismatch) {
   const Instr *culprit = maker_of(p, sighting->answer.culprit, AFTER);
   if (culprit && culprit != sighting->after && !instr_is_phi(culprit)) {
@@ -146,9 +156,13 @@ void mismatch_note(Proof *p, Sighting sighting) {
   Mismatch mismatch = {p->block, sighting.before, sighting.after, sighting.answer.failure,
                        .ran_out = sighting.answer.ran_out};
   find_origin(p, &sighting, &mismatch);
+  if (!mismatch.before && mismatch.after)
+    mismatch.before = counterpart_of(p, mismatch.after);
   if (sighting.answer.culprit.width && !(mismatch.after && mismatch.after->flags & FLAGS_POISON))
     suspect_packing(p, mismatch.after);
-  if (!vec_any(old, all, old->before == mismatch.before && old->after == mismatch.after)) {
+  if (!vec_any(old, all,
+               old->after == mismatch.after &&
+                   (mismatch.after || old->before == mismatch.before))) {
     mismatch.what =
         sighting.is_sentence ? sighting.what
         : sighting.answer.failure == FAILURE_UNDEFINED
