@@ -21,15 +21,17 @@ typedef struct Job {
   Invocation *call;
   uint64_t most_lines, context, seconds;
   VEC(Entry) entries;
+  SolverSessions *sessions; // by worker
   OpcodeChanges opcodes;
   uint32_t same, differing, removed, added, verdicts[PAIR_VERDICT_COUNT];
 } Job;
 
-static void judge(const Job *job, Entry *entry) {
+static void judge(const Job *job, Entry *entry, unsigned worker) {
   Arena scratch = {0};
   Diags diags = {0};
   Effort effort = EFFORT_FULL;
   effort.milliseconds = (uint32_t)job->seconds * MILLISECONDS_PER_SECOND;
+  effort.sessions = &job->sessions[worker];
   PairCheck check = check_pair_of(&scratch, entry->old, entry->new, effort, &diags);
   Buf text = {0};
   if (check.verdict == PAIR_REFUTED)
@@ -45,7 +47,6 @@ static void judge(const Job *job, Entry *entry) {
 }
 
 static void compare(void *context, size_t index, unsigned worker) {
-  (void)worker;
   const Job *job = context;
   Entry *entry = &job->entries.items[index];
   if (!entry->old || !entry->new)
@@ -54,7 +55,7 @@ static void compare(void *context, size_t index, unsigned worker) {
   entry->diff = diff_functions(&entry->arena, entry->old, entry->new, options);
   entry->differs = entry->diff.lines.count;
   if (entry->differs)
-    judge(job, entry);
+    judge(job, entry, worker);
 }
 
 static Str entry_name(const Entry *entry) { return (entry->old ? entry->old : entry->new)->name; }
@@ -218,7 +219,9 @@ static Status compare_modules(Job *job, const Module *old, const Module *new, un
   pair_functions(job, old, new);
   if (!job->entries.count && !input_pick_functions(call, old, &picked))
     return STATUS_BAD_INPUT;
+  job->sessions = solver_sessions_for(&call->arena, jobs);
   parallel_for(jobs, job->entries.count, compare, job);
+  solver_sessions_end_all(job->sessions, jobs);
   count(job);
   Buf out = {0};
   (option_given(call, "--json") ? write_json : print_text)(&out, job);

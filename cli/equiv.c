@@ -121,9 +121,7 @@ static int largest_first(const void *left, const void *right) {
 // what is left.
 static void check_pairs(Equiv *e) {
   Arena *arena = &e->call->arena;
-  e->sessions = arena_array(arena, SolverSessions, e->jobs);
-  for (unsigned i = 0; i < e->jobs; i++)
-    e->sessions[i] = solver_sessions_new(arena);
+  e->sessions = solver_sessions_for(arena, e->jobs);
   vec_each (pair, &e->pairs)
     vec_push(arena, &e->waiting, pair);
   e->is_glancing = e->deadline != 0 && e->effort.milliseconds && e->pairs.count > e->jobs;
@@ -135,8 +133,7 @@ static void check_pairs(Equiv *e) {
     vec_keep(pair, &e->waiting, (*pair)->check.verdict == PAIR_UNDECIDED);
     parallel_for(e->jobs, e->waiting.count, check_pair, e);
   }
-  for (unsigned i = 0; i < e->jobs; i++)
-    solver_sessions_end(e->sessions[i]);
+  solver_sessions_end_all(e->sessions, e->jobs);
   if (e->terminal)
     fputs(ERASE_LINE, e->terminal);
 }

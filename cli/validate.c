@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/scratch.h"
 #include "cli/input.h"
+#include "equiv/check_pair.h"
 #include "llc/command_line.h"
 #include "validate/report.h"
 
@@ -117,6 +118,8 @@ static Status validate_all(Invocation *call, Validation *validation) {
   validation->progress = display.columns ? show_progress : NULL;
   validation->found = option_given(call, "--json") ? NULL : show_cause;
   validation->context = &display;
+  validation->sessions = solver_sessions_for(&call->arena, validation->jobs);
+  validation->effort.sessions = validation->sessions;
   ValidationEnding ending = VALIDATION_DONE;
   for (uint32_t i = 0; i < call->operands.count && ending <= VALIDATION_BAD_INPUT; i++) {
     ending = validate_file(validation, call->operands.items[i], call->console->in, &call->diags);
@@ -124,6 +127,7 @@ static Status validate_all(Invocation *call, Validation *validation) {
     call_flush_diags(call);
   }
   validation->context = NULL;
+  solver_sessions_end_all(validation->sessions, validation->jobs);
   return ending == VALIDATION_INTERRUPTED ? STATUS_BAD_INPUT : report(call, validation);
 }
 

@@ -38,3 +38,15 @@ PairCheck check_pair_of(Arena *arena, const Function *before, const Function *af
                                                              : PAIR_UNDECIDED,
                      refinement, .was_compared = true};
 }
+
+SolverSessions *solver_sessions_for(Arena *arena, unsigned jobs) {
+  SolverSessions *sessions = arena_array(arena, SolverSessions, jobs);
+  for (unsigned i = 0; i < jobs; i++)
+    sessions[i] = solver_sessions_new(arena);
+  return sessions;
+}
+
+void solver_sessions_end_all(SolverSessions *sessions, unsigned jobs) {
+  for (unsigned i = 0; i < jobs; i++)
+    solver_sessions_end(sessions[i]);
+}

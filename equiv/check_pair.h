@@ -26,3 +26,7 @@ typedef struct PairCheck {
 // `after` may be NULL. The verifier's errors go to `diags`, which may be NULL too.
 PairCheck check_pair_of(Arena *arena, const Function *before, const Function *after, Effort effort,
                         Diags *diags);
+
+// Sessions for each of several threads.
+SolverSessions *solver_sessions_for(Arena *arena, unsigned jobs);
+void solver_sessions_end_all(SolverSessions *sessions, unsigned jobs);

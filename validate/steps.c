@@ -11,6 +11,7 @@
 typedef struct Course {
   Str name;
   size_t size;
+  const SolverSessions *sessions;
   Arena arena;
   VEC(Step) steps; // their passes are places in the program's pipeline
 } Course;
@@ -71,7 +72,9 @@ static Step compare(const Judging *judging, uint32_t place, Course *course) {
   }
   Arena scratch = {0};
   Diags diags = {0};
-  PairCheck check = check_pair_of(&scratch, before, after, program->validation->effort, &diags);
+  Effort effort = program->validation->effort;
+  effort.sessions = course->sessions;
+  PairCheck check = check_pair_of(&scratch, before, after, effort, &diags);
   Step step = step_of_check(&check, &diags, &course->arena);
   // Of the checks that LLVM has, those of llc's own release count, and it has passed them.
   if (check.verdict == PAIR_INVALID && !program->validation->is_our_release &&
@@ -107,11 +110,11 @@ static bool judge_step(const Judging *judging, Course *course, uint32_t place, S
 }
 
 static void judge_course(void *context, size_t index, unsigned worker) {
-  (void)worker;
   Judging *judging = context;
   const Program *program = judging->program;
   const Stages *stages = judging->stages;
   Course *course = judging->by_size.items[index];
+  course->sessions = &program->validation->sessions[worker];
   for (uint32_t place = stages->start;
        place <= MIN(stages->end, program->last) && !interrupts_pending(); place++) {
     Step step;

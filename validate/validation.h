@@ -69,6 +69,7 @@ typedef struct Validation {
   uint32_t mir_seconds; // for reducing one function; 0 for no limit
   uint32_t ir_seconds;  // for llvm-reduce, on one cause; 0 not to run it
   unsigned jobs;
+  SolverSessions *sessions; // one for each job
   // These may be NULL. One thread at a time calls them.
   void (*progress)(void *context, Str text);
   void (*found)(void *context, const Cause *cause);
