@@ -142,7 +142,7 @@ static void suspect_packing(Proof *p, const Instr *culprit) {
                                                : p->region};
   if (p->effort.counts_packing)
     return;
-  for (size_t i = 0; i < COUNT_OF(regions); i++) {
+  for (size_t i = 0; i < COUNT_OF(regions) && regions[i]; i++) { // its block may not have run yet
     lessons->count += !lessons->packs[regions[i]->number];
     lessons->packs[regions[i]->number] = lessons->has_packing = true;
   }
