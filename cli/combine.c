@@ -114,6 +114,7 @@ const Command combine_command = {
             OPTION_OUTPUT,
             OPTION_TRIPLE,
             OPTION_TARGET_FILE,
+            OPTION_MEANINGS,
             OPTION_JOBS,
             {0}},
     .min_operands = 1,

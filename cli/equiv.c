@@ -54,7 +54,7 @@ static const char *replay_command(const Equiv *e, Arena *arena, const CheckedPai
     buf_shell_argument(&out, pair->before->name);
   }
   vec_each (given, &e->call->given) {
-    if (str_is_among(str_from(given->option->name), "--target-file --meanings")) {
+    if (str_is_among(str_from(given->option->name), TARGET_OPTIONS)) {
       buf_format(&out, " %s", given->option->name);
       buf_shell_argument(&out, str_from(given->value));
     }

@@ -162,14 +162,15 @@ static Status explain_file(Invocation *call, ChosenRules *rules, const char *pat
   return status;
 }
 
-static void entry_to_json(Invocation *call, const RuleSet *set, Str name, Buf *out) {
+static void entry_to_json(Invocation *call, const RuleSet *set, Str name, bool is_meaning,
+                          Buf *out) {
   Str text = buf_finish(out, &call->arena);
   Opcode opcode;
-  const char *kind = str_is_among(name, "opcodes rules functions meanings") ? "list"
-                     : rules_find_part(set, name, &call->arena)             ? "rule"
-                     : rules_find_group(set, name)                          ? "group"
-                     : opcode_find(name.data, name.size, &opcode)           ? "opcode"
-                                                                            : "function";
+  const char *kind = str_is_among(name, "opcodes rules functions meanings")     ? "list"
+                     : rules_find_part(set, name, &call->arena)                 ? "rule"
+                     : rules_find_group(set, name)                              ? "group"
+                     : is_meaning || opcode_find(name.data, name.size, &opcode) ? "opcode"
+                                                                                : "function";
   Json json = {.out = out};
   json_begin_object(&json);
   json_str(json_key(&json, "name"), name);
@@ -179,18 +180,21 @@ static void entry_to_json(Invocation *call, const RuleSet *set, Str name, Buf *o
   buf_char(out, '\n');
 }
 
-static bool list_meanings(Invocation *call, Buf *out) {
-  const char *triple = option_text(call, "--triple", DEFAULT_TRIPLE);
-  const Target *target;
-  if (!input_description(call, &target) || !input_meanings(call))
+// NULL if the command line names none.
+static bool read_target(Invocation *call, const Target **target) {
+  const char *triple = option_text(call, "--triple", NULL);
+  if (!input_description(call, target) || !input_meanings(call))
     return false;
-  target = target ? target : target_find(str_from(triple));
-  if (!target)
-    return diag_error(&call->diags, NOWHERE, "there is no target for the triple '%s'", triple);
-  MeaningNames names = meanings_list(&call->arena, call->meanings, target);
+  *target = *target || !triple ? *target : target_find(str_from(triple));
+  return *target || !triple ||
+         diag_error(&call->diags, NOWHERE, "there is no target for the triple '%s'", triple);
+}
+
+static void list_meanings(Invocation *call, const Target *target, Buf *out) {
+  MeaningNames names = meanings_list(&call->arena, call->meanings,
+                                     target ? target : target_find(STR(DEFAULT_TRIPLE)));
   vec_each (name, &names)
     buf_format(out, "%.*s\n", STR_ARG(*name));
-  return true;
 }
 
 static Status explain_name(Invocation *call, const RuleSet *set, const char *name) {
@@ -198,20 +202,27 @@ static Status explain_name(Invocation *call, const RuleSet *set, const char *nam
     if (str_is_among(str_from(given->option->name), "--why-not --known-bits --html --function"))
       return call_fail(call, "%s goes with a .mir file, and there is no file '%s'",
                        given->option->name, name);
+  const Target *target;
+  if (!read_target(call, &target))
+    return STATUS_BAD_INPUT;
   Buf out = {0};
+  bool is_meaning = (char_is_upper(*name) || strchr(name, '.')) &&
+                    !rules_find_part(set, str_from(name), &call->arena) &&
+                    meanings_print_entry(&out, call->meanings, target, str_from(name));
   if (!strcmp(name, "opcodes"))
     reference_list_opcodes(&out);
   else if (!strcmp(name, "rules"))
     reference_list_rules(&out, set);
   else if (!strcmp(name, "functions"))
     reference_list_functions(&out, set);
-  else if (!strcmp(name, "meanings") ? !list_meanings(call, &out)
-                                     : !reference_print(&out, set, str_from(name), &call->diags)) {
+  else if (!strcmp(name, "meanings"))
+    list_meanings(call, target, &out);
+  else if (!is_meaning && !reference_print(&out, set, str_from(name), &call->diags)) {
     buf_free(&out);
     return STATUS_BAD_INPUT;
   }
   if (option_given(call, "--json"))
-    entry_to_json(call, set, str_from(name), &out);
+    entry_to_json(call, set, str_from(name), is_meaning, &out);
   return call_flush_output(call, &out);
 }
 

@@ -182,7 +182,7 @@ static void add_own_command(Buf *command, Invocation *call, const char *program,
   buf_text(command, " combine");
   vec_each (given, &call->given) {
     if (str_is_among(str_from(given->option->name),
-                     "--pass --rules --only --disable --triple --target-file")) {
+                     "--pass --rules --only --disable --triple " TARGET_OPTIONS)) {
       buf_format(command, " %s", given->option->name);
       add_word(command, given->value, folder);
     }
@@ -322,6 +322,7 @@ static const Option OPTIONS[] = {
     OPTION_DISABLE,
     OPTION_TRIPLE,
     OPTION_TARGET_FILE,
+    OPTION_MEANINGS,
     OPTION_JOBS,
     OPTION_JSON,
     {0},

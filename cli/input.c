@@ -1,6 +1,7 @@
 #include "cli/input.h"
 
 #include "base/suggest.h"
+#include "llc/run_line.h"
 #include "meanings/set.h"
 
 bool input_description(Invocation *call, const Target **description) {
@@ -29,6 +30,17 @@ bool input_meanings(Invocation *call) {
       return false;
   }
   return true;
+}
+
+Str input_target_options(Invocation *call, const char *folder) {
+  Buf options = {0};
+  vec_each (given, &call->given) {
+    if (str_is_among(str_from(given->option->name), TARGET_OPTIONS)) {
+      buf_format(&options, " %s ", given->option->name);
+      run_line_add_word(&options, given->value, folder);
+    }
+  }
+  return buf_finish(&options, &call->arena);
 }
 
 bool input_options(Invocation *call, ReadOptions *options) {

@@ -15,6 +15,7 @@
   { "--target-file", "FILE", "load the description of a target of your own" }
 #define OPTION_MEANINGS                                                                            \
   { "--meanings", "FILE", "load meanings of a target's instructions; may be repeated" }
+#define TARGET_OPTIONS "--target-file --meanings"
 
 // It must not be moved once loaded.
 typedef struct Input {
@@ -27,6 +28,8 @@ typedef struct Input {
 bool input_options(Invocation *call, ReadOptions *options);
 bool input_description(Invocation *call, const Target **description); // NULL if none is named
 bool input_meanings(Invocation *call);                                // into call->meanings
+// --target-file and --meanings as they were given, for a RUN line of a test in `folder`.
+Str input_target_options(Invocation *call, const char *folder);
 // Loads and reads the file. Call input_free whatever the result.
 Status input_load(Invocation *call, const char *path, Input *input);
 // The same for the two operands. The second is read for the target of the first.

@@ -146,8 +146,9 @@ static Status run(Invocation *call) {
                           .terminal =
                               isatty(fileno(call->console->err)) ? call->console->err : NULL};
   if (!option_jobs(call, &options.jobs) || !choose_types(call, &options.breadth.only) ||
-      !option_number(call, "--timeout", 1, MAX_SECONDS, &seconds))
+      !option_number(call, "--timeout", 1, MAX_SECONDS, &seconds) || !input_meanings(call))
     return STATUS_BAD_INPUT;
+  options.meanings = call->meanings;
   options.milliseconds = (uint32_t)seconds * MILLISECONDS_PER_SECOND;
   vec_each (path, &call->operands) {
     if (!str_ends_with(str_from(*path), ".td") && !str_ends_with(str_from(*path), ".json"))
@@ -176,6 +177,7 @@ const Command prove_command = {
             {"-I", "FOLDER", "where a .td file's includes are; may be repeated"},
             {"--tblgen", "PROGRAM", "the llvm-tblgen that reads a .td file"},
             OPTION_TARGET_FILE,
+            OPTION_MEANINGS,
             OPTION_JOBS,
             OPTION_JSON,
             {0},

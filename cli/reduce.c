@@ -207,12 +207,7 @@ static void describe_finding(Job *job, Str text, Module *module, const char *ori
 // Where the command does not name the target, mirlab must still know it.
 static void add_target(Job *job, const Module *module, Buf *out) {
   CommandLine line = command_line_of_text(str_from(job->judge.llc.command));
-  Buf options = {0};
-  if (option_given(job->call, "--target-file")) {
-    buf_text(&options, " --target-file ");
-    run_line_add_word(&options, option_text(job->call, "--target-file", NULL), output_folder(job));
-  }
-  job->finding.checker_options = buf_finish(&options, &job->call->arena);
+  job->finding.checker_options = input_target_options(job->call, output_folder(job));
   if (module && !flag_value(line, "mtriple").size)
     print_target_note(out, module);
 }
@@ -362,6 +357,7 @@ static const Option OPTIONS[] = {
     {"--timeout", "N", "give up on one test after N seconds (default: 30; 0 for never)"},
     OPTION_TRIPLE,
     OPTION_TARGET_FILE,
+    OPTION_MEANINGS,
     OPTION_JSON,
     {0},
 };

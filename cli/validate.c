@@ -85,8 +85,8 @@ static bool read_options(Invocation *call, Validation *validation) {
   if (!read_limits(call, validation) || !input_options(call, &validation->read))
     return false;
   validation->jobs = validation->read.jobs;
-  validation->target_file = option_text(call, "--target-file", NULL);
-  validation->meaning_files = words_of(option_all(call, "--meanings"));
+  if (validation->folder)
+    validation->target_options = input_target_options(call, validation->folder);
   if (validation->folder && !*validation->folder)
     return diag_error(&call->diags, NOWHERE, "--out needs the name of a folder");
   if (flag_value((CommandLine){call->passed_on.items, .count = call->passed_on.count}, "o").size)

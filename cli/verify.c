@@ -71,6 +71,7 @@ const Command verify_command = {
     .options = (const Option[]){{"--lenient", NULL, "make only the checks that LLVM makes"},
                                 OPTION_TRIPLE,
                                 OPTION_TARGET_FILE,
+                                OPTION_MEANINGS,
                                 OPTION_JOBS,
                                 OPTION_JSON,
                                 {0}},

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "combiner/pass.h"
+#include "meanings/set.h"
 
 // Prints the entry of an opcode, a rule or a group. False, with a diagnostic, for another name.
 bool reference_print(Buf *out, const RuleSet *set, Str name, Diags *diags);
 void opcode_print_entry(Buf *out, const RuleSet *set, Opcode opcode);
+// For a target's own opcode or intrinsic; else false. With no `target`, it asks each built-in one.
+bool meanings_print_entry(Buf *out, const MeaningSet *set, const Target *target, Str name);
 
 // One line for each generic opcode; for each rule; for each function of the rule language.
 void reference_list_opcodes(Buf *out);

@@ -231,8 +231,9 @@ static Type type_of_place(Expander *x, Thing *frame, const Place *place) {
     return type_scalar(1);
   if (node->kind == NODE_PHYSICAL)
     return expander_declared_type(x, physical_named(x, node));
-  bool is_register = node->location.source->text.data[node->location.offset] == '%';
-  return is_register && frame[node->number].kind == THING_TYPE ? frame[node->number].type : NO_TYPE;
+  return node_names_register(node) && frame[node->number].kind == THING_TYPE
+             ? frame[node->number].type
+             : NO_TYPE;
 }
 
 static void assign(Expander *x, Thing *frame, const MeaningNode *place, Type type, Thing thing) {

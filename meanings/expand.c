@@ -5,10 +5,9 @@
 #include "semantics/libcalls/libcalls.h"
 
 // The name under which its meanings are listed, or empty if it can have none.
-static Str meaning_name(const Instr *instr) {
-  const Target *target = instr->block->function->target;
+static Str meaning_name(const Target *target, const Instr *instr) {
   if (opcode_is_target(instr->opcode))
-    return instr_has_property(instr, DESC_CALL | DESC_RETURN) ||
+    return target_instr_properties(target, instr->opcode) & (DESC_CALL | DESC_RETURN) ||
                    instr->opcode == target_call_frame_setup(target) ||
                    instr->opcode == target_call_frame_destroy(target)
                ? STR("")
@@ -19,6 +18,12 @@ static Str meaning_name(const Instr *instr) {
   bool is_intrinsic =
       defs < instr->operand_count && instr->operands[defs].kind == OPERAND_INTRINSIC;
   return is_intrinsic ? target_intrinsic_name(target, instr->operands[defs].intrinsic) : STR("");
+}
+
+bool meanings_serve(const Function *function, const Instr *instr) {
+  Str name = meaning_name(function->target, instr);
+  return name.size && meanings_find(function->module ? function->module->meanings : NULL,
+                                    function->target, name);
 }
 
 // What computes a branch's condition goes before the block's first terminator.
@@ -126,7 +131,7 @@ static bool expand_instr(Expander *x, const Instr *origin, Instr *instr) {
     return false;
   if (involves_subregisters(instr))
     return replace(x, origin, instr, NULL);
-  Str name = meaning_name(instr);
+  Str name = meaning_name(x->target, instr);
   const MeaningEntry *entry = name.size ? meanings_get(x->set, entries, name) : NULL;
   while (entry && !replace(x, origin, instr, entry))
     entry = entry->next;
@@ -259,12 +264,10 @@ Function *meanings_expand(const Function *function, Diags *diags) {
 
 Function *meanings_expand_beside(const Function *function, const Function *before, Diags *diags) {
   const MeaningSet *users = function->module ? function->module->meanings : NULL;
-  Str name;
   if (function->origins.count ||
-      !any_instr(
-          instr, function,
-          involves_subregisters(instr) || libcalls_may_expand(instr) ||
-              ((name = meaning_name(instr)).size && meanings_find(users, function->target, name))))
+      !any_instr(instr, function,
+                 involves_subregisters(instr) || libcalls_may_expand(instr) ||
+                     meanings_serve(function, instr)))
     return NULL;
   Expander x = {.source = function,
                 .target = function->target,

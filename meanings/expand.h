@@ -22,3 +22,5 @@ Function *meanings_expand(const Function *function, Diags *diags);
 Function *meanings_expand_beside(const Function *function, const Function *before, Diags *diags);
 // False, with a diagnostic, if one of the user's meanings is at fault on this function.
 bool meanings_check(const Function *function, Diags *diags);
+// Whether its opcode or intrinsic has any meaning, which may yet not apply to these operands.
+bool meanings_serve(const Function *function, const Instr *instr);

@@ -97,7 +97,7 @@ static void bind(Match *m, const Place *place, const Operand *operand) {
     if (!target_find_reg(x->target, node->literal.word, &reg) || !operand_is_reg(operand) ||
         operand->reg != reg)
       expander_decline(x);
-  } else if (is_variable && *m->entry->form->names.items[node->number].data == '%') {
+  } else if (node_names_register(node)) {
     const Operand *earlier = m->bound[node->number];
     if (earlier && (!operand_is_reg(earlier) || !operand_is_reg(operand) ||
                     earlier->reg != operand->reg || earlier->subreg != operand->subreg))

@@ -332,7 +332,7 @@ static void add_flag(MeaningReader *r, ConditionFlag flag) {
 }
 
 // "define" NAME "(" names ")" ("=" right | NEWLINE {statement}), or "define" "$" NAME "=" right
-static void read_definition(MeaningReader *r) {
+static void read_definition(MeaningReader *r, const char *start) {
   Definition *definition = arena_new(r->arena, Definition);
   bool is_flag = scan_accept(r, "$");
   definition->name = scan_expect_kind(r, TOKEN_WORD, "a name");
@@ -354,6 +354,7 @@ static void read_definition(MeaningReader *r) {
   end_line(r);
   while (has_lines && !sees_item(r))
     read_statement(r, &definition->body, true);
+  definition->text = (MeaningText){r->source, str_between(start, r->lexer.previous_end)};
   definition->slot_count = r->names.count;
   if (is_flag)
     add_flag(r, (ConditionFlag){definition->name, .derived = definition});
@@ -412,7 +413,7 @@ static void read_item(MeaningReader *r) {
   if (scan_accept(r, "meaning"))
     read_meaning(r, start);
   else if (scan_accept(r, "define"))
-    read_definition(r);
+    read_definition(r, start);
   else if (scan_accept(r, "table"))
     read_table(r);
   else if (scan_accept(r, "flags"))
@@ -436,7 +437,7 @@ static Str read_header(MeaningReader *r) {
   }
   if (!scan_accept(r, "target"))
     return (Str){0};
-  Str name = scan_expect_kind(r, TOKEN_WORD, "the name of a target, such as AArch64");
+  Str name = scan_expect_kind(r, TOKEN_WORD, "the name of a target");
   end_line(r);
   return name;
 }
@@ -447,7 +448,7 @@ bool meanings_parse_header(const Source *source, Str *target, Diags *diags) {
     return false;
   *target = read_header(&r);
   if (!target->size)
-    scan_fail_expecting(&r, "a line such as `target AArch64`");
+    scan_fail_expecting(&r, "a line `target NAME`");
   return true;
 }
 

@@ -32,3 +32,15 @@ const MeaningEntry *meanings_find(const MeaningSet *set, const Target *target, S
 // Every name that has a meaning, once each. To execute one on many inputs, read a function that
 // holds it, call meanings_expand once, and run the interpreter on the copy for each input.
 MeaningNames meanings_list(Arena *arena, const MeaningSet *set, const Target *target);
+
+typedef struct MeaningText {
+  const Source *source;
+  Str text;
+} MeaningText;
+
+typedef VEC(MeaningText) MeaningTexts;
+
+// What the names of its `for` lines stand for: "OP = ADD, T = s32".
+Str meaning_cells(Arena *arena, const MeaningEntry *entry);
+// Adds the definitions that it uses, directly or not, unless they are there.
+void meaning_list_definitions(Arena *arena, const MeaningEntry *entry, MeaningTexts *texts);

@@ -101,6 +101,12 @@ struct MeaningNode {
   MeaningNodes children;
 };
 
+// %x, as against N.
+static inline bool node_names_register(const MeaningNode *node) {
+  return node->kind == NODE_VARIABLE &&
+         node->location.source->text.data[node->location.offset] == '%';
+}
+
 // What a line assigns to, or an operand of a matched line.
 typedef struct Place {
   const MeaningNode *node; // a variable, a flag, a physical register, or a literal to match
@@ -121,6 +127,7 @@ typedef VEC(Statement) Statements;
 
 struct Definition {
   Str name;
+  MeaningText text;
   uint8_t parameter_count, slot_count;
   Statements body;
 };

@@ -14,6 +14,7 @@ typedef VEC(Value) Values;
 // An instruction or a step, with its operands evaluated.
 typedef struct Application {
   Opcode opcode;
+  uint32_t immediates; // a bit for each operand that is no register
   Term flags;
   Values results, operands;
   Type types[OPCODE_MAX_TYPES];
@@ -22,13 +23,15 @@ typedef struct Application {
 } Application;
 
 static bool is_truth(Opcode opcode, uint32_t type_index) {
-  return type_index != SLOT_UNTYPED &&
+  return type_index != SLOT_UNTYPED && !opcode_is_target(opcode) &&
          opcode_info(opcode)->types[type_index].relations & RELATION_BOOLEAN;
 }
 
 static uint32_t type_index_at(const Application *application, uint32_t operand) {
   uint32_t count = application->results.count + application->operands.count;
-  return opcode_slot(application->opcode, operand, count)->type_index;
+  return opcode_is_target(application->opcode)
+             ? SLOT_UNTYPED
+             : opcode_slot(application->opcode, operand, count)->type_index;
 }
 
 static Value *value_at(const Application *application, uint32_t operand) {
@@ -131,6 +134,11 @@ static bool apply(Path *path, Application *application, Side *side, Term *ill_fo
   Operation operation = {application->opcode,         flags,
                          application->operands.items, application->results.items,
                          application->operands.count, .result_count = application->results.count};
+  if (opcode_is_target(operation.opcode)) {
+    if (side != &path->before) // it may pick a lane twice
+      path_note_rereads(path, application->inputs);
+    return path_apply_target_opcode(path, &operation, application->immediates, side);
+  }
   prepare(path, application, &operation);
   // A shuffle may pick a lane twice, and all reads of what a freeze gives must agree.
   if (operation.opcode == (side == &path->before ? G_FREEZE : G_SHUFFLE_VECTOR))
@@ -157,7 +165,7 @@ static bool apply(Path *path, Application *application, Side *side, Term *ill_fo
 }
 
 static Value content_value(Domain *d, SlotKind slot, Term term) {
-  if (slot == SLOT_IMMEDIATE)
+  if (slot == SLOT_IMMEDIATE || slot == SLOT_REGISTER_OR_IMMEDIATE)
     term = term_sext(d, term, INT_WORD_BITS);
   if (slot == SLOT_INTEGER_PREDICATE || slot == SLOT_FLOAT_PREDICATE)
     term = term_zext(d, term, PREDICATE_BITS + 1);
@@ -229,12 +237,18 @@ static bool denote_instr(Path *path, Side *side, const Built *built) {
   if (instr->memory_count)
     application.access.type = instr->memory[0]->type;
   for (uint32_t i = 0; i < instr->operand_count; i++) {
-    const Slot *slot = opcode_slot(instr->opcode, i, instr->operand_count);
+    const Slot *slot = opcode_info_slot(target_opcode_info(path->pattern->target, instr->opcode), i,
+                                        instr->operand_count);
     if (operand_is_def(&instr->operands[i])) {
       vec_push(d->arena, &application.results, value_new(d, instr_type(instr, i)));
       continue;
     }
-    if (slot->kind != SLOT_REGISTER) {
+    if (!operand_is_reg(&instr->operands[i])) {
+      if (application.immediates) {
+        path->obstacle = "a matched line has several immediates";
+        return false;
+      }
+      application.immediates = opcode_is_target(instr->opcode) << application.operands.count;
       vec_push(d->arena, &application.operands, content_of(d, built, slot->kind));
       continue;
     }
@@ -275,7 +289,8 @@ static Side new_side(const Path *path, uint32_t count) {
 static bool is_condition(const Path *path, Reg input) {
   each_use (use, path->worklist.function, input) {
     const Instr *user = use->parent;
-    if (is_truth(user->opcode,
+    if (!opcode_is_target(user->opcode) &&
+        is_truth(user->opcode,
                  opcode_slot(user->opcode, use - user->operands, user->operand_count)->type_index))
       return true;
   }
@@ -395,8 +410,11 @@ static bool denote_step(Path *path, const PlanStep *step, Term *ill_formed) {
                              .access = {.type = step->access.type, .offset = step->access.offset}};
   vec_each (def, &step->defs)
     vec_push(d->arena, &application.results, value_new(d, def->type));
-  vec_each (operand, &step->operands)
+  vec_each (operand, &step->operands) {
+    if (operand->slot != SLOT_REGISTER && opcode_is_target(step->opcode))
+      application.immediates |= 1U << application.operands.count;
     vec_push(d->arena, &application.operands, planned_operand(path, operand, &application.inputs));
+  }
   note_wide_conditions(path, &application);
   if (!apply(path, &application, &path->after, ill_formed))
     return false;

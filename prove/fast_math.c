@@ -11,7 +11,7 @@ static bool rounds(Opcode opcode) {
   for (size_t i = 0; i < COUNT_OF(exact); i++)
     if (opcode == exact[i])
       return false;
-  return opcode_info(opcode)->flags & MEANING_LOOSE_FLAGS;
+  return !opcode_is_target(opcode) && opcode_info(opcode)->flags & MEANING_LOOSE_FLAGS;
 }
 
 static Term has_flag(Path *path, const Built *built, Flags flags) {

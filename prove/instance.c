@@ -5,6 +5,8 @@ enum { ALL_FLOAT_CLASSES = 0x3ff, LARGEST_ALIGNMENT = 64 };
 Range opcode_content_range(Opcode opcode, const Type *types) {
   int64_t whole = (int64_t)type_bits(types[0]), other = (int64_t)type_bits(types[1]);
   int64_t lanes = type_lane_count(types[0]), other_lanes = type_lane_count(types[1]);
+  if (opcode_is_target(opcode))
+    return (Range){INT32_MIN, INT32_MAX, 1};
   switch (opcode) {
   case G_ICMP: return (Range){ICMP_EQ, ICMP_SLE, 1};
   case G_FCMP: return (Range){FCMP_FALSE, FCMP_TRUE, 1};
@@ -371,7 +373,8 @@ static void build_line(Maker *maker, uint32_t number) {
     else
       add_content(maker, &built, operand, types);
   }
-  Term optional = maker->picker->flags(maker->picker, opcode_info(opcode)->flags & ~line->flags);
+  Term optional = maker->picker->flags(
+      maker->picker, pattern_line_info(maker->pattern, number)->flags & ~line->flags);
   built.flags = term_or(maker->domain, optional, flags_term(line->flags));
   finish(maker, &built);
   if (line->memory != NO_VARIABLE)

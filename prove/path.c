@@ -98,6 +98,10 @@ static bool is_unusual(Path *path, Trait trait) {
 bool path_is_big_endian(Path *path) { return is_unusual(path, TRAIT_BIG_ENDIAN); }
 
 bool path_true_is_all_ones(Path *path, Type type) {
+  const Target *target = path->pattern->form->rule->target;
+  Convention convention = type.lanes ? CONVENTION_VECTOR_BOOLEANS : CONVENTION_SCALAR_BOOLEANS;
+  if (target && target_convention(target, convention))
+    return target_convention(target, convention) == BOOLEAN_ZERO_OR_MINUS_ONE;
   return type_is_vector(type) ? !is_unusual(path, TRAIT_VECTOR_TRUTH)
                               : is_unusual(path, TRAIT_SCALAR_TRUTH);
 }
@@ -220,8 +224,8 @@ static Term pick_flags(Picker *self, Flags allowed) {
 }
 
 static bool pick_order(Picker *self, Opcode opcode) {
-  bool means_the_same =
-      opcode_has(opcode, OPCODE_COMMUTATIVE) || opcode == G_ICMP || opcode == G_FCMP;
+  bool means_the_same = (!opcode_is_target(opcode) && opcode_has(opcode, OPCODE_COMMUTATIVE)) ||
+                        opcode == G_ICMP || opcode == G_FCMP;
   return !means_the_same && path_fork(PATH_OF(self, picker), 2);
 }
 

@@ -133,6 +133,12 @@ static inline Value path_value(const Path *path, Reg reg) {
   return path->before.values[reg_virtual_index(reg)];
 }
 
+// ---- target_opcode.c ----
+
+// As meaning_apply. `immediates` has a bit for each operand that is no register.
+bool path_apply_target_opcode(Path *path, const Operation *operation, uint32_t immediates,
+                              Side *side);
+
 // ---- builtin_contract.c ----
 
 // Any answer that satisfies the builtin's contract.

@@ -1,5 +1,7 @@
 #include "prove/pattern.h"
 
+#include "meanings/operation.h"
+
 #include "mir/opcode_types.h"
 
 enum { MOST_PARTS = 16, TAIL_LENGTHS = MOST_PARTS + 1 };
@@ -30,8 +32,11 @@ static const Expr *literal_of(const Pattern *pattern, const Expr *expr) {
                    variable->column);
 }
 
-static uint32_t type_index_of(Opcode opcode, const PatternLine *line, uint32_t operand) {
-  const OpcodeInfo *info = opcode_info(opcode);
+static uint32_t type_index_of(const Pattern *pattern, uint32_t number, uint32_t operand) {
+  if (opcode_is_target(pattern->opcodes[number]))
+    return meanings_type_index(pattern->target, pattern->opcodes[number], operand);
+  const PatternLine *line = &pattern->form->lines.items[number];
+  const OpcodeInfo *info = pattern_line_info(pattern, number);
   uint32_t slot = operand < line->def_count
                       ? MIN(operand, info->def_count - 1U)
                       : MIN(info->def_count + operand - line->def_count, info->slot_count - 1U);
@@ -55,7 +60,7 @@ static void join_line(Pattern *pattern, uint32_t number) {
     if (operand->value == NO_VARIABLE)
       continue;
     uint8_t *first =
-        &pattern->line_classes[number][type_index_of(pattern->opcodes[number], line, i)];
+        &pattern->line_classes[number][type_index_of(pattern, number, i)];
     if (*first == NO_VARIABLE)
       *first = operand->value;
     join(pattern, operand->value, *first);
@@ -101,7 +106,8 @@ static bool give_types(Pattern *pattern) {
 }
 
 bool pattern_init(Pattern *pattern, const Form *form, uint32_t expansion, const Target *target) {
-  *pattern = (Pattern){form, target, .lane_index_bits = INT_WORD_BITS, .most_parts = MOST_PARTS};
+  *pattern = (Pattern){form, form->target_opcode ? form->rule->target : target,
+                       .lane_index_bits = INT_WORD_BITS, .most_parts = MOST_PARTS};
   for (uint32_t i = form->loops.count; i-- > 0;) {
     pattern->rows[i] = expansion % loop_row_count(&form->loops.items[i]);
     expansion /= loop_row_count(&form->loops.items[i]);
@@ -187,7 +193,7 @@ static bool fit_parts(const Pattern *pattern, uint32_t number, const Type *types
                       Bindings *bindings) {
   const PatternLine *line = &pattern->form->lines.items[number];
   Opcode opcode = pattern->opcodes[number];
-  Variadic variadic = opcode_info(opcode)->variadic;
+  Variadic variadic = pattern_line_info(pattern, number)->variadic;
   if (variadic == VARIADIC_NONE)
     return true;
   uint32_t first = variadic == VARIADIC_DEFS ? 0 : line->def_count;

@@ -14,6 +14,7 @@
 typedef struct Pattern {
   const Form *form;
   const Target *target;
+  const struct MeaningSet *meanings;    // the user's; NULL unless it is changed
   uint32_t lane_index_bits;             // of a vector's index; 64 unless it is changed
   uint8_t rows[RULE_MAX_LOOPS];         // the row that each loop is at
   Opcode opcodes[RULE_MAX_LINES];       // by line
@@ -70,5 +71,9 @@ static inline Type pattern_type(const Pattern *pattern, const Type *typing, uint
 }
 
 static inline bool opcode_computes_floats(Opcode opcode) {
-  return opcode != G_FCONSTANT && opcode_info(opcode)->types[0].elements == ELEMENT_FLOAT;
+  return opcode != G_FCONSTANT && !opcode_is_target(opcode) &&
+         opcode_info(opcode)->types[0].elements == ELEMENT_FLOAT;
+}
+static inline const OpcodeInfo *pattern_line_info(const Pattern *pattern, uint32_t line) {
+  return target_opcode_info(pattern->target, pattern->opcodes[line]);
 }

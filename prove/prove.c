@@ -53,9 +53,7 @@ typedef struct Prover {
 } Prover;
 
 static uint32_t job_count(const Form *form) {
-  return !form->target_opcode && form_expansion_count(form) <= MAX_EXPANSIONS
-             ? form_expansion_count(form)
-             : 0;
+  return form_expansion_count(form) <= MAX_EXPANSIONS ? form_expansion_count(form) : 0;
 }
 
 static Str describe(const Pattern *pattern, const Type *typing, Arena *arena) {
@@ -138,7 +136,7 @@ static void try_quickly(Job *job, Breadth breadth, SolverSession *session) {
 
 static bool needs_scalable_vectors(const Pattern *pattern) {
   for (uint32_t line = 0; line < pattern->form->lines.count; line++)
-    if (opcode_info(pattern->opcodes[line])->types[0].shapes == SHAPE_SCALABLE)
+    if (pattern_line_info(pattern, line)->types[0].shapes == SHAPE_SCALABLE)
       return true;
   return false;
 }
@@ -168,6 +166,7 @@ static void run_quickly(void *context, size_t index, unsigned worker) {
     return;
   }
   job->pattern.most_parts = MOST_PARTS;
+  job->pattern.meanings = prover->options->meanings;
   try_quickly(job, prover->options->breadth, prover->sessions[worker]);
   for (unsigned first = task->first_refuted; is_refuted(job) && index < first;)
     atomic_compare_exchange_weak(&task->first_refuted, &first, (unsigned)index);
@@ -301,13 +300,7 @@ static Proof gather(const Prover *prover, const Task *task, Arena *arena) {
   else if (!rule->forms.count)
     demote(&proof, STANDING_UNDECIDED, "its forms were not read", rule->name, arena);
   vec_each (form, &rule->forms)
-    if ((*form)->target_opcode)
-      demote(&proof, STANDING_UNDECIDED,
-             str_format(arena, "%s has no meaning in proofs",
-                        target_opcode_name(rule->target, (*form)->target_opcode).data)
-                 .data,
-             form_root(*form)->text, arena);
-    else if (!job_count(*form))
+    if (!job_count(*form))
       demote(&proof, STANDING_UNDECIDED, "its loops have more than 4096 combinations of rows",
              form_root(*form)->text, arena);
   if (proof.standing < STANDING_UNDECIDED)

@@ -9,7 +9,8 @@
 
 typedef struct ProveOptions {
   Breadth breadth;
-  uint32_t milliseconds; // for each question that is not quickly settled
+  const struct MeaningSet *meanings; // the user's
+  uint32_t milliseconds;             // for each question that is not quickly settled
   unsigned jobs;
   FILE *terminal; // where to show progress, or NULL
 } ProveOptions;

@@ -248,7 +248,7 @@ static int by_cost(const void *left, const void *right) {
 static uint64_t truth_classes(const Pattern *pattern) {
   uint64_t classes = 0;
   for (uint32_t line = 0; line < pattern->form->lines.count; line++) {
-    const OpcodeInfo *info = opcode_info(pattern->opcodes[line]);
+    const OpcodeInfo *info = pattern_line_info(pattern, line);
     for (uint32_t i = 0; i < info->type_count; i++)
       if (info->types[i].relations & RELATION_BOOLEAN)
         classes |= UINT64_C(1) << pattern->line_classes[line][i];

@@ -10,7 +10,7 @@ enum {
 static uint8_t choose_subject(const TypingList *list) {
   const Pattern *pattern = list->pattern;
   uint32_t root = pattern->form->lines.count - 1;
-  bool gives_truth = opcode_info(pattern->opcodes[root])->types[0].relations & RELATION_BOOLEAN;
+  bool gives_truth = pattern_line_info(pattern, root)->types[0].relations & RELATION_BOOLEAN;
   uint8_t subject = pattern->line_classes[root][gives_truth];
   for (uint8_t i = 0; class_is_truth(list, subject) && i < pattern->class_count; i++)
     if (!class_is_truth(list, i))
@@ -25,7 +25,9 @@ static void note_later_lane(void *context, const Expr *expr) {
 
 static bool moves_lanes(const Pattern *pattern) {
   for (uint32_t line = 0; line < pattern->form->lines.count; line++) {
-    const OpcodeInfo *info = opcode_info(pattern->opcodes[line]);
+    const OpcodeInfo *info = pattern_line_info(pattern, line);
+    if (opcode_is_target(pattern->opcodes[line]))
+      return true;
     for (uint32_t i = 0; i < info->type_count; i++)
       if (info->variadic || !(info->types[i].shapes & SHAPE_SCALAR) ||
           info->types[i].relations &

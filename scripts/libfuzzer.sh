@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# libfuzzer.sh [SECONDS [TARGET...]]: runs each target of tests/fuzzers/ (mir, rules, target,
-# filecheck) for that long under ASan and UBSan, or with 0 on its seeds alone. Corpora and crashes
+# libfuzzer.sh [SECONDS [TARGET...]]: runs each target of tests/fuzzers/ (mir, rules, meanings,
+# target, filecheck) for that long under ASan and UBSan, or with 0 on its seeds alone. Corpora and crashes
 # stay in build/libfuzzer/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 seconds=${1:-60}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(mir rules target filecheck)
+((${#targets[@]})) || targets=(mir rules meanings target filecheck)
 build=build/libfuzzer
 limit=-max_total_time=$seconds
 ((seconds)) || limit=-runs=0
@@ -17,6 +17,7 @@ seed() {
   mir) cp cases/syntax/*.mir "$2" && grep -hv '; CHECK' cases/verifier/*.mir cases/differences/*.mir |
     csplit -szf "$2/seed" -n4 - '/^---$/' '{*}' ;;
   rules) cat combiner/rules/*.rules targets/*/*.rules | csplit -szf "$2/seed" -n4 - '/^$/' '{*}' ;;
+  meanings) cat targets/aarch64/*.meanings | csplit -szf "$2/seed" -n4 - '/^$/' '{*}' ;;
   target) cp tests/data/toy.target "$2" ;;
   filecheck) for file in cases/filecheck/* examples/*.mir; do
     { printf '\0' && cat "$file" && printf '\f' && cat "$file"; } >"$2/${file##*/}"

@@ -66,17 +66,8 @@ static Str verifying_run_line(Suspect *s, const Llc *llc, const char *output) {
 static Str checker_options(Suspect *s) {
   const Validation *validation = s->program->validation;
   Buf options = {0};
-  if (validation->target_file) {
-    buf_text(&options, " --target-file ");
-    run_line_add_word(&options, validation->target_file, validation->folder);
-  }
-  if (s->step->fault.kind != FAULT_WRONG_CODE)
-    return buf_finish(&options, &s->arena);
-  vec_each (path, &validation->meaning_files) {
-    buf_text(&options, " --meanings ");
-    run_line_add_word(&options, *path, validation->folder);
-  }
-  if (s->program->read.granted_flags)
+  buf_str(&options, validation->target_options);
+  if (s->program->read.granted_flags && s->step->fault.kind == FAULT_WRONG_CODE)
     buf_text(&options, " --fp-contract-fast");
   return buf_finish(&options, &s->arena);
 }

@@ -57,8 +57,7 @@ typedef struct InputError {
 
 typedef struct Validation {
   const char *llc, *clang; // programs; with no clang, it is sought beside llc
-  const char *target_file; // that `read` has the description of, or NULL
-  Words meaning_files;     // and the meanings of
+  Str target_options;      // what a test needs to load the description and meanings that `read` has
   Words llc_flags, clang_flags;
   Words inputs;        // which are never replaced
   const char *folder;  // for the tests; NULL to seek no causes

@@ -6,6 +6,7 @@
 #include "combiner/analysis/known_bits.h"
 #include "equiv/check/shape.h"
 #include "equiv/check/valid.h"
+#include "meanings/expand.h"
 #include "mirparse/printer.h"
 #include "semantics/interpreter/noundef.h"
 #include "verifier/verifier.h"
@@ -144,12 +145,23 @@ static bool judge_region(Checker *checker, const RewriteRegion *region, bool by_
   return true;
 }
 
+static bool needs_expansion(const Fragment *fragment) {
+  for (uint32_t i = 0; i < fragment->instr_count; i++)
+    if (meanings_serve(fragment->function, fragment->instrs[i]))
+      return true;
+  return false;
+}
+
 // A counterexample is confirmed, and put in the file's own names, on the region itself.
 static bool compare_region(Checker *checker, const Instr *root, bool is_deep, RewriteRegion *region,
                            Refinement *result) {
   *region = region_of_rewrite(&checker->journal, root->id, is_deep, &checker->arena);
-  return region->is_straight && judge_region(checker, region, true, result) &&
-         (result->verdict != VERDICT_REFUTED || judge_region(checker, region, false, result));
+  if (!region->is_straight || !judge_region(checker, region, true, result))
+    return false;
+  // Only whole functions have their target's instructions expanded.
+  if (result->verdict == VERDICT_UNDECIDED)
+    return !needs_expansion(&region->before) && !needs_expansion(&region->after);
+  return result->verdict != VERDICT_REFUTED || judge_region(checker, region, false, result);
 }
 
 static Refinement compare_whole(Checker *checker, const Function *before, uint64_t more_steps) {

@@ -4,13 +4,7 @@
 #include "semantics/interpreter/registers.h"
 #include "semantics/term/graph.h"
 
-enum {
-  FEW_OPERANDS = 6,
-  PREDICATE_BITS = 8,
-  MASK_BITS = 32,
-  BITS_A_STEP = 1024,
-  LANES_A_STEP = 16
-};
+enum { FEW_OPERANDS = 6, BITS_A_STEP = 1024, LANES_A_STEP = 16 };
 
 Interpreter interpreter_new(Domain *d, Environment *environment, const Function *function,
                             uint64_t steps) {
@@ -122,26 +116,9 @@ static Value read_physical(Interpreter *m, const Operand *operand, Type wanted) 
   return registers_read(m->environment, &m->registers, m->path.guard, operand->reg, wanted);
 }
 
-static Value read_constant(Interpreter *m, const Operand *operand) {
-  Domain *d = m->d;
-  switch (operand->kind) {
-  case OPERAND_INT:
-  case OPERAND_FLOAT: return value_immediate(d, term_from_int(operand->value));
-  case OPERAND_PREDICATE: return value_immediate(d, term_word(PREDICATE_BITS, operand->predicate));
-  case OPERAND_IMMEDIATE: return value_immediate(d, term_word(INT_WORD_BITS, operand->immediate));
-  case OPERAND_SHUFFLE_MASK: {
-    Value mask = value_new(d, type_vector(operand->mask.count, type_scalar(MASK_BITS)));
-    for (uint32_t i = 0; i < MIN(operand->mask.count, value_lane_count(mask)); i++)
-      mask.lanes[i] = lane_of(term_word(MASK_BITS, (uint32_t)operand->mask.lanes[i]));
-    return mask;
-  }
-  default: return value_immediate(d, term_word(INT_WORD_BITS, UINT64_MAX));
-  }
-}
-
 Value interpreter_read(Interpreter *m, const Operand *operand) {
   if (!operand_is_reg(operand))
-    return read_constant(m, operand);
+    return value_of_constant(m->d, operand);
   if (!reg_is_virtual(operand->reg))
     return read_physical(m, operand, NO_TYPE);
   Value value = read_virtual(m, operand);

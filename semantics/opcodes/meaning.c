@@ -8,6 +8,23 @@ Value value_splat(Domain *d, Type type, Term bits) {
   return value;
 }
 
+Value value_of_constant(Domain *d, const Operand *operand) {
+  enum { PREDICATE_BITS = 8, MASK_BITS = 32 };
+  switch (operand->kind) {
+  case OPERAND_INT:
+  case OPERAND_FLOAT: return value_immediate(d, term_from_int(operand->value));
+  case OPERAND_PREDICATE: return value_immediate(d, term_word(PREDICATE_BITS, operand->predicate));
+  case OPERAND_IMMEDIATE: return value_immediate(d, term_word(INT_WORD_BITS, operand->immediate));
+  case OPERAND_SHUFFLE_MASK: {
+    Value mask = value_new(d, type_vector(operand->mask.count, type_scalar(MASK_BITS)));
+    for (uint32_t i = 0; i < MIN(operand->mask.count, value_lane_count(mask)); i++)
+      mask.lanes[i] = lane_of(term_word(MASK_BITS, (uint32_t)operand->mask.lanes[i]));
+    return mask;
+  }
+  default: return value_immediate(d, term_word(INT_WORD_BITS, UINT64_MAX));
+  }
+}
+
 Value value_reuse(Domain *d, Value value) {
   uint32_t count = value_lane_count(value);
   bool any = false;

@@ -13,8 +13,7 @@
 //   meaning_apply(d, &add, &undefined);
 #pragma once
 
-#include "mir/target.h"
-#include "mir/type.h"
+#include "mir/instr.h"
 #include "semantics/term/term.h"
 
 enum { VSCALE_BITS = 10 }; // of the factor by which scalable vectors are longer
@@ -59,6 +58,8 @@ Value value_splat(Domain *d, Type type, Term bits);
 static inline Value value_immediate(Domain *d, Term bits) {
   return value_splat(d, type_scalar(bits.width), bits);
 }
+// Any operand but a register, as Operation takes it.
+Value value_of_constant(Domain *d, const Operand *operand);
 // A float constant, in the type that holds its format.
 static inline Value value_float(Domain *d, FloatFormat format, Term bits) {
   return value_splat(d, type_make(format == FLOAT_BFLOAT ? TYPE_BFLOAT : TYPE_SCALAR, bits.width),

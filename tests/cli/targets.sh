@@ -48,18 +48,14 @@ rules toy_lane_of_splat toy_splat toy_splat_of_undef
 order G_TOY_SPLAT toy_splat_of_undef
 END
   cat >toy/hooks.c <<'END'
+#include "combiner/analysis/search.h"
 #include "mir/target_hooks.h"
-#include "semantics/opcodes/table.h"
 
-static Term same(LaneStep *step) { return step->x[0]; }
+static uint32_t sign_bits(struct BitSearch *search, const Instr *def, struct Probe probe) { return 7; }
 
-static const Meaning *meaning(const Target *target, uint32_t opcode) {
-  static const Meaning SPLAT = {.lane = same};
-  return str_is(target_opcode_name(target, opcode), "G_TOY_SPLAT") ? &SPLAT : NULL;
-}
-
-const TargetHooks toy_hooks = {.meaning = meaning};
+const TargetHooks toy_hooks = {.sign_bits = sign_bits};
 END
+  printf '%s\n' 'target Toy' meaning '%r = G_TOY_SPLAT %x' '=>' '%r = splat(%r, %x)' >toy/toy.meanings
   cp -pR "$(dirname "$(command -v mirlab)")"/{obj,embedded,targets,target-compiler} build/
   expect 0 make -s -C "$ROOT" BUILD="$PWD/build" MORE_TARGETS="$PWD/toy"
 
@@ -69,6 +65,8 @@ END
   lacks after.mir G_EXTRACT_VECTOR_ELT
   expect 0 build/mirlab run after.mir --triple toy r0=0x70005
   has out '<0x5, 0x5>'
+  expect 0 build/mirlab explain after.mir --triple toy --known-bits
+  has out '7 sign bits'
   # shellcheck disable=SC2016
   function_of '%u:_(s16) = G_IMPLICIT_DEF' '%v:_(<2 x s16>) = G_TOY_SPLAT %u' '$r0 = COPY %v' >undef.mir
   expect 0 build/mirlab combine undef.mir --triple toy --pass toy-combiner
@@ -173,14 +171,6 @@ test_rules_match_and_build_a_targets_opcodes() {
   has out 'G_VLSHR G_VASHR'
   expect 0 mirlab fuzz --rules a.rules --only to_dup,lane_of_dup,two_shifts,asks_of_dup \
     --functions 300 --jobs 1 --out found
-}
-
-test_a_rule_on_an_opcode_without_meaning_is_undecided() {
-  write_aarch64_files
-  expect 3 mirlab prove a.rules
-  (($(grep -c 'has no meaning' out) == 5))
-  has out 'G_DUP has no meaning'
-  has out 'G_EXT has no meaning'
 }
 
 test_a_rule_fires_only_on_its_target() {
