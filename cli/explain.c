@@ -237,7 +237,10 @@ static Status check_options(Invocation *call) {
 
 static bool names_file(const RuleSet *set, const char *operand, Arena *arena) {
   struct stat status;
-  return (strpbrk(operand, "./") && !rules_find_part(set, str_from(operand), arena)) ||
+  bool is_intrinsic =
+      str_starts_with(str_from(operand), "llvm.") && !str_ends_with(str_from(operand), ".mir");
+  return (strpbrk(operand, "./") && !is_intrinsic &&
+          !rules_find_part(set, str_from(operand), arena)) ||
          !strcmp(operand, "-") || (stat(operand, &status) == 0 && !S_ISDIR(status.st_mode));
 }
 

@@ -125,11 +125,24 @@ Value interpreter_read(Interpreter *m, const Operand *operand) {
   return UNLIKELY(operand->subreg) ? read_part(m, value, operand->subreg) : value;
 }
 
+// A register keeps what a selected instruction wrote, even if that came of undef. No counterexample
+// may deny that, and no proof relies on it, as a later pass may copy only the defined parts.
+static Value steady(Interpreter *m, Value value) {
+  if (m->environment->is_wary || m->d->mode != CHOOSE_SYMBOLIC)
+    return value;
+  Value frozen = value_new(m->d, value.type);
+  for (uint32_t i = 0; i < value_lane_count(value); i++)
+    frozen.lanes[i] = (Lane){term_freeze(m->d, value.lanes[i].bits), value.lanes[i].poison};
+  return frozen;
+}
+
 void interpreter_write(Interpreter *m, const Operand *operand, Value value) {
   if (UNLIKELY(operand->subreg || value.type.scalable))
     interpreter_stop(m, STOP_UNSUPPORTED);
   if (UNLIKELY(value.type.lanes >= LANES_A_STEP || value.type.bits >= BITS_A_STEP))
     interpreter_spend(m, value.type.lanes / LANES_A_STEP + type_bits(value.type) / BITS_A_STEP);
+  if (UNLIKELY(m->function->selected))
+    value = steady(m, value);
   if (reg_is_virtual(operand->reg)) {
     m->path.vregs[reg_virtual_index(operand->reg)] = value;
     if (m->used)

@@ -106,7 +106,7 @@ test_explain_prints_a_meaning_and_its_definitions() {
   has out 'OP = SUBS, F = subtract_and_set_flags, R = W'
   has out 'define shifted(%x, SHIFT)'
   expect 0 mirlab explain llvm.aarch64.neon.abs --json
-  has out '"kind": "opcode"'
+  has out '"kind":"opcode"'
   write_saturation
   expect 0 mirlab explain UQXTNv1i8
   has out 'has no meaning'
