@@ -258,11 +258,8 @@ static void prepare(Expander *x) {
   }
 }
 
-Function *meanings_expand(const Function *function, Diags *diags) {
-  return meanings_expand_beside(function, NULL, diags);
-}
-
-Function *meanings_expand_beside(const Function *function, const Function *before, Diags *diags) {
+static Function *expand(const Function *function, const Function *before, ModeSource mode,
+                        Diags *diags) {
   const MeaningSet *users = function->module ? function->module->meanings : NULL;
   if (function->origins.count ||
       !any_instr(instr, function,
@@ -272,6 +269,7 @@ Function *meanings_expand_beside(const Function *function, const Function *befor
   Expander x = {.source = function,
                 .target = function->target,
                 .set = meanings_for(users, target_name(function->target)),
+                .mode = mode,
                 .diags = diags};
   prepare(&x);
   bool are_flags_live = each_finds(each_block (block, function),
@@ -288,6 +286,18 @@ Function *meanings_expand_beside(const Function *function, const Function *befor
     return x.function;
   function_free(x.function);
   return NULL;
+}
+
+Function *meanings_expand(const Function *function, Diags *diags) {
+  return expand(function, NULL, (ModeSource){0}, diags);
+}
+
+Function *meanings_expand_beside(const Function *function, const Function *before, Diags *diags) {
+  return expand(function, before, (ModeSource){0}, diags);
+}
+
+Function *meanings_expand_in_mode(const Function *function, ModeSource mode) {
+  return expand(function, NULL, mode, NULL);
 }
 
 bool meanings_check(const Function *function, Diags *diags) {

@@ -20,6 +20,13 @@ Function *meanings_expand(const Function *function, Diags *diags);
 // The same, for the version that is to refine `before`, which is expanded already. A tail call does
 // not show which registers the function returns, so they are taken to be those that `before` does.
 Function *meanings_expand_beside(const Function *function, const Function *before, Diags *diags);
+// Stands in for a function's machineFunctionInfo.
+typedef struct ModeSource {
+  bool (*is_enabled)(void *context, Str key);
+  void *context;
+} ModeSource;
+Function *meanings_expand_in_mode(const Function *function, ModeSource mode);
+
 // False, with a diagnostic, if one of the user's meanings is at fault on this function.
 bool meanings_check(const Function *function, Diags *diags);
 // Whether its opcode or intrinsic has any meaning, which may yet not apply to these operands.

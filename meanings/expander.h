@@ -25,6 +25,7 @@ typedef struct Expander {
   Function *function;
   const Target *target;
   const MeaningSet *set;
+  ModeSource mode;
   Diags *diags;
   bool is_ssa, is_big_endian;
   Reg flags_register; // or REG_NONE

@@ -121,6 +121,8 @@ PRIMITIVE(is_register) {
 PRIMITIVE(is_disabled) {
   if (a[0].kind != THING_WORD)
     expander_fail(x, "expected a key of machineFunctionInfo");
+  if (x->mode.is_enabled)
+    return thing_number(!x->mode.is_enabled(x->mode.context, a[0].word));
   const Field *field = field_find(&x->source->header, "machineFunctionInfo");
   for (Str rest = a[0].word; field && rest.size;)
     field = field_find(field, str_copy(&x->arena, str_cut(&rest, '.')).data);

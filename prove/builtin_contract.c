@@ -130,6 +130,8 @@ static bool is_unused(Path *path, Reg reg) {
 
 static Datum anything(Path *path, const Call *call) {
   Domain *d = &path->domain;
+  if (call->expr->kind == KIND_TRUTH && !strcmp(call->expr->builtin->parameters, "w"))
+    return (Datum){.term = path_feature(path, call->expr->arguments[0]->text)};
   if (call->expr->kind == KIND_TRUTH)
     return (Datum){.term = term_variable(d, 1)};
   if (call->expr->kind == KIND_NUMBER)

@@ -15,6 +15,7 @@ typedef VEC(Value) Values;
 typedef struct Application {
   Opcode opcode;
   uint32_t immediates; // a bit for each operand that is no register
+  Intrinsic intrinsic;
   Term flags;
   Values results, operands;
   Type types[OPCODE_MAX_TYPES];
@@ -23,13 +24,13 @@ typedef struct Application {
 } Application;
 
 static bool is_truth(Opcode opcode, uint32_t type_index) {
-  return type_index != SLOT_UNTYPED && !opcode_is_target(opcode) &&
+  return type_index != SLOT_UNTYPED && !opcode_is_own(opcode) &&
          opcode_info(opcode)->types[type_index].relations & RELATION_BOOLEAN;
 }
 
 static uint32_t type_index_at(const Application *application, uint32_t operand) {
   uint32_t count = application->results.count + application->operands.count;
-  return opcode_is_target(application->opcode)
+  return opcode_is_own(application->opcode)
              ? SLOT_UNTYPED
              : opcode_slot(application->opcode, operand, count)->type_index;
 }
@@ -134,10 +135,11 @@ static bool apply(Path *path, Application *application, Side *side, Term *ill_fo
   Operation operation = {application->opcode,         flags,
                          application->operands.items, application->results.items,
                          application->operands.count, .result_count = application->results.count};
-  if (opcode_is_target(operation.opcode)) {
+  if (opcode_is_own(operation.opcode)) {
     if (side != &path->before) // it may pick a lane twice
       path_note_rereads(path, application->inputs);
-    return path_apply_target_opcode(path, &operation, application->immediates, side);
+    return path_apply_target_opcode(path, &operation, application->intrinsic,
+                                    application->immediates, side);
   }
   prepare(path, application, &operation);
   // A shuffle may pick a lane twice, and all reads of what a freeze gives must agree.
@@ -237,8 +239,13 @@ static bool denote_instr(Path *path, Side *side, const Built *built) {
   if (instr->memory_count)
     application.access.type = instr->memory[0]->type;
   for (uint32_t i = 0; i < instr->operand_count; i++) {
-    const Slot *slot = opcode_info_slot(target_opcode_info(path->pattern->target, instr->opcode), i,
-                                        instr->operand_count);
+    const Slot *slot = opcode_is_own(instr->opcode)
+                           ? &(Slot){SLOT_IMMEDIATE, SLOT_UNTYPED, ""}
+                           : opcode_slot(instr->opcode, i, instr->operand_count);
+    if (instr->operands[i].kind == OPERAND_INTRINSIC) {
+      application.intrinsic = instr->operands[i].intrinsic;
+      continue;
+    }
     if (operand_is_def(&instr->operands[i])) {
       vec_push(d->arena, &application.results, value_new(d, instr_type(instr, i)));
       continue;
@@ -248,7 +255,7 @@ static bool denote_instr(Path *path, Side *side, const Built *built) {
         path->obstacle = "a matched line has several immediates";
         return false;
       }
-      application.immediates = opcode_is_target(instr->opcode) << application.operands.count;
+      application.immediates = opcode_is_own(instr->opcode) << application.operands.count;
       vec_push(d->arena, &application.operands, content_of(d, built, slot->kind));
       continue;
     }
@@ -289,7 +296,7 @@ static Side new_side(const Path *path, uint32_t count) {
 static bool is_condition(const Path *path, Reg input) {
   each_use (use, path->worklist.function, input) {
     const Instr *user = use->parent;
-    if (!opcode_is_target(user->opcode) &&
+    if (!opcode_is_own(user->opcode) &&
         is_truth(user->opcode,
                  opcode_slot(user->opcode, use - user->operands, user->operand_count)->type_index))
       return true;
@@ -411,7 +418,11 @@ static bool denote_step(Path *path, const PlanStep *step, Term *ill_formed) {
   vec_each (def, &step->defs)
     vec_push(d->arena, &application.results, value_new(d, def->type));
   vec_each (operand, &step->operands) {
-    if (operand->slot != SLOT_REGISTER && opcode_is_target(step->opcode))
+    if (operand->slot == SLOT_INTRINSIC) {
+      application.intrinsic = int_to_u64(evaluation_settle(&path->evaluation, operand->datum.term));
+      continue;
+    }
+    if (operand->slot != SLOT_REGISTER && opcode_is_own(step->opcode))
       application.immediates |= 1U << application.operands.count;
     vec_push(d->arena, &application.operands, planned_operand(path, operand, &application.inputs));
   }

@@ -5,7 +5,7 @@ enum { ALL_FLOAT_CLASSES = 0x3ff, LARGEST_ALIGNMENT = 64 };
 Range opcode_content_range(Opcode opcode, const Type *types) {
   int64_t whole = (int64_t)type_bits(types[0]), other = (int64_t)type_bits(types[1]);
   int64_t lanes = type_lane_count(types[0]), other_lanes = type_lane_count(types[1]);
-  if (opcode_is_target(opcode))
+  if (opcode_is_own(opcode))
     return (Range){INT32_MIN, INT32_MAX, 1};
   switch (opcode) {
   case G_ICMP: return (Range){ICMP_EQ, ICMP_SLE, 1};
@@ -300,6 +300,11 @@ static void add_content(Maker *maker, Built *built, const PatternOperand *operan
                         const Type *types) {
   if (operand->slot == SLOT_INTEGER || operand->slot == SLOT_FLOAT) {
     add_constant(maker, built, constant_for(maker, operand->content, maker->element, types[0]));
+    return;
+  }
+  Datum name;
+  if (operand->slot == SLOT_INTRINSIC && known_content(maker, operand->content, 0, &name)) {
+    add_operand(maker, built, (Operand){.kind = OPERAND_INTRINSIC, .intrinsic = name.term.word});
     return;
   }
   Range range = opcode_content_range(built->instr->opcode, types);

@@ -3,6 +3,7 @@
 #include "prove/undef.h"
 #include "semantics/smt/claim_parts.h"
 #include "semantics/term/formula.h"
+#include "targets/defaults.h"
 
 #include <stddef.h>
 
@@ -95,7 +96,21 @@ static bool is_unusual(Path *path, Trait trait) {
   return path->traits[trait] > 1;
 }
 
-bool path_is_big_endian(Path *path) { return is_unusual(path, TRAIT_BIG_ENDIAN); }
+Term path_feature(Path *path, Str word) {
+  MapValue *slot = map_slot(path->domain.arena, &path->features, word);
+  if (!slot->constant) {
+    Term truth = term_variable(&path->domain, 1);
+    slot->constant = arena_copy(path->domain.arena, &truth, sizeof truth);
+  }
+  return *(const Term *)slot->constant;
+}
+
+bool path_is_big_endian(Path *path) {
+  const Target *target = path->pattern->form->rule->target;
+  if (target && !target_for_triple(target, STR(BIG_ENDIAN_TRIPLE)))
+    return target_is_big_endian(target);
+  return is_unusual(path, TRAIT_BIG_ENDIAN);
+}
 
 bool path_true_is_all_ones(Path *path, Type type) {
   const Target *target = path->pattern->form->rule->target;

@@ -91,6 +91,7 @@ typedef struct Path {
   Term wide_conditions;  // the plan has one that is neither 0 nor true
   Term assumed;
   VEC(Answer) answers;
+  Map features;                // from a word to its Term; see path_feature
   uint8_t traits[TRAIT_COUNT]; // 0 until it is decided, then 1 for the usual way or 2
   Term vscale;
   uint32_t solver_calls;
@@ -112,6 +113,8 @@ Solution path_find(Path *path, Term truth);
 // The same, but quicker, without a model.
 Solution path_check(Path *path, Term truth);
 Solution path_refute(Path *path, const Claim *claim);
+// Whether the target has a feature or a mode, for guards and meanings alike.
+Term path_feature(Path *path, Str word);
 bool path_is_big_endian(Path *path);
 bool path_true_is_all_ones(Path *path, Type type);
 
@@ -136,8 +139,8 @@ static inline Value path_value(const Path *path, Reg reg) {
 // ---- target_opcode.c ----
 
 // As meaning_apply. `immediates` has a bit for each operand that is no register.
-bool path_apply_target_opcode(Path *path, const Operation *operation, uint32_t immediates,
-                              Side *side);
+bool path_apply_target_opcode(Path *path, const Operation *operation, Intrinsic intrinsic,
+                              uint32_t immediates, Side *side);
 
 // ---- builtin_contract.c ----
 

@@ -33,9 +33,14 @@ static const Expr *literal_of(const Pattern *pattern, const Expr *expr) {
 }
 
 static uint32_t type_index_of(const Pattern *pattern, uint32_t number, uint32_t operand) {
-  if (opcode_is_target(pattern->opcodes[number]))
-    return meanings_type_index(pattern->target, pattern->opcodes[number], operand);
   const PatternLine *line = &pattern->form->lines.items[number];
+  if (opcode_is_own(pattern->opcodes[number])) {
+    TargetOperation instr = {.target = pattern->target,
+                             .operation.opcode = pattern->opcodes[number]};
+    if (instr.operation.opcode == G_INTRINSIC)
+      instr.intrinsic = int_to_u64(literal_of(pattern, line->operands.items[1].content)->integer);
+    return meanings_type_index(&instr, operand - (instr.intrinsic && operand));
+  }
   const OpcodeInfo *info = pattern_line_info(pattern, number);
   uint32_t slot = operand < line->def_count
                       ? MIN(operand, info->def_count - 1U)
@@ -59,8 +64,7 @@ static void join_line(Pattern *pattern, uint32_t number) {
     const PatternOperand *operand = &line->operands.items[i];
     if (operand->value == NO_VARIABLE)
       continue;
-    uint8_t *first =
-        &pattern->line_classes[number][type_index_of(pattern, number, i)];
+    uint8_t *first = &pattern->line_classes[number][type_index_of(pattern, number, i)];
     if (*first == NO_VARIABLE)
       *first = operand->value;
     join(pattern, operand->value, *first);
@@ -194,7 +198,7 @@ static bool fit_parts(const Pattern *pattern, uint32_t number, const Type *types
   const PatternLine *line = &pattern->form->lines.items[number];
   Opcode opcode = pattern->opcodes[number];
   Variadic variadic = pattern_line_info(pattern, number)->variadic;
-  if (variadic == VARIADIC_NONE)
+  if (variadic == VARIADIC_NONE || opcode == G_INTRINSIC)
     return true;
   uint32_t first = variadic == VARIADIC_DEFS ? 0 : line->def_count;
   uint32_t end = variadic == VARIADIC_DEFS ? line->def_count : line->operands.count;

@@ -70,10 +70,15 @@ static inline Type pattern_type(const Pattern *pattern, const Type *typing, uint
   return typing[pattern->class_of[variable]];
 }
 
+// Whether it takes its meaning from the target's files.
+static inline bool opcode_is_own(uint32_t opcode) {
+  return opcode_is_target(opcode) || opcode == G_INTRINSIC;
+}
 static inline bool opcode_computes_floats(Opcode opcode) {
   return opcode != G_FCONSTANT && !opcode_is_target(opcode) &&
          opcode_info(opcode)->types[0].elements == ELEMENT_FLOAT;
 }
 static inline const OpcodeInfo *pattern_line_info(const Pattern *pattern, uint32_t line) {
-  return target_opcode_info(pattern->target, pattern->opcodes[line]);
+  Opcode opcode = pattern->opcodes[line];
+  return opcode_is_own(opcode) ? rule_opcode_info(pattern->target, opcode) : opcode_info(opcode);
 }

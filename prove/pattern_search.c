@@ -112,7 +112,7 @@ static bool line_accepts(const Searcher *searcher, uint32_t line, uint8_t class)
   if (!memchr(pattern->line_classes[line], class, OPCODE_MAX_TYPES))
     return true;
   Opcode opcode = pattern->opcodes[line];
-  if (opcode_is_target(opcode))
+  if (opcode_is_own(opcode))
     return true;
   Type types[OPCODE_MAX_TYPES];
   pattern_line_types(pattern, searcher->typing, line, types);

@@ -48,9 +48,14 @@ static void settle_operand(Path *path, const TargetOperation *instr, Value *oper
   set_constant(d, operand, bits);
 }
 
+static bool is_enabled(void *context, Str key) {
+  Path *path = context;
+  return !int_is_zero(evaluation_settle(&path->evaluation, path_feature(path, key)));
+}
+
 static const char *lack_of_meaning(Path *path, const TargetOperation *instr) {
   Arena *arena = path->domain.arena;
-  Str name = target_opcode_name(instr->target, instr->operation.opcode);
+  Str name = meanings_name(instr);
   if (!meanings_find(instr->set, instr->target, name))
     return str_format(arena, "%s has no meaning in proofs", name.data).data;
   return str_format(arena, "it may build a %s of %s to which no meaning applies", name.data,
@@ -58,12 +63,14 @@ static const char *lack_of_meaning(Path *path, const TargetOperation *instr) {
       .data;
 }
 
-bool path_apply_target_opcode(Path *path, const Operation *operation, uint32_t immediates,
-                              Side *side) {
+bool path_apply_target_opcode(Path *path, const Operation *operation, Intrinsic intrinsic,
+                              uint32_t immediates, Side *side) {
   Domain *d = &path->domain;
   Value *operands =
       arena_copy(d->arena, operation->operands, operation->operand_count * sizeof(Value));
-  TargetOperation instr = {path->pattern->meanings, path->pattern->target, *operation, immediates};
+  TargetOperation instr = {
+      path->pattern->meanings, path->pattern->target, *operation, immediates, intrinsic,
+      {is_enabled, path}};
   instr.operation.operands = operands;
   bool is_matched = side == &path->before;
   uint32_t constants = meanings_constant_operands(&instr);
@@ -79,7 +86,7 @@ bool path_apply_target_opcode(Path *path, const Operation *operation, uint32_t i
   }
   if (!term_is_false(path->assumed) && meanings_apply(d, &instr, &side->undefined))
     return true;
-  Str name = target_opcode_name(instr.target, operation->opcode);
+  Str name = meanings_name(&instr);
   if (!meanings_find(instr.set, instr.target, name) ||
       (!is_matched && path_check(path, term_bool(true)).result != SOLVE_NONE)) {
     path->obstacle = lack_of_meaning(path, &instr);

@@ -26,7 +26,7 @@ static void note_later_lane(void *context, const Expr *expr) {
 static bool moves_lanes(const Pattern *pattern) {
   for (uint32_t line = 0; line < pattern->form->lines.count; line++) {
     const OpcodeInfo *info = pattern_line_info(pattern, line);
-    if (opcode_is_target(pattern->opcodes[line]))
+    if (opcode_is_own(pattern->opcodes[line]))
       return true;
     for (uint32_t i = 0; i < info->type_count; i++)
       if (info->variadic || !(info->types[i].shapes & SHAPE_SCALAR) ||
