@@ -79,7 +79,7 @@ static void settle(const Built *built, TermValue *value, void *context) {
       operand->immediate = int_to_i64(value(context, built->contents.items[0]));
     } else if (operand->kind == OPERAND_PREDICATE) {
       operand->predicate = (Predicate)int_to_u64(value(context, built->contents.items[0]));
-    } else if (!operand_is_reg(operand)) {
+    } else if (!operand_is_reg(operand) && operand->kind != OPERAND_INTRINSIC) {
       operand->value = int_copy(arena, value(context, built->contents.items[0]));
     }
   }

@@ -77,11 +77,11 @@ bool path_apply_target_opcode(Path *path, const Operation *operation, Intrinsic 
   for (uint32_t i = 0; i < operation->operand_count; i++) {
     if (!(constants >> i & 1) || !type_is_scalar(operands[i].type))
       continue;
-    Term poison = operands[i].lanes->poison;
+    Lane lane = *operands[i].lanes;
     if (is_matched)
-      path_assume(path, term_not(d, poison));
+      path_assume(path, term_and_not(d, term_bool(!term_holds_undef(lane.bits)), lane.poison));
     else
-      side->undefined = term_or(d, side->undefined, poison);
+      side->undefined = term_or(d, side->undefined, lane.poison);
     settle_operand(path, &instr, &operands[i], is_matched && constants >> i == 1);
   }
   if (!term_is_false(path->assumed) && meanings_apply(d, &instr, &side->undefined))

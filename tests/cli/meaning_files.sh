@@ -143,6 +143,14 @@ rule too_far
   %r:_(T) = G_AND %x, 0
 =>
   %r = G_VLSHR %x, bits(T) + 1
+rule maximum
+  %r = G_INTRINSIC intrinsic(@llvm.aarch64.neon.smax), %a, %b
+=>
+  %r = G_SMAX %a, %b
+rule minimum
+  %r = G_SMIN %a, %b
+=>
+  %r = G_INTRINSIC intrinsic(@llvm.aarch64.neon.umin), %a, %b
 rule odd
   %r = G_FPTRUNC_ODD %x
 =>
@@ -151,6 +159,7 @@ END
   expect 1 mirlab prove a.rules --types '<4 x s16>,<4 x s32>,s32'
   for line in 'proved +splat' 'proved +unzip' 'proved +product' 'refuted +whole_width +new poison' \
     'refuted +other_lane +wrong value' 'undecided +too_far .* to which no meaning applies' \
+    'proved +maximum' 'refuted +minimum +wrong value' \
     'undecided +odd +G_FPTRUNC_ODD has no meaning'; do
     grep -qE "^$line" out || has out "$line"
   done
