@@ -16,6 +16,7 @@ typedef enum BuiltinContract {
   CONTRACT_NEVER_UNDEF_OR_POISON,
   CONTRACT_NEVER_NAN,
   CONTRACT_NEVER_SIGNALING_NAN,
+  CONTRACT_FITS_HALF,  // it is a quiet NaN, or a number that a half holds
   CONTRACT_TRUE_VALUE, // what a comparison of that type gives for true
   CONTRACT_BYTE_ORDER,
   CONTRACT_SOME_TYPE,   // any type of integers with the argument's lanes

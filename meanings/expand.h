@@ -20,7 +20,7 @@ Function *meanings_expand(const Function *function, Diags *diags);
 // The same, for the version that is to refine `before`, which is expanded already. A tail call does
 // not show which registers the function returns, so they are taken to be those that `before` does.
 Function *meanings_expand_beside(const Function *function, const Function *before, Diags *diags);
-// Stands in for a function's machineFunctionInfo.
+// Stands in for a function's machineFunctionInfo and features.
 typedef struct ModeSource {
   bool (*is_enabled)(void *context, Str key);
   void *context;

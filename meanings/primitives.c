@@ -129,6 +129,20 @@ PRIMITIVE(is_disabled) {
   return thing_number(field && str_is(field->text, "false"));
 }
 
+PRIMITIVE(has_feature) {
+  if (a[0].kind != THING_WORD)
+    expander_fail(x, "expected the name of a feature");
+  if (x->mode.is_enabled)
+    return thing_number(x->mode.is_enabled(x->mode.context, a[0].word));
+  bool has = target_has_feature(x->target, str_copy(&x->arena, a[0].word).data);
+  for (Str rest = x->source->features; rest.size;) {
+    Str feature = str_cut(&rest, ',');
+    if (str_equal(str_drop(feature, 1), a[0].word))
+      has = *feature.data == '+';
+  }
+  return thing_number(has);
+}
+
 // ---- Vectors ----
 
 PRIMITIVE(build) {
@@ -224,6 +238,7 @@ const Primitive PRIMITIVES[] = {
     FIXED(flagged, 1),
     FIXED(is_register, 2),
     FIXED(is_disabled, 1),
+    FIXED(has_feature, 1),
     {"build", 2, 0, build},
     {"shuffle", 3, 0, shuffle},
     FIXED(is_symbol, 1),

@@ -259,8 +259,8 @@ static const MeaningNode *read_arguments(MeaningReader *r, const MeaningNode *ca
   const char *at = r->source->text.data + callee->location.offset;
   MeaningNode *call = adopt(r, scan_node(r, NODE_CALL, at), callee);
   if (callee->literal.kind == THING_PRIMITIVE && !has_none &&
-      !strcmp(callee->literal.primitive->name, "is_disabled")) {
-    Str key = scan_take_name(r, "a key of machineFunctionInfo");
+      str_is_among(str_from(callee->literal.primitive->name), "is_disabled has_feature")) {
+    Str key = scan_take_name(r, "a name such as mode.ieee");
     return adopt(r, call, literal(r, key.data, (Thing){THING_WORD, .word = key}));
   }
   while (!has_none && (call->children.count == 1 || scan_accept(r, ",")))

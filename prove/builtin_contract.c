@@ -21,12 +21,24 @@ static Term is_not_in_class(Domain *d, Type type, Term bits, unsigned classes) {
   return format ? term_not(d, term_float_is(d, format, bits, classes)) : term_bool(true);
 }
 
+static Term fits_half(Domain *d, Type type, Term bits) {
+  FloatFormat format = type_float_format(type);
+  if (!format || type.bits <= float_width(FLOAT_HALF))
+    return term_bool(true);
+  Term half = term_float_convert(d, format, FLOAT_HALF, bits, ROUND_NEAREST_EVEN);
+  return term_ite(
+      d, term_float_is(d, format, bits, FLOAT_ANY_NAN),
+      is_not_in_class(d, type, bits, FLOAT_SIGNALING_NAN),
+      term_eq(d, bits, term_float_convert(d, FLOAT_HALF, format, half, ROUND_NEAREST_EVEN)));
+}
+
 static Term bits_keep(Domain *d, BuiltinContract contract, Term answer, Type type, Term bits) {
   switch (contract) {
   case CONTRACT_KNOWN_ZERO: return term_is_zero(d, term_and(d, answer, bits));
   case CONTRACT_KNOWN_ONE: return term_is_zero(d, term_and_not(d, answer, bits));
   case CONTRACT_SIGN_BITS: return sign_bits_are(d, bits, answer);
   case CONTRACT_POWER_OF_TWO: return term_implies(d, answer, has_one_bit(d, bits));
+  case CONTRACT_FITS_HALF: return term_implies(d, answer, fits_half(d, type, bits));
   case CONTRACT_NEVER_NAN:
     return term_implies(d, answer, is_not_in_class(d, type, bits, FLOAT_ANY_NAN));
   default: return term_implies(d, answer, is_not_in_class(d, type, bits, FLOAT_SIGNALING_NAN));

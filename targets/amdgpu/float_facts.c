@@ -130,7 +130,7 @@ const Builtin AMDGPU_RULE_FUNCTIONS[] = {
             "it is neither a signaling NaN nor a denormal that the mode would flush", 0),
     HINT("is_free_constant(%x)", "v", TRUTH, is_free_constant,
          "a float constant that fits in an instruction, or that others need in a register anyway"),
-    HINT("is_widened_half(%x)", "v", TRUTH, is_widened_half,
-         "a G_FPEXT of a half, or a constant that a half can hold"),
+    BUILTIN("is_widened_half(%x)", "v", TRUTH, FITS_HALF, is_widened_half,
+            "a G_FPEXT of a half, or a constant that a half can hold", 0),
     {0},
 };
