@@ -88,8 +88,10 @@ static Term lower(Rewriter *rewriter, Term original, const Node *node) {
   const Products *all = rewriter->context;
   const Term *x = node->operands;
   bool is_signed = node->op == TERM_SREM;
-  if (is_abstracted(node) && (is_signed || node->op == TERM_UREM) && all->has_quotient[is_signed])
-    return term_sub(d, x[0], term_mul(d, (is_signed ? term_sdiv : term_udiv)(d, x[0], x[1]), x[1]));
+  if (is_abstracted(node) && (is_signed || node->op == TERM_UREM) && all->has_quotient[is_signed]) {
+    Term multiple = term_mul(d, (is_signed ? term_sdiv : term_udiv)(d, x[0], x[1]), x[1]);
+    return term_add(d, x[0], term_neg(d, multiple)); // a difference would simplify to the remainder
+  }
   if (is_multiplication(node) && all->has_wide && all->limb_bits >= LEAST_LIMB_BITS &&
       node->width >= all->limb_bits && node->width <= MOST_LIMBS * all->limb_bits)
     return split_product(d, node, all->limb_bits);
