@@ -131,26 +131,26 @@ static void branch_by_table(Interpreter *m, const Instr *instr) {
   }
 }
 
-// An address that is no successor's is undefined behaviour.
+// An address that is no successor's is undefined behaviour. A block that the IR does not name is
+// reached through a jump table, whose bytes are not known.
 static void branch_to_address(Interpreter *m, const Instr *instr) {
   Domain *d = m->d;
+  if (!instr->block->successors.count || !m->function->name.size ||
+      vec_any(successor, &instr->block->successors, !successor->block->ir_address_taken.size)) {
+    interpreter_stop(m, STOP_UNSUPPORTED);
+    return;
+  }
   Term address =
       interpreter_definite(m, *interpreter_read(m, instr->operands).lanes, term_bool(true));
   Str function = ir_quote(d->arena, m->function->name);
   vec_each (successor, &instr->block->successors) {
     Str block = successor->block->ir_address_taken;
-    if (!block.size || !m->function->name.size) {
-      interpreter_stop(m, STOP_UNSUPPORTED);
-      return;
-    }
     Operand label = {.kind = OPERAND_BLOCK_ADDRESS,
                      .text = str_format(d->arena, "blockaddress(@%.*s, %.*s)", STR_ARG(function),
                                         STR_ARG(block))};
     Term start = environment_address(m->environment, &label, address.width);
     interpreter_branch(m, instr->block, successor->block, term_eq(d, address, start));
   }
-  if (!instr->block->successors.count)
-    interpreter_stop(m, STOP_UNSUPPORTED);
   interpreter_undefined_if(m, term_bool(!m->stop));
   m->path.guard = term_bool(false);
 }

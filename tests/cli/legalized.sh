@@ -62,4 +62,27 @@ test_amdgpu_casts_and_exchanges() {
   changed 1 's/%new, %old/%old, %new/'
 }
 
+# What a jump table holds is no input, so no counterexample may choose it.
+test_a_jump_table_holds_no_poison() {
+  local file
+  for file in a b; do
+    cat >$file.mir <<END
+---
+name: f
+jumpTable: { kind: block-address, entries: [{ id: 0, blocks: ['%bb.1'] }] }
+body: |
+  bb.0:
+    successors: %bb.1
+    %table:_(p0) = G_JUMP_TABLE %jump-table.0
+    %zero:_(s64) = G_CONSTANT i64 0
+    G_BRJT %table, %jump-table.0, %zero
+  bb.1:
+    RET_ReallyLR
+END
+  done
+  sed -i 's/G_BRJT.*/%to:_(p0) = G_LOAD %table :: (load (p0) from jump-table)\n    G_BRINDIRECT %to/' b.mir
+  mirlab equiv a.mir b.mir >out || (($? == 3))
+  lacks out counterexample
+}
+
 run_tests
