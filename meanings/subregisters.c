@@ -127,6 +127,12 @@ static bool is_undefined(const Expander *x, const Operand *use) {
   return use->state & REG_UNDEF || (def && def->opcode == OP_IMPLICIT_DEF);
 }
 
+// LLVM's patterns insert a loaded value into IMPLICIT_DEF where they mean SUBREG_TO_REG.
+static bool is_loaded(const Expander *x, const Operand *use) {
+  const Instr *def = x->is_ssa && operand_is_reg(use) ? function_def(x->source, use->reg) : NULL;
+  return def && opcode_is_target(def->opcode) && instr_has_property(def, DESC_MAY_LOAD);
+}
+
 static Reg compute(Expander *x, Type type, const Operand *uses, uint32_t count) {
   switch (x->instr->opcode) {
   case OP_COPY:
@@ -140,6 +146,8 @@ static Reg compute(Expander *x, Type type, const Operand *uses, uint32_t count) 
                ? subregister_read(x, read_operand(x, uses, NO_TYPE), uses[1].immediate)
                : REG_NONE;
   case OP_INSERT_SUBREG:
+    if (count == 3 && is_undefined(x, uses) && is_loaded(x, &uses[1]))
+      return widen(x, type, uses);
     return count == 3
                ? insert(x, type, is_undefined(x, uses) ? REG_NONE : read_operand(x, uses, type),
                         &uses[1])
