@@ -212,10 +212,22 @@ static Refinement refine_generic(Arena *arena, const Function *before, const Fun
   return stands ? result : refine_renumbered(arena, &pairings, effort);
 }
 
+// Induction starts at a block that nothing branches to. `copy` is one that may be edited, or NULL.
+static Function *with_own_entry(const Function *function, Function *copy) {
+  const Block *entry = function->first;
+  if (!entry || !entry->predecessors.count || (entry->first && instr_is_phi(entry->first)))
+    return copy;
+  copy = copy ? copy : function_clone(function);
+  cfg_add_entry(copy);
+  return copy;
+}
+
 Refinement refine_function(Arena *arena, const Function *before, const Function *after,
                            Effort effort) {
   Function *expanded[] = {meanings_expand(before, NULL), NULL};
   expanded[1] = meanings_expand_beside(after, expanded[0] ? expanded[0] : before, NULL);
+  expanded[0] = with_own_entry(before, expanded[0]);
+  expanded[1] = with_own_entry(after, expanded[1]);
   Refinement result = refine_generic(arena, expanded[0] ? expanded[0] : before,
                                      expanded[1] ? expanded[1] : after, effort);
   if (result.is_unchanged && (expanded[0] || expanded[1]))

@@ -113,13 +113,18 @@ static bool is_freshly_written(Expander *x, const Operand *use, Instrs *seen) {
                       operand_is_use(operand) && !is_freshly_written(x, operand, seen));
 }
 
-// SUBREG_TO_REG emits nothing: it only says that the other bits are zero already.
+// Puts a part in a register that holds nothing else. Neither opcode emits anything: SUBREG_TO_REG
+// only claims that the other bits are zero already, and INSERT_SUBREG does not even do that.
 static Reg widen(Expander *x, Type type, const Operand *operands) {
   Type size;
-  const Subregister *part = describe(x, index_in(x, &operands[2]), type, &size);
-  if (part->is_zeroing && !part->offset && is_freshly_written(x, &operands[1], &(Instrs){0}))
-    return emit_resize(x, G_ZEXT, type, read_operand(x, &operands[1], size));
-  return insert(x, type, REG_NONE, &operands[1]);
+  const Subregister *part = describe(x, index_in(x, &operands[1]), type, &size);
+  if (!part->is_zeroing || part->offset || type_bits(size) == type_bits(type) ||
+      !is_freshly_written(x, operands, &(Instrs){0}))
+    return insert(x, type, REG_NONE, operands);
+  bool is_claimed = x->instr->opcode == OP_SUBREG_TO_REG;
+  Reg whole = emit_resize(x, is_claimed ? G_ZEXT : G_ANYEXT, type, read_operand(x, operands, size));
+  vec_last(&x->pending)->flags = is_claimed ? 0 : FLAG_SPECULATED;
+  return whole;
 }
 
 static bool is_undefined(const Expander *x, const Operand *use) {
@@ -140,18 +145,18 @@ static Reg compute(Expander *x, Type type, const Operand *uses, uint32_t count) 
                ? insert(x, type, REG_NONE,
                         (Operand[]){*uses, operand_immediate(x->instr->operands->subreg)})
                : read_operand(x, uses, type);
-  case OP_SUBREG_TO_REG: return count == 3 ? widen(x, type, uses) : REG_NONE;
+  case OP_SUBREG_TO_REG: return count == 3 ? widen(x, type, &uses[1]) : REG_NONE;
   case OP_EXTRACT_SUBREG:
     return count == 2 && index_in(x, &uses[1]) <= UINT16_MAX
                ? subregister_read(x, read_operand(x, uses, NO_TYPE), uses[1].immediate)
                : REG_NONE;
   case OP_INSERT_SUBREG:
     if (count == 3 && is_undefined(x, uses) && is_loaded(x, &uses[1]))
-      return widen(x, type, uses);
-    return count == 3
-               ? insert(x, type, is_undefined(x, uses) ? REG_NONE : read_operand(x, uses, type),
-                        &uses[1])
-               : REG_NONE;
+      return widen(x, type, &uses[1]);
+    if (count != 3)
+      return REG_NONE;
+    return is_undefined(x, uses) ? widen(x, type, &uses[1])
+                                 : insert(x, type, read_operand(x, uses, type), &uses[1]);
   default: {
     Reg whole = REG_NONE;
     for (uint32_t i = 0; i + 1 < count; i += 2)

@@ -33,6 +33,9 @@ void normalize_probabilities(Successor *successors, uint32_t count);
 // or a call frame could not cross an edge.
 Block *cfg_split_block(Block *block, Instr *position);
 
+// Puts an empty block, with the next number, before the entry, which must have no phi.
+void cfg_add_entry(Function *function);
+
 // Removes the edge, its phi entries, and the branch that took it; a conditional branch that is left
 // with one way becomes unconditional. Fails for a target of an INLINEASM_BR or of a shared jump
 // table, and among terminators that do more than branch.

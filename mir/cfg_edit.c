@@ -426,3 +426,13 @@ bool cfg_remove_unreachable(Function *function) {
   arena_free(&scratch);
   return removed;
 }
+
+void cfg_add_entry(Function *function) {
+  Block *old = function->first, *entry = function_new_block(function, NULL);
+  function_erase_block(function, entry);
+  entry->previous = NULL;
+  entry->next = old;
+  function->first = old->previous = entry;
+  vec_append(&function->arena, &entry->live_ins, &old->live_ins);
+  block_add_successor(entry, old, PROBABILITY_ONE);
+}

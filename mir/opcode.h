@@ -45,7 +45,8 @@ enum {
   FLAG_INBOUNDS = 1 << 20,
   FLAG_NONNULL = 1 << 21,  // after LLVM 22
   FLAG_LR_SPLIT = 1 << 22, // after LLVM 22
-  // On a division that a meaning builds: poison in place of undefined behaviour. No file has it.
+  // Only an expansion has it. On a division: poison in place of undefined behaviour. On a G_ANYEXT:
+  // a processor leaves zeros, though LLVM does not promise them.
   FLAG_SPECULATED = 1 << 23,
   FLAG_BIT_COUNT = 24,
 

@@ -243,6 +243,10 @@ static bool compute(Interpreter *m, const Instr *instr) {
                          .result_count = defs,
                          .big_endian = m->big_endian,
                          .true_is_all_ones = truth_is_all_ones(m, values[defs - 1].type)};
+  if (UNLIKELY(flags & FLAG_SPECULATED) && instr->opcode == G_ANYEXT) {
+    environment_beware(m->environment, "it depends on the rest of an IMPLICIT_DEF being zero");
+    operation.opcode = m->environment->is_wary ? G_ANYEXT : G_ZEXT;
+  }
   Term undefined = term_bool(false);
   uint32_t leeways = d->graph ? d->graph->leeways.count : 0;
   if (!packing_apply(m, &operation, &undefined))
