@@ -113,6 +113,12 @@ static bool is_freshly_written(Expander *x, const Operand *use, Instrs *seen) {
                       operand_is_use(operand) && !is_freshly_written(x, operand, seen));
 }
 
+// LLVM's patterns insert a loaded value into IMPLICIT_DEF where they mean SUBREG_TO_REG.
+static bool is_loaded(const Expander *x, const Operand *use) {
+  const Instr *def = x->is_ssa && operand_is_reg(use) ? function_def(x->source, use->reg) : NULL;
+  return def && opcode_is_target(def->opcode) && instr_has_property(def, DESC_MAY_LOAD);
+}
+
 // Puts a part in a register that holds nothing else. Neither opcode emits anything: SUBREG_TO_REG
 // only claims that the other bits are zero already, and INSERT_SUBREG does not even do that.
 static Reg widen(Expander *x, Type type, const Operand *operands) {
@@ -121,7 +127,7 @@ static Reg widen(Expander *x, Type type, const Operand *operands) {
   if (!part->is_zeroing || part->offset || type_bits(size) == type_bits(type) ||
       !is_freshly_written(x, operands, &(Instrs){0}))
     return insert(x, type, REG_NONE, operands);
-  bool is_claimed = x->instr->opcode == OP_SUBREG_TO_REG;
+  bool is_claimed = x->instr->opcode == OP_SUBREG_TO_REG || is_loaded(x, operands);
   Reg whole = emit_resize(x, is_claimed ? G_ZEXT : G_ANYEXT, type, read_operand(x, operands, size));
   vec_last(&x->pending)->flags = is_claimed ? 0 : FLAG_SPECULATED;
   return whole;
@@ -130,12 +136,6 @@ static Reg widen(Expander *x, Type type, const Operand *operands) {
 static bool is_undefined(const Expander *x, const Operand *use) {
   const Instr *def = x->is_ssa && operand_is_reg(use) ? function_def(x->source, use->reg) : NULL;
   return use->state & REG_UNDEF || (def && def->opcode == OP_IMPLICIT_DEF);
-}
-
-// LLVM's patterns insert a loaded value into IMPLICIT_DEF where they mean SUBREG_TO_REG.
-static bool is_loaded(const Expander *x, const Operand *use) {
-  const Instr *def = x->is_ssa && operand_is_reg(use) ? function_def(x->source, use->reg) : NULL;
-  return def && opcode_is_target(def->opcode) && instr_has_property(def, DESC_MAY_LOAD);
 }
 
 static Reg compute(Expander *x, Type type, const Operand *uses, uint32_t count) {
@@ -151,8 +151,6 @@ static Reg compute(Expander *x, Type type, const Operand *uses, uint32_t count) 
                ? subregister_read(x, read_operand(x, uses, NO_TYPE), uses[1].immediate)
                : REG_NONE;
   case OP_INSERT_SUBREG:
-    if (count == 3 && is_undefined(x, uses) && is_loaded(x, &uses[1]))
-      return widen(x, type, &uses[1]);
     if (count != 3)
       return REG_NONE;
     return is_undefined(x, uses) ? widen(x, type, &uses[1])
