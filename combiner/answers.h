@@ -53,7 +53,7 @@ bool question_find(Str name, Question *question);
 bool answers_say(const TargetAnswers *answers, const Function *function, Question question,
                  Type first, Type second);
 
-// Whether a condition of the answers holds: most often, that the function's processor has a feature.
+// Whether a condition of the answers holds, such as that the processor has a feature.
 bool answers_condition_holds(const TargetAnswers *answers, const Function *function, Str name);
 static inline bool answers_has_feature(const TargetAnswers *answers, const Function *function,
                                        const char *name) {
@@ -62,8 +62,8 @@ static inline bool answers_has_feature(const TargetAnswers *answers, const Funct
 
 typedef enum Legality {
   LEGALITY_UNSUPPORTED, // the legalizer gives up
-  LEGALITY_OTHER,   // it is rewritten in some other way, or nothing is known
-  LEGALITY_WIDENED, // to wider lanes; known for G_MUL only
+  LEGALITY_OTHER,       // it is rewritten in some other way, or nothing is known
+  LEGALITY_WIDENED,     // to wider lanes; known for G_MUL only
   LEGALITY_CUSTOM,
   LEGALITY_LEGAL,
 } Legality;

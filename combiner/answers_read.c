@@ -167,7 +167,7 @@ static bool read_legality(Reader *reader, AnswerLine *line) {
 // What a line is about, up to its conditions.
 static bool read_topic(Reader *reader, AnswerLine *line) {
   static const char *const legalities[] = {[LEGALITY_UNSUPPORTED] = "unsupported",
-[LEGALITY_OTHER] = "illegal",
+                                           [LEGALITY_OTHER] = "illegal",
                                            [LEGALITY_WIDENED] = "widened",
                                            [LEGALITY_CUSTOM] = "custom",
                                            [LEGALITY_LEGAL] = "legal"};

@@ -60,3 +60,17 @@ generate targets/riscv/riscv64-late-legality.answers riscv64 --legality=$late --
   --addition --variant=$extensions
 generate targets/riscv/riscv32-late-legality.answers riscv32 --legality=$late --if=!64-bit-pointers \
   --addition --variant=$extensions
+
+# unsupported NAME TRIPLE FLAGS...
+unsupported() {
+  output=$root/targets/$1/$1-unsupported.answers
+  shift
+  "$root/targets/generator/unsupported.py" "$root/build/mirlab" llc-22 "$@" >"$output.new"
+  mv "$output.new" "$output"
+}
+
+make -s -C "$root" >&2
+unsupported aarch64 aarch64 -mattr=+v9.5a -mattr=+neon
+unsupported amdgpu amdgcn -mcpu=gfx1200 -mcpu=gfx900 -mcpu=tahiti
+unsupported riscv riscv64 -mattr=+rva23u64,+zfh,+zbkb -mattr=+m
+unsupported x86 x86_64 -mcpu=x86-64-v4
