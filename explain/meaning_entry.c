@@ -14,10 +14,10 @@ static void print_text(Buf *out, MeaningText text) {
 
 static bool print_for(Buf *out, const MeaningSet *set, const Target *target, Str name) {
   uint32_t opcode;
-  const MeaningEntry *entry = meanings_find(set, target, name);
   if (target_find_opcode(target, name, &opcode) ? !opcode_is_target(opcode)
-                                                : !entry && !target_find_intrinsic(target, name))
+                                                : !target_find_intrinsic(target, name))
     return false;
+  const MeaningEntry *entry = meanings_find(set, target, name);
   buf_format(out, "%s%.*s, of %s, %s\n", out->size ? "\n" : "", STR_ARG(name),
              target_name(target).data,
              entry ? "means:"

@@ -74,9 +74,9 @@ Reg emit_resize(Expander *x, Opcode extension, Type type, Reg reg);
 Reg emit_field(Expander *x, Reg reg, uint32_t low, uint32_t count);
 // The pointer or vector that a scalar was cast from, or else the register itself.
 Reg emit_natural(Expander *x, Reg reg);
-// Any generic opcode. `types` has those of its results that are given, and else NO_TYPE.
-Instr *emit_generic(Expander *x, Opcode opcode, const Type *types, uint32_t result_count,
-                    const Thing *operands, uint32_t count);
+// Any generic opcode. `given` has the types of its results, or NO_TYPE.
+Instr *emit_generic(Expander *x, Opcode opcode, const Type *given, uint32_t result_count,
+                    const Thing *things, uint32_t count);
 Reg emit_binary(Expander *x, Opcode opcode, Thing left, Thing right);
 // The address of a global, stack object, pool entry or jump table, whatever its target flags.
 Reg emit_address(Expander *x, const Operand *symbol);
@@ -105,8 +105,8 @@ Thing emit_atomic(Expander *x, const Thing *a, uint32_t count);
 Reg operand_read(Expander *x, const Operand *operand);
 void operand_write(Expander *x, const Operand *operand, Reg value);
 Reg physical_read(Expander *x, Reg physical);
-Reg flag_read(Expander *x, uint8_t flag);
-void flag_write(Expander *x, uint8_t flag, Reg value);
+Reg flag_read(Expander *x, uint8_t number);
+void flag_write(Expander *x, uint8_t number, Reg value);
 // Brings the physical register up to date.
 void flags_save(Expander *x);
 // Makes the meaning's writes take effect, having checked them against the implicit operands.

@@ -1,4 +1,4 @@
-// The items of a meaning file, and their lines.
+// The items of a meaning file.
 #include "base/suggest.h"
 #include "meanings/reader.h"
 
@@ -6,150 +6,9 @@ enum { MOST_MATCHED_LINES = 8, MOST_OFFSET = 65534 };
 
 static const char ITEMS[] = "meaning define table flags subregisters zeroing";
 
-static bool sees_line_end(const MeaningReader *r) {
-  return r->lexer.token.kind == TOKEN_NEWLINE || r->lexer.token.kind == TOKEN_END;
-}
-
-static void end_line(MeaningReader *r) {
-  if (!sees_line_end(r))
-    scan_fail_expecting(r, "the end of the line");
-  scan_take(r);
-}
-
 static bool sees_item(const MeaningReader *r) {
   Token token = r->lexer.token;
   return token.kind == TOKEN_END || (token.kind == TOKEN_WORD && str_is_among(token.text, ITEMS));
-}
-
-static Str read_variable_name(MeaningReader *r) {
-  TokenKind kind = r->lexer.token.kind;
-  if (kind != TOKEN_VALUE && (kind != TOKEN_WORD || !char_is_upper(*scan_at(r))))
-    scan_fail_expecting(r, "a name such as %x or N");
-  return scan_take(r);
-}
-
-static const MeaningNode *declare(MeaningReader *r, Str name) {
-  MeaningNode *node = scan_node(r, NODE_VARIABLE, name.data);
-  node->number = scan_declare(r, name);
-  return node;
-}
-
-// ---- Lines below the arrow ----
-
-// [":_(" type ")" | "(" type ")"]; a matched line may bring in a new name for the type.
-static const MeaningNode *read_type_of_place(MeaningReader *r, bool may_bind) {
-  if (!scan_accept(r, ":_") && !scan_sees(r, "("))
-    return NULL;
-  scan_expect(r, "(");
-  Str word = r->lexer.token.text;
-  if (may_bind && char_is_upper(*word.data) && *str_end(word) == ')')
-    scan_declare(r, word);
-  const MeaningNode *type = read_expression(r);
-  scan_expect(r, ")");
-  return type;
-}
-
-static bool sees_assignment(const MeaningReader *r) {
-  Lexer ahead = r->lexer;
-  while (ahead.token.kind != TOKEN_NEWLINE && ahead.token.kind != TOKEN_END &&
-         !str_is(ahead.token.text, "="))
-    lexer_advance(&ahead);
-  return ahead.token.kind == TOKEN_SYMBOL;
-}
-
-// The names are declared after the right side, so that it cannot read them too soon.
-static Statement read_assignment(MeaningReader *r) {
-  Statement statement = {.kind = STATEMENT_ASSIGN};
-  VEC(Str) names = {0};
-  scan_accept(r, "let");
-  do {
-    bool is_state = scan_sees(r, "$");
-    vec_push(r->arena, &names, is_state ? (Str){0} : read_variable_name(r));
-    const MeaningNode *node = is_state ? read_primary(r) : NULL;
-    vec_push(r->arena, &statement.places, (Place){node, read_type_of_place(r, false)});
-  } while (scan_accept(r, ","));
-  scan_expect(r, "=");
-  statement.value = read_right_side(r);
-  for (uint32_t i = 0; i < names.count; i++)
-    if (names.items[i].size)
-      statement.places.items[i].node = declare(r, names.items[i]);
-  return statement;
-}
-
-// statement = "if" expression | "return" right | ["let"] place {"," place} "=" right | right
-static void read_statement(MeaningReader *r, Statements *body, bool may_return) {
-  Statement statement;
-  if (scan_accept(r, "if"))
-    statement = (Statement){STATEMENT_GUARD, .value = read_expression(r)};
-  else if (may_return && scan_accept(r, "return"))
-    statement = (Statement){STATEMENT_RETURN, .value = read_right_side(r)};
-  else if (sees_assignment(r))
-    statement = read_assignment(r);
-  else
-    statement = (Statement){STATEMENT_ASSIGN, .value = read_right_side(r)};
-  vec_push(r->arena, body, statement);
-  end_line(r);
-}
-
-// ---- Tables ----
-
-static void read_one_cell(MeaningReader *r, Table *table) {
-  const char *start = scan_at(r);
-  const MeaningNode *value = read_cell(r);
-  Str text = str_between(start, r->lexer.previous_end);
-  vec_push(r->arena, &table->cells, (Cell){str_is(text, "_") ? STR("") : text, value});
-}
-
-// rows = {cell | "(" cell {"," cell} ")" | TABLE}, going on over lines that start with "(".
-static const Table *read_rows(MeaningReader *r, uint32_t width) {
-  Table *table = arena_new(r->arena, Table);
-  uint32_t name_count = r->names.count;
-  r->names.count = 0;
-  do {
-    const char *start = scan_at(r);
-    uint32_t before = table->cells.count, found = 1;
-    const Table *named = meanings_get(r->set, tables, r->lexer.token.text);
-    if (named) {
-      scan_take(r);
-      vec_append(r->arena, &table->cells, &named->cells);
-      found = named->width;
-    } else if (scan_accept(r, "(")) {
-      do
-        read_one_cell(r, table);
-      while (scan_accept(r, ","));
-      scan_expect(r, ")");
-      found = table->cells.count - before;
-    } else {
-      read_one_cell(r, table);
-    }
-    table->width = width = width ? width : found;
-    if (found != width)
-      scan_fail(r, start, "expected a row of %u cells, or a table of such rows", width);
-    if (table->cells.count / width > MOST_COMBINATIONS)
-      scan_fail(r, start, "a table has at most %d rows", MOST_COMBINATIONS);
-  } while (!sees_line_end(r) || (scan_take(r), scan_sees(r, "(")));
-  r->names.count = name_count;
-  return table;
-}
-
-// "table" NAME "=" rows
-static void read_table(MeaningReader *r) {
-  Str name = scan_expect_kind(r, TOKEN_WORD, "the name of the table");
-  scan_expect(r, "=");
-  const Table *table = read_rows(r, 0);
-  map_slot(r->arena, &r->set->tables, name)->constant = table;
-}
-
-// "for" NAME... "in" rows
-static MeaningLoop read_loop(MeaningReader *r) {
-  uint8_t first = r->names.count;
-  do {
-    Str name = read_variable_name(r);
-    if (scan_find(r, name) != NO_SLOT)
-      scan_fail(r, name.data, "%.*s is defined twice", STR_ARG(name));
-    scan_declare(r, name);
-  } while (!scan_accept(r, "in"));
-  return (MeaningLoop){first, read_rows(r, r->names.count - first)};
 }
 
 // ---- Meanings ----
@@ -157,8 +16,8 @@ static MeaningLoop read_loop(MeaningReader *r) {
 static Place read_matched_operand(MeaningReader *r) {
   if (r->lexer.token.kind != TOKEN_VALUE && !char_is_upper(*scan_at(r)))
     return (Place){read_expression(r), NULL};
-  const MeaningNode *node = declare(r, read_variable_name(r));
-  return (Place){node, read_type_of_place(r, true)};
+  const MeaningNode *node = scan_new_variable(r, scan_variable_name(r));
+  return (Place){node, scan_type_of_place(r, true)};
 }
 
 // line = [operand {"," operand} "="] OPCODE ["intrinsic(@" NAME ")"] [operand {"," operand}]
@@ -172,7 +31,7 @@ static MatchedLine read_matched_line(MeaningReader *r) {
   }
   line.def_count = line.operands.count;
   line.opcode = scan_take_name(r, "an opcode");
-  bool has_more = !sees_line_end(r);
+  bool has_more = !scan_sees_line_end(r);
   if (scan_accept(r, "intrinsic")) {
     scan_expect(r, "(");
     scan_expect(r, "@");
@@ -185,7 +44,7 @@ static MatchedLine read_matched_line(MeaningReader *r) {
       scan_fail(r, scan_at(r), "leave out implicit operands, and name them below the arrow");
     vec_push(r->arena, &line.operands, read_matched_operand(r));
   }
-  end_line(r);
+  scan_end_line(r);
   return line;
 }
 
@@ -290,12 +149,12 @@ static void check_form(MeaningReader *r, const MeaningForm *form) {
 static void read_meaning(MeaningReader *r, const char *start) {
   MeaningForm *form = arena_new(r->arena, MeaningForm);
   form->location = location_of(r->source, start);
-  end_line(r);
+  scan_end_line(r);
   while (scan_sees(r, "for")) {
     if (form->loops.count == MOST_LOOPS)
       scan_fail(r, scan_at(r), "a meaning has at most %d `for` lines", MOST_LOOPS);
     scan_take(r);
-    vec_push(r->arena, &form->loops, read_loop(r));
+    vec_push(r->arena, &form->loops, scan_loop(r));
   }
   do {
     if (sees_item(r))
@@ -305,11 +164,11 @@ static void read_meaning(MeaningReader *r, const char *start) {
     vec_push(r->arena, &form->lines, read_matched_line(r));
   } while (!scan_sees(r, "=>") && !scan_sees(r, "if") && !scan_sees(r, "let"));
   while (scan_sees(r, "if") || scan_sees(r, "let"))
-    read_statement(r, &form->body, false);
+    scan_statement(r, &form->body, false);
   scan_expect(r, "=>");
-  end_line(r);
+  scan_end_line(r);
   while (!sees_item(r))
-    read_statement(r, &form->body, false);
+    scan_statement(r, &form->body, false);
   vec_append(r->arena, &form->names, &r->names);
   check_form(r, form);
   add_entries(r, form, str_between(start, r->lexer.previous_end));
@@ -339,21 +198,21 @@ static void read_definition(MeaningReader *r, const char *start) {
   if (!is_flag) {
     scan_expect(r, "(");
     while (!scan_sees(r, ")") && (!r->names.count || scan_accept(r, ","))) {
-      Str name = read_variable_name(r);
+      Str name = scan_variable_name(r);
       if (scan_declare(r, name) != definition->parameter_count++)
         scan_fail(r, name.data, "%.*s is defined twice", STR_ARG(name));
     }
     scan_expect(r, ")");
   }
-  bool has_lines = !is_flag && sees_line_end(r);
+  bool has_lines = !is_flag && scan_sees_line_end(r);
   if (!has_lines) {
     scan_expect(r, "=");
     vec_push(r->arena, &definition->body,
              (Statement){STATEMENT_RETURN, .value = read_right_side(r)});
   }
-  end_line(r);
+  scan_end_line(r);
   while (has_lines && !sees_item(r))
-    read_statement(r, &definition->body, true);
+    scan_statement(r, &definition->body, true);
   definition->text = (MeaningText){r->source, str_between(start, r->lexer.previous_end)};
   definition->slot_count = r->names.count;
   if (is_flag)
@@ -385,18 +244,18 @@ static void read_flags(MeaningReader *r) {
     scan_fail(r, flag.reg.data, "there is no register $%.*s", STR_ARG(flag.reg));
   if (r->set->flags.count && !str_equal(r->set->flags.items->reg, flag.reg))
     scan_fail(r, flag.reg.data, "a target's flags are all in one register");
-  while (!sees_line_end(r)) {
+  while (!scan_sees_line_end(r)) {
     flag.name = read_placed_name(r, &flag.bit);
     if (reg && flag.bit >= MIN(target_reg_bits(r->target, reg), (unsigned)INT_WORD_BITS))
       scan_fail(r, flag.name.data, "the register has no bit %u", flag.bit);
     add_flag(r, flag);
   }
-  end_line(r);
+  scan_end_line(r);
 }
 
 // ("subregisters" | "zeroing") {placed name}
 static void read_subregisters(MeaningReader *r, bool is_zeroing) {
-  while (!sees_line_end(r)) {
+  while (!scan_sees_line_end(r)) {
     Subregister part = {.is_zeroing = is_zeroing};
     Str name = read_placed_name(r, &part.offset);
     if (r->target && !target_find_subreg(r->target, name))
@@ -404,7 +263,7 @@ static void read_subregisters(MeaningReader *r, bool is_zeroing) {
     map_slot(r->arena, &r->set->subregisters, name)->constant =
         arena_copy(r->arena, &part, sizeof part);
   }
-  end_line(r);
+  scan_end_line(r);
 }
 
 static void read_item(MeaningReader *r) {
@@ -415,7 +274,7 @@ static void read_item(MeaningReader *r) {
   else if (scan_accept(r, "define"))
     read_definition(r, start);
   else if (scan_accept(r, "table"))
-    read_table(r);
+    scan_table(r);
   else if (scan_accept(r, "flags"))
     read_flags(r);
   else if (scan_sees(r, "subregisters") || scan_sees(r, "zeroing"))
@@ -433,12 +292,12 @@ static Str read_header(MeaningReader *r) {
     if (!str_to_u64(text, &version) || version != MEANING_FORMAT_VERSION)
       scan_fail(r, text.data, "this mirlab reads meaning files of format %d",
                 MEANING_FORMAT_VERSION);
-    end_line(r);
+    scan_end_line(r);
   }
   if (!scan_accept(r, "target"))
     return (Str){0};
   Str name = scan_expect_kind(r, TOKEN_WORD, "the name of a target");
-  end_line(r);
+  scan_end_line(r);
   return name;
 }
 

@@ -1,4 +1,4 @@
-// What the two halves of the parser of meaning files share. An error ends the parse by longjmp.
+// What the parts of the parser of meaning files share. An error ends the parse by longjmp.
 #pragma once
 
 #include "language/lexer.h"
@@ -42,3 +42,14 @@ const MeaningNode *read_primary(MeaningReader *r);
 const MeaningNode *read_right_side(MeaningReader *r);
 // A cell of a table: an expression, or else any word.
 const MeaningNode *read_cell(MeaningReader *r);
+
+// ---- read_lines.c ----
+
+bool scan_sees_line_end(const MeaningReader *r);
+void scan_end_line(MeaningReader *r);
+Str scan_variable_name(MeaningReader *r);
+const MeaningNode *scan_new_variable(MeaningReader *r, Str name);
+const MeaningNode *scan_type_of_place(MeaningReader *r, bool may_bind);
+void scan_statement(MeaningReader *r, Statements *body, bool may_return);
+void scan_table(MeaningReader *r);
+MeaningLoop scan_loop(MeaningReader *r);

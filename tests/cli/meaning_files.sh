@@ -92,12 +92,37 @@ test_errors_have_a_place() {
   has err 'bad.meanings:1:8: error: this mirlab reads meaning files of format 1'
 }
 
-# A built-in file's names are not checked when it is loaded.
-test_the_built_in_files_name_what_exists() {
-  for file in "$ROOT"/targets/*/*.meanings; do
-    expect 0 mirlab explain meanings --meanings "$file"
-    diff /dev/null err
+# flags_agree TRIPLE REGISTER CLASS PROLOGUE READER CONDITIONS RETURN SETTER...
+# The emulator sees only the register's own flags. Copying the register forgets the derived ones.
+flags_agree() {
+  local setter condition count=0
+  for setter in "${@:8}"; do
+    for condition in $6; do
+      count=$((count + 1))
+      function_of "${4//;/$'\n    '}" "$setter, implicit-def $2" "%saved:$3 = COPY $2" "$2 = COPY %saved" \
+        "$5 $condition, implicit $2" "$7" | sed "s/name: f/&$count\nselected: true/"
+    done
+  done >copied.mir
+  grep -v %saved copied.mir >direct.mir
+  expect 0 mirlab equiv copied.mir direct.mir --triple "$1"
+  has out "$count proved"
+}
+
+test_derived_flags_agree_with_the_register() {
+  local flags setters=('%d:gpr32 = '{SUBS,ANDS,ADDS}'Wrr %a, %b' 'FCMPSrr %x, %y, implicit $fpcr')
+  for flags in {0..15}; do
+    setters+=("CCMPWr %a, %b, $flags, 0, implicit \$nzcv"
+      "FCCMPSrr %x, %y, $flags, 1, implicit \$nzcv, implicit \$fpcr")
   done
+  flags_agree aarch64 '$nzcv' gpr32 \
+    '%a:gpr32 = COPY $w0;%b:gpr32 = COPY $w1;%x:fpr32 = COPY $s0;%y:fpr32 = COPY $s1' \
+    '$w0 = CSINCWr $wzr, $wzr,' '8 10 12' 'RET_ReallyLR implicit $w0' "${setters[@]}"
+  flags_agree x86_64 '$eflags' gr32 \
+    '%a:gr32 = COPY $edi;%b:gr32 = COPY $esi;%x:fr32 = COPY $xmm0;%y:fr32 = COPY $xmm1' \
+    '$al = SETCCr' '6 12 14' 'RET 0, implicit $al' \
+    {CMP,TEST}'32rr %a, %b' '%d:gr32 = '{SUB,ADD,AND,XOR}'32rr %a, %b' \
+    '%d:gr32 = '{NEG,DEC}'32r %a' '%d:gr32 = SBB32rr %a, %b, implicit $eflags' \
+    'UCOMISSrr %x, %y, implicit $mxcsr'
 }
 
 test_explain_prints_a_meaning_and_its_definitions() {

@@ -69,6 +69,7 @@ ROWS = [
     row("ADR", [each for each in symbols() if abs(each.value - CODE_ADDRESS) < 1 << 19]),
     row("LOADgot", symbols("aarch64-got")),
     row("BRK", [0, 1, 0x5500, 0x55ff, 0xf000]),
+    row("DMB", [9, 11]),
     row("PRFMui", range(32), range(4096)), row("PRFUMi", range(32), range(-256, 256)),
     row("ADDXri", PAGE_OFFSETS, [0]),
     row("(LDR|STR)\\w+ui", PAGE_OFFSETS),
