@@ -1,5 +1,6 @@
 #include "validate/causes.h"
 
+#include "fuzz/handling.h"
 #include "validate/steps.h"
 #include "validate/suspect.h"
 
@@ -26,6 +27,34 @@ static uint32_t known_by_signature(const Suspect *s) {
                     str_contains(fault->signature, CRASH_PLACE_MARK) ||
                     str_starts_with(fault->signature, "assertion");
   return find_cause(cause, s, is_telling && str_equal(cause->fault.signature, fault->signature));
+}
+
+// Where no rule is to blame, poison that arises at one kind of place has one cause. A wrong value
+// matters too much to be filed so cheaply, as the list of places may be incomplete.
+static MapValue *site_slot(const Suspect *s, Str site) {
+  Validation *validation = s->program->validation;
+  Str key = str_format(&validation->arena, "%u %.*s %.*s", s->step->pass,
+                       STR_ARG(s->program->read.triple), STR_ARG(site));
+  return map_slot(&validation->arena, &validation->causes_by_site, key);
+}
+
+static uint32_t known_by_sites(const Suspect *s) {
+  uint32_t first = 0;
+  for (Str rest = s->step->sites; rest.size && !fault_is_wrong_value(&s->step->fault);) {
+    uint32_t found = (uint32_t)site_slot(s, str_cut(&rest, '\n'))->number;
+    if (!found)
+      return 0;
+    first = first ? first : found;
+  }
+  return first;
+}
+
+static void learn_site(const Suspect *s) {
+  const Step *step = s->step;
+  Str rest = step->sites, site = str_cut(&rest, '\n');
+  const Cause *cause = step->cause ? &s->program->validation->causes.items[step->cause - 1] : NULL;
+  if (cause && cause->mir && cause->rule_number == NO_NUMBER && site.size && !rest.size)
+    site_slot(s, site)->number = step->cause;
 }
 
 static uint32_t known_by_name(const Suspect *s) {
@@ -115,11 +144,12 @@ static void explain(Suspect *s, Step *step) {
 }
 
 static void find(Suspect *s, Step *step) {
-  uint32_t known = known_by_signature(s);
+  uint32_t known = step->outcome == STEP_REFUTED ? known_by_sites(s) : known_by_signature(s);
   if (!known && suspect_recurs(s))
     explain(s, step);
   else
     attribute(s->program->validation, step, known ? known : settle(s));
+  learn_site(s);
 }
 
 typedef struct Sized {

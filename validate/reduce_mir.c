@@ -178,6 +178,10 @@ bool suspect_still_fails(Suspect *s) {
     s->inquiry.wanted.signature = STR("");
   aim_at(s, s->program->command, s->input.size);
   const Fault *fault = test_text(s, s->input, off);
+  if (!fault && !s->inquiry.scrutiny.always_solves && str_after(s->step->sites, "\n").size) {
+    s->inquiry.scrutiny.always_solves = true; // the solver saw more than one cause
+    fault = test_text(s, s->input, off);
+  }
   if (fault)
     keep_symptom(s, fault);
   return fault;

@@ -41,12 +41,23 @@ static Step step_of_death(const Fault *fault) {
              : (Step){.outcome = STEP_FAILED, .fault = *fault};
 }
 
+static Str sites_of(const Refinement *refinement, Arena *arena) {
+  if (!refinement->counterexample.site.cause)
+    return STR("");
+  Buf lines = {0};
+  buf_format(&lines, "%s\n", refinement->counterexample.site.cause);
+  vec_each (other, &refinement->others)
+    buf_format(&lines, "%s\n", other->site.cause ? other->site.cause : "");
+  return buf_finish(&lines, arena);
+}
+
 static Step step_of_check(const PairCheck *check, const Diags *diags, Arena *arena) {
   if (check->verdict == PAIR_INVALID)
     return (Step){.outcome = STEP_FAILED, .fault = fault_of_invalidity(diags, arena)};
   if (check->verdict == PAIR_REFUTED)
     return (Step){.outcome = STEP_REFUTED,
-                  .fault = fault_of_counterexample(&check->refinement.counterexample, arena)};
+                  .fault = fault_of_counterexample(&check->refinement.counterexample, arena),
+                  .sites = sites_of(&check->refinement, arena)};
   if (check->verdict == PAIR_PROVED)
     return (Step){.outcome = STEP_PROVED};
   Str why = diags->list.count ? diags->list.items[0].message : STR("");
@@ -181,7 +192,8 @@ bool steps_judge(Program *program, const Stages *stages) {
                (Step){program->path, name,
                       find_pass(&validation->passes, &program->pipeline.items[step->pass]),
                       step->outcome, str_copy(arena, step->reason),
-                      .fault = fault_copy(&step->fault, arena)});
+                      .fault = fault_copy(&step->fault, arena),
+                      .sites = str_copy(arena, step->sites)});
     arena_free(&course->arena);
   }
   arena_free(&scratch);

@@ -31,6 +31,8 @@ typedef struct Step {
   Str reason;     // if it is undecided or fell back; it may be empty
   Fault fault;    // if it is refuted or failed
   uint32_t cause; // then too: its place in Validation.causes plus 1, or 0 if that was not sought
+  // If it is refuted, a line for each kind of place where that arises (Site.cause); or empty.
+  Str sites;
 } Step;
 
 static inline bool step_is_failure(const Step *step) {
@@ -81,6 +83,7 @@ typedef struct Validation {
   VEC(Step) steps;
   VEC(Cause) causes;
   VEC(InputError) errors;
+  Map causes_by_site;  // see validate/causes.c
   Map pipelines;       // by command
   bool is_our_release; // see llc_is_our_release
 } Validation;

@@ -85,6 +85,13 @@ test_one_cause_does_not_hide_another() {
   has out '1 refuted, 0 undecided, 0 unchanged; 2 causes'
 }
 
+test_poison_from_one_kind_of_place_is_reduced_once() {
+  program in.ll f=G_MUL g=G_MUL
+  CALLS=$PWD/calls expect 1 validate in.ll --ir-seconds 0 --json
+  has out '"functions":2,"path":"findings/G_MUL'
+  (($(grep -c -- -legalizer-disable-rule calls) == 1))
+}
+
 test_a_fallback_is_no_finding() {
   program in.ll f=G_UMIN
   expect 0 validate in.ll
