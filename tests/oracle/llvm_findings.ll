@@ -125,38 +125,6 @@ yes:
   ret i64 1
 }
 
-;--- select-on-fcmp-false
-; llc: -mtriple=aarch64-linux-gnu
-; shows: wrong value
-; arguments: 7 1
-; right: 0x7
-; wrong: 0x1
-define i64 @f(i64 %a, i64 %b, ptr %p) {
-  %x = bitcast i64 %a to double
-  %y = bitcast i64 %b to double
-  %less = fcmp olt double %x, %y
-  %more = fcmp ogt double %x, %y
-  %c = and i1 %less, %more
-  %r = select i1 %c, i64 %b, i64 %a
-  ret i64 %r
-}
-
-;--- fcmp-true-as-value
-; llc: -mtriple=aarch64-linux-gnu
-; shows: wrong value
-; arguments: 7 1
-; right: 0x1
-; wrong: 0
-define i64 @f(i64 %a, i64 %b, ptr %p) {
-  %x = bitcast i64 %a to double
-  %y = bitcast i64 %b to double
-  %less = fcmp ult double %x, %y
-  %more = fcmp oge double %x, %y
-  %c = or i1 %less, %more
-  %r = zext i1 %c to i64
-  ret i64 %r
-}
-
 ;--- ptrmask
 ; llc: -mtriple=aarch64-linux-gnu
 ; shows: wrong value
@@ -173,29 +141,15 @@ define i64 @f(i64 %a, i64 %b, ptr %p) {
 ;--- scaled-index
 ; llc: -mtriple=aarch64-linux-gnu
 ; shows: wrong value
-; arguments: 1 0x8000000000000000
+; arguments: 1 -0x100000000
 ; right: 0x5555
-; wrong: 0x5555
+; wrong: status -11
 define i64 @f(i64 %a, i64 %b, ptr %p) {
   %base = getelementptr i8, ptr %p, i64 %b
-  %offset = mul i64 %a, -9223372036854775806
+  %offset = mul i64 %a, 4294967298
   %q = getelementptr i8, ptr %base, i64 %offset
   %x = load i16, ptr %q
   %r = zext i16 %x to i64
-  ret i64 %r
-}
-
-;--- zextload-uitofp
-; llc: -mtriple=aarch64-linux-gnu
-; shows: wrong value
-; arguments: 0 0
-; right: x
-; wrong: x
-define i64 @f(i64 %a, i64 %b, ptr %p) {
-  %x = load i16, ptr %p
-  %y = uitofp i16 %x to float
-  %z = bitcast float %y to i32
-  %r = zext i32 %z to i64
   ret i64 %r
 }
 
@@ -208,14 +162,6 @@ define i32 @f(i32 %a, ptr %p) {
   ret i32 %r
 }
 
-;--- fminimum
-; llc: -mtriple=amdgcn -mcpu=gfx900
-; shows: refuted in legalizer
-define float @f(float %a) {
-  %r = call float @llvm.minimum(float 0.0, float %a)
-  ret float %r
-}
-
 ;--- sext-inreg
 ; llc: -mtriple=amdgcn -mcpu=gfx900
 ; shows: refuted in regbankselect
@@ -225,13 +171,248 @@ define i64 @f(i64 %a) {
   ret i64 %r
 }
 
-;--- vector-fcmp-false
+;--- store-48
+; llc: -mtriple=x86_64-linux-gnu
+; shows: wrong value
+; arguments: 0 0
+; right: 0x55
+; wrong: 0
+define i64 @f(i64 %a, i64 %b, ptr %p) {
+  store i48 0, ptr %p
+  %q = getelementptr i8, ptr %p, i64 6
+  %y = load volatile i8, ptr %q
+  %r = zext i8 %y to i64
+  ret i64 %r
+}
+
+;--- ctlz-of-bits
 ; llc: -mtriple=aarch64-linux-gnu
+; shows: hang
+define <2 x i1> @f(<2 x i1> %a) {
+  %r = call <2 x i1> @llvm.ctlz(<2 x i1> %a, i1 false)
+  ret <2 x i1> %r
+}
+
+;--- vector-ctlz
+; llc: -mtriple=x86_64-linux-gnu
+; shows: hang
+define void @f(ptr %p) {
+  %a = load <8 x i16>, ptr %p
+  %r = call <8 x i16> @llvm.ctlz(<8 x i16> %a, i1 false)
+  store <8 x i16> %r, ptr %p
+  ret void
+}
+
+;--- bitreverse-constant
+; llc: -mtriple=riscv64-linux-gnu -mattr=+m,+f,+d -target-abi=lp64d
 ; shows: crash
-define <2 x i32> @f(<2 x float> %a, <2 x float> %b) {
-  %less = fcmp olt <2 x float> %a, %b
-  %more = fcmp ogt <2 x float> %a, %b
-  %c = and <2 x i1> %less, %more
-  %r = sext <2 x i1> %c to <2 x i32>
+define i8 @f() {
+  %r = call i8 @llvm.bitreverse(i8 1)
+  ret i8 %r
+}
+
+;--- half-fcmp
+; llc: -mtriple=x86_64-linux-gnu
+; shows: crash
+define i1 @f(i16 %a, i16 %b) {
+  %x = bitcast i16 %a to half
+  %y = bitcast i16 %b to half
+  %r = fcmp olt half %x, %y
+  ret i1 %r
+}
+
+;--- ptrmask-vector
+; llc: -mtriple=amdgcn -mcpu=gfx900
+; shows: hang
+define <2 x ptr> @f(<2 x ptr> %a, <2 x i64> %b) {
+  %r = call <2 x ptr> @llvm.ptrmask(<2 x ptr> %a, <2 x i64> %b)
+  ret <2 x ptr> %r
+}
+
+;--- store-of-48-bit-lanes
+; llc: -mtriple=amdgcn -mcpu=gfx900
+; shows: hang
+define void @f(ptr %p, <2 x i64> %a) {
+  %x = trunc <2 x i64> %a to <2 x i48>
+  store <2 x i48> %x, ptr %p
+  ret void
+}
+
+;--- rotate
+; llc: -mtriple=riscv64-linux-gnu -mattr=+m,+f,+d -target-abi=lp64d
+; shows: refuted in legalizer
+define i64 @f(i64 %a, i64 %b) {
+  %r = call i64 @llvm.fshl(i64 %a, i64 %a, i64 %b)
+  ret i64 %r
+}
+
+;--- widened-flags
+; llc: -mtriple=aarch64-linux-gnu
+; shows: refuted in legalizer
+define i8 @f(i8 %a, i8 %b) {
+  %r = add nuw i8 %a, %b
+  ret i8 %r
+}
+
+;--- vector-smulo
+; llc: -mtriple=aarch64-linux-gnu
+; shows: refuted in legalizer
+define <2 x i1> @f(<2 x i32> %a, <2 x i32> %b) {
+  %x = call {<2 x i32>, <2 x i1>} @llvm.smul.with.overflow(<2 x i32> %a, <2 x i32> %b)
+  %r = extractvalue {<2 x i32>, <2 x i1>} %x, 1
+  ret <2 x i1> %r
+}
+
+;--- vector-select
+; llc: -mtriple=aarch64-linux-gnu
+; shows: refuted in legalizer
+define <2 x i32> @f(<2 x i1> %c, <2 x i32> %a, <2 x i32> %b) {
+  %r = select <2 x i1> %c, <2 x i32> %a, <2 x i32> %b
   ret <2 x i32> %r
+}
+
+;--- variable-lane
+; llc: -mtriple=aarch64-linux-gnu
+; shows: refuted in legalizer
+define i32 @f(<4 x i32> %a, i64 %i) {
+  %r = extractelement <4 x i32> %a, i64 %i
+  ret i32 %r
+}
+
+;--- variable-insert
+; llc: -mtriple=aarch64-linux-gnu
+; shows: refuted in aarch64-postlegalizer-lowering
+define <4 x i32> @f(<4 x i32> %a, i32 %b, i64 %i) {
+  %r = insertelement <4 x i32> %a, i32 %b, i64 %i
+  ret <4 x i32> %r
+}
+
+;--- samesign
+; llc: -mtriple=aarch64-linux-gnu
+; shows: refuted in aarch64-postlegalizer-lowering
+define i1 @f(i64 %a) {
+  %r = icmp samesign sgt i64 %a, -1
+  ret i1 %r
+}
+
+;--- exp
+; llc: -mtriple=amdgcn -mcpu=gfx900
+; shows: refuted in legalizer
+define float @f(float %a) {
+  %r = call float @llvm.exp(float %a)
+  ret float %r
+}
+
+;--- nnan-select
+; llc: -mtriple=aarch64-linux-gnu
+; shows: refuted in legalizer
+define half @f(i1 %c, half %a, half %b) {
+  %r = select nnan i1 %c, half %a, half %b
+  ret half %r
+}
+
+;--- undef-operand
+; llc: -mtriple=riscv64-linux-gnu -mattr=+m,+f,+d -target-abi=lp64d
+; shows: refuted in legalizer
+define i64 @f(i64 %a) {
+  %r = call i64 @llvm.usub.sat(i64 undef, i64 %a)
+  ret i64 %r
+}
+
+;--- uniform-shift
+; llc: -mtriple=amdgcn -mcpu=gfx900
+; shows: refuted in regbankselect
+define <2 x i16> @f(<2 x i16> inreg %a, <2 x i16> inreg %b) {
+  %r = shl <2 x i16> %a, %b
+  ret <2 x i16> %r
+}
+
+;--- floor
+; llc: -mtriple=amdgcn -mcpu=tahiti
+; shows: refuted in legalizer
+define double @f(double %a) {
+  %r = call double @llvm.floor(double %a)
+  ret double %r
+}
+
+;--- ceil
+; llc: -mtriple=amdgcn -mcpu=tahiti
+; shows: refuted in legalizer
+define double @f(double %a) {
+  %r = call double @llvm.ceil(double %a)
+  ret double %r
+}
+
+;--- rint
+; llc: -mtriple=amdgcn -mcpu=tahiti
+; shows: refuted in legalizer
+define double @f(double %a) {
+  %r = call double @llvm.rint(double %a)
+  ret double %r
+}
+
+;--- fminimum
+; llc: -mtriple=amdgcn -mcpu=gfx900
+; shows: refuted in legalizer
+define float @f(float %a, float %b) {
+  %x = fadd nnan float %b, %b
+  %r = call float @llvm.minimum(float %x, float %a)
+  ret float %r
+}
+
+;--- pow
+; llc: -mtriple=amdgcn -mcpu=gfx900
+; shows: refuted in legalizer
+define half @f(half %a, half %b) {
+  %r = call half @llvm.pow(half %a, half %b)
+  ret half %r
+}
+
+;--- lround
+; llc: -mtriple=amdgcn -mcpu=gfx900
+; shows: refuted in legalizer
+define i32 @f(float %a) {
+  %r = call i32 @llvm.lround.i32.f32(float %a)
+  ret i32 %r
+}
+
+;--- ldexp
+; llc: -mtriple=riscv64
+; shows: refuted in legalizer
+define float @f(float %a, i64 %b) {
+  %r = call float @llvm.ldexp.f32.i64(float %a, i64 %b)
+  ret float %r
+}
+
+;--- seq-cst-store
+; llc: -mtriple=x86_64-linux-gnu
+; shows: refuted in instruction-select
+define void @f(ptr %p) {
+  store atomic volatile i32 1, ptr %p seq_cst, align 4
+  ret void
+}
+
+;--- compress
+; llc: -mtriple=aarch64-linux-gnu
+; shows: refuted in legalizer
+define <2 x i32> @f(<2 x i32> %a, <2 x i1> %m, <2 x i32> %b) {
+  %r = call <2 x i32> @llvm.experimental.vector.compress(<2 x i32> %a, <2 x i1> %m, <2 x i32> %b)
+  ret <2 x i32> %r
+}
+
+;--- shift-of-undef
+; llc: -mtriple=x86_64-linux-gnu
+; shows: refuted in instruction-select
+define i8 @f() {
+  %r = shl i8 undef, 1
+  ret i8 %r
+}
+
+;--- uitofp-of-load
+; llc: -mtriple=aarch64-linux-gnu
+; shows: refuted in instruction-select
+define float @f(ptr %p) {
+  %x = load i16, ptr %p
+  %r = uitofp i16 %x to float
+  ret float %r
 }
