@@ -66,6 +66,20 @@ static Step step_of_check(const PairCheck *check, const Diags *diags, Arena *are
                                      why.size ? ": " : "", STR_ARG(why))};
 }
 
+// By mirlab's stricter checks, as the fuzzer judges. A later pass would crash, and get the blame.
+static bool turns_invalid(const Function *before, const Function *after, Arena *arena,
+                          Fault *fault) {
+  if (verify_function(after, arena, NULL))
+    return false;
+  Function *versions[] = {function_clone(before), function_clone(after)};
+  for (size_t i = 0; i < COUNT_OF(versions); i++)
+    function_drop_stale_flags(versions[i]);
+  bool is_invalid = judge_function(versions[0], versions[1], (Scrutiny){0}, arena, fault);
+  for (size_t i = 0; i < COUNT_OF(versions); i++)
+    function_free(versions[i]);
+  return is_invalid;
+}
+
 static Step compare(const Judging *judging, uint32_t place, Course *course) {
   const Program *program = judging->program;
   const Stage *to = &judging->stages->items[place], *from = to - 1;
@@ -85,10 +99,15 @@ static Step compare(const Judging *judging, uint32_t place, Course *course) {
   Diags diags = {0};
   Effort effort = program->validation->effort;
   effort.sessions = course->sessions;
-  PairCheck check = check_pair_of(&scratch, before, after, effort, &diags);
-  Step step = step_of_check(&check, &diags, &course->arena);
+  Step step = {.outcome = STEP_FAILED};
+  if (turns_invalid(before, after, &scratch, &step.fault)) {
+    step.fault = fault_copy(&step.fault, &course->arena);
+  } else {
+    PairCheck check = check_pair_of(&scratch, before, after, effort, &diags);
+    step = step_of_check(&check, &diags, &course->arena);
+  }
   // Of the checks that LLVM has, those of llc's own release count, and it has passed them.
-  if (check.verdict == PAIR_INVALID && !program->validation->is_our_release &&
+  if (step.outcome == STEP_FAILED && !program->validation->is_our_release &&
       !verify_function_leniently(after, &scratch, NULL))
     step = (Step){.outcome = STEP_UNDECIDED,
                   .reason = str_format(&course->arena,

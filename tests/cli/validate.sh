@@ -173,8 +173,10 @@ test_llc_need_not_read_its_own_mir() {
 }
 
 test_another_release_is_held_to_its_own_verifier() {
-  program in.ll f=G_SMAX
-  RELEASE=16 expect 3 validate in.ll -v
+  program in.ll f=G_SMAX g=G_UMAX
+  RELEASE=16 expect 1 validate in.ll -v
+  has out 'legalizer makes invalid MIR of g'
+  has findings/*.invalid-output.mir 'not $noreg'
   has out 'legalizer on f: undecided: it is not valid in LLVM 22'
 }
 
