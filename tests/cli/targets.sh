@@ -144,10 +144,10 @@ rule ext_by_zero
   replace %r, %a
 
 rule asks_of_dup
-  %r = G_ADD %a, %b
+  %r = G_UMULH %a, 1
   if defined_by(%a, G_DUP)
 =>
-  %r = G_SUB %a, %b
+  %r = G_CONSTANT 0
 END
   local v='_(<4 x s32>)'
   function_of '%x:_(s32) = COPY $w0' '%i:_(s64) = COPY $x1' "%q:$v = COPY \$q0" \
