@@ -49,6 +49,10 @@ static void run_earlier(const Feed *feed, Functions functions, Fed *fed) {
     take_outputs(feed, functions, run.output, fed);
   if (run.ending != LLC_DIED)
     return;
+  if (run.fault.kind == FAULT_REFUSED && dialect_learn(feed->dialect, &run.fault, &functions)) {
+    run_earlier(feed, functions, fed);
+    return;
+  }
   Functions before, after;
   Function *fatal = functions_split_at_death(functions, &run.fault, &before, &after);
   if (fatal)

@@ -2,6 +2,7 @@
 // calling convention, and lets the real llc run the passes that come before.
 #pragma once
 
+#include "fuzz/campaign/dialect.h"
 #include "fuzz/generate/abi.h"
 #include "llc/driver.h"
 
@@ -9,6 +10,7 @@ typedef struct Feed {
   const Abi *abi; // or NULL
   Llc earlier;    // its command is NULL if no pass is run
   ReadOptions read;
+  Dialect *dialect;
   const _Atomic bool *is_over; // once it is set, no more is run
 } Feed;
 

@@ -92,6 +92,11 @@ Footprint footprint_of(const Function *function, const Fault *fault, bool has_ty
   Instrs telling = blamed_instrs(function, fault, arena);
   vec_each (instr, &telling)
     vec_push(arena, &footprint.traits, mark_of(&footprint, *instr));
+  // What has survived the legalizer is no mere conversion, and may be the real cause.
+  each_function_instr (instr, function)
+    if (function->legalized &&
+        (instr->opcode == G_MERGE_VALUES || instr->opcode == G_UNMERGE_VALUES))
+      vec_push(arena, &footprint.traits, mark_of(&footprint, instr));
   return footprint;
 }
 

@@ -189,6 +189,7 @@ void worker_run(Worker *worker) {
   worker->started = clock_seconds();
   if (campaign->command) {
     worker->subject.judge.llc.pace = &worker->subject_pace;
+    worker->feed.dialect = &worker->board->dialect;
     worker->feed.is_over = &worker->board->is_over;
     worker->feed.earlier.pace = &worker->feed_pace;
   }

@@ -7,6 +7,7 @@ natively on its own architecture, and the same function must give the right valu
 """
 
 import argparse
+import os
 import platform
 import re
 import subprocess
@@ -34,8 +35,9 @@ int main(int count, char **words) {
 def compile_ir(llc: list[str], source: Path, out: Path) -> str:
     """Gives "ok", "crash", "hang", "invalid" or "declined"."""
     try:
-        done = subprocess.run([*llc, "-filetype=obj", source, "-o", out], capture_output=True, text=True,
-                              timeout=HANG_SECONDS, env={"LLVM_DISABLE_SYMBOLIZATION": "1", "PATH": "/usr/bin"})
+        done = subprocess.run([*llc, "-filetype=obj", source, "-o", out], capture_output=True,
+                              text=True, timeout=HANG_SECONDS,
+                              env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"})
     except subprocess.TimeoutExpired:
         return "hang"
     if "Bad machine code" in done.stderr:
@@ -50,10 +52,12 @@ def execute(llc: list[str], architecture: str, source: Path, arguments: list[str
     ending = compile_ir(llc, source, code)
     if ending != "ok":
         return ending
-    subprocess.run(["clang-22", f"--target={architecture}-linux-gnu", "-fuse-ld=lld", "-static", "-x", "c", "-",
-                    "-x", "none", code, "-lm", "-o", program], input=DRIVER, text=True, check=True)
+    subprocess.run(["clang-22", f"--target={architecture}-linux-gnu", "-fuse-ld=lld", "-static",
+                    "-x", "c", "-", "-x", "none", code, "-lm", "-o", program],
+                   input=DRIVER, text=True, check=True)
     emulator = [] if architecture == platform.machine() else [f"qemu-{architecture}"]
-    done = subprocess.run([*emulator, program, *arguments], capture_output=True, text=True, timeout=60)
+    done = subprocess.run([*emulator, program, *arguments], capture_output=True, text=True,
+                          timeout=60)
     return done.stdout or f"status {done.returncode}"
 
 
@@ -63,17 +67,21 @@ def check(fields: dict[str, str], source: Path, options: argparse.Namespace) -> 
     llc = [options.llc, *flags]
     if shows == "wrong value":
         architecture, arguments = triple.split("-")[0], fields["arguments"].split()
-        right, wrong = (execute(llc + more, architecture, source, arguments) for more in ([], GLOBAL_ISEL))
+        right, wrong = (execute(llc + more, architecture, source, arguments)
+                        for more in ([], GLOBAL_ISEL))
         return (right, wrong) == (fields["right"], fields["wrong"]), f"{right} becomes {wrong}"
     if shows in ("crash", "hang", "invalid"):
-        ending = compile_ir([*llc, *GLOBAL_ISEL, "-verify-machineinstrs"], source, source.with_suffix(".o"))
+        ending = compile_ir([*llc, *GLOBAL_ISEL, "-verify-machineinstrs"], source,
+                            source.with_suffix(".o"))
         return ending == shows, ending
     # Poison shows on no processor, and nothing here runs a GPU's code.
     folder = source.with_suffix("")
-    subprocess.run([options.mirlab, "validate", source, "--llc", options.llc, "--triple", triple, "--out", folder,
-                    "--", *flags[1:]], capture_output=True)
-    passes = [re.findall("^# pass: (.*)", path.read_text(), re.M)[0] for path in folder.glob("*.wrong-code.mir")]
-    return shows.removeprefix("refuted in ") in passes, f"refuted in {', '.join(passes) or 'no pass'}"
+    subprocess.run([options.mirlab, "validate", source, "--llc", options.llc, "--triple", triple,
+                    "--out", folder, "--", *flags[1:]], capture_output=True)
+    passes = [re.findall("^# pass: (.*)", path.read_text(), re.M)[0]
+              for path in folder.glob("*.wrong-code.mir")]
+    seen = f"refuted in {', '.join(passes) or 'no pass'}"
+    return shows.removeprefix("refuted in ") in passes, seen
 
 
 def main() -> int:
