@@ -1,5 +1,6 @@
 // Walks a function and replaces each instruction that has a meaning.
 #include "meanings/expander.h"
+#include "meanings/jump_tables.h"
 #include "mir/cfg.h"
 #include "mir/module.h"
 #include "semantics/libcalls/libcalls.h"
@@ -264,7 +265,7 @@ static Function *expand(const Function *function, const Function *before, ModeSo
   if (function->origins.count ||
       !any_instr(instr, function,
                  involves_subregisters(instr) || libcalls_may_expand(instr) ||
-                     meanings_serve(function, instr)))
+                     instr->opcode == G_BRINDIRECT || meanings_serve(function, instr)))
     return NULL;
   Expander x = {.source = function,
                 .target = function->target,
@@ -280,6 +281,7 @@ static Function *expand(const Function *function, const Function *before, ModeSo
     has_changed |= expand_block(&x, *block, are_flags_live);
   finish_types(&x);
   tidy(&x, order);
+  has_changed |= jump_tables_restore(x.function);
   has_changed |= libcalls_expand(x.function, before);
   arena_free(&x.arena);
   if (has_changed)

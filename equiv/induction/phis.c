@@ -76,18 +76,23 @@ static uint32_t defined_bits(Domain *d, Term a) {
   return 0;
 }
 
-static PhiShape widened(Domain *d, PhiShape shape, Term a) {
+static PhiShape widened(Domain *d, PhiShape shape, Lane lane) {
+  Term a = lane.bits;
   uint32_t as_unsigned = rounded_up(needed_bits(a, false, SHAPE_DEPTH), a.width);
   uint32_t as_signed = rounded_up(needed_bits(a, true, SHAPE_DEPTH), a.width);
   return (PhiShape){MIN(defined_bits(d, a), shape.is_set ? shape.defined : a.width),
-                    MAX(as_unsigned, shape.as_unsigned), MAX(as_signed, shape.as_signed),
-                    shape.is_local || term_holds(a) & HOLDS_LOCAL, .is_set = true};
+                    MAX(as_unsigned, shape.as_unsigned),
+                    MAX(as_signed, shape.as_signed),
+                    shape.is_local || term_holds(a) & HOLDS_LOCAL,
+                    shape.may_be_poison || !term_is_false(lane.poison),
+                    .is_set = true};
 }
 
 static uint32_t free_bits(PhiShape shape) { return MIN(shape.as_unsigned, shape.as_signed); }
 
 static bool give_one_term(PhiShape a, PhiShape b) {
-  return a.defined == b.defined && a.is_local == b.is_local && free_bits(a) == free_bits(b) &&
+  return a.defined == b.defined && a.is_local == b.is_local && a.may_be_poison == b.may_be_poison &&
+         free_bits(a) == free_bits(b) &&
          (a.as_unsigned <= a.as_signed) == (b.as_unsigned <= b.as_signed);
 }
 
@@ -96,7 +101,7 @@ void phis_widen(Proof *p, const Arrival *arrival) {
   for (const Instr *phi = arrival->to->first; phi && instr_is_phi(phi); phi = phi->next, value++) {
     PhiShape *shape = &p->lessons->shapes[reg_virtual_index(instr_reg(phi, 0))], old = *shape;
     for (uint32_t i = 0; i < value_lane_count(*value); i++)
-      *shape = widened(&p->d, *shape, value->lanes[i].bits);
+      *shape = widened(&p->d, *shape, value->lanes[i]);
     if (p->sides[AFTER].region_of[arrival->to->number] && !give_one_term(old, *shape))
       proof_learn(p);
   }
@@ -111,7 +116,7 @@ static Value variable_of_shape(Domain *d, Type type, PhiShape shape) {
     if (bits.width < width)
       bits = term_concat(d, graph_variable(d, width - defined, holds | HOLDS_UNDEF), bits);
     bits = (shape.as_unsigned <= shape.as_signed ? term_zext : term_sext)(d, bits, type.bits);
-    value.lanes[i] = (Lane){bits, term_variable(d, 1)};
+    value.lanes[i] = (Lane){bits, shape.may_be_poison ? term_variable(d, 1) : term_bool(false)};
   }
   return value;
 }

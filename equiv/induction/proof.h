@@ -17,10 +17,12 @@ typedef struct Proof Proof;
 
 // What holds of each lane of one of AFTER's phis, as numbers of low bits.
 typedef struct PhiShape {
-  uint32_t defined;      // the rest may be undef
-  uint32_t as_unsigned;  // the rest are zeros
-  uint32_t as_signed;    // the rest are copies of the highest of these
-  bool is_local, is_set; // it may point to the stack; some edge has led here
+  uint32_t defined;     // the rest may be undef
+  uint32_t as_unsigned; // the rest are zeros
+  uint32_t as_signed;   // the rest are copies of the highest of these
+  bool is_local;        // it may point to the stack
+  bool may_be_poison;
+  bool is_set; // some edge has led here
 } PhiShape;
 
 // Where memory may hold undef, beside the stack objects that do not escape. A call leaves none.

@@ -3,6 +3,7 @@
 // A candidate counts only once it is proved.
 #include "base/random.h"
 #include "equiv/induction/proof.h"
+#include "semantics/interpreter/execute.h"
 
 enum {
   SMALL_SAMPLES = 3, // the first, in which little overflows
@@ -270,8 +271,14 @@ static bool match_lane(Proof *p, Lane *lane, bool is_whole) {
   return !(term_holds(lane->bits) & HOLDS_FREE_UNDEF) && search(p, lane, is_whole);
 }
 
+static bool is_offered(Proof *p, Term bits) {
+  return term_is_constant(bits) || note_of(p, bits)->offers;
+}
+
 // A pass may widen a G_FREEZE or move it to an operand, and the samples do not tell what it gives.
 static bool match_frozen(Proof *p, Lane *lane) {
+  if (is_offered(p, lane->bits))
+    return false;
   unsigned tried = 0;
   for (unsigned again = 0; again < 2; again++)
     vec_each (each, &p->frozen) {
@@ -298,15 +305,27 @@ void values_match(Proof *p, Reg reg) {
   *agreement = AGREEMENT_FOUND;
   if (namesake.lanes && try_lanes(p, value->lanes, namesake.lanes, count, true))
     return;
-  if (count == 1 && p->side->instr->opcode == G_FREEZE && p->own_choices.count &&
-      !term_is_constant(value->lanes->bits) && !note_of(p, value->lanes->bits)->offers &&
-      match_frozen(p, value->lanes))
-    return;
+  if (p->side->instr->opcode == G_FREEZE && p->own_choices.count) {
+    if (count == 1 && match_frozen(p, value->lanes))
+      return;
+    // With none to follow, as after instruction selection, poison becomes the bits that it has.
+    Value operand = interpreter_read(&p->side->m, &p->side->instr->operands[1]);
+    for (uint32_t i = 0; i < count; i++)
+      if (!is_offered(p, value->lanes[i].bits))
+        value->lanes[i].bits = operand.lanes[i].bits;
+  }
   for (uint32_t i = 0; i < count; i++)
     if (!match_lane(p, &value->lanes[i], count == 1))
       *agreement = AGREEMENT_UNKNOWN;
-  if (namesake.lanes && namesake.type.bits >= value->type.bits)
-    *agreement = AGREEMENT_MISSED;
+  if (!namesake.lanes || namesake.type.bits < value->type.bits)
+    return;
+  *agreement = AGREEMENT_MISSED;
+  // A selector may compute only the low half, if no more is used.
+  Lane *lane = value->lanes;
+  Lane low = {term_extract(&p->d, lane->bits, 0, (lane->bits.width + 1) / 2), lane->poison};
+  if (count == 1 && p->sides[AFTER].m.function->selected &&
+      try_lanes(p, &low, namesake.lanes, 1, false))
+    *lane = (Lane){term_insert(&p->d, lane->bits, low.bits, 0), low.poison};
 }
 
 static uint64_t name_of(const Function *function, uint32_t index) {
