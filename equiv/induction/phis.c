@@ -4,7 +4,7 @@
 #include "equiv/induction/proof.h"
 #include "semantics/interpreter/execute.h"
 
-enum { SHAPE_DEPTH = 6, MOST_REJECTIONS = 8, MOST_GUESSES = 64 };
+enum { MOST_REJECTIONS = 8, MOST_GUESSES = 64 };
 
 typedef VEC(const Instr *) Phis;
 
@@ -31,34 +31,6 @@ static Phis phis_of(Proof *p, const Block *block) {
 
 static const uint32_t SHAPE_WIDTHS[] = {1, 8, 16, 32, 64};
 
-// How many low bits give the rest, as zeros or as copies of the sign.
-static uint32_t needed_bits(Term a, bool is_signed, unsigned depth) {
-  if (term_is_constant(a)) {
-    Int value = term_int(a);
-    uint32_t same =
-        int_is_negative(value) ? is_signed * int_leading_ones(value) : int_leading_zeros(value);
-    return MAX(a.width - same + is_signed, 1U);
-  }
-  const Term *x = a.node->operands;
-  switch (depth ? a.node->op : TERM_VARIABLE) {
-  case TERM_SEXT: return is_signed ? needed_bits(x[0], true, depth - 1) : a.width;
-  case TERM_CONCAT:
-    return term_is_constant(x[0]) && int_is_zero(term_int(x[0]))
-               ? needed_bits(x[1], false, depth - 1) + is_signed
-               : a.width;
-  case TERM_ITE:
-    return MAX(needed_bits(x[1], is_signed, depth - 1), needed_bits(x[2], is_signed, depth - 1));
-  case TERM_AND:
-  case TERM_OR:
-  case TERM_XOR: {
-    uint32_t left = needed_bits(x[0], is_signed, depth - 1),
-             right = needed_bits(x[1], is_signed, depth - 1);
-    return a.node->op == TERM_AND && !is_signed ? MIN(left, right) : MAX(left, right);
-  }
-  default: return a.width;
-  }
-}
-
 // Few widths, so that a shape cannot widen bit by bit.
 static uint32_t rounded_up(uint32_t bits, uint32_t width) {
   for (size_t i = 0; i < COUNT_OF(SHAPE_WIDTHS); i++)
@@ -78,8 +50,8 @@ static uint32_t defined_bits(Domain *d, Term a) {
 
 static PhiShape widened(Domain *d, PhiShape shape, Lane lane) {
   Term a = lane.bits;
-  uint32_t as_unsigned = rounded_up(needed_bits(a, false, SHAPE_DEPTH), a.width);
-  uint32_t as_signed = rounded_up(needed_bits(a, true, SHAPE_DEPTH), a.width);
+  uint32_t as_unsigned = rounded_up(term_extended_bits(a, false), a.width);
+  uint32_t as_signed = rounded_up(term_extended_bits(a, true), a.width);
   return (PhiShape){MIN(defined_bits(d, a), shape.is_set ? shape.defined : a.width),
                     MAX(as_unsigned, shape.as_unsigned),
                     MAX(as_signed, shape.as_signed),

@@ -86,6 +86,7 @@ typedef struct Note {
   const Block *false_in; // a region from which on it is false, as BEFORE is undefined otherwise
   Offer *offers;
   Term *samples;
+  bool is_unexcused; // AFTER's poison, which a quick query did not find in BEFORE's
   bool is_high_byte; // of a loaded value
   uint32_t visit;    // the rest is valid if this is Proof.visit
   uint8_t sides, shared_depth, own_depth;

@@ -17,8 +17,8 @@ enum {
   ASSUMPTION_DEPTH = 8,
   MOST_CULPRITS = 256,
   MOST_CHOOSING_NODES = 4096,
-  GUESS_SHARE = 8, // of the time that is left
-  NEED_SHARE = 3,
+  GUESS_SHARE = 4, // of the time that is left
+  NEED_SHARE = 2,
 };
 
 typedef struct Level {
@@ -80,8 +80,8 @@ static bool visit(Proof *p, Term term) {
   Note *note = note_of(p, term);
   bool is_new = note->visit != p->visit;
   if (is_new)
-    *note =
-        (Note){note->false_in, note->offers, note->samples, note->is_high_byte, .visit = p->visit};
+    *note = (Note){note->false_in,     note->offers,       note->samples,
+                   note->is_unexcused, note->is_high_byte, .visit = p->visit};
   return is_new;
 }
 
@@ -403,7 +403,7 @@ static SolveResult ask_at(Proof *p, const Question *question, Level level, uint3
 // harder still, so it is tried only if that one fails.
 static SolveResult ask(Proof *p, const Question *question, Persistence how) {
   enum { MOST_OPEN = 2 };
-  size_t end = how == TRY_HARD ? COUNT_OF(LEVELS) : QUICK_LEVELS;
+  size_t end = how == TRY_HARD && !p->has_failed ? COUNT_OF(LEVELS) : QUICK_LEVELS;
   size_t open[MOST_OPEN], open_count = 0;
   bool is_last = false;
   for (size_t i = !question->count; i < end && !is_last && open_count < MOST_OPEN; i++) {
@@ -506,9 +506,14 @@ Answer query_implies(Proof *p, Term after, Term before, Persistence how) {
     return (Answer){FAILURE_NONE};
   forget_last_query(p);
   Terms culprits = uncovered(p, after, before, FAR_DISJUNCTS);
+  vec_each (culprit, &culprits)
+    if (how != TRY_HARD && (term_is_constant(*culprit) || note_of(p, *culprit)->is_unexcused))
+      return (Answer){FAILURE_POISON, .culprit = *culprit};
   Terms excuses = excuses_in(p, before);
   vec_each (culprit, &culprits) {
     SolveResult result = ask(p, &(Question){.never = *culprit, .excuses = &excuses}, how);
+    if (result != SOLVE_NONE && !term_is_constant(*culprit))
+      note_of(p, *culprit)->is_unexcused = true;
     if (result != SOLVE_NONE)
       return (Answer){FAILURE_POISON, result == SOLVE_UNKNOWN, .culprit = *culprit};
   }

@@ -108,6 +108,12 @@ static inline Term graph_rebuild(Domain *d, Term original, const Node *rebuilt) 
   return rebuilt->op == TERM_VARIABLE ? original : term_make(d, rebuilt);
 }
 
+// How many low bits give the rest, as zeros or as copies of the sign, by what extensions, masks and
+// selects show (range.c).
+uint32_t term_extended_bits(Term a, bool is_signed);
+// True only if the operands are too small for the sum, difference or product to overflow.
+bool term_plainly_fits(TermOp op, bool is_signed, Term a, Term b);
+
 // ---- Floats ----
 
 typedef enum FloatCallKind {

@@ -100,6 +100,9 @@ Term term_byte_swap(Domain *d, Term a) {
 }
 
 Term term_overflows(Domain *d, TermOp op, bool is_signed, Term a, Term b) {
+  if ((a.kind == TERM_SYMBOLIC || b.kind == TERM_SYMBOLIC) &&
+      term_plainly_fits(op, is_signed, a, b))
+    return term_bool(false);
   if (op == TERM_ADD) {
     Term sum = term_add(d, a, b);
     return is_signed ? term_sign(d, term_and(d, term_xor(d, sum, a), term_xor(d, sum, b)))
