@@ -11,11 +11,11 @@ enum {
   OF_AFTER = 1 << 1,
   OF_BOTH = OF_BEFORE | OF_AFTER,
   NEAR_DISJUNCTS = 48,
-  FAR_DISJUNCTS = 2048,
+  MOST_GUESSED = 256,
+  FAR_DISJUNCTS = 1 << 16,
   MOST_EXCUSES = 128, // parts of BEFORE's poison that are looked at
   MOST_FACTS = 96,
   ASSUMPTION_DEPTH = 8,
-  MOST_CULPRITS = 256,
   MOST_CHOOSING_NODES = 4096,
   GUESS_SHARE = 4, // of the time that is left
   NEED_SHARE = 2,
@@ -104,10 +104,10 @@ static Terms disjuncts(Proof *p, Term term, uint32_t most) {
 }
 
 // The parts of `after` that are not among those of `before`.
-static Terms uncovered(Proof *p, Term after, Term before, uint32_t reach) {
+static Terms uncovered(Proof *p, Term after, Term before, uint32_t most) {
   p->visit++;
-  disjuncts(p, before, reach);
-  return disjuncts(p, after, MOST_CULPRITS);
+  disjuncts(p, before, most);
+  return disjuncts(p, after, most);
 }
 
 static bool is_trivially_implied(Term after, Term before) {
@@ -197,7 +197,12 @@ static bool is_wiring(const Node *node) {
   bool has_constant = node->operand_count == 2 &&
                       (term_is_constant(node->operands[0]) || term_is_constant(node->operands[1]));
   return node->op == TERM_EXTRACT || node->op == TERM_SEXT ||
+         (node->op == TERM_AND && has_constant) ||
          (node->op == TERM_CONCAT && (has_constant || node->holds & HOLDS_FREE_UNDEF));
+}
+
+static bool is_arithmetic(const Node *node) {
+  return node->op == TERM_ADD || node->op == TERM_SUB || node_is_product(node);
 }
 
 // Operands are older than their users, so a node is taken when all that reach it have been.
@@ -206,7 +211,8 @@ static bool outline(Query *q, Level level) {
   while (q->heap.count) {
     Term term = take_newest(&q->heap);
     Note note = *note_of(p, term);
-    bool is_shared = note.sides == OF_BOTH && (q->question->count || note.offers);
+    bool is_shared = note.sides == OF_BOTH &&
+                     (q->question->count || note.offers || (q->opened && is_arithmetic(term.node)));
     if (!is_wiring(term.node)) {
       note.shared_depth += is_shared;
       note.own_depth += note.offers && note.own_depth < UINT8_MAX;
@@ -505,7 +511,7 @@ Answer query_implies(Proof *p, Term after, Term before, Persistence how) {
   if (query_plainly_implies(p, after, before))
     return (Answer){FAILURE_NONE};
   forget_last_query(p);
-  Terms culprits = uncovered(p, after, before, FAR_DISJUNCTS);
+  Terms culprits = uncovered(p, after, before, how == TRY_HARD ? FAR_DISJUNCTS : MOST_GUESSED);
   vec_each (culprit, &culprits)
     if (how != TRY_HARD && (term_is_constant(*culprit) || note_of(p, *culprit)->is_unexcused))
       return (Answer){FAILURE_POISON, .culprit = *culprit};

@@ -8,7 +8,7 @@
 #include "equiv/induction/proof.h"
 #include "semantics/interpreter/execute.h"
 
-enum { MOST_VISITS = 2048, RENAMED_DEPTH = 10, NARROWED_DEPTH = 4 };
+enum { FEW_VISITS = 48, MOST_VISITS = 2048, RENAMED_DEPTH = 10, NARROWED_DEPTH = 4 };
 enum { NAME_UNDEF = 1, NAME_FROZEN, NAME_RENAMED, NAME_AGAIN, NAME_DETACHED };
 enum { KEPT_HOLDINGS = HOLDS_LOCAL | HOLDS_PLACE };
 
@@ -124,42 +124,52 @@ Value undef_detach(Proof *p, Value value) {
 
 // ---- Uses ----
 
-// Marks the nodes that hold undef as the owner's. True if one is another's, or there are too many.
-static bool claim(Proof *p, Term term, uint8_t owner, uint32_t *budget) {
-  if (!term_holds_undef(term))
-    return false;
-  Note *note = note_of(p, term);
-  if (note->visit == p->visit)
-    return note->sides != owner;
-  if (!*budget)
-    return true;
-  --*budget;
-  note->visit = p->visit;
-  note->sides = owner;
-  bool is_shared = false;
-  for (unsigned i = 0; i < term.node->operand_count; i++)
-    is_shared |= claim(p, term.node->operands[i], owner, budget);
-  return is_shared;
-}
+// A walk over the nodes of some values that hold undef.
+typedef struct Walk {
+  Proof *proof;
+  uint32_t budget;
+  uint32_t oldest; // of the first walk's; the second goes no further
+  bool is_second, has_met;
+} Walk;
 
-static bool claim_value_undef(Proof *p, Value value, uint8_t owner, bool in_poison) {
-  uint32_t budget = MOST_VISITS;
-  bool is_shared = false;
-  for (uint32_t i = 0; i < value_lane_count(value); i++) {
-    is_shared |= claim(p, value.lanes[i].bits, owner, &budget);
-    is_shared |= in_poison && claim(p, value.lanes[i].poison, owner, &budget);
+static void walk_term(Walk *w, Term term) {
+  if (!term_holds_undef(term) || !w->budget || (w->is_second && term.node->id < w->oldest))
+    return;
+  Note *note = note_of(w->proof, term);
+  if (note->visit == w->proof->visit) {
+    w->has_met |= note->sides != w->is_second;
+    return;
   }
-  return is_shared;
+  w->budget--;
+  note->visit = w->proof->visit;
+  note->sides = w->is_second;
+  w->oldest = MIN(w->oldest, term.node->id);
+  for (unsigned i = 0; i < term.node->operand_count; i++)
+    walk_term(w, term.node->operands[i]);
 }
 
-static bool shares_undef(Proof *p, const Value *earlier, uint32_t count, Value value,
-                         bool in_poison) {
-  enum { EARLIER = 1, LATER };
-  bool is_unsure = false;
-  p->visit++;
-  for (uint32_t i = 0; i < count; i++)
-    is_unsure |= earlier[i].lanes && claim_value_undef(p, earlier[i], EARLIER, true);
-  return is_unsure || claim_value_undef(p, value, LATER, in_poison);
+// False if there are too many nodes.
+static bool walk_values(Walk *w, const Value *values, uint32_t count) {
+  for (const Value *value = values; value < values + count; value++)
+    for (uint32_t i = 0; value->lanes && i < value_lane_count(*value); i++) {
+      walk_term(w, value->lanes[i].bits);
+      walk_term(w, value->lanes[i].poison);
+    }
+  return w->budget;
+}
+
+// One side is mostly small and new, and then little of the other has to be looked at.
+static bool may_share_undef(Proof *p, const Value *earlier, uint32_t count, const Value *later) {
+  for (unsigned turn = 0; turn < 4; turn++) {
+    Walk w = {p, turn < 2 ? FEW_VISITS : MOST_VISITS, .oldest = UINT32_MAX};
+    p->visit++;
+    if (!(turn % 2 ? walk_values(&w, earlier, count) : walk_values(&w, later, 1)))
+      continue;
+    w.is_second = true;
+    w.budget = MOST_VISITS;
+    return !(turn % 2 ? walk_values(&w, later, 1) : walk_values(&w, earlier, count)) || w.has_met;
+  }
+  return true;
 }
 
 // The new names come from the earlier values, so those cannot have them.
@@ -176,7 +186,7 @@ static void keep_apart_from(Proof *p, const Value *earlier, uint32_t count, Valu
     return;
   if (count > MOST_COMPARED)
     *value = undef_detach(p, *value);
-  else if (shares_undef(p, earlier, count, *value, in_poison))
+  else if (may_share_undef(p, earlier, count, value))
     *value =
         renamed_value((Renaming){p, .name = hash_pair(NAME_RENAMED, subject)}, *value, in_poison);
 }
@@ -229,34 +239,36 @@ void undef_prepare_uses(Side *side) {
 
 // ---- Results ----
 
-// The low bits, computed from the operands' low bits where those are all that they depend on.
-static Term low_bits(Domain *d, Term a, uint32_t width, unsigned depth) {
+// The low bits, computed from the operands' low bits where those are all that they depend on, and
+// where that may leave out something `unwanted`.
+static Term low_bits(Domain *d, Term a, uint32_t width, unsigned unwanted, unsigned depth) {
   Term plain = term_extract(d, a, 0, width);
-  const Node *part = depth && term_holds_undef(plain) ? term_as(plain, TERM_EXTRACT) : NULL;
+  const Node *part = depth && term_holds(plain) & unwanted ? term_as(plain, TERM_EXTRACT) : NULL;
   if (!part || part->detail)
     return plain;
   Node node = *part->operands[0].node;
   if (node.op > TERM_XOR && node.op != TERM_SUB && node.op != TERM_ITE && node.op != TERM_SHL)
     return plain;
   if (node.op == TERM_SHL) {
-    Term shifted = term_zext(d, low_bits(d, node.operands[0], width, depth - 1), node.width);
+    Term shifted =
+        term_zext(d, low_bits(d, node.operands[0], width, unwanted, depth - 1), node.width);
     return term_extract(d, term_shl(d, shifted, node.operands[1]), 0, width);
   }
   for (unsigned i = node.op == TERM_ITE; i < node.operand_count; i++)
-    node.operands[i] = low_bits(d, node.operands[i], width, depth - 1);
+    node.operands[i] = low_bits(d, node.operands[i], width, unwanted, depth - 1);
   node.width = width;
   return term_make(d, &node);
 }
 
 // A legalizer computes in wide registers whose high bits are undef, and then drops or masks those.
-static Term without_needless_undef(Domain *d, Term a) {
+static Term without(Domain *d, Term a, unsigned unwanted) {
   static const uint32_t widths[] = {64, 32, 16, 8, 1};
-  if (!(term_holds(a) & HOLDS_UNDEF))
+  if (!(term_holds(a) & unwanted))
     return a;
-  Term whole = low_bits(d, a, a.width, NARROWED_DEPTH);
-  for (size_t i = 0; i < COUNT_OF(widths) && term_holds_undef(whole); i++) {
-    Term low = widths[i] < a.width ? low_bits(d, a, widths[i], NARROWED_DEPTH) : a;
-    if (!term_holds_undef(low))
+  Term whole = low_bits(d, a, a.width, unwanted, NARROWED_DEPTH);
+  for (size_t i = 0; i < COUNT_OF(widths) && term_holds(whole) & unwanted; i++) {
+    Term low = widths[i] < a.width ? low_bits(d, a, widths[i], unwanted, NARROWED_DEPTH) : a;
+    if (!(term_holds(low) & unwanted))
       return term_insert(d, a, low, 0);
   }
   return whole;
@@ -268,7 +280,8 @@ void undef_tidy_def(Side *side, Value *value) {
     return;
   uint32_t count = value_lane_count(*value);
   for (uint32_t i = 0; i < count; i++)
-    value->lanes[i].bits = without_needless_undef(&p->d, value->lanes[i].bits);
+    value->lanes[i].bits =
+        without(&p->d, without(&p->d, value->lanes[i].bits, HOLDS_FREE_UNDEF), HOLDS_UNDEF);
   if (side->instr->opcode != G_SHUFFLE_VECTOR)
     return;
   // A lane that is picked twice is used twice.

@@ -29,6 +29,9 @@ Term narrow_columns(Domain *d, Term goal, Equations *made);
 // Turns a solution of that goal into one of this.
 void propagate_back(Domain *d, const Equations *made, Model *model);
 
+// The same goal, with divisions by a constant in the place of the code for them (quotients.c).
+Term restore_quotients(Domain *d, Term goal);
+
 // These have a solution if the goal has, and smaller diagrams (reshape.c).
 Term locate_differences(Domain *d, Term goal);
 Term forget_shared_shifts(Domain *d, Term goal);

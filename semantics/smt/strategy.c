@@ -183,7 +183,7 @@ static Solution satisfy_reduced(Strategy *s, Term goal, bool wants_model) {
   if (!term_is_constant(goal) && strategy_is_spent(s, &solution))
     return solution;
   Equations made = {0};
-  goal = narrow_columns(s->d, propagate(s->d, goal, &made), &made);
+  goal = narrow_columns(s->d, propagate(s->d, restore_quotients(s->d, goal), &made), &made);
   solution = satisfy_once(s, goal, wants_model);
   if (solution.result == SOLVE_FOUND && wants_model)
     propagate_back(s->d, &made, solution.model);

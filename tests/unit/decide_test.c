@@ -282,8 +282,46 @@ static void test_integers_keep_each_solution(void **state) {
   assert_true(found > tried / 2);
 }
 
+// As a combiner builds it, but with any factor and shift.
+static Term multiplied_quotient(Domain *d, Term x, uint32_t form, Term factor, Term shift) {
+  Term one = term_like(d, x, 1);
+  if (form >= 3) {
+    Term high = term_umulh(d, form == 5 ? term_lshr(d, x, one) : x, factor);
+    return term_lshr(
+        d, form == 4 ? term_add(d, term_lshr(d, term_sub(d, x, high), one), high) : high, shift);
+  }
+  Term high = term_smulh(d, x, factor);
+  Term floor = term_ashr(d, form ? (form == 1 ? term_add : term_sub)(d, high, x) : high, shift);
+  return term_add(d, floor, term_lshr(d, floor, term_like(d, x, x.width - 1)));
+}
+
+TEST(only_exact_quotients_are_restored) {
+  enum { BITS = 8, FORMS = 6 };
+  uint32_t restored[FORMS] = {0};
+  for (uint32_t i = 0; i < FORMS * BITS << BITS; i++) {
+    Arena arena = {0};
+    Domain d = {.arena = &arena, .mode = CHOOSE_SYMBOLIC};
+    uint32_t form = (i >> BITS) / BITS;
+    Term x = term_variable(&d, BITS), factor = term_word(BITS, i),
+         shift = term_word(BITS, (i >> BITS) % BITS);
+    Term code = multiplied_quotient(&d, x, form, factor, shift),
+         quotient = restore_quotients(&d, code);
+    restored[form] += term_as(quotient, TERM_UDIV) || term_as(quotient, TERM_SDIV);
+    for (uint32_t value = 0; value < 1 << BITS && !term_identical(code, quotient); value++) {
+      Model model = {0};
+      model_set(&d, &model, x, int_small(BITS, value));
+      assert_int_equal(model_value(&d, &model, quotient).word,
+                       multiplied_quotient(&d, term_word(BITS, value), form, factor, shift).word);
+    }
+    arena_free(&arena);
+  }
+  for (uint32_t form = 0; form < FORMS; form++)
+    assert_true(restored[form] > 20);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(test_diagrams_keep_each_solution),
+                                     cmocka_unit_test(only_exact_quotients_are_restored),
                                      cmocka_unit_test(test_products_at_several_widths),
                                      cmocka_unit_test(test_promoted_floats_keep_their_value),
                                      cmocka_unit_test(test_extended_integers_convert_alike),
