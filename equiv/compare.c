@@ -54,7 +54,9 @@ static void see(Comparison *c, Term when, Sight sight) {
   for (uint32_t i = 0; i < value_lane_count(before); i++) {
     Lane a = before.lanes[i];
     Lane b = after.lanes[i];
-    if (!term_identical(a.bits, b.bits) || !term_identical(a.poison, b.poison))
+    // Undef that they share ties BEFORE's choice for the other lanes.
+    if (!term_identical(a.bits, b.bits) || !term_identical(a.poison, b.poison) ||
+        term_holds_undef(a.bits))
       vec_push(d->arena, &c->claim.pairs, (LanePair){when, a, b});
   }
   sight.end_pair = c->claim.pairs.count;

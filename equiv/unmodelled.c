@@ -208,6 +208,7 @@ typedef struct Habits {
   Regs reserved; // the reserved registers that it writes, but for calls and their frames
   uint32_t inline_runs, other_runs; // of the memory functions
   uint32_t fences;
+  uint32_t stray_tables; // G_BRJTs whose pointer is not seen to be their table
 } Habits;
 
 static bool is_frame(const Target *target, const Instr *instr) {
@@ -225,10 +226,22 @@ static void note_write(Environment *w, Habits *habits, Reg reg) {
     vec_push(w->d->arena, &habits->reserved, reg);
 }
 
+static bool points_to_its_table(const Function *function, const Instr *branch) {
+  enum { LONGEST_CHAIN = 16 };
+  const Instr *def = function_def(function, instr_reg(branch, 0));
+  for (unsigned i = 0;
+       i < LONGEST_CHAIN && def &&
+       (def->opcode == OP_COPY || def->opcode == G_INTTOPTR || def->opcode == G_PTRTOINT);
+       i++)
+    def = function_def(function, instr_reg(def, 1));
+  return def && def->opcode == G_JUMP_TABLE && def->operands[1].index == branch->operands[1].index;
+}
+
 static void note_instr(Environment *w, Habits *habits, const Function *function,
                        const Instr *instr) {
   bool is_inline = instr->opcode == G_MEMCPY_INLINE || instr->opcode == G_MEMSET_INLINE;
   habits->fences += instr->opcode == OP_ARITH_FENCE;
+  habits->stray_tables += instr->opcode == G_BRJT && !points_to_its_table(function, instr);
   habits->inline_runs += is_inline;
   habits->other_runs += !is_inline && instr->opcode >= G_MEMCPY && instr->opcode <= G_BZERO;
   if (is_frame(function->target, instr))
@@ -258,6 +271,8 @@ const char *gap_in_conventions(Arena *arena, const Function *before, const Funct
       return str_format(arena, "BEFORE has no %s with the operands that AFTER gives it",
                         target_opcode_name(after->target, instr->opcode).data)
           .data;
+  if (new.stray_tables > old.stray_tables)
+    return "the pointer of a G_BRJT may not be that of its table";
   if (new.fences < old.fences)
     return "AFTER lacks an ARITH_FENCE";
   if (new.inline_runs<old.inline_runs &&new.other_runs> old.other_runs)

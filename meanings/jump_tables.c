@@ -1,5 +1,7 @@
 #include "meanings/jump_tables.h"
 
+#include "mir/cfg.h"
+
 enum { LONGEST_CHAIN = 16, SHORT_ENTRY_BITS = 32 };
 
 // The def of an operand, past what only changes its type. NULL if it has none.
@@ -27,7 +29,8 @@ static Instr *table_in_sum(const Instr *sum, uint32_t *other) {
   for (uint32_t i = 1; (is(sum, G_ADD) || is(sum, G_PTR_ADD)) && i <= 2; i++) {
     Instr *table = def_of(sum, i);
     *other = i == 1 ? 2 : 1;
-    if (is(table, G_JUMP_TABLE) && !table->operands[1].target_flags)
+    if (is(table, G_JUMP_TABLE) && table->operands[1].kind == OPERAND_JUMP_TABLE &&
+        !table->operands[1].target_flags)
       return table;
   }
   return NULL;
@@ -42,6 +45,15 @@ static Instr *entry_load(Instr *value, uint32_t bits, uint32_t pointer_bits) {
                  memory_is_simple(load->memory[0]) && type_bits(load->memory[0]->type) == bits
              ? load
              : NULL;
+}
+
+static bool claims_only_what_holds(const MemoryOperand *memory) {
+  return (!memory->base || memory->base == MEMORY_BASE_JUMP_TABLE) && !memory->offset &&
+         !memory->metadata && UINT64_C(1) << memory->base_align_log2 <= type_bytes(memory->type);
+}
+
+static bool are_successors(const Blocks *table, const Block *block) {
+  return !vec_any(target, table, !block_has_successor(block, *target));
 }
 
 // The load goes too, so it must be certain to lead to the branch.
@@ -90,6 +102,9 @@ static bool restore(Function *function, Instr *branch, Str kind) {
           (uint32_t)__builtin_ctz(bits / BYTE_BITS) ||
       instr_type(offset, 0).bits != pointer_bits ||
       (is_relative && (!base || base->operands[1].index != table->operands[1].index)))
+    return false;
+  if (!claims_only_what_holds(load->memory[0]) ||
+      !are_successors(&function->jump_tables.items[table->operands[1].index], branch->block))
     return false;
   Reg index = function_new_vreg(function, instr_type(offset, 0));
   add(function, branch, G_LSHR,

@@ -141,4 +141,3 @@ MeaningLoop scan_loop(MeaningReader *r) {
   } while (!scan_accept(r, "in"));
   return (MeaningLoop){first, read_rows(r, r->names.count - first)};
 }
-

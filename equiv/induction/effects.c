@@ -19,9 +19,8 @@ void effects_start(Proof *p) {
   p->effects->has_lifetimes = any_instr(instr, after, is_lifetime_marker(instr));
   for (unsigned version = BEFORE; version <= AFTER; version++)
     memory_drive(&p->sides[version].driver);
-  const StackUse *uses =
-      after->stack.count > before->stack.count ? objects_stack_uses(p->d.arena, after) : NULL;
-  for (uint32_t i = before->stack.count; uses && i < after->stack.count; i++)
+  const StackUse *uses = p->effects->stack_uses = objects_stack_uses(p->d.arena, after);
+  for (uint32_t i = before->stack.count; i < after->stack.count; i++)
     if (uses[i] == STACK_ESCAPES)
       proof_give_up(p, "the address of a new stack object escapes");
 }
@@ -126,7 +125,8 @@ static void check_accesses(Proof *p) {
     map_slot_number(p->d.arena, &known, with_object(before, &old->access, key));
   }
   vec_each (new, &current_stretch(p)->accesses)
-    if (!map_find_number(&known, with_object(after, &new->access,
+    if ((new->access.bytes.is_written &&current_stretch(p)->has_regrouped) ||
+        !map_find_number(&known, with_object(after, &new->access,
                                              access_key(after, &new->access, &counts[AFTER]))))
       check_access(p, new);
 }
@@ -194,6 +194,18 @@ static void compare_stretch(Proof *p, const Barrier *old) {
     check_accesses(p);
 }
 
+// The object's address may have escaped in an earlier life, or before its first.
+static UndefBytes undef_after_start(const Proof *p, const Instr *marker) {
+  const Operand *object = marker->operands;
+  bool is_private = marker->operand_count && object->kind == OPERAND_FRAME_INDEX &&
+                    object->index >= 0 && p->effects->stack_uses[object->index] != STACK_ESCAPES;
+  if (is_private)
+    return UNDEF_NOWHERE;
+  return p->region == p->environment.other->first && !p->sides[AFTER].m.calls.count
+             ? UNDEF_ON_STACK
+             : UNDEF_ANYWHERE;
+}
+
 void effects_meet_barrier(Side *side, Barrier barrier) {
   Proof *p = side->proof;
   Effects *effects = p->effects;
@@ -205,7 +217,7 @@ void effects_meet_barrier(Side *side, Barrier barrier) {
         !barrier.instr->memory_count)
       effects->undef_bytes = UNDEF_NOWHERE;
     else if (barrier.kind == BARRIER_LIFETIME && barrier.instr->opcode == OP_LIFETIME_START)
-      effects->undef_bytes = MAX(effects->undef_bytes, UNDEF_ON_STACK);
+      effects->undef_bytes = MAX(effects->undef_bytes, undef_after_start(p, barrier.instr));
     vec_push(p->d.arena, &effects->stretches, (Stretch){.undef_bytes = effects->undef_bytes});
   } else {
     compare_stretch(p, &barrier);
@@ -220,7 +232,7 @@ void effects_enter(Side *side) {
   Proof *p = side->proof;
   p->effects->current = 0;
   if (is_after(side)) {
-    p->effects->stretches.count = 0;
+    p->effects->stretches.count = p->effects->temporary_stores.count = 0;
     p->effects->undef_bytes = p->lessons->undef_bytes[p->region->number];
     vec_push(p->d.arena, &p->effects->stretches, (Stretch){.undef_bytes = p->effects->undef_bytes});
   }

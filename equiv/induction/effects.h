@@ -51,6 +51,7 @@ typedef struct Stretch {
   VEC(Hazard) hazards;
   Map bases;              // of its accesses, by term_hash
   UndefBytes undef_bytes; // at its start
+  bool has_regrouped;     // some of its stores are not paired one to one
   Barrier end;
 } Stretch;
 
@@ -58,7 +59,9 @@ typedef struct Effects {
   VEC(Stretch) stretches;
   uint32_t current; // of the side that is being executed
   bool has_lifetimes;
-  UndefBytes undef_bytes; // as far as AFTER has been executed
+  const StackUse *stack_uses;   // of AFTER
+  VEC(Extent) temporary_stores; // in this region
+  UndefBytes undef_bytes;       // as far as AFTER has been executed
   // BEFORE's memory is AFTER's after `synced` stores of the stretch, with `pending` on top.
   uint32_t synced;
   Stores pending;

@@ -6,6 +6,7 @@
 // interpreter's memory, since nothing else can reach it.
 #include "equiv/induction/effects.h"
 #include "semantics/interpreter/access.h"
+#include "semantics/interpreter/execute.h"
 
 enum {
   LONGEST_EXPANDED_RUN = 4096,
@@ -149,10 +150,23 @@ static void read_bytes(Side *side, Place place, Value bytes) {
   }
 }
 
+// Nothing is known of what an earlier region left in a temporary.
+static void require_written(Side *side, Term address, uint32_t size) {
+  Domain *d = &side->proof->d;
+  for (uint32_t i = 0; i < size; i++) {
+    Term byte = term_add(d, address, term_like(d, address, i)), is_written = term_bool(false);
+    vec_each (extent, &side->proof->effects->temporary_stores)
+      is_written = term_or(d, is_written, extent_holds(d, *extent, byte));
+    interpreter_undefined_if(&side->m, term_not(d, is_written));
+  }
+}
+
 static bool load(Driver *driver, Pointer pointer, Value bytes) {
   Side *side = (Side *)driver;
-  if (instr_is_load(side->instr) && points_to_temporary(side, 1))
+  if (instr_is_load(side->instr) && points_to_temporary(side, 1)) {
+    require_written(side, pointer.bits, value_lane_count(bytes));
     return false;
+  }
   read_bytes(side, place_of(pointer), bytes);
   return true;
 }
@@ -240,6 +254,7 @@ static void pair_stores(Proof *p) {
     return;
   vec_each (old, olds)
     compare_store(p, old, news, count);
+  current_stretch(p)->has_regrouped |= count != 1 || olds->count != 1;
   effects->synced += count;
   olds->count = 0;
 }
@@ -285,6 +300,8 @@ static bool store(Driver *driver, Pointer pointer, Value *bytes) {
   Side *side = (Side *)driver;
   if (side->instr->opcode == G_STORE && points_to_temporary(side, 1)) {
     *bytes = undef_detach(side->proof, *bytes);
+    vec_push(side->proof->d.arena, &side->proof->effects->temporary_stores,
+             (Extent){pointer.bits, term_word(ADDRESS_BITS, value_lane_count(*bytes)), true});
     return false;
   }
   add_store(side, place_of(pointer), *bytes);

@@ -81,7 +81,8 @@ static const Instr *counterpart_of(const Proof *p, const Instr *after) {
 
 static void find_origin(Proof *p, const Sighting *sighting, Mismatch *mismatch) {
   const Instr *culprit = maker_of(p, sighting->answer.culprit, AFTER);
-  if (culprit && culprit != sighting->after && !instr_is_phi(culprit)) {
+  if (culprit && culprit != sighting->after && !instr_is_phi(culprit) &&
+      culprit->opcode != OP_COPY) {
     mismatch->after = culprit;
     mismatch->before = computing_the_same(p, culprit);
     mismatch->failure = FAILURE_POISON;

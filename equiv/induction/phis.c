@@ -201,6 +201,8 @@ void phis_check(Proof *p, const Arrival *before, const Arrival *after) {
     if (!pair.end)
       continue;
     Value old = before->incoming[i];
+    // Each of AFTER's phis is a use of its own.
+    undef_keep_apart(p, after->incoming + pair.first, pair.end - pair.first, true);
     Value image = image_of(&p->d, old.type, after->incoming, all->phis[AFTER].count, &pair);
     Sighting sighting = {"the value of a phi", all->phis[BEFORE].items[i],
                          .after = all->phis[AFTER].items[pair.first]};

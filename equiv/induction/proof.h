@@ -129,6 +129,7 @@ struct Proof {
   // regions.c
   uint32_t call_count;
   uint32_t *constant_regs, *shared_regs;
+  Regs written_reserved;
 
   // query.c
   VEC(Note) notes;

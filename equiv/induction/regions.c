@@ -1,7 +1,7 @@
 // Executes a region of each version, and compares where they lead. The blocks of a region other
 // than its head are those that only one version has; their phis become selects.
 #include "equiv/induction/proof.h"
-#include "mir/reg_set.h"
+#include "mir/cfg.h"
 #include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/packing.h"
 #include "semantics/interpreter/registers.h"
@@ -42,6 +42,8 @@ static void branch(Driver *driver, const Block *from, const Block *to, Term guar
   bool is_exit = side->cuts.is_head[to->number];
   if (!is_exit && side->cuts.place[to->number] <= side->cuts.place[from->number])
     give_up_on_shape(p, "only one version has some loop");
+  if (!block_has_successor(from, to))
+    proof_give_up(p, "a branch leads to a block that is not a successor");
   Arrivals *arrivals = is_exit ? &side->exits : &side->waiting;
   Arrival *arrival = arrival_at(arrivals, to);
   VEC(Value) incoming = {0};
@@ -198,6 +200,21 @@ static void clobber(Side *side, const uint32_t *preserved, uint32_t number) {
                            .call = term_word(CALL_NUMBER_BITS, number)});
 }
 
+// Each bit may be poison, undef or part of a stack object's address.
+static void share_register(Proof *p, Reg reg) {
+  uint32_t bits = target_reg_bits(p->environment.function->target, reg);
+  if (!bits)
+    return;
+  Value value = value_new(&p->d, type_vector(bits, type_scalar(1)));
+  Term all = graph_variable(&p->d, bits, HOLDS_UNDEF | HOLDS_LOCAL);
+  for (uint32_t i = 0; i < bits; i++)
+    value.lanes[i] = (Lane){term_bit(&p->d, all, p->sides->m.big_endian ? bits - 1 - i : i),
+                            term_variable(&p->d, 1)};
+  for (Side *side = p->sides; side <= &p->sides[AFTER]; side++)
+    vec_push(p->d.arena, &side->m.registers,
+             (RegisterWrite){term_bool(true), reg, .value = value, .keeps_rest = true});
+}
+
 // The reserved registers and the live-ins were equal on each edge that leads here. Each version has
 // values of its own in the others.
 static void forget_registers(Proof *p, const Block *const heads[2]) {
@@ -206,17 +223,11 @@ static void forget_registers(Proof *p, const Block *const heads[2]) {
     clobber(side, p->constant_regs, shared);
     clobber(side, p->shared_regs, ++p->call_count);
   }
-  vec_each (live, &heads[BEFORE]->live_ins) {
-    Type type = register_type(p->environment.function->target, live->reg);
-    if (!type.bits || !is_live_in(heads[AFTER], live->reg))
-      continue;
-    Value value =
-        value_immediate(&p->d, graph_variable(&p->d, type.bits, HOLDS_UNDEF | HOLDS_LOCAL));
-    value.lanes->poison = term_variable(&p->d, 1);
-    for (Side *side = p->sides; side <= &p->sides[AFTER]; side++)
-      vec_push(p->d.arena, &side->m.registers,
-               (RegisterWrite){term_bool(true), live->reg, .value = value});
-  }
+  vec_each (reg, &p->written_reserved)
+    share_register(p, *reg);
+  vec_each (live, &heads[BEFORE]->live_ins)
+    if (is_live_in(heads[AFTER], live->reg))
+      share_register(p, live->reg);
 }
 
 static void start_region(Proof *p, const Block *const heads[2]) {
@@ -345,6 +356,19 @@ void region_prove(Proof *p, const Block *head) {
   p->call_count = MAX(before->m.path.call_count.word, after->m.path.call_count.word);
 }
 
+static void note_reserved_writes(Proof *p, const Instr *instr) {
+  const Target *target = p->environment.function->target;
+  bool is_restore = instr->opcode == G_STACKRESTORE;
+  each_operand (operand, instr) {
+    Reg reg = is_restore ? target_stack_pointer(target) : operand->reg;
+    bool is_written = is_restore || (operand_is_physical(operand) && operand_is_def(operand) &&
+                                     !operand_is_implicit(operand));
+    if (is_written && reg && register_is_reserved(&p->environment, reg) &&
+        !vec_any(known, &p->written_reserved, *known == reg))
+      vec_push(p->d.arena, &p->written_reserved, reg);
+  }
+}
+
 void regions_start(Proof *p) {
   const Target *target = p->environment.function->target;
   p->constant_regs = arena_array(p->d.arena, uint32_t, target_reg_set_words(target));
@@ -356,6 +380,8 @@ void regions_start(Proof *p) {
       reg_set_add(p->shared_regs, reg);
   }
   for (Side *side = p->sides; side <= &p->sides[AFTER]; side++) {
+    each_function_instr (instr, side->m.function)
+      note_reserved_writes(p, instr);
     side->driver.use = use;
     side->driver.use_again = undef_use_again;
     side->driver.branch = branch;

@@ -187,9 +187,10 @@ static Value symbolic_result(Domain *d, Term number, Reg reg, Type type, bool ma
   return value;
 }
 
-static bool result_may_be_poison(const Environment *w, const Instr *caller, Reg reg) {
+static bool result_may_be_poison(Environment *w, const Instr *caller, Reg reg) {
   return w->has_poison && caller &&
-         allows_poison(w, noundef_of_call_result(w->function, caller, reg));
+         allows_poison(w,
+                       noundef_of_call_result(w->function, caller, reg, environment_ir_lines(w)));
 }
 
 Value environment_call_result(Environment *w, const Instr *caller, Term number, Reg reg,

@@ -3,6 +3,7 @@
 // `Environment e = {.d = d, .function = function}` gives zeros.
 #pragma once
 
+#include "semantics/interpreter/noundef.h"
 #include "semantics/opcodes/sample.h"
 #include "semantics/smt/solver.h"
 
@@ -50,6 +51,7 @@ typedef struct RegisterWrite {
   const uint32_t *preserved;
   Term call;
   const Instr *caller;
+  bool keeps_rest; // of a wider register, as it only says what is there
 } RegisterWrite;
 
 typedef VEC(RegisterWrite) RegisterWrites;
@@ -110,6 +112,7 @@ struct Environment {
     Type type;
   } loading; // the last load, so that `supply` gives a whole value
   Map supplied_bytes;
+  IrLines ir_lines;
   Map values, given, bytes, objects, recorded;
   Settings named;
   VEC(struct InputByte) bytes_read;
@@ -135,6 +138,11 @@ Settings environment_settings(Environment *w);
 
 static inline void environment_beware(Environment *w, const char *reason) {
   w->wariness = w->wariness ? w->wariness : reason;
+}
+
+static inline IrLines *environment_ir_lines(Environment *w) {
+  w->ir_lines.arena = w->d->arena;
+  return w->kind == ENVIRONMENT_SYMBOLIC ? &w->ir_lines : NULL;
 }
 
 Value environment_register(Environment *w, Reg reg, Type wanted);

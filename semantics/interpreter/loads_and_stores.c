@@ -173,7 +173,9 @@ static Value keep_in_range(Interpreter *m, Str ranges, Value value) {
 static void require_noundef(Interpreter *m, const MemoryOperand *access, Value value) {
   Domain *d = m->d;
   Term poison = m->is_before ? value_any_poison(d, value) : term_bool(false);
-  Noundef noundef = term_is_false(poison) ? NOUNDEF_NO : noundef_of_load(m->function, access);
+  Noundef noundef = term_is_false(poison) ? NOUNDEF_NO
+                                          : noundef_of_load(m->function, access,
+                                                            environment_ir_lines(m->environment));
   if (noundef)
     interpreter_undefined_if(m, noundef == NOUNDEF_YES ? poison
                                                        : term_and(d, poison, term_doubt(d, 1)));

@@ -133,6 +133,38 @@ static Str take_line_with(Str *text, Str word) {
   return str_cut(text, '\n');
 }
 
+typedef VEC(char) Text;
+
+static void index_line(IrLines *lines, Str line) {
+  for (Str rest = line, token; (token = ir_next(&rest)).size;) {
+    if (token.data[0] != '%' && token.data[0] != '@')
+      continue;
+    MapValue *slot = map_slot(lines->arena, &lines->by_name, str_drop(token, 1));
+    Text *text = slot->pointer = slot->pointer ? slot->pointer : arena_new(lines->arena, Text);
+    uint32_t start = text->count;
+    vec_resize(lines->arena, text, start + line.size + 1);
+    memcpy(text->items + start, line.data, line.size);
+    vec_last(text) = '\n';
+  }
+}
+
+// Some of the body, with each load or call that mentions the name; none if it lacks `word`.
+static Str lines_naming(const Function *function, Str name, const char *word, IrLines *lines) {
+  enum { LONGEST_UNINDEXED = 4096 };
+  Str body = function->ir ? function->ir->body : STR("");
+  if (!lines || !name.size || body.size <= LONGEST_UNINDEXED ||
+      (lines->indexed && lines->indexed != function->ir))
+    return str_contains(body, word) ? body : STR("");
+  for (Str rest = lines->indexed || !str_contains(body, "noundef") ? STR("") : body; rest.size;) {
+    Str line = str_cut(&rest, '\n');
+    if (str_contains(line, "load ") || str_contains(line, "("))
+      index_line(lines, line);
+  }
+  lines->indexed = function->ir;
+  const Text *text = map_get(&lines->by_name, name);
+  return text ? (Str){text->items, text->count} : STR("");
+}
+
 // What precedes the callee in a line that calls one, which is where the result's attributes are.
 static bool cut_call(Str line, Str *attributes, Str *callee, Str *arguments) {
   const char *start = NULL;
@@ -158,7 +190,7 @@ bool take_call_of(Str *body, Str name, Str *attributes, Str *arguments) {
   return false;
 }
 
-static Noundef noundef_of_call(const Function *function, const Instr *call) {
+static Noundef noundef_of_call(const Function *function, const Instr *call, IrLines *lines) {
   Str name = call_symbol(call);
   if (!function->module || !(target_instr_properties(function->target, call->opcode) & DESC_CALL))
     return NOUNDEF_NO;
@@ -166,19 +198,20 @@ static Noundef noundef_of_call(const Function *function, const Instr *call) {
   if (global && global->kind >= IR_DECLARATION && has_token(global->text, STR("noundef")))
     return NOUNDEF_YES;
   Tally tally = {0};
-  Str body = body_with_noundef(function), attributes, arguments;
+  Str body = lines_naming(function, name, "noundef", lines), attributes, arguments;
   while (take_call_of(&body, name, &attributes, &arguments))
     count(&tally, has_token(attributes, STR("noundef")));
   return verdict_of(tally);
 }
 
-Noundef noundef_of_call_result(const Function *function, const Instr *call, Reg reg) {
+Noundef noundef_of_call_result(const Function *function, const Instr *call, Reg reg,
+                               IrLines *lines) {
   bool is_result = reg_is_virtual(reg);
   each_operand (operand, call)
     is_result = is_result || (operand_is_reg(operand) && operand_is_def(operand) &&
                               reg_is_physical(operand->reg) &&
                               target_regs_overlap(function->target, operand->reg, reg));
-  return MIN(noundef_of_call(function, call), is_result ? NOUNDEF_YES : NOUNDEF_PERHAPS);
+  return MIN(noundef_of_call(function, call, lines), is_result ? NOUNDEF_YES : NOUNDEF_PERHAPS);
 }
 
 Str memory_effects(const Module *module, Str attributes) {
@@ -231,12 +264,12 @@ static bool loads_through(const Module *module, Str line, Str reference, uint64_
 }
 
 // Of the IR's loads that the memory operand may stand for, how many have the metadata.
-static Tally tally_loads(const Function *function, const MemoryOperand *memory, const char *kind) {
+static Tally tally_loads(const Function *function, const MemoryOperand *memory, const char *kind,
+                         IrLines *lines) {
   Tally tally = {0};
-  if (!function->ir || memory->base != MEMORY_BASE_IR || !memory->text.size ||
-      !str_contains(function->ir->body, kind))
+  if (!function->ir || memory->base != MEMORY_BASE_IR || !memory->text.size)
     return tally;
-  for (Str body = function->ir->body; body.size;) {
+  for (Str body = lines_naming(function, without_sigil(memory->text), kind, lines); body.size;) {
     Str line = take_line_with(&body, without_sigil(memory->text));
     uint64_t size;
     if (loads_through(function->module, line, memory->text, &size))
@@ -246,30 +279,30 @@ static Tally tally_loads(const Function *function, const MemoryOperand *memory, 
   return tally;
 }
 
-Noundef noundef_of_load(const Function *function, const MemoryOperand *memory) {
+Noundef noundef_of_load(const Function *function, const MemoryOperand *memory, IrLines *lines) {
   bool is_parameter = memory->base == MEMORY_BASE_FRAME_INDEX && memory->frame_index < 0 &&
                       memory->flags & MEMORY_INVARIANT;
   return verdict_of(is_parameter ? tally_parameters(function)
-                                 : tally_loads(function, memory, "!noundef"));
+                                 : tally_loads(function, memory, "!noundef", lines));
 }
 
 // The amount of an `!align` is not looked up: no type needs more than this.
 Str load_attributes(const Function *function, const MemoryOperand *memory) {
-  if (tally_loads(function, memory, "!align").noundef)
+  if (tally_loads(function, memory, "!align", NULL).noundef)
     return STR("nonnull align 4096");
-  return tally_loads(function, memory, "!nonnull").noundef ? STR("nonnull") : STR("");
+  return tally_loads(function, memory, "!nonnull", NULL).noundef ? STR("nonnull") : STR("");
 }
 
 Noundef noundef_of_def(const Instr *def) {
   const Function *function = def->block->function;
   if (instr_is_load(def) && def->memory_count)
-    return noundef_of_load(function, def->memory[0]);
+    return noundef_of_load(function, def->memory[0], NULL);
   if (def->opcode != OP_COPY || !reg_is_physical(instr_reg(def, 1)))
     return NOUNDEF_NO;
   Reg reg = instr_reg(def, 1);
   for (const Instr *earlier = def->previous; earlier; earlier = earlier->previous) {
     if (instr_has_property(earlier, DESC_CALL))
-      return noundef_of_call_result(function, earlier, reg);
+      return noundef_of_call_result(function, earlier, reg, NULL);
     each_operand (operand, earlier)
       if (operand_is_reg(operand) && operand_is_def(operand) && reg_is_physical(operand->reg) &&
           target_regs_overlap(function->target, operand->reg, reg))

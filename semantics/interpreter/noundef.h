@@ -9,11 +9,20 @@ typedef enum Noundef {
   NOUNDEF_YES,
 } Noundef;
 
+// An index of one IR function's loads and calls, so that a question need not read its whole body.
+// `{arena}` is an empty one. Where one is asked for, NULL will do.
+typedef struct IrLines {
+  Arena *arena;
+  const IrGlobal *indexed;
+  Map by_name;
+} IrLines;
+
 // A physical register on entry.
 Noundef noundef_of_register(const Function *function, Reg reg);
 // What a call leaves in a register, by the IR of `function`.
-Noundef noundef_of_call_result(const Function *function, const Instr *call, Reg reg);
-Noundef noundef_of_load(const Function *function, const MemoryOperand *memory);
+Noundef noundef_of_call_result(const Function *function, const Instr *call, Reg reg,
+                               IrLines *lines);
+Noundef noundef_of_load(const Function *function, const MemoryOperand *memory, IrLines *lines);
 // What an instruction in a block gives, if it is a load or a COPY of an argument or call result.
 Noundef noundef_of_def(const Instr *def);
 // Whether the IR may forbid poison as an argument of the call, or as the function's result.

@@ -131,7 +131,8 @@ static Value after_write(Environment *w, RegisterWrite write, Reg reg, Type want
     write.value = environment_call_result(w, write.caller, write.call, write.reg, wanted);
   }
   const Target *target = w->function->target;
-  if (!register_write_covers(target, &write, reg) && !has_other_part(target, reg, write.reg)) {
+  if (!write.keeps_rest && !register_write_covers(target, &write, reg) &&
+      !has_other_part(target, reg, write.reg)) {
     Term rest = as_number(w, reg, old).bits;
     if (w->is_wary) {
       rest = term_apply(w->d, hash_pair(reg, write.reg), as_number(w, write.reg, write.value).bits,
