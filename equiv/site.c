@@ -28,7 +28,7 @@ static const char *cause_of(Arena *arena, const Mismatch *mismatch) {
   Buf text = {0};
   if (flags) {
     mir_print_flags(&text, flags, " ");
-    buf_format(&text, " on %s", opcode_of(after));
+    buf_format(&text, "on %s", opcode_of(after));
   } else {
     buf_format(&text, "%s for %s", opcode_of(after), opcode_of(mismatch->before));
   }

@@ -8,7 +8,7 @@
 #include "equiv/induction/proof.h"
 #include "semantics/interpreter/execute.h"
 
-enum { FEW_VISITS = 48, MOST_VISITS = 2048, RENAMED_DEPTH = 10, NARROWED_DEPTH = 4 };
+enum { FEW_VISITS = 48, MOST_VISITS = 512, RENAMED_DEPTH = 10, NARROWED_DEPTH = 4 };
 enum { NAME_UNDEF = 1, NAME_FROZEN, NAME_RENAMED, NAME_AGAIN, NAME_DETACHED };
 enum { KEPT_HOLDINGS = HOLDS_LOCAL | HOLDS_PLACE };
 
@@ -133,7 +133,8 @@ typedef struct Walk {
 } Walk;
 
 static void walk_term(Walk *w, Term term) {
-  if (!term_holds_undef(term) || !w->budget || (w->is_second && term.node->id < w->oldest))
+  if (!term_holds_undef(term) || !w->budget || w->has_met ||
+      (w->is_second && term.node->id < w->oldest))
     return;
   Note *note = note_of(w->proof, term);
   if (note->visit == w->proof->visit) {

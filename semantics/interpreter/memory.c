@@ -124,7 +124,7 @@ static Lane read_mixed(Memory *memory, uint32_t time, Term guard, Term address, 
   Domain *d = memory->d;
   VEC(Candidate) candidates = {0};
   Candidate last = {term_bool(false), lane_of(term_word(BYTE_BITS, 0))};
-  if (depth == DEEPEST_COPY)
+  if (depth == DEEPEST_COPY || (d->graph && d->graph->node_count > GRAPH_MAX_NODES))
     memory->work = MEMORY_MOST_WORK;
   for (; time-- > 0 && !term_is_true(last.when) && memory->work < MEMORY_MOST_WORK;
        memory->work++) {
