@@ -176,21 +176,24 @@ static bool fails_however_paired(Arena *arena, const Pairings *pairings, const S
   return fails;
 }
 
-// The first pairing that passes the tests goes to the solver. A counterexample is of no use, as it
+// The first few pairings that pass the tests go to the solver. A counterexample is of no use, as it
 // would not replay with AFTER's own numbers.
 static Refinement refine_renumbered(Arena *arena, const Pairings *pairings, Effort effort) {
   Effort tests = effort;
   tests.milliseconds = 0;
   Refinement result = {.verdict = VERDICT_REFUTED};
-  for (uint32_t i = pairings->first_keeps_numbers;
-       i < pairings->count && result.verdict == VERDICT_REFUTED; i++) {
+  enum { MOST_SOLVED = 3 };
+  for (uint32_t i = pairings->first_keeps_numbers, solved = 0;
+       i < pairings->count && result.verdict == VERDICT_REFUTED && solved < MOST_SOLVED; i++) {
     Function *after = pairings_renumber(pairings, i);
     ArenaMark mark = arena_mark(arena);
     result = refine_as_numbered(arena, pairings->before, after, tests);
-    if (result.verdict == VERDICT_REFUTED)
+    if (result.verdict == VERDICT_REFUTED) {
       arena_rewind(arena, mark);
-    else if (effort.milliseconds)
+    } else if (effort.milliseconds) {
       result = refine_as_numbered(arena, pairings->before, after, effort);
+      solved++;
+    }
     function_free(after);
   }
   if (result.verdict != VERDICT_REFUTED)
