@@ -67,8 +67,8 @@ def check(fields: dict[str, str], source: Path, options: argparse.Namespace) -> 
     llc = [options.llc, *flags]
     if shows == "wrong value":
         architecture, arguments = triple.split("-")[0], fields["arguments"].split()
-        right, wrong = (execute(llc + more, architecture, source, arguments)
-                        for more in ([], GLOBAL_ISEL))
+        right = execute(llc, architecture, source, arguments)
+        wrong = execute(llc + GLOBAL_ISEL, architecture, source, arguments)
         return (right, wrong) == (fields["right"], fields["wrong"]), f"{right} becomes {wrong}"
     if shows in ("crash", "hang", "invalid"):
         ending = compile_ir([*llc, *GLOBAL_ISEL, "-verify-machineinstrs"], source,

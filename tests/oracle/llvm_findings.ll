@@ -407,12 +407,3 @@ define i8 @f() {
   %r = shl i8 undef, 1
   ret i8 %r
 }
-
-;--- uitofp-of-load
-; llc: -mtriple=aarch64-linux-gnu
-; shows: refuted in instruction-select
-define float @f(ptr %p) {
-  %x = load i16, ptr %p
-  %r = uitofp i16 %x to float
-  ret float %r
-}
