@@ -1,5 +1,6 @@
 #include "equiv/compare.h"
 
+#include "equiv/unmodelled.h"
 #include "mir/module.h"
 #include "semantics/interpreter/access.h"
 #include "semantics/interpreter/packing.h"
@@ -47,9 +48,11 @@ static void see(Comparison *c, Term when, Sight sight) {
   uint32_t piece = common_divisor(type.bits, sight.after.type.bits);
   if (piece != type.bits && bits / piece <= UINT16_MAX)
     type = type_vector(bits / piece, type_scalar(piece));
-  bool is_legalized = c->after->function->legalized && !c->before->function->legalized;
+  bool fills_lanes = c->after->keeps_parts_apart && type.lanes &&
+                     !term_is_false(value_any_poison(d, sight.after)) &&
+                     may_fill_undef_lanes(c->before->function, c->after->function);
   Value before = value_convert(d, sight.before, type, c->before->big_endian);
-  Value after = packing_beside(c->after, sight.after, type, sight.before, is_legalized);
+  Value after = packing_beside(c->after, sight.after, type, sight.before, fills_lanes);
   sight.first_pair = c->claim.pairs.count;
   for (uint32_t i = 0; i < value_lane_count(before); i++) {
     Lane a = before.lanes[i];

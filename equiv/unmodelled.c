@@ -137,6 +137,20 @@ static bool count_packer(Arena *arena, Map *counts, const Function *function, co
   return (int64_t)(map_slot_number(arena, counts, key)->number += step) > 0;
 }
 
+static uint32_t count_undef_indices(const Function *function) {
+  uint32_t count = 0;
+  each_function_instr (instr, function)
+    each_operand (operand, instr)
+      for (uint32_t i = 0; operand->kind == OPERAND_SHUFFLE_MASK && i < operand->mask.count; i++)
+        count += operand->mask.lanes[i] < 0;
+  return count;
+}
+
+bool may_fill_undef_lanes(const Function *before, const Function *after) {
+  return after->legalized &&
+         (!before->legalized || count_undef_indices(after) < count_undef_indices(before));
+}
+
 const char *gap_in_packing(Arena *arena, const Function *const functions[2],
                            const Fragment *const fragments[2]) {
   Map counts = {0};
@@ -152,7 +166,7 @@ const char *gap_in_packing(Arena *arena, const Function *const functions[2],
         each_instr (instr, block)
           packs |= count_packer(arena, &counts, function, instr, step);
   }
-  return packs || (functions[1]->legalized && !functions[0]->legalized)
+  return packs || may_fill_undef_lanes(functions[0], functions[1])
              ? NULL
              : "poison in part of a value may spread further, though AFTER packs nothing new "
                "(see --poison-inputs)";

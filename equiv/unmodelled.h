@@ -19,6 +19,10 @@ const char *gap_in_banks(const Function *before, const Function *after);
 // One version has more library calls than the other, so they may stand for operations.
 const char *gap_in_library_calls(Arena *arena, const Function *before, const Function *after);
 
+// Whether poison may fill BEFORE's undef lanes, as part of the exception for packing: AFTER has
+// been legalized, or has lowered a shuffle with an undef index, which the IR would call poison.
+bool may_fill_undef_lanes(const Function *before, const Function *after);
+
 // Poison may spread only where the new version packs parts together that the old one did not. The
 // fragments may be NULL.
 const char *gap_in_packing(Arena *arena, const Function *const functions[2],

@@ -12,9 +12,9 @@
 #include "verifier/verifier.h"
 
 #define EFFORT_FOR_REGION ((Effort){.tests = 32, .milliseconds = 250, .steps = 10000})
-#define EFFORT_FOR_FUNCTION ((Effort){.tests = 16, .steps = 4000})
 
 enum { MOST_SHOWN = 40, LARGEST_SOLVED = 64 };                // instructions
+enum { INSTRUCTIONS_A_MILLISECOND = 10 };                     // that a proof by induction is given
 enum { MOST_VERIFIED_WHOLE = 256, MOST_COMPARED_WHOLE = 32 }; // rewrites
 
 static bool has_facts(Worklist *worklist, Reg reg) {
@@ -166,7 +166,9 @@ static bool compare_region(Checker *checker, const Instr *root, bool is_deep, Re
 
 static Refinement compare_whole(Checker *checker, const Function *before, uint64_t more_steps) {
   const Function *after = checker->journal.after;
-  Effort effort = after->instr_id_count <= LARGEST_SOLVED ? EFFORT_FOR_REGION : EFFORT_FOR_FUNCTION;
+  Effort effort = EFFORT_FOR_REGION;
+  effort.milliseconds += after->instr_id_count / INSTRUCTIONS_A_MILLISECOND;
+  effort.tests /= after->instr_id_count <= LARGEST_SOLVED ? 1 : 2;
   effort.steps += more_steps;
   return refine_function(&checker->arena, before, after, effort);
 }

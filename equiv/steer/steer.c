@@ -199,7 +199,7 @@ static Change provoke(Steering *s, const Run *run) {
       return trail_wish(trail, source, value->bits, &s->random);
   Change change = vary_a_value(s, trail, source);
   change.is_poison =
-      mismatch->failure != FAILURE_VALUE && !mismatch->fill && random_one_in(&s->random, 4);
+      mismatch->failure != FAILURE_VALUE && !mismatch->is_widened && random_one_in(&s->random, 4);
   return change;
 }
 
@@ -224,7 +224,11 @@ static void prepare(Steering *s, const Run *best, Run *next) {
   arena_clear(&next->arena);
   next->changes = (Changes){0};
   next->seed = best ? best->seed : random_next(&s->random);
-  next->fill = random_one_in(&s->random, ODDS) ? 0 : s->mismatch->fill;
+  // Undef near the ends of the signed range makes a widened operation overflow.
+  const uint64_t fills[] = {0,         s->mismatch->fill,       s->mismatch->fill,
+                            INT32_MAX, (uint64_t)INT32_MAX + 1, UINT64_MAX};
+  next->fill = fills[random_below(&s->random, s->mismatch->is_widened ? COUNT_OF(fills) : 1)];
+  next->fill = random_one_in(&s->random, 2 * ODDS) ? random_next(&s->random) : next->fill;
   if (!best)
     return;
   vec_append(&next->arena, &next->changes, &best->changes);

@@ -498,6 +498,15 @@ test_stack_objects_may_be_renumbered() {
   answers 0 proved 's/G_LOAD.*/G_CONSTANT i32 7/'
 }
 
+test_a_lowered_shuffle_may_fill_an_undef_lane() {
+  local header=$'---\nlegalized: true'
+  lines a.mir "%v:_(<4 x s32>) = COPY \$q0" "%w:_(<4 x s32>) = COPY \$q1" \
+    '%r:_(<4 x s32>) = G_SHUFFLE_VECTOR %v, %w, shufflemask(0, undef, 4, 6)' 'RET_ReallyLR implicit %r'
+  answers 0 'proved, but' 's/G_SHUFFLE.*/G_UZP1 %v, %w/'
+  expect 3 mirlab equiv a.mir b.mir --poison-inputs
+  answers 1 'wrong value' 's/G_SHUFFLE.*/G_UZP2 %v, %w/'
+}
+
 test_objects_must_stay() {
   local header=$'---\nconstants: [{id: 0, value: i32 1}]\nstack: [{id: 0, size: 8, alignment: 8}]'
   local load=('%r:_(s32) = G_LOAD %c :: (load (s32))' 'RET_ReallyLR implicit %r')

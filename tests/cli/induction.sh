@@ -149,7 +149,7 @@ test_wrong_rewrites_are_not_proved() {
 test_a_store_does_not_take_the_claims_of_a_dead_one() {
   looping a.mir 'G_STORE %i, %p :: (dereferenceable store (s64))' 'G_STORE %i, %q :: (store (s64))'
   sed -i 's/%q:_(p0) = COPY $x1/%q:_(p0) = G_PTR_ADD %p, %eight/; /%q:_/ {h; d}; /%eight:_/ G' a.mir
-  sed 's/G_STORE %i, %q.*/&\n    G_STORE %n, %p :: (store (s64))/' a.mir >before.mir
+  sed 's/G_STORE %i, %p.*/&\n    G_STORE %n, %p :: (store (s64))/' a.mir >before.mir
   sed '/G_STORE %i, %p/ {s/%i/%n/; h; d}; /G_STORE %i, %q/ G' a.mir >after.mir
   expect 3 mirlab equiv before.mir after.mir --tests 20
   has out 'only AFTER says that memory is invariant'
