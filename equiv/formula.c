@@ -79,6 +79,7 @@ static const char *run_symbolically(Inquiry *r, Experiment *e, bool is_wary, boo
   e->environment.kind = ENVIRONMENT_SYMBOLIC;
   e->environment.calls_write_memory = true;
   e->environment.is_wary = is_wary;
+  e->environment.drops_flags_on_undef = r->drops_flags_on_undef;
   e->environment.has_free_layout = is_wary && r->has_free_layout;
   for (unsigned version = BEFORE; version <= AFTER; version++)
     if (!experiment_run(e, version, CHOOSE_SYMBOLIC))
@@ -118,6 +119,19 @@ static Solution search(Inquiry *r, Experiment *e, bool is_wary, bool counts_pack
   return solver_refute(d, &c.claim, r->effort.milliseconds);
 }
 
+// A legalizer leaves nuw and nsw on operations whose high bits are undef. Strictly, those can
+// always give poison, which would then excuse whatever a later pass does.
+static const char *reliance_on_kept_flags(Inquiry *r, const Experiment *proof) {
+  if (!proof->environment.saw_flags_on_undef || !r->versions.functions[BEFORE]->legalized ||
+      r->versions.fragments[BEFORE])
+    return NULL;
+  Experiment e;
+  r->drops_flags_on_undef = true;
+  bool holds = search(r, &e, true, proof->counts_packing).result == SOLVE_NONE;
+  r->drops_flags_on_undef = false;
+  return holds ? NULL : "it holds only because a flag in BEFORE can turn undef into poison";
+}
+
 // A proof uses a wary environment (see is_wary), whose runs cannot be replayed. It first tries
 // strict poison, without packing.h, as the formulas of both versions are then more alike.
 void inquiry_solve_whole(Inquiry *r) {
@@ -137,6 +151,7 @@ void inquiry_solve_whole(Inquiry *r) {
     const char *gap = lets_packing_pass
                           ? gap_in_packing(r->arena, r->versions.functions, r->versions.fragments)
                           : NULL;
+    gap = gap ? gap : reliance_on_kept_flags(r, &e);
     if (gap)
       r->result.reason = gap;
     else

@@ -89,6 +89,7 @@ static Outcome try_run(Steering *s, Run *run) {
   if (nearest || e->runs[BEFORE].stop || !term_is_false(experiment_rules_out_input(e)))
     return OUTCOME_NONE;
   s->steps -= (int64_t)spent;
+  e->steps *= (uint64_t)2 * RUN_GROWTH; // selected code takes several steps for one
   Outcome outcome = experiment_judge(e);
   run->score = outcome == OUTCOME_NONE ? NOT_ENDED : ENDED;
   return outcome;

@@ -97,13 +97,15 @@ struct Environment {
   // For symbolic environments. A wary one also models all that a run cannot replay: devices, other
   // threads and lanes, the float environment, address spaces and registers that seem dead.
   bool is_wary;
-  bool has_free_layout; // objects lie anywhere, not in regions
-  bool records;         // keep what environment_settings needs
+  bool drops_flags_on_undef; // nuw and the like, from an operation on undef
+  bool has_free_layout;      // objects lie anywhere, not in regions
+  bool records;              // keep what environment_settings needs
 
-  const char *error;      // the first setting that could not be read
-  const char *wariness;   // if is_wary affects the runs, why; it is the reason for "undecided"
-  bool needs_free_layout; // an address was used as a number
-  Regs defaulted;         // in ENVIRONMENT_GIVEN, the registers that were read but not given
+  const char *error;       // the first setting that could not be read
+  const char *wariness;    // if is_wary affects the runs, why; it is the reason for "undecided"
+  bool saw_flags_on_undef; // in the code to be refined
+  bool needs_free_layout;  // an address was used as a number
+  Regs defaulted;          // in ENVIRONMENT_GIVEN, the registers that were read but not given
 
   // The rest is for semantics/ alone.
   RegisterWrites registers;

@@ -214,6 +214,14 @@ static void blend_bits(Domain *d, const Operation *select) {
   }
 }
 
+static bool any_holds_undef(const Value *values, uint32_t count) {
+  for (const Value *value = values; value < values + count; value++)
+    for (uint32_t i = 0; i < value_lane_count(*value); i++)
+      if (term_holds_undef(value->lanes[i].bits))
+        return true;
+  return false;
+}
+
 static bool compute(Interpreter *m, const Instr *instr) {
   Domain *d = m->d;
   const Operand *operands = instr->operands;
@@ -235,6 +243,12 @@ static bool compute(Interpreter *m, const Instr *instr) {
   Flags flags = instr->flags;
   if (m->float_flags && instr->opcode != G_SELECT)
     flags |= m->float_flags & target_opcode_info(m->function->target, instr->opcode)->flags;
+  if (flags & FLAGS_POISON && m->environment->is_wary &&
+      any_holds_undef(values + defs, count - defs)) {
+    m->environment->saw_flags_on_undef |= m->is_before;
+    if (m->environment->drops_flags_on_undef)
+      flags &= ~FLAGS_POISON;
+  }
   Operation operation = {.opcode = instr->opcode,
                          .flags = flags_term(flags),
                          .operands = values + defs,

@@ -101,7 +101,7 @@ test_devices_and_threads_may_act() {
 
 test_unknown_instructions_see_the_lanes() {
   lines a.mir "%v:_(<4 x s32>) = COPY \$q0" \
-    'G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.aarch64.neon.st2), %v, %v, %p :: (store (s256))'
+    'G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.aarch64.neon.st1x2), %v, %v, %p :: (store (s256))'
   answers 3 undecided 's/4 x s32/8 x s16/'
 }
 
@@ -505,6 +505,14 @@ test_a_lowered_shuffle_may_fill_an_undef_lane() {
   answers 0 'proved, but' 's/G_SHUFFLE.*/G_UZP1 %v, %w/'
   expect 3 mirlab equiv a.mir b.mir --poison-inputs
   answers 1 'wrong value' 's/G_SHUFFLE.*/G_UZP2 %v, %w/'
+}
+
+test_a_flag_that_the_legalizer_kept_excuses_nothing() {
+  local header=$'---\nlegalized: true'
+  lines a.mir '%k:_(s32) = G_CONSTANT i32 31' '%n:_(s32) = G_AND %a, %k' '%w:_(s64) = G_ANYEXT %n' \
+    '%c:_(s64) = G_CONSTANT i64 33' '%d:_(s64) = nsw G_SUB %c, %w' 'G_STORE %d, %p :: (store (s16))' RET_ReallyLR
+  answers 3 'can turn undef into poison' s/G_SUB/G_ADD/
+  answers 0 proved 's/nsw //'
 }
 
 test_objects_must_stay() {
