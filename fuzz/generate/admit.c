@@ -117,8 +117,12 @@ static bool admits_instr(const Material *material, const Instr *instr) {
     return !aim_is_pipeline(material->aim) || is_translated(instr, types);
   if (instr->memory_count)
     types[count++] = instr->memory[0]->type;
-  return !count || answers_allow(&material->pass->answers, instr->block->function, instr->opcode,
-                                 types, count);
+  const TargetAnswers *answers = &material->pass->answers;
+  const Function *function = instr->block->function;
+  if (instr->opcode == G_CONSTANT && // RISC-V's own lowering keeps most of them
+      answers_legality(answers, function, G_CONSTANT, types, count) == LEGALITY_CUSTOM)
+    return true;
+  return !count || answers_allow(answers, function, instr->opcode, types, count);
 }
 
 bool material_admits(const Material *material, const Function *function) {
