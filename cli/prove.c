@@ -12,22 +12,33 @@
 
 enum { DEFAULT_SECONDS = 4, THOROUGH_SECONDS = 30, MAX_SECONDS = 86400 };
 
+// The parts that an option names, by Rule.number. NULL after an error.
+static PartSet *named_parts(Invocation *call, const RuleSet *set, const char *option) {
+  Names names = option_names(call, option);
+  Rules named = {0};
+  vec_each (name, &names)
+    if (!rules_expand(set, *name, &call->arena, &named, &call->diags))
+      return NULL;
+  PartSet *parts = arena_array(&call->arena, PartSet, set->rules.count);
+  vec_each (rule, &named)
+    parts[(*rule)->number] |= (*rule)->parts;
+  return parts;
+}
+
 // The rules of the files, or with no file the built-in ones; or those that --only names.
 static bool choose_rules(Invocation *call, const RuleSet *set, Rules *rules) {
-  Names only = option_names(call, "--only");
-  Rules named = {0};
-  vec_each (name, &only)
-    if (!rules_expand(set, *name, &call->arena, &named, &call->diags))
-      return false;
-  PartSet *chosen = arena_array(&call->arena, PartSet, set->rules.count);
-  vec_each (rule, &named)
-    chosen[(*rule)->number] |= (*rule)->parts;
+  const PartSet *only = named_parts(call, set, "--only");
+  const PartSet *disabled = named_parts(call, set, "--disable");
+  if (!only || !disabled)
+    return false;
+  bool has_only = option_names(call, "--only").count;
   vec_each (rule, &set->rules) {
-    bool is_whole = only.count ? chosen[(*rule)->number] == ALL_PARTS
-                               : (*rule)->is_built_in == !call->operands.count;
+    PartSet usual = (*rule)->is_built_in == !call->operands.count ? ALL_PARTS : 0;
+    PartSet chosen = (has_only ? only[(*rule)->number] : usual) & ~disabled[(*rule)->number];
+    bool is_whole = chosen == ALL_PARTS;
     Rules parts = is_whole ? (Rules){(const Rule **)rule, 1, 0} : rule_parts(*rule, &call->arena);
     vec_each (part, &parts)
-      if (is_whole || chosen[(*part)->number] & (*part)->parts)
+      if (chosen & (*part)->parts)
         vec_push(&call->arena, rules, *part);
   }
   return true;
@@ -191,6 +202,7 @@ const Command prove_command = {
     .options =
         (const Option[]){
             {"--only", "R,...", "prove only these rules, parts or groups"},
+            {"--disable", "R,...", "leave out these rules, parts or groups"},
             {"--types", "T,...", "prove at these types only, such as s32,'<4 x s32>'"},
             {"--pass", "NAME", "the pass in which to look for loops (default: " DEFAULT_PASS ")"},
             {"--thorough", NULL, "combine the odd widths in every way too, and allow 30 seconds"},

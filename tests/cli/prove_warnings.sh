@@ -40,4 +40,11 @@ test_a_rule_must_not_build_what_the_legalizer_gives_up_on() {
   is_quiet
 }
 
+test_disabled_rules_are_neither_proved_nor_warned_of() {
+  rule '%d = G_SHL %x, 1' '=>' '%d = G_MUL %x, 2' 'rule other' '%d = G_OR %x, %x' '=>' '%d = COPY %x'
+  is_quiet --disable it
+  has out '1 rule: 1 proved'
+  expect 2 mirlab prove it.rules --disable no_such_rule
+}
+
 run_tests
