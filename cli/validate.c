@@ -118,16 +118,16 @@ static Status validate_all(Invocation *call, Validation *validation) {
   validation->progress = display.columns ? show_progress : NULL;
   validation->found = option_given(call, "--json") ? NULL : show_cause;
   validation->context = &display;
-  validation->sessions = solver_sessions_for(&call->arena, validation->jobs);
-  validation->effort.sessions = validation->sessions;
   ValidationEnding ending = VALIDATION_DONE;
   for (uint32_t i = 0; i < call->operands.count && ending <= VALIDATION_BAD_INPUT; i++) {
+    validation->sessions = solver_sessions_for(&call->arena, validation->jobs);
+    validation->effort.sessions = validation->sessions;
     ending = validate_file(validation, call->operands.items[i], call->console->in, &call->diags);
+    solver_sessions_end_all(validation->sessions, validation->jobs);
     clear_progress(&display);
     call_flush_diags(call);
   }
   validation->context = NULL;
-  solver_sessions_end_all(validation->sessions, validation->jobs);
   return ending == VALIDATION_INTERRUPTED ? STATUS_BAD_INPUT : report(call, validation);
 }
 
