@@ -68,14 +68,20 @@ bool plan_disturbs_access(Worklist *worklist, const Plan *plan, const Instr *roo
   return !count || (plan->access != root && (!chain.count || reads_chain(plan, &chain)));
 }
 
+// A range bounds each integer that is loaded, so it says nothing of the same bytes in other lanes.
+static bool keeps_lanes(const PlanStep *step) {
+  return step->opcode == G_STORE || (step->defs.items->type.lanes == step->access.type.lanes &&
+                                     !type_has_pointers(step->defs.items->type));
+}
+
 // A load that is given a type loses its aliasing information and its range, as in LLVM.
 static const MemoryOperand *memory_of(const Commit *commit, const PlanStep *step) {
   Function *function = commit->worklist->function;
-  if (!step->action->memory)
+  if (!step->action->memory && keeps_lanes(step))
     return commit->memory;
   MemoryOperand part =
       access_part(function, commit->memory, step->access.offset, step->access.type);
-  if (step->opcode != G_STORE)
+  if (step->action->memory && step->opcode != G_STORE)
     part = access_resized(function, &part, part.type);
   return arena_copy(&function->arena, &part, sizeof part);
 }
@@ -168,11 +174,10 @@ static void edit_step(Commit *commit, const PlanStep *step) {
     set_operand(function, instr, count++, operand_of(commit, operand));
   while (instr->operand_count > count)
     instr_remove_operand(instr, instr->operand_count - 1);
-  if (step->opcode == G_STORE) {
-    instr->memory = NULL; // a clone may share the list
-    instr->memory_count = 0;
+  instr->memory = NULL; // a clone may share the list
+  instr->memory_count = 0;
+  if (step->opcode == G_STORE)
     instr_add_memory(function, instr, memory_of(commit, step));
-  }
   worklist_changed(commit->worklist, instr);
   if (instr == commit->builder.position)
     commit->builder.position = instr->next;

@@ -162,7 +162,7 @@ static ALWAYS_INLINE bool match_single_register(Site *site, const PatternOperand
   else if (wanted && !match_expr(site, wanted, KIND_TYPE, (Datum){.type = type}))
     return miss(site, MISS_TYPE, operand, reg);
   if ((place = place_if_first(bindings, operand->value)))
-    place->value = (Register){reg, 0, type};
+    place->value = (Register){reg, .type = type};
   else if (bindings->variables[operand->value].value.reg != reg)
     return miss(site, MISS_REGISTER, operand, reg);
   return !operand->content || match_constant(site, operand, reg);

@@ -196,7 +196,7 @@ static bool convert_constant(Planner *planner, const Pending *pending, Type type
 }
 
 static Register add_def(Planner *planner, PlanStep *step, Reg reg, Type type) {
-  Register def = {reg, ++planner->plan->planned_count, type};
+  Register def = {reg, ++planner->plan->planned_count, .type = type};
   vec_push(planner->arena, &step->defs, def);
   return def;
 }

@@ -109,6 +109,8 @@ static bool cannot_stand_for(const Path *path, Reg other, Reg line) {
 
 static Term is_same(Path *path, Register a, Register b) {
   Domain *d = &path->domain;
+  if (a.reg == b.reg && (a.is_copy || b.is_copy))
+    return term_variable(d, 1);
   if (a.reg == b.reg || !type_equal(a.type, b.type))
     return term_bool(a.reg == b.reg);
   if (cannot_stand_for(path, a.reg, b.reg) || cannot_stand_for(path, b.reg, a.reg))
@@ -163,8 +165,11 @@ static Datum new_answer(Path *path, const Call *call) {
   case CONTRACT_NOTHING: return anything(path, call);
   case CONTRACT_SHOWS_UNDEF:
     return first->value.reg == path->undef_input ? datum_truth(true) : anything(path, call);
-  case CONTRACT_UNUSED: return datum_truth(is_unused(path, first->value.reg));
-  case CONTRACT_COPY: return *first;
+  case CONTRACT_UNUSED:
+    return first->value.is_copy ? anything(path, call)
+                                : datum_truth(is_unused(path, first->value.reg));
+  case CONTRACT_COPY:
+    return (Datum){.value = {first->value.reg, .is_copy = true, .type = first->value.type}};
   case CONTRACT_BYTE_ORDER: return datum_truth(path_is_big_endian(path));
   case CONTRACT_TRUE_VALUE: return datum_number(path_true_is_all_ones(path, first->type) ? -1 : 1);
   case CONTRACT_SOME_TYPE:
@@ -185,7 +190,11 @@ static bool identify(const Call *call, Answer *answer) {
   for (uint32_t i = 0; i < call->expr->argument_count; i++) {
     const Datum *argument = &call->arguments[i];
     switch (call->expr->arguments[i]->kind) {
-    case KIND_VALUE: answer->arguments[i] = argument->value.reg; break;
+    case KIND_VALUE:
+      if (argument->value.is_copy)
+        return false;
+      answer->arguments[i] = argument->value.reg;
+      break;
     case KIND_TYPE: answer->arguments[i] = argument->type.packed; break;
     case KIND_OPCODE: answer->arguments[i] = argument->opcode; break;
     case KIND_NUMBER:

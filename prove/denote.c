@@ -426,6 +426,8 @@ static bool denote_step(Path *path, const PlanStep *step, Term *ill_formed) {
       application.immediates |= 1U << application.operands.count;
     vec_push(d->arena, &application.operands, planned_operand(path, operand, &application.inputs));
   }
+  if (opcode_is_own(step->opcode) && !path_step_has_constants(path, step, application.intrinsic))
+    return false;
   note_wide_conditions(path, &application);
   if (!apply(path, &application, &path->after, ill_formed))
     return false;

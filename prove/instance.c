@@ -328,6 +328,8 @@ static void exchange_operands(const Built *built) {
     predicate->predicate = predicate_swapped(predicate->predicate);
     built->contents.items[0] = datum_predicate(predicate->predicate).term;
   }
+  while (!operand_is_reg(&instr->operands[first]))
+    first++;
   Reg left = instr_reg(instr, first);
   instr_set_reg(instr, first, instr_reg(instr, first + 1));
   instr_set_reg(instr, first + 1, left);

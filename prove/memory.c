@@ -11,11 +11,25 @@ static Type bytes_type(Type type) {
   return type_vector((uint32_t)type_bytes(type), type_scalar(BYTE_BITS));
 }
 
+// The bytes of an access lie in one object, so a G_PTR_ADD to any of them may have every flag.
+static Term leaves_object(Domain *d, const Access *access) {
+  Value address = access->address, last = value_new(d, address.type);
+  Term distance = term_u64(d, address.type.bits, type_bytes(access->type) - 1);
+  Value operands[] = {address, value_splat(d, type_scalar(distance.width), distance)};
+  Operation sum = {G_PTR_ADD, flags_term(FLAG_NUW | FLAG_INBOUNDS), operands,
+                   &last,     COUNT_OF(operands),                   .result_count = 1};
+  Term never = term_bool(false);
+  meaning_apply(d, &sum, &never);
+  return last.lanes->poison;
+}
+
 static void follow_address(Path *path, Side *side, const Access *access) {
   Domain *d = &path->domain;
   Lane first = *access->address.lanes, second = *value_reuse(d, access->address).lanes;
   Term is_undef = term_not(d, term_eq(d, first.bits, second.bits));
   side->undefined = term_or(d, side->undefined, term_or(d, first.poison, is_undef));
+  if (side == &path->before)
+    side->undefined = term_or(d, side->undefined, leaves_object(d, access));
 }
 
 static Value convert(Path *path, Value value, Type type) {

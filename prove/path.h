@@ -87,6 +87,7 @@ typedef struct Path {
   Rereads rereads;
   uint64_t aliased; // the inputs that a guard may have found to be one
   Side before, after, planned;
+  bool is_open;          // a matched line has a constant for which its meaning was not looked up
   bool has_alternatives; // see path_with_alternatives
   Term wide_conditions;  // the plan has one that is neither 0 nor true
   Term assumed;
@@ -138,6 +139,9 @@ static inline Value path_value(const Path *path, Reg reg) {
 
 // ---- target_opcode.c ----
 
+// Whether each operand that the step's meaning takes as a constant is one, and not merely equal to
+// one. If not, the path is undecided.
+bool path_step_has_constants(Path *path, const PlanStep *step, Intrinsic intrinsic);
 // As meaning_apply. `immediates` has a bit for each operand that is no register.
 bool path_apply_target_opcode(Path *path, const Operation *operation, Intrinsic intrinsic,
                               uint32_t immediates, Side *side);

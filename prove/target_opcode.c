@@ -9,17 +9,21 @@ static void set_constant(Domain *d, Value *operand, Term bits) {
   *operand = value_splat(d, operand->type, bits);
 }
 
-// A meaning's constants count bits, bytes or lanes. One that accepts a number outside those is
-// taken to accept any, and the list is then empty.
-static bool list_valid(Domain *d, const TargetOperation *instr, Value *operand, Numbers *valid) {
-  const Operation *operation = &instr->operation;
-  Value original = *operand;
+// A meaning's constants mostly count bits, bytes or lanes.
+static int64_t greatest_count(const Operation *operation) {
   int64_t most = 0;
   for (uint32_t i = 0; i < operation->result_count + operation->operand_count; i++)
     most =
         MAX(most, (int64_t)type_bits(i < operation->result_count
                                          ? operation->results[i].type
                                          : operation->operands[i - operation->result_count].type));
+  return most;
+}
+
+// Lists the counts that the meaning accepts. False if it also accepts a number next to them.
+static bool list_valid(Domain *d, const TargetOperation *instr, Value *operand, Numbers *valid) {
+  Value original = *operand;
+  int64_t most = greatest_count(&instr->operation);
   bool is_bounded = true;
   for (int64_t number = -1; number <= most + 1 && is_bounded; number++) {
     Term bits = term_i64(d, original.type.bits, number);
@@ -33,19 +37,36 @@ static bool list_valid(Domain *d, const TargetOperation *instr, Value *operand, 
   return is_bounded;
 }
 
-static void settle_operand(Path *path, const TargetOperation *instr, Value *operand,
+// The built-in meanings accept no further numbers, but a user's may. False on the path for those.
+static bool settle_operand(Path *path, const TargetOperation *instr, Value *operand,
                            bool may_list) {
   Domain *d = &path->domain;
-  Lane lane = *operand->lanes;
+  Term bits = operand->lanes->bits;
   Numbers valid = {0};
-  Term bits = lane.bits;
   if (term_is_constant(bits) || !may_list || !list_valid(d, instr, operand, &valid)) {
-    bits = term_from_int(evaluation_settle(&path->evaluation, bits));
-  } else {
-    bits = term_i64(d, bits.width, valid.count ? valid.items[path_fork(path, valid.count)] : -1);
-    path_assume(path, term_eq(d, lane.bits, bits));
+    set_constant(d, operand, term_from_int(evaluation_settle(&path->evaluation, bits)));
+    return true;
   }
-  set_constant(d, operand, bits);
+  Str name = meanings_name(instr);
+  if (meanings_find(instr->set, instr->target, name) != meanings_find(NULL, instr->target, name) &&
+      path_fork(path, 2)) {
+    Range counts = {0, greatest_count(&instr->operation), 1};
+    path_assume(path, term_not(d, range_holds(d, counts, bits)));
+    return false;
+  }
+  Term chosen = term_i64(d, bits.width, valid.count ? valid.items[path_fork(path, valid.count)] : -1);
+  path_assume(path, term_eq(d, bits, chosen));
+  set_constant(d, operand, chosen);
+  return true;
+}
+
+// Only the guards can still rule such a path out.
+static void leave_open(Path *path, const Operation *operation) {
+  path->is_open = true;
+  for (uint32_t i = 0; i < operation->result_count; i++)
+    for (uint32_t lane = 0; lane < value_lane_count(operation->results[i]); lane++)
+      operation->results[i].lanes[lane] = (Lane){
+          term_variable(&path->domain, operation->results[i].type.bits), term_variable(&path->domain, 1)};
 }
 
 static bool is_enabled(void *context, Str key) {
@@ -61,6 +82,46 @@ static const char *lack_of_meaning(Path *path, const TargetOperation *instr) {
   return str_format(arena, "it may build a %s of %s to which no meaning applies", name.data,
                     type_text(arena, instr->operation.results->type))
       .data;
+}
+
+static uint32_t constant_operands(const Path *path, Opcode opcode, Intrinsic intrinsic) {
+  return meanings_constant_operands(&(TargetOperation){path->pattern->meanings,
+                                                       path->pattern->target,
+                                                       .operation.opcode = opcode,
+                                                       .intrinsic = intrinsic});
+}
+
+static bool is_taken_as_constant(const Path *path, const Operand *use) {
+  const Instr *user = use->parent;
+  Intrinsic intrinsic = user->opcode == G_INTRINSIC ? user->operands[1].intrinsic : 0;
+  uint32_t index = (uint32_t)(use - user->operands) - instr_def_count(user) - !!intrinsic;
+  return opcode_is_own(user->opcode) && constant_operands(path, user->opcode, intrinsic) >> index & 1;
+}
+
+static bool is_constant(const Path *path, Register value) {
+  if (value.planned)
+    return vec_any(step, &path->plan.steps,
+                   step->opcode == G_CONSTANT && step->defs.items->planned == value.planned);
+  each_use (use, path->worklist.function, value.reg)
+    if (is_taken_as_constant(path, use))
+      return true;
+  const Instr *def = function_def(path->worklist.function, value.reg);
+  return def && def->opcode == G_CONSTANT;
+}
+
+bool path_step_has_constants(Path *path, const PlanStep *step, Intrinsic intrinsic) {
+  uint32_t constants = constant_operands(path, step->opcode, intrinsic);
+  for (uint32_t i = !!intrinsic; i < step->operands.count; i++, constants >>= 1) {
+    const PlannedOperand *operand = &step->operands.items[i];
+    if (constants & 1 && operand->slot == SLOT_REGISTER &&
+        !is_constant(path, operand->datum.value) &&
+        path_check(path, term_bool(true)).result != SOLVE_NONE) {
+      path->obstacle = "it may give a target's opcode a register that no G_CONSTANT defines, where "
+                       "its meaning needs one";
+      return false;
+    }
+  }
+  return true;
 }
 
 bool path_apply_target_opcode(Path *path, const Operation *operation, Intrinsic intrinsic,
@@ -82,7 +143,10 @@ bool path_apply_target_opcode(Path *path, const Operation *operation, Intrinsic 
       path_assume(path, term_and_not(d, term_bool(!term_holds_undef(lane.bits)), lane.poison));
     else
       side->undefined = term_or(d, side->undefined, lane.poison);
-    settle_operand(path, &instr, &operands[i], is_matched && constants >> i == 1);
+    if (!settle_operand(path, &instr, &operands[i], is_matched && constants >> i == 1)) {
+      leave_open(path, operation);
+      return true;
+    }
   }
   if (!term_is_false(path->assumed) && meanings_apply(d, &instr, &side->undefined))
     return true;

@@ -223,6 +223,12 @@ static void follow(Trier *trier) {
   const Arm *arm = choose_arm(evaluation, &failed);
   if (!arm || path->obstacle || term_is_false(path->assumed))
     return;
+  if (path->is_open) {
+    if (path_check(path, term_bool(true)).result != SOLVE_NONE)
+      path->obstacle = "no guard keeps a constant operand from 0 to the size in bits, and your "
+                       "meaning may accept others";
+    return;
+  }
   path->matched =
       arena_copy(path->domain.arena, path->bindings.variables, sizeof path->bindings.variables);
   PlanOutcome outcome = plan_arm(evaluation, arm, &path->plan);

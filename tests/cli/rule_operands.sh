@@ -168,6 +168,72 @@ test_intrinsics_are_matched_and_built() {
   refuses 3:30 'convergent' 'target AMDGPU' 'rule r' "$line(@llvm.amdgcn.readfirstlane), %x"
 }
 
+test_either_exchanges_the_arguments_of_an_intrinsic() {
+  local line='  %r:_(s32) = either G_INTRINSIC intrinsic'
+  rules 'target AArch64' 'rule r' "$line(@llvm.aarch64.neon.sqadd), %x, %y" '=>' '  %r = G_SADDSAT %x, %y'
+  expect 0 mirlab prove my.rules
+  rules 'target AArch64' 'rule r' "$line(@llvm.aarch64.neon.sqsub), %x, %y" '=>' '  %r = G_SSUBSAT %x, %y'
+  expect 1 mirlab prove my.rules
+  has out 'sqsub), %y'
+}
+
+test_a_copy_in_a_bank_may_be_another_register() {
+  local copy='copy_in_bank(%x, vgpr)' head=('target AMDGPU' 'rule r' '  %r:_(s32) = G_ADD %x, 0' '=>')
+  for truth in "$copy == %x" "bank($copy) == bank(%x)" "not is_unused($copy)"; do
+    rules "${head[@]}" "  %r = G_XOR %x, ($truth ? 0 : 1)"
+    expect 1 mirlab prove my.rules
+    has out 'wrong value'
+  done
+  rules "${head[@]}" "  %r = G_XOR $copy, 0"
+  expect 0 mirlab prove my.rules
+}
+
+test_a_lane_number_must_be_a_constant_and_not_just_equal_one() {
+  local head=('target AArch64' 'rule r' '  %r:_(<4 x s32>) = G_DUPLANE32 %v:_(<4 x s32>), %n:_(s64)')
+  rules "${head[@]}" '=>' '  %r = G_DUPLANE32 %v, %n'
+  expect 0 mirlab prove my.rules
+  rules "${head[@]}" '=>' '  %i = G_FREEZE %n' '  %r = G_DUPLANE32 %v, %i'
+  expect 3 mirlab prove my.rules
+  has out 'that no G_CONSTANT defines'
+}
+
+test_a_users_meaning_may_accept_any_numbers() {
+  printf '%s\n' 'target AArch64' 'meaning' '  %r:_(s8) = G_VLSHR %x:_(s8), N' '  if N == 200' '=>' \
+    '  %r = ~%x' >my.meanings
+  local head=('target AArch64' 'rule r' '  %r:_(s8) = G_VLSHR %x, N') rest=('=>' '  %r = G_LSHR %x, N')
+  rules "${head[@]}" '  if N != 8' "${rest[@]}"
+  expect 0 mirlab prove my.rules
+  expect 3 mirlab prove my.rules --meanings my.meanings
+  has out 'your meaning may accept others'
+  rules "${head[@]}" '  if N >= 0 and N < 8' "${rest[@]}"
+  expect 0 mirlab prove my.rules --meanings my.meanings
+}
+
+test_a_range_stays_only_on_the_same_lanes() {
+  rules 'rule r' '  %v = G_LOAD %p' '  %r = G_BITCAST %v' '=>' '  %r = G_LOAD %p' 'or' \
+    '  %v = G_LOAD %p' '  %r = G_INTTOPTR %v' '=>' '  %r = G_LOAD %p' 'or' \
+    '  %v = G_LOAD %p' '  %r = G_ANYEXT %v' '=>' '  %r = G_LOAD %p'
+  local row from cast to
+  for row in '<2 x s32>,G_BITCAST,s64' 's64,G_INTTOPTR,p0' 's32,G_ANYEXT,s64'; do
+    IFS=, read -r from cast to <<<"$row"
+    function_of '' '%p:_(p0) = COPY $x0' "%v:_($from) = G_LOAD %p :: (load ($from), !range !0)" \
+      "%r:_($to) = $cast %v" '$x0 = COPY %r' 'RET_ReallyLR implicit $x0'
+    local int=i32
+    [[ $from != s64 ]] || int=i64
+    sed -i "1i --- |\\n  define void @f() { ret void }\\n  !0 = !{$int 0, $int 10}\\n..." in.mir
+    combined --check
+    lacks out "$cast"
+    if [[ $cast == G_ANYEXT ]]; then has out '!range'; else lacks out '!range'; fi
+  done
+}
+
+test_an_address_inside_the_access_may_be_inbounds() {
+  rules "${HIGH_BYTE[@]/G_PTR_ADD/nuw inbounds G_PTR_ADD}"
+  expect 0 mirlab prove my.rules
+  is_refuted 'new poison' '  %v:_(s64) = G_LOAD %p :: (load (s64))' '  %q = G_PTR_ADD %p, 100' \
+    '  %r = G_PTR_ADD %q, %v' '=>' '  %s = nuw G_PTR_ADD %p, 100:_(scalar(bits(%p)))' '  %r = G_PTR_ADD %s, %v'
+}
+
 test_a_guard_asks_for_a_feature() {
   rules 'rule r' '  %r = G_ADD %x, %x' '  if target_has(fullfp16)' '=>' '  %r = G_SHL %x, 1'
   function_of '' '%x:_(s32) = COPY $w0' '%r:_(s32) = G_ADD %x, %x' '$w0 = COPY %r'
