@@ -2,9 +2,7 @@
 
 #include "base/limits.h"
 #include "language/builtin.h"
-
-// Room for the product of two of the widest constants.
-enum { WIDEST_NUMBER = 2 * (LIMIT_INTEGER_BITS + 1) };
+#include "language/operators.h"
 
 Datum evaluation_fail(Evaluation *evaluation, const Expr *expr) {
   if (!evaluation->failed)
@@ -16,39 +14,6 @@ Int evaluation_settle(Evaluation *evaluation, Term term) {
   if (term_is_constant(term))
     return term_int(term);
   return evaluation->speculation->choose(evaluation->speculation, term);
-}
-
-static inline bool decide(Evaluation *evaluation, Term truth) {
-  return term_is_constant(truth) ? truth.word : !int_is_zero(evaluation_settle(evaluation, truth));
-}
-
-Term number_from_unsigned(Domain *domain, Term bits) {
-  if (bits.kind == TERM_WORD && bits.word <= INT64_MAX)
-    return term_word(INT_WORD_BITS, bits.word);
-  return term_zext(domain, bits, bits.width + 1);
-}
-
-// Narrow terms stay in machine words, and are easier for the solver.
-static inline uint32_t needed_width(Term number) {
-  return term_is_constant(number) ? int_signed_bits(term_int(number)) : number.width;
-}
-
-void numbers_align(Domain *domain, Term *a, Term *b, uint32_t spare) {
-  uint32_t width_a = needed_width(*a), width_b = needed_width(*b);
-  *a = term_sext(domain, *a, MAX(width_a, width_b) + spare);
-  *b = term_sext(domain, *b, a->width);
-}
-
-static inline Term numbers_less(Domain *domain, Term a, Term b) {
-  if (a.width != b.width || a.kind != b.kind)
-    numbers_align(domain, &a, &b, 0);
-  return term_slt(domain, a, b);
-}
-
-static inline Term numbers_equal(Domain *domain, Term a, Term b) {
-  if (a.width != b.width || a.kind != b.kind)
-    numbers_align(domain, &a, &b, 0);
-  return term_eq(domain, a, b);
 }
 
 uint32_t evaluation_settle_number(Evaluation *evaluation, const Expr *expr, Term number,
@@ -68,106 +33,6 @@ uint32_t evaluation_settle_number(Evaluation *evaluation, const Expr *expr, Term
 uint32_t evaluate_count(Evaluation *evaluation, const Expr *count) {
   Term number = evaluate(evaluation, count).term;
   return evaluation_settle_number(evaluation, count, number, 0, LIMIT_VECTOR_LANES);
-}
-
-static Term as_bits(Domain *domain, Kind kind, Term term, uint32_t width) {
-  return kind == KIND_NUMBER ? term_sext(domain, term, width) : term_zext(domain, term, width);
-}
-
-Term datum_as_bits(Evaluation *evaluation, Kind kind, Datum datum, uint32_t width) {
-  return as_bits(evaluation->domain, kind, datum.term, width);
-}
-
-bool datum_as_float(Evaluation *evaluation, Datum datum, FloatFormat format, Term *bits) {
-  *bits = datum.term;
-  if (datum_format(datum) != FLOAT_NONE || format == FLOAT_NONE || format == FLOAT_PPC)
-    return datum_format(datum) == format && format != FLOAT_NONE;
-  Arena *arena = evaluation->domain->arena;
-  Int literal = term_int(datum.term);
-  Int converted = float_convert(arena, FLOAT_DOUBLE, format, literal, ROUND_NEAREST_EVEN);
-  *bits = term_from_int(converted);
-  return int_eq(literal, float_convert(arena, format, FLOAT_DOUBLE, converted, ROUND_NEAREST_EVEN));
-}
-
-static Term floats_equal(Evaluation *evaluation, Datum a, Datum b) {
-  if (datum_format(a) == FLOAT_NONE)
-    SWAP(a, b);
-  if (datum_format(a) != datum_format(b) &&
-      !datum_as_float(evaluation, b, datum_format(a), &b.term))
-    return term_bool(false);
-  return term_eq(evaluation->domain, a.term, b.term);
-}
-
-// Gives both the width of the constant, or of the wider constant.
-static inline void align_as_bits(Domain *domain, Kind kind_a, Term *a, Kind kind_b, Term *b) {
-  if (a->width == b->width)
-    return;
-  uint32_t width = MAX(kind_a == KIND_BITS ? a->width : 0, kind_b == KIND_BITS ? b->width : 0);
-  *a = as_bits(domain, kind_a, *a, width);
-  *b = as_bits(domain, kind_b, *b, width);
-}
-
-static inline Term constant_is(Domain *domain, Term bits, Term number) {
-  if (term_is_constant(number) && needed_width(number) <= bits.width)
-    return term_eq(domain, bits, term_sext(domain, number, bits.width));
-  return term_or(domain, numbers_equal(domain, bits, number),
-                 numbers_equal(domain, number_from_unsigned(domain, bits), number));
-}
-
-static inline Term terms_equal(Domain *domain, Kind kind_a, Term a, Kind kind_b, Term b) {
-  if (kind_a != kind_b)
-    return kind_a == KIND_BITS ? constant_is(domain, a, b) : constant_is(domain, b, a);
-  if (kind_a == KIND_NUMBER)
-    return numbers_equal(domain, a, b);
-  align_as_bits(domain, kind_a, &a, kind_b, &b);
-  return term_eq(domain, a, b);
-}
-
-Term data_equal(Evaluation *evaluation, Kind kind_a, Datum a, Kind kind_b, Datum b) {
-  switch (kind_a) {
-  case KIND_FLOAT: return floats_equal(evaluation, a, b);
-  case KIND_TYPE: return term_bool(type_equal(a.type, b.type));
-  case KIND_VALUE: return term_bool(a.value.reg == b.value.reg);
-  case KIND_OPCODE: return term_bool(a.opcode == b.opcode);
-  default: return terms_equal(evaluation->domain, kind_a, a.term, kind_b, b.term);
-  }
-}
-
-static ALWAYS_INLINE Term apply_operator(Domain *domain, ExprOp op, Term a, Term b) {
-  switch (op) {
-  case EXPR_ADD: return term_add(domain, a, b);
-  case EXPR_SUBTRACT: return term_sub(domain, a, b);
-  case EXPR_MULTIPLY: return term_mul(domain, a, b);
-  case EXPR_DIVIDE: return term_sdiv(domain, a, b);
-  case EXPR_MODULO: return term_srem(domain, a, b);
-  case EXPR_BIT_AND: return term_and(domain, a, b);
-  case EXPR_BIT_OR: return term_or(domain, a, b);
-  default: return term_xor(domain, a, b);
-  }
-}
-
-static NOINLINE Term apply_to_numbers(Evaluation *evaluation, const Expr *expr, Term a, Term b) {
-  Domain *domain = evaluation->domain;
-  uint32_t width_a = needed_width(a), width_b = needed_width(b);
-  bool divides = expr->op == EXPR_DIVIDE || expr->op == EXPR_MODULO;
-  if (width_a + width_b > WIDEST_NUMBER || (divides && decide(evaluation, term_is_zero(domain, b))))
-    return evaluation_fail(evaluation, expr).term;
-  uint32_t width = MAX(width_a, width_b) + (expr->op == EXPR_MULTIPLY ? MIN(width_a, width_b) : 1);
-  // A constant keeps a whole word, as literals do, so that the two compare without being aligned.
-  if (term_is_constant(a) && term_is_constant(b))
-    width = MAX(width, (uint32_t)INT_WORD_BITS);
-  return apply_operator(domain, expr->op, term_sext(domain, a, width), term_sext(domain, b, width));
-}
-
-// An amount that is negative, or the width or more, shifts everything out.
-static Term shift(Domain *domain, const Expr *expr, Term value, Term amount) {
-  Term in_range = term_below(domain, amount, value.width);
-  if (expr->arguments[1]->kind == KIND_NUMBER)
-    in_range = term_and_not(domain, in_range, term_sign(domain, amount));
-  amount = term_zext(domain, amount, value.width);
-  Term shifted = expr->op == EXPR_SHIFT_LEFT ? term_shl(domain, value, amount)
-                                             : term_lshr(domain, value, amount);
-  return term_ite(domain, in_range, shifted, term_like(domain, value, 0));
 }
 
 static bool is_term(Kind kind) { return kind <= KIND_BITS || kind >= KIND_PREDICATE; }
@@ -199,7 +64,7 @@ static ALWAYS_INLINE Term apply_binary(Evaluation *evaluation, const Expr *expr,
   switch (op) {
   case EXPR_LESS: return numbers_less(domain, a, b);
   case EXPR_SHIFT_LEFT:
-  case EXPR_SHIFT_RIGHT: return shift(domain, expr, a, b);
+  case EXPR_SHIFT_RIGHT: return apply_shift(domain, expr, a, b);
   default:
     if (expr->kind == KIND_NUMBER)
       return apply_to_numbers(evaluation, expr, a, b);

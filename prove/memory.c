@@ -16,8 +16,9 @@ static Term leaves_object(Domain *d, const Access *access) {
   Value address = access->address, last = value_new(d, address.type);
   Term distance = term_u64(d, address.type.bits, type_bytes(access->type) - 1);
   Value operands[] = {address, value_splat(d, type_scalar(distance.width), distance)};
-  Operation sum = {G_PTR_ADD, flags_term(FLAG_NUW | FLAG_INBOUNDS), operands,
-                   &last,     COUNT_OF(operands),                   .result_count = 1};
+  Operation sum = {G_PTR_ADD,          flags_term(FLAG_NUW | FLAG_INBOUNDS),
+                   operands,           &last,
+                   COUNT_OF(operands), .result_count = 1};
   Term never = term_bool(false);
   meaning_apply(d, &sum, &never);
   return last.lanes->poison;

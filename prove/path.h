@@ -119,7 +119,7 @@ Term path_feature(Path *path, Str word);
 bool path_is_big_endian(Path *path);
 bool path_true_is_all_ones(Path *path, Type type);
 
-// ---- denote.c ----
+// ---- denote_pattern.c and denote_plan.c ----
 
 // Executes the matched instructions symbolically. False if one has no semantics.
 bool path_denote_pattern(Path *path);

@@ -54,7 +54,8 @@ static bool settle_operand(Path *path, const TargetOperation *instr, Value *oper
     path_assume(path, term_not(d, range_holds(d, counts, bits)));
     return false;
   }
-  Term chosen = term_i64(d, bits.width, valid.count ? valid.items[path_fork(path, valid.count)] : -1);
+  Term chosen =
+      term_i64(d, bits.width, valid.count ? valid.items[path_fork(path, valid.count)] : -1);
   path_assume(path, term_eq(d, bits, chosen));
   set_constant(d, operand, chosen);
   return true;
@@ -65,8 +66,9 @@ static void leave_open(Path *path, const Operation *operation) {
   path->is_open = true;
   for (uint32_t i = 0; i < operation->result_count; i++)
     for (uint32_t lane = 0; lane < value_lane_count(operation->results[i]); lane++)
-      operation->results[i].lanes[lane] = (Lane){
-          term_variable(&path->domain, operation->results[i].type.bits), term_variable(&path->domain, 1)};
+      operation->results[i].lanes[lane] =
+          (Lane){term_variable(&path->domain, operation->results[i].type.bits),
+                 term_variable(&path->domain, 1)};
 }
 
 static bool is_enabled(void *context, Str key) {
@@ -85,17 +87,17 @@ static const char *lack_of_meaning(Path *path, const TargetOperation *instr) {
 }
 
 static uint32_t constant_operands(const Path *path, Opcode opcode, Intrinsic intrinsic) {
-  return meanings_constant_operands(&(TargetOperation){path->pattern->meanings,
-                                                       path->pattern->target,
-                                                       .operation.opcode = opcode,
-                                                       .intrinsic = intrinsic});
+  return meanings_constant_operands(
+      &(TargetOperation){path->pattern->meanings, path->pattern->target, .operation.opcode = opcode,
+                         .intrinsic = intrinsic});
 }
 
 static bool is_taken_as_constant(const Path *path, const Operand *use) {
   const Instr *user = use->parent;
   Intrinsic intrinsic = user->opcode == G_INTRINSIC ? user->operands[1].intrinsic : 0;
   uint32_t index = (uint32_t)(use - user->operands) - instr_def_count(user) - !!intrinsic;
-  return opcode_is_own(user->opcode) && constant_operands(path, user->opcode, intrinsic) >> index & 1;
+  return opcode_is_own(user->opcode) &&
+         constant_operands(path, user->opcode, intrinsic) >> index & 1;
 }
 
 static bool is_constant(const Path *path, Register value) {
