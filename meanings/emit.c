@@ -172,12 +172,24 @@ Reg emit_field(Expander *x, Reg reg, uint32_t low, uint32_t count) {
   return emit_resize(x, G_ZEXT, type_scalar(count), reg);
 }
 
+// No relocation gives the address of such a variable, which is another in each thread.
+static bool is_thread_local(const Module *module, const Operand *symbol) {
+  const IrGlobal *global =
+      module && symbol->kind == OPERAND_GLOBAL ? ir_find_global(&module->ir, symbol->text) : NULL;
+  Str text = global ? global->text : STR(""), word;
+  do
+    word = ir_next(&text);
+  while (word.size && !str_is_among(word, "thread_local global constant alias"));
+  return str_is(word, "thread_local");
+}
+
 Reg emit_address(Expander *x, const Operand *symbol) {
   static const Opcode opcodes[] = {
       [OPERAND_FRAME_INDEX] = G_FRAME_INDEX,      [OPERAND_CONSTANT_POOL] = G_CONSTANT_POOL,
       [OPERAND_JUMP_TABLE] = G_JUMP_TABLE,        [OPERAND_GLOBAL] = G_GLOBAL_VALUE,
       [OPERAND_EXTERNAL_SYMBOL] = G_GLOBAL_VALUE, [OPERAND_BLOCK_ADDRESS] = G_BLOCK_ADDR};
-  if (symbol->kind >= COUNT_OF(opcodes) || !opcodes[symbol->kind])
+  if (symbol->kind >= COUNT_OF(opcodes) || !opcodes[symbol->kind] ||
+      is_thread_local(x->source->module, symbol))
     expander_decline(x);
   Operand plain = *symbol;
   plain.target_flags = 0;

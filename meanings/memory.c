@@ -9,6 +9,13 @@ static Orders orders_needed(Ordering ordering) {
                                         : ORDERS_BOTH;
 }
 
+// Whether later passes could conclude anything from it about an access of so many bytes.
+static bool makes_a_claim(const MemoryOperand *memory, uint64_t bytes) {
+  return !memory_is_simple(memory) || memory->base || memory->metadata ||
+         memory->flags & ~(MEMORY_LOAD | MEMORY_STORE) ||
+         (type_is_valid(memory->type) && type_bytes(memory->type) < bytes);
+}
+
 // The instruction's own, made to fit. It has no ordering that the instruction does not provide.
 static const MemoryOperand *memory_operand(Expander *x, uint16_t direction, Type type,
                                            Orders orders) {
@@ -23,8 +30,12 @@ static const MemoryOperand *memory_operand(Expander *x, uint16_t direction, Type
       !instr_has_property(x->instr, DESC_SIDE_EFFECTS))
     expander_fail(x, "LLVM says that this instruction does not access memory so");
   for (uint32_t i = 0; i < x->instr->memory_count; i++)
-    if (!fits && !memory_is_simple(x->instr->memory[i]))
+    if (!fits && makes_a_claim(x->instr->memory[i], type_bytes(type)))
       expander_decline(x);
+  // A load or store of a vector or a pair need not be one access.
+  if (memory.ordering && type_bits(type) > function_pointer_type(x->function, 0).bits &&
+      direction != (MEMORY_LOAD | MEMORY_STORE))
+    expander_decline(x);
   if (orders_needed(memory.ordering) & ~orders)
     memory.ordering = ORDERING_MONOTONIC;
   if (orders_needed(memory.failure_ordering) & ~orders)

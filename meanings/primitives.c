@@ -117,6 +117,13 @@ PRIMITIVE(is_register) {
                       physical_source(x, a[0]) == physical_source(x, a[1]));
 }
 
+PRIMITIVE(discards_result) {
+  (void)a;
+  const Operand *def = x->instr->operands;
+  return thing_number(instr_def_count(x->instr) && operand_is_physical(def) &&
+                      target_reg_is_zero(x->target, def->reg));
+}
+
 // Whether a key of machineFunctionInfo, such as mode.ieee, is false.
 PRIMITIVE(is_disabled) {
   if (a[0].kind != THING_WORD)
@@ -237,6 +244,7 @@ const Primitive PRIMITIVES[] = {
     FIXED(speculate, 3),
     FIXED(flagged, 1),
     FIXED(is_register, 2),
+    FIXED(discards_result, 0),
     FIXED(is_disabled, 1),
     FIXED(has_feature, 1),
     {"build", 2, 0, build},

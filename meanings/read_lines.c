@@ -28,6 +28,8 @@ const MeaningNode *scan_new_variable(MeaningReader *r, Str name) {
 
 // [":_(" type ")" | "(" type ")"]; a matched line may bring in a new name for the type.
 const MeaningNode *scan_type_of_place(MeaningReader *r, bool may_bind) {
+  if (scan_sees(r, ":"))
+    scan_fail(r, scan_at(r), "a meaning names no class or bank; write %%x, or %%x:_(TYPE)");
   if (!scan_accept(r, ":_") && !scan_sees(r, "("))
     return NULL;
   scan_expect(r, "(");

@@ -52,6 +52,10 @@ void operand_write(Expander *x, const Operand *operand, Reg value) {
   Reg natural = emit_natural(x, value);
   if (reg_is_virtual(operand->reg))
     natural = emit_cast(x, settle_type(x, operand->reg, expander_type(x, natural)), value);
+  // Outside SSA form, the value may be an operand that an earlier result overwrites.
+  if (!x->is_ssa && x->writes.count)
+    natural =
+        emit_value(x, OP_COPY, expander_type(x, natural), (Operand[]){operand_use(natural)}, 1);
   vec_push(&x->arena, &x->writes, (PendingWrite){operand->reg, natural});
 }
 
@@ -117,6 +121,8 @@ static void check_implicit_operands(Expander *x) {
   each_operand (operand, x->instr) {
     if (!operand_is_reg(operand) || !operand_is_implicit(operand) || !operand->reg)
       continue;
+    if (!operand_is_def(operand) && operand->state & REG_UNDEF)
+      expander_decline(x);
     defines_flags |= operand_is_def(operand) && operand->reg == x->flags_register;
     if (operand_is_physical(operand) ? is_heeded(x, operand) : !operand_is_def(operand))
       continue;

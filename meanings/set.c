@@ -1,4 +1,5 @@
 #include "base/embedded.h"
+#include "base/suggest.h"
 #include "meanings/syntax.h"
 
 #include <pthread.h>
@@ -64,10 +65,15 @@ bool meanings_read(Arena *arena, const MeaningSet **set, const Source *source,
     return false;
   const Target *target =
       description && str_equal(target_name(description), name) ? description : target_named(name);
-  if (!target)
-    return diag_error(diags, location_of(source, name.data),
-                      "there is no target '%.*s'; give its description with --target-file",
-                      STR_ARG(name));
+  if (!target) {
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; target_built_in(i); i++)
+      suggestion_offer(&suggestion, target_name(target_built_in(i)));
+    return diag_error(diags, location_of(source, name.data), "there is no target '%.*s'%s",
+                      STR_ARG(name),
+                      suggestion.best.size ? suggestion_hint(&suggestion, arena)
+                                           : "; give its description with --target-file");
+  }
   MeaningSet *file = new_set(arena, name, meanings_for(*set, name));
   file->earlier = *set;
   if (!meanings_parse(arena, file, source, target, diags))

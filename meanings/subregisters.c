@@ -93,6 +93,12 @@ static bool crosses_banks(const Expander *x, Reg to, Reg from) {
   return (seen & (ONLY_TO | ONLY_FROM | BOTH)) == (ONLY_TO | ONLY_FROM);
 }
 
+static bool becomes_phi(const Expander *x, const Instr *def) {
+  const Table *pseudos = meanings_get(x->set, tables, STR("becomes_phi"));
+  Str name = target_opcode_name(x->target, def->opcode);
+  return pseudos && vec_any(cell, &pseudos->cells, str_equal(cell->text, name));
+}
+
 // Whether one of the target's instructions wrote the register. A copy may be coalesced away, and
 // then leaves the rest of the register as it was.
 static bool is_freshly_written(Expander *x, const Operand *use, Instrs *seen) {
@@ -104,13 +110,14 @@ static bool is_freshly_written(Expander *x, const Operand *use, Instrs *seen) {
   if (vec_any(known, seen, *known == def))
     return true;
   vec_push(&x->arena, seen, (Instr *)def);
-  if (def->opcode != OP_COPY && !instr_is_phi(def))
+  if (def->opcode != OP_COPY && !instr_is_phi(def) && !becomes_phi(x, def))
     return opcode_is_target(def->opcode);
   const Operand *from = &def->operands[1];
   if (def->opcode == OP_COPY && operand_is_reg(from) && crosses_banks(x, use->reg, from->reg))
     return true;
   return !any_operand(operand, def,
-                      operand_is_use(operand) && !is_freshly_written(x, operand, seen));
+                      operand_is_use(operand) && !operand_is_implicit(operand) &&
+                          !is_freshly_written(x, operand, seen));
 }
 
 // LLVM's patterns insert a loaded value into IMPLICIT_DEF where they mean SUBREG_TO_REG.

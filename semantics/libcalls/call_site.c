@@ -191,6 +191,12 @@ static bool follows_the_abi(const CallSite *site) {
          (!lists_results || !layout->result.count || passes_part_of(site, &layout->result, true));
 }
 
+// The register masks keep the link register, so only this def makes the prologue save it.
+static bool lists_its_own_defs(const CallSite *site) {
+  RegList own_defs = target_instr(function_of(site)->target, site->call->opcode).implicit_defs;
+  return !each_finds(each_reg (own, own_defs), !call_site_listed(site, own, true));
+}
+
 bool call_site_read(Arena *arena, Instr *call, CallSite *site) {
   const Function *function = call->block->function;
   Str name = call_site_symbol(call), mask = STR("");
@@ -204,5 +210,5 @@ bool call_site_read(Arena *arena, Instr *call, CallSite *site) {
       function_has_attribute(function, "strictfp", NULL))
     return false;
   return (site->is_tail ? may_be_tail_call(site) : read_frame(arena, site)) &&
-         follows_the_abi(site);
+         lists_its_own_defs(site) && follows_the_abi(site);
 }

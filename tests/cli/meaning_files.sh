@@ -56,6 +56,19 @@ test_a_target_of_ones_own() {
   has err "toy.meanings:1:8: error: there is no target 'Toy'"
 }
 
+test_a_misspelt_target_gets_a_suggestion() {
+  echo 'target aarch64' >my.meanings
+  expect 2 mirlab explain meanings --meanings my.meanings
+  has err "did you mean 'AArch64'?"
+}
+
+test_results_are_written_at_once_outside_ssa_form() {
+  meanings_of meaning '%a, %b = LDRXpost %base, N' '=>' '%a = N' '%b = %base' >my.meanings
+  function_of '%x:gpr64common = COPY $x0' 'early-clobber %x, %y:gpr64 = LDRXpost %x, 8' '$x0 = COPY %y' >f.mir
+  expect 0 mirlab run f.mir x0=5 --meanings my.meanings
+  has out '$x0 = 0x5'
+}
+
 # refused MESSAGE LINE...
 refused() {
   meanings_of "${@:2}" >bad.meanings
@@ -67,6 +80,7 @@ test_errors_have_a_place() {
   function_of '%x:gpr32 = COPY $w0' '%r:gpr32 = ADDSWrr %x, %x, implicit-def $nzcv' '$w0 = COPY %r' >f.mir
   local add=(meaning '%r = ADDSWrr %a, %b' '=>')
   refused "4:6: error: AArch64 has no opcode 'ADDSWrq'; did you mean" meaning '%r = ADDSWrq %a, %b' '=>' '%r = %a'
+  refused '4:3: error: a meaning names no class' meaning '%r:gpr32 = ADDSWrr %a, %b' '=>' '%r = %a'
   refused '4:6: error: ADDSWrr has 1 results and 2 other' meaning '%r = ADDSWrr %a' '=>' '%r = %a'
   refused '4:1: error: no line below the arrow defines this result' "${add[@]}" '%s = %a'
   refused "6:11: error: '%c' is not defined" "${add[@]}" '%r = %a + %c'

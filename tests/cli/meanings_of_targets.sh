@@ -150,6 +150,100 @@ test_x86_defines_part_of_an_undefined_register() {
   gives '$xmm0 = 0x5' xmm1=5
 }
 
+# only_with LINE GOOD BAD...: the line has a meaning with GOOD for its `#`, and none with a BAD.
+only_with() {
+  write a.mir "${1//#/$2}"
+  expect 0 mirlab run a.mir --triple "$triple"
+  diff /dev/null <(grep '^call ' out)
+  for bad in "${@:3}"; do
+    write a.mir "${1//#/$bad}"
+    # An unknown access is listed among the calls.
+    { mirlab run a.mir --triple "$triple" 2>err || echo "status $?"; } >out
+    grep -qE '^(call 1:|status 3$)' out || { cat a.mir out err && return 1; }
+  done
+}
+
+test_aarch64_operands_without_an_encoding_have_no_meaning() {
+  triple=aarch64
+  only_with '$x0 = ADDXri $x0, #, 0' 4095 4096 -1
+  only_with '$x0 = ADDXrs $x0, $x1, #' 129 193
+  only_with '$w0 = ANDWri $w0, #' 30 31 4096 62
+  only_with '$w0 = MOVZWi 1, #' 16 32
+  only_with '$w0 = UBFMWri $w0, #, 3' 31 32 33
+  only_with '$q0 = SHLv4i32_shift $q0, #' 31 32 -1
+  only_with '$q0 = USHRv4i32_shift $q0, #' 32 33
+  only_with '$x0 = LDRXui $x0, #' 4095 4096 -1
+  only_with '$x0 = LDURXi $x0, #' -256 256 -257
+  only_with '$x0, $x1 = LDPXi $x0, #' -64 64
+  only_with 'CCMPXi $x0, #, 0, 0, implicit-def $nzcv, implicit $nzcv' 31 32 -1
+}
+
+test_x86_operands_without_an_encoding_have_no_meaning() {
+  triple=x86_64
+  only_with '$rax = ADD64ri32 $rax, #, implicit-def $eflags' -2147483648 2147483648
+  only_with '$rax = ADD64ri8 $rax, #, implicit-def $eflags' -128 128
+  only_with '$rax = MOV64ri32 #' -1 4294967295
+  only_with '$rax = LEA64r $rdi, 1, $noreg, #, $noreg' 2147483647 2147483648
+  only_with '$rax = LEA64r $rdi, #, $rsi, 0, $noreg' 8 3
+  only_with '$rax = LEA64r $rip, 1, #, &g, $noreg' '$noreg' '$rdi'
+}
+
+test_a_memory_operand_must_describe_the_access() {
+  triple=aarch64
+  only_with '$x0 = LDRXui $x0, 0 :: (#)' 'load (s128)' 'load (s8)' 'invariant load (s128)'
+  only_with '$q0 = LDRQui $x0, 0 :: (load # (s128))' '' monotonic
+}
+
+test_an_undef_implicit_use_has_no_meaning() {
+  triple=aarch64 only_with '$x0 = CSINCXr $xzr, $xzr, 1, implicit # $nzcv' '' undef
+}
+
+test_aarch64_relocations_need_a_fitting_global() {
+  triple=aarch64
+  write a.mir '%0:_(p0) = G_GLOBAL_VALUE @g' '%1:_(s64) = G_LOAD %0 :: (load (s64), align 1)' \
+    '$x0 = COPY %1'
+  write b.mir '%0:gpr64common = ADRP target-flags(aarch64-page) @g' \
+    '$x0 = LDRXui %0, target-flags(aarch64-pageoff, aarch64-nc) @g :: (load (s64), align 1)'
+  sed -i '1i--- |\n  @g = global i64 0, align 8\n  define void @f() { ret void }\n...' a.mir b.mir
+  proved
+  sed -i 's/align 8/align 4/' a.mir b.mir
+  refuted
+  sed -i 's/global i64 0, align 4/thread_local global i64 0, align 8/' a.mir b.mir
+  expect 3 mirlab equiv a.mir b.mir --triple aarch64
+}
+
+test_aarch64_does_not_acquire_into_the_zero_register() {
+  triple=aarch64
+  write a.mir '%0:_(p0) = COPY $x0' '%1:_(s64) = COPY $x1' \
+    '%2:_(s64) = G_ATOMICRMW_ADD %0, %1 :: (load store acquire (s64))' RET_ReallyLR
+  write b.mir '%0:gpr64 = LDADDAX $x1, $x0 :: (load store acquire (s64))' RET_ReallyLR
+  proved
+  sed -i 's/%0:gpr64/$xzr/' b.mir
+  expect 3 mirlab equiv a.mir b.mir --triple aarch64
+}
+
+test_x86_pseudo_select_clears_no_high_bits() {
+  triple=x86_64
+  write a.mir '%0:_(s32) = COPY $edi' '%1:_(s64) = G_ZEXT %0' '$rax = COPY %1' 'RET 0, implicit $rax'
+  write b.mir '%0:gr32 = COPY $edi' 'TEST32rr %0, %0, implicit-def $eflags' \
+    '%1:gr32 = CMOV32rr %0, %0, 4, implicit $eflags' \
+    '%2:gr64 = SUBREG_TO_REG 0, %1, %subreg.sub_32bit' '$rax = COPY %2' 'RET 0, implicit $rax'
+  proved
+  sed -i s/CMOV32rr/CMOV_GR32/ b.mir
+  refuted
+}
+
+test_a_library_call_must_define_the_link_register() {
+  local frame='0, 0, implicit-def $sp, implicit $sp'
+  write a.mir '%0:_(s64) = COPY $d0' '%1:_(s64) = G_FSQRT %0' '$d0 = COPY %1' 'RET_ReallyLR implicit $d0'
+  write b.mir "ADJCALLSTACKDOWN $frame" \
+    'BL &sqrt, csr_aarch64_aapcs, implicit-def $lr, implicit $sp, implicit $d0, implicit-def $d0' \
+    "ADJCALLSTACKUP $frame" 'RET_ReallyLR implicit $d0'
+  triple=aarch64 proved
+  sed -i 's/implicit-def $lr, //' b.mir
+  expect 3 mirlab equiv a.mir b.mir --triple aarch64
+}
+
 # amdgpu LINE: it defines %r from %a, %b and %c.
 amdgpu() {
   triple=amdgcn
