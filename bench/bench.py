@@ -116,6 +116,18 @@ def shape_jobs(mirlab: Path, folder: Path) -> Iterator[Job]:
                   ["FileCheck-22", *arguments[1]], [mirlab, "filecheck", *arguments[0]])
 
 
+def legalizer_jobs(mirlab: Path, folder: Path) -> Iterator[Job]:
+    for name, size, write in inputs.LEGALIZER_SHAPES:
+        commands: list[Command] = []
+        for before in tenth_and_whole(write, size, folder):
+            after = before.with_suffix(".legal.mir")
+            llc: Command = ["llc-22", COMBINE[0], "-run-pass=legalizer", before, "-o", after]
+            subprocess.run(llc, check=True)
+            commands.append([mirlab, "equiv", before, after])
+        yield Job(f"equiv across the legalizer, {size:,} {name}", commands[1], llc, commands[0],
+                  statuses=(0,))
+
+
 def suite_job(mirlab: Path, tests: Sequence[Path], folder: Path) -> Job:
     """On a copy of those tests that pass both with mirlab and with LLVM."""
     suite = folder / "suite"
@@ -163,6 +175,7 @@ def all_jobs(mirlab: Path, folder: Path, tests: Sequence[Path]) -> Iterator[Job]
     yield from shape_jobs(mirlab, folder)
     yield Job(f"run {EXAMPLE.name}", [mirlab, "run", EXAMPLE, "w0=1", "w1=2"])
     yield Job(f"equiv {EXAMPLE.name}", [mirlab, "equiv", EXAMPLE, combined])
+    yield from legalizer_jobs(mirlab, folder)
     yield from pipeline_jobs(mirlab, folder)
     yield Job("prove the built-in rules", [mirlab, "prove"])
     script = saved(folder / "interesting", '#!/bin/sh\ngrep -q G_UMAX "$1"\n')

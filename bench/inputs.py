@@ -138,6 +138,34 @@ def rewritten_blocks(size: int) -> str:
     return function("blocks", lines)
 
 
+def byte_steps(size: int, ending: Callable[[int], list[str]]) -> list[str]:
+    """Arithmetic on loaded bytes, which every legalizer widens. A step has ten instructions."""
+    chooser = random.Random(4)
+    lines = ["%y0:_(s8) = G_TRUNC %0"]
+    for i in range(1, size // 10 + 1):
+        lines += [f"%k{i}:_(s64) = G_CONSTANT i64 {chooser.randrange(200)}",
+                  f"%q{i}:_(p0) = G_PTR_ADD %p, %k{i}",
+                  f"%v{i}:_(s8) = G_LOAD %q{i} :: (load (s8))",
+                  f"%x{i}:_(s8) = {chooser.choice(OPERATIONS[:6])} %y{i - 1}, %v{i}",
+                  f"G_STORE %x{i}, %p :: (store (s8))", *ending(i)]
+    return lines
+
+
+def byte_arithmetic(size: int) -> str:
+    return function("bytes", byte_steps(size, lambda i: [
+        f"%z{i}:_(s16) = G_SEXT %x{i}", f"%m{i}:_(s16) = G_MUL %z{i}, %z{i}",
+        f"G_STORE %m{i}, %q{i} :: (store (s16))", f"%n{i}:_(s8) = G_TRUNC %m{i}",
+        f"%y{i}:_(s8) = G_UMAX %n{i}, %v{i}"]))
+
+
+def byte_loops(size: int) -> str:
+    return function("loops", byte_steps(size, lambda i: [
+        f"bb.{2 * i - 1}:",
+        f"%w{i}:_(s8) = G_PHI %x{i}, %bb.{2 * i - 2}, %y{i}, %bb.{2 * i - 1}",
+        f"%y{i}:_(s8) = G_ADD %w{i}, %v{i}", f"%c{i}:_(s1) = G_ICMP intpred(ult), %y{i}, %x{i}",
+        f"G_BRCOND %c{i}, %bb.{2 * i - 1}", f"G_BR %bb.{2 * i}", f"bb.{2 * i}:"]))
+
+
 def captured_lines(size: int) -> tuple[str, str]:
     """Checks and their input."""
     checks = ["CHECK: [[V0:%[0-9]+]]:_(s32) = COPY $w0"]
@@ -171,6 +199,10 @@ REWRITE_SHAPES: list[tuple[str, int, Callable[[int], str]]] = [
     ("blocks with rewritten phis", 10_000, rewritten_blocks),
     ("predecessors of a block", 10_000, many_predecessors),
     ("stores", 10_000, many_uses),
+]
+LEGALIZER_SHAPES: list[tuple[str, int, Callable[[int], str]]] = [
+    ("instructions in a block", 20_000, byte_arithmetic),
+    ("instructions in loops", 20_000, byte_loops),
 ]
 CHECK_SHAPES: list[tuple[str, int, Callable[[int], tuple[str, str]]]] = [
     ("CHECK-NEXT lines", 50_000, captured_lines),

@@ -120,12 +120,6 @@ static bool is_freshly_written(Expander *x, const Operand *use, Instrs *seen) {
                           !is_freshly_written(x, operand, seen));
 }
 
-// LLVM's patterns insert a loaded value into IMPLICIT_DEF where they mean SUBREG_TO_REG.
-static bool is_loaded(const Expander *x, const Operand *use) {
-  const Instr *def = x->is_ssa && operand_is_reg(use) ? function_def(x->source, use->reg) : NULL;
-  return def && opcode_is_target(def->opcode) && instr_has_property(def, DESC_MAY_LOAD);
-}
-
 // Puts a part in a register that holds nothing else. Neither opcode emits anything: SUBREG_TO_REG
 // only claims that the other bits are zero already, and INSERT_SUBREG does not even do that.
 static Reg widen(Expander *x, Type type, const Operand *operands) {
@@ -134,7 +128,7 @@ static Reg widen(Expander *x, Type type, const Operand *operands) {
   if (!part->is_zeroing || part->offset || type_bits(size) == type_bits(type) ||
       !is_freshly_written(x, operands, &(Instrs){0}))
     return insert(x, type, REG_NONE, operands);
-  bool is_claimed = x->instr->opcode == OP_SUBREG_TO_REG || is_loaded(x, operands);
+  bool is_claimed = x->instr->opcode == OP_SUBREG_TO_REG;
   Reg whole = emit_resize(x, is_claimed ? G_ZEXT : G_ANYEXT, type, read_operand(x, operands, size));
   vec_last(&x->pending)->flags = is_claimed ? 0 : FLAG_SPECULATED;
   return whole;

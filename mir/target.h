@@ -130,7 +130,8 @@ bool target_is_sub_reg_or_equal(const Target *target, Reg reg, Reg sub);
 
 unsigned target_reg_bits(const Target *target, Reg reg); // its minimal class's size; 0 with none
 bool target_reg_is_constant(const Target *target, Reg reg);
-bool target_reg_is_zero(const Target *target, Reg reg); // whatever is written to it
+// Whatever is written to it.
+bool target_reg_is_zero(const Target *target, Reg reg);
 bool target_reg_in_allocatable_class(const Target *target, Reg reg); // it may still be reserved
 
 Reg target_stack_pointer(const Target *target);    // REG_NONE if each function chooses its own

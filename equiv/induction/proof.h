@@ -215,6 +215,20 @@ void phis_widen(Proof *p, const Arrival *arrival);
 // Shows that the correspondence of the phis holds on these edges.
 void phis_check(Proof *p, const Arrival *before, const Arrival *after);
 
+// ---- facts.c ----
+
+// From now on the truth is false in this region and in those that it dominates.
+void facts_deny(Proof *p, Term falsehood);
+bool facts_is_denied(Proof *p, Term term);
+// Marks the node for the walk that `p->visit` numbers. False if it had the mark already.
+bool facts_visit(Proof *p, Term term);
+// The disjuncts of `after` that are not among those of `before`, looking at `most` nodes of each.
+Terms facts_uncovered(Proof *p, Term after, Term before, uint32_t most);
+// Whether `after` plainly holds only if `before` does.
+bool facts_imply(Proof *p, Term after, Term before);
+// The nearest disjuncts of BEFORE's poison.
+Terms facts_excuses(Proof *p, Term poison);
+
 // ---- query.c ----
 
 typedef enum Persistence {
@@ -231,14 +245,10 @@ typedef struct Answer {
   Term culprit; // of new poison or undefined behaviour, the part of the condition that may hold
 } Answer;
 
-// From now on the truth is false in this region and in those that it dominates.
-void facts_deny(Proof *p, Term falsehood);
 // Whether BEFORE's bits equal AFTER's unless they are poison, for some choice of BEFORE's undef.
 Answer query_bits(Proof *p, const Lane *before, const Lane *after, uint32_t count, Persistence how);
 // Whether `after` holds only if `before` does.
 Answer query_implies(Proof *p, Term after, Term before, Persistence how);
-// The same, without the solver.
-bool query_plainly_implies(Proof *p, Term after, Term before);
 // Both of those, for the lanes and their poison.
 Answer query_refines(Proof *p, const Lane *before, const Lane *after, uint32_t count,
                      Persistence how);

@@ -10,10 +10,8 @@ enum {
   OF_BEFORE = 1 << 0,
   OF_AFTER = 1 << 1,
   OF_BOTH = OF_BEFORE | OF_AFTER,
-  NEAR_DISJUNCTS = 48,
   MOST_GUESSED = 256,
   FAR_DISJUNCTS = 1 << 16,
-  MOST_EXCUSES = 128, // parts of BEFORE's poison that are looked at
   MOST_FACTS = 96,
   ASSUMPTION_DEPTH = 8,
   MOST_CHOOSING_NODES = 4096,
@@ -52,81 +50,6 @@ typedef struct Query {
   Model *model;
   uint32_t visit;
 } Query;
-
-// ---- Facts ----
-
-static bool is_denied(Proof *p, Term term) {
-  return term_is_constant(term) ? !term.word : is_in_scope(p, note_of(p, term)->false_in);
-}
-
-void facts_deny(Proof *p, Term falsehood) {
-  Terms pending = {0};
-  for (Term top = falsehood;; top = vec_pop(&pending)) {
-    if (!term_is_constant(top) && !is_denied(p, top)) {
-      note_of(p, top)->false_in = p->region;
-      for (unsigned i = 0; top.node->op == TERM_OR && i < 2; i++)
-        vec_push(p->d.arena, &pending, top.node->operands[i]);
-      if (top.node->op != TERM_OR && top.node->op != TERM_VARIABLE)
-        p->facts = arena_copy(p->d.arena, &(Fact){top, p->facts}, sizeof(Fact));
-    }
-    if (!pending.count)
-      return;
-  }
-}
-
-// ---- Disjunctions ----
-
-static bool visit(Proof *p, Term term) {
-  Note *note = note_of(p, term);
-  bool is_new = note->visit != p->visit;
-  if (is_new)
-    *note = (Note){note->false_in,     note->offers,       note->samples,
-                   note->is_unexcused, note->is_high_byte, .visit = p->visit};
-  return is_new;
-}
-
-// Visits the first nodes of a tree of ORs, nearest first, and gives the leaves among them. Those
-// that were visited already are left out. What is beyond `most` counts as a leaf.
-static Terms disjuncts(Proof *p, Term term, uint32_t most) {
-  Terms queue = {0}, leaves = {0};
-  vec_push(&p->scratch, &queue, term);
-  for (uint32_t i = 0; i < queue.count; i++) {
-    Term top = queue.items[i];
-    if (is_denied(p, top) || (!term_is_constant(top) && !visit(p, top)))
-      continue;
-    bool goes_on = term_as(top, TERM_OR) && queue.count < most;
-    for (unsigned k = 0; goes_on && k < 2; k++)
-      vec_push(&p->scratch, &queue, top.node->operands[k]);
-    if (!goes_on)
-      vec_push(&p->scratch, &leaves, top);
-  }
-  return leaves;
-}
-
-// The parts of `after` that are not among those of `before`.
-static Terms uncovered(Proof *p, Term after, Term before, uint32_t most) {
-  p->visit++;
-  disjuncts(p, before, most);
-  return disjuncts(p, after, most);
-}
-
-static bool is_trivially_implied(Term after, Term before) {
-  return term_is_false(after) || term_is_true(before) || term_identical(after, before);
-}
-
-bool query_plainly_implies(Proof *p, Term after, Term before) {
-  if (is_trivially_implied(after, before))
-    return true;
-  ArenaMark mark = arena_mark(&p->scratch);
-  bool implies = !uncovered(p, after, before, NEAR_DISJUNCTS).count;
-  arena_rewind(&p->scratch, mark);
-  return implies;
-}
-
-static Terms excuses_in(Proof *p, Term poison) {
-  p->visit++;
-  return disjuncts(p, poison, 2 * MOST_EXCUSES);
-}
 
 // ---- BEFORE's choices ----
 
@@ -173,7 +96,7 @@ static Term take_newest(Terms *heap) {
 static void reach(Query *q, Term term, Note from) {
   if (term_is_constant(term))
     return;
-  bool is_new = visit(q->proof, term);
+  bool is_new = facts_visit(q->proof, term);
   Note *note = note_of(q->proof, term);
   note->sides |= from.sides;
   note->shared_depth = is_new ? from.shared_depth : MIN(note->shared_depth, from.shared_depth);
@@ -237,7 +160,7 @@ static bool outline(Query *q, Level level) {
 static Term copy_of(Query *q, Term term) {
   if (term_is_constant(term))
     return term;
-  visit(q->proof, term);
+  facts_visit(q->proof, term);
   Note *note = note_of(q->proof, term);
   if (!note->copy.width)
     note->copy = term_variable(&q->d, term.width);
@@ -287,7 +210,7 @@ static bool bears_on(Query *q, Term term, unsigned depth) {
   bool bears = false;
   for (unsigned i = 0; i < term.node->operand_count; i++)
     bears |= bears_on(q, term.node->operands[i], depth - 1);
-  visit(q->proof, term);
+  facts_visit(q->proof, term);
   if (bears) {
     Term copy = rebuilt(q, term, copy_of);
     note_of(q->proof, term)->sides = OF_BOTH;
@@ -320,7 +243,7 @@ static Term any_denied(Query *q, uint32_t room) {
   for (uint32_t i = 0; fact && i < MOST_FACTS; i++, fact = fact->previous)
     any = or_relevant(q, any, fact->falsehood, &room);
   vec_each (term, &q->order) {
-    if (term->width == 1 && is_denied(q->proof, *term))
+    if (term->width == 1 && facts_is_denied(q->proof, *term))
       any = or_relevant(q, any, *term, &(uint32_t){1});
     const Placement *object = term_holds(*term) & HOLDS_PLACE ? object_at(q->proof, *term) : NULL;
     if (object && object->has_size) {
@@ -475,7 +398,7 @@ static SolveResult ask_with_choices(Proof *p, const Lane *before, const Lane *af
       continue;
     lanes[question.count] = before[i];
     lanes[count + question.count] = after[i];
-    question.excuses[question.count++] = excuses_in(p, before[i].poison);
+    question.excuses[question.count++] = facts_excuses(p, before[i].poison);
   }
   return question.count ? ask(p, &question, how) : SOLVE_UNKNOWN;
 }
@@ -490,7 +413,7 @@ Answer query_bits(Proof *p, const Lane *before, const Lane *after, uint32_t coun
       continue;
     forget_last_query(p);
     Terms *excuses = arena_new(&p->scratch, Terms);
-    *excuses = excuses_in(p, before[i].poison);
+    *excuses = facts_excuses(p, before[i].poison);
     Question question = {&before[i], &after[i], 1, .excuses = excuses};
     bool is_plain = false;
     SolveResult result =
@@ -508,14 +431,15 @@ Answer query_bits(Proof *p, const Lane *before, const Lane *after, uint32_t coun
 }
 
 Answer query_implies(Proof *p, Term after, Term before, Persistence how) {
-  if (query_plainly_implies(p, after, before))
+  if (facts_imply(p, after, before))
     return (Answer){FAILURE_NONE};
   forget_last_query(p);
-  Terms culprits = uncovered(p, after, before, how == TRY_HARD ? FAR_DISJUNCTS : MOST_GUESSED);
+  Terms culprits =
+      facts_uncovered(p, after, before, how == TRY_HARD ? FAR_DISJUNCTS : MOST_GUESSED);
   vec_each (culprit, &culprits)
     if (how != TRY_HARD && (term_is_constant(*culprit) || note_of(p, *culprit)->is_unexcused))
       return (Answer){FAILURE_POISON, .culprit = *culprit};
-  Terms excuses = excuses_in(p, before);
+  Terms excuses = facts_excuses(p, before);
   vec_each (culprit, &culprits) {
     SolveResult result = ask(p, &(Question){.never = *culprit, .excuses = &excuses}, how);
     if (result != SOLVE_NONE && !term_is_constant(*culprit))

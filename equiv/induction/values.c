@@ -175,8 +175,7 @@ static void link_poison(Proof *p, Lane *before, Term after) {
 static void link_plainly(Proof *p, Lane *before) {
   const Offer *offer = note_of(p, before->bits)->offers;
   for (unsigned i = 0; offer && i < MOST_LINKED; i++, offer = offer->next)
-    if (is_in_scope(p, offer->region) &&
-        query_plainly_implies(p, offer->lane.poison, before->poison))
+    if (is_in_scope(p, offer->region) && facts_imply(p, offer->lane.poison, before->poison))
       link_poison(p, before, offer->lane.poison);
 }
 
