@@ -4,6 +4,8 @@
 #include "language/builtin.h"
 #include "language/operators.h"
 
+enum { LANE_NUMBER_BITS = 12 };
+
 Datum evaluation_fail(Evaluation *evaluation, const Expr *expr) {
   if (!evaluation->failed)
     evaluation->failed = expr;
@@ -301,15 +303,41 @@ static bool admits(Evaluation *evaluation, Term truth) {
   return evaluation->speculation->assume(evaluation->speculation, truth);
 }
 
+static bool picks_from_list(const Expr *expr) {
+  bool picks = expr->kind == KIND_NUMBER && (expr->op == EXPR_GREATEST || expr->op == EXPR_ELEMENT);
+  for (uint32_t i = 0; i < expr->argument_count; i++)
+    picks |= picks_from_list(expr->arguments[i]);
+  return picks;
+}
+
+static bool names_lane_number(const Clause *clause) {
+  return clause->variable != NO_VARIABLE && clause->expr->kind == KIND_NUMBER &&
+         picks_from_list(clause->expr);
+}
+
+// A number that is picked from a shuffle's mask ties all its lanes together. A proof takes each
+// value of the first such number in turn, so that the solver can take the lanes one by one.
+static NOINLINE void settle_lane_number(Evaluation *evaluation, const Clauses *clauses,
+                                        const Clause *clause) {
+  Term *number = &evaluation->bindings->variables[clause->variable].term;
+  if (names_lane_number(clause) && number->width <= LANE_NUMBER_BITS &&
+      form_has_root(evaluation->bindings->form, G_SHUFFLE_VECTOR) &&
+      !vec_any(earlier, clauses, earlier < clause && names_lane_number(earlier)))
+    *number = datum_number(int_to_i64(evaluation_settle(evaluation, *number))).term;
+}
+
 const Clause *evaluate_clauses(Evaluation *evaluation, const Clauses *clauses) {
   vec_each (clause, clauses) {
     Datum datum = value_of(evaluation, clause->expr);
     if (evaluation->failed)
       return clause;
-    if (clause->variable != NO_VARIABLE)
+    if (clause->variable != NO_VARIABLE) {
       bindings_set(evaluation->bindings, clause->variable, datum);
-    else if (!admits(evaluation, datum.term))
+      if (UNLIKELY(evaluation->speculation))
+        settle_lane_number(evaluation, clauses, clause);
+    } else if (!admits(evaluation, datum.term)) {
       return clause;
+    }
   }
   return NULL;
 }

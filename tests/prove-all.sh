@@ -1,10 +1,9 @@
 #!/usr/bin/env bash
 # Proves the built-in rules at all types: none may be wrong, and few may be left partly proved.
-# With --slow it also proves the rules that take the solver longest, which doubles the time.
+# With --slow it also proves the rules that take the solver longest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 LEAST_PROVED=236
-SHUFFLES=dup,form_duplane,ext,shuf_to_ins
 SLOW=extmultomull,fcmp_select_to_fmin_fmax_legacy,expand_promoted_fmed3,fp_minmax_to_med3
 SLOW+=,fmed3_intrinsic_to_clamp
 
@@ -13,8 +12,7 @@ prove() { "${BUILD:-build}/mirlab" prove "$@" || (($? == 3)); }
 if [[ ${1:-} == --slow ]]; then
   report=$(prove) || status=$?
 else
-  report=$(prove --disable "$SHUFFLES,$SLOW" &&
-    prove --only "$SHUFFLES" --types '<4 x s16>,<2 x s64>') || status=$?
+  report=$(prove --disable "$SLOW") || status=$?
 fi
 grep -v '^ \|^proved\|^fast-math\|^not proved' <<<"$report"
 ((${status:-0} == 0))

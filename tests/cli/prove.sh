@@ -344,6 +344,15 @@ test_tries_each_mask() {
   refutes 'wrong value' "$shuffle" 'if all(M <= lanes(T))' '=>' "$result"
 }
 
+test_tries_each_value_of_a_number_from_the_mask() {
+  local head=('%r:_(<4 x s8>) = G_SHUFFLE_VECTOR %a:_(<4 x s8>), %b, shufflemask(M...)')
+  local rest=('if all(M == LANE)' '=>' '%r = G_SHUFFLE_VECTOR %a, %a, shufflemask(M...)')
+  for lane in 'greatest(M)' 'M[1]'; do
+    proves "${head[@]}" "let LANE = $lane" 'if LANE < 4' "${rest[@]}"
+    refutes 'wrong value' "${head[@]}" "let LANE = $lane" 'if LANE < 4 or LANE == 7' "${rest[@]}"
+  done
+}
+
 test_trusts_only_what_a_question_promises() {
   proves '%r = G_AND %x, %y' 'if known_one(%y) == -1' '=>' 'replace %r, %x'
   refutes 'wrong value' '%r = G_AND %x, %y' 'if known_zero(%y) == 0' '=>' 'replace %r, %x'
