@@ -77,6 +77,7 @@ typedef struct Side {
 typedef struct Offer {
   Lane lane;
   const Block *region;
+  uint32_t number;
   bool is_taken;      // by a G_FREEZE
   struct Offer *next; // with the same bits
 } Offer;
@@ -145,7 +146,9 @@ struct Proof {
   Rewriter again;
 
   // values.c
-  VEC(Offer *) unindexed, frozen; // the second: those of this region that depend on a G_FREEZE
+  VEC(Offer *) offers, frozen; // the second: those of this region that depend on a G_FREEZE
+  uint32_t indexed_offers;
+  uint32_t expected_offer; // the one after that which was taken last
   Map by_samples;
   Terms unsampled;
   Reg *namesakes;      // by BEFORE's register: AFTER's with its number or name, or REG_NONE

@@ -340,6 +340,7 @@ void region_prove(Proof *p, const Block *head) {
   p->region = head;
   p->is_lost = false;
   p->frozen.count = 0;
+  p->expected_offer = p->offers.count;
   start_region(p, heads);
   phis_enter(p, head);
   execute_region(after, head);

@@ -11,11 +11,15 @@ enum {
   SMALL_LIMIT = 29,
   MOST_LOOKED_AT = 12,
   MOST_TRIED = 2,
+  MOST_LOOKED_AHEAD = 24,
+  MOST_TRIED_AHEAD = 6,
   MOST_FROZEN_TRIED = 24,
   MOST_LINKED = 4,
 };
 
 static const uint32_t INDEXED_WIDTHS[] = {8, 16, 32, 64};
+
+static const Persistence FOR_A_PART = TRY_SOLVER | WITHOUT_CHOICES;
 
 typedef struct Entry {
   const Offer *offer;
@@ -135,9 +139,9 @@ void values_offer(Proof *p, Reg reg) {
                   term_identical(note->offers->lane.poison, lane.poison)))
       continue;
     Offer *offer = arena_new(p->d.arena, Offer);
-    *offer = (Offer){lane, p->region, .next = note->offers};
+    *offer = (Offer){lane, p->region, .number = p->offers.count, .next = note->offers};
     note->offers = offer;
-    vec_push(p->d.arena, &p->unindexed, offer);
+    vec_push(p->d.arena, &p->offers, offer);
     if (term_is_false(lane.poison) && term_holds(lane.bits) & HOLDS_NAMED_CHOICE)
       vec_push(p->d.arena, &p->frozen, offer);
   }
@@ -153,8 +157,8 @@ static void enter(Proof *p, const Offer *offer, uint32_t width, unsigned count) 
 
 // The earliest in a region is found first: a later one only extends or copies it.
 static void index_offers(Proof *p) {
-  while (p->unindexed.count) {
-    const Offer *offer = vec_pop(&p->unindexed);
+  for (uint32_t k = p->offers.count; k-- > p->indexed_offers;) {
+    const Offer *offer = p->offers.items[k];
     sample(p, offer->lane.bits);
     for (size_t i = 0; i < COUNT_OF(INDEXED_WIDTHS) && INDEXED_WIDTHS[i] <= offer->lane.bits.width;
          i++) {
@@ -162,6 +166,7 @@ static void index_offers(Proof *p) {
       enter(p, offer, INDEXED_WIDTHS[i], SMALL_SAMPLES);
     }
   }
+  p->indexed_offers = p->offers.count;
 }
 
 // ---- Matching ----
@@ -172,6 +177,12 @@ static void link_poison(Proof *p, Lane *before, Term after) {
   before->poison = term_or(&p->d, before->poison, after);
 }
 
+static void move_past(Proof *p, Term bits) {
+  const Offer *offer = term_is_constant(bits) ? NULL : note_of(p, bits)->offers;
+  if (offer && offer->region == p->region)
+    p->expected_offer = offer->number + 1;
+}
+
 static void link_plainly(Proof *p, Lane *before) {
   const Offer *offer = note_of(p, before->bits)->offers;
   for (unsigned i = 0; offer && i < MOST_LINKED; i++, offer = offer->next)
@@ -180,7 +191,7 @@ static void link_plainly(Proof *p, Lane *before) {
 }
 
 // The lanes of a value may share a choice, so one can be made only for all of them at once.
-static bool try_lanes(Proof *p, Lane *before, const Lane *wide, uint32_t count, bool is_whole) {
+static bool try_lanes(Proof *p, Lane *before, const Lane *wide, uint32_t count, Persistence how) {
   if (wide->bits.width < before->bits.width)
     return false;
   Lane *after = arena_array(p->d.arena, Lane, count);
@@ -190,18 +201,18 @@ static bool try_lanes(Proof *p, Lane *before, const Lane *wide, uint32_t count, 
     is_likely &= term_identical(before[i].bits, after[i].bits) ||
                  agree_on_samples(p, before[i].bits, after[i].bits, SAMPLE_COUNT);
   }
-  Persistence how = (is_likely ? TRY_SOLVER : TRY_QUICKLY) | (is_whole ? 0 : WITHOUT_CHOICES);
-  if (query_bits(p, before, after, count, how).failure)
+  if (query_bits(p, before, after, count, is_likely ? how : how & WITHOUT_CHOICES).failure)
     return false;
   for (uint32_t i = 0; i < count; i++) {
     before[i].bits = after[i].bits;
     if (!query_implies(p, after[i].poison, before[i].poison, TRY_QUICKLY).failure)
       link_poison(p, &before[i], after[i].poison);
   }
+  move_past(p, wide[count - 1].bits);
   return true;
 }
 
-static bool try_lookalikes(Proof *p, Lane *before, unsigned count, bool is_whole) {
+static bool try_lookalikes(Proof *p, Lane *before, unsigned count, Persistence how) {
   uint32_t width = 0;
   for (size_t i = 0; i < COUNT_OF(INDEXED_WIDTHS); i++)
     width = INDEXED_WIDTHS[i] <= before->bits.width ? INDEXED_WIDTHS[i] : width;
@@ -217,17 +228,32 @@ static bool try_lookalikes(Proof *p, Lane *before, unsigned count, bool is_whole
         agree_on_samples(p, before->bits, after.bits, SAMPLE_COUNT) != (count == SAMPLE_COUNT))
       continue;
     tried++;
-    if (try_lanes(p, before, &after, 1, is_whole))
+    if (try_lanes(p, before, &after, 1, how))
       return true;
   }
   return false;
 }
 
-static bool search(Proof *p, Lane *before, bool is_whole) {
+// Passes keep the order of most instructions. That finds a value whose samples tell nothing.
+static bool try_next_offers(Proof *p, Lane *before, Persistence how) {
+  uint32_t end = MIN(p->expected_offer + MOST_LOOKED_AHEAD, p->offers.count);
+  for (uint32_t i = p->expected_offer, tried = 0; i < end && tried < MOST_TRIED_AHEAD; i++) {
+    const Offer *offer = p->offers.items[i];
+    if (offer->region != p->region || offer->lane.bits.width < before->bits.width ||
+        !agree_on_samples(p, before->bits, offer->lane.bits, SAMPLE_COUNT))
+      continue;
+    tried++;
+    if (try_lanes(p, before, &offer->lane, 1, how & WITHOUT_CHOICES))
+      return true;
+  }
+  return false;
+}
+
+static bool search(Proof *p, Lane *before, Persistence how) {
   index_offers(p);
   sample(p, before->bits);
-  if (try_lookalikes(p, before, SAMPLE_COUNT, is_whole) ||
-      try_lookalikes(p, before, SMALL_SAMPLES, is_whole))
+  if (try_next_offers(p, before, how) || try_lookalikes(p, before, SAMPLE_COUNT, how) ||
+      try_lookalikes(p, before, SMALL_SAMPLES, how))
     return true;
   // A legalizer splits what is wider than the target's registers.
   uint32_t half = before->bits.width / 2;
@@ -235,8 +261,8 @@ static bool search(Proof *p, Lane *before, bool is_whole) {
     return false;
   Lane low = {term_extract(&p->d, before->bits, 0, half), before->poison};
   Lane high = {term_extract(&p->d, before->bits, half, half), before->poison};
-  bool has_low = term_is_constant(low.bits) || search(p, &low, false);
-  bool has_high = term_is_constant(high.bits) || search(p, &high, false);
+  bool has_low = term_is_constant(low.bits) || search(p, &low, FOR_A_PART);
+  bool has_high = term_is_constant(high.bits) || search(p, &high, FOR_A_PART);
   if (has_low || has_high)
     *before =
         (Lane){term_concat(&p->d, high.bits, low.bits), term_or(&p->d, low.poison, high.poison)};
@@ -259,15 +285,16 @@ static Value namesake_of(Proof *p, Reg reg, Type type) {
              : value_convert(&p->d, value, type, after->m.big_endian);
 }
 
-static bool match_lane(Proof *p, Lane *lane, bool is_whole) {
+static bool match_lane(Proof *p, Lane *lane, Persistence how) {
   if (term_is_constant(lane->bits))
     return false;
   if (note_of(p, lane->bits)->offers) {
     link_plainly(p, lane);
+    move_past(p, lane->bits);
     return true;
   }
   // To take a mere lookalike for undef would give up the choice that the real one needs.
-  return !(term_holds(lane->bits) & HOLDS_FREE_UNDEF) && search(p, lane, is_whole);
+  return !(term_holds(lane->bits) & HOLDS_FREE_UNDEF) && search(p, lane, how);
 }
 
 static bool is_offered(Proof *p, Term bits) {
@@ -285,7 +312,7 @@ static bool match_frozen(Proof *p, Lane *lane) {
       if (offer->is_taken != again || offer->lane.bits.width < lane->bits.width ||
           ++tried > MOST_FROZEN_TRIED)
         continue;
-      if (try_lanes(p, lane, &offer->lane, 1, true)) {
+      if (try_lanes(p, lane, &offer->lane, 1, TRY_SOLVER)) {
         offer->is_taken = true;
         return true;
       }
@@ -302,7 +329,7 @@ void values_match(Proof *p, Reg reg) {
   value->lanes = arena_copy(p->d.arena, value->lanes, count * sizeof(Lane));
   uint8_t *agreement = &p->agreements[reg_virtual_index(reg)];
   *agreement = AGREEMENT_FOUND;
-  if (namesake.lanes && try_lanes(p, value->lanes, namesake.lanes, count, true))
+  if (namesake.lanes && try_lanes(p, value->lanes, namesake.lanes, count, TRY_SOLVER))
     return;
   if (p->side->instr->opcode == G_FREEZE && p->own_choices.count) {
     if (count == 1 && match_frozen(p, value->lanes))
@@ -314,7 +341,7 @@ void values_match(Proof *p, Reg reg) {
         value->lanes[i].bits = operand.lanes[i].bits;
   }
   for (uint32_t i = 0; i < count; i++)
-    if (!match_lane(p, &value->lanes[i], count == 1))
+    if (!match_lane(p, &value->lanes[i], count == 1 ? TRY_SOLVER : FOR_A_PART))
       *agreement = AGREEMENT_UNKNOWN;
   if (!namesake.lanes || namesake.type.bits < value->type.bits)
     return;
@@ -323,7 +350,7 @@ void values_match(Proof *p, Reg reg) {
   Lane *lane = value->lanes;
   Lane low = {term_extract(&p->d, lane->bits, 0, (lane->bits.width + 1) / 2), lane->poison};
   if (count == 1 && p->sides[AFTER].m.function->selected &&
-      try_lanes(p, &low, namesake.lanes, 1, false))
+      try_lanes(p, &low, namesake.lanes, 1, FOR_A_PART))
     *lane = (Lane){term_insert(&p->d, lane->bits, low.bits, 0), low.poison};
 }
 
