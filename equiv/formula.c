@@ -35,14 +35,15 @@ static const char *why_no_replay(const Experiment *e) {
     return gap;
   for (unsigned version = BEFORE; version <= AFTER; version++) {
     const Interpreter *m = &e->runs[version];
-    if (m->saw_opaque)
+    InterpreterCall unknown = {.instr = m->saw_opaque ? m->saw_opaque : m->opaque_effect,
+                               .sees_memory = true};
+    if (unknown.instr)
       return str_format(e->d.arena, "it depends on what %s does",
-                        interpreter_call_name(
-                            m, &(InterpreterCall){.instr = m->saw_opaque, .sees_memory = true}))
+                        interpreter_call_name(m, &unknown))
           .data;
   }
   if (e->runs[BEFORE].approximate || e->runs[AFTER].approximate)
-    return "it depends on what a target's instructions, atomic accesses or callees do";
+    return "it depends on what atomic accesses or callees do";
   if (compare_callees(&e->runs[BEFORE], &e->runs[AFTER]) == CALLEES_RESPELT)
     return "a call has other operands, or a volatile access is split";
   return "the solver's counterexample does not show in a run";

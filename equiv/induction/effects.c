@@ -112,8 +112,8 @@ static void check_access(Proof *p, const Access *new) {
   }
   const char *doubt = safety_local_doubt(&safety);
   if (doubt)
-    mismatch_note(p, (Sighting){doubt, old_instr, new->instr, .answer = {FAILURE_UNDEFINED},
-                                .is_sentence = true});
+    mismatch_note(p, (Sighting){doubt, old_instr, new->instr,
+                                .answer = {.failure = FAILURE_UNDEFINED}, .is_sentence = true});
 }
 
 static void check_accesses(Proof *p) {
@@ -177,8 +177,8 @@ static bool are_alike(const Proof *p, const Barrier *old, const Barrier *new) {
 static void compare_stretch(Proof *p, const Barrier *old) {
   const Barrier *new = &current_stretch(p)->end;
   if (!are_alike(p, old, new)) {
-    mismatch_note(
-        p, (Sighting){"the sequence of calls", old->instr, new->instr, .answer = {FAILURE_VALUE}});
+    mismatch_note(p, (Sighting){"the sequence of calls", old->instr, new->instr,
+                                .answer = {.failure = FAILURE_VALUE}});
     p->is_lost = true;
   }
   uint32_t mismatches = p->result.mismatches.count;
@@ -270,5 +270,5 @@ void effects_execute(Side *side) {
 
 void effects_leave(Side *side) {
   side->instr = NULL;
-  effects_meet_barrier(side, (Barrier){BARRIER_END});
+  effects_meet_barrier(side, (Barrier){.kind = BARRIER_END});
 }

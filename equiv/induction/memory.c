@@ -267,7 +267,7 @@ void memory_finish_stretch(Proof *p) {
         p, (Sighting){"the bytes that are stored to",
                       effects->pending.count ? effects->pending.items->instr : NULL,
                       effects->synced < news->count ? news->items[effects->synced].instr : NULL,
-                      .answer = {FAILURE_VALUE}});
+                      .answer = {.failure = FAILURE_VALUE}});
   effects->pending.count = effects->synced = 0;
 }
 

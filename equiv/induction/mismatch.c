@@ -185,8 +185,8 @@ void mismatch_note(Proof *p, Sighting sighting) {
 Failure mismatch_unless_refined(Proof *p, const Lane *before, const Lane *after, uint32_t count,
                                 Sighting sighting) {
   p->own_choices.count = 0; // another step may depend on them too
-  sighting.answer =
-      p->is_lost ? (Answer){FAILURE_NONE} : query_refines(p, before, after, count, TRY_HARD);
+  sighting.answer = p->is_lost ? (Answer){.failure = FAILURE_NONE}
+                               : query_refines(p, before, after, count, TRY_HARD);
   if (!sighting.answer.failure)
     return FAILURE_NONE;
   sighting.bits[BEFORE] = before[sighting.answer.lane].bits;

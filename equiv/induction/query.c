@@ -427,12 +427,12 @@ Answer query_bits(Proof *p, const Lane *before, const Lane *after, uint32_t coun
     if (result != SOLVE_NONE)
       return (Answer){FAILURE_VALUE, result == SOLVE_UNKNOWN, .lane = i};
   }
-  return (Answer){FAILURE_NONE};
+  return (Answer){.failure = FAILURE_NONE};
 }
 
 Answer query_implies(Proof *p, Term after, Term before, Persistence how) {
   if (facts_imply(p, after, before))
-    return (Answer){FAILURE_NONE};
+    return (Answer){.failure = FAILURE_NONE};
   forget_last_query(p);
   Terms culprits =
       facts_uncovered(p, after, before, how == TRY_HARD ? FAR_DISJUNCTS : MOST_GUESSED);
@@ -447,7 +447,7 @@ Answer query_implies(Proof *p, Term after, Term before, Persistence how) {
     if (result != SOLVE_NONE)
       return (Answer){FAILURE_POISON, result == SOLVE_UNKNOWN, .culprit = *culprit};
   }
-  return (Answer){FAILURE_NONE};
+  return (Answer){.failure = FAILURE_NONE};
 }
 
 Answer query_refines(Proof *p, const Lane *before, const Lane *after, uint32_t count,

@@ -43,6 +43,6 @@ typedef struct Trail {
 
 // Makes the interpreter record the trail, and the environment take its inputs from it.
 void trail_start(Trail *trail, Environment *environment);
-void trail_record(void *trail, const Instr *instr, const Value *defs, uint32_t count);
-// A change of one input that may give the event that value. Its reader is NULL if there is none.
-Change trail_wish(const Trail *trail, uint32_t event, uint64_t value, Random *random);
+void trail_record(void *context, const Instr *instr, const Value *defs, uint32_t count);
+// A change of one input that may give that event the value. Its reader is NULL if there is none.
+Change trail_wish(const Trail *t, uint32_t number, uint64_t value, Random *random);

@@ -229,7 +229,10 @@ static void call_out(Interpreter *m, const Instr *instr, uint32_t properties) {
   each_operand (operand, instr)
     if (is_argument(m, operand))
       vec_push(d->arena, &call->arguments, interpreter_read(m, operand));
-  m->approximate |= !(properties & DESC_CALL) && !traps && instr->opcode != OP_INLINEASM;
+  if (!(properties & DESC_CALL) && !traps && instr->opcode != OP_INLINEASM) {
+    m->approximate = true;
+    m->opaque_effect = m->opaque_effect ? m->opaque_effect : instr;
+  }
   heed_memory_attribute(m, call, properties & DESC_CALL);
   take_call_results(m, instr, number);
   bool may_throw = instr->block && has_landing_pad(instr->block);

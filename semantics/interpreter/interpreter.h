@@ -131,13 +131,14 @@ struct Interpreter {
   Memory memory;
   VEC(InterpreterCall) calls;
   Term call_count;
-  Pins choices;            // in CHOOSE_SYMBOLIC, the results that depend on a choice
-  const Instr *saw_opaque; // the first without semantics, whose result was taken as unknown
-  bool forked;             // it followed more than one path
-  bool has_ended;          // on some path
-  bool approximate;        // one of the calls is an instruction whose meaning another could share
-  bool has_frozen;         // it executed a G_FREEZE
-  bool saw_invariant;      // it loaded from memory that is said never to change
+  Pins choices;               // in CHOOSE_SYMBOLIC, the results that depend on a choice
+  const Instr *saw_opaque;    // the first without semantics, whose result was taken as unknown
+  bool forked;                // it followed more than one path
+  bool has_ended;             // on some path
+  const Instr *opaque_effect; // the first without semantics that was taken as a call
+  bool approximate;   // one of the calls is an instruction whose meaning another could share
+  bool has_frozen;    // it executed a G_FREEZE
+  bool saw_invariant; // it loaded from memory that is said never to change
   InterpreterAccesses accesses;   // only if the environment has two versions
   VEC(InterpreterHazard) hazards; // only if it is symbolic
   VEC(Lifetime) lifetimes;

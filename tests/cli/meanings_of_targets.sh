@@ -194,6 +194,13 @@ test_a_memory_operand_must_describe_the_access() {
   only_with '$q0 = LDRQui $x0, 0 :: (load # (s128))' '' monotonic
 }
 
+test_a_verdict_names_an_access_that_has_no_meaning() {
+  write a.mir '$x0 = LDURXi $x0, -8 :: (load (s64))'
+  write b.mir '$x0 = LDRXui $x0, -1 :: (load (s64))'
+  expect 3 mirlab equiv a.mir b.mir --triple aarch64
+  has out 'it depends on what LDRXui does'
+}
+
 test_an_undef_implicit_use_has_no_meaning() {
   triple=aarch64 only_with '$x0 = CSINCXr $xzr, $xzr, 1, implicit # $nzcv' '' undef
 }
