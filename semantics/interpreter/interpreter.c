@@ -53,7 +53,7 @@ void interpreter_undefined_if(Interpreter *m, Term condition) {
 
 bool interpreter_spend(Interpreter *m, uint64_t steps) {
   if (steps > m->steps || m->memory.work >= MEMORY_MOST_WORK ||
-      (m->d->graph && m->d->graph->node_count > GRAPH_MAX_NODES))
+      (m->d->graph && (m->d->graph->overflowed || m->d->graph->node_count > GRAPH_MAX_NODES)))
     interpreter_stop(m, STOP_STEPS);
   m->steps -= MIN(steps, m->steps);
   return !m->stop;

@@ -203,11 +203,12 @@ static Term choose_again(Rewriter *rewriter, Term original, const Node *rebuilt)
 }
 
 void term_reuse(Domain *d, Term *terms, uint32_t count) {
+  enum { MOST_NODES = GRAPH_MAX_NODES / 4 }; // each use may double the graph
   Rewriter rewriter = {.d = d, .holding = HOLDS_UNDEF, .replace = choose_again};
   for (uint32_t i = 0; i < count; i++) {
     if (!term_holds_undef(terms[i]) || d->chooser)
       continue;
-    d->graph->overflowed |= d->graph->node_count > GRAPH_MAX_NODES;
+    d->graph->overflowed |= d->graph->node_count > MOST_NODES;
     if (!d->graph->overflowed)
       terms[i] = graph_rewrite(&rewriter, terms[i]);
   }
