@@ -180,9 +180,9 @@ static const Store *last_to_write(const Store *stores, uint32_t count, Place byt
 }
 
 static bool cover(const Store *stores, uint32_t count, const Store *others, uint32_t other_count) {
-  for (const Store *other = others + other_count; other-- > others;)
-    for (uint64_t i = size_of_store(other); i-- > 0;)
-      if (!last_to_write(stores, count, byte_of(other->place, i)))
+  for (uint32_t k = other_count; k-- > 0;)
+    for (uint64_t i = size_of_store(&others[k]); i-- > 0;)
+      if (!last_to_write(stores, count, byte_of(others[k].place, i)))
         return false;
   return true;
 }
@@ -245,7 +245,7 @@ static void pair_stores(Proof *p) {
   Effects *effects = p->effects;
   Stores *olds = &effects->pending;
   const Stores *all = &current_stretch(p)->stores;
-  const Store *news = all->items + effects->synced;
+  const Store *news = all->count ? all->items + effects->synced : NULL;
   uint32_t count = 0, most = MIN(all->count - effects->synced, MOST_GROUPED);
   for (; !cover(news, count, olds->items, olds->count); count++)
     if (count == most || !cover(olds->items, olds->count, &news[count], 1))
@@ -332,7 +332,7 @@ static bool is_part_of_copy(Proof *p, const Store *whole, Place from, uint32_t i
 static bool follow_copy(Proof *p, const Store *whole, Place from) {
   Effects *effects = p->effects;
   const Stores *all = &current_stretch(p)->stores;
-  const Store *news = all->items + effects->synced;
+  const Store *news = all->count ? all->items + effects->synced : NULL;
   uint32_t count = 0, most = MIN(all->count - effects->synced, MOST_GROUPED);
   for (; !cover(news, count, whole, 1); count++)
     if (count == most || !cover(whole, 1, &news[count], 1) ||

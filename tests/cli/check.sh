@@ -184,7 +184,7 @@ test_rewrites_that_need_the_whole_function_are_at_last_checked_together() {
   echo '    RET_ReallyLR' >>in.mir
   rule '%r = G_AND %x, %y' 'if defined_by(%x, G_PHI)' '=>' 'replace %r, %x'
   expect 0 mirlab combine in.mir --rules it.rules --only it --check
-  has err '0 proved, 100 only tested, 0 not checked'
+  has err '100 proved, 0 only tested, 0 not checked'
   sed -i '/%c100:/s/255/127/' in.mir
   expect 1 mirlab combine in.mir --rules it.rules --only it --check
   has err "a rewrite broke function 'f': wrong value"
