@@ -119,7 +119,7 @@ test_inputs_may_be_poison_unless_noundef() {
     'body: |' '  bb.0:' '    %x:_(s32) = COPY $w0' '    %y:_(s32) = COPY $w1' '    %c:_(s1) = G_TRUNC %x' \
     '    %d:_(s1) = G_TRUNC %y' '    %n:_(s1) = G_CONSTANT i1 0' '    %r:_(s1) = G_SELECT %c, %d, %n' \
     '    %e:_(s32) = G_ZEXT %r' '    $w0 = COPY %e' '    RET_ReallyLR implicit $w0' >in.mir
-  rule '%r = G_SELECT %c, %d, 0' 'if type(%c) == type(%d)' '=>' '%r = G_AND %c, %d'
+  rule '%r = G_SELECT %c, %d, 0' 'if type(%c) == type(%d) and bits(%d) == 1' '=>' '%r = G_AND %c, %d'
   expect 1 mirlab combine in.mir --rules it.rules --only it --check
   has err "rule it broke function 'f': new poison"
   expect 1 mirlab test in.mir --rules it.rules --check

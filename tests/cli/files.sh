@@ -132,9 +132,9 @@ test_without_z3_what_needs_it_is_undecided() {
     has out '0 proved'
   done
   for command in combine test; do
-    LD_LIBRARY_PATH=$PWD expect 0 mirlab $command --check needs-z3.mir
+    LD_LIBRARY_PATH=$PWD expect 0 mirlab $command --check needs-z3.mir --rules needs-z3.rules
     has err 'warning: cannot load Z3'
-    expect 0 mirlab $command --check needs-z3.mir
+    expect 0 mirlab $command --check needs-z3.mir --rules needs-z3.rules
     lacks err Z3
   done
 }

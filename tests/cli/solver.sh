@@ -60,7 +60,7 @@ test_a_crash_leaves_one_question_undecided() {
   misbehave 'abort();'
   expect 3 mirlab equiv needs-z3.mir after.mir
   has out 'the solver crashed'
-  expect 0 mirlab test --check needs-z3.mir
+  expect 0 mirlab test --check needs-z3.mir --rules needs-z3.rules
   none_is_left
 }
 
