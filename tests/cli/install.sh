@@ -52,7 +52,7 @@ test_completion() {
   [[ $(completions combine in.mir --dis) == --disable ]]
   [[ $(completions llc -verify-m) == -verify-machineinstrs ]]
   [[ $(completions combine --only mul_to_s) == mul_to_shl ]]
-  [[ $(completions combine --pass amd) == amdgpu-prelegalizer-combiner ]]
+  [[ $(completions combine --pass amdgpu-pre) == amdgpu-prelegalizer-combiner ]]
 }
 
 test_every_command_has_help_with_an_example() {
