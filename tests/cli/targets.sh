@@ -51,7 +51,10 @@ END
 #include "combiner/analysis/search.h"
 #include "mir/target_hooks.h"
 
-static uint32_t sign_bits(struct BitSearch *search, const Instr *def, struct Probe probe) { return 7; }
+static uint32_t sign_bits(struct BitSearch *search, const Instr *def, struct Probe probe) {
+  (void)search, (void)def, (void)probe;
+  return 7;
+}
 
 const TargetHooks toy_hooks = {.sign_bits = sign_bits};
 END
