@@ -157,15 +157,14 @@ static bool expand_block(Expander *x, Block *block, bool are_flags_live) {
 
 // Casts a phi's operand that turned out to have another type, at the end of its block.
 static void convert_incoming(Expander *x, Instr *phi, uint32_t index) {
-  Type type = instr_type(phi, 0);
   const Operand *use = &phi->operands[index];
   if (!operand_is_vreg(use) || use[1].kind != OPERAND_BLOCK || use->subreg ||
-      type_bits(type) != type_bits(instr_type(phi, index)))
+      type_bits(instr_type(phi, 0)) != type_bits(instr_type(phi, index)))
     return;
   start(x, instr_origin(phi));
   if (setjmp(x->on_failure))
     return;
-  Reg cast = emit_cast(x, type, use->reg);
+  Reg cast = emit_cast(x, instr_type(phi, 0), use->reg);
   place_pending(x, use[1].block, NULL);
   instr_set_reg(phi, index, cast);
 }
