@@ -66,14 +66,40 @@ static Node *add_node(Domain *d, const Node *content, unsigned holds) {
   return node;
 }
 
+static Node **bucket_of(const Graph *graph, uint32_t hash) {
+  return &graph->buckets[hash & (graph->bucket_count - 1)];
+}
+
+static void enter(Graph *graph, Node *node) {
+  Node **bucket = bucket_of(graph, node->hash);
+  node->next_in_bucket = *bucket;
+  *bucket = node;
+}
+
+static void add_buckets(Arena *arena, Graph *graph) {
+  enum { FIRST_COUNT = 64, GROWTH = 8 };
+  Node **old = graph->buckets;
+  uint32_t old_count = graph->bucket_count;
+  graph->bucket_count = old_count ? old_count * GROWTH : FIRST_COUNT;
+  graph->buckets = arena_array(arena, Node *, graph->bucket_count);
+  for (uint32_t i = 0; i < old_count; i++)
+    for (Node *node = old[i], *next; node; node = next) {
+      next = node->next_in_bucket;
+      enter(graph, node);
+    }
+}
+
 Term graph_node(Domain *d, const Node *content) {
-  MapValue *first = map_slot_number(d->arena, &graph_of(d)->by_hash, hash_content(content));
-  for (Node *node = first->pointer; node; node = node->same_hash)
-    if (same_content(node, content))
+  Graph *graph = graph_of(d);
+  if (graph->node_count >= graph->bucket_count)
+    add_buckets(d->arena, graph);
+  uint32_t hash = hash_combine(0, hash_content(content));
+  for (Node *node = *bucket_of(graph, hash); node; node = node->next_in_bucket)
+    if (node->hash == hash && same_content(node, content))
       return term_of_node(node);
   Node *node = add_node(d, content, holdings(content));
-  node->same_hash = first->pointer;
-  first->pointer = node;
+  node->hash = hash;
+  enter(graph, node);
   return term_of_node(node);
 }
 

@@ -34,10 +34,11 @@ typedef struct Node {
   uint8_t operand_count;
   uint16_t holds;
   uint32_t width;
-  uint32_t id;     // ascends in the order of making
+  uint32_t id; // ascends in the order of making
+  uint32_t hash;
   uint64_t detail; // the lowest bit extracted, a FloatCall, a function, or the number of a choice
   Term operands[NODE_MAX_OPERANDS];
-  struct Node *same_hash;
+  struct Node *next_in_bucket;
 } Node;
 
 typedef VEC(Term) Terms;
@@ -48,7 +49,8 @@ typedef struct LeewayUse {
 } LeewayUse;
 
 typedef struct Graph {
-  Map by_hash;
+  Node **buckets; // a quarter of a Map's size, which keeps a long function's in the cache
+  uint32_t bucket_count;
   Terms choices; // doubts are not among them
   VEC(LeewayUse) leeways;
   uint32_t node_count;
@@ -80,7 +82,7 @@ static inline bool node_is_product(const Node *node) {
 Graph *graph_of(Domain *d);
 // A new variable that holds what is stated.
 Term graph_variable(Domain *d, uint32_t width, unsigned holds);
-// The node with exactly this content. Its `holds`, `id` and `same_hash` are not read.
+// The node with exactly this content. Its `holds`, `id`, `hash` and `next_in_bucket` are not read.
 Term graph_node(Domain *d, const Node *content);
 // A simpler term equal to the content, or else its node. Some operand is symbolic.
 Term graph_simplified(Domain *d, Node content);
