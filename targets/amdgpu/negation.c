@@ -20,17 +20,18 @@ static uint32_t first_source(const Instr *instr) {
 typedef struct Negation {
   char name[28];
   bool is_product;
-  bool is_sum;       // the sign of a zero may change
+  bool may_flip_zero;
+  bool is_median;    // a NaN makes it a minimum, of the negated sources too
   char opposite[24]; // a minimum also becomes a maximum
 } Negation;
 
 static const Negation *negation_of(const Instr *instr) {
   static const Negation negations[] = {
-      {"G_FADD", .is_sum = true},
-      {"G_FSUB", .is_sum = true},
+      {"G_FADD", .may_flip_zero = true},
+      {"G_FSUB", .may_flip_zero = true},
       {"G_FMUL", .is_product = true},
-      {"G_FMA", .is_product = true, .is_sum = true},
-      {"G_FMAD", .is_product = true, .is_sum = true},
+      {"G_FMA", .is_product = true, .may_flip_zero = true},
+      {"G_FMAD", .is_product = true, .may_flip_zero = true},
       {"G_FMINNUM", .opposite = "G_FMAXNUM"},
       {"G_FMAXNUM", .opposite = "G_FMINNUM"},
       {"G_FMINNUM_IEEE", .opposite = "G_FMAXNUM_IEEE"},
@@ -52,9 +53,9 @@ static const Negation *negation_of(const Instr *instr) {
       {.name = "llvm.amdgcn.rcp"},
       {.name = "llvm.amdgcn.rcp.legacy"},
       {.name = "llvm.amdgcn.sin"},
-      {.name = "llvm.amdgcn.fmed3"},
-      {"llvm.amdgcn.fmul.legacy", .is_product = true},
-      {"llvm.amdgcn.fma.legacy", .is_product = true, .is_sum = true},
+      {"llvm.amdgcn.fmed3", .may_flip_zero = true, .is_median = true},
+      {"llvm.amdgcn.fmul.legacy", .is_product = true, .may_flip_zero = true},
+      {"llvm.amdgcn.fma.legacy", .is_product = true, .may_flip_zero = true},
   };
   Str name = amdgpu_operation_name(instr);
   for (size_t i = 0; i < COUNT_OF(negations); i++)
@@ -155,8 +156,10 @@ bool native_foldable_fneg(Worklist *worklist, Instr *root) {
   const Negation *negation = def ? negation_of(def) : NULL;
   if (!negation)
     return native_decline(worklist, "the operand's def cannot give its own negation");
-  if (negation->is_sum && !ignores_sign_of_zero(def))
-    return native_decline(worklist, "the sum is not nsz");
+  if (negation->may_flip_zero && !ignores_sign_of_zero(def))
+    return native_decline(worklist, "the operand's def is not nsz");
+  if (negation->is_median && !(def->flags & FLAG_NNAN))
+    return native_decline(worklist, "the median is not nnan");
   if (negation->opposite[0] && is_cheaper_than_negation(worklist, instr_reg(def, 2)))
     return native_decline(worklist, "the constant is cheaper than its negation");
   if (!is_worth_folding(worklist, instr_reg(root, 0), source))
