@@ -21,7 +21,7 @@ def arguments(llc_arguments: list[str]) -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path, help="a folder with manifest.tsv")
-    parser.add_argument("--suite", default="combine|combine-post|combine-amdgpu|real")
+    parser.add_argument("--suite", default="combine(?!-tests).*|real")
     parser.add_argument("--mirlab", default="build/mirlab")
     options = parser.parse_args()
     totals = [0, 0, 0]
