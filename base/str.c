@@ -92,6 +92,10 @@ Str str_copy(Arena *arena, Str text) {
   return (Str){copy, text.size};
 }
 
+const char *text_copy(Arena *arena, const char *text) {
+  return text ? str_copy(arena, str_from(text)).data : NULL;
+}
+
 Str str_vformat(Arena *arena, const char *format, va_list arguments) {
   va_list measured;
   va_copy(measured, arguments);

@@ -99,6 +99,7 @@ bool str_to_u64(Str text, uint64_t *value);
 
 // These results are NUL-terminated.
 Str str_copy(Arena *arena, Str text);
+const char *text_copy(Arena *arena, const char *text); // NULL stays NULL
 Str str_in_case(Arena *arena, Str text, bool is_upper);
 Str str_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 Str str_vformat(Arena *arena, const char *format, va_list arguments);

@@ -16,10 +16,6 @@ void site_to_json(Json *json, const Site *site) {
       json_text(json_key(json, fields[i][0]), fields[i][1]);
 }
 
-static const char *text_copy(Arena *arena, const char *text) {
-  return text ? str_copy(arena, str_from(text)).data : NULL;
-}
-
 static Settings settings_copy(Arena *arena, const Settings *settings) {
   Settings copy = {0};
   vec_each (setting, settings)

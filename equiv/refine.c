@@ -39,7 +39,7 @@ static Refinement unless_gap(Refinement proved, const char *gap) {
 
 Refinement refinement_copy(Arena *arena, const Refinement *result) {
   Refinement copy = *result;
-  copy.reason = result->reason ? str_copy(arena, str_from(result->reason)).data : NULL;
+  copy.reason = text_copy(arena, result->reason);
   copy.counterexample = counterexample_copy(arena, &result->counterexample);
   copy.others.count = copy.others.capacity = copy.doubts.count = copy.doubts.capacity = 0;
   vec_each (other, &result->others)

@@ -218,18 +218,20 @@ static bool demote(Proof *proof, Standing standing, const char *reason, Str wher
   if (standing <= proof->standing)
     return false;
   proof->standing = standing;
-  proof->reason = str_copy(arena, str_from(reason)).data;
+  proof->reason = text_copy(arena, reason);
   proof->where = where;
   proof->with = (Str){0};
   return true;
 }
 
 static Witness copy_witness(const Witness *witness, Arena *arena) {
-  return (Witness){
-      str_copy(arena, str_from(witness->fault)).data, copy_or_empty(arena, witness->values),
-      copy_or_empty(arena, witness->before),          copy_or_empty(arena, witness->after),
-      copy_or_empty(arena, witness->replacements),    copy_or_empty(arena, witness->file),
-      copy_or_empty(arena, witness->wrong_file)};
+  return (Witness){text_copy(arena, witness->fault),
+                   copy_or_empty(arena, witness->values),
+                   copy_or_empty(arena, witness->before),
+                   copy_or_empty(arena, witness->after),
+                   copy_or_empty(arena, witness->replacements),
+                   copy_or_empty(arena, witness->file),
+                   copy_or_empty(arena, witness->wrong_file)};
 }
 
 static void gather_worst(Proof *proof, const Result *worst, bool holds_somewhere, Arena *arena) {

@@ -20,7 +20,7 @@ static void conclude(Trier *trier, TrialOutcome outcome, const char *reason) {
   if (outcome <= trier->trial.outcome)
     return;
   trier->trial.outcome = outcome;
-  trier->trial.reason = reason ? str_copy(trier->arena, str_from(reason)).data : NULL;
+  trier->trial.reason = text_copy(trier->arena, reason);
 }
 
 static void give_up(Trier *trier, Solution unknown) {

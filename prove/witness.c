@@ -321,7 +321,7 @@ Witness witness_make(Path *path, Model *model, const Claim *claim, const char *f
                 .triple = path->traits[TRAIT_BIG_ENDIAN] > 1 ? BIG_ENDIAN_TRIPLE : DEFAULT_TRIPLE};
   if (path->pattern->form->target_opcode && path->traits[TRAIT_BIG_ENDIAN] <= 1)
     found.triple = target_mode_name(path->pattern->target).data;
-  Witness witness = {.fault = str_copy(arena, str_from(fault)).data};
+  Witness witness = {.fault = text_copy(arena, fault)};
   Function *function = path->worklist.function;
   Instr *root = instance_root(&path->instance);
   name_registers(path);

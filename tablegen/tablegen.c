@@ -120,7 +120,7 @@ static const char *add_rule(RuleSet *set, const Field *record, const Map *record
       set->rules.count = count; // drops what was read of it
     }
   }
-  problem = problem ? str_copy(&set->arena, str_from(problem)).data : NULL;
+  problem = text_copy(&set->arena, problem);
   diags_free(&diags);
   buf_free(&text);
   return problem;

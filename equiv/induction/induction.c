@@ -8,7 +8,7 @@ enum { MOST_ATTEMPTS = 40 };
 
 void proof_give_up(Proof *p, const char *obstacle) {
   if (!p->result.obstacle)
-    p->result.obstacle = str_format(p->result_arena, "%s", obstacle).data;
+    p->result.obstacle = text_copy(p->result_arena, obstacle);
 }
 
 void proof_learn(Proof *p) {

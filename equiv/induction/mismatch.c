@@ -165,7 +165,7 @@ void mismatch_note(Proof *p, Sighting sighting) {
                old->after == mismatch.after &&
                    (mismatch.after || old->before == mismatch.before))) {
     mismatch.what =
-        sighting.is_sentence ? str_copy(p->result_arena, str_from(sighting.what)).data
+        sighting.is_sentence ? text_copy(p->result_arena, sighting.what)
         : sighting.answer.failure == FAILURE_UNDEFINED
             ? "AFTER may have undefined behaviour"
             : str_format(p->result_arena, "%s may %s", sighting.what,

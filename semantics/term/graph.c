@@ -93,7 +93,7 @@ Term graph_node(Domain *d, const Node *content) {
   Graph *graph = graph_of(d);
   if (graph->node_count >= graph->bucket_count)
     add_buckets(d->arena, graph);
-  uint32_t hash = hash_combine(0, hash_content(content));
+  uint32_t hash = hash_content(content);
   for (Node *node = *bucket_of(graph, hash); node; node = node->next_in_bucket)
     if (node->hash == hash && same_content(node, content))
       return term_of_node(node);
