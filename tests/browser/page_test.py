@@ -1,26 +1,14 @@
 """Drives the page of `mirlab explain --html` in headless Chromium.
 
-usage: page_test.py MIRLAB [SCREENSHOT_FOLDER]
+usage: page_test.py MIRLAB [--screenshots FOLDER] [-k PATTERN]
 """
 
-import json
-import os
-import shutil
 import subprocess
-import sys
-import tempfile
-import unittest
-from pathlib import Path
 
-from selenium import webdriver
+from browser import ROOT, BrowserTest, main
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
 
-ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = (ROOT / "examples/shifts.mir").read_text()
-MIRLAB = sys.argv[1]
-SCREENSHOTS = Path(sys.argv[2]) if len(sys.argv) > 2 else None
 
 
 def long_function(count):
@@ -32,50 +20,14 @@ def long_function(count):
     return "---\nname: long\nbody: |\n  bb.0:\n" + "".join(f"    {line}\n" for line in lines)
 
 
-class PageTest(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
-        for flag in ("headless disable-gpu disable-quic no-first-run disable-background-networking "
-                     "disable-component-update disable-sync window-size=1400,860").split():
-            options.add_argument("--" + flag)
-        if os.geteuid() == 0:
-            options.add_argument("--no-sandbox")
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-        cls.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
-                                       options=options)
-        cls.addClassCleanup(cls.browser.quit)
-
+class PageTest(BrowserTest):
     def open(self, text):
         (self.folder / "shifts.mir").write_text(text)
         self.page = self.folder / f"{self._testMethodName}.html"
-        subprocess.run([os.path.abspath(MIRLAB), "explain", "shifts.mir", "--html", self.page],
+        subprocess.run([self.mirlab, "explain", "shifts.mir", "--html", self.page],
                        cwd=self.folder, check=True)
-        self.browser.get_log("performance")
-        self.browser.get(self.page.as_uri())
-
-    def tearDown(self):
-        self.assertEqual(self.browser.get_log("browser"), [])
-        events = [json.loads(entry["message"])["message"]
-                  for entry in self.browser.get_log("performance")]
-        requested = {event["params"]["request"]["url"] for event in events
-                     if event["method"] == "Network.requestWillBeSent"}
-        self.assertEqual(requested - {"data:,"}, {self.page.as_uri()})
-
-    def all(self, selector):
-        return self.browser.find_elements(By.CSS_SELECTOR, selector)
-
-    def texts(self, selector):
-        return [found.get_property("textContent") for found in self.all(selector)]
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def shoot(self, name):
-        if SCREENSHOTS:
-            self.browser.save_screenshot(str(SCREENSHOTS / f"{name}.png"))
+        self.site = self.page.as_uri()
+        self.browser.get(self.site)
 
     def test_keys_and_clicks_step_through_the_rewrites(self):
         self.open(EXAMPLE)
@@ -148,4 +100,4 @@ class PageTest(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main(argv=sys.argv[:1])
+    main()
