@@ -52,6 +52,8 @@ static void report_fault(Run *run, Worklist *worklist, const Rule *rule, const I
   if (worklist->function->module)
     diag_note(run->diags, function_location(worklist->function, root->offset_in_source),
               "the rule matched here");
+  if (run->observer.faulted)
+    run->observer.faulted(run->observer.context, run->match);
   run->failed = worklist->stopped = true;
 }
 

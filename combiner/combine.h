@@ -11,6 +11,8 @@ typedef struct Observer {
   void (*visiting)(void *context, Worklist *worklist, Instr *root);
   // A rule of the rule language is about to change the function.
   void (*matched)(void *context, Match *match);
+  // It would build something ill-formed instead, which ends the pass.
+  void (*faulted)(void *context, Match *match);
   // One way of matching a rule of the rule language has failed.
   void (*missed)(Match *match, const Miss *miss, void *context);
   // A rule in C has changed nothing.
