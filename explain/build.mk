@@ -1,2 +1,1 @@
-$(eval $(call embed,page_files,explain/page/page.html explain/page/page.css \
-  explain/page/graph.js explain/page/page.js))
+$(eval $(call embed,page_files,$(wildcard explain/page/*.*)))

@@ -81,7 +81,7 @@ function drawNode(node) {
 }
 
 // `items` are {line, mark}.
-function drawGraph(items, description) {
+export function drawGraph(items, description) {
   const nodes = layOut(items);
   if (!nodes.length) return svgElement('svg', {width: 0, height: 0});
   const left = Math.min(...nodes.map(node => node.x - node.width / 2)) - NODE.across;
