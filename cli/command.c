@@ -7,12 +7,6 @@
 
 #include <errno.h>
 
-const Command *const COMMANDS[] = {
-#define COMMAND(name) &name##_command,
-#include "cli/commands.def"
-#undef COMMAND
-    NULL};
-
 static const struct {
   const char *names;
   void (*print)(FILE *stream);

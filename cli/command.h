@@ -75,7 +75,7 @@ struct Invocation {
 #include "cli/commands.def"
 #undef COMMAND
 
-// Ends with NULL.
+// Those that the program offers, beside its `main`. Ends with NULL.
 extern const Command *const COMMANDS[];
 
 // Runs the program's command line; argv[0] is "mirlab" or the name of a tool that it stands in for.

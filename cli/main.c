@@ -5,6 +5,12 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+const Command *const COMMANDS[] = {
+#define COMMAND(name) &name##_command,
+#include "cli/commands.def"
+#undef COMMAND
+    NULL};
+
 int main(int argc, char **argv) {
   // A closed pipe or a file size limit then becomes a write error that is reported.
   signal(SIGPIPE, SIG_IGN);

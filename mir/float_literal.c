@@ -109,7 +109,8 @@ static uint64_t leading_digits(double value, int *exponent) {
   mpz_t divisor;
   mpz_inits(number, divisor, NULL);
   mpz_ui_pow_ui(number, twos < 0 ? FIVE : 2, (unsigned long)abs(twos));
-  mpz_mul_ui(number, number, odd);
+  mpz_t factor; // a `long` may be too narrow for it
+  mpz_mul(number, number, mpz_roinit_n(factor, &(mp_limb_t){odd}, 1));
   size_t bits = mpz_sizeinbase(number, 2);
   size_t tens = bits > SHORT_BITS ? (bits - SHORT_BITS) * LOG2_NUMERATOR / LOG2_DENOMINATOR : 0;
   mpz_ui_pow_ui(divisor, DECIMAL, tens);
