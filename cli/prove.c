@@ -180,7 +180,7 @@ static Status run(Invocation *call) {
                           .terminal =
                               isatty(fileno(call->console->err)) ? call->console->err : NULL};
   if (!option_jobs(call, &options.jobs) || !choose_types(call, &options.breadth.only) ||
-      !option_number(call, "--timeout", 1, MAX_SECONDS, &seconds) || !input_meanings(call))
+      !option_number(call, "--timeout", 0, MAX_SECONDS, &seconds) || !input_meanings(call))
     return STATUS_BAD_INPUT;
   options.meanings = call->meanings;
   options.milliseconds = (uint32_t)seconds * MILLISECONDS_PER_SECOND;
@@ -207,7 +207,7 @@ const Command prove_command = {
             {"--pass", "NAME", "the pass in which to look for loops (default: " DEFAULT_PASS ")"},
             {"--thorough", NULL, "combine the odd widths in every way too, and allow 30 seconds"},
             {"--undef", NULL, "changes nothing: inputs may always be undef"},
-            {"--timeout", "SECONDS", "the solver's time for one question (default: 4)"},
+            {"--timeout", "SECONDS", "the solver's time for one question (default: 4; 0 for no solver)"},
             {"--out", "FOLDER", "write each counterexample as RULE.mir and RULE.wrong.mir"},
             {"-v", NULL, "list each typing that was tried"},
             {"-I", "FOLDER", "where a .td file's includes are; may be repeated"},

@@ -189,6 +189,9 @@ void proofs_print(Buf *out, const ProofReport *report) {
 static void witness_to_json(Json *json, const Witness *witness) {
   json_begin_object(json);
   json_str(json_key(json, "values"), witness->values);
+  json_str(json_key(json, "matches"), witness->before);
+  json_str(json_key(json, "makes"), witness->after);
+  json_str(json_key(json, "replaces"), witness->replacements);
   json_str(json_key(json, "before"), witness->file);
   if (witness->wrong_file.size)
     json_str(json_key(json, "after"), witness->wrong_file);

@@ -494,4 +494,10 @@ test_tablegen_is_given_what_the_file_lacks() {
   has err 'my.td:1:1: error: no'
 }
 
+test_timeout_zero_needs_no_solver() {
+  MIRLAB_Z3=/no/such/library expect 1 mirlab prove --timeout 0 --json "$ROOT/examples/negate.rules"
+  has out '"matches":"%2:_(s8) = G_CONSTANT i8 -1'
+  has out 'nuw G_SUB %3, %x\n","replaces":""'
+}
+
 run_tests
