@@ -54,4 +54,13 @@ test_links_lead_somewhere() {
   done
 }
 
+# docs/playground.md describes this markup.
+test_each_lesson_has_one_thing_to_try() {
+  local tutorial=$ROOT/docs/tutorial.md file
+  diff <(grep -oE '^(## |<!-- playground: |\*\*Try it\.\*\* )' "$tutorial" | cut -c1 | paste -d '' - - - | uniq) - <<<'#<*'
+  while read -r file; do
+    [[ -f $ROOT/cases/tutorial/$file ]] || { echo "a lesson opens $file" && return 1; }
+  done < <(grep '^<!-- playground: ' "$tutorial" | grep -oP ' (mir|rules|after)=\K\S+')
+}
+
 run_tests
