@@ -9,7 +9,7 @@ test_each_table_gives_its_words() {
     'opcode G_ADD' function\ {known_zero,is_power_of_two,big_endian} 'rule mul_to_shl'; do
     grep -qxF "$word" words || { echo "no $word" && return 1; }
   done
-  lacks words 'function define'
+  diff /dev/null <(grep -xE 'function (define|After)' words)
 }
 
 run_tests
