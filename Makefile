@@ -10,7 +10,8 @@ COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -I. -pthread $(WARNINGS) $(CPPFLAGS) $(
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 # Linked statically because loading them would double the time of a small job.
 STATIC_LIBS = -lyaml -lpcre2-8 -lmpfr -lgmp
-LDLIBS ?= -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic -ldl
+# At a fixed address, the tables of the compiled rules need no relocation at start-up.
+LDLIBS ?= -no-pie -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic -ldl
 
 LAYERS = base llc mir mirparse verifier semantics meanings language combiner equiv prove tablegen filecheck harness reduce diff fuzz validate explain library
 # $(call files_under,FOLDERS,PATTERN) looks at any depth.
@@ -31,7 +32,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*
 all: $(BUILD)/mirlab
 
 # The programs that the build runs. A cross build takes them from a native build, in TOOLS.
-TOOL_NAMES = target-compiler rule-indexer
+TOOL_NAMES = target-compiler rule-compiler
 ifdef CC_FOR_BUILD
 TOOLS ?= $(BUILD)/tools
 $(TOOL_NAMES:%=$(TOOLS)/%): tools ;
@@ -57,18 +58,7 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
 
-$(BUILD)/unindexed.a: $(LIBRARY_OBJECTS)
-	@rm -f $@
-	@$(AR) qcsT $@ $^
-
-$(BUILD)/rule-indexer: $(BUILD)/obj/scripts/rule_indexer.o $(BUILD)/unindexed.a
-	@$(LINK) $^ $(LDLIBS) -o $@
-
-$(BUILD)/rule_index.o: $(TOOLS)/rule-indexer
-	$< >$(BUILD)/rule_index.c
-	$(COMPILE) -c $(BUILD)/rule_index.c -o $@
-
-$(BUILD)/libmirlab.a: $(LIBRARY_OBJECTS) $(BUILD)/rule_index.o
+$(BUILD)/libmirlab.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 

@@ -28,9 +28,16 @@ static MapEntry *probe(const Map *map, const MapEntry *wanted) {
   }
 }
 
-static void grow(Arena *arena, Map *map) {
+static bool has_room(const Map *map, uint32_t count) {
+  return count <= map->capacity - map->capacity / 4;
+}
+
+void map_reserve(Arena *arena, Map *map, uint32_t count) {
   Map old = *map;
-  map->capacity = MAX(old.capacity * 2, (uint32_t)FIRST_CAPACITY);
+  if (has_room(map, count))
+    return;
+  while (!has_room(map, count))
+    map->capacity = MAX(map->capacity * 2, (uint32_t)FIRST_CAPACITY);
   map->entries = arena_array(arena, MapEntry, map->capacity);
   for (uint32_t i = 0; i < old.capacity; i++)
     if (old.entries[i].hash)
@@ -45,8 +52,8 @@ static MapValue *find(const Map *map, MapEntry wanted) {
 }
 
 static MapValue *slot(Arena *arena, Map *map, MapEntry wanted) {
-  if (map->count >= map->capacity - map->capacity / 4)
-    grow(arena, map);
+  if (!has_room(map, map->count + 1))
+    map_reserve(arena, map, map->count + 1);
   MapEntry *entry = probe(map, &wanted);
   if (!entry->hash) {
     *entry = wanted;

@@ -20,6 +20,8 @@ MapValue *map_find(const Map *map, Str key);
 void *map_get(const Map *map, Str key); // the pointer stored, or NULL
 // The value, which is zero if the key was absent and has now been added.
 MapValue *map_slot(Arena *arena, Map *map, Str key);
+// Makes room for that many keys in all.
+void map_reserve(Arena *arena, Map *map, uint32_t count);
 
 // The same for numbers. One map holds one kind of key.
 MapValue *map_find_number(const Map *map, uint64_t key);

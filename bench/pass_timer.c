@@ -1,5 +1,5 @@
 // pass_timer FILE: prints the CPU seconds taken to load the built-in rules, and those taken by the
-// default pass alone on each function of the file, including the rules that it parses on demand.
+// default pass alone on each function of the file, including the building of its decision trees.
 #include "base/clock.h"
 #include "base/system.h"
 #include "combiner/combine.h"
@@ -27,8 +27,7 @@ int main(int argc, char **argv) {
   RuleSet set = {0};
   Diags diags = {0};
   double start = clock_cpu_seconds();
-  rules_defer_forms(&set);
-  rules_read_built_in(&set, &diags);
+  rules_add_built_in(&set);
   Stopwatch watch = {.pass = pass_new(&set, STR(DEFAULT_PASS), NULL, &diags)};
   double loading = clock_cpu_seconds() - start;
   ReadOptions options = {.jobs = 1};

@@ -43,7 +43,7 @@ typedef struct Command {
   CommandOutput output;
   bool keeps_unreadable; // see ReadOptions
   bool passes_on_flags;  // what follows `--` is for another program, and no operand
-  bool only_runs_rules;  // it never looks into their forms, so those can be parsed when needed
+  bool only_runs_rules;  // so it can borrow those of the test runner
   const char *tool_name; // a link of this name calls the command
 } Command;
 

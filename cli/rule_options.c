@@ -31,9 +31,9 @@ static bool read_file(Invocation *call, const char *path, ChosenRules *rules) {
 static bool read_files(Invocation *call, Arguments files, ChosenRules *rules) {
   bool is_measured = (call->host && call->host->coverage) || option_given(call, "--coverage") ||
                      option_given(call, "--mutate");
-  if (call->command->only_runs_rules && !is_measured)
-    rules_defer_forms(&rules->set);
-  if (!rules_read_built_in(&rules->set, &call->diags) ||
+  if (!is_measured)
+    rules_add_built_in(&rules->set);
+  if ((is_measured && !rules_read_built_in(&rules->set, &call->diags)) ||
       !input_description(call, &rules->set.description))
     return false;
   for (uint32_t i = 0; call->host && i < call->host->tools->rule_files.count; i++)

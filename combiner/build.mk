@@ -17,3 +17,18 @@ $(BUILD)/embedded/natives.o: $(NATIVE_SOURCES) combiner/native.h
 	  echo 'const Native built_in_natives[] = {'; \
 	  for name in $$names; do echo "{\"$$name\", native_$$name},"; done; echo '{0}};'; \
 	} | $(COMPILE) -x c -c - -o $@
+
+# The built-in rules are compiled by the code that compiles a user's, and linked in as data.
+RULE_COMPILER_OBJECTS := $(BUILD)/obj/scripts/rule_compiler.o \
+  $(filter-out %/built_in_rules.o,$(call objects_in,base llc mir mirparse verifier semantics \
+    language combiner $(TARGET_FOLDERS))) \
+  $(patsubst %,$(BUILD)/embedded/%.o,built_in_rules built_in_passes natives target_blobs hooks \
+    llvm_names)
+$(BUILD)/rule-compiler: $(RULE_COMPILER_OBJECTS)
+	@$(LINK) $^ $(LDLIBS) -o $@
+
+LIBRARY_OBJECTS += $(BUILD)/obj/compiled_rules.o
+$(BUILD)/obj/compiled_rules.o: $(TOOLS)/rule-compiler
+	@mkdir -p $(@D)
+	$< >$(@:.o=.c)
+	$(COMPILE) -c $(@:.o=.c) -o $@

@@ -1,12 +1,11 @@
 #include "combiner/candidates.h"
 
-#include "language/rule_index.h"
-
 typedef struct Listing {
   const Pass *pass;
   Opcode opcode;
   Arena *arena;
   Candidates *candidates;
+  bool *is_listed; // by Rule.number
 } Listing;
 
 CandidateTable *candidate_table_new(Arena *arena, const RuleSet *set) {
@@ -23,26 +22,22 @@ void candidate_table_free(CandidateTable *table) {
 
 static void add_candidate(const Listing *listing, Candidate candidate) {
   Candidates *candidates = listing->candidates;
-  uint32_t place = candidates->in_order.count % SIEVE_WIDTH;
-  if (place == 0)
-    vec_push(listing->arena, &candidates->sieves, (Sieve){0});
-  sieve_add(listing->arena, &vec_last(&candidates->sieves), place, candidate.signatures);
+  decision_tree_add(listing->arena, &candidates->tree, candidates->in_order.count, candidate.form);
   vec_push(listing->arena, &candidates->in_order, candidate);
 }
 
 static void add_rule(const Listing *listing, const Rule *rule) {
   if (listing->pass->states[rule->number] != RULE_ENABLED || rule == listing->pass->afterwards)
     return;
-  vec_each (candidate, &listing->candidates->in_order)
-    if (candidate->rule == rule)
-      return;
+  if (listing->is_listed[rule->number])
+    return;
+  listing->is_listed[rule->number] = true;
   if (rule->native)
-    add_candidate(listing, (Candidate){rule, rule->native, 0, NULL});
-  Openings openings = rule_openings(listing->arena, rule);
-  vec_each (opening, &openings)
-    if (opening->opcode == listing->opcode &&
-        opening->place.part & listing->pass->parts[rule->number])
-      add_candidate(listing, (Candidate){rule, NULL, opening->form, &opening->signatures});
+    add_candidate(listing, (Candidate){rule, NULL});
+  vec_each (form, &rule->forms)
+    if ((*form)->place.part & listing->pass->parts[rule->number] &&
+        (rule->roots.count == 1 || form_has_root(*form, listing->opcode)))
+      add_candidate(listing, (Candidate){rule, *form});
 }
 
 static void add_range(const Listing *listing, uint32_t first, uint32_t end) {
@@ -65,7 +60,8 @@ const Candidates *pass_list_candidates(const Pass *pass, Opcode opcode) {
   pthread_mutex_lock(&table->lock);
   const Candidates *listed = table->by_opcode[opcode];
   if (!listed) {
-    Listing listing = {pass, opcode, &table->arena, arena_new(&table->arena, Candidates)};
+    Listing listing = {pass, opcode, &table->arena, arena_new(&table->arena, Candidates),
+                       arena_array(&table->arena, bool, pass->set->rules.count)};
     add_range(&listing, pass->numbered_count, pass->users_end);
     add_ordered(&listing);
     add_range(&listing, 0, pass->rules.count);

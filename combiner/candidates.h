@@ -2,20 +2,19 @@
 // opcode is first seen, since a small job sees few. Any thread may call this.
 #pragma once
 
+#include "combiner/decision_tree.h"
 #include "combiner/pass.h"
 
 #include <pthread.h>
 
 typedef struct Candidate {
   const Rule *rule;
-  const Native *native; // the rule's; or else:
-  uint32_t form;
-  const Signatures *signatures;
+  const Form *form; // NULL for a rule in C
 } Candidate;
 
 typedef struct Candidates {
   VEC(Candidate) in_order;
-  VEC(Sieve) sieves; // one for each SIEVE_WIDTH of them
+  DecisionTree tree;
 } Candidates;
 
 struct CandidateTable {

@@ -57,9 +57,8 @@ static void report_fault(Run *run, Worklist *worklist, const Rule *rule, const I
   run->failed = worklist->stopped = true;
 }
 
-static ALWAYS_INLINE bool try_native(Run *run, Worklist *worklist, const Rule *rule,
-                                     const Native *native, Instr *root) {
-  if (rule_is_for(rule, worklist->function->target) && native->apply(worklist, root))
+static ALWAYS_INLINE bool try_native(Run *run, Worklist *worklist, const Rule *rule, Instr *root) {
+  if (rule_is_for(rule, worklist->function->target) && rule->native->apply(worklist, root))
     return true;
   if (run->observer.declined)
     run->observer.declined(run->observer.context, worklist, rule, root);
@@ -73,7 +72,7 @@ static bool try_form(Run *run, Worklist *worklist, const Candidate *candidate, I
     run->match->missed = run->observer.missed;
     run->match->context = run->observer.context;
   }
-  PlanOutcome outcome = match_form(run->match, rule_form(candidate->rule, candidate->form), root);
+  PlanOutcome outcome = match_form(run->match, candidate->form, root);
   if (outcome == PLAN_FAULTY)
     report_fault(run, worklist, candidate->rule, root);
   if (outcome != PLAN_READY)
@@ -85,9 +84,8 @@ static bool try_form(Run *run, Worklist *worklist, const Candidate *candidate, I
 }
 
 static bool fire(Run *run, Worklist *worklist, const Candidate *candidate, Instr *root) {
-  if (run->failed ||
-      !(candidate->native ? try_native(run, worklist, candidate->rule, candidate->native, root)
-                          : try_form(run, worklist, candidate, root)))
+  if (run->failed || !(candidate->form ? try_form(run, worklist, candidate, root)
+                                       : try_native(run, worklist, candidate->rule, root)))
     return false;
   if (run->observer.fired)
     run->observer.fired(run->observer.context, worklist, candidate->rule, root);
@@ -100,15 +98,17 @@ static bool fire(Run *run, Worklist *worklist, const Candidate *candidate, Instr
 
 static NOINLINE bool try_candidates(Run *run, Worklist *worklist, const Candidates *candidates,
                                     Instr *root) {
-  for (size_t i = 0; i < candidates->sieves.count; i++) {
-    const Sieve *sieve = &candidates->sieves.items[i];
-    const Candidate *first = &candidates->in_order.items[i * SIEVE_WIDTH];
-    // An observer of failed matches must see them all.
-    uint64_t admitted = sieve->all == sieve->in_c || run->observer.missed
-                            ? sieve->all
-                            : sieve_admit(sieve, worklist, root);
-    for (; admitted; admitted &= admitted - 1)
-      if (fire(run, worklist, first + __builtin_ctzll(admitted), root))
+  // An observer of failed matches must see them all.
+  if (!candidates->tree.forks || run->observer.missed)
+    return vec_any(candidate, &candidates->in_order, fire(run, worklist, candidate, root));
+  size_t words = (candidates->in_order.count - 1) / CANDIDATES_IN_WORD + 1;
+  uint64_t few = 0,
+           *admitted = words == 1 ? &few : arena_array(&worklist->scratch, uint64_t, words);
+  decision_tree_walk(&candidates->tree, worklist, root, admitted);
+  for (size_t i = 0; i < words; i++) {
+    const Candidate *first = &candidates->in_order.items[i * CANDIDATES_IN_WORD];
+    for (uint64_t left = admitted[i]; left; left &= left - 1)
+      if (fire(run, worklist, first + __builtin_ctzll(left), root))
         return true;
   }
   return false;
@@ -121,14 +121,14 @@ static bool visit(Worklist *worklist, Instr *root, void *context) {
   if (root->opcode > run->pass->last_root)
     return false;
   const Candidates *candidates = pass_candidates(run->pass, root->opcode);
-  return candidates->sieves.count && try_candidates(run, worklist, candidates, root);
+  return candidates->in_order.count && try_candidates(run, worklist, candidates, root);
 }
 
 static bool review(Worklist *worklist, Instr *first, void *context) {
   Run *run = context;
   if (run->observer.visiting)
     run->observer.visiting(run->observer.context, worklist, first);
-  if (!try_native(run, worklist, run->pass->afterwards, run->pass->afterwards->native, first))
+  if (!try_native(run, worklist, run->pass->afterwards, first))
     return false;
   if (run->observer.fired)
     run->observer.fired(run->observer.context, worklist, run->pass->afterwards, first);

@@ -104,10 +104,9 @@ static NOINLINE PlanOutcome plan(Match *match, const Arm *arm) {
 // Use counts come after the shape, so that a miss on one is a near miss.
 static PlanOutcome match_conditions(Match *match) {
   const Form *form = match->bindings.form;
-  for (uint32_t i = 0; i < form->lines.count; i++) {
+  for (uint32_t lines = form->one_use_lines; lines; lines &= lines - 1) {
+    int i = __builtin_ctz(lines);
     const PatternLine *line = &form->lines.items[i];
-    if (!line->one_use || line->each)
-      continue;
     Site site = {match, line, match->bindings.instrs[i], .reached_through = REG_NONE};
     if (line != form_root(form) && !line->operands.items[line->anchor].is_spread)
       site.reached_through =
@@ -117,7 +116,6 @@ static PlanOutcome match_conditions(Match *match) {
     match->progress++;
   }
   match->guard_visits++;
-  form = whole_form(match);
   const Clause *failed = evaluate_clauses(&match->evaluation, &form->clauses);
   match->progress += failed ? (uint32_t)(failed - form->clauses.items) : form->clauses.count;
   const Arm *arm = failed ? NULL : choose_arm(&match->evaluation, &failed);

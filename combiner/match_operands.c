@@ -119,7 +119,7 @@ static bool match_constant(Site *site, const PatternOperand *operand, Reg reg) {
 
 // Registers of a class need no type for a form that only forwards a copy's source.
 static bool may_be_untyped(const Site *site, Reg reg) {
-  const Form *form = whole_form(site->match);
+  const Form *form = site->match->bindings.form;
   const Arm *arm = &form->arms.items[0];
   return site->instr->opcode == OP_COPY && reg_is_virtual(reg) && form->lines.count == 1 &&
          !form->clauses.count && !arm->condition.count && arm->actions.count == 1 &&

@@ -31,13 +31,6 @@ static inline Function *function_of(const Match *match) {
   return match->evaluation.worklist->function;
 }
 
-// Until this is called the form may lack its guards and arms.
-static inline const Form *whole_form(Match *match) {
-  if (UNLIKELY(match->bindings.form->rest))
-    match->bindings.form = form_completed(match->bindings.form);
-  return match->bindings.form;
-}
-
 bool bind_element_or_compare(Site *site, uint8_t variable, Datum datum);
 
 // Binds the variable, or its element in an `each` line; or compares with what it is bound to.

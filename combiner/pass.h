@@ -2,8 +2,8 @@
 // described in targets/. Once made, a pass is constant and may be shared by threads.
 #pragma once
 
-#include "combiner/signature.h"
 #include "combiner/worklist.h"
+#include "language/syntax.h"
 #include "targets/defaults.h"
 
 typedef VEC(Str) Names;
@@ -47,7 +47,9 @@ typedef struct RuleSwitches {
 // Appends the entries of a comma-separated list.
 void names_add_list(Arena *arena, Names *names, Str list);
 
-// Reads the rules that mirlab comes with into an empty set.
+// Puts the rules that mirlab comes with into an empty set. The first takes them as the build
+// compiled them, in read-only memory. The second parses them again, for a caller that edits them.
+void rules_add_built_in(RuleSet *set);
 bool rules_read_built_in(RuleSet *set, Diags *diags);
 // Appends the rule or part of that name, or the rules of that group; or reports that there is none.
 bool rules_expand(const RuleSet *set, Str name, Arena *arena, Rules *rules, Diags *diags);

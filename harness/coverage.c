@@ -1,5 +1,7 @@
 #include "harness/coverage.h"
 
+#include "language/compile.h"
+
 #include <errno.h>
 #include <sys/mman.h>
 
@@ -134,6 +136,8 @@ void coverage_prepare_rules(const Coverage *coverage, RuleSet *set) {
     vec_each (site, &sites)
       if (place_in_rule(&site->guard) == place_in_rule(removed))
         remove_guard(&set->arena, site);
+    for (uint32_t i = 0; sites.count && i < (*rule)->forms.count; i++)
+      form_compile(&set->arena, (*rule)->forms.items[i]);
   }
 }
 

@@ -2,7 +2,9 @@
 
 #include "base/limits.h"
 #include "language/builtin.h"
+#include "language/compile.h"
 #include "language/operators.h"
+#include "language/words.h"
 
 enum { LANE_NUMBER_BITS = 12 };
 
@@ -41,73 +43,85 @@ static bool is_term(Kind kind) { return kind <= KIND_BITS || kind >= KIND_PREDIC
 
 typedef Datum Evaluator(Evaluation *evaluation, const Expr *expr);
 
-static Evaluator *const EVALUATORS[EXPR_OP_COUNT];
-
-static inline bool is_plain_name(const Expr *expr) {
-  return expr->op == EXPR_VARIABLE && !expr->names_list;
-}
+static Evaluator *const METHODS[METHOD_COUNT];
 
 // Most nodes are plain names and numbers, which take no call.
 static ALWAYS_INLINE Datum value_of(Evaluation *evaluation, const Expr *expr) {
-  if (is_plain_name(expr))
+  if (expr->method == METHOD_NAME)
     return evaluation->bindings->variables[expr->variable];
-  if (expr->op == EXPR_LITERAL && expr->kind <= KIND_FLOAT)
-    return datum_bits(expr->integer);
-  return EVALUATORS[expr->op](evaluation, expr);
+  if (expr->method == METHOD_WORD)
+    return (Datum){.term = {.width = expr->integer.width, .word = expr->integer.word}};
+  return METHODS[expr->method](evaluation, expr);
 }
 
 static ALWAYS_INLINE Datum argument(Evaluation *evaluation, const Expr *expr, uint32_t index) {
   return value_of(evaluation, expr->arguments[index]);
 }
 
-static ALWAYS_INLINE Term apply_binary(Evaluation *evaluation, const Expr *expr, ExprOp op, Term a,
-                                       Term b) {
+static NOINLINE Datum apply_binary(Evaluation *evaluation, const Expr *expr, Datum a, Datum b) {
   Domain *domain = evaluation->domain;
-  switch (op) {
-  case EXPR_LESS: return numbers_less(domain, a, b);
+  Kind kind_a = expr->arguments[0]->kind, kind_b = expr->arguments[1]->kind;
+  switch (expr->op) {
+  case EXPR_EQUAL: return (Datum){.term = data_equal(evaluation, kind_a, a, kind_b, b)};
+  case EXPR_LESS: return (Datum){.term = numbers_less(domain, a.term, b.term)};
   case EXPR_SHIFT_LEFT:
-  case EXPR_SHIFT_RIGHT: return apply_shift(domain, expr, a, b);
+  case EXPR_SHIFT_RIGHT: return (Datum){.term = apply_shift(domain, expr, a.term, b.term)};
   default:
     if (expr->kind == KIND_NUMBER)
-      return apply_to_numbers(evaluation, expr, a, b);
-    align_as_bits(domain, expr->arguments[0]->kind, &a, expr->arguments[1]->kind, &b);
-    return apply_operator(domain, op, a, b);
+      return (Datum){.term = apply_to_numbers(evaluation, expr, a.term, b.term)};
+    align_as_bits(domain, kind_a, &a.term, kind_b, &b.term);
+    return (Datum){.term = apply_operator(domain, expr->op, a.term, b.term)};
   }
 }
 
-// Each operator has a function of its own, in which only its case of the above is left.
-#define BINARY_EVALUATOR(name, op)                                                                 \
-  static Datum name(Evaluation *evaluation, const Expr *expr) {                                    \
-    Term a = argument(evaluation, expr, 0).term;                                                   \
-    if (UNLIKELY(evaluation->failed))                                                              \
-      return datum_truth(false);                                                                   \
-    Term b = argument(evaluation, expr, 1).term;                                                   \
-    if (UNLIKELY(evaluation->failed))                                                              \
-      return datum_truth(false);                                                                   \
-    return (Datum){.term = apply_binary(evaluation, expr, op, a, b)};                              \
-  }
-BINARY_EVALUATOR(evaluate_less, EXPR_LESS)
-BINARY_EVALUATOR(evaluate_bit_and, EXPR_BIT_AND)
-BINARY_EVALUATOR(evaluate_bit_or, EXPR_BIT_OR)
-BINARY_EVALUATOR(evaluate_other_binary, expr->op)
-
-static Datum evaluate_equal(Evaluation *evaluation, const Expr *expr) {
-  Kind kind_a = expr->arguments[0]->kind, kind_b = expr->arguments[1]->kind;
+// `first` is the Method of EXPR_EQUAL for the operands' kinds, or METHOD_GENERAL.
+static ALWAYS_INLINE Datum binary(Evaluation *evaluation, const Expr *expr, Method first,
+                                  ExprOp op) {
   Datum a = argument(evaluation, expr, 0);
   if (UNLIKELY(evaluation->failed))
     return datum_truth(false);
-  Datum b = argument(evaluation, expr, 1);
+  Datum b = argument(evaluation, expr, 1), result;
   if (UNLIKELY(evaluation->failed))
     return datum_truth(false);
-  return (Datum){.term = is_term(kind_a)
-                             ? terms_equal(evaluation->domain, kind_a, a.term, kind_b, b.term)
-                             : data_equal(evaluation, kind_a, a, kind_b, b)};
+  bool is_done = first == METHOD_NUMBERS
+                     ? apply_to_small_numbers(op, a.term, b.term, &result.term)
+                     : first && apply_to_small_constant(op, a.term, b.term,
+                                                        first != METHOD_CONSTANTS, &result.term);
+  return LIKELY(is_done) ? result : apply_binary(evaluation, expr, a, b);
+}
+
+// Each operator has functions of its own, in which only its case of the above is left.
+#define EACH_OPERATOR(X, kinds)                                                                    \
+  X(kinds, EQUAL)                                                                                  \
+  X(kinds, LESS) X(kinds, ADD) X(kinds, SUBTRACT) X(kinds, MULTIPLY) X(kinds, DIVIDE)              \
+      X(kinds, MODULO) X(kinds, BIT_AND) X(kinds, BIT_OR) X(kinds, BIT_XOR) X(kinds, SHIFT_LEFT)   \
+          X(kinds, SHIFT_RIGHT)
+#define EACH_BINARY_METHOD(X)                                                                      \
+  EACH_OPERATOR(X, NUMBERS) EACH_OPERATOR(X, CONSTANTS) EACH_OPERATOR(X, CONSTANT_AND_NUMBER)
+#define BINARY_EVALUATOR(kinds, op)                                                                \
+  static Datum evaluate_##op##_of_##kinds(Evaluation *evaluation, const Expr *expr) {              \
+    return binary(evaluation, expr, METHOD_##kinds, EXPR_##op);                                    \
+  }
+#define BINARY_METHOD(kinds, op)                                                                   \
+  [METHOD_##kinds + EXPR_##op - EXPR_EQUAL] = evaluate_##op##_of_##kinds,
+EACH_BINARY_METHOD(BINARY_EVALUATOR)
+
+static Datum evaluate_binary(Evaluation *evaluation, const Expr *expr) {
+  return binary(evaluation, expr, METHOD_GENERAL, expr->op);
+}
+
+static Datum evaluate_same_opcode(Evaluation *evaluation, const Expr *expr) {
+  uint32_t opcode = argument(evaluation, expr, 0).opcode;
+  return datum_truth(!evaluation->failed && opcode == argument(evaluation, expr, 1).opcode &&
+                     !evaluation->failed);
 }
 
 static Datum evaluate_not(Evaluation *evaluation, const Expr *expr) {
   Term a = argument(evaluation, expr, 0).term;
-  return UNLIKELY(evaluation->failed) ? datum_truth(false)
-                                      : (Datum){.term = term_not(evaluation->domain, a)};
+  if (UNLIKELY(evaluation->failed))
+    return datum_truth(false);
+  return (Datum){.term = LIKELY(a.kind == TERM_WORD) ? term_word(a.width, ~a.word)
+                                                     : term_not(evaluation->domain, a)};
 }
 
 // A pair of doubles has two signs.
@@ -139,19 +153,32 @@ static bool evaluate_conditionally(Evaluation *evaluation, const Expr *expr, Dat
   return has_value;
 }
 
-static inline Term connect(Evaluation *evaluation, Term left, const Expr *right, bool is_and) {
+static NOINLINE Term connect_symbolic(Evaluation *evaluation, Term left, const Expr *right,
+                                      bool is_and) {
   Datum other;
-  if (UNLIKELY(evaluation->failed))
-    return term_bool(false);
-  if (UNLIKELY(!term_is_constant(left)) && evaluate_conditionally(evaluation, right, &other))
+  if (evaluate_conditionally(evaluation, right, &other))
     return is_and ? term_and(evaluation->domain, left, other.term)
                   : term_or(evaluation->domain, left, other.term);
-  return decide(evaluation, left) == is_and ? value_of(evaluation, right).term : term_bool(!is_and);
+  return decide(evaluation, left) == is_and ? evaluate(evaluation, right).term : term_bool(!is_and);
 }
 
-static Datum evaluate_connective(Evaluation *evaluation, const Expr *expr) {
+static ALWAYS_INLINE Term connect(Evaluation *evaluation, Term left, const Expr *right,
+                                  bool is_and) {
+  if (UNLIKELY(evaluation->failed))
+    return term_bool(false);
+  if (UNLIKELY(!term_is_constant(left)))
+    return connect_symbolic(evaluation, left, right, is_and);
+  return left.word == is_and ? value_of(evaluation, right).term : term_bool(!is_and);
+}
+
+static Datum evaluate_and(Evaluation *evaluation, const Expr *expr) {
   Term left = argument(evaluation, expr, 0).term;
-  return (Datum){.term = connect(evaluation, left, expr->arguments[1], expr->op == EXPR_AND)};
+  return (Datum){.term = connect(evaluation, left, expr->arguments[1], true)};
+}
+
+static Datum evaluate_or(Evaluation *evaluation, const Expr *expr) {
+  Term left = argument(evaluation, expr, 0).term;
+  return (Datum){.term = connect(evaluation, left, expr->arguments[1], false)};
 }
 
 static Datum evaluate_choice(Evaluation *evaluation, const Expr *expr) {
@@ -188,8 +215,12 @@ static Datum evaluate_greatest(Evaluation *evaluation, const Expr *expr) {
   Term greatest = count ? term_bool(false) : evaluation_fail(evaluation, expr).term;
   for (uint32_t i = 0; i < count && !evaluation->failed; i++) {
     evaluation->index = i;
-    Term number = evaluate(evaluation, expr->arguments[0]).term;
+    Term number = argument(evaluation, expr, 0).term, is_greater;
     greatest = i ? greatest : number;
+    if (LIKELY(apply_to_small_numbers(EXPR_LESS, greatest, number, &is_greater))) {
+      greatest = is_greater.word ? number : greatest;
+      continue;
+    }
     numbers_align(evaluation->domain, &greatest, &number, 0);
     greatest = term_ite(evaluation->domain, term_slt(evaluation->domain, greatest, number), number,
                         greatest);
@@ -212,7 +243,7 @@ static inline Datum apply(Evaluation *evaluation, const Expr *expr, const Datum 
   return expr->builtin->apply(&call);
 }
 
-static NOINLINE Datum evaluate_any_call(Evaluation *evaluation, const Expr *expr) {
+static Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
   Datum arguments[RULE_MAX_ARGUMENTS];
   for (uint32_t i = 0, count = expr->argument_count; i < count; i++) {
     arguments[i] = argument(evaluation, expr, i);
@@ -223,9 +254,7 @@ static NOINLINE Datum evaluate_any_call(Evaluation *evaluation, const Expr *expr
 }
 
 // Most calls are on one name, which is passed where it is.
-static Datum evaluate_call(Evaluation *evaluation, const Expr *expr) {
-  if (expr->argument_count != 1 || !is_plain_name(expr->arguments[0]))
-    return evaluate_any_call(evaluation, expr);
+static Datum evaluate_call_on_name(Evaluation *evaluation, const Expr *expr) {
   const Datum *datum = &evaluation->bindings->variables[expr->arguments[0]->variable];
   return is_planned(expr->arguments[0], datum) ? evaluation_fail(evaluation, expr)
                                                : apply(evaluation, expr, datum);
@@ -240,11 +269,18 @@ static Datum evaluate_list(Evaluation *evaluation, const Expr *expr) {
   return element_at(evaluation, expr, evaluation->index);
 }
 
+static Datum evaluate_variable(Evaluation *evaluation, const Expr *expr) {
+  return expr->names_list ? evaluate_list(evaluation, expr)
+                          : evaluation->bindings->variables[expr->variable];
+}
+
 static Datum evaluate_element(Evaluation *evaluation, const Expr *expr) {
   uint32_t count = evaluation->bindings->variables[expr->variable].list.count;
   if (!count)
     return evaluation_fail(evaluation, expr);
   Term index = argument(evaluation, expr, 0).term;
+  if (LIKELY(index.kind == TERM_WORD && (uint64_t)term_signed_word(index) < count))
+    return element_at(evaluation, expr, (uint32_t)index.word);
   return element_at(evaluation, expr,
                     evaluation_settle_number(evaluation, expr, index, 0, count - 1));
 }
@@ -263,19 +299,22 @@ static Datum evaluate_type_of(Evaluation *evaluation, const Expr *expr) {
   return (Datum){.type = argument(evaluation, expr, 0).value.type};
 }
 
+static Datum evaluate_index(Evaluation *evaluation, const Expr *expr) {
+  return datum_number(expr->op == EXPR_INDEX ? evaluation->index : evaluation->outer_index);
+}
+
 static Datum evaluate_state(Evaluation *evaluation, const Expr *expr) {
   switch (expr->op) {
   case EXPR_COUNT: return datum_number(evaluation->bindings->variables[expr->variable].list.count);
   case EXPR_FLAGS: return (Datum){.term = evaluation->bindings->flags[expr->line]};
-  case EXPR_INDEX: return datum_number(evaluation->index);
-  case EXPR_OUTER_INDEX: return datum_number(evaluation->outer_index);
-  default: return datum_number(evaluation->line_index);
+  case EXPR_LINE_INDEX: return datum_number(evaluation->line_index);
+  default: return evaluate_index(evaluation, expr);
   }
 }
 
 static Evaluator *const EVALUATORS[EXPR_OP_COUNT] = {
     [EXPR_LITERAL] = evaluate_literal,
-    [EXPR_VARIABLE] = evaluate_list,
+    [EXPR_VARIABLE] = evaluate_variable,
     [EXPR_ELEMENT] = evaluate_element,
     [EXPR_COUNT... EXPR_LINE_INDEX] = evaluate_state,
     [EXPR_ALL] = evaluate_all,
@@ -286,14 +325,28 @@ static Evaluator *const EVALUATORS[EXPR_OP_COUNT] = {
     [EXPR_NOT] = evaluate_not,
     [EXPR_NEGATE] = evaluate_negate,
     [EXPR_COMPLEMENT] = evaluate_not,
-    [EXPR_AND... EXPR_OR] = evaluate_connective,
-    [EXPR_EQUAL] = evaluate_equal,
-    [EXPR_LESS] = evaluate_less,
-    [EXPR_ADD... EXPR_MODULO] = evaluate_other_binary,
-    [EXPR_BIT_AND] = evaluate_bit_and,
-    [EXPR_BIT_OR] = evaluate_bit_or,
-    [EXPR_BIT_XOR... EXPR_SHIFT_RIGHT] = evaluate_other_binary,
+    [EXPR_AND] = evaluate_and,
+    [EXPR_OR] = evaluate_or,
+    [EXPR_EQUAL... EXPR_SHIFT_RIGHT] = evaluate_binary,
 };
+
+static Datum evaluate_by_operator(Evaluation *evaluation, const Expr *expr) {
+  return EVALUATORS[expr->op](evaluation, expr);
+}
+
+static Evaluator *const METHODS[METHOD_COUNT] = {[METHOD_GENERAL] = evaluate_by_operator,
+                                                 [METHOD_INDEX] = evaluate_index,
+                                                 [METHOD_LANE] = evaluate_list,
+                                                 [METHOD_ELEMENT] = evaluate_element,
+                                                 [METHOD_TYPE_OF] = evaluate_type_of,
+                                                 [METHOD_CALL_ON_NAME] = evaluate_call_on_name,
+                                                 [METHOD_CALL] = evaluate_call,
+                                                 [METHOD_NOT] = evaluate_not,
+                                                 [METHOD_AND] = evaluate_and,
+                                                 [METHOD_OR] = evaluate_or,
+                                                 [METHOD_CHOICE] = evaluate_choice,
+                                                 [METHOD_SAME_OPCODE] = evaluate_same_opcode,
+                                                 EACH_BINARY_METHOD(BINARY_METHOD)};
 
 Datum evaluate(Evaluation *evaluation, const Expr *expr) { return value_of(evaluation, expr); }
 

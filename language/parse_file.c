@@ -1,15 +1,15 @@
 // The top level of a rule file: rules, groups and definitions.
 #include "combiner/native.h"
 #include "language/builtin.h"
+#include "language/compile.h"
 #include "language/parser.h"
-#include "language/rule_index.h"
 
 static bool at_item(const Parser *parser) {
   return parser_at(parser, "rule") || parser_at(parser, "group") || parser_at(parser, "define") ||
          parser_at_kind(parser, TOKEN_END);
 }
 
-void parser_add_root(Parser *parser, Rule *rule, uint32_t opcode) {
+static void add_root(Parser *parser, Rule *rule, uint32_t opcode) {
   parser->set->last_root = MAX(parser->set->last_root, opcode);
   if (!rule_has_root(rule, opcode))
     vec_push(parser->arena, &rule->roots, opcode);
@@ -40,15 +40,8 @@ static void parse_arms(Parser *parser) {
     parser->lexer = resume;
 }
 
-static Form *keep_variables(Parser *parser) {
-  Form *form = parser->form;
-  form->variables.items =
-      arena_copy(parser->arena, parser->variables, form->variables.count * sizeof(Variable));
-  return form;
-}
-
 // pattern = [ "part" name ] { loop } line { line }
-Form *parse_form_pattern(Parser *parser, const Rule *rule) {
+static void parse_pattern(Parser *parser, const Rule *rule) {
   Form *form = parser->form = arena_new(parser->arena, Form);
   form->rule = rule;
   form->access_line = NO_VARIABLE;
@@ -71,25 +64,25 @@ Form *parse_form_pattern(Parser *parser, const Rule *rule) {
     parse_pattern_line(parser);
   parser_finish_pattern(parser);
   form->matches_target_opcode = form->target_opcode;
-  return keep_variables(parser);
 }
 
 // form = pattern { clause } { arm }
-Form *parse_form_rest(Parser *parser, const Form *pattern) {
-  parser->form = arena_copy(parser->arena, pattern, sizeof *pattern);
-  parser->form->rest = NULL;
-  parser->form->variables.items = memcpy(parser->variables, pattern->variables.items,
-                                         pattern->variables.count * sizeof(Variable));
+static Form *parse_form(Parser *parser, const Rule *rule) {
+  parse_pattern(parser, rule);
   while (accept_clause(parser))
     parser_expect_line_end(parser);
   parse_arms(parser);
-  return keep_variables(parser);
+  Form *form = parser->form;
+  form->variables.items =
+      arena_copy(parser->arena, parser->variables, form->variables.count * sizeof(Variable));
+  form_compile(parser->arena, form);
+  return form;
 }
 
 static void add_form(Parser *parser, Rule *rule, Form *form) {
   const Expr *opcode = form_root(form)->opcode;
   for (uint32_t i = 0; i < choice_count(form, opcode); i++)
-    parser_add_root(parser, rule, opcode_choice(form, opcode, i));
+    add_root(parser, rule, opcode_choice(form, opcode, i));
   vec_push(parser->arena, &rule->forms, form);
 }
 
@@ -101,7 +94,7 @@ static void parse_form_variants(Parser *parser, Rule *rule) {
   do {
     parser->lexer = start;
     reading->optional_count = 0;
-    add_form(parser, rule, parse_form_rest(parser, parse_form_pattern(parser, rule)));
+    add_form(parser, rule, parse_form(parser, rule));
   } while (++reading->present < 1U << reading->optional_count);
 }
 
@@ -133,7 +126,7 @@ static void parse_native(Parser *parser, Rule *rule) {
     const Expr *opcode = parse_opcode_literal(parser);
     if (!opcode)
       parser_fail_expecting(parser, "an opcode");
-    parser_add_root(parser, rule, opcode->opcode);
+    add_root(parser, rule, opcode->opcode);
   } while (!parser_at_line_end(parser));
   parser_expect_line_end(parser);
 }
@@ -151,8 +144,6 @@ Str comment_above(const Source *source, const char *line_start) {
 }
 
 static void check_name_is_free(Parser *parser, Str name, const Rule *replaceable) {
-  if (parser_defers(parser))
-    return; // the build has checked
   const Rule *rule = rules_find(parser->set, name);
   const Group *group = rules_find_group(parser->set, name);
   if ((!rule || rule == replaceable) && !group)
@@ -170,24 +161,23 @@ static void check_name_is_free(Parser *parser, Str name, const Rule *replaceable
 static void parse_rule_body(Parser *parser, const char *start, Str name) {
   bool is_built_in = parser->is_built_in;
   MapValue *slot = map_slot(parser->arena, &parser->set->rule_by_name, name);
-  Rule *rule = slot->pointer;
-  check_name_is_free(parser, name, rule && rule->is_built_in && !is_built_in ? rule : NULL);
-  if (!rule) {
-    rule = slot->pointer = arena_new(parser->arena, Rule);
+  const Rule *old = slot->pointer;
+  check_name_is_free(parser, name, old && old->is_built_in && !is_built_in ? old : NULL);
+  Rule *rule = slot->pointer = arena_new(parser->arena, Rule);
+  if (old)
+    parser->set->rules.items[old->number] = rule;
+  else
     vec_push(parser->arena, &parser->set->rules, rule);
-  }
   *rule = (Rule){.name = name,
                  .source = parser->source,
                  .target = parser->target,
                  .parts = ALL_PARTS,
                  .is_built_in = is_built_in,
-                 .joins_every_pass = !is_built_in && (!rule->source || rule->target),
+                 .joins_every_pass = !is_built_in && (!old || old->target),
                  .has_siblings = parser->reading.name_count > 1,
-                 .number = rule->source ? rule->number : parser->set->rules.count - 1};
+                 .number = old ? old->number : parser->set->rules.count - 1};
   if (parser_accept(parser, "native"))
     parse_native(parser, rule);
-  else if (parser_defers(parser))
-    parser_defer_forms(parser, rule, start);
   else
     parse_forms(parser, rule);
   rule->text = parser_text_since(parser, start);
@@ -247,12 +237,9 @@ static void parse_definition(Parser *parser) {
     parser_expect(parser, ")");
   }
   parser_expect(parser, "=");
-  definition->body = parser->lexer;
-  if (parser_defers(parser))
-    parser_skip_to(parser, start + built_in_definition_sizes[definition->number]);
-  else
-    while (!parser_at_line_end(parser))
-      parser_take(parser);
+  definition->body = parser_position(parser);
+  while (!parser_at_line_end(parser))
+    parser_take(parser);
   definition->text = parser_text_since(parser, start);
   parser_accept(parser, "\n");
   RuleSet *set = parser->set;
@@ -260,7 +247,6 @@ static void parse_definition(Parser *parser) {
   MapValue *slot =
       map_slot(parser->arena,
                parser->is_built_in ? &set->built_in_definitions : &set->users_definitions, name);
-  // A deferred rule sees all the built-in definitions, so none may hide another name.
   if (parser->is_built_in && (slot->constant || map_find(&set->builtin_by_name, name)))
     parser_fail(parser, name.data, "'%.*s' is already defined", STR_ARG(name));
   slot->constant = definition;
@@ -310,7 +296,10 @@ static void parse_file(Parser *parser) {
   }
 }
 
-static void index_builtins(RuleSet *set) {
+void rules_index_functions(RuleSet *set) {
+  map_reserve(&set->arena, &set->built_in_definitions, set->definitions.count);
+  vec_each (definition, &set->definitions)
+    map_slot(&set->arena, &set->built_in_definitions, (*definition)->name)->constant = *definition;
   for (const Builtin *const *family = BUILTIN_FAMILIES; *family; family++)
     for (const Builtin *builtin = *family; builtin->usage; builtin++)
       map_slot(&set->arena, &set->builtin_by_name, builtin_name(builtin))->constant = builtin;
@@ -318,7 +307,7 @@ static void index_builtins(RuleSet *set) {
 
 bool rules_read(RuleSet *set, const Source *source, bool is_built_in, Diags *diags) {
   if (!set->builtin_by_name.count)
-    index_builtins(set);
+    rules_index_functions(set);
   Parser parser = {.lexer = lexer_start(source->text),
                    .set = set,
                    .is_built_in = is_built_in,
@@ -338,7 +327,6 @@ const Group *rules_find_group(const RuleSet *set, Str name) {
 }
 
 void rules_free(RuleSet *set) {
-  late_reader_free(set->late_reader);
   arena_free(&set->arena);
   *set = (RuleSet){0};
 }

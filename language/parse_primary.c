@@ -195,7 +195,7 @@ static const Expr *expand(Parser *parser, Str name, const Definition *definition
   Expansion expansion = {definition, arguments,
                          outer ? outer->use : location_of(parser->source, name.data)};
   parser->expansion = &expansion;
-  parser->lexer = definition->body;
+  parser->lexer = lexer_start(str_between(definition->body, str_end(definition->source->text)));
   const Expr *body = parse_expression(parser);
   parser_expect_line_end(parser);
   parser->expansion = outer;

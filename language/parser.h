@@ -14,7 +14,7 @@ struct Definition {
   VEC(Str) parameters;
   const Source *source;
   bool is_built_in;
-  Lexer body;
+  const char *body;
 };
 
 typedef struct Expansion {
@@ -116,21 +116,6 @@ const char *kind_description(Kind kind);
 
 // advice.c: how to write what the next token begins, or NULL.
 const char *parser_advice(const Parser *parser);
-
-// ---- parse_file.c, deferred.c ----
-
-// The first gives a form without guards or arms, and the second a complete copy of it.
-Form *parse_form_pattern(Parser *parser, const Rule *rule);
-Form *parse_form_rest(Parser *parser, const Form *pattern);
-static inline bool parser_defers(const Parser *parser) {
-  return parser->is_built_in && parser->set->late_reader;
-}
-// Goes on as if the last token taken had ended there.
-void parser_skip_to(Parser *parser, const char *end);
-// Skips the forms of the rule that begins at `start`, and takes its roots from the index.
-void parser_defer_forms(Parser *parser, Rule *rule, const char *start);
-void late_reader_free(LateReader *reader);
-void parser_add_root(Parser *parser, Rule *rule, uint32_t opcode);
 
 // ---- parse_expression.c, parse_primary.c, parse_literal.c ----
 

@@ -1,5 +1,7 @@
 // Rules as they were read (docs/rules.md has the language). Every `text` is the piece of the rule
-// file that the node came from. Once read, all of it is constant and may be shared by threads.
+// file that the node came from. Once read and compiled (language/compile.h), all of it is constant
+// and may be shared by threads. scripts/rule_compiler.c prints every member, for the built-in
+// rules.
 #pragma once
 
 #include "base/diag.h"
@@ -78,6 +80,7 @@ struct Expr {
   uint8_t argument_count;
   bool is_abbreviated; // `text` is the use of a definition
   bool names_list;     // `variable` is one
+  uint8_t method;      // Method: the code that evaluates it
   uint16_t size;       // nodes, its own included
   Str text;
   union {
@@ -196,7 +199,6 @@ typedef struct Rule Rule;
 typedef uint16_t PartSet; // of one rule, a bit each; a rule that is not split is its first part
 #define ALL_PARTS UINT16_MAX
 
-// What it takes to parse one form of a rule alone.
 typedef struct FormPlace {
   uint32_t offset;  // in its source
   uint16_t present; // the optional lines that it has, a bit each
@@ -207,20 +209,19 @@ typedef struct FormPlace {
 typedef struct Form {
   const Rule *rule;
   FormPlace place;
-  uint32_t target_opcode;      // one of the target's own that it names, or G_INTRINSIC, or 0
-  bool matches_target_opcode;  // its pattern names one
-  uint8_t access_line;         // its only load or store, or NO_VARIABLE
-  const struct FormRest *rest; // if set, only the pattern has been read: see form_completed
+  uint32_t target_opcode;     // one of the target's own that it names, or G_INTRINSIC, or 0
+  bool matches_target_opcode; // its pattern names one
+  uint8_t access_line;        // its only load or store, or NO_VARIABLE
+  uint32_t one_use_lines;     // a bit each, but for `each` lines
   VEC(Variable) variables;
   VEC(Loop) loops;
   VEC(PatternLine) lines; // the last is the root
   Clauses clauses;
   VEC(Arm) arms;
+  VEC(uint32_t) trails; // see combiner/trail.h
 } Form;
 
 typedef struct Native Native;
-typedef struct DeferredForms DeferredForms;
-typedef struct LateReader LateReader;
 
 struct Rule {
   Str name;
@@ -230,12 +231,11 @@ struct Rule {
   uint32_t number;      // its place in RuleSet.rules
   PartSet parts;        // ALL_PARTS, unless this is a view of one part: see rule_parts
   bool is_built_in;
-  bool joins_every_pass;   // a user's, unless it stands for a built-in rule of every target
-  bool has_siblings;       // its text defines other rules too
-  VEC(Form *) forms;       // tried in order
-  const Native *native;    // instead of forms, for a rule that is written in C
-  VEC(uint32_t) roots;     // the opcodes that it is tried on
-  DeferredForms *deferred; // if set, `forms` is reached only through rule_form
+  bool joins_every_pass; // a user's, unless it stands for a built-in rule of every target
+  bool has_siblings;     // its text defines other rules too
+  VEC(Form *) forms;     // tried in order
+  const Native *native;  // instead of forms, for a rule that is written in C
+  VEC(uint32_t) roots;   // the opcodes that it is tried on
 };
 
 typedef VEC(const Rule *) Rules;
@@ -259,22 +259,13 @@ typedef struct RuleSet {
   Map builtin_by_name;
   const Target *description; // a user's, which files may name as their target; or NULL
   uint32_t last_root;        // the greatest opcode that a rule is tried on
-  LateReader *late_reader;   // if set, the forms of built-in rules are deferred
 } RuleSet;
 
 // Adds a file's rules. A rule of a user's file takes the place of a built-in one of the same name.
 // The source must outlive the set. False after reporting the first error.
 bool rules_read(RuleSet *set, const Source *source, bool is_built_in, Diags *diags);
-// Call it on an empty set that is only to be run by passes: see language/rule_index.h.
-void rules_defer_forms(RuleSet *set);
-const Form *rule_read_form(const Rule *rule, uint32_t index);
-// Parses the form's pattern first if it was deferred. Any thread may call it.
-static inline const Form *rule_form(const Rule *rule, uint32_t index) {
-  const Form *form = __atomic_load_n(&rule->forms.items[index], __ATOMIC_ACQUIRE);
-  return LIKELY(form) ? form : rule_read_form(rule, index);
-}
-// The same form with its guards and arms.
-const Form *form_completed(const Form *pattern);
+// Fills in the maps of a set whose definitions are all built in.
+void rules_index_functions(RuleSet *set);
 const Rule *rules_find(const RuleSet *set, Str name);        // or NULL
 const Group *rules_find_group(const RuleSet *set, Str name); // or NULL
 // Each `part` as a rule named RULE.PART, under the number of the whole. None if it is not split.

@@ -71,9 +71,8 @@ MirlabResult mirlab_combiner_new(const char *pass, const MirlabText *rules,
   Diags diags = {0};
   if (rules)
     source_from_text(&made->source, rules->name, str_from(rules->text));
-  rules_defer_forms(&made->set);
-  if (rules_read_built_in(&made->set, &diags) &&
-      (!rules || rules_read(&made->set, &made->source, false, &diags)))
+  rules_add_built_in(&made->set);
+  if (!rules || rules_read(&made->set, &made->source, false, &diags))
     made->pass = pass_new(&made->set, str_from(pass ? pass : DEFAULT_PASS), NULL, &diags);
   MirlabResult result = result_of(made->pass ? STATUS_OK : STATUS_BAD_INPUT, &(Buf){0}, &diags);
   diags_free(&diags);

@@ -25,7 +25,8 @@ typedef struct TargetHooks {
   struct KnownBits (*known_bits)(struct BitSearch *search, const Instr *def, uint32_t width,
                                  struct Probe probe);
   uint32_t (*sign_bits)(struct BitSearch *search, const Instr *def, struct Probe probe);
-  // What its rule files can call besides the usual functions (language/builtin.h).
+  // What its rule files can call besides the usual functions (language/builtin.h). The rule
+  // compiler refers to the table as TARGET_RULE_FUNCTIONS, with the target's name in capitals.
   const struct Builtin *rule_functions;
 } TargetHooks;
 

@@ -159,7 +159,8 @@ static Names names_of_rules(Str pass_name, Arena *arena) {
   Names names = {0};
   RuleSet set = {0};
   Diags diags = {0};
-  Pass *pass = rules_read_built_in(&set, &diags) ? pass_new(&set, pass_name, NULL, &diags) : NULL;
+  rules_add_built_in(&set);
+  Pass *pass = pass_new(&set, pass_name, NULL, &diags);
   for (uint32_t i = 0; pass && i < pass->numbered_count; i++)
     vec_push(arena, &names, str_copy(arena, pass->rules.items[i]->name));
   pass_free(pass);

@@ -41,8 +41,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   source_from_text(&source, "input.rules", (Str){(const char *)data, size});
   RuleSet set = {0};
   Diags diags = {0};
-  rules_defer_forms(&set);
-  if (rules_read_built_in(&set, &diags) && rules_read(&set, &source, false, &diags))
+  rules_add_built_in(&set);
+  if (rules_read(&set, &source, false, &diags))
     run_rules(&set, &diags);
   else if (!diags.error_count)
     abort();

@@ -16,7 +16,7 @@ typedef struct Bench {
 static inline void bench_open(Bench *bench, const char *triple, Aim aim) {
   Diags diags = {0};
   *bench = (Bench){.read.triple = str_from(triple)};
-  assert_true(rules_read_built_in(&bench->set, &diags));
+  rules_add_built_in(&bench->set);
   bench->pass = pass_new(&bench->set, STR(DEFAULT_PASS), NULL, &diags);
   const Target *target = target_for_cpu(target_find(bench->read.triple), STR("gfx900"), STR(""));
   bench->material = material_new(bench->pass, target, aim != AIM_ANALYSIS);

@@ -42,7 +42,7 @@ static void the_last_step_is_the_output(void **state) {
   (void)state;
   RuleSet set = {0};
   Diags diags = {0};
-  assert_true(rules_read_built_in(&set, &diags));
+  rules_add_built_in(&set);
   Pass *pass = pass_new(&set, STR(DEFAULT_PASS), NULL, &diags);
   Random random = {1};
   uint32_t steps_by_kind[STEP_DEAD_CODE + 1] = {0};

@@ -2,6 +2,7 @@
 // the rule without its guards would get further, then a guard stops it, and the answer must name
 // one. A rule in C must give its reason.
 #include "explain/why_not.h"
+#include "language/compile.h"
 #include "mirparse/reader.h"
 #include "tests/support/test.h"
 
@@ -27,6 +28,7 @@ static void drop_guards(RuleSet *set) {
         line->one_use = false;
       drop_conditions(&(*form)->clauses);
       drop_conditions(&vec_last(&(*form)->arms).condition);
+      form_compile(&set->arena, *form);
     }
 }
 
@@ -90,7 +92,7 @@ static void check_function(Checker *checker, const Function *function) {
 static void each_guard_is_named(void **state) {
   (void)state;
   Checker checker = {0};
-  assert_true(rules_read_built_in(&checker.set, &checker.diags));
+  rules_add_built_in(&checker.set);
   assert_true(rules_read_built_in(&checker.unguarded, &checker.diags));
   drop_guards(&checker.unguarded);
   glob_t files;
