@@ -154,6 +154,11 @@ void worklist_set_flags(Worklist *worklist, Instr *instr, Flags flags) {
   worklist_changed(worklist, instr);
 }
 
+void worklist_realigned(Worklist *worklist, const Instr *frame_index) {
+  known_bits_cache_clear(&worklist->known_bits_cache);
+  worklist_report(worklist, WORKLIST_REALIGNED, frame_index);
+}
+
 bool worklist_can_replace(const Worklist *worklist, Reg from, Reg to) {
   if (!reg_is_virtual(from) || !reg_is_virtual(to))
     return false;

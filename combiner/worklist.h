@@ -17,6 +17,7 @@ typedef enum WorklistEvent {
   WORKLIST_EDITED,       // the instruction has been inserted, changed or erased
   WORKLIST_REUSED,       // CSE found this instruction, so the builder made no new one
   WORKLIST_HOISTED,      // and then moved it up
+  WORKLIST_REALIGNED,    // the stack object of this G_FRAME_INDEX has a greater alignment
   WORKLIST_SETTLED, // a rewrite and its dead-code removal are over; the instruction was its root
 } WorklistEvent;
 
@@ -80,6 +81,8 @@ void worklist_changed(Worklist *worklist, Instr *instr);
 // These two do their own bracketing.
 void worklist_set_reg(Worklist *worklist, Instr *instr, uint32_t index, Reg reg);
 void worklist_set_flags(Worklist *worklist, Instr *instr, Flags flags);
+// Call it after raising the alignment of the object that this G_FRAME_INDEX names.
+void worklist_realigned(Worklist *worklist, const Instr *frame_index);
 
 // Whether both are virtual, of one type, and `to` meets the class or bank of `from`.
 bool worklist_can_replace(const Worklist *worklist, Reg from, Reg to);

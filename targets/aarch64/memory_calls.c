@@ -200,7 +200,8 @@ static bool expand(Worklist *worklist, Instr *call, uint64_t length, bool is_vol
   uint64_t natural = type_bytes(transfer.pieces.items[0].type);
   if (transfer.object && natural > transfer.alignment) {
     transfer.object->alignment = MAX(transfer.object->alignment, natural);
-    known_bits_cache_clear(&worklist->known_bits_cache);
+    worklist_realigned(worklist,
+                       def_with_opcode(worklist, instr_reg(call, DESTINATION), G_FRAME_INDEX));
   }
   if (transfer.is_set)
     build_sets(&transfer);
