@@ -3,6 +3,7 @@
 #include "explain/html.h"
 #include "explain/known_bits.h"
 #include "explain/reference.h"
+#include "explain/trace_json.h"
 #include "explain/why_not.h"
 #include "meanings/set.h"
 #include "mirparse/choose_target.h"
@@ -14,6 +15,7 @@ typedef struct Explainer {
   Invocation *call;
   const Pass *pass;
   const char *path;
+  const Module *module;
   Functions functions;
   Buf out;
 } Explainer;
@@ -73,43 +75,44 @@ static Status print_why_not(Explainer *explainer) {
 }
 
 // An invalid function is shown with its errors, and without steps.
-static bool function_to_json(Explainer *explainer, Function *function, Json *json) {
+static bool function_to_json(Explainer *explainer, Function *function, TraceFile *file) {
   Invocation *call = explainer->call;
-  Diags faults = {0};
+  Diags faults = {0}, errors = {0};
   bool is_strictly_valid = verify_function(function, &call->arena, &faults);
   bool is_valid =
       verify_function_leniently(function, &call->arena, is_strictly_valid ? &faults : NULL);
   Trace trace;
   trace_begin(&trace, explainer->pass, function, is_valid);
   Observer observer = trace_observer(&trace);
-  bool succeeded = trace_run(&trace, explainer->pass, is_valid ? &observer : NULL, &call->diags);
-  trace_to_json(json, &trace, &faults);
+  bool succeeded = trace_run(&trace, explainer->pass, is_valid ? &observer : NULL, &errors);
+  if (!succeeded)
+    trace_shorten(&trace);
+  trace_file_add(file, &trace, &faults, &errors);
+  diags_move(&call->diags, &errors);
   trace_free(&trace);
   diags_free(&faults);
   return succeeded;
 }
 
+// The data is written even if the pass fails, as it shows why.
 static Status print_data(Explainer *explainer) {
   Invocation *call = explainer->call;
   Buf data = {0};
-  Json json = {.out = &data};
-  bool succeeded = true;
-  json_begin_object(&json);
-  json_text(json_key(&json, "file"), explainer->path);
-  json_str(json_key(&json, "pass"), explainer->pass->name);
-  json_begin_array(json_key(&json, "functions"));
-  for (uint32_t i = 0; i < explainer->functions.count && succeeded; i++)
-    succeeded = function_to_json(explainer, explainer->functions.items[i], &json);
-  json_end_array(&json);
-  json_end_object(&json);
-  Status status = succeeded ? STATUS_OK : STATUS_BAD_INPUT;
-  if (succeeded && option_given(call, "--json"))
+  TraceFile file;
+  Status status = STATUS_OK;
+  trace_file_begin(&file, &data, &call->arena, explainer->path, explainer->module, explainer->pass);
+  vec_each (function, &explainer->functions)
+    if (!function_to_json(explainer, *function, &file))
+      status = STATUS_BAD_INPUT;
+  trace_file_end(&file);
+  if (option_given(call, "--json"))
     buf_format(&explainer->out, "%s\n", buf_view(&data).data);
-  if (succeeded && option_given(call, "--html")) {
+  if (option_given(call, "--html")) {
     Buf page = {0};
     html_print_page(&page, buf_view(&data));
-    status =
-        call_write_to(call, option_text(call, "--html", NULL), &(Str){page.data, page.size}, 1);
+    if (call_write_to(call, option_text(call, "--html", NULL), &(Str){page.data, page.size}, 1) !=
+        STATUS_OK)
+      status = STATUS_BAD_INPUT;
     buf_free(&page);
   }
   buf_free(&data);
@@ -143,7 +146,7 @@ static Status explain_file(Invocation *call, ChosenRules *rules, const char *pat
     return call_fail(call, "give a rule file as --rules %s, with a .mir file or a rule's name",
                      path);
   Input input;
-  Explainer explainer = {call, .path = path};
+  Explainer explainer = {call, .path = path, .module = &input.module};
   Status status = input_load(call, path, &input);
   if (status == STATUS_OK &&
       (!input_pick_functions(call, &input.module, &explainer.functions) ||

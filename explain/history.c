@@ -30,18 +30,20 @@ static Line *insert_line(History *history, Line *next, Str text, uint32_t step) 
   return line;
 }
 
+const Line *history_copied_line(const History *history, const Instr *instr) {
+  if (instr->opcode != OP_COPY || instr->operands[1].subreg ||
+      !type_equal(instr_type(instr, 0), instr_type(instr, 1)))
+    return NULL;
+  const Instr *source = function_def(instr->block->function, instr_reg(instr, 1));
+  return source && source->opcode == OP_COPY ? history_line(history, source) : NULL;
+}
+
 // The analysis follows any number of copies, so it would walk a chain once for each link.
 static Str bits_of(const History *history, Worklist *worklist, const Operand *def, uint32_t step) {
-  const Function *function = worklist->function;
-  const Instr *instr = def->parent;
-  if (!step && !function->failed_isel && instr->opcode == OP_COPY && !instr->operands[1].subreg &&
-      type_equal(instr_type(instr, 0), instr_type(instr, 1))) {
-    const Instr *source = function_def(function, instr_reg(instr, 1));
-    const Line *line = source && source->opcode == OP_COPY ? history_line(history, source) : NULL;
-    if (line)
-      return line->results.items[0].known_bits;
-  }
-  return known_bits_text(history->arena, worklist, def->reg);
+  const Line *source =
+      step || worklist->function->failed_isel ? NULL : history_copied_line(history, def->parent);
+  return source ? source->results.items[0].known_bits
+                : known_bits_text(history->arena, worklist, def->reg);
 }
 
 static void list_registers(History *history, Worklist *worklist, const Instr *instr, Line *line) {
@@ -54,9 +56,10 @@ static void list_registers(History *history, Worklist *worklist, const Instr *in
       vec_push(arena, &line->operands, name);
     else if (history->wants_known_bits)
       vec_push(arena, &line->results,
-               (LineResult){name, bits_of(history, worklist, operand, line->born)});
+               (LineResult){name, operand->reg,
+                            .known_bits = bits_of(history, worklist, operand, line->born)});
     else
-      vec_push(arena, &line->results, (LineResult){.name = name});
+      vec_push(arena, &line->results, (LineResult){name, .reg = operand->reg});
   }
 }
 
@@ -64,6 +67,7 @@ static Line *add_instr(History *history, Worklist *worklist, const Instr *instr,
                        uint32_t step) {
   Str text = str_from(instr_text(history->arena, worklist->function, instr));
   Line *line = insert_line(history, next, text, step);
+  line->opcode = instr->opcode;
   line->offset_in_source = instr->offset_in_source;
   list_registers(history, worklist, instr, line);
   history->instrs.items[instr->id].line_count++;
@@ -181,6 +185,22 @@ void history_finish(History *history) {
   uint32_t number = 0;
   for (Line *line = history->first; line != history->end; line = line->next)
     line->number = number++;
+}
+
+void history_cut(History *history, uint32_t step) {
+  Line **link = &history->first;
+  for (Line *line = history->first; line != history->end; line = line->next) {
+    if (line->born > step)
+      continue;
+    if (line->died > step)
+      line->died = STILL_THERE;
+    vec_each (result, &line->results)
+      vec_keep(later, &result->later, later->step <= step);
+    *link = line;
+    link = &line->next;
+  }
+  *link = history->end;
+  history_finish(history);
 }
 
 static int compare_lines(const void *a, const void *b) {

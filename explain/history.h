@@ -6,11 +6,22 @@
 
 #define STILL_THERE UINT32_MAX
 
+typedef struct LaterBits {
+  uint32_t step;
+  Str known_bits;
+} LaterBits;
+
 // A register that a line defines.
 typedef struct LineResult {
   Str name;
-  Str known_bits; // empty unless they were asked for
+  Reg reg;
+  Str known_bits;       // when the line was born; empty unless they were asked for
+  VEC(LaterBits) later; // see explain/bits_history.h
 } LineResult;
+
+static inline Str line_result_bits(const LineResult *result) {
+  return result->later.count ? vec_last(&result->later).known_bits : result->known_bits;
+}
 
 typedef struct Line Line;
 struct Line {
@@ -18,6 +29,7 @@ struct Line {
   Line *above, *below; // the same, among those that are still there
   Str text;
   bool is_label;
+  uint32_t opcode;
   uint32_t born, died; // step 0 is the input
   uint32_t number;     // its place in the list, after history_finish
   uint32_t offset_in_source;
@@ -55,9 +67,13 @@ void history_commit(History *history, Worklist *worklist, uint32_t step, Lines *
 // A last step, which gives such instructions their new lines.
 void history_catch_up(History *history, Worklist *worklist, uint32_t step, Lines *changes);
 void history_finish(History *history);
+// Forgets what happened after the step. Only the list of lines may be used afterwards.
+void history_cut(History *history, uint32_t step);
 
 // The instruction's line as of the last step, or NULL.
 Line *history_line(const History *history, const Instr *instr);
+// If the instruction copies the whole result of another COPY, the line of that one; else NULL.
+const Line *history_copied_line(const History *history, const Instr *instr);
 // Sorts by number and drops repeats.
 void lines_sort(Lines *lines);
 

@@ -1,9 +1,7 @@
 // Traces as one self-contained page. The page itself is in explain/page/; this gives it its data.
 #pragma once
 
-#include "explain/trace.h"
+#include "base/buf.h"
 
-// `faults` are the verifier's errors on the input.
-void trace_to_json(Json *json, const Trace *trace, const Diags *faults);
-// `json` is {"file", "pass", "functions"}, the last a list of traces.
+// `json` is what explain/trace_json.h writes.
 void html_print_page(Buf *out, Str json);

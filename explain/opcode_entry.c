@@ -84,7 +84,7 @@ static void print_slot(Buf *out, const OpcodeInfo *info, uint32_t index) {
     buf_text(out, "...");
 }
 
-static void print_form(Buf *out, const OpcodeInfo *info) {
+void opcode_print_form(Buf *out, const OpcodeInfo *info) {
   for (uint32_t i = 0; i < info->def_count; i++) {
     print_slot(out, info, i);
     buf_text(out, i + 1 < info->def_count ? ", " : " = ");
@@ -143,7 +143,7 @@ static const char *hazards(Opcode opcode) {
 
 void opcode_print_entry(Buf *out, const RuleSet *set, Opcode opcode) {
   const OpcodeInfo *info = opcode_info(opcode);
-  print_form(out, info);
+  opcode_print_form(out, info);
   buf_char(out, '\n');
   print_field(out, "means", str_from(opcode_summary(opcode)));
   for (uint32_t i = 0; i < info->type_count; i++)

@@ -7,6 +7,7 @@
 // Prints the entry of an opcode, a rule or a group. False, with a diagnostic, for another name.
 bool reference_print(Buf *out, const RuleSet *set, Str name, Diags *diags);
 void opcode_print_entry(Buf *out, const RuleSet *set, Opcode opcode);
+void opcode_print_form(Buf *out, const OpcodeInfo *info); // as an instruction, on a line
 // For a target's own opcode or intrinsic; else false. With no `target`, it asks each built-in one.
 bool meanings_print_entry(Buf *out, const MeaningSet *set, const Target *target, Str name);
 

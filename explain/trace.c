@@ -3,7 +3,14 @@
 #include "base/limits.h"
 #include "mir/module.h"
 
-enum { STEPS_PER_INSTR = 10 };
+enum { STEPS_PER_INSTR = 10, KEPT_STEPS = 200 };
+
+// One that knows what the pass's own does.
+static void begin_worklist(Worklist *worklist, const Pass *pass, Function *function) {
+  WorklistOptions options = pass->worklist;
+  options.unoptimized |= function_has_attribute(function, "optnone", NULL);
+  worklist_begin(worklist, function, &options);
+}
 
 void trace_begin(Trace *trace, const Pass *pass, Function *function, bool wants_known_bits) {
   *trace = (Trace){.function = function,
@@ -11,8 +18,9 @@ void trace_begin(Trace *trace, const Pass *pass, Function *function, bool wants_
                        LIMIT_TRACE_STEPS + (uint64_t)STEPS_PER_INSTR * function->instr_id_count};
   trace->history = (History){.arena = &trace->arena, .wants_known_bits = wants_known_bits};
   Worklist worklist;
-  worklist_begin(&worklist, function, &pass->worklist);
+  begin_worklist(&worklist, pass, function);
   history_begin(&trace->history, &worklist);
+  bits_history_begin(&trace->bits, &trace->history, function);
   worklist_end(&worklist);
 }
 
@@ -26,6 +34,7 @@ Lines trace_matched_lines(Trace *trace, const Match *match) {
 
 static void end_step(Trace *trace, Worklist *worklist, TraceStep step) {
   history_commit(&trace->history, worklist, trace->steps.count + 1, &step.changes);
+  bits_history_commit(&trace->bits, worklist, trace->steps.count + 1);
   vec_push(&trace->arena, &trace->steps, step);
 }
 
@@ -51,10 +60,22 @@ static void add_guards(Trace *trace, Match *match, const Clauses *clauses) {
 
 static void on_match(void *context, Match *match) {
   Trace *trace = context;
+  trace->pending.form = match->bindings.form;
+  trace->pending.arm = match->plan.arm;
   trace->pending.bindings = bound_names(&trace->arena, match);
   trace->pending.matched = trace_matched_lines(trace, match);
   add_guards(trace, match, &match->bindings.form->clauses);
   add_guards(trace, match, &match->plan.arm->condition);
+}
+
+static void on_fault(void *context, Match *match) {
+  Trace *trace = context;
+  on_match(trace, match);
+  trace->pending.kind = STEP_ILL_FORMED;
+  trace->pending.rule = match->bindings.form->rule;
+  trace->pending.fault_in = match->plan.fault_in;
+  end_step(trace, match->evaluation.worklist, trace->pending);
+  trace->last_headway = trace->steps.count;
 }
 
 // A trace keeps every step, and a pass can take quadratically many.
@@ -64,12 +85,13 @@ static void stop_if_too_long(Trace *trace, Worklist *worklist) {
 }
 
 static void on_fire(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
-  (void)root;
   Trace *trace = context;
   trace->pending.rule = rule;
   if (!trace->pending.matched.count)
     vec_push(&trace->arena, &trace->pending.matched, trace->pending.root);
   end_step(trace, worklist, trace->pending);
+  if (!root->generation)
+    trace->last_headway = trace->steps.count;
   if (trace->reused.count)
     end_step(trace, worklist, (TraceStep){STEP_REUSE, rule, .matched = trace->reused});
   trace->reused = (Lines){0};
@@ -80,6 +102,7 @@ static void on_worklist_event(void *context, Worklist *worklist, WorklistEvent e
                               const Instr *instr) {
   Trace *trace = context;
   Line *line = history_line(&trace->history, instr);
+  bits_history_note(&trace->bits, worklist->function, event, instr);
   if (event == WORKLIST_ERASING_DEAD)
     trace->is_removing_dead_code = true;
   if (event == WORKLIST_EDITED || event == WORKLIST_HOISTED)
@@ -93,6 +116,7 @@ static void on_worklist_event(void *context, Worklist *worklist, WorklistEvent e
 Observer trace_observer(Trace *trace) {
   return (Observer){.visiting = on_visit,
                     .matched = on_match,
+                    .faulted = on_fault,
                     .fired = on_fire,
                     .swept = on_worklist_event,
                     .context = trace};
@@ -114,7 +138,7 @@ bool trace_run(Trace *trace, const Pass *pass, const Observer *observer, Diags *
                            STR_ARG(trace->function->name), (unsigned long long)trace->most_steps);
   // Where everything was dead there has been no visit to end that step.
   Worklist worklist;
-  worklist_begin(&worklist, trace->function, &pass->worklist);
+  begin_worklist(&worklist, pass, trace->function);
   end_dead_code(trace, &worklist);
   catch_up(trace, &worklist);
   worklist_end(&worklist);
@@ -126,13 +150,23 @@ bool trace_run(Trace *trace, const Pass *pass, const Observer *observer, Diags *
   return succeeded;
 }
 
+void trace_shorten(Trace *trace) {
+  uint32_t kept = KEPT_STEPS + (trace->is_too_long ? 0 : trace->last_headway);
+  if (kept >= trace->steps.count)
+    return;
+  trace->omitted_steps = trace->steps.count - kept;
+  trace->steps.count = kept;
+  history_cut(&trace->history, kept);
+}
+
 void trace_free(Trace *trace) { arena_free(&trace->arena); }
 
 const char *trace_step_kind_name(TraceStepKind kind) {
   static const char *const NAMES[] = {[STEP_REWRITE] = "rewrite",
                                       [STEP_REUSE] = "reuse",
                                       [STEP_DEAD_CODE] = "dead code",
-                                      [STEP_CATCH_UP] = "postponed changes"};
+                                      [STEP_CATCH_UP] = "postponed changes",
+                                      [STEP_ILL_FORMED] = "ill-formed"};
   return NAMES[kind];
 }
 

@@ -34,8 +34,11 @@ void trace_print(Buf *out, const Trace *trace, Arena *arena, Map *shown) {
     buf_format(out, "%u. %.*s", number, STR_ARG(trace_step_title(step)));
     if (step->kind == STEP_REUSE)
       buf_format(out, ": %.*s took this instead of building it again", STR_ARG(step->rule->name));
+    if (step->kind == STEP_ILL_FORMED)
+      buf_format(out, ": %.*s cannot build its result", STR_ARG(step->rule->name));
     buf_char(out, '\n');
-    if (step->kind == STEP_REWRITE && !map_slot(arena, shown, step->rule->name)->number++)
+    if (step->rule && step->kind != STEP_REUSE &&
+        !map_slot(arena, shown, step->rule->name)->number++)
       rule_print_text(out, step->rule, "   | ");
     print_grounds(out, step);
     print_diff(out, step, number, arena);

@@ -1,5 +1,6 @@
 #include "explain/values.h"
 
+#include "language/builtin.h"
 #include "mirparse/printer.h"
 
 enum { SMALL_NUMBER_BITS = 13 };
@@ -19,10 +20,41 @@ static const char *float_text(Arena *arena, Datum datum) {
   return text;
 }
 
+// A mask such as `~nuw` is named by what it lacks.
 static const char *flags_text(Arena *arena, Flags flags) {
+  if (__builtin_popcount(flags) > FLAG_BIT_COUNT / 2)
+    return str_format(arena, "~(%s)", flags_text(arena, ~flags & ((1U << FLAG_BIT_COUNT) - 1)))
+        .data;
   Buf text = {0};
-  mir_print_flags(&text, flags, " ");
-  return flags ? str_copy(arena, str_trim_right(buf_finish(&text, arena))).data : "no_flags";
+  for (Flags rest = flags; rest; rest &= rest - 1)
+    buf_format(&text, "%s%s", text.size ? " " : "", flag_name(rest));
+  return flags ? buf_finish(&text, arena).data : "no_flags";
+}
+
+// To the language a set of flags is a constant like any other, so only its origin tells.
+// `variables` has a bit for each that holds flags.
+static bool gives_flags(const Expr *expr, uint64_t variables) {
+  if (expr->kind != KIND_BITS)
+    return false;
+  switch (expr->op) {
+  case EXPR_FLAGS: return true;
+  case EXPR_LITERAL: return expr->integer.width == FLAG_BIT_COUNT;
+  case EXPR_VARIABLE: return variables >> expr->variable & 1;
+  case EXPR_CALL: return str_is(builtin_name(expr->builtin), "granted_flags");
+  default:
+    for (uint32_t i = 0; i < expr->argument_count; i++)
+      if (gives_flags(expr->arguments[i], variables))
+        return true;
+    return false;
+  }
+}
+
+static uint64_t variables_of_flags(const Form *form) {
+  uint64_t variables = 0;
+  vec_each (clause, &form->clauses)
+    if (clause->variable != NO_VARIABLE && gives_flags(clause->expr, variables))
+      variables |= UINT64_C(1) << clause->variable;
+  return variables;
 }
 
 static const char *datum_text(Arena *arena, const Function *function, Kind kind, bool is_list,
@@ -54,6 +86,9 @@ static const char *datum_text(Arena *arena, const Function *function, Kind kind,
 
 const char *variable_text(Arena *arena, const Match *match, uint32_t number) {
   const Variable *variable = &match->bindings.form->variables.items[number];
+  if (variable->kind == KIND_BITS && !variable->is_list &&
+      variables_of_flags(match->bindings.form) >> number & 1)
+    return flags_text(arena, (Flags)match->bindings.variables[number].term.word);
   return datum_text(arena, match->evaluation.worklist->function, variable->kind, variable->is_list,
                     match->bindings.variables[number]);
 }
@@ -100,7 +135,7 @@ static bool show_value(Parts *parts, const Expr *expr) {
   if (evaluation.failed)
     return false;
   show(parts, expr->text,
-       expr->op == EXPR_FLAGS
+       gives_flags(expr, variables_of_flags(parts->match->bindings.form))
            ? flags_text(parts->arena, (Flags)datum.term.word)
            : datum_text(parts->arena, evaluation.worklist->function, expr->kind, false, datum));
   return true;

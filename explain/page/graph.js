@@ -1,12 +1,14 @@
 // Draws the data flow among a few instructions, top down.
+import {element, withAttributes} from './dom.js';
+import {isThere, linesAt} from './trace.js';
 
 const NODE = {height: 22, character: 7.3, padding: 14, across: 14, down: 20, longestLabel: 30};
+const MOST_GRAPH_LINES = 16, LEAST_GRAPH_SCALE = 0.75, LEAST_WIDTH_FOR_TWO = 480;
 
 function svgElement(tag, attributes, ...children) {
   const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   made.append(...children);
-  return made;
+  return withAttributes(made, attributes);
 }
 
 // Edges show the register operands, so the label keeps the results, opcode and other operands.
@@ -62,35 +64,74 @@ function inletOffset(node, index) {
 }
 
 function drawEdges(node) {
-  return node.sources.map((source, index) => {
-    const x = node.x + inletOffset(node, index), top = source.y + NODE.height;
-    const middle = (top + node.y) / 2;
-    return svgElement('path', {
-      d: `M${source.x},${top} C${source.x},${middle} ${x},${middle - 6} ${x},${node.y}`,
-      'marker-end': 'url(#arrow)',
-    });
+  return node.sources.flatMap((source, index) => {
+    const x = node.x + inletOffset(node, index), top = source.y + NODE.height, tip = node.y - 5;
+    const middle = (top + tip) / 2;
+    return [
+      svgElement('path', {d: `M${source.x},${top} C${source.x},${middle} ${x},${middle - 3} ${x},${tip}`}),
+      svgElement('path', {class: 'head', d: `M${x - 3},${tip} h6 l-3,5 z`}),
+    ];
   });
 }
 
-function drawNode(node) {
+function drawNode(node, onClick) {
   const {x, y, width} = node;
-  return svgElement('g', {class: node.mark},
+  const made = svgElement('g', {class: node.mark ?? ''},
     svgElement('title', {}, node.line.text),
     svgElement('rect', {x: x - width / 2, y, width, height: NODE.height, rx: 5}),
     svgElement('text', {x, y: y + NODE.height / 2}, node.label));
+  made.onclick = () => onClick(node.line);
+  return made;
 }
 
-// `items` are {line, mark}.
-export function drawGraph(items, description) {
-  const nodes = layOut(items);
-  if (!nodes.length) return svgElement('svg', {width: 0, height: 0});
+// The lines with the defs of their operands, as they were at `moment`.
+function drawGraph({trace, marks, code}, core, moment) {
+  const lines = new Set(core);
+  for (const name of core.flatMap(line => line.operands.slice(0, MOST_GRAPH_LINES)))
+    for (const def of linesAt(trace.defs, name, moment)) lines.add(def);
+  const nodes = layOut([...lines].slice(0, 2 * MOST_GRAPH_LINES)
+    .map(line => ({line, mark: marks.get(line)})));
   const left = Math.min(...nodes.map(node => node.x - node.width / 2)) - NODE.across;
   const width = Math.max(...nodes.map(node => node.x + node.width / 2)) + NODE.across - left;
   const height = Math.max(...nodes.map(node => node.y)) + NODE.height + 2;
-  const arrow = svgElement('marker',
-    {id: 'arrow', viewBox: '0 0 6 6', refX: 6, refY: 3, markerWidth: 6, markerHeight: 6, orient: 'auto'},
-    svgElement('path', {d: 'M0,0 L6,3 L0,6 z'}));
-  return svgElement('svg',
-    {width, height, viewBox: `${left} -1 ${width} ${height}`, role: 'img', 'aria-label': description},
-    arrow, ...nodes.flatMap(drawEdges), ...nodes.map(drawNode));
+  return svgElement('svg', {width, height, viewBox: `${left} -1 ${width} ${height}`},
+    ...nodes.flatMap(drawEdges), ...nodes.map(node => drawNode(node, line => code.goToLine(line))));
+}
+
+// The step's lines as they were at `moment`: as many as `count` says, matched ones first.
+function sketch(view, moment, title) {
+  const core = [...view.marks].filter(([line, mark]) =>
+    isThere(line, moment) && (moment < view.step || mark === 'added')).map(([line]) => line);
+  const draw = count => {
+    const graph = drawGraph(view, core.slice(0, count), moment);
+    const rest = count < core.length ? ` (${count} of ${core.length} lines)` : '';
+    return {graph, count, draw, title: title + rest, width: Number(graph.getAttribute('width'))};
+  };
+  return core.length ? [draw(Math.min(core.length, MOST_GRAPH_LINES))] : [];
+}
+
+// Leaves lines out of the widest until all of them are legible side by side.
+function fitSketches(sketches, width) {
+  while (sketches.reduce((sum, each) => sum + each.width, 0) * LEAST_GRAPH_SCALE > width) {
+    const [widest] = sketches.filter(each => each.count > 1).sort((a, b) => b.width - a.width);
+    if (!widest) break;
+    Object.assign(widest, widest.draw(widest.count - 1));
+  }
+  return sketches;
+}
+
+// Figures of the current step, side by side if the width allows it.
+export function drawFlow(view, width) {
+  const {step, trace} = view, hasResult = trace.steps[step - 1]?.kind === 'rewrite';
+  if (!width) return [];
+  const sketches = [...sketch(view, step - 1, 'Data flow before'),
+    ...hasResult ? sketch(view, step, 'Data flow after') : []];
+  const isStacked = width < LEAST_WIDTH_FOR_TWO;
+  return (isStacked ? sketches.map(each => [each]) : [sketches]).flatMap(row => fitSketches(row, width))
+    .map(({graph, title, width: share}) => {
+      const figure = element('figure', '', element('figcaption', '', title),
+        withAttributes(graph, {role: 'img', 'aria-label': title}));
+      figure.style.flex = isStacked ? '100%' : `${share}`;
+      return figure;
+    });
 }

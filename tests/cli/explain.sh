@@ -155,6 +155,26 @@ test_copies_show_the_known_bits_of_their_source() {
   (($(grep -c '0{24} 00000101' out) == 4 && $(grep -cF '?{32}' out) == 2))
 }
 
+test_a_pass_that_fails_still_gives_its_trace() {
+  printf '%s\n' 'rule back' '  %r = G_SHL %x, 3' '=>' '  %r = G_MUL %x, 8' >loop.rules
+  expect 2 mirlab explain "$ROOT/examples/shifts.mir" --rules loop.rules --json
+  has out '"omitted_steps":'
+  has err 'these keep firing'
+  printf '%s\n' 'rule widen' '  %r = G_OR %x, %y' '=>' '  %r = G_ZEXT %x' >bad.rules
+  expect 2 mirlab explain "$ROOT/examples/shifts.mir" --rules bad.rules
+  has out '3. ill-formed: widen cannot build its result'
+}
+
+test_an_unoptimized_function_has_the_known_bits_that_its_rules_see() {
+  write_function '%a:_(s8) = G_TRUNC %x' '%b:_(s32) = G_ZEXT %a' '%c:_(s32) = G_BSWAP %b' \
+    '%d:_(s32) = G_BITREVERSE %c' '$w0 = COPY %d'
+  expect 0 mirlab explain f.mir --json
+  has out '"name":"%d","bits":"0{24} ????????"'
+  printf '%s\n' '--- |' '  define void @f() noinline optnone { ret void }' | cat - f.mir >slow.mir
+  expect 0 mirlab explain slow.mir --json
+  has out '"name":"%d","bits":"?{32}"'
+}
+
 test_a_name_in_json() {
   expect 0 mirlab explain G_SHL --json
   has out '{"name":"G_SHL","kind":"opcode","text":"'

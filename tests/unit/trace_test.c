@@ -1,5 +1,7 @@
-// A trace, replayed to its last step, is the function that the pass leaves.
+// A trace, replayed to its last step, is the function that the pass leaves. At every step, its
+// known bits are those of the analysis.
 #include "base/random.h"
+#include "explain/known_bits.h"
 #include "explain/trace.h"
 #include "mirparse/reader.h"
 #include "tests/support/test.h"
@@ -14,7 +16,9 @@ static void write_function(Buf *text, Random *random) {
     uint32_t left = i - 1 - random_below(random, MIN(i, (uint32_t)REACH));
     if (i == INSTRUCTION_COUNT / 2)
       buf_text(text, "    G_BR %bb.1\n  bb.1:\n");
-    if (random_below(random, 3) == 0)
+    if (random_below(random, 8) == 0)
+      buf_format(text, "    %%%u:_(s32) = COPY %%%u\n", i, left);
+    else if (random_below(random, 3) == 0)
       buf_format(text, "    %%%u:_(s32) = G_CONSTANT i32 %u\n", i,
                  (unsigned)random_below(random, 8));
     else
@@ -38,6 +42,16 @@ static void assert_replays(const Trace *trace, Arena *arena) {
     assert_true(line->is_label || line->died != STILL_THERE);
 }
 
+static void check_known_bits(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
+  Trace *trace = context;
+  trace_observer(trace).fired(trace, worklist, rule, root);
+  each_block (block, trace->function)
+    each_instr (instr, block)
+      vec_each (result, &history_line(&trace->history, instr)->results)
+        assert_string_equal(line_result_bits(result).data,
+                            known_bits_text(&worklist->scratch, worklist, result->reg).data);
+}
+
 static void the_last_step_is_the_output(void **state) {
   (void)state;
   RuleSet set = {0};
@@ -55,6 +69,7 @@ static void the_last_step_is_the_output(void **state) {
     Trace trace;
     trace_begin(&trace, pass, module.functions.items[0], true);
     Observer observer = trace_observer(&trace);
+    observer.fired = check_known_bits;
     assert_true(trace_run(&trace, pass, &observer, &diags));
     assert_replays(&trace, &module.arena);
     vec_each (step, &trace.steps)
