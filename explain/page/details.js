@@ -27,7 +27,7 @@ function inputSummary({steps, faults, errors, omitted_steps: omitted = 0}) {
   if (errors.length)
     return `The pass stops with an error after ${counted(steps.length + omitted, 'step')}.`;
   if (steps.length) return `The pass takes ${counted(steps.length, 'step')}.`;
-  return faults.length ? 'The function is invalid, and the pass changes nothing.' : 'The pass changes nothing.';
+  return `The ${faults.length ? 'function is invalid, and the ' : ''}pass changes nothing.`;
 }
 
 function inputDetails(view) {
