@@ -124,11 +124,15 @@ static Status prove_rule_files(Invocation *call, const ProveOptions *options) {
 static Status prove_tablegen(Invocation *call, const ProveOptions *options) {
   Arguments folders = option_all(call, "-I");
   TableGenRequest request = {call->operands.items[0], option_text(call, "--tblgen", NULL),
-                             folders.items, folders.count};
+                             folders.items, folders.count, .is_for_proof = true};
   RuleSet set = {0};
   Rules rules = {0};
   SkippedRules skipped = {0};
   Status status = STATUS_BAD_INPUT;
+  // The translation uses the built-in definitions; the rules would only take up names.
+  rules_add_built_in(&set);
+  set.rules.count = set.groups.count = 0;
+  set.rule_by_name = set.group_by_name = (Map){0};
   if (tablegen_read_rules(&request, &set, &skipped, &call->diags) &&
       check_named_skips(call, &skipped) && choose_rules(call, &set, &rules)) {
     Proof *proofs = prove_rules(&rules, options, &call->arena);
@@ -185,7 +189,7 @@ static Status run(Invocation *call) {
   options.meanings = call->meanings;
   options.milliseconds = (uint32_t)seconds * MILLISECONDS_PER_SECOND;
   vec_each (path, &call->operands) {
-    if (!str_ends_with(str_from(*path), ".td") && !str_ends_with(str_from(*path), ".json"))
+    if (!tablegen_is_path(*path))
       continue;
     if (call->operands.count > 1)
       return call_fail(call, "%s must be the only file", *path);
@@ -207,7 +211,8 @@ const Command prove_command = {
             {"--pass", "NAME", "the pass in which to look for loops (default: " DEFAULT_PASS ")"},
             {"--thorough", NULL, "combine the odd widths in every way too, and allow 30 seconds"},
             {"--undef", NULL, "changes nothing: inputs may always be undef"},
-            {"--timeout", "SECONDS", "the solver's time for one question (default: 4; 0 for no solver)"},
+            {"--timeout", "SECONDS",
+             "the solver's time for one question (default: 4; 0 for no solver)"},
             {"--out", "FOLDER", "write each counterexample as RULE.mir and RULE.wrong.mir"},
             {"-v", NULL, "list each typing that was tried"},
             {"-I", "FOLDER", "where a .td file's includes are; may be repeated"},

@@ -3,6 +3,8 @@
 #include "cli/host.h"
 #include "cli/input.h"
 
+#include <inttypes.h>
+
 Names option_names(Invocation *call, const char *name) {
   Names names = {0};
   Arguments lists = option_all(call, name);
@@ -17,6 +19,26 @@ static const Source *load_source(Invocation *call, const char *path, ChosenRules
   return call_load_source(call, path, source) ? source : NULL;
 }
 
+static bool is_switched_off(Invocation *call, const RuleSet *set, Str name) {
+  Names only = option_names(call, "--only"), disabled = option_names(call, "--disable");
+  return vec_any(other, &disabled, str_equal(*other, name)) ||
+         (only.count &&
+          !vec_any(other, &only, str_equal(*other, name) || !rules_find(set, *other)));
+}
+
+// To run the others alone would not be what LLVM does, so that has to be asked for.
+static bool check_left_out(Invocation *call, const ChosenRules *rules) {
+  bool is_whole = true;
+  vec_each (rule, &rules->left_out)
+    if (!is_switched_off(call, &rules->set, rule->name))
+      is_whole = diag_error(&call->diags, NOWHERE, "%s:%" PRIu64 ": cannot run %.*s: %s",
+                            rule->file, rule->line, STR_ARG(rule->name), rule->reason);
+  if (!is_whole)
+    diag_note(&call->diags, NOWHERE,
+              "to run the other rules, leave these out with --disable or --only");
+  return is_whole;
+}
+
 // A file that both a test and its runner name is read once.
 static bool read_file(Invocation *call, const char *path, ChosenRules *rules) {
   const Source *source = load_source(call, path, rules);
@@ -25,6 +47,9 @@ static bool read_file(Invocation *call, const char *path, ChosenRules *rules) {
   for (uint32_t i = 0; i + 1 < rules->sources.count; i++)
     if (str_equal(rules->sources.items[i]->text, source->text))
       return true;
+  if (tablegen_is_path(path))
+    return tablegen_read_rules(&(TableGenRequest){.path = path}, &rules->set, &rules->left_out,
+                               &call->diags);
   return rules_read(&rules->set, source, false, &call->diags);
 }
 
@@ -42,7 +67,7 @@ static bool read_files(Invocation *call, Arguments files, ChosenRules *rules) {
   vec_each (path, &files)
     if (!read_file(call, *path, rules))
       return false;
-  return true;
+  return check_left_out(call, rules);
 }
 
 bool chosen_rules_read(Invocation *call, Arguments files, ChosenRules *rules) {
@@ -83,6 +108,9 @@ bool chosen_rules_choose_pass(Invocation *call, ChosenRules *rules, Str usual) {
   RuleSwitches switches = {.only = option_names(call, "--only"),
                            .disable = option_names(call, "--disable"),
                            .reach_all = true};
+  vec_keep(name, &switches.disable,
+           rules_find(&rules->set, *name) ||
+               !vec_any(absent, &rules->left_out, str_equal(absent->name, *name)));
   const char *answers = option_text(call, "--answers", NULL);
   if (answers && !(switches.answers = load_source(call, answers, rules)))
     return false;

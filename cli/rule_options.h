@@ -4,11 +4,12 @@
 
 #include "cli/command.h"
 #include "combiner/combine.h"
+#include "tablegen/tablegen.h"
 
 #define OPTION_PASS                                                                                \
   { "--pass", "NAME", "the combiner pass (default: " DEFAULT_PASS ")" }
 #define OPTION_RULES                                                                               \
-  { "--rules", "FILE", "add the rules of FILE; may be repeated" }
+  { "--rules", "FILE", "add the rules of a .rules or .td file; may be repeated" }
 #define OPTION_ANSWERS                                                                             \
   { "--answers", "FILE", "take what is legal and cheap from FILE, not from the pass's target" }
 #define OPTION_ONLY                                                                                \
@@ -20,6 +21,7 @@
 typedef struct ChosenRules {
   RuleSet set;
   VEC(Source *) sources; // of the user's files
+  SkippedRules left_out; // rules of .td files that cannot be run, and are switched off
   Pass *pass;
   const Observer *observer; // to give to combine_function; may be NULL
   bool is_borrowed;         // `set` is the host's

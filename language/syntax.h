@@ -205,6 +205,12 @@ typedef struct FormPlace {
   PartSet part;
 } FormPlace;
 
+// Of a form that was translated from C++, and may match more than that does.
+typedef struct Caveat {
+  const char *reason;  // why a counterexample leaves it undecided; or NULL
+  bool must_not_match; // any match does
+} Caveat;
+
 // A pattern with its guards. The first arm whose condition holds is applied.
 typedef struct Form {
   const Rule *rule;
@@ -219,6 +225,7 @@ typedef struct Form {
   Clauses clauses;
   VEC(Arm) arms;
   VEC(uint32_t) trails; // see combiner/trail.h
+  const Caveat *caveat; // of each form of a TableGen rule, and NULL for others
 } Form;
 
 typedef struct Native Native;

@@ -85,11 +85,18 @@ static Str describe(const Pattern *pattern, const Type *typing, Arena *arena) {
   return buf_finish(&text, arena);
 }
 
+static bool is_under_caveat(const Caveat *caveat, const Trial *trial) {
+  return caveat && caveat->reason &&
+         (caveat->must_not_match || trial->witness.fault || trial->outcome == TRIAL_REFUTED);
+}
+
 static Result try_one(Job *job, Typing typing, uint8_t subject, TrialOptions options) {
   double start = clock_cpu_seconds();
   Trial trial = try_typing(&job->pattern, typing.types, options, &job->arena);
   if (trial.outcome == TRIAL_NO_MATCH)
     return (Result){.trial = trial};
+  if (is_under_caveat(job->reach.form->caveat, &trial))
+    trial = (Trial){TRIAL_UNDECIDED, trial.arms, .reason = job->reach.form->caveat->reason};
   typing.types = arena_copy(&job->arena, typing.types, job->pattern.class_count * sizeof(Type));
   Attempt attempt = {describe(&job->pattern, typing.types, &job->arena), typing.types[subject],
                      trial.outcome, clock_cpu_seconds() - start};
@@ -126,7 +133,9 @@ static void try_quickly(Job *job, Breadth breadth, SolverSession *session) {
     if (result.trial.outcome == TRIAL_REFUTED)
       result = in_familiar_types(job, &typings, result, options);
     vec_push(&job->arena, &job->results, result);
-    if (result.trial.outcome == TRIAL_REFUTED)
+    if (result.trial.outcome == TRIAL_REFUTED ||
+        (result.trial.outcome == TRIAL_UNDECIDED && job->reach.form->caveat &&
+         job->reach.form->caveat->reason))
       break;
     typings_note_match(&typings);
     options.only_samples |= result.trial.has_too_many_cases;
@@ -279,11 +288,17 @@ static void gather_unreached(Proof *proof, const Prover *prover, const Task *tas
     return;
   }
   Reach *reaches = arena_array(arena, Reach, task->count);
-  for (uint32_t i = 0; i < task->count; i++)
-    reaches[i] = prover->jobs.items[task->first + i].reach;
-  proof->unreached = unreached_parts(reaches, task->count, prover->target, arena);
+  uint32_t count = 0;
+  bool has_branches = false; // of C++, of which some may exclude each other
+  for (uint32_t i = 0; i < task->count; i++) {
+    Reach reach = prover->jobs.items[task->first + i].reach;
+    has_branches |= reach.form->caveat && reach.arms;
+    if (!reach.form->caveat || !reach.form->caveat->must_not_match)
+      reaches[count++] = reach;
+  }
+  proof->unreached = unreached_parts(reaches, count, prover->target, arena);
   vec_each (part, &proof->unreached) {
-    if (strcmp(part->what, "form") == 0 && proof->standing < STANDING_PARTLY)
+    if (strcmp(part->what, "form") == 0 && proof->standing < STANDING_PARTLY && !has_branches)
       demote(proof, STANDING_NEVER_MATCHES,
              "nothing satisfies its pattern and guards, at any type tried", part->text, arena);
   }

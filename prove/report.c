@@ -1,6 +1,7 @@
 #include "prove/report.h"
 #include "base/clock.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum { WIDEST_LISTED = 128, NAME_COLUMN = 40 };
@@ -158,7 +159,13 @@ static uint32_t count_standing(const ProofReport *report, Standing standing) {
   uint32_t count = 0;
   for (uint32_t i = 0; i < report->count; i++)
     count += report->proofs[i].standing == standing;
+  vec_each (skipped, &report->skipped)
+    count += skipped->is_undecided && standing == STANDING_UNDECIDED;
   return count;
+}
+
+static const char *skipped_result(const Skipped *skipped) {
+  return skipped->is_undecided ? STANDING_NAMES[STANDING_UNDECIDED] : "skipped";
 }
 
 void proofs_print(Buf *out, const ProofReport *report) {
@@ -167,8 +174,10 @@ void proofs_print(Buf *out, const ProofReport *report) {
       [STANDING_PARTLY] = "partly proved",          [STANDING_UNDECIDED] = "undecided",
       [STANDING_NEVER_MATCHES] = "can never match", [STANDING_REFUTED] = "refuted"};
   vec_each (skipped, &report->skipped) {
-    print_heading(out, "skipped", skipped->name);
+    print_heading(out, skipped_result(skipped), skipped->name);
     buf_format(out, "%s\n", skipped->reason);
+    if (skipped->is_undecided)
+      buf_format(out, "  at %s:%" PRIu64 "\n", skipped->file, skipped->line);
   }
   // What needs attention comes last, where it is seen.
   for (Standing standing = 0; standing < STANDING_COUNT; standing++)
@@ -181,8 +190,11 @@ void proofs_print(Buf *out, const ProofReport *report) {
   for (Standing standing = STANDING_PROVED + 1; standing < STANDING_COUNT; standing++)
     if (count_standing(report, standing))
       buf_format(out, ", %u %s", count_standing(report, standing), phrases[standing]);
-  if (report->skipped.count)
-    buf_format(out, ", %u skipped", report->skipped.count);
+  uint32_t skipped_count = 0;
+  vec_each (skipped, &report->skipped)
+    skipped_count += !skipped->is_undecided;
+  if (skipped_count)
+    buf_format(out, ", %u skipped", skipped_count);
   buf_char(out, '\n');
 }
 
@@ -265,7 +277,9 @@ void proofs_to_json(Json *json, const ProofReport *report) {
   vec_each (skipped, &report->skipped) {
     json_begin_object(json);
     json_str(json_key(json, "name"), skipped->name);
-    json_text(json_key(json, "result"), "skipped");
+    json_text(json_key(json, "result"), skipped_result(skipped));
+    json_text(json_key(json, "file"), skipped->file);
+    json_number(json_key(json, "line"), (int64_t)skipped->line);
     json_text(json_key(json, "reason"), skipped->reason);
     json_end_object(json);
   }

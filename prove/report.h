@@ -8,6 +8,9 @@
 typedef struct Skipped {
   Str name;
   const char *reason;
+  const char *file;
+  uint64_t line;
+  bool is_undecided; // for its C++
 } Skipped;
 
 typedef VEC(Skipped) SkippedRules;

@@ -195,8 +195,8 @@ static const char *of_arm(Printer *p, const void *item) {
 static const char *of_form(Printer *p, const void *item) {
   const Form *f = *(const Form *const *)item;
   const char *members =
-      TEXT("&rules[%u], {%u, %u, %u}, %u, %d, %u, %u, %s, %s, %s, %s, %s, %s", f->rule->number,
-           f->place.offset, f->place.present, f->place.part, f->target_opcode,
+      TEXT("&rules[%u], {%u, %u, %u}, %u, %d, %u, %u, %s, %s, %s, %s, %s, %s, NULL",
+           f->rule->number, f->place.offset, f->place.present, f->place.part, f->target_opcode,
            f->matches_target_opcode, f->access_line, f->one_use_lines,
            OF_VEC(Variable, f->variables, of_variable), OF_VEC(Loop, f->loops, of_loop),
            OF_VEC(PatternLine, f->lines, of_line), OF_VEC(Clause, f->clauses, of_clause),

@@ -2,6 +2,8 @@
 
 #include "base/process.h"
 #include "mirparse/yaml_read.h"
+#include "tablegen/cxx/cxx.h"
+#include "tablegen/patterns.h"
 #include "tablegen/translate.h"
 
 #include <stdlib.h>
@@ -101,46 +103,91 @@ static Str place_of(const Field *record) {
   return places && places->count ? places->items[places->count - 1].text : STR("");
 }
 
-// Gives NULL, or why it cannot. The rule stands at the line that it has in the .td file.
-static const char *add_rule(RuleSet *set, const Field *record, const Map *records, Arena *scratch) {
-  Str line_text = place_of(record), file = str_cut(&line_text, ':');
-  uint64_t line = 1;
-  str_to_u64(line_text, &line);
-  Buf text = {0};
-  buf_repeat(&text, '\n', line && line < MAX_LINE ? line - 1 : 0);
-  const char *problem = translate_rule(&text, record, records, scratch);
-  Diags diags = {0};
-  if (!problem) {
-    Source *source = arena_new(&set->arena, Source);
-    *source =
-        (Source){str_copy(&set->arena, file).data, .text = str_copy(&set->arena, buf_view(&text))};
-    uint32_t count = set->rules.count;
-    if (!rules_read(set, source, false, &diags)) {
-      problem = diags.list.items->message.data;
-      set->rules.count = count; // drops what was read of it
-    }
-  }
-  problem = text_copy(&set->arena, problem);
-  diags_free(&diags);
-  buf_free(&text);
-  return problem;
+typedef struct Entry {
+  const Field *record;
+  Str file;
+  uint64_t line;
+} Entry;
+
+static int by_place(const void *left, const void *right) {
+  const Entry *a = left, *b = right;
+  int order = str_compare(a->file, b->file);
+  return order                ? order
+         : a->line != b->line ? (a->line < b->line ? -1 : 1)
+                              : str_compare(a->record->key, b->record->key);
 }
 
-static bool add_rules(const Field *root, Str path, RuleSet *set, SkippedRules *skipped,
-                      Arena *scratch) {
-  Map records = {0};
-  each_field (record, root)
-    map_slot(scratch, &records, record->key)->constant = record;
+// The rule stands at the line that it has in the .td file.
+static const Source *source_of(RuleSet *set, Entry entry, const Translation *translation) {
+  Buf text = {0};
+  buf_repeat(&text, '\n', entry.line && entry.line < MAX_LINE ? entry.line - 1 : 0);
+  buf_format(&text, "rule %.*s\n", STR_ARG(entry.record->key));
+  vec_each (form, &translation->forms)
+    buf_format(&text, "%s%.*s", form == translation->forms.items ? "" : "or\n",
+               STR_ARG(form->text));
+  Source *source = arena_new(&set->arena, Source);
+  *source =
+      (Source){str_copy(&set->arena, entry.file).data, .text = buf_finish(&text, &set->arena)};
+  return source;
+}
+
+// Gives NULL, or why it cannot. What was read of the rule is then undone.
+static const char *add_rule(RuleSet *set, Entry entry, const Translation *translation) {
+  Str name = str_copy(&set->arena, entry.record->key), rest = name;
+  if (!str_equal(str_cut_while(&rest, char_is_word), name))
+    return "its name is not a word";
+  Rule *old = (Rule *)rules_find(set, name);
+  uint32_t count = set->rules.count;
+  Diags diags = {0};
+  if (!rules_read(set, source_of(set, entry, translation), false, &diags)) {
+    const char *problem = text_copy(&set->arena, diags.list.items->message.data);
+    diags_free(&diags);
+    set->rules.count = count;
+    map_slot(&set->arena, &set->rule_by_name, name)->pointer = old;
+    if (old)
+      set->rules.items[old->number] = old;
+    return problem;
+  }
+  const Rule *rule = rules_find(set, name);
+  for (uint32_t i = 0; i < rule->forms.count; i++) {
+    Caveat caveat = translation->forms.items[i].caveat;
+    caveat.reason = text_copy(&set->arena, caveat.reason);
+    rule->forms.items[i]->caveat = arena_copy(&set->arena, &caveat, sizeof caveat);
+  }
+  return NULL;
+}
+
+static bool add_rules(const Field *root, const TableGenRequest *request, RuleSet *set,
+                      SkippedRules *skipped, Arena *scratch) {
+  Library library = {.calls = cxx_read_calls(scratch)};
+  Str path = str_from(request->path);
   bool wants_llvm_rules = str_is(base_name(path), LLVM_RULES) || str_ends_with(path, ".json");
+  VEC(Entry) entries = {0};
   each_field (record, root) {
-    if (!record_is(record, "GICombineRule") ||
-        (!wants_llvm_rules && str_starts_with(place_of(record), LLVM_RULES ":")))
-      continue;
-    const char *problem = add_rule(set, record, &records, scratch);
+    map_slot(scratch, &library.records, record->key)->constant = record;
+    Str line = place_of(record);
+    Entry entry = {record, str_cut(&line, ':'), 1};
+    str_to_u64(line, &entry.line);
+    if (record_is(record, "GICombineRule") && (wants_llvm_rules || !str_is(entry.file, LLVM_RULES)))
+      vec_push(scratch, &entries, entry);
+  }
+  vec_sort(&entries, by_place);
+  vec_each (entry, &entries) {
+    Translation translation =
+        translate_rule(entry->record, &library, request->is_for_proof, scratch);
+    const char *problem = translation.problem ? text_copy(&set->arena, translation.problem)
+                                              : add_rule(set, *entry, &translation);
     if (problem)
-      vec_push(&set->arena, skipped, (Skipped){str_copy(&set->arena, record->key), problem});
+      vec_push(&set->arena, skipped,
+               (Skipped){str_copy(&set->arena, entry->record->key), problem,
+                         str_copy(&set->arena, entry->file).data, entry->line,
+                         translation.problem_is_code});
   }
   return field_find(root, "!tablegen_json_version");
+}
+
+bool tablegen_is_path(const char *path) {
+  return str_ends_with(str_from(path), ".td") || str_ends_with(str_from(path), ".json");
 }
 
 bool tablegen_read_rules(const TableGenRequest *request, RuleSet *set, SkippedRules *skipped,
@@ -156,7 +203,7 @@ bool tablegen_read_rules(const TableGenRequest *request, RuleSet *set, SkippedRu
   YamlDocument document = {0};
   Diags syntax = {0};
   if (is_read && !(yaml_read(&document, &source, source.text, &arena, &scratch, &syntax) &&
-                   add_rules(&document.root, path, set, skipped, &arena)))
+                   add_rules(&document.root, request, set, skipped, &arena)))
     is_read =
         diag_error(diags, NOWHERE, "%s is not what llvm-tblgen --dump-json writes", request->path);
   diags_free(&syntax);

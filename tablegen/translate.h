@@ -1,12 +1,27 @@
 // Writes one GICombineRule record in the rule language.
 #pragma once
 
-#include "base/buf.h"
 #include "base/map.h"
+#include "language/syntax.h"
 #include "mir/field.h"
 
-// `records` gives a `const Field *` for each name. Gives NULL, or why the rule cannot be written.
-const char *translate_rule(Buf *out, const Field *rule, const Map *records, Arena *arena);
+// What the rules of a file refer to.
+typedef struct Library {
+  Map records;      // a `const Field *` for each name
+  const Map *calls; // see cxx_read_calls
+} Library;
 
-// Whether the record derives from the class.
-bool record_is(const Field *record, const char *class);
+typedef struct TranslatedForm {
+  Str text;
+  Caveat caveat;
+} TranslatedForm;
+
+typedef struct Translation {
+  VEC(TranslatedForm) forms;
+  const char *problem; // if set, the forms are incomplete
+  bool problem_is_code;
+} Translation;
+
+// A rule to be run must be exact. One for a proof may match more than LLVM's does.
+Translation translate_rule(const Field *rule, const Library *library, bool is_for_proof,
+                           Arena *arena);

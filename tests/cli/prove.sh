@@ -470,34 +470,4 @@ test_bad_input() {
   has err 'cannot find'
 }
 
-test_tablegen_rules() {
-  expect 1 mirlab prove "$ROOT/tests/data/combine.json" --out wrong
-  for proved in absorbs masks_a_byte refuses_flags; do has out "proved        $proved"; done
-  for wrong in keeps_root_flags clears_flags_in_vain; do has out "refuted       $wrong"; done
-  has out 'at combine.td:4,'
-  has out 'does not cover G_LOAD'
-  has out '7 rules: 3 proved, 2 refuted, 2 skipped'
-  expect 0 mirlab test wrong
-  expect 2 mirlab prove "$ROOT/tests/data/combine.json" --only has_code
-  has err 'it has C++'
-}
-
-test_tablegen_is_given_what_the_file_lacks() {
-  printf '#!/bin/sh\ncat >input; echo "$@" >words; cat "%s"\n' "$ROOT/tests/data/combine.json" >tblgen
-  chmod +x tblgen
-  touch my.td
-  expect 0 mirlab prove my.td --tblgen ./tblgen -I headers --only absorbs
-  has words '--dump-json -Iheaders'
-  has input 'include "llvm/Target/GlobalISel/Combine.td"'
-  printf '#!/bin/sh\necho "my.td:1:1: error: no" >&2; exit 1\n' >tblgen
-  expect 2 mirlab prove my.td --tblgen ./tblgen
-  has err 'my.td:1:1: error: no'
-}
-
-test_timeout_zero_needs_no_solver() {
-  MIRLAB_Z3=/no/such/library expect 1 mirlab prove --timeout 0 --json "$ROOT/examples/negate.rules"
-  has out '"matches":"%2:_(s8) = G_CONSTANT i8 -1'
-  has out 'nuw G_SUB %3, %x\n","replaces":""'
-}
-
 run_tests

@@ -1,5 +1,5 @@
-// Rules for tests/cli/prove.sh, which reads combine.json. That holds the records that they use,
-// as `llvm-tblgen --dump-json` writes them.
+// Rules for tests/cli/tablegen.sh. It reads combine.json, which tests/oracle/tablegen/dump.py
+// makes from this file.
 
 def keeps_root_flags : GICombineRule<
   (defs root:$r),

@@ -1,0 +1,1 @@
+$(eval $(call embed,tablegen_calls,tablegen/cxx/calls.txt))
