@@ -169,11 +169,12 @@ static void entry_to_json(Invocation *call, const RuleSet *set, Str name, bool i
                           Buf *out) {
   Str text = buf_finish(out, &call->arena);
   Opcode opcode;
-  const char *kind = str_is_among(name, "opcodes rules functions meanings")     ? "list"
-                     : rules_find_part(set, name, &call->arena)                 ? "rule"
-                     : rules_find_group(set, name)                              ? "group"
-                     : is_meaning || opcode_find(name.data, name.size, &opcode) ? "opcode"
-                                                                                : "function";
+  const char *kind = str_is_among(name, "opcodes terms rules functions meanings") ? "list"
+                     : rules_find_part(set, name, &call->arena)                   ? "rule"
+                     : rules_find_group(set, name)                                ? "group"
+                     : is_meaning || opcode_find(name.data, name.size, &opcode)   ? "opcode"
+                     : reference_is_term(set, name)                               ? "term"
+                                                                                  : "function";
   Json json = {.out = out};
   json_begin_object(&json);
   json_str(json_key(&json, "name"), name);
@@ -214,6 +215,8 @@ static Status explain_name(Invocation *call, const RuleSet *set, const char *nam
                     meanings_print_entry(&out, call->meanings, target, str_from(name));
   if (!strcmp(name, "opcodes"))
     reference_list_opcodes(&out);
+  else if (!strcmp(name, "terms"))
+    reference_list_terms(&out);
   else if (!strcmp(name, "rules"))
     reference_list_rules(&out, set);
   else if (!strcmp(name, "functions"))
@@ -262,8 +265,8 @@ static Status run(Invocation *call) {
 
 const Command explain_command = {
     .name = "explain",
-    .operands = "FILE | OPCODE | RULE | opcodes | rules | functions | meanings",
-    .summary = "show what fires in a file and why, or what an opcode or a rule means",
+    .operands = "FILE | OPCODE | RULE | TERM | opcodes | terms | rules | functions | meanings",
+    .summary = "show what fires in a file and why, or what an opcode, a rule or a term means",
     .example = "mirlab explain in.mir --why-not shift_of_shifted_logic_chain --at %5",
     .options =
         (const Option[]){

@@ -1,6 +1,7 @@
 #include "explain/reference.h"
 
 #include "base/suggest.h"
+#include "explain/vocabulary.h"
 #include "language/builtin.h"
 #include "language/parser.h"
 
@@ -105,6 +106,19 @@ static bool print_function(Buf *out, const RuleSet *set, Str name) {
   return found != NULL;
 }
 
+static void print_term(Buf *out, const VocabularyEntry *entry) {
+  buf_format(out, "%s\n\n", entry->word);
+  print_field(out, "means", str_from(entry->summary));
+  print_field(out, "details", str_from(entry->details ? entry->details : ""));
+  Flags flag = flag_find(entry->word, strlen(entry->word));
+  Buf opcodes = {0};
+  for (Opcode opcode = OPCODE_GENERIC_FIRST; opcode < OPCODE_TARGET_FIRST; opcode++)
+    if (opcode_info(opcode)->flags & flag)
+      buf_format(&opcodes, " %s", opcode_name(opcode));
+  flush_field(out, "opcodes", &opcodes);
+  print_field(out, "see also", str_from(entry->related ? entry->related : ""));
+}
+
 static bool report_unknown(const RuleSet *set, Str name, Diags *diags) {
   Suggestion suggestion = {.typed = name};
   for (Opcode opcode = 0; opcode < OPCODE_TARGET_FIRST; opcode++)
@@ -113,8 +127,15 @@ static bool report_unknown(const RuleSet *set, Str name, Diags *diags) {
     suggestion_offer(&suggestion, (*rule)->name);
   vec_each (group, &set->groups)
     suggestion_offer(&suggestion, (*group)->name);
-  return diag_error(diags, NOWHERE, "'%.*s' is no file, generic opcode, rule, group or function%s",
+  for (const VocabularyEntry *entry = VOCABULARY; entry->word; entry++)
+    suggestion_offer(&suggestion, str_from(entry->word));
+  return diag_error(diags, NOWHERE,
+                    "'%.*s' is no file, generic opcode, rule, group, function or term%s",
                     STR_ARG(name), suggestion_hint(&suggestion, &diags->arena));
+}
+
+bool reference_is_term(const RuleSet *set, Str name) {
+  return vocabulary_find(name) && !map_find(&set->users_definitions, name);
 }
 
 bool reference_print(Buf *out, const RuleSet *set, Str name, Diags *diags) {
@@ -126,6 +147,8 @@ bool reference_print(Buf *out, const RuleSet *set, Str name, Diags *diags) {
     print_group(out, set, rules_find_group(set, name));
   else if (opcode_find(name.data, name.size, &opcode))
     opcode_print_entry(out, set, opcode);
+  else if (reference_is_term(set, name))
+    print_term(out, vocabulary_find(name));
   else if (!print_function(out, set, name))
     return report_unknown(set, name, diags);
   return true;
@@ -134,6 +157,11 @@ bool reference_print(Buf *out, const RuleSet *set, Str name, Diags *diags) {
 void reference_list_opcodes(Buf *out) {
   for (Opcode opcode = OPCODE_GENERIC_FIRST; opcode < OPCODE_TARGET_FIRST; opcode++)
     buf_format(out, "%-24s %s\n", opcode_name(opcode), opcode_summary(opcode));
+}
+
+void reference_list_terms(Buf *out) {
+  for (const VocabularyEntry *entry = VOCABULARY; entry->word; entry++)
+    buf_format(out, "%-20s %s\n", entry->word, entry->summary);
 }
 
 void reference_list_rules(Buf *out, const RuleSet *set) {

@@ -4,15 +4,17 @@
 #include "combiner/pass.h"
 #include "meanings/set.h"
 
-// Prints the entry of an opcode, a rule or a group. False, with a diagnostic, for another name.
+// Prints the entry of an opcode, rule, group, function or term; else false, with a diagnostic.
 bool reference_print(Buf *out, const RuleSet *set, Str name, Diags *diags);
+bool reference_is_term(const RuleSet *set, Str name); // unless the user has a function of that name
 void opcode_print_entry(Buf *out, const RuleSet *set, Opcode opcode);
 void opcode_print_form(Buf *out, const OpcodeInfo *info); // as an instruction, on a line
 // For a target's own opcode or intrinsic; else false. With no `target`, it asks each built-in one.
 bool meanings_print_entry(Buf *out, const MeaningSet *set, const Target *target, Str name);
 
-// One line for each generic opcode; for each rule; for each function of the rule language.
+// One line for each generic opcode; term; rule; function of the rule language.
 void reference_list_opcodes(Buf *out);
+void reference_list_terms(Buf *out);
 void reference_list_rules(Buf *out, const RuleSet *set);
 void reference_list_functions(Buf *out, const RuleSet *set);
 

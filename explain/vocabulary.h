@@ -1,9 +1,15 @@
-// One line on each word of MIR that is no opcode, such as a flag.
+// The words of MIR that are no opcodes, such as flags, and GlobalISel's basic terms.
 #pragma once
+
+#include "base/str.h"
 
 typedef struct VocabularyEntry {
   const char *word, *summary;
+  const char *details, *related; // may be NULL; the latter names other entries of `explain`
 } VocabularyEntry;
 
 // It ends with an entry that has no word.
 extern const VocabularyEntry VOCABULARY[];
+
+// Case does not matter, and a space or '_' may stand for '-'. NULL if there is none.
+const VocabularyEntry *vocabulary_find(Str word);

@@ -184,4 +184,24 @@ test_a_name_in_json() {
   has err '--known-bits goes with a .mir file'
 }
 
+test_terms() {
+  expect 0 mirlab explain nsw
+  has out 'No signed wrap'
+  grep -qE '^opcodes .*G_ADD' out
+  lacks out G_AND
+  for term in poison undef llt 'known bits' register_bank; do
+    expect 0 mirlab explain "$term" --json
+    has out '"term"'
+  done
+  expect 2 mirlab explain poisen
+  has err "did you mean 'poison'"
+}
+
+test_every_term_and_what_it_refers_to_has_an_entry() {
+  mirlab explain terms | cut -d' ' -f1 | xargs -n1 mirlab explain >entries
+  sed -n 's/^see also//p' entries | xargs -n1 | sort -u >names
+  has names G_FREEZE
+  xargs -n1 mirlab explain <names >/dev/null
+}
+
 run_tests
