@@ -28,12 +28,15 @@ install: $(BUILD)/mirlab $(BUILD)/public/libmirlab.a
 	printf 'prefix=%s\nversion=%s\n' "$(PREFIX)" $(VERSION) | \
 	  cat - packaging/mirlab.pc.in >$(BUILD)/mirlab.pc
 	install -Dm644 $(BUILD)/mirlab.pc "$(ROOT)/lib/pkgconfig/mirlab.pc"
+	packaging/editors/generate.sh $(BUILD)/mirlab $(BUILD)/editors
+	for file in $$(cd $(BUILD) && find editors -type f); do \
+	  install -Dm644 $(BUILD)/$$file "$(ROOT)/share/mirlab/$$file" || exit; done
 	for file in README.md CHANGELOG.md LICENSE NOTICE $$(find docs examples -type f); do \
 	  install -Dm644 "$$file" "$(ROOT)/share/doc/mirlab/$$file" || exit; done
 
 uninstall:
 	cd "$(ROOT)" && rm -rf bin/mirlab lib/libmirlab.a include/mirlab.h share/man/man1/mirlab.1 \
-	  share/bash-completion/completions/mirlab lib/pkgconfig/mirlab.pc share/doc/mirlab
+	  share/bash-completion/completions/mirlab lib/pkgconfig/mirlab.pc share/mirlab share/doc/mirlab
 
 dist:
 	@mkdir -p $(BUILD)

@@ -6,7 +6,7 @@ set -euo pipefail
 packages_of() {
   case $1 in
   build) echo gcc make libc6-dev libyaml-dev libpcre2-dev libgmp-dev libmpfr-dev libz3-dev ;;
-  test) echo libcmocka-dev pkg-config ;;
+  test) echo libcmocka-dev pkg-config vim ;;
   lint) echo clang clang-format clang-tidy shellcheck mypy flake8 ;;
   browser) echo chromium chromium-driver python3-selenium ;;
   sanitizers) echo clang libclang-rt-dev ;;

@@ -7,6 +7,8 @@ make_in_checkout() { expect 0 make -s -C "$ROOT" "$@"; }
 uses_installation() {
   local mirlab=$1/bin/mirlab
   cp "$1/share/doc/mirlab/examples/shifts.mir" .
+  has "$1/share/mirlab/editors/vim/syntax/mirlab.vim" G_SHUFFLE_VECTOR
+  has "$1/share/mirlab/editors/vscode/package.json" '".rules"'
   has "$1/share/doc/mirlab/NOTICE" 'LLVM Exceptions'
   expect 0 env -i "$mirlab" combine shifts.mir
   has out 'G_CONSTANT i32 5'
