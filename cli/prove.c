@@ -12,38 +12,6 @@
 
 enum { DEFAULT_SECONDS = 4, THOROUGH_SECONDS = 30, MAX_SECONDS = 86400 };
 
-// The parts that an option names, by Rule.number. NULL after an error.
-static PartSet *named_parts(Invocation *call, const RuleSet *set, const char *option) {
-  Names names = option_names(call, option);
-  Rules named = {0};
-  vec_each (name, &names)
-    if (!rules_expand(set, *name, &call->arena, &named, &call->diags))
-      return NULL;
-  PartSet *parts = arena_array(&call->arena, PartSet, set->rules.count);
-  vec_each (rule, &named)
-    parts[(*rule)->number] |= (*rule)->parts;
-  return parts;
-}
-
-// The rules of the files, or with no file the built-in ones; or those that --only names.
-static bool choose_rules(Invocation *call, const RuleSet *set, Rules *rules) {
-  const PartSet *only = named_parts(call, set, "--only");
-  const PartSet *disabled = named_parts(call, set, "--disable");
-  if (!only || !disabled)
-    return false;
-  bool has_only = option_names(call, "--only").count;
-  vec_each (rule, &set->rules) {
-    PartSet usual = (*rule)->is_built_in == !call->operands.count ? ALL_PARTS : 0;
-    PartSet chosen = (has_only ? only[(*rule)->number] : usual) & ~disabled[(*rule)->number];
-    bool is_whole = chosen == ALL_PARTS;
-    Rules parts = is_whole ? (Rules){(const Rule **)rule, 1, 0} : rule_parts(*rule, &call->arena);
-    vec_each (part, &parts)
-      if (chosen & (*part)->parts)
-        vec_push(&call->arena, rules, *part);
-  }
-  return true;
-}
-
 // With --only nothing is listed as skipped, and naming such a rule is an error.
 static bool check_named_skips(Invocation *call, SkippedRules *skipped) {
   Names only = option_names(call, "--only");
@@ -110,7 +78,8 @@ static Status prove_rule_files(Invocation *call, const ProveOptions *options) {
   ChosenRules chosen;
   Rules rules = {0};
   Status status = STATUS_BAD_INPUT;
-  if (chosen_rules_read(call, call->operands, &chosen) && choose_rules(call, &chosen.set, &rules) &&
+  if (chosen_rules_read(call, call->operands, &chosen) &&
+      rules_from_options(call, &chosen.set, &rules) &&
       (!option_given(call, "--pass") ||
        chosen_rules_choose_pass(call, &chosen, STR(DEFAULT_PASS)))) {
     const Proof *proofs = prove_rules(&rules, options, &call->arena);
@@ -134,7 +103,7 @@ static Status prove_tablegen(Invocation *call, const ProveOptions *options) {
   set.rules.count = set.groups.count = 0;
   set.rule_by_name = set.group_by_name = (Map){0};
   if (tablegen_read_rules(&request, &set, &skipped, &call->diags) &&
-      check_named_skips(call, &skipped) && choose_rules(call, &set, &rules)) {
+      check_named_skips(call, &skipped) && rules_from_options(call, &set, &rules)) {
     Proof *proofs = prove_rules(&rules, options, &call->arena);
     // Only a rule's first line is a line of the file.
     for (uint32_t i = 0; i < rules.count; i++)

@@ -144,3 +144,34 @@ void chosen_rules_free(Invocation *call, ChosenRules *rules) {
   vec_each (source, &rules->sources)
     source_free(*source);
 }
+
+// The parts that an option names, by Rule.number. NULL after an error.
+static PartSet *named_parts(Invocation *call, const RuleSet *set, const char *option) {
+  Names names = option_names(call, option);
+  Rules named = {0};
+  vec_each (name, &names)
+    if (!rules_expand(set, *name, &call->arena, &named, &call->diags))
+      return NULL;
+  PartSet *parts = arena_array(&call->arena, PartSet, set->rules.count);
+  vec_each (rule, &named)
+    parts[(*rule)->number] |= (*rule)->parts;
+  return parts;
+}
+
+bool rules_from_options(Invocation *call, const RuleSet *set, Rules *rules) {
+  const PartSet *only = named_parts(call, set, "--only");
+  const PartSet *disabled = named_parts(call, set, "--disable");
+  if (!only || !disabled)
+    return false;
+  bool has_only = option_names(call, "--only").count;
+  vec_each (rule, &set->rules) {
+    PartSet usual = (*rule)->is_built_in == !call->operands.count ? ALL_PARTS : 0;
+    PartSet chosen = (has_only ? only[(*rule)->number] : usual) & ~disabled[(*rule)->number];
+    bool is_whole = chosen == ALL_PARTS;
+    Rules parts = is_whole ? (Rules){(const Rule **)rule, 1, 0} : rule_parts(*rule, &call->arena);
+    vec_each (part, &parts)
+      if (chosen & (*part)->parts)
+        vec_push(&call->arena, rules, *part);
+  }
+  return true;
+}

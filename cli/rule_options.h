@@ -46,3 +46,5 @@ void chosen_rules_free(Invocation *call, ChosenRules *rules);
 
 // The entries of every comma-separated list given for the option.
 Names option_names(Invocation *call, const char *name);
+// The rules of the operands, or with none the built-in ones; or those that --only names.
+bool rules_from_options(Invocation *call, const RuleSet *set, Rules *rules);

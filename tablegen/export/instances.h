@@ -1,0 +1,17 @@
+// Searches for a small function that meets a goal. The same goal always gives the same function.
+#pragma once
+
+#include "fuzz/generate/material.h"
+#include "tablegen/export/goals.h"
+
+// Where the function is to run.
+typedef struct Setting {
+  const Material *material;
+  const Pass *alone;        // with only the goal's rule
+  const Pass *others, *all; // of those that are exported; or NULL
+} Setting;
+
+// NULL if none was found. The caller frees it.
+Function *find_instance(const Goal *goal, const Setting *setting);
+// Whether the answer could depend on the target, or on whether the legalizer has run.
+bool goal_asks_target(const Goal *goal);

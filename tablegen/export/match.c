@@ -1,0 +1,439 @@
+// Translates what stands above the arrow into MIR patterns, and the C++ that they lack.
+//
+// A MIR pattern looks through copies and G_ASSERT_* hints, both to find an instruction and to
+// compare operands. A rule does not, and a hint may be poison where its source is not. So each
+// further use of a register has a name of its own, and C++ compares the two. Types are tested in
+// C++ too, since TableGen ignores those inside a GICombinePatFrag.
+#include "tablegen/export/cpp_text.h"
+#include "tablegen/export/variant.h"
+
+enum { IMMEDIATE_MAGNITUDE = 33 }; // of the widths, offsets and alignments that valid MIR has
+
+typedef struct Matcher {
+  Variant *variant;
+  const Form *form;
+  const char *names[RULE_MAX_VARIABLES];   // in C++
+  uint8_t same_type[RULE_MAX_VARIABLES];   // a register whose type the opcodes make the same
+  const char *llts[RULE_MAX_VARIABLES];    // by class
+  uint8_t typed_by[RULE_MAX_VARIABLES];    // by class: the register that its type is read from
+  bool is_used[RULE_MAX_VARIABLES];        // the operand that has the register's own name is placed
+  const char *repeats[RULE_MAX_VARIABLES]; // its other operands, each after a comma
+  const char **operands[RULE_MAX_LINES];   // as the pattern writes them
+} Matcher;
+
+static Str name_of(const Matcher *matcher, uint8_t variable) {
+  return matcher->form->variables.items[variable].name;
+}
+
+static bool is_root(const Matcher *matcher, uint32_t line) {
+  return line + 1 == matcher->form->lines.count;
+}
+
+static bool check_line(Variant *variant, const PatternLine *line, uint32_t opcode, bool is_root) {
+  if (!variant_knows_opcode(variant, line->opcode->text, opcode))
+    return false;
+  if (line->once)
+    return variant_refuse(variant, line->text, "a MIR pattern tries every order: leave out 'once'");
+  if (!is_root && (opcode == OP_COPY || opcode_has(opcode, OPCODE_HINT)))
+    return variant_refuse(variant, line->opcode->text,
+                          "a MIR pattern looks through %s, and so cannot match it",
+                          opcode_name(opcode));
+  vec_each (operand, &line->operands)
+    if (line->each || operand->is_spread || operand->search & SEARCH_LANES ||
+        operand->slot == SLOT_SHUFFLE_MASK)
+      return variant_refuse(variant, operand->text, "lists and repetitions have no translation");
+  return true;
+}
+
+// ---- Registers and types ----
+
+// The user's constants and types get their names first.
+static void name_variables(Matcher *matcher) {
+  Variant *variant = matcher->variant;
+  for (int wants_registers = 0; wants_registers <= 1; wants_registers++) {
+    for (uint32_t i = 0; i < matcher->form->variables.count; i++) {
+      const Variable *variable = &matcher->form->variables.items[i];
+      if (variable->is_new || (variable->kind == KIND_VALUE) != wants_registers)
+        continue;
+      Str name = variable->name.size ? variable->name : wants_registers ? STR("reg") : STR("imm");
+      matcher->names[i] = variant_cpp_name(variant, name);
+      if (wants_registers && variable->name.size)
+        variant->values[i].operand = variant_operand_name(variant, name);
+    }
+  }
+}
+
+// An operand that is only a constant is named after that.
+static void name_constant(Matcher *matcher, const PatternOperand *operand) {
+  Variant *variant = matcher->variant;
+  if (operand->slot != SLOT_REGISTER || variant->values[operand->value].operand)
+    return;
+  Str name = operand->content->op == EXPR_VARIABLE ? name_of(matcher, operand->content->variable)
+                                                   : (Str){0};
+  variant->values[operand->value].operand = variant_operand_name(
+      variant, name.size ? str_in_case(variant->arena, name, false) : STR("cst"));
+}
+
+static void bind_loops(Matcher *matcher) {
+  Variant *variant = matcher->variant;
+  for (uint32_t i = 0; i < matcher->form->variables.count; i++) {
+    const Variable *variable = &matcher->form->variables.items[i];
+    if (variable->loop != NO_VARIABLE)
+      variant->values[i] = translate_expr(
+          variant, loop_cell(&matcher->form->loops.items[variable->loop],
+                             variant->pattern.rows[variable->loop], variable->column));
+  }
+}
+
+static const Slot *slot_of(const Matcher *matcher, uint32_t number, uint32_t index) {
+  return rule_opcode_slot(pattern_line_info(&matcher->variant->pattern, number), index,
+                          matcher->form->lines.items[number].operands.count);
+}
+
+static void join_by_opcodes(Matcher *matcher, uint32_t number) {
+  const PatternLine *line = &matcher->form->lines.items[number];
+  for (uint32_t i = 0; i < line->operands.count; i++) {
+    for (uint32_t j = 0; j < i && line->operands.items[i].value != NO_VARIABLE; j++) {
+      if (line->operands.items[j].value == NO_VARIABLE ||
+          slot_of(matcher, number, i)->type_index != slot_of(matcher, number, j)->type_index)
+        continue;
+      uint8_t from = matcher->same_type[line->operands.items[i].value];
+      uint8_t to = matcher->same_type[line->operands.items[j].value];
+      for (uint32_t k = 0; k < RULE_MAX_VARIABLES; k++)
+        matcher->same_type[k] = matcher->same_type[k] == from ? to : matcher->same_type[k];
+    }
+  }
+}
+
+// The name of the first type variable of the class, or a new one.
+static const char *name_for_class(Matcher *matcher, uint8_t reg) {
+  const Pattern *pattern = &matcher->variant->pattern;
+  for (uint32_t i = 0; i < matcher->form->variables.count; i++)
+    if (matcher->form->variables.items[i].kind == KIND_TYPE &&
+        pattern->class_of[i] == pattern->class_of[reg])
+      return matcher->names[i];
+  bool is_first = !pattern->class_of[reg];
+  return variant_cpp_name(
+      matcher->variant,
+      is_first ? STR("ty") : str_format(matcher->variant->arena, "%s_ty", matcher->names[reg]));
+}
+
+static void declare_register(Matcher *matcher, const PatternOperand *operand) {
+  Variant *variant = matcher->variant;
+  Cpp *value = &variant->values[operand->value];
+  uint8_t class = variant->pattern.class_of[operand->value];
+  value->is_constant |= operand->content != NULL;
+  if (value->type)
+    return;
+  value->text = variant_text(variant, "${%s}.getReg()", value->operand);
+  value->type = CPP_REGISTER;
+  *value = variant_declare(variant, STATEMENT_ALIAS, matcher->names[operand->value], *value);
+  if (!matcher->llts[class]) {
+    matcher->typed_by[class] = operand->value;
+    matcher->llts[class] =
+        variant_declare(variant, STATEMENT_ALIAS, name_for_class(matcher, operand->value),
+                        cpp_of_llt(variant_text(variant, "MRI.getType(%s)", value->text)))
+            .text;
+  }
+  value->llt = matcher->llts[class];
+}
+
+static void require_equal(Variant *variant, Str where, Cpp a, Cpp b) {
+  variant_require(variant, translate_operation(variant, where, "==", a, b));
+}
+
+// Registers of one class have one type only once this has held.
+static void match_type(Matcher *matcher, const PatternOperand *operand, uint8_t reg) {
+  Variant *variant = matcher->variant;
+  uint8_t class = variant->pattern.class_of[reg], *known = &matcher->same_type[reg];
+  uint8_t first = matcher->same_type[matcher->typed_by[class]], other = *known;
+  Cpp type = cpp_of_llt(matcher->llts[class]);
+  if (other != first)
+    require_equal(variant, operand->text,
+                  cpp_of_llt(variant_text(variant, "MRI.getType(%s)", variant->values[reg].text)),
+                  type);
+  for (uint32_t i = 0; i < RULE_MAX_VARIABLES; i++)
+    matcher->same_type[i] = matcher->same_type[i] == other ? first : matcher->same_type[i];
+  if (!operand->type)
+    return;
+  if (operand->type->op == EXPR_LITERAL || variant->values[operand->type->variable].is_literal)
+    require_equal(variant, operand->text, type, translate_expr(variant, operand->type));
+  else
+    variant->values[operand->type->variable] = type;
+}
+
+// ---- Operands ----
+
+static const char *place_register(Matcher *matcher, const PatternLine *line, uint32_t index) {
+  Variant *variant = matcher->variant;
+  uint8_t reg = line->operands.items[index].value;
+  const char *name = variant->values[reg].operand;
+  if (index < line->def_count) {
+    matcher->is_used[reg] = index != line->anchor;
+    vec_push(variant->arena, &variant->defs, name);
+    return name;
+  }
+  if (matcher->is_used[reg]) {
+    const char *again = variant_operand_name(variant, str_from(name));
+    matcher->repeats[reg] = variant_text(variant, "%s, ${%s}",
+                                         matcher->repeats[reg] ? matcher->repeats[reg] : "", again);
+    name = again;
+  }
+  if (matcher->is_used[reg] || matcher->form->variables.items[reg].line == NO_VARIABLE)
+    vec_push(variant->arena, &variant->inputs, name);
+  matcher->is_used[reg] = true;
+  return name;
+}
+
+static const char *search_words(Variant *variant, const PatternOperand *operand) {
+  static const struct {
+    uint16_t with, without;
+    const char *word;
+  } WORDS[] = {{SEARCH_DIRECT, 0, "Direct"},           {SEARCH_COPIES, 0, "ViaCopies"},
+               {SEARCH_ANYEXT, 0, "ViaAnyExt"},        {SEARCH_SCALAR, SEARCH_SPLAT, "Scalar"},
+               {SEARCH_SPLAT, SEARCH_SCALAR, "Splat"}, {SEARCH_UNDEF, 0, "Loose"},
+               {SEARCH_NARROW, 0, "Narrow"},           {SEARCH_RAW, 0, "Raw"}};
+  // A register that is named may be used in the constant's place.
+  bool is_named = *operand->text.data == '%';
+  uint16_t search = operand->search & ~(is_named ? SEARCH_ANYEXT : 0);
+  const char *text =
+      is_named && !(search & SEARCH_UNDEF) && search & SEARCH_SPLAT ? ", NoAnyExt" : "";
+  for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+    if (search & WORDS[i].with && !(search & WORDS[i].without))
+      text = variant_text(variant, "%s%s%s", text, *text ? " | " : ", ", WORDS[i].word);
+  return text;
+}
+
+// Moves the last statement before all guards, so that they can be joined.
+static void hoist_declaration(Variant *variant) {
+  for (Statement *at = &vec_last(&variant->code); at[-1].kind == STATEMENT_GUARD; at--)
+    SWAP(at[-1], at[0]);
+}
+
+// Binds the operand's name, or compares with what it is bound to.
+static void match_content(Matcher *matcher, const PatternOperand *operand, Cpp found) {
+  Variant *variant = matcher->variant;
+  const Expr *content = operand->content;
+  if (content->op == EXPR_VARIABLE && !variant->values[content->variable].type) {
+    if (operand->slot != SLOT_REGISTER) {
+      found =
+          variant_declare(variant, STATEMENT_DECLARATION, matcher->names[content->variable], found);
+      hoist_declaration(variant);
+    }
+    variant->values[content->variable] = found;
+    return;
+  }
+  Cpp wanted = translate_expr(variant, content);
+  if (wanted.type == CPP_APINT && (!wanted.llt || strcmp(wanted.llt, found.llt) != 0))
+    require_equal(variant, operand->text,
+                  translate_operation(variant, operand->text, "width", found, (Cpp){0}),
+                  translate_operation(variant, operand->text, "width", wanted, (Cpp){0}));
+  require_equal(variant, operand->text, found, wanted);
+}
+
+static void match_constant(Matcher *matcher, const PatternOperand *operand) {
+  Variant *variant = matcher->variant;
+  const Expr *content = operand->content;
+  Cpp reg = variant->values[operand->value];
+  const char *words = search_words(variant, operand);
+  bool is_float = content->kind == KIND_FLOAT;
+  if (content->op == EXPR_LITERAL) {
+    require_text(variant, "is%sConst(${%s}, %s%s)", is_float ? "Float" : "", reg.operand,
+                 translate_expr(variant, content).text, words);
+    return;
+  }
+  const char *name = matcher->names[content->variable];
+  if (variant->values[content->variable].type)
+    name = variant_cpp_name(variant, name_of(matcher, content->variable));
+  vec_push(variant->arena, &variant->code,
+           (Statement){STATEMENT_DECLARATION, is_float ? "APFloat(0.0)" : NULL,
+                       is_float ? "APFloat" : "APInt", name});
+  hoist_declaration(variant);
+  require_text(variant, "matchConst(${%s}, %s%s)", reg.operand, name, words);
+  match_content(matcher, operand, (Cpp){name, is_float ? CPP_APFLOAT : CPP_APINT, .llt = reg.llt});
+}
+
+// What is not a register.
+static const char *match_immediate(Matcher *matcher, uint32_t number,
+                                   const PatternOperand *operand) {
+  Variant *variant = matcher->variant;
+  const Expr *content = operand->content;
+  bool is_known = content->op == EXPR_LITERAL || variant->values[content->variable].is_literal;
+  if (is_known && operand->slot == SLOT_IMMEDIATE && translate_expr(variant, content).operand)
+    return translate_expr(variant, content).operand;
+  bool is_named = !is_known && name_of(matcher, content->variable).size;
+  const char *name = variant_operand_name(
+      variant, is_named ? str_in_case(variant->arena, name_of(matcher, content->variable), false)
+               : content->kind == KIND_PREDICATE ? STR("pred")
+                                                 : STR("imm"));
+  vec_push(variant->arena, &variant->inputs, name);
+  Cpp found = {variant_text(variant, "${%s}.getImm()", name), CPP_INT64, .operand = name,
+               .is_natural = true, .magnitude = IMMEDIATE_MAGNITUDE};
+  if (operand->slot == SLOT_INTEGER)
+    found =
+        (Cpp){variant_text(variant, "${%s}.getCImm()->getValue()", name), CPP_APINT,
+              .llt = variant->values[matcher->form->lines.items[number].operands.items->value].llt};
+  else if (operand->slot == SLOT_FLOAT)
+    found =
+        (Cpp){variant_text(variant, "${%s}.getFPImm()->getValueAPF()", name), .type = CPP_APFLOAT};
+  else if (operand->slot != SLOT_IMMEDIATE)
+    found = (Cpp){variant_text(variant, "CmpInst::Predicate(${%s}.getPredicate())", name),
+                  CPP_PREDICATE, .operand = name};
+  if (found.type == CPP_PREDICATE && variant->exchanged >> number & 1)
+    found = translate_operation(variant, operand->text, "swapped", found, (Cpp){0});
+  match_content(matcher, operand, found);
+  return variant_text(variant, "$%s", name);
+}
+
+// ---- Lines ----
+
+static void find_instr(Matcher *matcher, uint32_t number) {
+  Variant *variant = matcher->variant;
+  const PatternLine *line = &matcher->form->lines.items[number];
+  bool is_last = is_root(matcher, number);
+  Cpp result = variant->values[line->operands.items[is_last ? 0 : line->anchor].value];
+  variant->instrs[number] =
+      is_last
+          ? ROOT
+          : variant_text(variant,
+                         line->via_copies ? "getDefIgnoringCopies(%s, MRI)" : "MRI.getVRegDef(%s)",
+                         result.text);
+
+  if (!is_last && line->def_count > 1)
+    require_text(variant, "isResult(${%s}, %u)", result.operand, line->anchor);
+  if (variant->pattern.opcodes[number] == OP_COPY)
+    vec_each (operand, &line->operands)
+      require_text(variant, "isGeneric(${%s})", variant->values[operand->value].operand);
+}
+
+static void require_one_use(Matcher *matcher, uint32_t number) {
+  Variant *variant = matcher->variant;
+  const PatternLine *line = &matcher->form->lines.items[number];
+  const char *reg =
+      variant->values[line->operands.items[is_root(matcher, number) ? 0 : line->anchor].value].text;
+  require_text(variant, "MRI.hasOneNonDBGUse(%s)", reg);
+  if (line->via_copies)
+    require_text(variant, "MRI.hasOneNonDBGUse(getSrcRegIgnoringCopies(%s, MRI))", reg);
+}
+
+// Gives the part of the pattern. An option of llc can grant `contract`.
+static const char *match_flags(Variant *variant, uint32_t number, Flags flags) {
+  const char *pattern = flags & FLAG_CONTRACT ? NULL : flags_pattern(variant, flags);
+  if (pattern)
+    return pattern;
+  require_text(variant, "hasFlags(%s%s, %s)", cpp_of_line_flags(variant, number).text,
+               flags & FLAG_CONTRACT ? " | getGrantedFlags(MF)" : "",
+               cpp_of_flags(variant, flags).text);
+  return "";
+}
+
+static void match_line(Matcher *matcher, uint32_t number) {
+  Variant *variant = matcher->variant;
+  const PatternLine *line = &matcher->form->lines.items[number];
+  const char **operands = matcher->operands[number];
+  for (uint32_t i = 0; i < line->operands.count; i++) {
+    const PatternOperand *operand = &line->operands.items[i];
+    if (operand->slot != SLOT_REGISTER)
+      operands[i] = match_immediate(matcher, number, operand);
+    else if (operand->content)
+      match_constant(matcher, operand);
+    if (operand->slot != SLOT_REGISTER && operand->type)
+      require_equal(variant, operand->text,
+                    cpp_of_llt(variant->values[line->operands.items->value].llt),
+                    translate_expr(variant, operand->type));
+  }
+  if (variant->exchanged >> number & 1) {
+    uint32_t first = line->def_count;
+    while (line->operands.items[first].slot != SLOT_REGISTER)
+      first++;
+    SWAP(operands[first], operands[first + 1]);
+  }
+  const char *text = variant_text(variant, "(%s", opcode_name(variant->pattern.opcodes[number]));
+  for (uint32_t i = 0; i < line->operands.count; i++)
+    text = variant_text(variant, "%s%s %s", text, i ? "," : "", operands[i]);
+  vec_push(variant->arena, &variant->match,
+           variant_text(variant, "%s%s)", text, match_flags(variant, number, line->flags)));
+  if (line->one_use)
+    require_one_use(matcher, number);
+}
+
+static void read_opcode(Matcher *matcher, uint32_t number) {
+  Variant *variant = matcher->variant;
+  const Expr *opcode = matcher->form->lines.items[number].opcode;
+  Cpp *value = &variant->values[opcode->op == EXPR_VARIABLE ? opcode->variable : 0];
+  if (!variant->reads_opcodes || opcode->op != EXPR_VARIABLE || !value->is_literal)
+    return;
+  *value = variant_declare(variant, STATEMENT_DECLARATION, matcher->names[opcode->variable],
+                           (Cpp){variant_text(variant, "%s->getOpcode()", variant->instrs[number]),
+                                 CPP_OPCODE, .opcodes = value->opcodes});
+}
+
+static void translate_clauses(Matcher *matcher) {
+  Variant *variant = matcher->variant;
+  vec_each (clause, &matcher->form->clauses) {
+    Cpp value = translate_expr(variant, clause->expr);
+    if (clause->variable == NO_VARIABLE)
+      variant_require(variant, value);
+    else
+      variant->values[clause->variable] =
+          variant_declare(variant, STATEMENT_DECLARATION, matcher->names[clause->variable], value);
+  }
+}
+
+#define each_line(number, form) for (uint32_t number = 0; number < (form)->lines.count; number++)
+
+static void require_no_copies(Matcher *matcher) {
+  Variant *variant = matcher->variant;
+  const char *direct = "";
+  vec_each (line, &matcher->form->lines)
+    if (line != form_root(matcher->form) && !line->via_copies)
+      direct = variant_text(variant, "%s, ${%s}", direct,
+                            variant->values[line->operands.items[line->anchor].value].operand);
+  if (*direct)
+    require_text(variant, "isDirect(%s)", direct + strlen(", "));
+  for (uint32_t i = 0; i < RULE_MAX_VARIABLES; i++)
+    if (matcher->repeats[i])
+      require_text(variant, "isSame(${%s}%s)", variant->values[i].operand, matcher->repeats[i]);
+}
+
+void translate_match(Variant *variant) {
+  const Form *form = variant->pattern.form;
+  Matcher matcher = {.variant = variant, .form = form};
+  for (uint32_t i = 0; i < RULE_MAX_VARIABLES; i++)
+    matcher.same_type[i] = (uint8_t)i;
+  each_line(number, form) {
+    if (!check_line(variant, &form->lines.items[number], variant->pattern.opcodes[number],
+                    is_root(&matcher, number)))
+      return;
+    join_by_opcodes(&matcher, number);
+  }
+  name_variables(&matcher);
+  vec_each (line, &form->lines)
+    vec_each (operand, &line->operands)
+      name_constant(&matcher, operand);
+  bind_loops(&matcher);
+  variant_declare(variant, STATEMENT_DECLARATION, NO_VALUE, cpp_of_bool("false"));
+  for (uint32_t number = form->lines.count; number-- > 0;)
+    vec_each (operand, &form->lines.items[number].operands)
+      if (operand->slot == SLOT_REGISTER)
+        declare_register(&matcher, operand);
+  if (form->rule->target)
+    require_text(variant, "isForTarget(MF, \"%.*s\")", STR_ARG(target_name(form->rule->target)));
+  each_line(number, form) find_instr(&matcher, number);
+  each_line(number, form) {
+    const PatternLine *line = &form->lines.items[number];
+    matcher.operands[number] = arena_array(variant->arena, const char *, line->operands.count);
+    for (uint32_t i = 0; i < line->operands.count; i++) {
+      const PatternOperand *operand = &line->operands.items[i];
+      if (operand->slot != SLOT_REGISTER)
+        continue;
+      matcher.operands[number][i] = variant_text(variant, "$%s", place_register(&matcher, line, i));
+      match_type(&matcher, operand, operand->value);
+    }
+  }
+  require_no_copies(&matcher);
+  each_line(number, form) match_line(&matcher, number);
+  each_line(number, form) read_opcode(&matcher, number);
+  if (!variant->refusal.reason)
+    translate_clauses(&matcher);
+}
