@@ -9,7 +9,10 @@ test_includes_follow_the_table() {
     # shellcheck disable=SC2086
     printf '#include "%s/\n' "$folder" $uses >allowed
     echo '#include "targets/defaults.h"' >>allowed
-    grep -r '^#include "' "$ROOT/$folder" | grep -vFf allowed >stray || true
+    # A folder inside it may have a row of its own.
+    sed -n "s,^| \`\($folder/[a-z]*\)\`.*,$ROOT/\1/,p" "$ROOT/docs/architecture.md" >>allowed
+    grep -r --include='*.[ch]' --include='*.def' '^#include "' "$ROOT/$folder" |
+      grep -vFf allowed >stray || true
     diff /dev/null stray >&2
     echo "$folder"
   done < <(sed '/^## /,$d' "$ROOT/docs/architecture.md" | grep '^| `') >listed
