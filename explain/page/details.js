@@ -93,14 +93,15 @@ function ruleDetails(view, step) {
   const ofPart = describedAbove(lines, part);
   const bound = step.bindings.map(([name, value]) =>
     element('code', '', `${name} = `, words.paint(value, {isValue})));
-  const guards = step.guards.map(fact => fact.map(text => words.paint(text, {isRule: true})));
+  const guards = step.guards.map(fact =>
+    element('div', '', ...definitions([fact.map(text => words.paint(text, {isRule: true}))])));
   return [
     element('h2', '', firedName(trace, step)),
     ...step.fault ? [element('p', 'refusal', 'The rule matches, but the line in red is ill-formed, ' +
       'so nothing is built.')] : [],
     ...ofPart.length ? ofPart : describedAbove(lines, start), ...otherFirings(view),
     ruleText(words, lines, start, arrow, step.fault),
-    ...section('Guards that hold', 'guards', 'dl', definitions(guards)),
+    ...section('Guards that hold', 'guards', 'dl', guards),
     ...section('Bound', 'bound', 'p', bound),
   ];
 }

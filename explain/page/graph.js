@@ -3,7 +3,7 @@ import {element, withAttributes} from './dom.js';
 import {isThere, linesAt} from './trace.js';
 
 const NODE = {height: 22, character: 7.3, padding: 14, across: 14, down: 20, longestLabel: 30};
-const MOST_GRAPH_LINES = 16, LEAST_GRAPH_SCALE = 0.75, LEAST_WIDTH_FOR_TWO = 480;
+const MOST_GRAPH_LINES = 16, LEAST_GRAPH_SCALE = 0.75;
 
 function svgElement(tag, attributes, ...children) {
   const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
@@ -110,9 +110,12 @@ function sketch(view, moment, title) {
   return core.length ? [draw(Math.min(core.length, MOST_GRAPH_LINES))] : [];
 }
 
+const areLegible = (sketches, width) =>
+  sketches.reduce((sum, each) => sum + each.width, 0) * LEAST_GRAPH_SCALE <= width;
+
 // Leaves lines out of the widest until all of them are legible side by side.
 function fitSketches(sketches, width) {
-  while (sketches.reduce((sum, each) => sum + each.width, 0) * LEAST_GRAPH_SCALE > width) {
+  while (!areLegible(sketches, width)) {
     const [widest] = sketches.filter(each => each.count > 1).sort((a, b) => b.width - a.width);
     if (!widest) break;
     Object.assign(widest, widest.draw(widest.count - 1));
@@ -120,13 +123,13 @@ function fitSketches(sketches, width) {
   return sketches;
 }
 
-// Figures of the current step, side by side if the width allows it.
-export function drawFlow(view, width) {
+// Figures of the current step, side by side unless they are too wide and may be stacked.
+export function drawFlow(view, width, mayStack) {
   const {step, trace} = view, hasResult = trace.steps[step - 1]?.kind === 'rewrite';
   if (!width) return [];
   const sketches = [...sketch(view, step - 1, 'Data flow before'),
     ...hasResult ? sketch(view, step, 'Data flow after') : []];
-  const isStacked = width < LEAST_WIDTH_FOR_TWO;
+  const isStacked = mayStack && !areLegible(sketches, width);
   return (isStacked ? sketches.map(each => [each]) : [sketches]).flatMap(row => fitSketches(row, width))
     .map(({graph, title, width: share}) => {
       const figure = element('figure', '', element('figcaption', '', title),

@@ -58,6 +58,6 @@ showTitle();
 addEventListener('hashchange', () => {
   pendingUrl = null;
   viewer.show(readUrl());
-  showTitle();
+  writeUrl(false); // which may lack a theme that was chosen since
 });
 addEventListener('keydown', event => event.target === document.body && viewer.handleKey(event));

@@ -59,6 +59,7 @@ class View {
     this.words = new Words(data.glossary);
     this.locate = options.onLocate;
     this.#options = options;
+    const tab = host.querySelector('.viewer')?.dataset.tab ?? 'details';
     host.replaceChildren(this.root);
     if (!data.functions.length) {
       this.root.append(element('p', 'empty', 'The file has no functions.'));
@@ -71,7 +72,7 @@ class View {
     this.root.append(element('div', 'layout', this.#toolbar(), this.#errors, this.#tabs,
       this.#steps.scroller, this.#details, this.#flow, this.code.element), this.#tip.element);
     this.root.onkeydown = event => this.handleKey(event);
-    this.#showTab('details');
+    this.#showTab(tab);
     this.show(options.state);
     new ResizeObserver(() => this.#size() === this.#drawnSize || this.#draw()).observe(this.root);
   }
@@ -162,7 +163,8 @@ class View {
     const {file, pass} = this.data;
     return element('div', 'toolbar', this.#selector,
       element('div', 'stepper', this.#previous, this.#position, this.#next), this.#search.element,
-      withAttributes(element('span', 'origin', `${file} · ${pass}`), {title: `${file}\n${pass}`}),
+      withAttributes(element('span', 'origin', `${file.split('/').at(-1)} · ${pass}`),
+        {title: `${file}\n${pass}`}),
       ...this.#options.tools ?? []);
   }
 
@@ -196,7 +198,7 @@ class View {
     this.#next.ariaDisabled = step === trace.steps.length;
     this.#details.replaceChildren(...drawDetails(this));
     this.#details.scrollTop = 0;
-    this.#flow.replaceChildren(...drawFlow(this, this.#flow.clientWidth));
+    this.#flow.replaceChildren(...drawFlow(this, this.#flow.clientWidth, this.#tabs.clientWidth > 0));
     this.#steps.scroller.querySelector('[aria-current]')?.removeAttribute('aria-current');
     this.#steps.row(step).ariaCurrent = 'step';
     this.#steps.reveal(step);

@@ -5,6 +5,7 @@ const TOKEN = new RegExp(`(${[
   '"[^"]*"', '[;#].*', '[%@$][\\w.$-]+', '<(?:vscale x )?\\d+ x [sp]\\d+>',
   '(?:int|float)pred\\([a-z]+\\)', '=>', 'bb\\.[\\w.]+', 'i\\d+ -?\\d+', '-?\\w+(?:-[a-z]+)?',
 ].join('|')})`);
+const MOST_PAINTED_CHARACTERS = 5000; // of a line; a phi can have thousands of operands
 const KEYWORDS = new Set('rule part for in if let or and not native replace erase each =>'.split(' '));
 const RELATIONS = {
   eq: 'equal', ne: 'not equal', gt: 'greater than', ge: 'greater than or equal',
@@ -72,13 +73,18 @@ export class Words {
   // `isMarked(index, offset, length)` which tokens stand out.
   paint(text, options = {}) {
     const nodes = document.createDocumentFragment();
-    let offset = 0;
+    let offset = 0, painted = 0;
     tokenize(text).forEach((piece, index) => {
-      const node = index % 2 ? this.#paintToken(piece, options) : piece;
-      const isMarked = index % 2 && options.isMarked?.(index, offset, piece.length);
-      if (piece) nodes.append(isMarked ? element('mark', '', node) : node);
+      const start = offset;
       offset += piece.length;
+      if (index % 2 === 0) return;
+      const isMarked = options.isMarked?.(index, start, piece.length);
+      if (start > MOST_PAINTED_CHARACTERS && !isMarked) return;
+      const node = this.#paintToken(piece, options);
+      nodes.append(text.slice(painted, start), isMarked ? element('mark', '', node) : node);
+      painted = offset;
     });
+    nodes.append(text.slice(painted));
     return nodes;
   }
 }

@@ -64,7 +64,7 @@ class Page(BrowserTest):
 
     def point_at(self, selector, text):
         self.actions().move_to_element(self.find(selector, text)).perform()
-        return self.one(".tip").text
+        return self.texts(".tip:not([hidden])")[0]
 
     def place(self):
         """The function that the selector names, which must be that of the title, and the step."""
@@ -172,6 +172,7 @@ class Meanings(Page):
         self.assertIn("?{24} stands for 24 unknown bits", self.point_at(".value", "%high"))
         self.assertEqual(self.texts(".tip dd"), ["%high:_(s32) = G_MUL %x, %eight",
                                                  "?{24} ?????000", "%both:_(s32) = G_OR %high, %y"])
+        self.wait_until(self.one(".tip").is_displayed)
         self.shoot("value")
 
     def test_known_bits_are_those_of_the_step(self):
@@ -185,7 +186,7 @@ class Meanings(Page):
                 self.press(Keys.RIGHT)
                 self.point_at(".row:not(.removed) .value", value)
                 shown.append((self.one(".details h2").text, self.texts(".tip dd")[1:-1]))
-                self.point_at(".label .text", "bb.0:")
+                self.actions().move_to_element(self.one(".position")).perform()
             self.assertIn([before, after], [bits for _, bits in shown])
             self.assertEqual({tuple(bits) for rule, bits in shown if rule == "redundant_and"},
                              {(after,)})
@@ -247,6 +248,15 @@ class Navigation(Page):
         self.one(".theme").click()
         self.browser.refresh()
         self.assertEqual(self.theme(), "light")
+
+    def test_a_theme_outlasts_back_and_a_reload(self):
+        self.open(THREE_FUNCTIONS)
+        self.press("/", "jam", Keys.ENTER)
+        self.one(".theme").click()
+        self.browser.back()
+        self.wait_until(lambda: self.browser.current_url.endswith("first&step=0&theme=dark"))
+        self.browser.refresh()
+        self.assertEqual((self.place(), self.theme()), (("first", 0), "dark"))
 
     def test_a_stale_link_opens_what_there_is(self):
         self.open(THREE_FUNCTIONS)
@@ -412,6 +422,12 @@ class Failures(Page):
         self.assertEqual(self.texts(".matched .text"), ["%both:_(s32) = G_OR %high, %y"])
         self.assertIn("my.rules:5:3 error: in rule widen", self.one(".errors").text)
         self.shoot("ill-formed")
+
+    def test_a_function_that_cannot_be_combined_gives_a_page(self):
+        self.open(function("f", "%x:_(s32) = COPY $w0", "%x:_(s32) = G_ADD %x, %x",
+                           "$w0 = COPY %x"), status=2)
+        self.assertIn("not in SSA form", self.one(".errors").text)
+        self.assertIn("    %x:_(s32) = G_ADD %x, %x", self.texts(".text"))
 
 
 class Mounting(Page):
