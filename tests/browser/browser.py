@@ -78,7 +78,7 @@ class BrowserTest(unittest.TestCase):
             selector)
 
     def actions(self) -> Any:
-        return webdriver.ActionChains(self.browser)  # type: ignore[no-untyped-call]
+        return webdriver.ActionChains(self.browser, duration=0)  # type: ignore[no-untyped-call]
 
     def press(self, *keys: str) -> None:
         self.actions().send_keys(*keys).perform()

@@ -277,10 +277,11 @@ class Navigation(Page):
             self.wait_until(lambda: self.texts(".code .opcode").count("G_UDIV") == count)
             self.assertEqual(self.place(), place)
 
-    def test_a_key_that_is_held_down_leaves_the_right_url(self):
-        self.open(multiplies("long", 300))
-        self.press(Keys.RIGHT * 250)
-        self.wait_until(lambda: self.browser.current_url.endswith("step=250"))
+    def test_stepping_very_fast_leaves_the_right_url(self):
+        self.open(EXAMPLE)
+        self.browser.execute_script("""for (const key of 'jk'.repeat(110) + 'jjj')
+            document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));""")
+        self.wait_until(lambda: self.browser.current_url.endswith("step=3"))
 
     def test_typing_in_the_selector_and_the_search_is_not_stepping(self):
         self.open(THREE_FUNCTIONS)
