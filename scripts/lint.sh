@@ -19,6 +19,10 @@ files '\.(c|h|cpp)$' | xargs -r clang-format --dry-run -Werror
 files '\.(sh|bash)$|^\.ci/run$' | xargs -r shellcheck -x -P SCRIPTDIR
 files '\.py$' | xargs -r flake8 --max-line-length 100
 files '\.py$' | sed '/_test\.py$/d' | xargs -r mypy --strict --no-error-summary
+if [[ $(files '\.c?js$') ]]; then
+  modules=$(scripts/node-modules.sh)
+  files '\.c?js$' | NODE_PATH=$modules xargs "$modules/.bin/eslint" --config scripts/eslint.config.cjs
+fi
 files '\.c$' | xargs -r -P "$(nproc)" -I '{}' \
   clang-tidy --quiet '{}' -- -std=gnu11 -D_GNU_SOURCE -I. -Ilibrary -Wall -Wextra 2>&1 |
   { grep -v 'warnings\? generated' || true; }

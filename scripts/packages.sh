@@ -9,6 +9,8 @@ packages_of() {
   test) echo libcmocka-dev pkg-config vim ;;
   lint) echo clang clang-format clang-tidy shellcheck mypy flake8 ;;
   browser) echo chromium chromium-driver python3-selenium ;;
+  playground) echo emscripten dpkg-dev xz-utils ;;
+  node) echo nodejs npm ;;
   sanitizers) echo clang libclang-rt-dev ;;
   arm64) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross libstdc++6-arm64-cross qemu-user ;;
   oracle) echo python3 llvm-22 llvm-22-runtime llvm-22-tools clang-22 lld-22 qemu-user libstb-dev libc6-dev-{arm64,riscv64,s390x}-cross ;;
