@@ -1,6 +1,6 @@
 # make            build/mirlab and build/libmirlab.a
 # make unit-tests the programs that run-tests.sh runs
-# make install, uninstall, dist and deb are in packaging/build.mk, and make bench in bench/build.mk.
+# make install, dist, deb, bench and playground are in the build.mk of packaging/, bench/ and playground/.
 # BUILD, CC, CFLAGS and LDFLAGS may be set on the command line. To cross-compile, set CC_FOR_BUILD too.
 
 BUILD ?= build
