@@ -13,7 +13,7 @@ STATIC_LIBS = -lyaml -lpcre2-8 -lmpfr -lgmp
 # At a fixed address, the tables of the compiled rules need no relocation at start-up.
 LDLIBS ?= -no-pie -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic -ldl
 
-LAYERS = base llc mir mirparse verifier semantics meanings language combiner equiv prove tablegen filecheck harness reduce diff fuzz validate explain library
+LAYERS = base llc mir mirparse verifier semantics meanings language combiner equiv prove tablegen filecheck harness reduce diff fuzz validate discover explain library
 # $(call files_under,FOLDERS,PATTERN) looks at any depth.
 files_under = $(if $(1),$(wildcard $(1:=/$(2))) \
   $(call files_under,$(patsubst %/.,%,$(wildcard $(1:=/*/.))),$(2)))

@@ -26,8 +26,14 @@ static inline bool option_needs_value(const Option *option) {
 typedef struct Host Host;
 typedef struct Invocation Invocation;
 
-// What -o gets. MIR in place may replace the one file that it was made from.
-typedef enum CommandOutput { OUTPUT_REPORT, OUTPUT_MIR, OUTPUT_MIR_IN_PLACE } CommandOutput;
+// What -o gets. MIR in place may replace the one file that it was made from, and rules may
+// replace those that were discovered earlier.
+typedef enum CommandOutput {
+  OUTPUT_REPORT,
+  OUTPUT_MIR,
+  OUTPUT_MIR_IN_PLACE,
+  OUTPUT_RULES
+} CommandOutput;
 
 typedef struct Command {
   const char *name;

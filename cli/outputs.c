@@ -1,6 +1,7 @@
 #include "cli/outputs.h"
 
 #include "base/file.h"
+#include "discover/report.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -78,6 +79,8 @@ static bool check_output(Invocation *call, const GivenOption *output) {
   vec_each (other, &call->given)
     if (!spares_option(call, output, other))
       return false;
+  if (kind == OUTPUT_RULES)
+    return outputs_may_renew(call, output->value, DISCOVERED_START);
   return may_replace(call, output->value, kind != OUTPUT_REPORT);
 }
 
@@ -90,7 +93,9 @@ bool outputs_check(Invocation *call) {
 
 bool outputs_may_renew(Invocation *call, const char *path, const char *start) {
   Buf old = {0};
-  bool is_ours = file_read(path, &old) != 0 || str_starts_with(buf_view(&old), start);
+  struct stat status;
+  bool is_ours = stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size ||
+                 (file_read(path, &old) == 0 && str_starts_with(buf_view(&old), start));
   buf_free(&old);
   return is_ours || may_replace(call, path, false);
 }

@@ -1,0 +1,99 @@
+#include "discover/selection.h"
+
+#include "base/parallel.h"
+#include "mirparse/printer.h"
+
+enum { MOST_SPLITS = 3 }; // of a batch that llc dies on
+
+// Functions of one file, for one run of llc.
+typedef struct Batch {
+  Countings countings;
+  Arena arena;
+  Str fault;
+} Batch;
+
+static bool emits_code(Str line) {
+  static const char *const MARKERS[] = {"COPY", "PHI",  "IMPLICIT_DEF", "SUBREG",
+                                        "DBG_", "KILL", "ADJCALLSTACK", "LIFETIME_"};
+  line = str_trim(line);
+  if (!line.size || *line.data == ';' || str_starts_with(line, "bb.") ||
+      str_starts_with(line, "successors:") || str_starts_with(line, "liveins:"))
+    return false;
+  for (size_t i = 0; i < COUNT_OF(MARKERS); i++)
+    if (str_contains(line, MARKERS[i]))
+      return false;
+  return true;
+}
+
+static int64_t count_in(const FunctionText *text) {
+  if (function_text_has(text, "failedISel"))
+    return UNSELECTABLE;
+  int64_t count = 0;
+  Str rest = str_after(text->document, "\nbody:");
+  for (str_cut(&rest, '\n'); rest.size;) {
+    Str line = str_cut(&rest, '\n');
+    count += str_starts_with(line, " ") && emits_code(line);
+  }
+  return count;
+}
+
+static FunctionText text_of(const Function *function, Arena *arena) {
+  Buf out = {0};
+  mir_print_function(&out, function, &(PrintOptions){PRINT_PLAIN});
+  return mir_text_cut(arena, buf_finish(&out, arena)).functions.items[0];
+}
+
+static void run_llc(Batch *batch, const Counting *countings, uint32_t count, unsigned worker,
+                    int splits) {
+  Arena *arena = &batch->arena;
+  const CorpusFile *file = countings->file;
+  const Program *program = &file->program;
+  FunctionTexts texts = {0};
+  for (uint32_t i = 0; i < count; i++) {
+    vec_push(arena, &texts, text_of(countings[i].function, arena));
+    *countings[i].selected = UNSELECTABLE;
+  }
+  Str text = mir_text_join(arena, file->ir, &texts);
+  Llc llc = program_llc(program, str_format(arena, "select-%u.mir", worker).data, text.size, arena);
+  llc = llc_running(&llc, &program->pipeline, file->place + 1, program->pipeline.count - 1, arena);
+  LlcRun run = llc_run_text(&llc, text, arena);
+  if (run.ending != LLC_COMPLETE) {
+    batch->fault = run.ending == LLC_DIED ? fault_message(&run.fault) : run.output;
+    if (run.ending == LLC_DIED && count > 1 && splits < MOST_SPLITS) {
+      run_llc(batch, countings, count / 2, worker, splits + 1);
+      run_llc(batch, countings + count / 2, count - count / 2, worker, splits + 1);
+    }
+    return;
+  }
+  MirText selected = mir_text_cut(arena, run.output);
+  Map by_name = {0};
+  vec_each (function, &selected.functions)
+    map_slot(arena, &by_name, function->name)->pointer = function;
+  for (uint32_t i = 0; i < count; i++) {
+    const FunctionText *function = map_get(&by_name, texts.items[i].name);
+    *countings[i].selected = function ? count_in(function) : UNSELECTABLE;
+  }
+}
+
+static void run_batch(void *context, size_t index, unsigned worker) {
+  Batch *batch = (Batch *)context + index;
+  run_llc(batch, batch->countings.items, batch->countings.count, worker, 0);
+}
+
+Str count_selected(const Countings *countings, unsigned jobs, Arena *arena) {
+  VEC(Batch) batches = {0};
+  vec_each (counting, countings) {
+    uint32_t place = 0;
+    while (place < batches.count && batches.items[place].countings.items->file != counting->file)
+      place++;
+    vec_resize(arena, &batches, MAX(batches.count, place + 1));
+    vec_push(arena, &batches.items[place].countings, *counting);
+  }
+  parallel_for(jobs, batches.count, run_batch, batches.items);
+  Str fault = STR("");
+  vec_each (batch, &batches) {
+    fault = batch->fault.size ? str_copy(arena, batch->fault) : fault;
+    arena_free(&batch->arena);
+  }
+  return fault;
+}
