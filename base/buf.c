@@ -15,27 +15,25 @@ void buf_repeat(Buf *buf, char c, size_t count) {
   buf->size += count;
 }
 
-// Without a branch on the number of digits, which is hard to predict.
-static size_t write_four_digits(char *start, uint32_t value) {
-  char digits[8] = {(char)('0' + value / 1000), (char)('0' + value / 100 % 10),
-                    (char)('0' + value / 10 % 10), (char)('0' + value % 10)};
-  size_t zeros = (size_t)(value < 10) + (value < 100) + (value < 1000);
-  memcpy(start, digits + zeros, 4);
-  return 4 - zeros;
+#define DECADE(tens)                                                                               \
+  tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+static const char DIGIT_PAIRS[] = DECADE("0") DECADE("1") DECADE("2") DECADE("3") DECADE("4")
+    DECADE("5") DECADE("6") DECADE("7") DECADE("8") DECADE("9");
+
+// Without a branch on the leading zero, which is hard to predict.
+static inline char *write_first_pair(char *at, size_t pair) {
+  memcpy(at, DIGIT_PAIRS + 2 * pair + (pair < 10), 2);
+  return at + 1 + (pair >= 10);
+}
+
+static NOINLINE char *write_pairs(char *at, uint64_t value) {
+  at = value < 10000 ? write_first_pair(at, value / 100) : write_pairs(at, value / 100);
+  return (char *)memcpy(at, DIGIT_PAIRS + 2 * (value % 100), 2) + 2;
 }
 
 void buf_u64(Buf *buf, uint64_t value) {
   char *start = buf_reserve(buf, LONGEST_U64);
-  if (LIKELY(value < 10000)) {
-    buf->size += write_four_digits(start, (uint32_t)value);
-    return;
-  }
-  size_t digits = 1;
-  for (uint64_t rest = value; rest >= 10; rest /= 10)
-    digits++;
-  buf->size += digits;
-  for (; digits > 0; value /= 10)
-    start[--digits] = (char)('0' + value % 10);
+  buf->size += (value < 100 ? write_first_pair(start, value) : write_pairs(start, value)) - start;
 }
 
 void buf_i64(Buf *buf, int64_t value) {

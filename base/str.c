@@ -25,14 +25,16 @@ Str str_after(Str text, const char *marker) {
 }
 
 bool str_is_among(Str word, const char *words) {
-  for (const char *at = words; word.size && *at; at += *at != '\0') {
-    size_t same = 0;
+  if (!word.size || (unsigned char)word.data[0] <= ' ')
+    return false;
+  for (const char *at = words; (at = strchr(at, word.data[0])); at++) {
+    if (at != words && (unsigned char)at[-1] > ' ')
+      continue;
+    size_t same = 1;
     while (same < word.size && (unsigned char)at[same] > ' ' && at[same] == word.data[same])
       same++;
     if (same == word.size && (unsigned char)at[same] <= ' ')
       return true;
-    for (at += same; (unsigned char)*at > ' ';)
-      at++;
   }
   return false;
 }

@@ -29,10 +29,14 @@ static inline Str str_take(Str text, size_t count) {
 static inline Str str_drop(Str text, size_t count) {
   return count < text.size ? (Str){text.data + count, text.size - count} : (Str){str_end(text), 0};
 }
+// Most comparisons fail at the first character, which takes no call.
 static inline bool str_equal(Str a, Str b) {
-  return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+  return a.size == b.size &&
+         (a.size == 0 || (a.data[0] == b.data[0] && memcmp(a.data, b.data, a.size) == 0));
 }
-static inline bool str_is(Str text, const char *word) { return str_equal(text, str_from(word)); }
+static inline bool str_is(Str text, const char *word) {
+  return (!text.size || text.data[0] == word[0]) && str_equal(text, str_from(word));
+}
 static inline bool str_starts_with(Str text, const char *prefix) {
   return str_is(str_take(text, strlen(prefix)), prefix);
 }

@@ -23,11 +23,11 @@ bool function_has_single_defs(const Function *function) {
 }
 
 Reg function_new_vreg(Function *function, Type type) {
-  VReg vreg = {.type = type,
-               .reg_class = REG_CLASS_NONE,
-               .bank = REG_BANK_NONE,
-               .number_in_source = NO_NUMBER};
-  vec_push(&function->arena, &function->vregs, vreg);
+  vec_reserve(&function->arena, &function->vregs, function->vregs.count + 1);
+  function->vregs.items[function->vregs.count++] = (VReg){.type = type,
+                                                          .reg_class = REG_CLASS_NONE,
+                                                          .bank = REG_BANK_NONE,
+                                                          .number_in_source = NO_NUMBER};
   return reg_virtual(function->vregs.count - 1);
 }
 

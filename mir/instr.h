@@ -235,6 +235,13 @@ struct Instr {
   const InstrExtra *extra; // may be NULL
 };
 
+// For a walk along a long block, whose instructions the reader has put in memory in order.
+static inline void instr_read_ahead(const Instr *instr) {
+  enum { DISTANCE = 2048 };
+  __builtin_prefetch((const void *)((uintptr_t)instr + DISTANCE));
+  __builtin_prefetch((const void *)((uintptr_t)instr + DISTANCE + sizeof *instr));
+}
+
 static inline Reg instr_reg(const Instr *instr, uint32_t index) {
   return instr->operands[index].reg;
 }

@@ -23,8 +23,12 @@ static const char *token_end(const char *start, const char *end) {
   if (at < end && *at == '"')
     return past(at + 1, end, '"');
   bool is_number = at < end && (char_is_digit(*at) || *at == '-');
-  while (at < end && (is_name_char(*at) || (is_number && *at == '+' && (at[-1] | ' ') == 'e')))
-    at++;
+  for (;; at++) {
+    while (at < end && is_name_char(*at))
+      at++;
+    if (at >= end || *at != '+' || !is_number || (at[-1] | ' ') != 'e')
+      break;
+  }
   return at == start ? at + 1 : at;
 }
 

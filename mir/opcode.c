@@ -58,8 +58,9 @@ static const char predicate_names[ICMP_SLE + 1][WORD_SIZE] = {
 
 // Whether `name` is the word in a zero-padded array of `size` bytes.
 static bool is_word(const char *word, size_t size, const char *name, size_t length) {
-  return length > 0 && length < size && word[length] == '\0' && word[length - 1] != '\0' &&
-         word[0] == name[0] && memcmp(word, name, length) == 0;
+  return length > 0 && word[0] == name[0] && length < size && word[length] == '\0' &&
+         word[length - 1] == name[length - 1] && word[length - 1] != '\0' &&
+         memcmp(word, name, length) == 0;
 }
 
 const char *flag_name(Flags flag) { return flag_names[__builtin_ctz(flag)]; }

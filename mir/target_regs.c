@@ -101,6 +101,8 @@ Reg target_reg_from_dwarf(const Target *target, unsigned number) {
 // Whether the last mention of a feature turns it on. `name` starts with '+'.
 static bool is_enabled(Str name, Str features) {
   bool enabled = false;
+  if (!str_find(features, name))
+    return false;
   while (features.size) {
     Str feature = str_cut(&features, ',');
     if (str_equal(str_drop(feature, 1), str_drop(name, 1)))

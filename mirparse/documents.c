@@ -7,10 +7,29 @@ static bool is_marker(const char *line, char c) {
          (char_is_space(line[MARKER_SIZE]) || !line[MARKER_SIZE]);
 }
 
+// The next line that does not begin with two spaces, or an earlier one. Nearly all lines do, and
+// looking at many bytes at once is several times as fast as finding each line's end.
+static const char *next_outer_line(const char *at, const char *end) {
+  typedef char Bytes __attribute__((vector_size(16)));
+  enum { STEP = sizeof(Bytes) };
+  for (Bytes here, first, second; end - at > STEP + 2; at += STEP) {
+    memcpy(&here, at, STEP);
+    memcpy(&first, at + 1, STEP);
+    memcpy(&second, at + 2, STEP);
+    Bytes found = (Bytes)((here == '\n') & ~((first == ' ') & (second == ' ')));
+    uint64_t halves[2];
+    memcpy(halves, &found, STEP);
+    if (halves[0] | halves[1])
+      break;
+  }
+  return next_line(at, end);
+}
+
 Documents documents_cut(Arena *arena, Str text) {
   Documents documents = {0};
   const char *end = str_end(text), *start = NULL;
-  for (const char *line = text.data; line != end; line = next_line(line, end)) {
+  for (const char *line = text.data; line != end;
+       line = start ? next_outer_line(line, end) : next_line(line, end)) {
     const char *content = line;
     if (is_marker(line, '-') || is_marker(line, '.')) {
       if (start)
@@ -33,7 +52,8 @@ LiteralBlock literal_block(Str header, size_t parent_indent) {
   if (!line_is_blank_or_comment(after_header))
     return (LiteralBlock){.error = "Expected a line break after block scalar header",
                           .error_at = after_header};
-  for (; line != end; line = next_line(line, end)) {
+  for (; line != end;
+       line = block.indent == 2 ? next_outer_line(line, end) : next_line(line, end)) {
     const char *first = line;
     while (*first == ' ')
       first++;

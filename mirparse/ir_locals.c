@@ -85,12 +85,13 @@ static void scan_line(LocalScanner *scanner, Str line) {
   }
   if (!first.size)
     return;
-  bool is_assigned = first.data[0] == '%' && ir_accept(&line, "=");
+  bool is_assigned = first.data[0] == '%' && (str_consume(&line, " =") || ir_accept(&line, "="));
   const char *definition = is_assigned ? skip_blanks(line.data) : first.data;
   // Of the terminators only invoke, callbr and catchswitch have a result.
-  bool may_end = !is_assigned || *definition == 'c' || (*definition == 'i' && definition[1] == 'n');
+  bool may_end = !is_assigned || str_starts_with(str_between(definition, str_end(line)), "ca") ||
+                 str_starts_with(str_between(definition, str_end(line)), "inv");
   Str opcode = is_assigned && may_end ? ir_next(&line) : first;
-  bool is_last = may_end && ends_block(opcode), is_store = str_is(opcode, "store");
+  bool is_store = str_is(opcode, "store"), is_last = may_end && !is_store && ends_block(opcode);
   bool is_value =
       is_assigned || (!is_store && (!is_last || is_call(opcode)) && has_result(opcode, line));
   // Any other line continues an instruction, or is a debug record.

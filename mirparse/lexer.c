@@ -1,10 +1,11 @@
 #include "mirparse/lexer.h"
 
 enum { IN_REG_NAME = 1, IN_WORD = 2, IN_BOTH = IN_REG_NAME | IN_WORD, SAFE_DIGITS = 19 };
+enum { STARTS_WORD = 4, LETTER = IN_BOTH | STARTS_WORD };
 
 static const uint8_t CHARACTERS[256] = {
-    ['a' ... 'z'] = IN_BOTH, ['A' ... 'Z'] = IN_BOTH, ['0' ... '9'] = IN_BOTH, ['_'] = IN_BOTH,
-    ['-'] = IN_BOTH,         ['$'] = IN_BOTH,         ['.'] = IN_WORD,
+    ['a' ... 'z'] = LETTER, ['A' ... 'Z'] = LETTER, ['0' ... '9'] = IN_BOTH, ['_'] = LETTER,
+    ['-'] = IN_BOTH,        ['$'] = IN_BOTH,        ['.'] = IN_WORD,
 };
 
 static const char *skip_class(const char *at, unsigned class) {
@@ -29,14 +30,14 @@ static void fail(Token *token, const char *at, const char *message) {
   *token = (Token){TOKEN_ERROR, .text = {at, 0}, .name = str_from(message)};
 }
 
-static const char *lex_digits(const char *start, Token *token) {
+static ALWAYS_INLINE const char *lex_digits(const char *start, Token *token) {
   const char *at = start;
   uint64_t number = 0;
   for (; char_is_digit(*at); at++)
     number = number * 10 + (uint64_t)(*at - '0');
   token->number = number;
   token->overflows =
-      at - start > SAFE_DIGITS && !str_to_u64(str_between(start, at), &token->number);
+      UNLIKELY(at - start > SAFE_DIGITS) && !str_to_u64(str_between(start, at), &token->number);
   return at;
 }
 
@@ -90,7 +91,7 @@ static const char *before_number(const char *at, const char *prefix) {
   return at && char_is_digit(*at) ? at : NULL;
 }
 
-static void lex_percent_word(const char *word, Token *token) {
+static NOINLINE void lex_percent_word(const char *word, Token *token) {
   const char *at;
   if ((at = after_prefix(word, "bb.")))
     lex_number_and_name(at, TOKEN_BLOCK, token);
@@ -116,20 +117,22 @@ static void lex_percent_word(const char *word, Token *token) {
 
 static bool lex_hex(const char *start, Token *token) {
   const char *digits = start + strlen("0x");
-  bool is_float = *digits && strchr("HKLMR", *digits);
+  bool is_float = *digits > 'F' && strchr("HKLMR", *digits);
   digits += is_float;
-  const char *end = digits + strspn(digits, "0123456789abcdefABCDEF");
-  token->number = 0;
-  token->overflows = false;
-  for (const char *at = digits; at < end; at++) {
-    token->overflows |= token->number > UINT64_MAX / 16;
-    token->number = token->number * 16 + char_digit_value(*at);
+  const char *end = digits;
+  uint64_t number = 0;
+  bool overflows = false;
+  for (unsigned digit; (digit = char_digit_value(*end)) < 16; end++) {
+    overflows |= number > UINT64_MAX / 16;
+    number = number * 16 + digit;
   }
+  token->number = number;
+  token->overflows = overflows;
   finish(token, is_float ? TOKEN_FLOAT : TOKEN_HEX, end);
   return end != digits;
 }
 
-static void lex_number(const char *at, Token *token) {
+static NOINLINE void lex_number(const char *at, Token *token) {
   if (at[0] == '0' && (at[1] | ' ') == 'x' && lex_hex(at, token))
     return;
   at = lex_digits(at + (*at == '-'), token);
@@ -192,7 +195,7 @@ static void lex_rare(const char *at, const char *end, Token *token) {
     lex_mc_symbol(rest, token);
   else if (*at == '!' && !char_is_digit(at[1]) && skip_class(at + 1, IN_WORD) != at + 1)
     lex_named(at + 1, TOKEN_METADATA_WORD, token);
-  else if (*at && strchr("<>{}+.!", *at))
+  else if (*at && strchr("<>{}+-.!", *at))
     finish(token, *at, at + 1);
   else if (after_prefix(at, "/*") && !str_find(str_between(at, end), STR("*/")))
     fail(token, at, "unterminated comment");
@@ -200,58 +203,59 @@ static void lex_rare(const char *at, const char *end, Token *token) {
     fail(token, at, "");
 }
 
-void lex(const char *at, const char *end, Token *token) {
+static NOINLINE void lex_label(const char *at, Token *token) {
+  lex_number_and_name(at + strlen("bb."), TOKEN_BLOCK_LABEL, token);
+}
+
+static NOINLINE void lex_numbered_register(const char *at, Token *token) {
+  finish(token, TOKEN_NUMBERED_REG, lex_digits(at, token));
+}
+
+static ALWAYS_INLINE bool lex_usual(const char *at, Token *token) {
+  if (*at == '%')
+    (char_is_digit(at[1]) ? lex_numbered_register : lex_percent_word)(at + 1, token);
+  else if (UNLIKELY(at[0] == 'b' && at[1] == 'b' && at[2] == '.'))
+    lex_label(at, token);
+  else if (CHARACTERS[(unsigned char)*at] & STARTS_WORD)
+    finish(token, TOKEN_WORD, skip_class(at + 1, IN_WORD));
+  else if (char_is_lone_mark(*at) || (*at == ':' && at[1] != ':'))
+    finish(token, *at, at + 1);
+  else if (char_is_digit(at[*at == '-']))
+    lex_number(at, token);
+  else if (*at == ':')
+    finish(token, TOKEN_DOUBLE_COLON, at + 2);
+  else if (*at == '$')
+    lex_register_name(at + 1, TOKEN_PHYSICAL_REG, token);
+  else
+    return false;
+  return true;
+}
+
+static NOINLINE void lex_other(const char *at, const char *end, Token *token) {
   for (;; at++) {
-    while (*at == ' ')
-      at++;
-    if (UNLIKELY(at >= end)) {
+    if (at >= end) {
       *token = (Token){TOKEN_END, .text = {end, 0}};
       return;
     }
-    token->text.data = at;
-    switch (*at) {
-    case '\t':
-    case '\r': continue;
-    case ';': at += strcspn(at, "\n") - 1; continue;
-    case '\n':
-    case ',':
-    case '=':
-    case '(':
-    case ')': finish(token, *at, at + 1); return;
-    case ':':
-      finish(token, at[1] == ':' ? TOKEN_DOUBLE_COLON : ':', at + 1 + (at[1] == ':'));
-      return;
-    case '%':
-      if (char_is_digit(at[1]))
-        finish(token, TOKEN_NUMBERED_REG, lex_digits(at + 1, token));
-      else
-        lex_percent_word(at + 1, token);
-      return;
-    case '$': lex_register_name(at + 1, TOKEN_PHYSICAL_REG, token); return;
-    case '0' ... '9': lex_number(at, token); return;
-    case '-':
-      if (char_is_digit(at[1]))
-        lex_number(at, token);
-      else
-        finish(token, '-', at + 1);
-      return;
-    case 'a' ... 'z':
-    case 'A' ... 'Z':
-    case '_':
-      if (at[0] == 'b' && at[1] == 'b' && at[2] == '.')
-        lex_number_and_name(at + strlen("bb."), TOKEN_BLOCK_LABEL, token);
-      else
-        finish(token, TOKEN_WORD, skip_class(at + 1, IN_WORD));
-      return;
-    default: break;
-    }
     const char *close = after_prefix(at, "/*") ? str_find(str_between(at, end), STR("*/")) : NULL;
-    if (!close) {
-      lex_rare(at, end, token);
-      return;
-    }
-    at = close + 1;
+    if (close)
+      at = close + 1;
+    else if (*at == ';')
+      at += strcspn(at, "\n") - 1;
+    else if (*at != ' ' && *at != '\t' && *at != '\r')
+      break;
   }
+  token->text.data = at;
+  if (!lex_usual(at, token))
+    lex_rare(at, end, token);
+}
+
+void lex(const char *at, const char *end, Token *token) {
+  while (*at == ' ')
+    at++;
+  token->text.data = at;
+  if (UNLIKELY(at >= end || !lex_usual(at, token)))
+    lex_other(at, end, token);
 }
 
 bool name_is_word(Str name) {

@@ -45,6 +45,21 @@ typedef struct Token {
 // Reads the token at or after `at`, skipping blanks and comments.
 void lex(const char *at, const char *end, Token *token);
 
+static inline bool char_is_lone_mark(char c) {
+  return c == '\n' || c == ',' || c == '=' || c == '(' || c == ')';
+}
+
+// Reads the token after this one. Half of them are marks that follow at once, and take no call.
+static ALWAYS_INLINE void lex_next(const char *end, Token *token) {
+  const char *at = token->text.data + token->text.size;
+  if (at < end && char_is_lone_mark(*at)) {
+    token->kind = (unsigned char)*at;
+    token->text = (Str){at, 1};
+  } else {
+    lex(at, end, token);
+  }
+}
+
 // Whether the name can stand without quotes after `bb.1.`, `%stack.1.` or `<mcsymbol `.
 bool name_is_word(Str name);
 // Whether LLVM reserves the word, which then names no opcode, class or index.

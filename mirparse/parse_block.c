@@ -6,7 +6,7 @@
 #include "mirparse/spellings.h"
 #include "mirparse/successors.h"
 
-enum { LONGEST_ODD_NAME = 1024 };
+enum { LONGEST_ODD_NAME = 1024, MANY_REGISTERS = 16384 };
 
 // ---- Labels ----
 
@@ -142,8 +142,10 @@ bool parse_block_labels(Parser *parser, Str body) {
   }
   if (!at_token(parser, TOKEN_BLOCK_LABEL) && !at_token(parser, TOKEN_END))
     return fail(parser, "expected a basic block definition before instructions");
+  uint32_t def_count = 0;
   for (const char *line = parser->token.text.data; line != end; line = next_line(line, end)) {
     const char *first = skip_blanks(line);
+    def_count += *first == '%';
     if (first[0] != 'b' || first[1] != 'b' || first[2] != '.')
       continue;
     if (parser->blocks.count)
@@ -153,6 +155,9 @@ bool parse_block_labels(Parser *parser, Str body) {
       return false;
     line = parser->token.text.data;
   }
+  // Growing would leave the old copies in the arena, whereas untouched pages cost nothing.
+  vec_reserve(parser->arena, &parser->function->vregs,
+              def_count * (def_count > MANY_REGISTERS ? 2 : 1));
   return true;
 }
 

@@ -55,7 +55,8 @@ static bool at_operands_end(const Parser *parser) {
 }
 
 static bool at_extras(const Parser *parser) {
-  return at_token(parser, TOKEN_WORD) && strchr("phmcd", parser->token.text.data[0]) &&
+  return at_token(parser, TOKEN_WORD) && parser->token.text.size >= strlen("mmra") &&
+         strchr("phmcd", parser->token.text.data[0]) &&
          str_is_among(parser->token.text,
                       "debug-location debug-instr-number pre-instr-symbol post-instr-symbol "
                       "heap-alloc-marker pcsections mmra cfi-type deactivation-symbol");

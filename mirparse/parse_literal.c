@@ -4,6 +4,8 @@
 #include "base/limits.h"
 
 static FloatFormat format_at(const Parser *parser) {
+  if (parser->token.text.size < strlen("half")) // most are integer types
+    return FLOAT_NONE;
   return float_format_named(parser->token.text.data, parser->token.text.size);
 }
 

@@ -6,7 +6,7 @@ static Reg new_vreg(Parser *parser) {
   return function_new_vreg(parser->function, NO_TYPE);
 }
 
-static Reg numbered_vreg(Parser *parser, uint32_t number) {
+static ALWAYS_INLINE Reg numbered_vreg(Parser *parser, uint32_t number) {
   uint32_t *slot = number_slot(parser, &parser->vregs, number);
   if (!*slot) {
     Reg reg = new_vreg(parser);
@@ -32,7 +32,7 @@ bool token_physical_register(Parser *parser, Reg *reg) {
          fail(parser, "unknown register name '%.*s'", STR_ARG(parser->token.name));
 }
 
-static bool token_register(Parser *parser, Reg *reg) {
+static ALWAYS_INLINE bool token_register(Parser *parser, Reg *reg) {
   uint32_t number;
   switch (parser->token.kind) {
   case TOKEN_NUMBERED_REG:
@@ -133,7 +133,7 @@ static bool parse_class_or_bank(Parser *parser, Reg reg) {
   return true;
 }
 
-static bool set_type(Parser *parser, Reg reg, Type type) {
+static ALWAYS_INLINE bool set_type(Parser *parser, Reg reg, Type type) {
   if (!expect(parser, ')'))
     return false;
   if (!reg_is_virtual(reg))

@@ -44,12 +44,10 @@ bool fail_expecting(Parser *parser, int punctuation) {
   return fail(parser, "expected '%c'", punctuation);
 }
 
-bool token_u32(Parser *parser, uint32_t *value) {
-  const Token *token = &parser->token;
-  *value = (uint32_t)token->number;
-  if (token->overflows || token->number > UINT32_MAX)
-    return fail(parser, "expected 32-bit integer (too large)");
-  return token->text.data[0] != '-' || fail(parser, "expected unsigned integer");
+bool fail_on_u32(Parser *parser) {
+  bool is_large = parser->token.overflows || parser->token.number > UINT32_MAX;
+  return fail(parser,
+              is_large ? "expected 32-bit integer (too large)" : "expected unsigned integer");
 }
 
 bool token_u64(Parser *parser, uint64_t *value) {
@@ -92,9 +90,7 @@ bool parse_alignment(Parser *parser, uint64_t *alignment) {
          fail(parser, "expected a power-of-2 literal after 'align'");
 }
 
-uint32_t *number_slot(Parser *parser, NumberTable *table, uint32_t number) {
-  if (LIKELY(number < table->dense.count))
-    return &table->dense.items[number];
+uint32_t *new_number_slot(Parser *parser, NumberTable *table, uint32_t number) {
   if (number < parser->dense_limit) {
     vec_resize(parser->scratch, &table->dense, MIN(number * 2 + 16, (uint32_t)parser->dense_limit));
     return &table->dense.items[number];

@@ -69,9 +69,7 @@ typedef struct Parser {
 
 // ---- parser.c: tokens, errors and tables ----
 
-static inline void advance(Parser *parser) {
-  lex(parser->token.text.data + parser->token.text.size, parser->end, &parser->token);
-}
+static inline void advance(Parser *parser) { lex_next(parser->end, &parser->token); }
 static inline bool at_token(const Parser *parser, int kind) { return parser->token.kind == kind; }
 static inline bool at_line_end(const Parser *parser) {
   return at_token(parser, '\n') || at_token(parser, TOKEN_END);
@@ -111,8 +109,8 @@ void parser_start_on_field(Parser *parser, const Field *field);
 // Goes on from within the current line.
 void parser_resume(Parser *parser, const char *at);
 
-bool fail(Parser *parser, const char *format, ...) PRINTF_LIKE(2); // at the current token
-bool fail_at(Parser *parser, uint32_t offset, const char *format, ...) PRINTF_LIKE(3);
+bool fail(Parser *parser, const char *format, ...) PRINTF_LIKE(2) COLD; // at the current token
+bool fail_at(Parser *parser, uint32_t offset, const char *format, ...) PRINTF_LIKE(3) COLD;
 // Where llc gives no place, and other commands the function's.
 uint32_t function_offset(const Parser *parser);
 
@@ -121,7 +119,13 @@ static inline bool expect(Parser *parser, int punctuation) {
   return accept(parser, punctuation) || fail_expecting(parser, punctuation);
 }
 // The current token's `number`, if it fits. These do not advance.
-bool token_u32(Parser *parser, uint32_t *value);
+bool fail_on_u32(Parser *parser);
+static inline bool token_u32(Parser *parser, uint32_t *value) {
+  const Token *token = &parser->token;
+  *value = (uint32_t)token->number;
+  return (!token->overflows && token->number <= UINT32_MAX && token->text.data[0] != '-') ||
+         fail_on_u32(parser);
+}
 bool token_u64(Parser *parser, uint64_t *value);
 bool token_i64(const Parser *parser, int64_t *value); // records no error
 // The current token's `name` without quotes and escapes.
@@ -132,7 +136,11 @@ bool parse_offset(Parser *parser, int64_t *offset);
 bool parse_alignment(Parser *parser, uint64_t *alignment);
 
 // The index plus 1, which the caller sets if it is 0.
-uint32_t *number_slot(Parser *parser, NumberTable *table, uint32_t number);
+uint32_t *new_number_slot(Parser *parser, NumberTable *table, uint32_t number);
+static inline uint32_t *number_slot(Parser *parser, NumberTable *table, uint32_t number) {
+  return LIKELY(number < table->dense.count) ? &table->dense.items[number]
+                                             : new_number_slot(parser, table, number);
+}
 
 // ---- parse_register.c ----
 

@@ -14,16 +14,16 @@ static bool has_unusual_ties(const Instr *instr, const InstrDesc *desc) {
   return instr->opcode == OP_STATEPOINT;
 }
 
-static InstrPrinter start_instr(Buf *out, const Function *function, const Instr *instr,
-                                PrintStyle style) {
-  InstrDesc desc = target_instr(function->target, instr->opcode);
-  return (InstrPrinter){.out = out,
-                        .function = function,
-                        .instr = instr,
-                        .style = style,
-                        .desc = desc,
-                        .shows_ties = has_unusual_ties(instr, &desc),
-                        .next_asm_flags = INLINE_ASM_OPTIONS_INDEX};
+static ALWAYS_INLINE InstrPrinter start_instr(Buf *out, const Function *function,
+                                              const Instr *instr, PrintStyle style) {
+  InstrPrinter printer = {.out = out,
+                          .function = function,
+                          .instr = instr,
+                          .style = style,
+                          .desc = target_instr(function->target, instr->opcode),
+                          .next_asm_flags = INLINE_ASM_OPTIONS_INDEX};
+  printer.shows_ties = has_unusual_ties(instr, &printer.desc);
+  return printer;
 }
 
 void mir_print_operand(Buf *out, const Function *function, const Instr *instr, uint32_t index,

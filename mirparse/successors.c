@@ -8,6 +8,7 @@ static void add_once(Block *block, Arena *arena, bool *marks, Blocks *guessed) {
 
 void guess_successors(const Block *block, Arena *arena, bool *marks, Blocks *guessed) {
   each_instr (instr, block) {
+    instr_read_ahead(instr);
     if (instr_is_phi(instr) || instr->bundled_with_previous)
       continue;
     each_operand (operand, instr)

@@ -33,7 +33,7 @@ static void show_line(YamlReader *reader, Str line) {
 }
 
 // What follows the colon, if the line holds this key at this indentation.
-static const char *value_of_key(Str line, size_t indent, const char *key) {
+static inline const char *value_of_key(Str line, size_t indent, const char *key) {
   Str rest = str_drop(line, indent);
   if (!str_consume(&rest, key) || skip_blanks(line.data) != line.data + indent)
     return NULL;
@@ -41,7 +41,7 @@ static const char *value_of_key(Str line, size_t indent, const char *key) {
   return *colon == ':' ? skip_blanks(colon + 1) : NULL;
 }
 
-// Splits `- { id: 7, class: _ }` after the id.
+// Splits a text that begins `- { id: 7, class: _ }` after the id.
 static bool split_row(Str line, const char **id, uint32_t *number, Str *tail) {
   Str rest = str_between(skip_blanks(line.data), str_end(line));
   if (!str_consume(&rest, "- { id: ") || (rest.data[0] == '0' && rest.data[1] != ','))
@@ -66,26 +66,29 @@ static const char *show_distinct_rows(YamlReader *reader, const char *start, con
   const char *line = start, *id;
   size_t id_column = 0;
   for (const char *next; line != end; line = next) {
-    next = next_line(line, end);
     RegisterRow row = {0};
-    Str tail;
-    if (!split_row(str_between(line, next), &id, &row.id, &tail) ||
+    Str rest;
+    if (!split_row(str_between(line, end), &id, &row.id, &rest) ||
         (id_column && (size_t)(id - line) != id_column))
       break;
     id_column = (size_t)(id - line);
     row.id_offset = (uint32_t)(id - reader->source->text.data);
     row.model = tails.count;
-    for (uint32_t i = tails.count; i > 0 && tails.count - i < RECENT_MODELS; i--)
-      if (str_equal(tails.items[i - 1], tail)) {
-        row.model = i - 1;
+    for (uint32_t i = 0; i < MIN(tails.count, RECENT_MODELS); i++) {
+      uint32_t model = i ? tails.count - i : 0; // the first is the commonest
+      if (str_equal(tails.items[model], str_take(rest, tails.items[model].size))) {
+        row.model = model;
         break;
       }
+    }
     if (row.model == tails.count) {
+      Str tail = str_between(rest.data, next_line(rest.data, end));
       if (!is_whole_entry(tail))
         break;
       vec_push(reader->scratch, &tails, tail);
-      vec_push(reader->scratch, &models, str_between(line, next));
+      vec_push(reader->scratch, &models, str_between(line, str_end(tail)));
     }
+    next = rest.data + tails.items[row.model].size;
     vec_push(reader->scratch, &reader->document->rows, row);
   }
   if (line != end &&

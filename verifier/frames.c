@@ -66,6 +66,7 @@ static FrameState step_block(Verifier *v, const Block *block, FrameState state) 
                 block->call_frame_size, open_size);
   }
   each_instr (instr, block) {
+    instr_read_ahead(instr);
     if ((instr->opcode != setup && instr->opcode != destroy) || instr->bundled_with_previous)
       continue;
     v->instr = instr;

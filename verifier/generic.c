@@ -21,14 +21,15 @@ static void check_type_indices(Verifier *v) {
     if (index == SLOT_UNTYPED || !require(v, operand_is(v, i, OPERAND_REG),
                                           "generic instruction must use register operands"))
       continue;
+    Type type = function_type(v->function, instr_reg(v->instr, i));
+    bound[index] = type_is_valid(bound[index]) ? bound[index] : type;
+    if (LIKELY(type_is_valid(type) && type_equal(bound[index], type)))
+      continue;
     Site site = at_operand(v->instr, i);
-    site.type = type_at(v, i);
-    if (!type_is_valid(site.type))
-      signature_fault(v, site, "Generic instruction is missing a virtual register type");
-    else if (!type_is_valid(bound[index]))
-      bound[index] = site.type;
-    else if (!type_equal(bound[index], site.type))
-      signature_fault(v, site, "Type mismatch in generic instruction");
+    site.type = type;
+    signature_fault(v, site,
+                    type_is_valid(type) ? "Type mismatch in generic instruction"
+                                        : "Generic instruction is missing a virtual register type");
   }
 }
 

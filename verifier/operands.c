@@ -280,20 +280,41 @@ static void check_register(Verifier *v, uint32_t index, const Operand *operand) 
     check_class(v, index, operand, vreg);
 }
 
+// Most operands are unmarked generic registers in their expected place. Of all the checks above,
+// only that of liveness can fail on those.
+static inline bool is_ordinary(const Verifier *v, uint32_t index, const Operand *operand) {
+  if (index >= v->desc.operand_count || !operand_is_vreg(operand) || operand->tied_to ||
+      operand->subreg || operand->state != (index < v->desc.def_count ? REG_DEF : 0))
+    return false;
+  const VReg *vreg = function_vreg(v->function, operand->reg);
+  return v->desc.operands[index].kind == DESC_OPERAND_GENERIC_TYPE &&
+         vreg->reg_class == REG_CLASS_NONE && vreg->bank == REG_BANK_NONE &&
+         type_is_valid(vreg->type) && !(operand->state && vreg->defs->next);
+}
+
+static NOINLINE void check_operand(Verifier *v, uint32_t index, const Operand *operand) {
+  check_place(v, index, operand);
+  if (operand_is_reg(operand))
+    check_register(v, index, operand);
+  else if (operand->kind == OPERAND_REG_MASK)
+    v->touches_physical = true;
+  else if (operand->kind == OPERAND_INT && (operand->state & INT_TRUNCATED))
+    operand_fault(v, index, STRICT_ONLY, "this number does not fit in i%u; LLVM reads it as {.}",
+                  operand->value.width);
+  else if (operand->kind == OPERAND_BLOCK && instr_is_phi(v->instr) &&
+           !block_has_successor(operand->block, v->instr->block))
+    operand_fault(v, index, "PHI operand is not in the CFG", "{.} is not a predecessor of {block}");
+}
+
 void check_operands(Verifier *v) {
-  for (uint32_t index = 0; index < v->instr->operand_count; index++) {
-    const Operand *operand = &v->instr->operands[index];
-    check_place(v, index, operand);
-    if (operand_is_reg(operand))
-      check_register(v, index, operand);
-    else if (operand->kind == OPERAND_REG_MASK)
-      v->touches_physical = true;
-    else if (operand->kind == OPERAND_INT && (operand->state & INT_TRUNCATED))
-      operand_fault(v, index, STRICT_ONLY, "this number does not fit in i%u; LLVM reads it as {.}",
-                    operand->value.width);
-    else if (operand->kind == OPERAND_BLOCK && instr_is_phi(v->instr) &&
-             !block_has_successor(operand->block, v->instr->block))
-      operand_fault(v, index, "PHI operand is not in the CFG",
-                    "{.} is not a predecessor of {block}");
+  const Instr *instr = v->instr;
+  bool is_generic =
+      opcode_is_generic(instr->opcode) && !v->function->reg_bank_selected && !v->function->selected;
+  for (uint32_t index = 0; index < instr->operand_count; index++) {
+    const Operand *operand = &instr->operands[index];
+    if (!is_generic || !is_ordinary(v, index, operand))
+      check_operand(v, index, operand);
+    else if (!operand->state && v->facts)
+      virtual_check_read(v, index);
   }
 }

@@ -68,6 +68,7 @@ static void select_instr(Verifier *v, const Instr *instr) {
 static const Instr *walk_bundle(Verifier *v, const Instr *head, Landmarks *first) {
   const Instr *instr = head;
   do {
+    instr_read_ahead(instr);
     select_instr(v, instr);
     if (instr == head)
       check_terminator_order(v, first);
