@@ -23,6 +23,7 @@ typedef enum BuiltinContract {
   CONTRACT_SHOWS_UNDEF, // if not, it is not wholly undef
   CONTRACT_UNUSED,      // if so, the register's value does not matter
   CONTRACT_COPY,        // a register that holds what the first argument does
+  CONTRACT_SAME_LANE,   // one that does so only in the lane that the second gives
 } BuiltinContract;
 
 // Parameters are spelt with a letter each; a final '+' lets the last one repeat. There is a letter

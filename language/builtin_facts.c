@@ -100,6 +100,21 @@ static Datum copy_in_bank(const Call *call) {
   return call->arguments[0];
 }
 
+static Datum lane_source(const Call *call) {
+  Worklist *worklist = worklist_of(call);
+  Int wanted = term_int(call->arguments[1].term), written;
+  Reg source = reg_at(call, 0);
+  // Unreachable code may have a cycle.
+  for (uint32_t left = worklist->function->instr_id_count; left; left--) {
+    const Instr *def = def_with_opcode(worklist, source, G_INSERT_VECTOR_ELT);
+    if (!def || !constant_int(worklist, instr_reg(def, 3), REACH_CASTS, &written) ||
+        int_limited(written, UINT64_MAX) == int_limited(wanted, UINT64_MAX))
+      break;
+    source = instr_reg(def, 1);
+  }
+  return datum_register(worklist->function, source);
+}
+
 static Datum has_listed_opcode(const Call *call, const Instr *instr) {
   bool is_listed = false;
   for (uint32_t i = 1; instr && i < call->expr->argument_count; i++)
@@ -162,6 +177,8 @@ const Builtin FACT_BUILTINS[] = {
     HINT("bank(%x)", "v", BANK, bank_of, "its register bank, or that of its class"),
     BUILTIN("copy_in_bank(%x, BANK)", "vk", VALUE, COPY, copy_in_bank,
             "what %x copies, or the first copy of that above the root, in the bank; else %x", 0),
+    BUILTIN("lane_source(%v, C)", "vb", VALUE, SAME_LANE, lane_source,
+            "%v before the G_INSERT_VECTOR_ELTs that gave it constant lanes other than C", 0),
     BUILTIN("known_zero(%x)", "v", BITS, KNOWN_ZERO, known_zero, "the bits known to be 0", 0),
     BUILTIN("known_one(%x)", "v", BITS, KNOWN_ONE, known_one, "the bits known to be 1", 0),
     BUILTIN("sign_bits(%x)", "v", NUMBER, SIGN_BITS, sign_bits,

@@ -13,8 +13,9 @@
 // A register of the function, or one that a plan will make.
 typedef struct Register {
   Reg reg;
-  uint32_t planned : 31; // 0, or its number in the plan, from 1
-  uint32_t is_copy : 1;  // in a proof: it holds what `reg` does, but may be another register
+  uint32_t planned : 30;    // 0, or its number in the plan, from 1
+  uint32_t is_copy : 1;     // in a proof: it holds what `reg` does, but may be another register
+  uint32_t in_one_lane : 1; // it does so only in Path.kept_lane
   Type type;
 } Register;
 

@@ -142,6 +142,12 @@ static bool is_unused(Path *path, Reg reg) {
   return true;
 }
 
+static Datum unknown(Path *path, const Call *call) {
+  path->obstacle =
+      str_format(path->domain.arena, "nothing is known of '%.*s'", STR_ARG(call->expr->text)).data;
+  return call_failure(call);
+}
+
 static Datum anything(Path *path, const Call *call) {
   Domain *d = &path->domain;
   if (call->expr->kind == KIND_TRUTH && !strcmp(call->expr->builtin->parameters, "w"))
@@ -152,14 +158,23 @@ static Datum anything(Path *path, const Call *call) {
     return (Datum){.term = number_from_unsigned(d, term_variable(d, COUNT_BITS))};
   if (call->expr->kind == KIND_BANK)
     return (Datum){.term = term_variable(d, IDENTIFIER_BITS)};
-  path->obstacle =
-      str_format(d->arena, "nothing is known of '%.*s'", STR_ARG(call->expr->text)).data;
-  return call_failure(call);
+  return unknown(path, call);
+}
+
+// A proof follows one such register, and knows nothing of it but that lane.
+static bool is_beyond_one_lane(const Path *path, const Call *call) {
+  bool is_beyond = call->expr->builtin->contract == CONTRACT_SAME_LANE && path->kept_lane.width;
+  for (uint32_t i = 0; i < call->expr->argument_count; i++)
+    is_beyond |=
+        call->expr->arguments[i]->kind == KIND_VALUE && call->arguments[i].value.in_one_lane;
+  return is_beyond;
 }
 
 static Datum new_answer(Path *path, const Call *call) {
   BuiltinContract contract = call->expr->builtin->contract;
   const Datum *first = call->arguments;
+  if (is_beyond_one_lane(path, call))
+    return unknown(path, call);
   switch (contract) {
   case CONTRACT_PURE:
   case CONTRACT_NOTHING: return anything(path, call);
@@ -170,6 +185,9 @@ static Datum new_answer(Path *path, const Call *call) {
                                 : datum_truth(is_unused(path, first->value.reg));
   case CONTRACT_COPY:
     return (Datum){.value = {first->value.reg, .is_copy = true, .type = first->value.type}};
+  case CONTRACT_SAME_LANE:
+    path->kept_lane = first[1].term;
+    return (Datum){.value = {first->value.reg, 0, true, true, first->value.type}};
   case CONTRACT_BYTE_ORDER: return datum_truth(path_is_big_endian(path));
   case CONTRACT_TRUE_VALUE: return datum_number(path_true_is_all_ones(path, first->type) ? -1 : 1);
   case CONTRACT_SOME_TYPE:

@@ -2,9 +2,29 @@
 #include "prove/denote.h"
 #include "prove/undef.h"
 
+// The other lanes could be anything, and poison is the worst.
+static Value keep_one_lane(Path *path, Value whole) {
+  Domain *d = &path->domain;
+  Value kept = whole;
+  kept.lanes = arena_copy(d->arena, whole.lanes, value_lane_count(whole) * sizeof *whole.lanes);
+  for (uint32_t i = 0; i < value_lane_count(whole); i++) {
+    Term is_kept =
+        term_and_not(d, term_below(d, path->kept_lane, i + 1), term_below(d, path->kept_lane, i));
+    kept.lanes[i].poison = term_or(d, kept.lanes[i].poison, term_not(d, is_kept));
+  }
+  return kept;
+}
+
 static Value use_planned(Path *path, Register value, uint64_t *inputs) {
-  return value.planned ? side_use(path, &path->planned, value.planned, inputs)
-                       : side_use_register(path, &path->after, value.reg, inputs);
+  if (value.planned)
+    return side_use(path, &path->planned, value.planned, inputs);
+  Value used = side_use_register(path, &path->after, value.reg, inputs);
+  if (!value.in_one_lane)
+    return used;
+  const Plan *plan = &path->plan;
+  if (plan->steps.count != 1 || plan->steps.items[0].opcode != G_EXTRACT_VECTOR_ELT)
+    path->obstacle = "lane_source can be proved only in a result that is one G_EXTRACT_VECTOR_ELT";
+  return keep_one_lane(path, used);
 }
 
 static Value planned_operand(Path *path, const PlannedOperand *operand, uint64_t *inputs) {

@@ -90,6 +90,7 @@ typedef struct Path {
   bool is_open;          // a matched line has a constant for which its meaning was not looked up
   bool has_alternatives; // see path_with_alternatives
   Term wide_conditions;  // the plan has one that is neither 0 nor true
+  Term kept_lane;        // see CONTRACT_SAME_LANE; without a width until that is asked for
   Term assumed;
   VEC(Answer) answers;
   Map features;                // from a word to its Term; see path_feature

@@ -60,6 +60,10 @@ static void simplify(Path *path, Claim *claim, Solution *found) {
 }
 
 static void tell_counterexample(Trier *trier, const Claim *claim, Model *model, const char *fault) {
+  if (trier->path.kept_lane.width) { // the code that would be shown has no insertion
+    conclude(trier, TRIAL_UNDECIDED, "it may depend on a lane that lane_source does not keep");
+    return;
+  }
   conclude(trier, TRIAL_REFUTED, fault);
   trier->trial.witness = witness_make(&trier->path, model, claim, fault, trier->arena);
 }

@@ -219,9 +219,15 @@ test_a_long_run_is_no_loop_and_takes_little_memory() {
     done
     echo '    $q0 = COPY %v1000'
   } >chain.mir
+  printf '%s\n' 'rule step' '  %w = G_INSERT_VECTOR_ELT %v, %x, 0' \
+    '  %r = G_EXTRACT_VECTOR_ELT %w, %i is 1' '=>' '  %r = G_EXTRACT_VECTOR_ELT %v, %i' >step.rules
   limit_memory 64
-  expect 0 mirlab combine chain.mir --only extract_vector_element_different_indices --jobs 1
+  expect 0 mirlab combine chain.mir --rules step.rules --only step --jobs 1
   (($(grep -c 'G_EXTRACT_VECTOR_ELT %v0' out) == 1000))
+  mv out stepped
+  expect 0 mirlab combine chain.mir --only extract_vector_element_different_indices --stats
+  cmp out stepped
+  has err ' 1000 in all'
 }
 
 test_rules_that_grow_or_count_without_end_are_named() {

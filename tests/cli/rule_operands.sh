@@ -188,6 +188,20 @@ test_a_copy_in_a_bank_may_be_another_register() {
   expect 0 mirlab prove my.rules
 }
 
+test_a_lane_source_is_known_only_in_its_lane() {
+  local head=('rule r' '  %r:_(s32) = G_EXTRACT_VECTOR_ELT %v:_(<4 x s32>), %i is scalar I')
+  rules "${head[@]}" '=>' '  %r = G_EXTRACT_VECTOR_ELT lane_source(%v, I), %i'
+  expect 0 mirlab prove my.rules
+  for wrong in 'lane_source(%v, I + 1)' 'lane_source(lane_source(%v, I + 1), I)'; do
+    rules "${head[@]}" '=>' "  %r = G_EXTRACT_VECTOR_ELT $wrong, %i"
+    expect 3 mirlab prove my.rules
+  done
+  rules "${head[@]}" '  if known_zero(lane_source(%v, I + 1)) == -1' '=>' '  %r = G_CONSTANT 0'
+  expect 3 mirlab prove my.rules
+  rules 'rule r' '  %r = G_FREEZE %v:_(<4 x s32>)' '=>' '  %r = G_FREEZE lane_source(%v, constant(s64, 0))'
+  expect 3 mirlab prove my.rules
+}
+
 test_a_lane_number_must_be_a_constant_and_not_just_equal_one() {
   local head=('target AArch64' 'rule r' '  %r:_(<4 x s32>) = G_DUPLANE32 %v:_(<4 x s32>), %n:_(s64)')
   rules "${head[@]}" '=>' '  %r = G_DUPLANE32 %v, %n'
