@@ -62,7 +62,8 @@ $(BUILD)/libmirlab.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/mirlab: $(CLI_OBJECTS) $(BUILD)/libmirlab.a
+# The code that every command runs comes first, so that a small job touches few pages.
+$(BUILD)/mirlab: $(call objects_in,base mir mirparse verifier language combiner) $(CLI_OBJECTS) $(BUILD)/libmirlab.a
 	@$(LINK) $^ $(LDLIBS) -o $@
 
 unit-tests: $(UNIT_TESTS)

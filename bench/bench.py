@@ -164,8 +164,13 @@ def pipeline_jobs(mirlab: Path, folder: Path) -> Iterator[Job]:
 
 def all_jobs(mirlab: Path, folder: Path, tests: Sequence[Path]) -> Iterator[Job]:
     yield from file_jobs(mirlab, EXAMPLE, folder)
-    yield from file_jobs(mirlab, inputs.compile_library(folder, "stb_image", "O2"), folder)
-    for name, level in ("stb_truetype", "O1"), ("stb_image_write", "O3"), ("stb_ds", "Os"):
+    image = inputs.compile_library(folder, "stb_image", "O2")
+    yield from file_jobs(mirlab, image, folder)
+    rules = saved(folder / "users.rules", inputs.users_rules(300))
+    yield Job(f"combine {image.name} with 300 more rules",
+              [mirlab, "combine", image, "--rules", rules, "-o", folder / "out.mir"])
+    for name, level in (("stb_vorbis", "O2"), ("stb_truetype", "O1"), ("stb_image_write", "O3"),
+                        ("stb_ds", "Os")):
         yield next(file_jobs(mirlab, inputs.compile_library(folder, name, level), folder))
     combined = folder / "combined.mir"
     subprocess.run([mirlab, "llc", *COMBINE, EXAMPLE, "-o", combined], check=True)

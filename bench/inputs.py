@@ -166,6 +166,24 @@ def byte_loops(size: int) -> str:
         f"G_BRCOND %c{i}, %bb.{2 * i - 1}", f"G_BR %bb.{2 * i}", f"bb.{2 * i}:"]))
 
 
+def users_rules(count: int) -> str:
+    """Trees of the commonest opcodes, with the usual kinds of guard. They are not meant to be right."""
+    chooser = random.Random(5)
+    binary = ["G_ADD", "G_SUB", "G_MUL", "G_AND", "G_OR", "G_XOR", "G_SHL", "G_LSHR", "G_ASHR"]
+    rules = []
+    for i in range(count):
+        inner = chooser.choice([f"{chooser.choice(binary)} %x, %y", "G_ZEXT %x", "G_TRUNC %x",
+                                f"one_use {chooser.choice(binary)} %x, {chooser.randrange(9)}", ""])
+        root = chooser.choice([*binary, "G_PTR_ADD", "G_ICMP intpred(eq),", "G_ICMP intpred(P),"])
+        guard = chooser.choice([f"uint(C) == {1000 + i}", f"uint(C) mod 8191 == {1000 + i}",
+                                f"known_zero(%a) & C == {1000 + i}",
+                                f"is_power_of_two(C + {i}) and sign_bits(%a) > 60"])
+        lines = [f"%a = {inner}"] if inner else []
+        lines += [f"%r:_(T) = {root} %a, C", f"if {guard}"]
+        rules.append("\n  ".join([f"rule user_{i}", *lines]) + "\n=>\n  %r = G_CONSTANT 0\n")
+    return "".join(rules)
+
+
 def captured_lines(size: int) -> tuple[str, str]:
     """Checks and their input."""
     checks = ["CHECK: [[V0:%[0-9]+]]:_(s32) = COPY $w0"]

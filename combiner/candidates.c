@@ -36,7 +36,7 @@ static void add_rule(const Listing *listing, const Rule *rule) {
     add_candidate(listing, (Candidate){rule, NULL});
   vec_each (form, &rule->forms)
     if ((*form)->place.part & listing->pass->parts[rule->number] &&
-        (rule->roots.count == 1 || form_has_root(*form, listing->opcode)))
+        form_has_root(*form, listing->opcode))
       add_candidate(listing, (Candidate){rule, *form});
 }
 

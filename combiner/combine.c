@@ -36,7 +36,7 @@ static void report_loop(Run *run, const Function *function) {
     diag_note(run->diags, location_of((*rule)->source, (*rule)->name.data), "in the loop");
 }
 
-static void watch_for_loop(Run *run, Worklist *worklist, const Rule *fired) {
+static COLD void watch_for_loop(Run *run, Worklist *worklist, const Rule *fired) {
   if (!vec_any(rule, &run->looping, *rule == fired))
     vec_push(&worklist->function->arena, &run->looping, fired);
   if (run->rewrites > run->allowance + WATCHED_REWRITES) {
@@ -45,7 +45,7 @@ static void watch_for_loop(Run *run, Worklist *worklist, const Rule *fired) {
   }
 }
 
-static void report_fault(Run *run, Worklist *worklist, const Rule *rule, const Instr *root) {
+static COLD void report_fault(Run *run, Worklist *worklist, const Rule *rule, const Instr *root) {
   const Plan *plan = &run->match->plan;
   diag_error(run->diags, location_of(rule->source, plan->fault_in->text.data), "in rule %.*s: %s",
              STR_ARG(rule->name), plan->fault);
@@ -65,7 +65,7 @@ static ALWAYS_INLINE bool try_native(Run *run, Worklist *worklist, const Rule *r
   return false;
 }
 
-static bool try_form(Run *run, Worklist *worklist, const Candidate *candidate, Instr *root) {
+static inline bool try_form(Run *run, Worklist *worklist, const Candidate *candidate, Instr *root) {
   if (!run->domain.arena) {
     run->domain.arena = &worklist->scratch;
     match_begin(run->match, worklist, &run->domain);
@@ -83,7 +83,8 @@ static bool try_form(Run *run, Worklist *worklist, const Candidate *candidate, I
   return true;
 }
 
-static bool fire(Run *run, Worklist *worklist, const Candidate *candidate, Instr *root) {
+static ALWAYS_INLINE bool fire(Run *run, Worklist *worklist, const Candidate *candidate,
+                               Instr *root) {
   if (run->failed || !(candidate->form ? try_form(run, worklist, candidate, root)
                                        : try_native(run, worklist, candidate->rule, root)))
     return false;
@@ -96,10 +97,10 @@ static bool fire(Run *run, Worklist *worklist, const Candidate *candidate, Instr
   return true;
 }
 
-static NOINLINE bool try_candidates(Run *run, Worklist *worklist, const Candidates *candidates,
-                                    Instr *root) {
+static inline bool try_candidates(Run *run, Worklist *worklist, const Candidates *candidates,
+                                  Instr *root) {
   // An observer of failed matches must see them all.
-  if (!candidates->tree.forks || run->observer.missed)
+  if (!candidates->tree.root.forks.count || run->observer.missed)
     return vec_any(candidate, &candidates->in_order, fire(run, worklist, candidate, root));
   size_t words = (candidates->in_order.count - 1) / CANDIDATES_IN_WORD + 1;
   uint64_t few = 0,

@@ -1,6 +1,6 @@
 #include "combiner/cse.h"
 
-enum { LEAST_BUCKETS = 16, READ_AHEAD_BYTES = 1024 };
+enum { LEAST_BUCKETS = 16 };
 
 const uint8_t CSE_SCOPES[OPCODE_TARGET_FIRST] = {
     [G_CONSTANT] = CSE_CONSTANTS,
@@ -59,7 +59,7 @@ static NOINLINE bool has_key(const CseTable *table, const Instr *instr, CseKey k
   return true;
 }
 
-static Instr **bucket_of(const CseTable *table, uint32_t hash) {
+static uint32_t *bucket_of(const CseTable *table, uint32_t hash) {
   return &table->buckets[hash & (table->bucket_count - 1)];
 }
 
@@ -68,29 +68,27 @@ static CseLink *link_of(const CseTable *table, const Instr *instr) {
 }
 
 static ALWAYS_INLINE Instr *search(const CseTable *table, const CseKey *key, uint32_t hash) {
-  for (Instr *instr = *bucket_of(table, hash); instr; instr = link_of(table, instr)->next) {
-    if (link_of(table, instr)->hash == hash && has_key(table, instr, *key))
-      return instr;
+  for (uint32_t next = *bucket_of(table, hash); next;) {
+    const CseLink *link = &table->links.items[next - 1];
+    if (link->hash == hash && has_key(table, link->instr, *key))
+      return link->instr;
+    next = link->next;
   }
   return NULL;
 }
 
 static void chain(CseTable *table, Instr *instr, uint32_t hash) {
-  Instr **bucket = bucket_of(table, hash);
-  *link_of(table, instr) = (CseLink){*bucket, hash, true};
-  *bucket = instr;
+  uint32_t *bucket = bucket_of(table, hash);
+  *link_of(table, instr) = (CseLink){instr, *bucket, hash};
+  *bucket = instr->id + 1;
 }
 
 static void make_buckets(CseTable *table, uint32_t count) {
-  Instr **old = table->buckets;
-  uint32_t old_count = table->bucket_count;
-  table->buckets = arena_array(table->arena, Instr *, count);
+  table->buckets = arena_array(table->arena, uint32_t, count);
   table->bucket_count = count;
-  for (uint32_t i = 0; i < old_count; i++)
-    for (Instr *instr = old[i], *next; instr; instr = next) {
-      next = link_of(table, instr)->next;
-      chain(table, instr, link_of(table, instr)->hash);
-    }
+  vec_each (link, &table->links)
+    if (link->instr)
+      chain(table, link->instr, link->hash);
 }
 
 static ALWAYS_INLINE void list(CseTable *table, Instr *instr) {
@@ -112,12 +110,19 @@ void cse_begin(CseTable *table, Arena *arena, const Function *function, CseScope
   if (scope == CSE_NOTHING)
     return;
   uint32_t count = LEAST_BUCKETS;
-  while (count < function->instr_id_count / 2)
+  while (count < function->instr_id_count)
     count *= 2;
   make_buckets(table, count);
-  each_function_instr (instr, function) {
-    __builtin_prefetch((const char *)instr + READ_AHEAD_BYTES); // the reader made them in order
-    list(table, instr);
+  vec_resize(arena, &table->is_unread, function->block_number_count);
+  memset(table->is_unread.items, true, table->is_unread.count);
+}
+
+void cse_read_block(CseTable *table, const Block *block, const Instr *newcomer) {
+  table->is_unread.items[block->number] = false;
+  each_instr (instr, block) {
+    instr_read_ahead(instr);
+    if (instr != newcomer)
+      list(table, instr);
   }
 }
 
@@ -127,16 +132,17 @@ void cse_flush(CseTable *table) {
 }
 
 Instr *cse_find(CseTable *table, const CseKey *key) {
+  cse_need_block(table, key->block, NULL);
   cse_flush(table);
   return search(table, key, hash_key(key));
 }
 
 void cse_unlist(CseTable *table, const Instr *instr) {
   CseLink *link = link_of(table, instr);
-  Instr **place = bucket_of(table, link->hash);
-  while (*place != instr)
-    place = &link_of(table, *place)->next;
+  uint32_t *place = bucket_of(table, link->hash);
+  while (*place != instr->id + 1)
+    place = &table->links.items[*place - 1].next;
   *place = link->next;
-  link->is_listed = false;
+  link->instr = NULL;
   table->count--;
 }

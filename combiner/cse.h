@@ -8,9 +8,9 @@
 #include "combiner/instr_stack.h"
 
 typedef struct CseLink {
-  Instr *next; // in its bucket
+  Instr *instr;  // NULL unless it is listed
+  uint32_t next; // in its bucket: an id plus 1, or 0
   uint32_t hash;
-  bool is_listed;
 } CseLink;
 
 typedef enum CseScope { CSE_NOTHING, CSE_CONSTANTS, CSE_ALL } CseScope;
@@ -19,10 +19,11 @@ typedef struct CseTable {
   Arena *arena;
   const Function *function;
   CseScope scope;
-  Instr **buckets;
+  uint32_t *buckets; // as CseLink.next, so that a search reads no instruction in vain
   uint32_t bucket_count, count;
-  VEC(CseLink) links; // by instruction id
-  InstrStack pending; // new or changed, to be listed at the next search
+  VEC(CseLink) links;  // by instruction id
+  VEC(bool) is_unread; // by block number: its instructions are listed when it is first needed
+  InstrStack pending;  // new or changed, to be listed at the next search
 } CseTable;
 
 // An instruction as it would be.
@@ -36,7 +37,6 @@ typedef struct CseKey {
   uint32_t source_count;
 } CseKey;
 
-// Lists the function's instructions.
 void cse_begin(CseTable *table, Arena *arena, const Function *function, CseScope scope);
 Instr *cse_find(CseTable *table, const CseKey *key); // or NULL
 // Lists every instruction that was noted, newest first.
@@ -48,16 +48,28 @@ static inline bool cse_covers(const CseTable *table, uint32_t opcode) {
   return least != CSE_NOTHING && least <= table->scope;
 }
 
+// Lists the block's instructions, but for one that is new or changed.
+void cse_read_block(CseTable *table, const Block *block, const Instr *newcomer);
+static inline void cse_need_block(CseTable *table, const Block *block, const Instr *newcomer) {
+  if (block && block->number < table->is_unread.count && table->is_unread.items[block->number])
+    cse_read_block(table, block, newcomer);
+}
+
 void cse_unlist(CseTable *table, const Instr *instr);
 static inline void cse_forget(CseTable *table, const Instr *instr) {
+  if (cse_covers(table, instr->opcode))
+    cse_need_block(table, instr->block, NULL);
   instr_stack_remove(&table->pending, instr);
-  if (instr->id < table->links.count && table->links.items[instr->id].is_listed)
+  if (instr->id < table->links.count && table->links.items[instr->id].instr)
     cse_unlist(table, instr);
 }
 
-// The instruction is new, or is being changed.
-static inline void cse_note(CseTable *table, Instr *instr) {
+// The instruction is about to be changed, or else is new or has been changed.
+static inline void cse_note(CseTable *table, Instr *instr, bool is_new) {
+  bool is_covered = cse_covers(table, instr->opcode);
+  if (is_covered && is_new)
+    cse_need_block(table, instr->block, instr);
   cse_forget(table, instr);
-  if (cse_covers(table, instr->opcode))
+  if (is_covered)
     instr_stack_push(table->arena, &table->pending, instr);
 }

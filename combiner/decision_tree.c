@@ -9,64 +9,105 @@ typedef struct Leaf {
   uint32_t candidate;
 } Leaf;
 
-// A test with several keys has a branch for each, side by side, and all lead to one subtree.
+// A test with several keys has a branch for each, side by side, and all lead to one decision.
 typedef struct Branch {
   uint32_t key;
   uint32_t care; // all ones, or 0 for a test without keys
-  DecisionTree *subtree;
+  Decision *next;
 } Branch;
 
 typedef struct Fork {
-  struct Fork *next;
   TrailTest test;
-  uint64_t filter; // bit `key % 64` of each branch
   VEC(Branch) branches;
 } Fork;
 
-// ---- Building ----
+enum { GATE_BITS = 32 }; // a root with more forks shares the bits among them
 
-static Fork *fork_for(Arena *arena, DecisionTree *tree, TrailTest test) {
-  Fork *fork = tree->forks;
-  while (fork && fork->test.packed != test.packed)
-    fork = fork->next;
-  if (!fork)
-    tree->forks = fork = arena_copy(arena, &(Fork){tree->forks, test, .filter = 0}, sizeof *fork);
-  return fork;
+// What an opcode is to the searches of analysis/constants.h.
+typedef enum Role { ROLE_NONE, ROLE_CONSTANT, ROLE_CAST, ROLE_COPY } Role;
+
+// clang-format off
+#define EACH_ROLE(X) \
+  X(G_CONSTANT, CONSTANT) X(G_FCONSTANT, CONSTANT) X(G_BUILD_VECTOR, CONSTANT) \
+  X(G_BUILD_VECTOR_TRUNC, CONSTANT) X(G_CONCAT_VECTORS, CONSTANT) X(G_SPLAT_VECTOR, CONSTANT) \
+  X(G_TRUNC, CAST) X(G_SEXT, CAST) X(G_ZEXT, CAST) X(G_ANYEXT, CAST) X(G_INTTOPTR, CAST) \
+  X(OP_COPY, COPY) X(G_ASSERT_SEXT, COPY) X(G_ASSERT_ZEXT, COPY) X(G_ASSERT_ALIGN, COPY)
+// clang-format on
+#define OPCODE_OF(opcode, role) opcode,
+#define ROLE_OF(opcode, role) [opcode] = ROLE_##role,
+static const uint8_t ROLES[OPCODE_TARGET_FIRST] = {EACH_ROLE(ROLE_OF)};
+
+static Role role_of(const Instr *def) {
+  return !def || opcode_is_target(def->opcode) ? ROLE_NONE : ROLES[def->opcode];
 }
 
-static DecisionTree *subtree_for(Arena *arena, Fork *fork, const uint32_t *keys, uint32_t count) {
+// ---- Building ----
+
+static Fork *fork_for(Arena *arena, Decision *decision, TrailTest test) {
+  vec_each (fork, &decision->forks)
+    if (fork->test.packed == test.packed)
+      return fork;
+  vec_push(arena, &decision->forks, (Fork){.test = test});
+  return &vec_last(&decision->forks);
+}
+
+static Decision *branch_for(Arena *arena, Fork *fork, const uint32_t *keys, uint32_t count) {
   const Branch *branches = fork->branches.items;
   for (uint32_t first = 0, end = 0; first < fork->branches.count; first = end) {
     bool is_same = !branches[first].care == !count;
-    for (; end < fork->branches.count && branches[end].subtree == branches[first].subtree; end++)
+    for (; end < fork->branches.count && branches[end].next == branches[first].next; end++)
       is_same &= !count || (end - first < count && branches[end].key == keys[end - first]);
     if (is_same && end - first == MAX(count, 1))
-      return branches[first].subtree;
+      return branches[first].next;
   }
-  DecisionTree *subtree = arena_new(arena, DecisionTree);
-  for (uint32_t i = 0; i < MAX(count, 1); i++) {
-    vec_push(arena, &fork->branches,
-             (Branch){count ? keys[i] : 0, count ? UINT32_MAX : 0, subtree});
-    fork->filter |= count ? UINT64_C(1) << keys[i] % INT_WORD_BITS : UINT64_MAX;
-  }
-  return subtree;
+  Decision *next = arena_new(arena, Decision);
+  for (uint32_t i = 0; i < MAX(count, 1); i++)
+    vec_push(arena, &fork->branches, (Branch){count ? keys[i] : 0, count ? UINT32_MAX : 0, next});
+  return next;
 }
 
-static void add_leaf(Arena *arena, DecisionTree *tree, uint32_t candidate) {
-  if (!tree->reached || tree->reached->candidate != candidate)
-    tree->reached = arena_copy(arena, &(Leaf){tree->reached, candidate}, sizeof(Leaf));
+static void open_gates(Arena *arena, DecisionTree *tree, const Fork *fork, const uint32_t *keys,
+                       uint32_t count) {
+  uint32_t bit = 1U << (fork - tree->root.forks.items) % GATE_BITS;
+  TrailQuestion question = fork->test.question;
+  if (fork->test.operand >= GATED_OPERANDS ||
+      (question > ASK_FOR_CONSTANT && question != ASK_IF_VIRTUAL)) {
+    tree->always |= bit;
+    return;
+  }
+  if (!tree->by_def[fork->test.operand])
+    tree->by_def[fork->test.operand] = arena_alloc(arena, sizeof **tree->by_def);
+  uint32_t *gates = *tree->by_def[fork->test.operand];
+  for (uint32_t i = 0; question <= ASK_FOR_SOURCE && i < count; i++)
+    gates[keys[i] % DEF_CLASSES] |= bit;
+  if (question == ASK_FOR_DEF || fork->branches.count)
+    return;
+  for (uint32_t i = 0; question == ASK_IF_VIRTUAL && i < DEF_CLASSES; i++)
+    gates[i] |= bit;
+  static const uint16_t WITH_ROLES[] = {EACH_ROLE(OPCODE_OF)};
+  for (size_t i = 0; i < COUNT_OF(WITH_ROLES); i++)
+    if (question == ASK_FOR_CONSTANT || ROLES[WITH_ROLES[i]] == ROLE_COPY)
+      gates[WITH_ROLES[i] % DEF_CLASSES] |= bit;
+}
+
+static void add_leaf(Arena *arena, Decision *decision, uint32_t candidate) {
+  if (!decision->reached || decision->reached->candidate != candidate)
+    decision->reached = arena_copy(arena, &(Leaf){decision->reached, candidate}, sizeof(Leaf));
 }
 
 void decision_tree_add(Arena *arena, DecisionTree *tree, uint32_t candidate, const Form *form) {
   if (!form)
-    add_leaf(arena, tree, candidate);
+    add_leaf(arena, &tree->root, candidate);
   for (uint32_t at = 0; form && at < form->trails.count; at++) {
     const uint32_t *words = form->trails.items;
-    DecisionTree *node = tree;
-    for (; words[at]; at += 2 + words[at + 1])
-      node = subtree_for(arena, fork_for(arena, node, (TrailTest){.packed = words[at]}),
-                         &words[at + 2], words[at + 1]);
-    add_leaf(arena, node, candidate);
+    Decision *decision = &tree->root;
+    for (; words[at]; at += 2 + words[at + 1]) {
+      Fork *fork = fork_for(arena, decision, (TrailTest){.packed = words[at]});
+      if (decision == &tree->root)
+        open_gates(arena, tree, fork, &words[at + 2], words[at + 1]);
+      decision = branch_for(arena, fork, &words[at + 2], words[at + 1]);
+    }
+    add_leaf(arena, decision, candidate);
   }
 }
 
@@ -84,25 +125,6 @@ typedef struct Answer {
   uint32_t key, known;
 } Answer;
 
-// What an opcode is to the searches of analysis/constants.h.
-typedef enum Role { ROLE_NONE, ROLE_CONSTANT, ROLE_PASSES_ON } Role;
-
-static Role role_of(const Instr *def) {
-  static const uint8_t ROLES[OPCODE_TARGET_FIRST] = {
-      [G_CONSTANT... G_FCONSTANT] = ROLE_CONSTANT,
-      [G_BUILD_VECTOR... G_CONCAT_VECTORS] = ROLE_CONSTANT,
-      [G_SPLAT_VECTOR] = ROLE_CONSTANT,
-      [G_TRUNC] = ROLE_PASSES_ON,
-      [G_SEXT] = ROLE_PASSES_ON,
-      [G_ZEXT] = ROLE_PASSES_ON,
-      [G_ANYEXT] = ROLE_PASSES_ON,
-      [G_INTTOPTR] = ROLE_PASSES_ON,
-      [OP_COPY] = ROLE_PASSES_ON,
-      [G_ASSERT_SEXT... G_ASSERT_ALIGN] = ROLE_PASSES_ON,
-  };
-  return !def || opcode_is_target(def->opcode) ? ROLE_NONE : ROLES[def->opcode];
-}
-
 // A literal equals a constant that has its low bits, whether that is read as signed or not.
 static inline Answer answer_of_integer(Int value) {
   return (Answer){(uint32_t)value.word, int_is_small(value) ? (uint32_t)word_mask(value.width) : 0};
@@ -111,7 +133,7 @@ static inline Answer answer_of_integer(Int value) {
 static inline bool may_be_constant(const Function *function, const Instr *def, Answer *answer) {
   *answer =
       def && def->opcode == G_CONSTANT ? answer_of_integer(def->operands[1].value) : (Answer){0, 0};
-  for (int step = 0; step <= LIMIT_NESTING && role_of(def) == ROLE_PASSES_ON; step++)
+  for (int step = 0; step <= LIMIT_NESTING && role_of(def) >= ROLE_CAST; step++)
     def = function_def(function, instr_reg(def, 1));
   return role_of(def) != ROLE_NONE;
 }
@@ -146,7 +168,7 @@ static ALWAYS_INLINE bool ask(Walk *walk, TrailTest test, Answer *answer) {
   const Instr *def = vreg->defs ? vreg->defs->parent : NULL;
   *answer = (Answer){0, UINT32_MAX};
   if (test.question <= ASK_FOR_SOURCE) {
-    if (test.question == ASK_FOR_SOURCE && role_of(def) == ROLE_PASSES_ON)
+    if (test.question == ASK_FOR_SOURCE && role_of(def) == ROLE_COPY)
       def = def_ignoring_copies(walk->worklist, operand->reg);
     walk->slots[test.other_slot] = def;
     answer->key = def ? def->opcode : 0;
@@ -164,21 +186,39 @@ static ALWAYS_INLINE bool ask(Walk *walk, TrailTest test, Answer *answer) {
   }
 }
 
-static void descend(Walk *walk, const DecisionTree *tree) {
-  for (const Leaf *leaf = tree->reached; leaf; leaf = leaf->next)
+static inline void admit(Walk *walk, const Decision *decision) {
+  for (const Leaf *leaf = decision->reached; leaf; leaf = leaf->next)
     walk->admitted[leaf->candidate / CANDIDATES_IN_WORD] |= UINT64_C(1)
                                                             << leaf->candidate % CANDIDATES_IN_WORD;
-  for (const Fork *fork = tree->forks; fork; fork = fork->next) {
-    Answer answer;
-    if (!ask(walk, fork->test, &answer) ||
-        (!(fork->filter >> answer.key % INT_WORD_BITS & 1) && answer.known >= INT_WORD_BITS - 1))
+}
+
+static void descend(Walk *walk, const Decision *decision);
+
+static ALWAYS_INLINE void take_fork(Walk *walk, const Fork *fork) {
+  Answer answer;
+  if (!ask(walk, fork->test, &answer))
+    return;
+  const Decision *taken = NULL;
+  const Branch *branch = fork->branches.items, *end = branch + fork->branches.count;
+  for (; branch < end; branch++) {
+    if ((branch->key ^ answer.key) & answer.known & branch->care || branch->next == taken)
       continue;
-    const DecisionTree *taken = NULL;
-    const Branch *branch = fork->branches.items, *end = branch + fork->branches.count;
-    for (; branch < end; branch++)
-      if (!((branch->key ^ answer.key) & answer.known & branch->care) && branch->subtree != taken)
-        descend(walk, taken = branch->subtree);
+    admit(walk, taken = branch->next);
+    if (taken->forks.count)
+      descend(walk, taken);
   }
+}
+
+static void descend(Walk *walk, const Decision *decision) {
+  for (uint32_t i = 0; i < decision->forks.count; i++)
+    take_fork(walk, &decision->forks.items[i]);
+}
+
+static inline uint32_t def_class(const Function *function, const Instr *instr, uint32_t index) {
+  if (index >= instr->operand_count || !operand_is_vreg(&instr->operands[index]))
+    return DEF_CLASSES;
+  const Instr *def = function_def(function, instr_reg(instr, index));
+  return def ? def->opcode % DEF_CLASSES : 0;
 }
 
 void decision_tree_walk(const DecisionTree *tree, const Worklist *worklist, const Instr *instr,
@@ -188,5 +228,12 @@ void decision_tree_walk(const DecisionTree *tree, const Worklist *worklist, cons
   walk.function = worklist->function;
   walk.admitted = admitted;
   walk.slots[0] = instr;
-  descend(&walk, tree);
+  admit(&walk, &tree->root);
+  uint32_t open = tree->always;
+  for (uint32_t i = 0; i < GATED_OPERANDS; i++)
+    if (tree->by_def[i])
+      open |= (*tree->by_def[i])[def_class(walk.function, instr, i)];
+  for (; open; open &= open - 1)
+    for (uint32_t i = __builtin_ctz(open); i < tree->root.forks.count; i += GATE_BITS)
+      take_fork(&walk, &tree->root.forks.items[i]);
 }

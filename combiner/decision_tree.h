@@ -5,12 +5,20 @@
 #include "combiner/worklist.h"
 #include "language/syntax.h"
 
-enum { CANDIDATES_IN_WORD = 64 };
+enum { CANDIDATES_IN_WORD = 64, GATED_OPERANDS = 4, DEF_CLASSES = 128 };
 
-// A zeroed tree is empty.
+typedef struct Decision {
+  VEC(struct Fork) forks; // each is asked in turn, as candidates differ in what they care about
+  struct Leaf *reached;   // the candidates that have no more tests
+} Decision;
+
+// A zeroed tree is empty. Most forks of the root lead nowhere for most instructions, and a test
+// costs a mispredicted branch. So these sets, with a bit for each fork, say which are worth asking.
 typedef struct DecisionTree {
-  struct Fork *forks;   // each is asked in turn, as candidates differ in what they care about
-  struct Leaf *reached; // the candidates that have no more tests
+  Decision root;
+  uint32_t always;
+  // By the opcode that defines the operand; the last class is for what is not a virtual register.
+  uint32_t (*by_def[GATED_OPERANDS])[DEF_CLASSES + 1];
 } DecisionTree;
 
 // `form` is NULL for a rule in C, which is always admitted.

@@ -21,7 +21,7 @@ void worklist_begin(Worklist *worklist, Function *function, const WorklistOption
                             (size_t)side_table_size(function->instr_id_count) * BYTES_PER_INSTR);
   WorklistState *state = arena_new(&arena, WorklistState);
   state->arena = arena;
-  state->thrift_from = 2 * function->instr_id_count + IDS_BEFORE_THRIFT;
+  state->thrift_from = function->instr_id_count + IDS_BEFORE_THRIFT;
   *worklist = (Worklist){.function = function,
                          .hooks = target_hooks(function->target),
                          .answers = options->answers ? options->answers : &no_answers,
@@ -83,7 +83,7 @@ static void note_lost_uses(Worklist *worklist, const Instr *instr) {
 
 void worklist_changing(Worklist *worklist, Instr *instr) {
   known_bits_cache_note_edit(&worklist->known_bits_cache, worklist->function, instr);
-  cse_note(&worklist->state->cse, instr);
+  cse_note(&worklist->state->cse, instr, false);
   // Each of N rewrites could change one operand of a phi that has N.
   if (instr->operand_count <= MANY_OPERANDS || worklist_may_spend(worklist, instr->operand_count))
     note_lost_uses(worklist, instr);
@@ -92,7 +92,7 @@ void worklist_changing(Worklist *worklist, Instr *instr) {
 void worklist_changed(Worklist *worklist, Instr *instr) {
   WorklistState *state = worklist->state;
   known_bits_cache_note_edit(&worklist->known_bits_cache, worklist->function, instr);
-  cse_note(&state->cse, instr);
+  cse_note(&state->cse, instr, true);
   if (state->is_visiting)
     instr_stack_push(&state->arena, worklist->options.is_basic ? &state->pending : &state->touched,
                      instr);
@@ -345,6 +345,7 @@ static bool drain_worklist(Worklist *worklist) {
   arena_reserve(&worklist->scratch, 1); // so that rewinding keeps its first chunk
   ArenaMark empty = arena_mark(&worklist->scratch);
   while (!worklist->stopped && (worklist->root = instr_stack_pop(&state->pending))) {
+    instr_read_ahead(worklist->root);
     if (worklist->options.visit(worklist, worklist->root, worklist->options.context)) {
       changed = true;
       worklist->root->generation = next_generation(worklist);

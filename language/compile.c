@@ -63,7 +63,10 @@ static void compile_action(const Action *action) {
 }
 
 void form_compile(Arena *arena, Form *form) {
-  form->one_use_lines = 0;
+  const Expr *root = form_root(form)->opcode;
+  form->one_use_lines = form->roots.count = 0;
+  for (uint32_t i = 0; i < choice_count(form, root); i++)
+    vec_push(arena, &form->roots, opcode_choice(form, root, i));
   vec_each (line, &form->lines) {
     form->one_use_lines |= (uint32_t)(line->one_use && !line->each) << (line - form->lines.items);
     vec_each (operand, &line->operands)

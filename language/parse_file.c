@@ -80,9 +80,8 @@ static Form *parse_form(Parser *parser, const Rule *rule) {
 }
 
 static void add_form(Parser *parser, Rule *rule, Form *form) {
-  const Expr *opcode = form_root(form)->opcode;
-  for (uint32_t i = 0; i < choice_count(form, opcode); i++)
-    add_root(parser, rule, opcode_choice(form, opcode, i));
+  vec_each (root, &form->roots)
+    add_root(parser, rule, *root);
   vec_push(parser->arena, &rule->forms, form);
 }
 

@@ -77,5 +77,5 @@ bool opcode_may_be(const Form *form, const Expr *expr, uint32_t opcode) {
 }
 
 bool form_has_root(const Form *form, uint32_t opcode) {
-  return opcode_may_be(form, form_root(form)->opcode, opcode);
+  return vec_any(root, &form->roots, *root == opcode);
 }

@@ -224,6 +224,7 @@ typedef struct Form {
   VEC(PatternLine) lines; // the last is the root
   Clauses clauses;
   VEC(Arm) arms;
+  VEC(uint32_t) roots;  // the opcodes that its root may have
   VEC(uint32_t) trails; // see combiner/trail.h
   const Caveat *caveat; // of each form of a TableGen rule, and NULL for others
 } Form;

@@ -18,6 +18,8 @@ typedef struct Printer {
   Arena arena;
   Map exprs;      // from each that has been printed to its name
   uint32_t count; // of names
+  Buf words, forms, rules;
+  uint32_t word_count, form_count;
 } Printer;
 
 // Each of these gives an initializer, after printing the definitions that it refers to.
@@ -37,10 +39,6 @@ static const char *of_items(Printer *p, const char *type, const char *items, siz
 }
 #define OF_VEC(type, vec, of_item)                                                                 \
   of_items(p, #type, (const char *)(vec).items, sizeof(type), (vec).count, of_item)
-
-static const char *of_number(Printer *p, const void *item) {
-  return TEXT("%uU", *(const uint32_t *)item);
-}
 
 // Counts from 1, as the names of embedded files do; 0 if the text is in none.
 static size_t file_holding(const char *text) {
@@ -192,25 +190,35 @@ static const char *of_arm(Printer *p, const void *item) {
               OF_VEC(Clause, arm->condition, of_clause), OF_VEC(Action, arm->actions, of_action));
 }
 
-static const char *of_form(Printer *p, const void *item) {
-  const Form *f = *(const Form *const *)item;
-  const char *members =
-      TEXT("&rules[%u], {%u, %u, %u}, %u, %d, %u, %u, %s, %s, %s, %s, %s, %s, NULL",
-           f->rule->number, f->place.offset, f->place.present, f->place.part, f->target_opcode,
-           f->matches_target_opcode, f->access_line, f->one_use_lines,
-           OF_VEC(Variable, f->variables, of_variable), OF_VEC(Loop, f->loops, of_loop),
-           OF_VEC(PatternLine, f->lines, of_line), OF_VEC(Clause, f->clauses, of_clause),
-           OF_VEC(Arm, f->arms, of_arm), OF_VEC(uint32_t, f->trails, of_number));
-  printf("static const Form v%u = {%s};\n", ++p->count, members);
-  return TEXT("&v%u", p->count);
+// A pass reads all the rules, forms, roots and trails of an opcode, and little else. So those are
+// put in arrays, which keeps them on few pages.
+static const char *of_words(Printer *p, const uint32_t *words, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    buf_format(&p->words, "%uU,", words[i]);
+  return TEXT("{(void *)(words + %u), %u, 0}", (p->word_count += count) - count, count);
 }
 
-static const char *of_rule(Printer *p, const Rule *r, const char *roots) {
-  return TEXT(
-      "{%s, %s, %s, %s, %u, %u, %d, %d, %d, %s, %s, %s}", of_str(p, r->name), of_str(p, r->text),
-      of_source(p, r->source), of_target(p, r->target), r->number, r->parts, r->is_built_in,
-      r->joins_every_pass, r->has_siblings, OF_VEC(const Form *, r->forms, of_form),
-      r->native ? TEXT("&built_in_natives[%td]", r->native - built_in_natives) : "0", roots);
+static void add_form(Printer *p, const Form *f) {
+  buf_format(&p->forms, "{&rules[%u], {%u, %u, %u}, %u, %d, %u, %u, %s, %s, %s, %s, %s, %s, %s, NULL},\n",
+             f->rule->number, f->place.offset, f->place.present, f->place.part, f->target_opcode,
+             f->matches_target_opcode, f->access_line, f->one_use_lines,
+             OF_VEC(Variable, f->variables, of_variable), OF_VEC(Loop, f->loops, of_loop),
+             OF_VEC(PatternLine, f->lines, of_line), OF_VEC(Clause, f->clauses, of_clause),
+             OF_VEC(Arm, f->arms, of_arm), of_words(p, f->roots.items, f->roots.count),
+             of_words(p, f->trails.items, f->trails.count));
+  p->form_count++;
+}
+
+static void add_rule(Printer *p, const Rule *r) {
+  buf_format(&p->rules,
+             "{%s, %s, %s, %s, %u, %u, %d, %d, %d, {(void *)(form_list + %u), %u, 0}, %s, %s},\n",
+             of_str(p, r->name), of_str(p, r->text), of_source(p, r->source),
+             of_target(p, r->target), r->number, r->parts, r->is_built_in, r->joins_every_pass,
+             r->has_siblings, p->form_count, r->forms.count,
+             r->native ? TEXT("&built_in_natives[%td]", r->native - built_in_natives) : "0",
+             of_words(p, r->roots.items, r->roots.count));
+  vec_each (form, &r->forms)
+    add_form(p, *form);
 }
 
 static const char *of_rule_at(Printer *p, const void *item) {
@@ -246,15 +254,14 @@ static void print_declarations(Printer *p, const RuleSet *set) {
 
 static void print_set(Printer *p, const RuleSet *set) {
   print_declarations(p, set);
-  // A pass reads the roots of all rules, so those are kept on few pages.
-  const char **roots = arena_array(&p->arena, const char *, set->rules.count);
   vec_each (rule, &set->rules)
-    roots[(*rule)->number] = OF_VEC(uint32_t, (*rule)->roots, of_number);
-  Buf rules = {0};
-  vec_each (rule, &set->rules)
-    buf_format(&rules, "%s,\n", of_rule(p, *rule, roots[(*rule)->number]));
-  printf("static const Rule rules[] = {\n%s};\n", buf_view(&rules).data);
-  buf_free(&rules);
+    add_rule(p, *rule);
+  printf("static const uint32_t words[] = {%s};\nstatic const Form forms[] = {\n%s};\n"
+         "static const Form *const form_list[] = {",
+         buf_finish(&p->words, &p->arena).data, buf_finish(&p->forms, &p->arena).data);
+  for (uint32_t i = 0; i < p->form_count; i++)
+    printf("&forms[%u],", i);
+  printf("};\nstatic const Rule rules[] = {\n%s};\n", buf_finish(&p->rules, &p->arena).data);
   printf("const RuleSet compiled_rules = {.rules = %s, .groups = %s, .definitions = %s, "
          ".last_root = %u};\n",
          OF_VEC(const Rule *, set->rules, of_rule_at), OF_VEC(const Group *, set->groups, of_group),
