@@ -3,8 +3,6 @@ import {FILES} from './commands.js';
 import {commandLine, counted, element, hint, verdict} from './dom.js';
 import {factTable} from './highlight.js';
 
-const PASSING = ['proved', 'fast-math', 'tested'];
-
 export const testCommand = ({pass}) => ['prove', FILES.rules, '--pass', pass, '--timeout', '0', '--json'];
 
 function counterexample({matches, makes, replaces, values}) {
@@ -15,8 +13,13 @@ function counterexample({matches, makes, replaces, values}) {
 
 const isWrong = ({result}) => result === 'refuted' || result === 'never matches';
 
-const hasPassed = ({typings, unreached, counterexample}) => !counterexample && !unreached.length &&
-  typings.length && typings.every(({result}) => PASSING.includes(result));
+// A rule has one reason, which may be only that the solver was not asked.
+function doubtAbout({typings, unreached: [part], counterexample, reason}) {
+  const results = typings.map(({result}) => result);
+  if (counterexample || !results.length || results.includes('undecided')) return reason;
+  if (results.includes('partly proved')) return 'it holds only for some kinds of undef';
+  return part && `no test reaches the ${part.part} on line ${part.line}`;
+}
 
 function describe(rule) {
   const name = element('code', {}, rule.name), {reason, typings} = rule;
@@ -24,8 +27,8 @@ function describe(rule) {
   if (rule.result === 'refuted')
     return [verdict('bad', name, ` has a counterexample: ${reason}`), ...details];
   if (isWrong(rule)) return [verdict('bad', name, ` never matches: ${reason}`)];
-  if (!hasPassed(rule)) return [verdict('open', name, ` is in doubt: ${reason}`), ...details];
-  const types = [...rule.holds_at, ...rule.only_tested_at];
+  const doubt = doubtAbout(rule), types = [...rule.holds_at, ...rule.only_tested_at];
+  if (doubt || !types.length) return [verdict('open', name, ` is in doubt: ${doubt ?? reason}`), ...details];
   const headline = verdict('good', name, ` passed its tests, at ${counted(types.length, 'type')}`,
     typings.some(({result}) => result === 'fast-math') && ', rounding as its fast-math flags allow');
   return [element('div', {title: types.join(', ')}, headline)];

@@ -100,6 +100,16 @@ class Test(PlaygroundTest):
         self.edit("rules", "=>", "  if bits(%x) < 0\n=>")
         self.shows("#rule-tests", "negate never matches")
 
+    def test_a_rule_that_is_not_fully_tested_says_why(self):
+        self.open()
+        self.paste("rules", "rule thrice\n  %r = G_MUL %x, 3\n=>\n"
+                            "  %d = G_SHL %x, 1\n  %r = G_ADD %d, %x\n")
+        self.shows("#rule-tests", "thrice is in doubt", "undef", "and makes")
+        self.paste("rules", "rule same\n  %r = G_OR %x, %x\n=> if bits(%x) < 0\n"
+                            "  %r = G_CONSTANT 0\n=>\n  replace %r, %x\n")
+        self.shows("#rule-tests", "same is in doubt: no test reaches", "on line 3")
+        self.assertNotIn("proved", self.text("body"))
+
     def test_a_rule_that_loops_is_named(self):
         self.open()
         self.paste("rules", LOOPING_RULE)
