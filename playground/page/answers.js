@@ -57,6 +57,7 @@ export class Answers {
       !faults.some(fault => fault.line === line && fault.message === message);
     byId('remarks').replaceChildren(...this.#rows(host.inert ? remarks : remarks.filter(isNews)));
     byId('command').replaceChildren(commandLine(commands[0].filter(word => word !== '--json')));
+    byId('command').title = `In a terminal: ${byId('command').textContent}`;
   }
 
   async testRules() {

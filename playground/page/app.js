@@ -15,7 +15,7 @@ const newEditor = (field, language, empty) => new Editor(byId(`${field}-editor`)
   {language, label: FILES[field], empty, onEdit: text => store.change({[field]: text})});
 const editors = {
   mir: newEditor('mir', 'mir', 'Paste a .mir file.'),
-  rules: newEditor('rules', 'rules', 'A rule that you write here is tried before the built-in ones.'),
+  rules: newEditor('rules', 'rules', 'Rules here are tried before the built-in ones.'),
   after: newEditor('after', 'mir', 'While this is empty, the output of the pass is compared.'),
 };
 const answers = new Answers(store, editors);
