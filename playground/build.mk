@@ -4,13 +4,14 @@ WASM := $(BUILD)/wasm
 # Emscripten's driver takes longer to start than its compiler takes for a file, so it only links.
 WASM_CLANG ?= clang-14
 WASM_TOOLS = CC="$(WASM_CLANG) $$(emcc --cflags)" AR=emar CC_FOR_BUILD='$(CC)'
+WASM_LAYERS = $(filter-out diff discover filecheck library validate,$(LAYERS))
 
 .PHONY: playground
 playground:
 	scripts/packages.sh build playground
 	$(MAKE) $(BUILD)/mirlab $(WASM)/libraries/third_party.a
 	$(MAKE) $(WASM)/mirlab.wasm.xz BUILD=$(WASM) TOOLS=$(TOOLS) $(WASM_TOOLS) \
-	  CFLAGS='-Os -no-pthread' CPPFLAGS='-isystem $(WASM)/libraries/include'
+	  LAYERS='$(WASM_LAYERS)' CFLAGS='-Os -no-pthread' CPPFLAGS='-isystem $(WASM)/libraries/include'
 	NODE_PATH=$$(scripts/node-modules.sh) node playground/site/build.js $(BUILD)
 
 $(WASM)/libraries/third_party.a: $(wildcard playground/libraries/*)
