@@ -1,2 +1,2 @@
-$(eval $(call embed,tablegen_calls,tablegen/cxx/calls.txt))
+$(eval $(call embed,tablegen_calls,tablegen/cxx/calls.txt tablegen/cxx/exported.txt))
 $(eval $(call embed,PLUGIN_FILES,$(wildcard tablegen/export/plugin/*)))

@@ -69,6 +69,13 @@ Flags flag_of_enumerator(Str name) {
 
 // ---- What C++ adds ----
 
+Line *draft_line_of(Draft *draft, Str reg) {
+  vec_each (line, &draft->matched)
+    if (line_defines(line, str_drop(reg, 1)))
+      return line;
+  return NULL;
+}
+
 static bool has_guard(const Draft *draft, Str condition) {
   return vec_any(guard, &draft->guards, str_equal(*guard, condition));
 }
@@ -211,7 +218,7 @@ void draft_write(const Draft *draft, Buf *out) {
   vec_each (line, &draft->matched) {
     buf_text(out, "  ");
     write_operands(out, draft, line, true);
-    buf_text(out, line == draft_root(draft) ? " = " : " = via_copies ");
+    buf_text(out, line == draft_root(draft) || line->is_direct ? " = " : " = via_copies ");
     mir_print_flags(out, line->set, " ");
     buf_text(out, opcode_name(line->opcode));
     write_operands(out, draft, line, false);

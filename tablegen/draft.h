@@ -20,7 +20,8 @@ typedef VEC(Argument) Arguments;
 // An instruction of a `match` or an `apply`.
 typedef struct Line {
   Str name;
-  bool replaces; // GIReplaceReg
+  bool replaces;  // GIReplaceReg
+  bool is_direct; // its C++ has found no copy between it and its user
   Opcode opcode;
   uint32_t def_count;
   Arguments operands;
@@ -81,6 +82,7 @@ bool line_defines(const Line *line, Str name);
 // Appends the line to `ordered` after those of `lines` that it reads.
 void line_order(Arena *arena, const Lines *lines, const Line *line, bool *seen, Lines *ordered);
 
+Line *draft_line_of(Draft *draft, Str reg); // that defines "%x", or NULL
 void draft_guard(Draft *draft, Str condition);
 void draft_assert(Draft *draft, Str condition);
 // These are false if the pattern has no place for it.

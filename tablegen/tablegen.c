@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "mirparse/yaml_read.h"
 #include "tablegen/cxx/cxx.h"
+#include "tablegen/export_mark.h"
 #include "tablegen/patterns.h"
 #include "tablegen/translate.h"
 
@@ -157,9 +158,9 @@ static const char *add_rule(RuleSet *set, Entry entry, const Translation *transl
   return NULL;
 }
 
-static bool add_rules(const Field *root, const TableGenRequest *request, RuleSet *set,
-                      SkippedRules *skipped, Arena *scratch) {
-  Library library = {.calls = cxx_read_calls(scratch)};
+static bool add_rules(const Field *root, const TableGenRequest *request, bool is_exported,
+                      RuleSet *set, SkippedRules *skipped, Arena *scratch) {
+  Library library = {.calls = cxx_read_calls(is_exported, scratch)};
   Str path = str_from(request->path);
   bool wants_llvm_rules = str_is(base_name(path), LLVM_RULES) || str_ends_with(path, ".json");
   VEC(Entry) entries = {0};
@@ -199,11 +200,12 @@ bool tablegen_read_rules(const TableGenRequest *request, RuleSet *set, SkippedRu
                       source_error_text(error));
   Arena arena = {0}, scratch = {0};
   Str path = str_from(request->path);
+  bool is_exported = str_starts_with(source.text, "// " EXPORT_MARK);
   bool is_read = str_ends_with(path, ".json") || dump_records(request, &source, &arena, diags);
   YamlDocument document = {0};
   Diags syntax = {0};
   if (is_read && !(yaml_read(&document, &source, source.text, &arena, &scratch, &syntax) &&
-                   add_rules(&document.root, request, set, skipped, &arena)))
+                   add_rules(&document.root, request, is_exported, set, skipped, &arena)))
     is_read =
         diag_error(diags, NOWHERE, "%s is not what llvm-tblgen --dump-json writes", request->path);
   diags_free(&syntax);

@@ -94,9 +94,9 @@ static Str read_defs(Translator *t, const Field *rule, Cxx *cxx) {
   return root;
 }
 
-static bool apply(Translator *t, Cxx *cxx, const Patterns *applied) {
+static bool apply(Translator *t, Cxx *cxx, const Patterns *applied, CodeRole role) {
   if (applied->code.count == 1 && !applied->lines.count)
-    return run_code(cxx, applied->code.items[0], CODE_APPLY);
+    return run_code(cxx, applied->code.items[0], role);
   if (applied->code.count || !applied->lines.count)
     return refuse(t, "it does not have one thing to apply", STR(""));
   vec_each (line, &applied->lines)
@@ -125,12 +125,13 @@ static bool draft_rule(Translator *t, const Field *rule, const Map *calls) {
     t->draft->unknown = str_format(
         t->arena, "the predicate '%.*s'",
         STR_ARG(field_text(record_named(t, field_text(predicate, "def")), "CondString")));
-  if (str_is(operator_of(first), "combine") && match.code.count)
+  bool is_one_piece = str_is(operator_of(first), "combine");
+  if (is_one_piece && match.code.count)
     vec_push(t->arena, &applied.code, vec_pop(&match.code));
   vec_each (code, &match.code)
     if (!run_code(&cxx, *code, CODE_MATCH))
       return false;
-  return apply(t, &cxx, &applied);
+  return apply(t, &cxx, &applied, is_one_piece ? CODE_COMBINE : CODE_APPLY);
 }
 
 static Caveat caveat_of(const Draft *draft, Arena *arena) {
@@ -182,8 +183,10 @@ Translation translate_rule(const Field *rule, const Library *library, bool is_fo
     bool applies = draft_rule(&translator, rule, library->calls);
     if (!paths.problem && (applies || draft.assertion.size))
       add_form(&translation, &draft, &written, arena);
-    if (++path_count > MAX_PATHS || translation.forms.count > MAX_FORMS)
+    if (++path_count > MAX_PATHS || translation.forms.count > MAX_FORMS) {
       paths.problem = "it has too many alternatives";
+      paths.problem_is_code = true;
+    }
     arena_free(&scratch);
   } while (paths_next(&paths));
   translation.problem = paths.problem              ? paths.problem

@@ -36,9 +36,8 @@ static void add_overload(Map *calls, Str names, Overload overload, Arena *arena)
   }
 }
 
-const Map *cxx_read_calls(Arena *arena) {
-  Map *calls = arena_new(arena, Map);
-  for (Str rest = str_between(tablegen_calls->start, tablegen_calls->end); rest.size;) {
+static void read_table(Map *calls, const EmbeddedFile *file, Arena *arena) {
+  for (Str rest = str_between(file->start, file->end); rest.size;) {
     Str head = str_cut(&rest, '\n');
     if (!head.size || *head.data == '#')
       continue;
@@ -50,6 +49,13 @@ const Map *cxx_read_calls(Arena *arena) {
       overload.steps = str_between(overload.steps.data, str_end(str_cut(&rest, '\n')));
     add_overload(calls, names, overload, arena);
   }
+}
+
+const Map *cxx_read_calls(bool is_exported, Arena *arena) {
+  Map *calls = arena_new(arena, Map);
+  read_table(calls, &tablegen_calls[0], arena);
+  if (is_exported)
+    read_table(calls, &tablegen_calls[1], arena);
   return calls;
 }
 
@@ -131,15 +137,21 @@ static bool bind(Use *use, Str parameters, CxxValues given) {
   use->arguments = (CxxValues){0};
   vec_push(arena, &use->arguments, use->is_method ? given.items[0] : UNKNOWN_VALUE);
   for (; parameters.size; next++) {
-    Str parameter = str_trim(str_cut(&parameters, ',')), fallback = str_after(parameter, " = ");
+    Str parameter = str_trim_left(str_cut(&parameters, ','));
+    Str fallback = str_after(parameter, " = ");
+    bool is_optional = str_contains(parameter, " = ");
     parameter = str_before(parameter, " = ");
     CxxValue value = {parameter, .text = fallback};
-    if (next >= given.count && !fallback.size)
+    if (next >= given.count && !is_optional)
       return false;
     if (str_consume_end(&value.type, "&")) {
-      if (!use->nodes || use->nodes[next]->kind != NODE_NAME)
+      if (!use->nodes || !cxx_may_assign(use->cxx, use->nodes[next], value.type))
         return false;
       value.text = use->nodes[next]->word;
+    } else if (str_consume_end(&parameter, "...")) {
+      CxxValue rest = {STR("{}"), .items = {given.items + next, given.count - next, 0}};
+      value = as_list(use->cxx, rest, parameter);
+      next = given.count;
     } else if (next < given.count) {
       value = as_parameter(use->cxx, given.items[next], parameter);
     }
@@ -167,7 +179,9 @@ static CxxValue take_reference(Use *use, Str *rest) {
   if (str_consume(rest, ".op"))
     return (CxxValue){STR("Opcode"), .text = str_from(opcode_name(value.line->opcode))};
   if (str_consume(rest, ".type"))
-    return value.items.count ? value.items.items[0] : value;
+    return value.items.count
+               ? value.items.items[0]
+               : value_of_text(use->cxx, STR("LLT"), "type(%.*s)", STR_ARG(value.text));
   if (str_consume(rest, ".list")) {
     use->has_failed |= value.items.count != 2 || !value_is(value.items.items[1], "List");
     return vec_last(&value.items);
@@ -223,6 +237,14 @@ static CxxValue value_of_template(Use *use, Str type, Str template) {
     const Line *line = take_reference(use, &rest).line;
     return line ? value_of_line(use->cxx, line) : UNKNOWN_VALUE;
   }
+  if (str_consume(&rest, "def $")) {
+    const Line *line = draft_line_of(use->cxx->draft, take_reference(use, &rest).text);
+    return line && (line->is_direct || line == draft_root(use->cxx->draft))
+               ? value_of_line(use->cxx, line)
+               : UNKNOWN_VALUE;
+  }
+  if (str_is(type, "Words"))
+    return (CxxValue){type, .text = expand(use, template, false)};
   value = value_of_text(use->cxx, type, "%.*s", STR_ARG(expand(use, template, false)));
   value.is_small = is_small;
   return value;
@@ -250,6 +272,18 @@ static void take_step(Use *use, Str step) {
   Str verb = str_next_word(&step), text = str_trim(step);
   if (str_is_among(verb, "build erase call")) {
     take_change(use, verb, text);
+  } else if (str_is(verb, "for")) {
+    CxxValue *argument = &use->arguments.items[str_next_word(&text).data[1] - '0'];
+    CxxValues items = argument->items;
+    vec_each (item, &items) {
+      *argument = *item;
+      take_step(use, text);
+    }
+  } else if (str_is(verb, "direct")) {
+    Line *line = draft_line_of(draft, expand(use, text, false));
+    use->has_failed |= !line;
+    if (line)
+      line->is_direct = true;
   } else if (str_is(verb, "set")) {
     CxxValue variable = value_of_template(use, STR("auto"), str_next_word(&text));
     CxxValue value = value_of_template(use, variable.type, str_after(text, "= "));

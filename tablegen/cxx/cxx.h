@@ -38,8 +38,8 @@ typedef struct Cxx {
   uint32_t lambda_depth;
 } Cxx;
 
-// Reads calls.txt.
-const Map *cxx_read_calls(Arena *arena);
+// Reads calls.txt, and exported.txt for a file that `mirlab export` wrote.
+const Map *cxx_read_calls(bool is_exported, Arena *arena);
 
 // Each gives "${name}" a meaning, unless it has one.
 void cxx_name_data(Cxx *cxx, Str name, Str type);

@@ -51,6 +51,11 @@ static void forget_variables(Cxx *cxx) {
       variable->value = UNKNOWN_VALUE;
 }
 
+bool cxx_may_assign(Cxx *cxx, const Node *node, Str type) {
+  const CxxVariable *variable = node->kind == NODE_NAME ? find_variable(cxx, node->word) : NULL;
+  return variable && str_equal(variable->type, type);
+}
+
 bool cxx_assign(Cxx *cxx, Str name, CxxValue value) {
   CxxVariable *variable = find_variable(cxx, name);
   if (!variable || !variable->type.size)
@@ -97,14 +102,18 @@ static CxxValue not_understood(Cxx *cxx, Str code, Str cause) {
   CxxValue value = {.text = cause.size ? cause : code};
   if (!cxx_may_change(cxx))
     return value;
-  if (cxx->role != CODE_MATCH)
-    refuse_code(cxx, "it applies C++ that mirlab does not understand", value.text);
+  static const char APPLIES[] = "it applies C++ that mirlab does not understand";
+  // A `combine` is taken for a match until it changes something.
+  if (cxx->role == CODE_APPLY || cxx->draft->actions.count || cxx->is_erased)
+    refuse_code(cxx, APPLIES, value.text);
   for (Str rest = code, previous = STR(""), token; (token = cxx_next_token(&rest)).size;
        previous = token) {
     Str ahead = rest;
     bool is_called = str_is_among(cxx_next_token(&ahead), "( . -> , )");
     if ((is_called && suggests_change(token)) || assigns_to_operand(cxx, previous, token))
-      refuse_code(cxx, "the C++ of its match may change the function", code);
+      refuse_code(
+          cxx, cxx->role == CODE_MATCH ? "the C++ of its match may change the function" : APPLIES,
+          code);
     cxx_assign(cxx, token, value);
   }
   if (!cxx->draft->unknown.size)

@@ -180,6 +180,8 @@ CxxValue value_as(Cxx *cxx, CxxValue value, Str type) {
     return UNKNOWN_VALUE;
   if (integer_named(type))
     return as_integer(cxx, value, integer_named(type));
+  if (str_is(type, "Number") && integer_of(value))
+    return (CxxValue){type, .text = value_as(cxx, value, STR("int64_t")).text};
   if (str_is(type, "bool"))
     return value_as_condition(cxx, value);
   if (str_is(type, "double") && literal_of(value, &number))
@@ -198,6 +200,8 @@ CxxValue value_as(Cxx *cxx, CxxValue value, Str type) {
 Str common_type(CxxValue a, CxxValue b) {
   if (integer_of(a) && integer_of(b))
     return name_of(MAX(integer_of(a), integer_of(b)));
+  if (value_is(a, "Number") || value_is(b, "Number"))
+    return STR("Number");
   if (value_is(a, "Flags") || value_is(b, "Flags"))
     return STR("Flags");
   return str_equal(a.type, b.type) && !a.is_optional && !b.is_optional ? a.type : STR("");
@@ -265,8 +269,10 @@ CxxValue value_of_binary(Cxx *cxx, Str operator, CxxValue left, CxxValue right) 
     return truth_value(str_equal(left.text, right.text) == str_is(operator, "=="));
   if (integer && str_is_among(operator, "/ %"))
     return divided(cxx, operator, left, right);
-  if (is_equality ? !integer && !str_is_among(type, "bool Flags LLT Opcode Predicate Register")
-                  : !integer && !(str_is(type, "Flags") && str_is_among(operator, "& | ^")))
+  bool is_known = integer || (str_is(type, "Number") && !str_is_among(operator, "/ %")) ||
+                  (is_equality ? str_is_among(type, "bool Flags LLT Opcode Predicate Register")
+                               : str_is(type, "Flags") && str_is_among(operator, "& | ^"));
+  if (!is_known)
     return UNKNOWN_VALUE;
   bool compares = is_equality || str_is_among(operator, "< > <= >=");
   CxxValue value = value_of_text(cxx, compares ? STR("bool") : type, "%.*s %.*s %.*s",

@@ -45,6 +45,7 @@ CxxValue cxx_call(Cxx *cxx, Str name, CxxValues arguments, const Node *const *no
 
 // False in a trial, where nothing may be changed.
 bool cxx_may_change(Cxx *cxx);
+bool cxx_may_assign(Cxx *cxx, const Node *node, Str type); // it names a variable of that type
 // False if there is no such variable.
 bool cxx_assign(Cxx *cxx, Str name, CxxValue value);
 bool cxx_run_lambda(Cxx *cxx, const Closure *closure);

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "tablegen/export/combine_rule.h"
-
-// Each exported file has this near its start, and so may be replaced by the next export.
-#define EXPORT_MARK "Written by mirlab export."
+#include "tablegen/export_mark.h"
 
 typedef struct ExportedFile {
   const char *path; // within the folder

@@ -85,3 +85,14 @@ def skipped_as_never_matched : GICombineRule<
   (defs root:$r), (match (G_SEXT_INREG $r, $x, 8)), (apply (GIReplaceReg $r, $x))>;
 def skipped_as_untyped : GICombineRule<
   (defs root:$r), (match (G_MUL $r, $x, 2)), (apply (G_SHL $r, $x, 1))>;
+
+class Both<code body> : GICombineRule<
+  (defs root:$d), (combine (G_XOR $t, $x, $c), (G_SUB $d, $t, $y):$root, body)>;
+defvar to_zero = "Helper.replaceRegWith(MRI, ${d}.getReg(), B.buildConstant(MRI.getType(${d}.getReg()), 0).getReg(0));";
+defvar erase = "${root}->eraseFromParent(); return true;";
+defvar is_zero = "if (!isCheap(${x}) || ${x}.getReg() != ${y}.getReg() || !Helper.matchConstantOp(${c}, 0)) return false;";
+def proved_in_one_piece : Both<!strconcat(is_zero, to_zero, erase)>;
+def undecided_after_building : Both<!strconcat(is_zero, to_zero, "finish(${d});", erase)>;
+def undecided_unless_exported : Both<!strconcat(
+  "if (!isDirect(${t}) || !isSame(${x}, ${y}) || !isConst(${c}, 0, Scalar | Narrow)) return false;",
+  to_zero, erase)>;

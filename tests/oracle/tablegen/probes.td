@@ -77,7 +77,7 @@ defvar values = [
   "P.countl_zero()", "P.countr_one()", "P.countl_one()", "P.getActiveBits()", "P.logBase2()",
   "P.exactLogBase2()", "P == Q", "P.ne(Q)", "P.ult(Q)", "P.ule(Q)", "P.ugt(Q)", "P.uge(Q)",
   "P.slt(Q)", "P.sle(Q)", "P.sgt(Q)", "P.sge(Q)", "P.isSubsetOf(Q)", "P.intersects(Q)",
-  "P == 255", "P == -1", "P != 1", "P.ult(4)", "P.ule(4)", "P.ugt(4)", "P.uge(-1)", "P.slt(-1)",
+  "APInt::isSameValue(P, Q.zext(128))", "P == 255", "P == -1", "P != 1", "P.ult(4)", "P.ule(4)", "P.ugt(4)", "P.uge(-1)", "P.slt(-1)",
   "P.sgt(1)", "isPowerOf2_32(S)", "isPowerOf2_64(S)",
   "S < U", "int(S) < U", "(unsigned)S > 7", "U - 2 < 3", "~U", "-U", "~S", "S * U", "S & -4",
   "S ^ U", "S | 0x80000000", "U / 3", "U % N", "S >> 1", "U >> 1", "U << 31", "1ULL << (U & 63)",
@@ -105,6 +105,7 @@ defvar builds = [
   "B.buildSelect(D, B.buildICmp(CmpInst::getInversePredicate(CmpInst::ICMP_ULT), T.changeElementSize(1), X, Y), X, Y)",
   "B.buildSExt(D, B.buildICmp(CmpInst::getSwappedPredicate(CmpInst::ICMP_SLE), T.changeElementSize(1), X, Y))",
   "Register R = MRI.createGenericVirtualRegister(T); B.buildFreeze(R, Y); B.buildSMin(D, R, X)",
+  "MachineIRBuilder Plain(*MRI.getVRegDef(D)); Plain.buildAdd(D, X, Plain.buildConstant(T, 1))",
   "Helper.replaceRegWith(MRI, D, Y)"];
 foreach i = !range(builds) in def build#i : Build<builds[i]>;
 
