@@ -285,6 +285,10 @@ class Test(PlaygroundTest):
             (5, "mir", "i32 0", "i32 29", "#answer", "C1 != 0 fails", "32"),
             (6, "mir", ", %more, %bb.1", "", "#answer, #mir-problems", "0xa", "G_PHI has no value"),
             (7, "mir", "t:gr64bit", "t:addr64bit", ".pg-findings, #answer", "needs a", "STG %"),
+            (10, "after", "%14, 8", "%14, 16", "#answer", "no counterexample", "wrong value"),
+            (12, "after", "UBFMWri", "SBFMWri", "#answer", "no counterexample", "wrong value"),
+            (13, "mir", "i64 1", "i64 2", "#answer", "wrong value", "no counterexample"),
+            (15, "rules", "=>", "=> pattern", "#rule-tests", "passed its tests", "new poison"),
         ):
             with self.subTest(number=number, new=new):
                 self.lesson(number)
