@@ -23,7 +23,10 @@ typedef struct Collector {
   Leaf *leaves; // by register
 } Collector;
 
-static bool suits_trees(const Instr *instr) {
+// A vector counts as one of its lanes, where rules may be for vectors too.
+static Type lane_type(Type type) { return type_erased(type_element(type)); }
+
+static bool suits_trees(const Collector *collector, const Instr *instr) {
   if (!instr || !tree_opcode(instr->opcode)->repertoire ||
       instr->operand_count != opcode_info(instr->opcode)->slot_count)
     return false;
@@ -31,7 +34,8 @@ static bool suits_trees(const Instr *instr) {
     if (!operand_is_reg(operand))
       continue;
     Type type = function_type(instr->block->function, operand->reg);
-    if (!type.bits || type.bits > INT_WORD_BITS || type_is_vector(type))
+    if (!type.bits || type.bits > INT_WORD_BITS || type.scalable ||
+        (type_is_vector(type) && collector->worklist.answers->after_legalizer))
       return false;
   }
   return true;
@@ -42,12 +46,12 @@ static const TreeNode *leaf_of(Collector *collector, Reg reg) {
   if (leaf->is_known)
     return &leaf->node;
   Worklist *worklist = &collector->worklist;
-  Type type = type_erased(function_type(worklist->function, reg));
+  Type type = lane_type(function_type(worklist->function, reg));
   *leaf = (Leaf){true, {.type = type}};
   Int value;
   if (type_is_pointer(type))
     return &leaf->node;
-  if (constant_int(worklist, reg, REACH_CASTS, &value)) {
+  if (constant_or_splat_int(worklist, reg, REACH_CASTS, &value)) {
     leaf->node.kind = TREE_CONSTANT;
     leaf->node.value = value.word;
     return &leaf->node;
@@ -96,16 +100,21 @@ static uint8_t add_operand(Cutter *cutter, const Operand *operand) {
 }
 
 // Those of a G_PTR_ADD speak of objects, which a tree knows nothing about. LLVM's legalizer keeps
-// flags that no longer hold, so a right rule that trusted them would break real programs.
-static Flags trusted_flags(const Collector *collector, const Instr *instr) {
-  if (instr->opcode == G_PTR_ADD || collector->worklist.answers->after_legalizer)
+// flags that no longer hold, so a right rule that trusted them would break real programs. So would
+// one that took a flag on undef bits for poison.
+static Flags trusted_flags(const Cutter *cutter, const Instr *instr) {
+  if (instr->opcode == G_PTR_ADD || cutter->collector->worklist.answers->after_legalizer)
     return 0;
+  for (uint32_t i = 0; i < cutter->cut->count; i++)
+    if (cutter->cut->instrs[i]->opcode == G_ANYEXT ||
+        cutter->cut->instrs[i]->opcode == G_IMPLICIT_DEF)
+      return 0;
   return instr->flags & FLAGS_POISON & ~FLAGS_FAST_MATH;
 }
 
 static uint8_t add_operation(Cutter *cutter, const Instr *instr) {
-  Flags flags = trusted_flags(cutter->collector, instr);
-  TreeNode node = {type_erased(instr_type(instr, 0)), .flags = flags, .opcode = instr->opcode,
+  Flags flags = trusted_flags(cutter, instr);
+  TreeNode node = {lane_type(instr_type(instr, 0)), .flags = flags, .opcode = instr->opcode,
                    .kind = TREE_OPERATION, .operand_count = instr->operand_count - 1};
   for (uint32_t i = 0; i < node.operand_count; i++)
     node.operands[i] = add_operand(cutter, &instr->operands[1 + i]);
@@ -197,7 +206,7 @@ static uint32_t list_cuts(Collector *collector, Instr *root, Cut *cuts) {
     for (uint32_t i = 0; i < cut->count; i++)
       each_operand (operand, cut->instrs[i]) {
         Instr *def = def_of(collector, operand);
-        if (!suits_trees(def) || cut_has(cut, def) ||
+        if (!suits_trees(collector, def) || cut_has(cut, def) ||
             leaf_of(collector, operand->reg)->kind == TREE_CONSTANT)
           continue;
         Cut larger = *cut;
@@ -222,7 +231,7 @@ void census_count(Census *census, const Pass *pass, Function *function, Sighting
   worklist_begin(&collector.worklist, function, &pass->worklist);
   collector.leaves = arena_array(&collector.worklist.scratch, Leaf, function->vregs.count);
   each_function_instr (instr, function) {
-    if (!suits_trees(instr) || instr->operand_count == 1 ||
+    if (!suits_trees(&collector, instr) || instr->operand_count == 1 ||
         !function_use_count(function, instr_reg(instr, 0)))
       continue;
     Cut cuts[MOST_CUTS];

@@ -31,7 +31,8 @@ typedef struct Corpus {
   Arena arena;
   VEC(CorpusFile *) files;
   VEC(Specimen) specimens;
-  Functions versions; // each may borrow from an earlier one, so all stay until the end
+  Map selected_by_text; // from a hash of a function to what llc made of it
+  Functions versions;   // each may borrow from an earlier one, so all stay until the end
 } Corpus;
 
 // Reads MIR, or has llc take the input up to the pass; then runs the pass. `in` is read for the

@@ -57,14 +57,14 @@ static Rejection try_proposal(Quest *quest, const Tally *tally, const Proposal *
   return trial_judge(discovery, proposal->tree, &text);
 }
 
-// A rule that helps in some places and harms in others is tried on fewer of them.
+// A rule that may help in some places and harm in others is tried on fewer of them.
 static Rejection try_narrowing(Quest *quest, const Tally *tally, Proposal *proposal) {
   const Tree *tree = proposal->tree;
   Rejection rejection = try_proposal(quest, tally, proposal);
   if (rejection == REJECTED_MIXED && proposal_want_small_constants(proposal))
     rejection = try_proposal(quest, tally, proposal);
-  if (rejection == REJECTED_MIXED && !proposal->needs_one_use && tally->unshared_count &&
-      tally->operations > 1 && tree->result > tree->root) {
+  if ((rejection == REJECTED_MIXED || rejection == REJECTED_USELESS) && !proposal->needs_one_use &&
+      tally->unshared_count && tally->operations > 1 && tree->result > tree->root) {
     proposal->needs_one_use = true;
     rejection = try_proposal(quest, tally, proposal);
   }
@@ -230,8 +230,8 @@ static bool count_at_start(Discovery *discovery, Diags *diags) {
   Countings countings = {0};
   vec_each (specimen, &discovery->corpus.specimens)
     vec_push(&discovery->arena, &countings,
-             (Counting){specimen->file, specimen->current, &specimen->selected});
-  Str fault = count_selected(&countings, discovery->jobs, &discovery->arena);
+             (Counting){specimen, specimen->current, &specimen->selected});
+  Str fault = count_selected(&discovery->corpus, &countings, discovery->jobs, &discovery->arena);
   uint32_t failed = 0;
   vec_each (counting, &countings) {
     failed += *counting->selected == UNSELECTABLE;

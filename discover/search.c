@@ -115,7 +115,9 @@ static uint32_t constants_cost(const Tree *tree, NodeSet nodes) {
 static int rank_of(const Tree *tree) {
   enum { OPERATION_WEIGHT = 32, INPUT_WEIGHT = 4 };
   NodeSet used = tree_below(tree, tree->result);
+  // Known bits learn more from a G_ZEXT.
   return tree_gain(tree) * OPERATION_WEIGHT - (int)constants_cost(tree, used) -
+         node_is(&tree->nodes[tree->result], G_SEXT) -
          __builtin_popcount(used & tree_nodes_of_kind(tree, TREE_INPUT)) * INPUT_WEIGHT;
 }
 
@@ -397,11 +399,13 @@ static void prepare_operands(Search *search) {
                                   MIN(widest - 1, word_mask(amount_bits)));
 }
 
-// A matched value as the first of two operations would only repeat what a smaller tree finds.
+// Two operations on a matched value pay only in place of a costly root. To compute a matched value
+// again would only repeat what a smaller tree finds.
 static void try_pairs(Search *search) {
   const Tree *tree = &search->tree;
   search->hashed_count = search->sample_count;
-  search->usable &= tree_nodes_of_kind(tree, TREE_INPUT);
+  if (opcode_cost(tree->nodes[tree->root].opcode) <= opcode_cost(G_SELECT))
+    search->usable &= tree_nodes_of_kind(tree, TREE_INPUT);
   each_matched (i, tree)
     map_slot_number(search->scratch, &search->inner_values, hash_values(search, i))->number = 1;
   for (uint32_t i = 0; i < search->type_count; i++)

@@ -7,7 +7,9 @@ enum { MOST_SPLITS = 3 }; // of a batch that llc dies on
 
 // Functions of one file, for one run of llc.
 typedef struct Batch {
+  const CorpusFile *file;
   Countings countings;
+  FunctionTexts texts;
   Arena arena;
   Str fault;
 } Batch;
@@ -43,25 +45,19 @@ static FunctionText text_of(const Function *function, Arena *arena) {
   return mir_text_cut(arena, buf_finish(&out, arena)).functions.items[0];
 }
 
-static void run_llc(Batch *batch, const Counting *countings, uint32_t count, unsigned worker,
-                    int splits) {
+static void run_llc(Batch *batch, uint32_t first, uint32_t count, unsigned worker, int splits) {
   Arena *arena = &batch->arena;
-  const CorpusFile *file = countings->file;
+  const CorpusFile *file = batch->file;
   const Program *program = &file->program;
-  FunctionTexts texts = {0};
-  for (uint32_t i = 0; i < count; i++) {
-    vec_push(arena, &texts, text_of(countings[i].function, arena));
-    *countings[i].selected = UNSELECTABLE;
-  }
-  Str text = mir_text_join(arena, file->ir, &texts);
+  Str text = mir_text_join(arena, file->ir, &(FunctionTexts){batch->texts.items + first, count, 0});
   Llc llc = program_llc(program, str_format(arena, "select-%u.mir", worker).data, text.size, arena);
   llc = llc_running(&llc, &program->pipeline, file->place + 1, program->pipeline.count - 1, arena);
   LlcRun run = llc_run_text(&llc, text, arena);
   if (run.ending != LLC_COMPLETE) {
     batch->fault = run.ending == LLC_DIED ? fault_message(&run.fault) : run.output;
     if (run.ending == LLC_DIED && count > 1 && splits < MOST_SPLITS) {
-      run_llc(batch, countings, count / 2, worker, splits + 1);
-      run_llc(batch, countings + count / 2, count - count / 2, worker, splits + 1);
+      run_llc(batch, first, count / 2, worker, splits + 1);
+      run_llc(batch, first + count / 2, count - count / 2, worker, splits + 1);
     }
     return;
   }
@@ -69,29 +65,48 @@ static void run_llc(Batch *batch, const Counting *countings, uint32_t count, uns
   Map by_name = {0};
   vec_each (function, &selected.functions)
     map_slot(arena, &by_name, function->name)->pointer = function;
-  for (uint32_t i = 0; i < count; i++) {
-    const FunctionText *function = map_get(&by_name, texts.items[i].name);
-    *countings[i].selected = function ? count_in(function) : UNSELECTABLE;
+  for (uint32_t i = first; i < first + count; i++) {
+    const FunctionText *function = map_get(&by_name, batch->texts.items[i].name);
+    *batch->countings.items[i].selected = function ? count_in(function) : UNSELECTABLE;
   }
 }
 
 static void run_batch(void *context, size_t index, unsigned worker) {
   Batch *batch = (Batch *)context + index;
-  run_llc(batch, batch->countings.items, batch->countings.count, worker, 0);
+  run_llc(batch, 0, batch->texts.count, worker, 0);
 }
 
-Str count_selected(const Countings *countings, unsigned jobs, Arena *arena) {
+static uint64_t key_of(const Corpus *corpus, const Counting *counting, const FunctionText *text) {
+  return hash_pair(counting->specimen - corpus->specimens.items, str_hash(text->document));
+}
+
+// Rules that differ a little often give the same code, so what llc has seen is remembered.
+Str count_selected(Corpus *corpus, const Countings *countings, unsigned jobs, Arena *arena) {
   VEC(Batch) batches = {0};
   vec_each (counting, countings) {
+    FunctionText text = text_of(counting->function, arena);
+    const MapValue *known =
+        map_find_number(&corpus->selected_by_text, key_of(corpus, counting, &text));
+    *counting->selected = known ? (int64_t)known->number : UNSELECTABLE;
+    if (known)
+      continue;
     uint32_t place = 0;
-    while (place < batches.count && batches.items[place].countings.items->file != counting->file)
+    while (place < batches.count && batches.items[place].file != counting->specimen->file)
       place++;
-    vec_resize(arena, &batches, MAX(batches.count, place + 1));
+    if (place == batches.count)
+      vec_push(arena, &batches, (Batch){.file = counting->specimen->file});
     vec_push(arena, &batches.items[place].countings, *counting);
+    vec_push(arena, &batches.items[place].texts, text);
   }
   parallel_for(jobs, batches.count, run_batch, batches.items);
   Str fault = STR("");
   vec_each (batch, &batches) {
+    for (uint32_t i = 0; i < batch->texts.count && !batch->fault.size; i++) {
+      const Counting *counting = &batch->countings.items[i];
+      map_slot_number(&corpus->arena, &corpus->selected_by_text,
+                      key_of(corpus, counting, &batch->texts.items[i]))
+          ->number = *counting->selected;
+    }
     fault = batch->fault.size ? str_copy(arena, batch->fault) : fault;
     arena_free(&batch->arena);
   }

@@ -4,12 +4,12 @@
 #include "discover/corpus.h"
 
 typedef struct Counting {
-  const CorpusFile *file;
-  const Function *function;
-  int64_t *selected; // gets the count, less copies, phis and markers; or UNSELECTABLE
+  const Specimen *specimen;
+  const Function *function; // a version of it
+  int64_t *selected;        // gets the count, less copies, phis and markers; or UNSELECTABLE
 } Counting;
 
 typedef VEC(Counting) Countings;
 
-// A function may be there only once. Gives why llc failed on some function, or "".
-Str count_selected(const Countings *countings, unsigned jobs, Arena *arena);
+// A specimen may be there only once. Gives why llc failed on some function, or "".
+Str count_selected(Corpus *corpus, const Countings *countings, unsigned jobs, Arena *arena);

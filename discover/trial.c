@@ -1,5 +1,6 @@
 #include "discover/trial.h"
 
+#include "base/clock.h"
 #include "discover/selection.h"
 #include "fuzz/hazards.h"
 #include "prove/prove.h"
@@ -7,6 +8,7 @@
 enum {
   // A small part of what `mirlab prove` allows, so that it agrees on a slower machine too.
   SOLVER_MILLISECONDS = 300,
+  PROOF_SECONDS = 2, // for all the typings of a rule
   // A rule that saves nothing in the functions where it is densest is measured no further.
   FIRST_MEASURED_INSTRS = 2500,
 };
@@ -27,6 +29,7 @@ typedef struct RuleTrial {
   VEC(Change) changes;
   uint32_t firings; // in the function that is being combined
   int64_t saving;
+  double proof_deadline; // by clock_cpu_seconds
   bool helps_somewhere;
   const char *reason; // for rejecting it
 } RuleTrial;
@@ -120,7 +123,15 @@ static bool run_on_corpus(RuleTrial *trial, const Tree *tree) {
   return true;
 }
 
+static bool proof_must_stop(void *context) {
+  const RuleTrial *trial = context;
+  return clock_cpu_seconds() > trial->proof_deadline || discovery_must_stop(trial->discovery);
+}
+
 static Standing prove(RuleTrial *trial, ProveOptions options) {
+  trial->proof_deadline = clock_cpu_seconds() + PROOF_SECONDS;
+  options.gives_up = proof_must_stop;
+  options.context = trial;
   const Rule *rule = trial->rule;
   options.jobs = 1;
   const Proof *proof = prove_rules(&(Rules){&rule, 1, 0}, &options, &trial->arena);
@@ -164,9 +175,9 @@ static bool measure_some(RuleTrial *trial, Change *first, const Change *end) {
     change->selected = UNSELECTABLE;
     if (change->specimen->selected != UNSELECTABLE)
       vec_push(&trial->arena, &countings,
-               (Counting){change->specimen->file, change->function, &change->selected});
+               (Counting){change->specimen, change->function, &change->selected});
   }
-  count_selected(&countings, trial->discovery->jobs, &trial->arena);
+  count_selected(&trial->discovery->corpus, &countings, trial->discovery->jobs, &trial->arena);
   for (const Change *change = first; change < end; change++) {
     if (change->specimen->selected == UNSELECTABLE)
       continue;
@@ -253,7 +264,7 @@ Rejection trial_judge(Discovery *discovery, const Tree *tree, const RuleText *te
   Rejection rejection = examine(&trial, tree);
   if (rejection == NOT_REJECTED) {
     adopt(&trial, text);
-  } else if (!interrupts_pending()) {
+  } else if (!discovery_must_stop(discovery)) {
     discovery->rejected[rejection]++;
     if (discovery->declined)
       discovery->declined(discovery->context, text, trial.reason);

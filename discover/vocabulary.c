@@ -28,16 +28,14 @@ static FormulaId unary(Formulas *formulas, FormulaOp op, FormulaId a) {
   return formula_apply(formulas, op, a, NO_FORMULA);
 }
 
-static int by_size(const void *left, const void *right, void *formulas) {
-  FormulaId a = *(const FormulaId *)left, b = *(const FormulaId *)right;
-  int order = COMPARE(formula_at(formulas, a)->size, formula_at(formulas, b)->size);
-  return order ? order : COMPARE(a, b);
-}
-
-static FormulaIds sorted(Listing *listing) {
-  if (listing->ids.count)
-    qsort_r(listing->ids.items, listing->ids.count, sizeof(FormulaId), by_size, listing->formulas);
-  return listing->ids;
+// Those of one size keep their order.
+static FormulaIds sorted(const Listing *listing) {
+  Listing result = {.formulas = listing->formulas};
+  for (uint32_t size = 0; result.ids.count < listing->ids.count; size++)
+    vec_each (id, &listing->ids)
+      if (formula_at(listing->formulas, *id)->size == size)
+        list(&result, *id);
+  return result.ids;
 }
 
 static bool is_value_constant(const Tree *tree, uint8_t node) {

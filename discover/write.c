@@ -181,6 +181,7 @@ static void write_predicate_guard(const Proposal *proposal, Buf *out) {
 static void write_type_guards(Writer *writer, Buf *out) {
   const Tree *tree = writer->tree;
   TypeScope scope = writer->proposal->scope;
+  bool lacks_true_value = writer->proposal->needs_true_value;
   each_node (i, tree) {
     const TreeNode *node = &tree->nodes[i];
     bool is_compared = node_is(node, G_ICMP);
@@ -192,10 +193,11 @@ static void write_type_guards(Writer *writer, Buf *out) {
     if (scope == TYPES_SCALAR && (is_compared || i == tree->root) &&
         !writer->spellings[subject].bits && !type_is_pointer(tree->nodes[subject].type))
       write_once(out, str_format(writer->arena, "  if is_scalar(%s)\n", type_of(writer, subject)));
-    if (writer->proposal->needs_true_value && (is_compared || node->is_condition) &&
-        node->type.bits > 1)
-      write_once(out, str_format(writer->arena, "  if true_value(%s) == %d\n", type_of(writer, i),
-                                 tree->true_is_all_ones ? -1 : 1));
+    if (lacks_true_value && (is_compared || node->is_condition) && node->type.bits > 1) {
+      buf_format(out, "  if true_value(%s) == %d\n", type_of(writer, i),
+                 tree->true_is_all_ones ? -1 : 1);
+      lacks_true_value = false;
+    }
   }
 }
 
@@ -333,15 +335,18 @@ static void write_pattern(Writer *writer, Buf *out) {
   }
 }
 
-// The groups whose types are written out.
-static NodeSet fixed_groups(const Writer *writer, const Licence *licences) {
+// The groups whose types are written out. The legalizer has chosen the type of a constant amount.
+static NodeSet fixed_groups(const Writer *writer, const Licence *licences, bool is_legalized) {
   const Tree *tree = writer->tree;
   if (writer->proposal->scope == TYPES_AS_SEEN || tree_computes_addresses(tree))
     return tree_matched(tree);
   NodeSet fixed = 0;
   each_node (i, tree) {
     uint8_t nodes[OPCODE_MAX_TYPES];
-    fixed |= tree->nodes[i].type.bits == 1 ? node_set(tree->nodes[i].group) : 0;
+    const TreeNode *node = &tree->nodes[i];
+    if (node->type.bits == 1 || (is_legalized && node->kind == TREE_CONSTANT &&
+                                 tree_group_is_of_amounts(tree, node->group)))
+      fixed |= node_set(node->group);
     if (licences[i] == LICENCE_SEEN && !has_matched_twin(writer, i))
       for (uint32_t k = 0, count = typed_nodes(tree, i, nodes); k < count; k++)
         fixed |= node_set(tree->nodes[nodes[k]].group);
@@ -360,7 +365,7 @@ RuleText proposal_write(const Proposal *proposal, const Buildable *buildable,
   name_values(&writer, TREE_CONSTANT, "C");
   name_values(&writer, TREE_IMMEDIATE, "N");
   name_registers(&writer);
-  name_types(&writer, fixed_groups(&writer, licences));
+  name_types(&writer, fixed_groups(&writer, licences, buildable->answers->after_legalizer));
 
   Buf rest = {0}, body = {0};
   write_type_guards(&writer, &rest);

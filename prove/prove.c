@@ -117,13 +117,22 @@ static Result in_familiar_types(Job *job, const Typings *typings, Result found,
   return found;
 }
 
-static void try_quickly(Job *job, Breadth breadth, SolverSession *session) {
+static bool gives_up(const ProveOptions *options) {
+  return options->gives_up && options->gives_up(options->context);
+}
+
+static void try_quickly(Job *job, const ProveOptions *asked, SolverSession *session) {
   TrialOptions options = {session, .milliseconds = SOLVER_QUICK};
   Typings typings;
-  typings_begin(&typings, &job->pattern, breadth);
+  typings_begin(&typings, &job->pattern, asked->breadth);
   job->subject = typings.subject;
   uint32_t misses = 0;
   for (const Typing *typing; (typing = typings_next(&typings));) {
+    if (gives_up(asked)) {
+      Trial trial = {TRIAL_UNDECIDED, .reason = "the proof takes too long"};
+      vec_push(&job->arena, &job->results, (Result){job, .trial = trial});
+      break;
+    }
     Result result = try_one(job, *typing, typings.subject, options);
     if (result.trial.outcome == TRIAL_NO_MATCH) {
       if (job->results.count || ++misses > FREE_MISSES)
@@ -176,7 +185,7 @@ static void run_quickly(void *context, size_t index, unsigned worker) {
   }
   job->pattern.most_parts = MOST_PARTS;
   job->pattern.meanings = prover->options->meanings;
-  try_quickly(job, prover->options->breadth, prover->sessions[worker]);
+  try_quickly(job, prover->options, prover->sessions[worker]);
   for (unsigned first = task->first_refuted; is_refuted(job) && index < first;)
     atomic_compare_exchange_weak(&task->first_refuted, &first, (unsigned)index);
 }
@@ -206,6 +215,8 @@ static void run_slowly(void *context, size_t index, unsigned worker) {
   TrialOptions options = {solver_session_new(&arena),
                           .milliseconds = prover->options->milliseconds};
   vec_each (place, &pending) {
+    if (gives_up(prover->options))
+      break;
     Result *result = *place;
     *result = try_one(result->job, result->typing, result->job->subject, options);
     bool is_slow = result->attempt.seconds * MILLISECONDS_PER_SECOND >

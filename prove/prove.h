@@ -13,6 +13,9 @@ typedef struct ProveOptions {
   uint32_t milliseconds;             // for each question that is not quickly settled
   unsigned jobs;
   FILE *terminal; // where to show progress, or NULL
+  // Asked before each typing, and may be NULL. Once it says so, the rules are left undecided.
+  bool (*gives_up)(void *context);
+  void *context;
 } ProveOptions;
 
 // Later ones outweigh earlier ones.
