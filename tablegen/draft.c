@@ -112,7 +112,7 @@ static bool is_constant(const Draft *draft, Str name) {
   return finding_of(&draft->constants, name).size;
 }
 
-static bool is_read(const Draft *draft, Str name) {
+bool draft_reads(const Draft *draft, Str name) {
   vec_each (line, &draft->matched)
     for (uint32_t i = line->def_count; i < line->operands.count; i++)
       if (str_equal(line->operands.items[i].name, name))
@@ -122,7 +122,7 @@ static bool is_read(const Draft *draft, Str name) {
 
 static bool add_finding(Draft *draft, Findings *findings, Str reg, Str text) {
   Str name = reg;
-  if (!str_consume(&name, "%") || !is_read(draft, name) || is_defined(draft, name) ||
+  if (!str_consume(&name, "%") || !draft_reads(draft, name) || is_defined(draft, name) ||
       is_constant(draft, name))
     return false;
   if (!draft_has_ended(draft))
@@ -169,7 +169,7 @@ static void write_content(Buf *out, SlotKind slot, Argument argument, bool is_ma
     buf_format(out, "V_%.*s", STR_ARG(argument.name));
 }
 
-// LLVM matches a number as an int64_t, in a constant or a splat.
+// LLVM matches a number in a constant or a splat of up to 64 bits, after wrapping it to that width.
 static void write_register(Buf *out, const Draft *matching, Argument argument) {
   if (matching || !argument.number.size)
     buf_format(out, "%%%.*s%s", STR_ARG(argument.name), argument.is_list ? "..." : "");
@@ -177,8 +177,11 @@ static void write_register(Buf *out, const Draft *matching, Argument argument) {
     buf_str(out, argument.number);
   if (argument.type.size)
     buf_format(out, ":_(%.*s)", STR_ARG(argument.type));
-  if (matching && argument.number.size)
+  if (matching && str_is_among(argument.number, "-1 0 1"))
     buf_format(out, " is narrow %.*s", STR_ARG(argument.number));
+  else if (matching && argument.number.size)
+    buf_format(out, " is narrow constant(%%%.*s, %.*s)", STR_ARG(argument.name),
+               STR_ARG(argument.number));
   else if (matching && finding_of(&matching->constants, argument.name).size)
     buf_format(out, " is %.*s", STR_ARG(finding_of(&matching->constants, argument.name)));
 }

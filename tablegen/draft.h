@@ -82,7 +82,8 @@ bool line_defines(const Line *line, Str name);
 // Appends the line to `ordered` after those of `lines` that it reads.
 void line_order(Arena *arena, const Lines *lines, const Line *line, bool *seen, Lines *ordered);
 
-Line *draft_line_of(Draft *draft, Str reg); // that defines "%x", or NULL
+Line *draft_line_of(Draft *draft, Str reg);     // that defines "%x", or NULL
+bool draft_reads(const Draft *draft, Str name); // as an operand of a matched line
 void draft_guard(Draft *draft, Str condition);
 void draft_assert(Draft *draft, Str condition);
 // These are false if the pattern has no place for it.

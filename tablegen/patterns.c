@@ -7,7 +7,7 @@ static bool is_number(const Field *value) {
          !str_is(value->text, "null");
 }
 
-static Str new_name(Translator *t) { return str_format(t->arena, "_%u", ++t->draft->name_count); }
+Str new_name(Translator *t) { return str_format(t->arena, "_%u", ++t->draft->name_count); }
 
 // The names that the translation makes begin with '_' and a digit.
 Str own_name(Translator *t, const Scope *scope, Str name) {

@@ -62,6 +62,7 @@ static inline Str name_of(const Field *pair) {
 
 #define each_argument(pair, dag) each_field (pair, field_find(dag, "args"))
 
+Str new_name(Translator *t);
 // What the draft calls a name of the scope.
 Str own_name(Translator *t, const Scope *scope, Str name);
 void read_patterns(Translator *t, Scope *scope, const Field *dag, Patterns *patterns);

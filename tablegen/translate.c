@@ -8,11 +8,77 @@ enum { MAX_FORMS = 256, MAX_PATHS = 4096 };
 // ---- What llvm-tblgen accepts, but does not do as it reads ----
 
 static void check_matched(Translator *t, const Line *line) {
-  for (uint32_t i = 0; i < line->operands.count; i++)
-    if (line->operands.items[i].number.size && line_slot(line, i) != SLOT_REGISTER &&
-        line_slot(line, i) != SLOT_INTEGER)
-      refuse(t, "LLVM takes a number for a constant in a register, and so never matches its ",
+  for (uint32_t i = 0; i < line->operands.count; i++) {
+    Argument operand = line->operands.items[i];
+    SlotKind slot = line_slot(line, i);
+    if (slot != SLOT_REGISTER &&
+        (operand.type.size || (operand.number.size && slot != SLOT_INTEGER)))
+      refuse(t, "LLVM looks for a register in place of the immediate, and so never matches its ",
              str_from(opcode_name(line->opcode)));
+  }
+}
+
+// In LLVM a type belongs to the name, wherever that is written.
+static void give_type(Lines *lines, Argument typed) {
+  vec_each (line, lines)
+    vec_each (operand, &line->operands)
+      if (!operand->type.size && str_equal(operand->name, typed.name))
+        operand->type = typed.type;
+}
+
+static void share_types(Translator *t, Lines *applied) {
+  vec_each (line, applied)
+    vec_each (operand, &line->operands) {
+      give_type(applied, *operand);
+      if (!str_starts_with(operand->type, "%"))
+        give_type(&t->draft->matched, *operand);
+    }
+}
+
+static void rename_operand(Translator *t, Scope *scope, Lines *applied, Str old, Str new) {
+  vec_each (alias, &scope->operands)
+    if (str_equal(alias->name_in_draft, old))
+      alias->name_in_draft = new;
+  vec_each (line, applied)
+    vec_each (operand, &line->operands) {
+      if (str_equal(operand->name, old))
+        operand->name = new;
+      if (str_starts_with(operand->type, "%") && str_equal(str_drop(operand->type, 1), old))
+        operand->type = str_format(t->arena, "%%%.*s", STR_ARG(new));
+    }
+}
+
+// LLVM checks nothing about the first result of a line, so an operand that names it may be any of
+// the results. The other name of that result then stands for the same register.
+static void choose_result(Translator *t, Scope *scope, Line *line, Lines *applied) {
+  Argument *results = line->operands.items, first = results[0];
+  for (uint32_t i = 0; i < line->def_count; i++)
+    if (draft_reads(t->draft, results[i].name) != (i == 0))
+      return;
+  uint32_t chosen = line->def_count > 1 ? draft_fork(t->draft, line->def_count) : 0;
+  Str type = results[chosen].type;
+  if (!chosen || (type.size && first.type.size && !str_equal(type, first.type)))
+    return;
+  rename_operand(t, scope, applied, results[chosen].name, first.name);
+  results[0] = (Argument){.name = new_name(t)};
+  results[chosen].name = first.name;
+  give_type(&t->draft->matched, first);
+}
+
+// A G_CONSTANT or G_FCONSTANT is built as it is written: never as a splat, or at another width.
+static void assert_constant_fits(Translator *t, const Line *line) {
+  Argument result = line->operands.items[0], content = vec_last(&line->operands);
+  if (line->opcode != G_CONSTANT && line->opcode != G_FCONSTANT)
+    return;
+  Str type = result.type.size ? result.type : str_format(t->arena, "%%%.*s", STR_ARG(result.name));
+  Str bits = content.type.size ? str_format(t->arena, "bits(%.*s)", STR_ARG(content.type))
+             : line->opcode == G_CONSTANT
+                 ? str_format(t->arena, "width(V_%.*s)", STR_ARG(content.name))
+                 : str_format(t->arena, "width(float_bits(V_%.*s))", STR_ARG(content.name));
+  draft_assert(t->draft, str_format(t->arena, "not is_vector(%.*s)", STR_ARG(type)));
+  if (!str_equal(type, content.type) && (content.type.size || !content.number.size))
+    draft_assert(t->draft,
+                 str_format(t->arena, "bits(%.*s) == %.*s", STR_ARG(type), STR_ARG(bits)));
 }
 
 static bool has_type_from_another(const Line *line, uint32_t index) {
@@ -39,6 +105,16 @@ static void check_applied(Translator *t, const Line *line) {
                  ? "LLVM needs a type, such as (i64 1), to build a constant operand of "
                  : "LLVM would put a number with a type in a register, for the immediate of ",
              str_from(opcode_name(line->opcode)));
+  }
+}
+
+// An operand is copied from where the match first names it, and a def stays one.
+static void check_uses(Translator *t, const Line *line) {
+  for (uint32_t i = line->def_count; i < line->operands.count && !line->replaces; i++) {
+    Str name = line->operands.items[i].name;
+    if (!draft_reads(t->draft, name) &&
+        vec_any(matched, &t->draft->matched, line_defines(matched, name)))
+      refuse(t, "LLVM would build a def, not a use, of $", name);
   }
 }
 
@@ -99,8 +175,10 @@ static bool apply(Translator *t, Cxx *cxx, const Patterns *applied, CodeRole rol
     return run_code(cxx, applied->code.items[0], role);
   if (applied->code.count || !applied->lines.count)
     return refuse(t, "it does not have one thing to apply", STR(""));
-  vec_each (line, &applied->lines)
+  vec_each (line, &applied->lines) {
     check_applied(t, line);
+    assert_constant_fits(t, line);
+  }
   check_results(t, &applied->lines);
   draft_apply_patterns(t->draft, &applied->lines);
   return true;
@@ -121,6 +199,11 @@ static bool draft_rule(Translator *t, const Field *rule, const Map *calls) {
   read_patterns(t, &scope, second, &applied);
   if (draft_has_ended(t->draft) || !order_match(t, &scope, &match.lines, root))
     return false;
+  vec_each (line, &applied.lines)
+    check_uses(t, line);
+  share_types(t, &applied.lines);
+  vec_each (line, &t->draft->matched)
+    choose_result(t, &scope, line, &applied.lines);
   each_field (predicate, field_find(rule, "Predicates"))
     t->draft->unknown = str_format(
         t->arena, "the predicate '%.*s'",
@@ -137,7 +220,7 @@ static bool draft_rule(Translator *t, const Field *rule, const Map *calls) {
 static Caveat caveat_of(const Draft *draft, Arena *arena) {
   if (draft->assertion.size)
     return (Caveat){
-        str_format(arena, "its C++ needs %.*s, which may not hold", STR_ARG(draft->assertion)).data,
+        str_format(arena, "LLVM needs %.*s, which may not hold", STR_ARG(draft->assertion)).data,
         .must_not_match = true};
   if (draft->unknown.size)
     return (Caveat){.reason = str_format(arena,

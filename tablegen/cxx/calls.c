@@ -243,6 +243,14 @@ static CxxValue value_of_template(Use *use, Str type, Str template) {
                ? value_of_line(use->cxx, line)
                : UNKNOWN_VALUE;
   }
+  if (str_consume(&rest, "result $")) {
+    Str reg = take_reference(use, &rest).text;
+    const Line *line = draft_line_of(use->cxx->draft, reg);
+    if (!line)
+      return UNKNOWN_VALUE;
+    Str index = expand(use, str_trim(rest), false);
+    return truth_value(str_equal(item_at(use, value_of_line(use->cxx, line), index).text, reg));
+  }
   if (str_is(type, "Words"))
     return (CxxValue){type, .text = expand(use, template, false)};
   value = value_of_text(use->cxx, type, "%.*s", STR_ARG(expand(use, template, false)));
@@ -353,6 +361,8 @@ static CxxValue built_by(Use *use) {
 
 static CxxValue apply_overload(Use *use, const Overload *overload) {
   Str type = overload->result;
+  if (str_consume(&type, "early:") && cxx_has_changed(use->cxx))
+    return UNKNOWN_VALUE;
   bool is_optional = str_consume_end(&type, "?"),
        is_test = str_is(type, "bool") && !overload->value.size;
   use->number = ++use->cxx->draft->name_count;

@@ -104,7 +104,7 @@ static CxxValue not_understood(Cxx *cxx, Str code, Str cause) {
     return value;
   static const char APPLIES[] = "it applies C++ that mirlab does not understand";
   // A `combine` is taken for a match until it changes something.
-  if (cxx->role == CODE_APPLY || cxx->draft->actions.count || cxx->is_erased)
+  if (cxx->role == CODE_APPLY || cxx_has_changed(cxx))
     refuse_code(cxx, APPLIES, value.text);
   for (Str rest = code, previous = STR(""), token; (token = cxx_next_token(&rest)).size;
        previous = token) {
@@ -302,10 +302,13 @@ static void declare(Cxx *cxx, const Node *node) {
     converted = not_understood(cxx, node->text, value.type.size ? STR("") : value.text);
   cxx->has_reference |= node->is_reference && names_variable(cxx, node);
   // Assigning through a reference to an operand would change the function.
-  Str type = node->is_reference && str_ends_with(value.type, "Operand")            ? STR("")
-             : str_is(node->type, "auto") && !value.is_optional && value.type.size ? value.type
-                                                                                   : node->type;
-  if (str_is(type, "auto") && !value.type.size)
+  Str type = node->is_reference && str_ends_with(value.type, "Operand") ? STR("")
+             : str_is(node->type, "auto")                               ? value.type
+                                                                        : node->type;
+  // Not all that is assigned to these converts as it would to their values' types: an optional
+  // stays one, and a small `int` from a call may really be a uint16_t.
+  bool may_be_short = value_is(value, "int") && value.is_small && !char_is_digit(*value.text.data);
+  if (str_is(node->type, "auto") && (!value.type.size || value.is_optional || may_be_short))
     type = STR("unknown");
   vec_push(cxx->draft->arena, &cxx->variables, (CxxVariable){node->word, type, converted});
 }
@@ -386,7 +389,7 @@ bool cxx_run(Cxx *cxx, Str code, CodeRole role) {
     refuse_code(cxx, "the C++ of its match may return nothing", code);
   if (role != CODE_MATCH && flow != FLOW_FALSE && !replaces_root(cxx))
     refuse_code(cxx, "its C++ does not both replace the root's results and erase the root", code);
-  if (flow == FLOW_FALSE && (cxx->draft->actions.count || cxx->is_erased))
+  if (flow == FLOW_FALSE && cxx_has_changed(cxx))
     refuse_code(cxx, "its C++ changes the function and then returns false", code);
   return flow != FLOW_FALSE;
 }

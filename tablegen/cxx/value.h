@@ -13,6 +13,9 @@ typedef struct Closure {
 static inline bool value_is(CxxValue value, const char *type) {
   return !value.is_optional && str_is(value.type, type);
 }
+static inline bool cxx_has_changed(const Cxx *cxx) {
+  return cxx->draft->actions.count || cxx->is_erased;
+}
 static inline CxxValue truth_value(bool truth) {
   return (CxxValue){STR("bool"), .text = str_from(truth ? "true" : "false")};
 }

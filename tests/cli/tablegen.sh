@@ -43,7 +43,7 @@ test_each_rule_with_code_gets_the_result_in_its_name() {
     result=${name%%_*}
     grep -qE "^$result +$name " out || { echo "$name is not $result" && cat out && return 1; }
   done <names
-  has out '46 rules: '
+  has out '61 rules: '
   has out "a guard that mirlab does not understand makes it so: 'isCheap("
   ! ls wrong/undecided* 2>/dev/null || return 1
   expect 0 mirlab test wrong
@@ -57,6 +57,7 @@ test_the_helpers_of_export_count_only_in_its_files() {
   echo '// Written by mirlab export.' >my.td
   expect 0 mirlab prove my.td --tblgen ./tblgen --only undecided_unless_exported
   has out '1-6,8,12,16,24,32,64 bits ('
+  expect 0 mirlab prove my.td --tblgen ./tblgen --only undecided_unless_result_is_known
   echo '// Mine.' >my.td
   expect 3 mirlab prove my.td --tblgen ./tblgen --only undecided_unless_exported
 }

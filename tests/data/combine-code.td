@@ -96,3 +96,49 @@ def undecided_after_building : Both<!strconcat(is_zero, to_zero, "finish(${d});"
 def undecided_unless_exported : Both<!strconcat(
   "if (!isDirect(${t}) || !isSame(${x}, ${y}) || !isConst(${c}, 0, Scalar | Narrow)) return false;",
   to_zero, erase)>;
+def skipped_as_typed : GICombineRule<
+  (defs root:$r), (match (G_CONSTANT $c, (i8 1)), (G_ADD $r, $x, $c)), (apply (GIReplaceReg $r, $x))>;
+
+// LLVM wraps the number, so this matches an s8 zero.
+def refuted_as_number_wraps : GICombineRule<
+  (defs root:$r), (match (G_MUL $r, $x, 256)), (apply (G_SHL $r, $x, (GITypeOf<"$x"> 8)))>;
+
+// $a may be either result, but $b only the second.
+def refuted_as_either_result : GICombineRule<
+  (defs root:$r), (match (G_UADDO $a, $b, $x, 0), (G_FREEZE i8:$r, $a)), (apply (G_FREEZE $r, $x))>;
+def proved_by_results_types : GICombineRule<
+  (defs root:$r), (match (G_UADDO i8:$a, i1:$b, $x, 0), (G_FREEZE $r, $a)), (apply (G_FREEZE $r, $x))>;
+def proved_for_second_result : GICombineRule<
+  (defs root:$r), (match (G_UADDO $a, $b, $x, 0), (G_OR i8:$r, $b, $y)), (apply (GIReplaceReg $r, $y))>;
+def undecided_unless_result_is_known : GICombineRule<
+  (defs root:$r), (match (G_UADDO $a, $b, $x, 0), (G_FREEZE i8:$r, $a), "return isResult(${a}, 0);"),
+  (apply (G_FREEZE $r, $x))>;
+def skipped_as_def_is_copied : GICombineRule<
+  (defs root:$r), (match (G_UADDO $a, $b, $x, $y), (G_OR $r, $b, $z)),
+  (apply (G_ICMP GITypeOf<"$r">:$t, 36, $a, $x), (G_OR $r, $t, $z))>;
+
+// A type in the apply narrows the match.
+def proved_by_applied_type : GICombineRule<
+  (defs root:$r), (match (G_ROTL $r, $x, 32)), (apply (GIReplaceReg $r, i32:$x))>;
+def proved_by_type_of_use : GICombineRule<
+  (defs root:$r), (match (G_MUL i32:$r, $x, 2)), (apply (G_CONSTANT $t, (i32 1)), (G_SHL $r, $x, i32:$t))>;
+
+// LLVM would build an ill-formed constant.
+def undecided_as_vector_constant : GICombineRule<
+  (defs root:$r), (match (G_XOR $r, $x, $x)), (apply (G_CONSTANT $r, (GITypeOf<"$r"> 0)))>;
+def undecided_as_narrow_constant : GICombineRule<
+  (defs root:$r), (match (G_CONSTANT $c, $k), (G_ZEXT $r, $c)), (apply (G_CONSTANT $r, $k))>;
+def undecided_as_wide_float : GICombineRule<
+  (defs root:$r), (match (G_IMPLICIT_DEF $u), (G_UITOFP $d, $u):$r),
+  (apply "Helper.replaceInstWithFConstant(*${r}, 0.0);")>;
+
+def undecided_as_uses_change : Add<"return MRI.hasOneUse(${x}.getReg());",
+  [{ LLT T = MRI.getType(${d}.getReg()); auto Sum = B.buildAdd(T, ${y}, ${x});
+     B.buildXor(${d}, Sum, B.buildConstant(T, MRI.hasOneUse(${x}.getReg()) ? 0 : 1));
+     ${r}->eraseFromParent(); }]>;
+def undecided_as_short_wraps : Add<
+  [{ LLT T = MRI.getType(${d}.getReg()); ${to} = ${x}.getReg(); if (!T.isVector()) return false;
+     auto N = T.getNumElements(); N -= 3; return N > 60000; }], use_data>;
+def undecided_as_still_optional : Add<
+  [{ ${to} = ${x}.getReg(); auto C = getIConstantVRegSExtVal(${y}.getReg(), MRI);
+     if (!C) return false; bool Z = *C == 0; C = 0; return C || Z; }], use_data>;

@@ -129,3 +129,8 @@ def combines : GICombineRule<
   (combine (G_SUB $d, $x, $y):$mi,
            [{ if (!Helper.matchOperandIsUndef(*${mi}, 2)) return false;
               Helper.replaceSingleDefInstWithOperand(*${mi}, 1); return true; }])>;
+
+def number_wraps : GICombineRule<
+  (defs root:$d), (match (G_SUB $d, $x, 260)), (apply (GIReplaceReg $d, $x))>;
+def applied_type : GICombineRule<
+  (defs root:$d), (match (G_SUB $d, $x, $y)), (apply (GIReplaceReg $d, i32:$x))>;
