@@ -287,6 +287,9 @@ class Test(PlaygroundTest):
             (7, "mir", "t:gr64bit", "t:addr64bit", ".pg-findings, #answer", "needs a", "STG %"),
             (10, "after", "%14, 8", "%14, 16", "#answer", "no counterexample", "wrong value"),
             (12, "after", "UBFMWri", "SBFMWri", "#answer", "no counterexample", "wrong value"),
+            (15, "rules", "=>", "=> pattern", "#rule-tests", "passed its tests", "new poison"),
+            (10, "after", "%14, 8", "%14, 16", "#answer", "no counterexample", "wrong value"),
+            (12, "after", "UBFMWri", "SBFMWri", "#answer", "no counterexample", "wrong value"),
             (13, "mir", "i64 1", "i64 2", "#answer", "wrong value", "no counterexample"),
             (15, "rules", "=>", "=> pattern", "#rule-tests", "passed its tests", "new poison"),
         ):
