@@ -170,12 +170,12 @@ static void write_content(Buf *out, SlotKind slot, Argument argument, bool is_ma
 }
 
 // LLVM matches a number in a constant or a splat of up to 64 bits, after wrapping it to that width.
-static void write_register(Buf *out, const Draft *matching, Argument argument) {
+static void write_register(Buf *out, const Draft *matching, Argument argument, bool is_def) {
   if (matching || !argument.number.size)
     buf_format(out, "%%%.*s%s", STR_ARG(argument.name), argument.is_list ? "..." : "");
   else
     buf_str(out, argument.number);
-  if (argument.type.size)
+  if (argument.type.size && (matching || is_def || argument.number.size))
     buf_format(out, ":_(%.*s)", STR_ARG(argument.type));
   if (matching && str_is_among(argument.number, "-1 0 1"))
     buf_format(out, " is narrow %.*s", STR_ARG(argument.number));
@@ -191,7 +191,7 @@ static void write_operands(Buf *out, const Draft *matching, const Line *line, bo
   for (uint32_t i = first; i < (are_defs ? line->def_count : line->operands.count); i++) {
     buf_text(out, i > first ? ", " : are_defs ? "" : " ");
     if (line_slot(line, i) == SLOT_REGISTER)
-      write_register(out, matching, line->operands.items[i]);
+      write_register(out, matching, line->operands.items[i], are_defs);
     else
       write_content(out, line_slot(line, i), line->operands.items[i], matching);
   }

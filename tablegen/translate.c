@@ -35,6 +35,46 @@ static void share_types(Translator *t, Lines *applied) {
     }
 }
 
+// Empty for a new register or a number that has none yet.
+static Str type_of(Translator *t, Argument operand) {
+  bool is_matched = draft_reads(t->draft, operand.name) ||
+                    vec_any(line, &t->draft->matched, line_defines(line, operand.name));
+  return operand.type.size || operand.is_list || !is_matched
+             ? operand.type
+             : str_format(t->arena, "%%%.*s", STR_ARG(operand.name));
+}
+
+// That of an operand of the line which must have the same type.
+static Str type_implied(Translator *t, const Line *line, uint32_t index) {
+  uint32_t count = line->operands.count;
+  uint8_t wanted = opcode_slot(line->opcode, index, count)->type_index;
+  Str type = STR("");
+  for (uint32_t i = 0; i < count && !type.size && wanted != SLOT_UNTYPED && !line->replaces; i++)
+    if (opcode_slot(line->opcode, i, count)->type_index == wanted)
+      type = type_of(t, line->operands.items[i]);
+  return type;
+}
+
+// LLVM finds a new register's type from its uses as well as from its def.
+static void infer_types(Translator *t, Lines *applied) {
+  for (bool has_found = true; has_found;) {
+    has_found = false;
+    vec_each (line, applied)
+      for (uint32_t i = 0; i < line->operands.count; i++) {
+        Argument operand = line->operands.items[i];
+        if (operand.number.size || operand.is_list || type_of(t, operand).size)
+          continue;
+        operand.type = type_implied(t, line, i);
+        give_type(applied, operand);
+        has_found |= operand.type.size > 0;
+      }
+  }
+  vec_each (line, applied)
+    for (uint32_t i = 0; i < line->def_count; i++)
+      if (!type_of(t, line->operands.items[i]).size)
+        refuse(t, "LLVM needs a type for $", line->operands.items[i].name);
+}
+
 static void rename_operand(Translator *t, Scope *scope, Lines *applied, Str old, Str new) {
   vec_each (alias, &scope->operands)
     if (str_equal(alias->name_in_draft, old))
@@ -70,7 +110,7 @@ static void assert_constant_fits(Translator *t, const Line *line) {
   Argument result = line->operands.items[0], content = vec_last(&line->operands);
   if (line->opcode != G_CONSTANT && line->opcode != G_FCONSTANT)
     return;
-  Str type = result.type.size ? result.type : str_format(t->arena, "%%%.*s", STR_ARG(result.name));
+  Str type = type_of(t, result);
   Str bits = content.type.size ? str_format(t->arena, "bits(%.*s)", STR_ARG(content.type))
              : line->opcode == G_CONSTANT
                  ? str_format(t->arena, "width(V_%.*s)", STR_ARG(content.name))
@@ -79,6 +119,16 @@ static void assert_constant_fits(Translator *t, const Line *line) {
   if (!str_equal(type, content.type) && (content.type.size || !content.number.size))
     draft_assert(t->draft,
                  str_format(t->arena, "bits(%.*s) == %.*s", STR_ARG(type), STR_ARG(bits)));
+}
+
+// LLVM compares the types of GIReplaceReg's operands only if both are matched.
+static void assert_replacement_fits(Translator *t, const Line *line) {
+  Argument new = vec_last(&line->operands);
+  if (line->replaces && new.type.size && !draft_reads(t->draft, new.name))
+    draft_assert(t->draft, str_format(t->arena,
+                                      *new.type.data == '%' ? "type(%%%.*s) == type(%.*s)"
+                                                            : "type(%%%.*s) == %.*s",
+                                      STR_ARG(line->operands.items->name), STR_ARG(new.type)));
 }
 
 static bool has_type_from_another(const Line *line, uint32_t index) {
@@ -178,6 +228,7 @@ static bool apply(Translator *t, Cxx *cxx, const Patterns *applied, CodeRole rol
   vec_each (line, &applied->lines) {
     check_applied(t, line);
     assert_constant_fits(t, line);
+    assert_replacement_fits(t, line);
   }
   check_results(t, &applied->lines);
   draft_apply_patterns(t->draft, &applied->lines);
@@ -202,6 +253,7 @@ static bool draft_rule(Translator *t, const Field *rule, const Map *calls) {
   vec_each (line, &applied.lines)
     check_uses(t, line);
   share_types(t, &applied.lines);
+  infer_types(t, &applied.lines);
   vec_each (line, &t->draft->matched)
     choose_result(t, &scope, line, &applied.lines);
   each_field (predicate, field_find(rule, "Predicates"))

@@ -43,7 +43,7 @@ test_each_rule_with_code_gets_the_result_in_its_name() {
     result=${name%%_*}
     grep -qE "^$result +$name " out || { echo "$name is not $result" && cat out && return 1; }
   done <names
-  has out '61 rules: '
+  has out '65 rules: '
   has out "a guard that mirlab does not understand makes it so: 'isCheap("
   ! ls wrong/undecided* 2>/dev/null || return 1
   expect 0 mirlab test wrong

@@ -123,6 +123,19 @@ def proved_by_applied_type : GICombineRule<
 def proved_by_type_of_use : GICombineRule<
   (defs root:$r), (match (G_MUL i32:$r, $x, 2)), (apply (G_CONSTANT $t, (i32 1)), (G_SHL $r, $x, i32:$t))>;
 
+// A new register has the type that its use implies.
+def proved_with_inferred_extension : GICombineRule<
+  (defs root:$r), (match (G_ZEXT $a, $x), (G_ZEXT $b, $a), (G_AND $r, $b, $y)),
+  (apply (G_ZEXT $t, $x), (G_AND $r, $t, $y))>;
+def proved_with_inferred_comparison : GICombineRule<
+  (defs root:$r), (match (G_ICMP $a, $p, $x, $z), (G_AND $r, $a, $y)),
+  (apply (G_ICMP $t, $p, $x, $z), (G_AND $r, $y, $t))>;
+def skipped_as_not_inferred : GICombineRule<
+  (defs root:$r), (match (G_ZEXT $r, $x)), (apply (G_ZEXT $t, $x), (COPY $r, $t))>;
+def undecided_as_replaced_at_other_type : GICombineRule<
+  (defs root:$r), (match (G_SEXT $a, $x), (G_TRUNC $r, $a)),
+  (apply (G_FREEZE $t, $x), (GIReplaceReg $r, $t))>;
+
 // LLVM would build an ill-formed constant.
 def undecided_as_vector_constant : GICombineRule<
   (defs root:$r), (match (G_XOR $r, $x, $x)), (apply (G_CONSTANT $r, (GITypeOf<"$r"> 0)))>;
