@@ -38,6 +38,11 @@ late=$late,G_ABS,G_ICMP,G_FCMP,G_SELECT,G_PTR_ADD,G_ZEXT,G_SEXT,G_ANYEXT,G_TRUNC
 late=$late,G_UADDO,G_SADDO,G_USUBO,G_SSUBO,G_SDIVREM,G_UDIVREM,G_BSWAP,G_FADD,G_FSUB,G_FMUL,G_FMA
 late=$late,G_FNEG,G_LOAD,G_SEXTLOAD,G_ZEXTLOAD,G_BUILD_VECTOR,G_CONCAT_VECTORS,G_SHUFFLE_VECTOR
 late=$late,G_EXTRACT_VECTOR_ELT,G_FPTOUI_SAT
+# No built-in rule asks about these, but a user's may.
+late=$late,G_UADDSAT,G_SADDSAT,G_USUBSAT,G_SSUBSAT,G_USHLSAT,G_SSHLSAT,G_CTTZ,G_CTPOP,G_BITREVERSE
+late=$late,G_CTLZ_ZERO_UNDEF,G_CTTZ_ZERO_UNDEF,G_UDIV,G_SDIV,G_UREM,G_SREM,G_ABDU,G_ABDS,G_UCMP,G_SCMP
+late=$late,G_UAVGFLOOR,G_SAVGFLOOR,G_UAVGCEIL,G_SAVGCEIL,G_UMULO,G_SMULO,G_PTRMASK,G_FDIV,G_FABS
+late=$late,G_FSQRT,G_FCOPYSIGN,G_FPEXT,G_FPTRUNC,G_SITOFP,G_UITOFP,G_FPTOSI,G_FPTOUI
 generate targets/aarch64/aarch64-legality.answers aarch64 --legality=$early \
   --variant=fullfp16=,cssc=,strict-align,neon,fp-armv8,dotprod,slow-misaligned-128store
 generate targets/aarch64/aarch64-late-legality.answers aarch64 --legality=$late --addition \
@@ -51,7 +56,7 @@ generate targets/amdgpu/amdgpu-legality.answers amdgcn --legality=$early --varia
 generate targets/amdgpu/amdgpu-late-legality.answers amdgcn --legality=$late --addition \
   --variant=$families --spaces=1,3,4,5,6
 
-extensions=zmmul=,zbb=,zbkb=,f=,d=,zfh=,zfa=,zve32x=
+extensions=zmmul=,m=,zbb=,zbkb=,f=,d=,zfh=,zfa=,zve32x=
 generate targets/riscv/riscv64-legality.answers riscv64 --legality=$early --if=64-bit-pointers \
   --variant=$extensions,unaligned-scalar-mem
 generate targets/riscv/riscv32-legality.answers riscv32 --legality=$early --if=!64-bit-pointers \
