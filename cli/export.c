@@ -10,8 +10,8 @@ enum { DEFAULT_SECONDS = 4, MAX_SECONDS = 86400, MARK_REACH = 200 };
 
 typedef struct Export {
   Invocation *call;
-  CombineRules rules;
-  uint32_t chosen_count, unproved_count;
+  CombineRules rules, refused;
+  uint32_t unproved_count;
   Status status;
 } Export;
 
@@ -19,6 +19,7 @@ static void refuse(Export *export, const Rule *rule, Refusal refusal, Status sta
   diag_error(&export->call->diags, location_in_rule(rule, refusal.where), "cannot export %.*s: %s",
              STR_ARG(rule->name), refusal.reason);
   export->status = status_worse(export->status, status);
+  vec_push(&export->call->arena, &export->refused, (CombineRule){rule, .refusal = refusal});
 }
 
 // Whoever reads the TableGen sees it too.
@@ -31,6 +32,7 @@ static void warn_of_gap(Export *export, CombineRule *rule, const Proof *proof) {
   write_comment(&text, "//", str_format(&call->arena, "NOT FULLY PROVED: %s", reason));
   buf_str(&text, rule->text);
   rule->text = buf_finish(&text, &call->arena);
+  rule->is_unproved = true;
   export->unproved_count++;
 }
 
@@ -87,29 +89,56 @@ static bool save_files(Invocation *call, ExportedFiles *files) {
   return !vec_any(file, files, !save_file(call, file->path, file->text));
 }
 
-static void tell(const Export *export) {
-  Invocation *call = export->call;
-  uint32_t count = export->rules.count;
-  Buf out = {0};
-  call_flush_diags(call);
-  buf_format(&out, "%u rule%s: %u exported", export->chosen_count,
-             export->chosen_count == 1 ? "" : "s", count);
+static void rules_to_json(Json *json, const CombineRules *rules) {
+  vec_each (rule, rules) {
+    json_begin_object(json);
+    json_str(json_key(json, "name"), rule->rule->name);
+    json_bool(json_key(json, "exported"), !rule->refusal.reason);
+    if (rule->refusal.reason)
+      json_text(json_key(json, "reason"), rule->refusal.reason);
+    else
+      json_bool(json_key(json, "proved"), !rule->is_unproved);
+    json_begin_array(json_key(json, "records"));
+    vec_each (record, &rule->records)
+      json_text(json, *record);
+    json_end_array(json);
+    json_end_object(json);
+  }
+}
+
+static void summarize(const Export *export, Buf *out) {
+  uint32_t count = export->rules.count, total = count + export->refused.count;
+  buf_format(out, "%u rule%s: %u exported", total, total == 1 ? "" : "s", count);
   if (export->unproved_count)
-    buf_format(&out, " (%u not fully proved)", export->unproved_count);
-  if (count < export->chosen_count)
-    buf_format(&out, ", %u refused", export->chosen_count - count);
-  if (count && !option_given(call, "--tests")) {
-    buf_text(&out, "\nto build the plugin and run its tests: make -C");
-    buf_shell_argument(&out, str_from(option_text(call, "--out", "")));
-    buf_text(&out, " check");
+    buf_format(out, " (%u not fully proved)", export->unproved_count);
+  if (export->refused.count)
+    buf_format(out, ", %u refused", export->refused.count);
+  if (count && !option_given(export->call, "--tests")) {
+    buf_text(out, "\nto build the plugin and run its tests: make -C");
+    buf_shell_argument(out, str_from(option_text(export->call, "--out", "")));
+    buf_text(out, " check");
+  }
+}
+
+static void tell(const Export *export) {
+  Buf out = {0};
+  Json json = {.out = &out};
+  call_flush_diags(export->call);
+  if (option_given(export->call, "--json")) {
+    json_begin_array(&json);
+    rules_to_json(&json, &export->rules);
+    rules_to_json(&json, &export->refused);
+    json_end_array(&json);
+  } else {
+    summarize(export, &out);
   }
   buf_char(&out, '\n');
-  buf_flush(&out, call->console->out);
+  buf_flush(&out, export->call->console->out);
 }
 
 static Status export_rules(Invocation *call, const ChosenRules *chosen, const Rules *rules,
                            const ProveOptions *options) {
-  Export export = {call, .chosen_count = rules->count};
+  Export export = {.call = call};
   Map names = {0};
   vec_each (rule, rules) {
     CombineRule translated = combine_rule_of(*rule, &names, &call->arena);
@@ -167,6 +196,7 @@ const Command export_command = {
             {"--pass", "NAME", "the target and stage of the tests (default: " DEFAULT_PASS ")"},
             {"--timeout", "SECONDS", "the solver's time for one question (default: 4)"},
             OPTION_JOBS,
+ OPTION_JSON,
             {0},
         },
     .max_operands = ANY_NUMBER,

@@ -31,7 +31,7 @@ static const char *const BUILDERS[OPCODE_NEWER_FIRST] = {[OP_COPY] = "Copy",
                                                          [G_FNEG] = "FNeg",
                                                          [G_FPEXT] = "FPExt",
                                                          [G_IMPLICIT_DEF] = "Undef",
-                                                         [G_SEXT_INREG] = "SExtInReg"};
+                                                         [G_SEXT_INREG] = "SExtInReg", [G_VSCALE] = "VScale"};
 
 typedef struct Applier {
   Variant *variant;
@@ -177,6 +177,9 @@ static Piece translate_use(Applier *applier, uint32_t index, SlotKind slot, cons
   applier->needs_cpp |= !value.operand;
   Piece piece = {value.text, variant_text(variant, "%s%s", value.is_literal ? "" : "$",
                                           value.operand ? value.operand : "")};
+  if (slot == SLOT_INTEGER)
+    piece.cpp = translate_operation(variant, where, "constant", cpp_of_llt(llt), value).text;
+  applier->needs_cpp |= slot == SLOT_INTEGER;
   if (slot != SLOT_IMMEDIATE || (value.type == CPP_INT64 && !value.is_literal))
     return piece;
   if (value.type != CPP_INT && value.type != CPP_INT64) {
@@ -266,9 +269,9 @@ static bool check_opcodes(Applier *applier, Cpp opcode) {
     if (!variant_knows_opcode(applier->variant, action->opcode->text, *choice))
       return false;
     bool is_constant = *choice == G_CONSTANT || *choice == G_FCONSTANT;
-    if (*choice == G_SHUFFLE_VECTOR || !opcode_suits_rules(opcode_info(*choice)) ||
+    if (*choice == G_SHUFFLE_VECTOR || *choice == G_STEP_VECTOR || !opcode_suits_rules(opcode_info(*choice)) ||
         !opcode_takes_operands(opcode_info(*choice), action->def_count, action->operands.count) ||
-        (is_constant && opcode.opcodes.count > 1))
+        ((is_constant || *choice == G_VSCALE) && !opcode.is_literal))
       return variant_refuse(applier->variant, action->opcode->text,
                             "building a %s like this has no translation", opcode_name(*choice));
   }
@@ -353,7 +356,7 @@ static void translate_build(Applier *applier) {
   if (action->resize && count == 2)
     opcode = resized(applier, opcode, llts[0], llts[1]);
   Piece *pieces = arena_array(variant->arena, Piece, count);
-  bool is_constant = model == G_CONSTANT || model == G_FCONSTANT, may_fold = count > 1;
+  bool is_constant = model == G_CONSTANT || model == G_FCONSTANT, may_fold = applier->arm->style == STYLE_SHARED;
   for (uint32_t i = action->def_count; i < count && !is_constant; i++) {
     pieces[i] = translate_use(applier, i, opcode_slot(model, i, count)->kind, llts[i], values[i]);
     may_fold &= values[i].type != CPP_REGISTER || values[i].is_constant;
@@ -366,7 +369,7 @@ static void translate_build(Applier *applier) {
     pieces[i] = translate_def(applier, action->operands.items[i].expr, llts[i]);
   if (is_constant)
     pieces[1].pattern = constant_pattern(applier, llts[0], values[1]);
-  // A pattern folds nothing, and builds a G_CONSTANT only as a scalar.
+  // A pattern folds nothing, reuses no undef, and builds a G_CONSTANT only as a scalar.
   applier->needs_cpp |= !opcode.is_literal || is_constant || may_fold;
   name_results(applier, is_constant ? build_constant(applier, action->operands.items[1].expr->text,
                                                      pieces->cpp, llts[0], values[1])

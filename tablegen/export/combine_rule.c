@@ -285,6 +285,7 @@ CombineRule combine_rule_of(const Rule *rule, Map *names, Arena *arena) {
                                                   (unsigned)(family - families.items) + 1)
                                            .data);
   result.name = result.records.items[0];
+  result.has_apply_pattern = vec_any(family, &families, family->first->apply.count);
   if (result.records.count > 1) {
     result.name = new_name(&writer, result.stem, "_rules");
     buf_format(&writer.out, "def %s : GICombineGroup<[\n  ", result.name);

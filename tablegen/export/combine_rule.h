@@ -10,6 +10,8 @@ typedef struct CombineRule {
   Texts records;    // the names of the GICombineRules
   const char *name; // of the last record
   Refusal refusal;
+  bool is_unproved;
+  bool has_apply_pattern; // which, unlike mirlab, neither folds nor reuses an instruction
 } CombineRule;
 
 // `names` has those that other rules have taken.

@@ -1,5 +1,6 @@
 #include "tablegen/export/instances.h"
 
+#include "combiner/analysis/constants.h"
 #include "fuzz/generate/guards.h"
 #include "language/builtin.h"
 #include "mir/opcode_types.h"
@@ -24,6 +25,7 @@ typedef struct Hunt {
   Pattern pattern;
   VEC(Type) candidates;
   VEC(Ranked) typings;
+  Opcodes named; // in the guards that ask about a register
   bool asks_registers, asks_flags;
   uint32_t try, exchanged;
   Draft draft;
@@ -49,6 +51,16 @@ static bool is_about_flags(const Expr *expr) { return expr->op == EXPR_FLAGS; }
 static bool is_about_target(const Expr *expr) {
   return expr->op == EXPR_CALL && expr->builtin->contract != CONTRACT_PURE &&
          !is_about_register(expr);
+}
+
+static void note_opcodes(void *context, const Expr *expr) {
+  Hunt *hunt = context;
+  for (uint32_t i = 0; is_about_register(expr) && i < expr->argument_count; i++) {
+    const Expr *argument = expr->arguments[i];
+    if (argument->op == EXPR_LITERAL && argument->kind == KIND_OPCODE &&
+        vec_any(known, &hunt->setting->material->vocabulary.all, *known == argument->opcode))
+      vec_push(&hunt->arena, &hunt->named, argument->opcode);
+  }
 }
 
 bool goal_asks_target(const Goal *goal) {
@@ -111,6 +123,7 @@ static bool list_typings(Hunt *hunt, uint32_t expansion) {
   if (!pattern_init(&hunt->pattern, hunt->goal->sought, expansion, material->target))
     return false;
   hunt->pattern.lane_index_bits = material->vocabulary.lane_index_bits;
+  pattern_visit_expressions(&hunt->pattern, note_opcodes, hunt);
   list_candidates(hunt);
   pattern_search(&hunt->pattern, &(TypeSearch){hunt->candidates.items, hunt->candidates.count, NULL,
                                                take_typing, hunt, MOST_TYPING_STEPS});
@@ -130,8 +143,17 @@ static Reg pick_input(Picker *picker, Type type) {
   Draft *draft = &hunt->draft;
   if (!hunt->asks_registers || !varies(hunt))
     return function_new_vreg(draft->function, type);
-  if (type_has_pointers(type) || draft_one_in(draft, 4))
-    return grow_value(draft, type, opcode_computes_floats(*hunt->pattern.opcodes), 1);
+  const OpcodeInfo *first = pattern_line_info(&hunt->pattern, 0);
+  bool is_float = first->type_count && first->types[first->type_count - 1].elements == ELEMENT_FLOAT;
+  const Instr *named = hunt->named.count && draft_one_in(draft, 3)
+                           ? grow_instr(draft, draft_item(draft, &hunt->named), (Type[OPCODE_MAX_TYPES]){type}, 0)
+                           : NULL;
+  if (named && type_equal(instr_type(named, 0), type))
+    return instr_reg(named, 0);
+  if (type_has_pointers(type) || draft_one_in(draft, 6))
+    return grow_value(draft, type, is_float, 1);
+  if (draft_one_in(draft, 6))
+    return grow_constant(draft, type, is_float);
   Reg uses[] = {function_new_vreg(draft->function, type), REG_NONE};
   if (draft_one_in(draft, 4))
     return grow_partly_known(draft, *uses);
@@ -238,19 +260,31 @@ static PlanOutcome try_form(const Setting *setting, const Form *form, Instr *roo
 
 typedef struct Tally {
   uint32_t firings, arm;
-  bool is_accidental; // the builder found an instruction that a MIR pattern would build anew
+  bool folds; // or reuses an instruction
 } Tally;
+
+static bool is_variable(const Match *match, const PlannedOperand *operand) {
+  Register value = operand->datum.value;
+  if (operand->slot != SLOT_REGISTER)
+    return false;
+  return value.planned ? vec_any(step, &match->plan.steps, step->opcode != G_CONSTANT && step->defs.items->planned == value.planned)
+                       : !is_constant_like(match->evaluation.worklist, value.reg, CONSTANT_OR_FLOAT);
+}
 
 static void on_matched(void *context, Match *match) {
   Tally *tally = context;
+  vec_each (step, &match->plan.steps)
+    tally->folds |= match->plan.arm->style == STYLE_SHARED &&
+                    vec_any(operand, &step->operands, operand->slot == SLOT_REGISTER) &&
+                    !vec_any(operand, &step->operands, is_variable(match, operand));
   tally->firings++;
   tally->arm = (uint32_t)(match->plan.arm - match->bindings.form->arms.items);
 }
 
 static void on_swept(void *context, Worklist *worklist, WorklistEvent event, const Instr *instr) {
   (void)worklist;
-  ((Tally *)context)->is_accidental |=
-      event == WORKLIST_REUSED && instr->opcode != G_CONSTANT && instr->opcode != G_BUILD_VECTOR;
+  ((Tally *)context)->folds |=
+      event == WORKLIST_REUSED && !str_is_among(str_from(opcode_name(instr->opcode)), "G_CONSTANT G_FCONSTANT G_IMPLICIT_DEF G_BUILD_VECTOR");
 }
 
 static void on_fired(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
@@ -286,7 +320,7 @@ static bool meets_goal(Hunt *hunt, Instr *root) {
     if (other != goal->form && try_form(hunt->setting, other, root) != PLAN_DECLINED)
       return false;
   }
-  return tally.firings == 1 && tally.arm == goal->arm && !tally.is_accidental;
+  return tally.firings == 1 && tally.arm == goal->arm && !(tally.folds && hunt->setting->wants_no_folding);
 }
 
 static bool is_undisturbed(Hunt *hunt) {

@@ -31,16 +31,22 @@ Location location_in_rule(const Rule *rule, Str text) {
 
 // ---- Passes ----
 
-// The chosen one, then the other combiners of its target, then those of all targets.
+// The chosen one, then the combiners of its target, then those of other targets. Only a target that
+// has one after the legalizer says what is legal and cheap.
 static void list_stages(Tester *tester) {
   Str chosen = tester->request->pass, target = str_before(chosen, "-");
   vec_push(tester->arena, &tester->stages, (Stage){.name = chosen});
   for (int is_foreign = 0; is_foreign <= 1; is_foreign++) {
-    Str name;
-    for (size_t i = 0; (name = pass_name_at(i)).size; i++)
-      if (str_is_among(str_after(name, "-"), "prelegalizer-combiner postlegalizer-combiner") &&
-          !str_equal(name, chosen) && str_equal(str_before(name, "-"), target) != is_foreign)
-        vec_push(tester->arena, &tester->stages, (Stage){.name = name});
+    Str late;
+    for (size_t i = 0; (late = pass_name_at(i)).size; i++) {
+      Str own = late;
+      if (!str_consume_end(&own, "-postlegalizer-combiner") || str_equal(own, target) == is_foreign)
+        continue;
+      Str pair[] = {str_format(tester->arena, "%.*s-prelegalizer-combiner", STR_ARG(own)), late};
+      for (size_t j = 0; j < COUNT_OF(pair); j++)
+        if (pass_exists(pair[j]) && !str_equal(pair[j], chosen))
+          vec_push(tester->arena, &tester->stages, (Stage){.name = pair[j]});
+    }
   }
 }
 
@@ -108,7 +114,7 @@ static bool meet_goal(Tester *tester, const Goal *goal) {
     if (!prepare_stage(tester, stage))
       continue;
     Setting setting = {stage->material, stage->alone, stage->others,
-                       stage->others ? stage->all : NULL};
+                       stage->others ? stage->all : NULL, tester->request->for_plugin && tester->rule->has_apply_pattern};
     Function *function = find_instance(goal, &setting);
     if (function) {
       add_function(tester, stage, goal, function);
