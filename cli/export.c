@@ -141,7 +141,7 @@ static Status export_rules(Invocation *call, const ChosenRules *chosen, const Ru
   Export export = {.call = call};
   Map names = {0};
   vec_each (rule, rules) {
-    CombineRule translated = combine_rule_of(*rule, &names, &call->arena);
+    CombineRule translated = combine_rule_of(*rule, option_given(call, "--idiomatic"), &names, &call->arena);
     if (translated.refusal.reason)
       refuse(&export, *rule, translated.refusal, STATUS_UNDECIDED);
     else
@@ -192,11 +192,12 @@ const Command export_command = {
             {"--out", "DIR", "the folder to write"},
             {"--only", "R,...", "export only these rules, parts or groups, which may be built in"},
             {"--disable", "R,...", "leave out these rules, parts or groups"},
-            {"--tests", NULL, "write only the tests, to be run by 'mirlab test'"},
+            {"--idiomatic", NULL, "write less C++: let patterns look through copies where that is safe"},
+{"--tests", NULL, "write only the tests, to be run by 'mirlab test'"},
             {"--pass", "NAME", "the target and stage of the tests (default: " DEFAULT_PASS ")"},
             {"--timeout", "SECONDS", "the solver's time for one question (default: 4)"},
             OPTION_JOBS,
- OPTION_JSON,
+            OPTION_JSON,
             {0},
         },
     .max_operands = ANY_NUMBER,

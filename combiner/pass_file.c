@@ -91,7 +91,10 @@ static bool read_entry(Pass *pass, Str keyword, Str words, PassNames *names, Dia
     names->afterwards = str_next_word(&words);
   } else {
     const Source *source = find_file(&pass->arena, str_next_word(&words));
-    if (source && str_is(keyword, "answers"))
+    if (source && str_is(keyword, "users_answers") &&
+        !vec_any(rule, &pass->set->rules, !(*rule)->is_built_in))
+      return true;
+    if (source && str_is_among(keyword, "answers users_answers"))
       return answers_read(&pass->arena, source, source->text, &pass->answers, diags);
     return source && str_is(keyword, "include") && read_entries(pass, source, names, diags);
   }

@@ -13,7 +13,7 @@ packages_of() {
   node) echo nodejs npm ;;
   sanitizers) echo clang libclang-rt-dev ;;
   arm64) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross libstdc++6-arm64-cross qemu-user ;;
-  oracle) echo python3 llvm-22 llvm-22-runtime llvm-22-tools clang-22 lld-22 qemu-user libstb-dev libc6-dev-{arm64,riscv64,s390x}-cross ;;
+  oracle) echo python3 llvm-22 llvm-22-dev llvm-22-runtime llvm-22-tools clang-22 lld-22 qemu-user libstb-dev libc6-dev-{arm64,riscv64,s390x}-cross ;;
   bench) echo python3 hyperfine time llvm-22 llvm-22-tools clang-22 libc6-dev-arm64-cross libstb-dev ;;
   *) echo "unknown group: $1" >&2 && return 2 ;;
   esac

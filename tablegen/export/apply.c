@@ -31,7 +31,8 @@ static const char *const BUILDERS[OPCODE_NEWER_FIRST] = {[OP_COPY] = "Copy",
                                                          [G_FNEG] = "FNeg",
                                                          [G_FPEXT] = "FPExt",
                                                          [G_IMPLICIT_DEF] = "Undef",
-                                                         [G_SEXT_INREG] = "SExtInReg", [G_VSCALE] = "VScale"};
+                                                         [G_SEXT_INREG] = "SExtInReg",
+                                                         [G_VSCALE] = "VScale"};
 
 typedef struct Applier {
   Variant *variant;
@@ -269,7 +270,8 @@ static bool check_opcodes(Applier *applier, Cpp opcode) {
     if (!variant_knows_opcode(applier->variant, action->opcode->text, *choice))
       return false;
     bool is_constant = *choice == G_CONSTANT || *choice == G_FCONSTANT;
-    if (*choice == G_SHUFFLE_VECTOR || *choice == G_STEP_VECTOR || !opcode_suits_rules(opcode_info(*choice)) ||
+    if (*choice == G_SHUFFLE_VECTOR || *choice == G_STEP_VECTOR ||
+        !opcode_suits_rules(opcode_info(*choice)) ||
         !opcode_takes_operands(opcode_info(*choice), action->def_count, action->operands.count) ||
         ((is_constant || *choice == G_VSCALE) && !opcode.is_literal))
       return variant_refuse(applier->variant, action->opcode->text,
@@ -356,7 +358,8 @@ static void translate_build(Applier *applier) {
   if (action->resize && count == 2)
     opcode = resized(applier, opcode, llts[0], llts[1]);
   Piece *pieces = arena_array(variant->arena, Piece, count);
-  bool is_constant = model == G_CONSTANT || model == G_FCONSTANT, may_fold = applier->arm->style == STYLE_SHARED;
+  bool is_constant = model == G_CONSTANT || model == G_FCONSTANT,
+       may_fold = applier->arm->style == STYLE_SHARED;
   for (uint32_t i = action->def_count; i < count && !is_constant; i++) {
     pieces[i] = translate_use(applier, i, opcode_slot(model, i, count)->kind, llts[i], values[i]);
     may_fold &= values[i].type != CPP_REGISTER || values[i].is_constant;

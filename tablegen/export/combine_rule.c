@@ -20,6 +20,7 @@ typedef struct Writer {
   Arena *arena;
   Map *names;
   CombineRule *result;
+  bool is_idiomatic;
   Buf out;
 } Writer;
 
@@ -36,6 +37,10 @@ void write_comment(Buf *out, const char *prefix, Str text) {
 }
 
 // ---- Variants ----
+
+static bool are_same(const Texts *a, const Texts *b) {
+  return !vec_any(text, a, strcmp(*text, b->items[text - a->items]) != 0);
+}
 
 static void add_variant(Writer *writer, Families *families, Variant *variant) {
   Arena *arena = writer->arena;
@@ -58,7 +63,8 @@ static void add_variant(Writer *writer, Families *families, Variant *variant) {
     vec_push(arena, families, own);
     family = &vec_last(families);
   }
-  vec_push(arena, &family->alternatives, variant->match);
+  if (!vec_any(other, &family->alternatives, are_same(other, &variant->match)))
+    vec_push(arena, &family->alternatives, variant->match);
   family->has_orders |= variant->exchanged != family->first->exchanged;
 }
 
@@ -72,7 +78,7 @@ static uint32_t exchanged_lines(const Form *form, uint32_t order) {
   return lines;
 }
 
-static Families translate_form(Writer *writer, const Form *form, bool reads_opcodes) {
+static Families translate_form(Writer *writer, const Form *form, bool reads_rows) {
   Families families = {0};
   uint64_t orders = 1, expansions = form_expansion_count(form);
   vec_each (line, &form->lines)
@@ -81,7 +87,7 @@ static Families translate_form(Writer *writer, const Form *form, bool reads_opco
   for (uint64_t i = 0; i < orders * expansions && !refusal->reason; i++) {
     Variant *variant = arena_new(writer->arena, Variant);
     *variant = (Variant){writer->arena, .exchanged = exchanged_lines(form, i % orders),
-                         .reads_opcodes = reads_opcodes};
+                         .reads_rows = reads_rows, .is_idiomatic = writer->is_idiomatic};
     if (!pattern_init(&variant->pattern, form, i / orders, target_find(STR(DEFAULT_TRIPLE))))
       continue;
     translate_match(variant);
@@ -97,7 +103,7 @@ static Families translate_form(Writer *writer, const Form *form, bool reads_opco
   return families;
 }
 
-// Rows whose C++ differs only in an opcode that was matched can share it.
+// Rows whose C++ differs only in an opcode or predicate that was matched can share it.
 static Families fewest_families(Writer *writer, const Form *form) {
   Families apart = translate_form(writer, form, false);
   if (apart.count < 2 || !vec_any(family, &apart, !family->first->apply.count))
@@ -259,9 +265,9 @@ static void write_family(Writer *writer, const Family *family, const char *stem)
   write_apply(writer, family);
 }
 
-CombineRule combine_rule_of(const Rule *rule, Map *names, Arena *arena) {
+CombineRule combine_rule_of(const Rule *rule, bool is_idiomatic, Map *names, Arena *arena) {
   CombineRule result = {.rule = rule};
-  Writer writer = {arena, names, &result, {0}};
+  Writer writer = {arena, names, &result, is_idiomatic, {0}};
   Families families = {0};
   if (rule->native)
     result.refusal = (Refusal){rule->name, "it is written in C"};

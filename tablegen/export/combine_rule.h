@@ -15,6 +15,6 @@ typedef struct CombineRule {
 } CombineRule;
 
 // `names` has those that other rules have taken.
-CombineRule combine_rule_of(const Rule *rule, Map *names, Arena *arena);
+CombineRule combine_rule_of(const Rule *rule, bool is_idiomatic, Map *names, Arena *arena);
 // Appends the lines after the prefix, without the characters that could end a comment.
 void write_comment(Buf *out, const char *prefix, Str text);

@@ -1,5 +1,6 @@
 // Translates the expressions that no row of spellings.h can: literals, names and choices.
 #include "language/builtin.h"
+#include "mir/opcode_types.h"
 #include "tablegen/export/cpp_text.h"
 #include "tablegen/export/shape.h"
 
@@ -69,6 +70,12 @@ Cpp cpp_of_opcode(Variant *variant, uint32_t opcode) {
   return value;
 }
 
+Cpp cpp_of_predicate(Variant *variant, Predicate predicate) {
+  Str name = str_in_case(variant->arena, str_from(predicate_name(predicate)), true);
+  return (Cpp){variant_text(variant, "CmpInst::%cCMP_%s", predicate_is_float(predicate) ? 'F' : 'I', name.data),
+               CPP_PREDICATE, .is_literal = true};
+}
+
 // ---- Literals ----
 
 static Cpp translate_number(Variant *variant, const Expr *expr) {
@@ -120,12 +127,7 @@ static Cpp translate_literal(Variant *variant, const Expr *expr) {
   case KIND_TYPE: return translate_type(variant, expr->type);
   case KIND_OPCODE:
     return expr->opcode < OPCODE_NEWER_FIRST ? cpp_of_opcode(variant, expr->opcode) : (Cpp){0};
-  case KIND_PREDICATE:
-    return (Cpp){
-        variant_text(
-            variant, "CmpInst::%cCMP_%s", predicate_is_float(expr->predicate) ? 'F' : 'I',
-            str_in_case(variant->arena, str_from(predicate_name(expr->predicate)), true).data),
-        CPP_PREDICATE, .is_literal = true};
+  case KIND_PREDICATE: return cpp_of_predicate(variant, expr->predicate);
   default: return (Cpp){0};
   }
 }
@@ -178,21 +180,31 @@ static Cpp compare_literals(Cpp a, Cpp b) {
   return (Cpp){strcmp(a.text, b.text) ? "false" : "true", CPP_BOOL, .is_literal = true};
 }
 
-// LLVM reads a type for each type index, whatever it is given.
-static const Expr *incomplete_query(Variant *variant, const Expr *expr, uint32_t *wanted) {
+// LLVM reads a type for each type index. Where an instruction may have one type throughout, such as
+// a shift, the last one that is given stands for the rest. NULL if it cannot be asked.
+static const Expr *completed_query(Variant *variant, const Expr *expr) {
   if (!str_is_among(shape_word(expr), "allowed legal legal_or_custom"))
-    return NULL;
+    return expr;
+  const Type same[OPCODE_MAX_TYPES] = {type_scalar(INT_WORD_BITS), type_scalar(INT_WORD_BITS),
+                                       type_scalar(INT_WORD_BITS)};
   Cpp opcode = try_expr(variant, expr->arguments[0]);
+  uint32_t count = expr->argument_count;
   vec_each (choice, &opcode.opcodes) {
-    *wanted = opcode_info(*choice)->type_count;
-    if (!opcode_is_generic(*choice) || opcode_is_access(*choice) || *wanted >= expr->argument_count)
-      return expr;
+    uint32_t wanted = 1 + opcode_info(*choice)->type_count;
+    if (!opcode_is_generic(*choice) || opcode_is_access(*choice) ||
+        (wanted > expr->argument_count && !opcode_accepts_types(*choice, same, TYPES_VALID, NULL)))
+      return NULL;
+    count = MAX(count, wanted);
   }
-  return NULL;
+  Expr *whole = arena_alloc(variant->arena, sizeof *whole + count * sizeof(Expr *));
+  *whole = *expr;
+  whole->argument_count = count;
+  for (uint32_t i = 0; i < count; i++)
+    whole->arguments[i] = expr->arguments[MIN(i, expr->argument_count - 1U)];
+  return whole;
 }
 
 static Cpp translate_anew(Variant *variant, const Expr *expr) {
-  uint32_t wanted;
   Cpp value = {0};
   switch (expr->op) {
   case EXPR_LITERAL: return translate_literal(variant, expr);
@@ -213,9 +225,8 @@ static Cpp translate_anew(Variant *variant, const Expr *expr) {
       value.text = cpp_negated(variant->arena, value.text);
     return value;
   default:
-    return shape_word(expr).size && !incomplete_query(variant, expr, &wanted)
-               ? spell_expr(variant, expr)
-               : value;
+    expr = completed_query(variant, expr);
+    return expr && shape_word(expr).size ? spell_expr(variant, expr) : value;
   }
 }
 
@@ -239,12 +250,14 @@ static void refuse(Variant *variant, const Expr *expr, Str where, bool is_in_def
   for (uint32_t i = 0; i < expr->argument_count && !takes_word; i++)
     if (!try_expr(variant, expr->arguments[i]).type)
       return refuse(variant, expr->arguments[i], where, is_in_definition || expr->is_abbreviated);
-  uint32_t wanted;
-  if (incomplete_query(variant, expr, &wanted))
+  if (!completed_query(variant, expr))
     variant_refuse(variant, where,
-                   "LLVM's legalizer must be asked about a generic opcode that is "
-                   "no load or store, with a type for each of its %u type indices",
-                   wanted);
+                   "LLVM must be asked about a generic opcode that is no load or store, with a "
+                   "type for each type index");
+  else if (expr->kind == KIND_BANK)
+    variant_refuse(variant, where, "register banks have no translation");
+  else if (expr->op == EXPR_LITERAL && expr->kind == KIND_OPCODE)
+    variant_knows_opcode(variant, where, expr->opcode);
   else if (!shape_word(expr).size && expr->op != EXPR_LITERAL)
     variant_refuse(variant, where, "lists and repetitions have no translation");
   else

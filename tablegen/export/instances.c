@@ -47,6 +47,9 @@ static bool guards_ask(const Form *form, bool (*test)(const Expr *)) {
 static bool is_about_register(const Expr *expr) {
   return expr->op == EXPR_CALL && *expr->builtin->parameters == 'v';
 }
+static bool is_about_uses(const Expr *expr) {
+  return expr->op == EXPR_CALL && str_is_among(builtin_name(expr->builtin), "uses one_user");
+}
 static bool is_about_flags(const Expr *expr) { return expr->op == EXPR_FLAGS; }
 static bool is_about_target(const Expr *expr) {
   return expr->op == EXPR_CALL && expr->builtin->contract != CONTRACT_PURE &&
@@ -144,10 +147,12 @@ static Reg pick_input(Picker *picker, Type type) {
   if (!hunt->asks_registers || !varies(hunt))
     return function_new_vreg(draft->function, type);
   const OpcodeInfo *first = pattern_line_info(&hunt->pattern, 0);
-  bool is_float = first->type_count && first->types[first->type_count - 1].elements == ELEMENT_FLOAT;
-  const Instr *named = hunt->named.count && draft_one_in(draft, 3)
-                           ? grow_instr(draft, draft_item(draft, &hunt->named), (Type[OPCODE_MAX_TYPES]){type}, 0)
-                           : NULL;
+  bool is_float =
+      first->type_count && first->types[first->type_count - 1].elements == ELEMENT_FLOAT;
+  const Instr *named =
+      hunt->named.count && draft_one_in(draft, 3)
+          ? grow_instr(draft, draft_item(draft, &hunt->named), (Type[OPCODE_MAX_TYPES]){type}, 0)
+          : NULL;
   if (named && type_equal(instr_type(named, 0), type))
     return instr_reg(named, 0);
   if (type_has_pointers(type) || draft_one_in(draft, 6))
@@ -159,11 +164,18 @@ static Reg pick_input(Picker *picker, Type type) {
     return grow_partly_known(draft, *uses);
   if (draft_one_in(draft, 8))
     return draft_emit(draft, G_FREEZE, type, uses, 1);
+  if (draft_one_in(draft, 8)) { // a power of two
+    Reg one = grow_integer(draft, type, int_from_u64(&draft->function->arena, type.bits, 1));
+    return draft_emit(draft, G_SHL, type, (Reg[]){one, *uses}, 2);
+  }
   Opcode opcode = draft_among(draft, SHAPERS);
+  Int mask = pick_integer(draft, type.bits);
+  if (int_is_zero(mask) || int_is_all_ones(mask))
+    mask = int_low_bits(&draft->function->arena, type.bits, 1 + draft_below(draft, type.bits));
   uses[1] = grow_integer(draft, type,
                          opcode >= G_SHL ? int_from_u64(&draft->function->arena, type.bits,
                                                         draft_below(draft, type.bits))
-                                         : pick_integer(draft, type.bits));
+                                         : mask);
   return draft_emit(draft, opcode, type, uses, 2);
 }
 
@@ -222,8 +234,8 @@ static Instr *draft_function(Hunt *hunt) {
   hunt->exchanged = 0;
   pick_style(draft);
   if (!instance_build(&instance, &hunt->pattern,
-                      hunt->typings.items[draft_below(draft, reach)].types, draft->block,
-                      &hunt->picker, &evaluation))
+                      hunt->typings.items[draft_below(draft, 1 + draft_below(draft, reach))].types,
+                      draft->block, &hunt->picker, &evaluation))
     return NULL;
   if (varies(hunt))
     meet_guards(draft, &instance, &evaluation);
@@ -236,7 +248,8 @@ static Instr *draft_function(Hunt *hunt) {
     return NULL;
   draft->function->legalized = hunt->setting->alone->answers.after_legalizer;
   uint32_t line = goal->shared_line;
-  if (line == NO_VARIABLE && hunt->asks_registers && varies(hunt) && varies(hunt))
+  if (line == NO_VARIABLE && guards_ask(goal->sought, is_about_uses) && varies(hunt) &&
+      varies(hunt))
     line = draft_below(draft, goal->form->lines.count);
   if (line != NO_VARIABLE && bindings.instrs[line]->block)
     add_use(hunt, bindings.instrs[line],
@@ -267,8 +280,10 @@ static bool is_variable(const Match *match, const PlannedOperand *operand) {
   Register value = operand->datum.value;
   if (operand->slot != SLOT_REGISTER)
     return false;
-  return value.planned ? vec_any(step, &match->plan.steps, step->opcode != G_CONSTANT && step->defs.items->planned == value.planned)
-                       : !is_constant_like(match->evaluation.worklist, value.reg, CONSTANT_OR_FLOAT);
+  return value.planned
+             ? vec_any(step, &match->plan.steps,
+                       step->opcode != G_CONSTANT && step->defs.items->planned == value.planned)
+             : !is_constant_like(match->evaluation.worklist, value.reg, CONSTANT_OR_FLOAT);
 }
 
 static void on_matched(void *context, Match *match) {
@@ -283,8 +298,8 @@ static void on_matched(void *context, Match *match) {
 
 static void on_swept(void *context, Worklist *worklist, WorklistEvent event, const Instr *instr) {
   (void)worklist;
-  ((Tally *)context)->folds |=
-      event == WORKLIST_REUSED && !str_is_among(str_from(opcode_name(instr->opcode)), "G_CONSTANT G_FCONSTANT G_IMPLICIT_DEF G_BUILD_VECTOR");
+  (void)instr;
+  ((Tally *)context)->folds |= event == WORKLIST_REUSED;
 }
 
 static void on_fired(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
@@ -320,7 +335,8 @@ static bool meets_goal(Hunt *hunt, Instr *root) {
     if (other != goal->form && try_form(hunt->setting, other, root) != PLAN_DECLINED)
       return false;
   }
-  return tally.firings == 1 && tally.arm == goal->arm && !(tally.folds && hunt->setting->wants_no_folding);
+  return tally.firings == 1 && tally.arm == goal->arm &&
+         !(tally.folds && hunt->setting->wants_no_folding);
 }
 
 static bool is_undisturbed(Hunt *hunt) {

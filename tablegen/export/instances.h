@@ -9,7 +9,7 @@ typedef struct Setting {
   const Material *material;
   const Pass *alone;        // with only the goal's rule
   const Pass *others, *all; // of those that are exported; or NULL
-bool wants_no_folding;     // nor reuse of an instruction other than a constant
+  bool wants_no_folding;    // nor reuse of an instruction
 } Setting;
 
 // NULL if none was found. The caller frees it.

@@ -12,6 +12,7 @@ enum { IMMEDIATE_MAGNITUDE = 33 }; // of the widths, offsets and alignments that
 typedef struct Matcher {
   Variant *variant;
   const Form *form;
+  bool passes_copies;
   const char *names[RULE_MAX_VARIABLES];   // in C++
   uint8_t same_type[RULE_MAX_VARIABLES];   // a register whose type the opcodes make the same
   const char *llts[RULE_MAX_VARIABLES];    // by class
@@ -23,6 +24,37 @@ typedef struct Matcher {
 
 static Str name_of(const Matcher *matcher, uint8_t variable) {
   return matcher->form->variables.items[variable].name;
+}
+
+static bool is_via_copies(const Matcher *matcher, const PatternLine *line) {
+  return line->via_copies || (matcher->passes_copies && line != form_root(matcher->form));
+}
+
+// A hint that is wrong is poison. Looking through one is safe if that makes the root poison too, and
+// nothing that is built makes undefined behaviour of it.
+static bool may_pass_hints(const Pattern *pattern) {
+  static const char SPREADING_POISON[] =
+      "G_ADD G_SUB G_MUL G_UMULH G_SMULH G_AND G_OR G_XOR G_SHL G_LSHR G_ASHR G_ROTL G_ROTR G_SMIN "
+      "G_SMAX G_UMIN G_UMAX G_ABS G_UADDSAT G_SADDSAT G_USUBSAT G_SSUBSAT G_CTLZ G_CTTZ G_CTPOP "
+      "G_BSWAP G_BITREVERSE G_ICMP G_ZEXT G_SEXT G_ANYEXT G_TRUNC G_SEXT_INREG G_PTR_ADD G_FADD "
+      "G_FSUB G_FMUL G_FDIV G_FMA G_FNEG G_FABS G_FPEXT G_FPTRUNC G_CONSTANT G_FCONSTANT";
+  const Form *form = pattern->form;
+  for (uint32_t i = 0; i < form->lines.count; i++)
+    if (!str_is_among(str_from(opcode_name(pattern->opcodes[i])), SPREADING_POISON))
+      return false;
+  vec_each (arm, &form->arms) {
+    vec_each (action, &arm->actions) {
+      uint32_t count = action->opcode ? choice_count(form, action->opcode) : 0;
+      if (action->opcode && !count)
+        return false;
+      for (uint32_t i = 0; i < count; i++) {
+        Opcode built = opcode_choice(form, action->opcode, i);
+        if (opcode_is_own(built) || strstr(opcode_name(built), "DIV") || strstr(opcode_name(built), "REM"))
+          return false;
+      }
+    }
+  }
+  return true;
 }
 
 static bool is_root(const Matcher *matcher, uint32_t line) {
@@ -173,13 +205,17 @@ static const char *place_register(Matcher *matcher, const PatternLine *line, uin
     vec_push(variant->arena, &variant->defs, name);
     return name;
   }
+  // TableGen cannot compare an operand through which it finds an instruction.
+  bool is_input = matcher->form->variables.items[reg].line == NO_VARIABLE;
+  if (matcher->is_used[reg] && is_input && matcher->passes_copies)
+    return name;
   if (matcher->is_used[reg]) {
     const char *again = variant_operand_name(variant, str_from(name));
     matcher->repeats[reg] = variant_text(variant, "%s, ${%s}",
                                          matcher->repeats[reg] ? matcher->repeats[reg] : "", again);
     name = again;
   }
-  if (matcher->is_used[reg] || matcher->form->variables.items[reg].line == NO_VARIABLE)
+  if (matcher->is_used[reg] || is_input)
     vec_push(variant->arena, &variant->inputs, name);
   matcher->is_used[reg] = true;
   return name;
@@ -253,35 +289,61 @@ static void match_constant(Matcher *matcher, const PatternOperand *operand) {
   match_content(matcher, operand, (Cpp){name, is_float ? CPP_APFLOAT : CPP_APINT, .llt = reg.llt});
 }
 
-// What is not a register.
-static const char *match_immediate(Matcher *matcher, uint32_t number,
-                                   const PatternOperand *operand) {
+// Every row would give this same test, so the rows can share it.
+static bool match_any_row(Matcher *matcher, uint32_t number, const PatternOperand *operand, Cpp found) {
+  Variant *variant = matcher->variant;
+  const Expr *name = operand->content;
+  if (!variant->reads_rows || name->op != EXPR_VARIABLE || !variant->values[name->variable].is_literal)
+    return false;
+  uint8_t loop_number = matcher->form->variables.items[name->variable].loop;
+  const Loop *loop = &matcher->form->loops.items[loop_number];
+  if (loop->width > 1)
+    return false;
+  if (variant->exchanged >> number & 1 && vec_any(cell, &loop->cells, predicate_swapped((*cell)->predicate) != (*cell)->predicate))
+    found = translate_operation(variant, operand->text, "swapped", found, (Cpp){0});
+  variant->values[name->variable] = (Cpp){0};
+  match_content(matcher, operand, found);
+  Cpp any = {"false", CPP_BOOL, .is_literal = true};
+  vec_each (cell, &loop->cells)
+    any = translate_operation(variant, operand->text, "or", any,
+                              translate_operation(variant, operand->text, "==", variant->values[name->variable], translate_expr(variant, *cell)));
+  variant_require(variant, any);
+  return true;
+}
+
+static void match_predicate(Matcher *matcher, uint32_t number, const PatternOperand *operand, const char *name) {
+  Variant *variant = matcher->variant;
+  Cpp found = {variant_text(variant, "CmpInst::Predicate(${%s}.getPredicate())", name), CPP_PREDICATE, .operand = name};
+  bool is_exchanged = variant->exchanged >> number & 1;
+  if (operand->content->op == EXPR_LITERAL) {
+    Predicate wanted = operand->content->predicate;
+    require_text(variant, "${%s}.getPredicate() == %s", name,
+                 cpp_of_predicate(variant, is_exchanged ? predicate_swapped(wanted) : wanted).text);
+  } else if (!match_any_row(matcher, number, operand, found)) {
+    match_content(matcher, operand, is_exchanged ? translate_operation(variant, operand->text, "swapped", found, (Cpp){0}) : found);
+  }
+}
+
+// What is not a register. A number in a pattern would match only a register that holds it.
+static const char *match_immediate(Matcher *matcher, uint32_t number, const PatternOperand *operand) {
   Variant *variant = matcher->variant;
   const Expr *content = operand->content;
-  bool is_known = content->op == EXPR_LITERAL || variant->values[content->variable].is_literal;
-  if (is_known && operand->slot == SLOT_IMMEDIATE && translate_expr(variant, content).operand)
-    return translate_expr(variant, content).operand;
-  bool is_named = !is_known && name_of(matcher, content->variable).size;
-  const char *name = variant_operand_name(
-      variant, is_named ? str_in_case(variant->arena, name_of(matcher, content->variable), false)
-               : content->kind == KIND_PREDICATE ? STR("pred")
-                                                 : STR("imm"));
+  Str own = content->op == EXPR_VARIABLE ? name_of(matcher, content->variable) : (Str){0};
+  const char *name = variant_operand_name(variant, content->kind == KIND_PREDICATE ? STR("pred")
+                                                   : own.size ? str_in_case(variant->arena, own, false) : STR("imm"));
   vec_push(variant->arena, &variant->inputs, name);
-  Cpp found = {variant_text(variant, "${%s}.getImm()", name), CPP_INT64, .operand = name,
-               .is_natural = true, .magnitude = IMMEDIATE_MAGNITUDE};
-  if (operand->slot == SLOT_INTEGER)
-    found =
-        (Cpp){variant_text(variant, "${%s}.getCImm()->getValue()", name), CPP_APINT,
-              .llt = variant->values[matcher->form->lines.items[number].operands.items->value].llt};
+  const char *llt = variant->values[matcher->form->lines.items[number].operands.items->value].llt;
+  if (operand->slot == SLOT_IMMEDIATE)
+    match_content(matcher, operand, (Cpp){variant_text(variant, "${%s}.getImm()", name), CPP_INT64, .operand = name,
+                                          .is_natural = true, .magnitude = IMMEDIATE_MAGNITUDE});
+  else if (operand->slot == SLOT_INTEGER)
+    match_content(matcher, operand, (Cpp){variant_text(variant, "${%s}.getCImm()->getValue()", name), CPP_APINT, .llt = llt});
   else if (operand->slot == SLOT_FLOAT)
-    found =
-        (Cpp){variant_text(variant, "${%s}.getFPImm()->getValueAPF()", name), .type = CPP_APFLOAT};
-  else if (operand->slot != SLOT_IMMEDIATE)
-    found = (Cpp){variant_text(variant, "CmpInst::Predicate(${%s}.getPredicate())", name),
-                  CPP_PREDICATE, .operand = name};
-  if (found.type == CPP_PREDICATE && variant->exchanged >> number & 1)
-    found = translate_operation(variant, operand->text, "swapped", found, (Cpp){0});
-  match_content(matcher, operand, found);
+    match_content(matcher, operand, (Cpp){variant_text(variant, "${%s}.getFPImm()->getValueAPF()", name), .type = CPP_APFLOAT});
+  else
+    match_predicate(matcher, number, operand, name);
+  if (operand->type)
+    require_equal(variant, operand->text, cpp_of_llt(llt), translate_expr(variant, operand->type));
   return variant_text(variant, "$%s", name);
 }
 
@@ -296,7 +358,7 @@ static void find_instr(Matcher *matcher, uint32_t number) {
       is_last
           ? ROOT
           : variant_text(variant,
-                         line->via_copies ? "getDefIgnoringCopies(%s, MRI)" : "MRI.getVRegDef(%s)",
+                         is_via_copies(matcher, line) ? "getDefIgnoringCopies(%s, MRI)" : "MRI.getVRegDef(%s)",
                          result.text);
 
   if (!is_last && line->def_count > 1)
@@ -327,6 +389,15 @@ static const char *match_flags(Variant *variant, uint32_t number, Flags flags) {
   return "";
 }
 
+// A number in a pattern is wrapped to the type, and matches at most 64 bits.
+static bool is_pattern_literal(const Matcher *matcher, const PatternOperand *operand) {
+  const Expr *content = operand->content;
+  return matcher->variant->is_idiomatic && content && content->op == EXPR_LITERAL && content->kind == KIND_NUMBER &&
+         !name_of(matcher, operand->value).size &&
+         (operand->search & ~SEARCH_NARROW) == (SEARCH_CASTS | SEARCH_SCALAR | SEARCH_SPLAT) &&
+         int_signed_bits(content->integer) <= 2 && int_to_i64(content->integer) >= -1;
+}
+
 static void match_line(Matcher *matcher, uint32_t number) {
   Variant *variant = matcher->variant;
   const PatternLine *line = &matcher->form->lines.items[number];
@@ -335,12 +406,10 @@ static void match_line(Matcher *matcher, uint32_t number) {
     const PatternOperand *operand = &line->operands.items[i];
     if (operand->slot != SLOT_REGISTER)
       operands[i] = match_immediate(matcher, number, operand);
+    else if (is_pattern_literal(matcher, operand))
+      operands[i] = translate_expr(variant, operand->content).operand;
     else if (operand->content)
       match_constant(matcher, operand);
-    if (operand->slot != SLOT_REGISTER && operand->type)
-      require_equal(variant, operand->text,
-                    cpp_of_llt(variant->values[line->operands.items->value].llt),
-                    translate_expr(variant, operand->type));
   }
   if (variant->exchanged >> number & 1) {
     uint32_t first = line->def_count;
@@ -361,7 +430,7 @@ static void read_opcode(Matcher *matcher, uint32_t number) {
   Variant *variant = matcher->variant;
   const Expr *opcode = matcher->form->lines.items[number].opcode;
   Cpp *value = &variant->values[opcode->op == EXPR_VARIABLE ? opcode->variable : 0];
-  if (!variant->reads_opcodes || opcode->op != EXPR_VARIABLE || !value->is_literal)
+  if (!variant->reads_rows || opcode->op != EXPR_VARIABLE || !value->is_literal)
     return;
   *value = variant_declare(variant, STATEMENT_DECLARATION, matcher->names[opcode->variable],
                            (Cpp){variant_text(variant, "%s->getOpcode()", variant->instrs[number]),
@@ -386,7 +455,7 @@ static void require_no_copies(Matcher *matcher) {
   Variant *variant = matcher->variant;
   const char *direct = "";
   vec_each (line, &matcher->form->lines)
-    if (line != form_root(matcher->form) && !line->via_copies)
+    if (line != form_root(matcher->form) && !is_via_copies(matcher, line))
       direct = variant_text(variant, "%s, ${%s}", direct,
                             variant->values[line->operands.items[line->anchor].value].operand);
   if (*direct)
@@ -407,6 +476,7 @@ void translate_match(Variant *variant) {
       return;
     join_by_opcodes(&matcher, number);
   }
+  matcher.passes_copies = variant->is_idiomatic && may_pass_hints(&variant->pattern);
   name_variables(&matcher);
   vec_each (line, &form->lines)
     vec_each (operand, &line->operands)

@@ -4,7 +4,7 @@
 #include "tablegen/export/cpp_text.h"
 #include "tablegen/export/spellings.h"
 
-enum { MOST_OPERANDS = 5, COUNT_MAGNITUDE = 24, MOST_MAGNITUDE = 62 };
+enum { MOST_OPERANDS = 5, COUNT_MAGNITUDE = 24, MOST_MAGNITUDE = 62, LONGEST_TEXT = 1 << 16 };
 
 static const char FOLDED_FLOAT_OPCODES[] =
     "G_FNEG G_FABS G_FPEXT G_FPTRUNC G_FADD G_FSUB G_FMUL G_FDIV G_FMA G_FMAD";
@@ -158,8 +158,9 @@ static const char *widened(const Fit *fit, Cpp operand, CppType type) {
 static const char *width_of(const Fit *fit, Cpp operand) {
   Variant *variant = fit->variant;
   Str bits = str_from(operand.llt ? operand.llt : "");
-  if (str_consume(&bits, "LLT::scalar(") && char_is_digit(*bits.data))
-    return str_copy(variant->arena, str_before(bits, ")")).data;
+  uint64_t number;
+  if (str_consume(&bits, "LLT::scalar(") && str_consume_end(&bits, ")") && str_to_u64(bits, &number))
+    return str_copy(variant->arena, bits).data;
   // A type that may have no value is not computed twice.
   bool has_type = operand.type != CPP_APINT || (operand.llt && !strchr(operand.llt, '('));
   return variant_text(
@@ -241,8 +242,8 @@ static Cpp spell(Variant *variant, Str word, Node *arguments, uint32_t count) {
       if (str_is(word, "=="))
         SWAP(arguments[0], arguments[1]);
       Cpp result = fits && widths_agree(&fit) ? result_of(&fit, row, word) : (Cpp){0};
-      if (result.type)
-        return result;
+      if (result.type) // some rows repeat an operand, so nesting them doubles the text
+        return strlen(result.text) <= LONGEST_TEXT ? result : (Cpp){0};
     }
   }
   return (Cpp){0};

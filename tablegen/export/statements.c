@@ -2,7 +2,7 @@
 
 #include "tablegen/export/cpp_text.h"
 
-enum { INDENT = 2 };
+enum { INDENT = 2, LONGEST_WITH_ALIAS = 72 };
 
 // Counts up to two, and gives the last statement that has one.
 static uint32_t count_uses(const Statements *statements, uint32_t index, Statement **user) {
@@ -23,6 +23,8 @@ void statements_simplify(Statements *statements, Arena *arena) {
     const Statement *statement = &statements->items[i];
     Statement *user = NULL;
     if (!statement->name || count_uses(statements, i, &user) > (statement->kind == STATEMENT_ALIAS))
+      continue;
+    if (user && strlen(user->text) + strlen(statement->text) > LONGEST_WITH_ALIAS)
       continue;
     if (user) {
       const char *use = cpp_find_name(user->text, statement->name);

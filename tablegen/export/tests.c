@@ -114,7 +114,8 @@ static bool meet_goal(Tester *tester, const Goal *goal) {
     if (!prepare_stage(tester, stage))
       continue;
     Setting setting = {stage->material, stage->alone, stage->others,
-                       stage->others ? stage->all : NULL, tester->request->for_plugin && tester->rule->has_apply_pattern};
+                       stage->others ? stage->all : NULL,
+                       tester->request->for_plugin && tester->rule->has_apply_pattern};
     Function *function = find_instance(goal, &setting);
     if (function) {
       add_function(tester, stage, goal, function);

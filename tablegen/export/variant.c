@@ -102,5 +102,5 @@ bool variant_knows_opcode(Variant *variant, Str where, uint32_t opcode) {
   if (opcode >= OPCODE_NEWER_FIRST)
     return variant_refuse(variant, where, "LLVM 22 has no %s", opcode_name(opcode));
   return !opcode_is_access(opcode) ||
-         variant_refuse(variant, where, "a MIR pattern cannot describe a load or store");
+         variant_refuse(variant, where, "loads and stores have no translation");
 }

@@ -55,7 +55,8 @@ typedef struct Variant {
   Arena *arena;
   Pattern pattern;
   uint32_t exchanged; // the `either` lines that are in the other order, a bit each
-  bool reads_opcodes; // the C++ asks for a loop's opcode, so that rows can share it
+  bool reads_rows; // the C++ asks for a loop's opcode or predicate, so that rows can share it
+  bool is_idiomatic; // see docs/exporting.md
   Cpp values[RULE_MAX_VARIABLES];
   const char *instrs[RULE_MAX_LINES]; // each a MachineInstr *
   Map cpp_names, operand_names, translated;
@@ -93,6 +94,7 @@ Cpp translate_expr(Variant *variant, const Expr *expr);
 Cpp translate_operation(Variant *variant, Str where, const char *name, Cpp a, Cpp b);
 Cpp cpp_of_flags(Variant *variant, Flags flags);
 Cpp cpp_of_opcode(Variant *variant, uint32_t opcode);
+Cpp cpp_of_predicate(Variant *variant, Predicate predicate);
 Cpp cpp_of_line_flags(Variant *variant, uint32_t line);
 // `(MIFlags ...)` after a comma; NULL unless TableGen has a name for each.
 const char *flags_pattern(Variant *variant, Flags flags);

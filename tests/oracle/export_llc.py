@@ -58,7 +58,7 @@ class Comparison:
 
     def fault(self, kind: str, batch: Path, name: str) -> None:
         self.counts[kind] += 1
-        if self.counts[kind] <= 2:
+        if self.counts[kind] <= 2 and not (self.options.idiomatic and kind.endswith("fires")):
             self.faults.append(f"{self.rule}: {kind}: {name} of {batch}")
 
     def compare_batch(self, batch: Path) -> None:
@@ -104,6 +104,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rules", nargs="*", type=Path, help="default: the built-in rules")
     parser.add_argument("--only", help="as for mirlab export")
+    parser.add_argument("--idiomatic", action="store_true", help="it may then fire elsewhere")
     parser.add_argument("--functions", type=int, default=100000, help="in all, at least")
     parser.add_argument("--pass", dest="passes", action="append", help="may be repeated")
     parser.add_argument("--seed", type=int, default=1)
@@ -116,6 +117,7 @@ def main() -> int:
     passes = options.passes or ["aarch64-prelegalizer-combiner", "riscv-postlegalizer-combiner"]
 
     flags = ["--out", options.out, "--json", *(["--only", options.only] if options.only else [])]
+    flags += ["--idiomatic"] * options.idiomatic
     statuses = (0,) if options.rules or options.only else (0, 3)
     listed = json.loads(run(options.mirlab, "export", *options.rules, *flags, statuses=statuses))
     rules = {rule["name"]: rule["records"] for rule in listed if rule["exported"]}

@@ -41,6 +41,7 @@ compare verify_mutations $folder/manifest.tsv --count 1000 --least 100 --cache $
   --keep $folder/mutations
 compare run_lli --functions 2000 --keep $folder/modules
 compare filecheck_diff --count 4000 --out $folder/filecheck
+compare export_llc tests/data/export.rules --functions 3000 --pass aarch64-prelegalizer-combiner
 echo "-- validate_llc"
 tests/oracle/validate_llc.sh
 compare run_qemu --inputs 100 --keep $folder/instructions
