@@ -141,14 +141,17 @@ static Status export_rules(Invocation *call, const ChosenRules *chosen, const Ru
   Export export = {.call = call};
   Map names = {0};
   vec_each (rule, rules) {
-    CombineRule translated = combine_rule_of(*rule, option_given(call, "--idiomatic"), &names, &call->arena);
+    CombineRule translated =
+        combine_rule_of(*rule, option_given(call, "--idiomatic"), &names, &call->arena);
     if (translated.refusal.reason)
       refuse(&export, *rule, translated.refusal, STATUS_UNDECIDED);
     else
       vec_push(&call->arena, &export.rules, translated);
   }
   keep_unrefuted(&export, options);
-  TestRequest request = {&chosen->set, chosen->pass->name, !option_given(call, "--tests")};
+  TestRequest request = {&chosen->set, chosen->pass->name,
+                         str_from(option_text(call, "--mattr", "")),
+                         !option_given(call, "--tests")};
   ExportedFiles files = {0};
   if (!add_test_files(&request, &export.rules, &files, &call->arena, &call->diags))
     return STATUS_BAD_INPUT;
@@ -169,6 +172,9 @@ static Status run(Invocation *call) {
     return STATUS_BAD_INPUT;
   if (!*option_text(call, "--out", ""))
     return call_fail(call, "say which folder to write with --out");
+  const char *features = option_text(call, "--mattr", "");
+  if (features[strspn(features, "abcdefghijklmnopqrstuvwxyz0123456789+-_.,")])
+    return call_fail(call, "--mattr takes features such as +zbb,+m, not '%s'", features);
   options.milliseconds = (uint32_t)seconds * MILLISECONDS_PER_SECOND;
   ChosenRules chosen;
   Rules rules = {0};
@@ -192,9 +198,11 @@ const Command export_command = {
             {"--out", "DIR", "the folder to write"},
             {"--only", "R,...", "export only these rules, parts or groups, which may be built in"},
             {"--disable", "R,...", "leave out these rules, parts or groups"},
-            {"--idiomatic", NULL, "write less C++: let patterns look through copies where that is safe"},
-{"--tests", NULL, "write only the tests, to be run by 'mirlab test'"},
+            {"--idiomatic", NULL,
+             "write less C++: let patterns look through copies where that is safe"},
+            {"--tests", NULL, "write only the tests, to be run by 'mirlab test'"},
             {"--pass", "NAME", "the target and stage of the tests (default: " DEFAULT_PASS ")"},
+            {"--mattr", "+F,...", "the subtarget features of the tests"},
             {"--timeout", "SECONDS", "the solver's time for one question (default: 4)"},
             OPTION_JOBS,
             OPTION_JSON,

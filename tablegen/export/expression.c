@@ -72,7 +72,8 @@ Cpp cpp_of_opcode(Variant *variant, uint32_t opcode) {
 
 Cpp cpp_of_predicate(Variant *variant, Predicate predicate) {
   Str name = str_in_case(variant->arena, str_from(predicate_name(predicate)), true);
-  return (Cpp){variant_text(variant, "CmpInst::%cCMP_%s", predicate_is_float(predicate) ? 'F' : 'I', name.data),
+  return (Cpp){variant_text(variant, "CmpInst::%cCMP_%s", predicate_is_float(predicate) ? 'F' : 'I',
+                            name.data),
                CPP_PREDICATE, .is_literal = true};
 }
 
@@ -110,8 +111,9 @@ static Cpp translate_type(Variant *variant, Type type) {
   if (type_is_vector(type))
     text = variant_text(variant, "LLT::%s_vector(%u, %u)", type.scalable ? "scalable" : "fixed",
                         (unsigned)type.lanes, (unsigned)type.bits);
-  return (Cpp){text, type.kind == TYPE_SCALAR ? CPP_LLT : CPP_NONE, .is_literal = true,
-               .llt = text};
+  return (Cpp){
+      text, type_erased(type).kind == TYPE_SCALAR && type.kind != TYPE_BFLOAT ? CPP_LLT : CPP_NONE,
+      .is_literal = true, .llt = text};
 }
 
 static Cpp translate_literal(Variant *variant, const Expr *expr) {

@@ -1,10 +1,8 @@
 #include "tablegen/export/instances.h"
 
-#include "combiner/analysis/constants.h"
 #include "fuzz/generate/guards.h"
 #include "language/builtin.h"
 #include "mir/opcode_types.h"
-#include "verifier/verifier.h"
 
 // The first tries are plain, and later ones ever more random.
 enum { TRIES = 1500, PLAIN_TRIES = 12, TRIES_PER_TYPING = 4, LEGAL_TRIES = TRIES / 2 };
@@ -125,6 +123,8 @@ static bool list_typings(Hunt *hunt, uint32_t expansion) {
   hunt->typings.count = 0;
   if (!pattern_init(&hunt->pattern, hunt->goal->sought, expansion, material->target))
     return false;
+  for (uint32_t i = 0; i < hunt->pattern.class_count; i++) // LLVM 22 has no i32
+    hunt->pattern.given[i] = type_erased(hunt->pattern.given[i]);
   hunt->pattern.lane_index_bits = material->vocabulary.lane_index_bits;
   pattern_visit_expressions(&hunt->pattern, note_opcodes, hunt);
   list_candidates(hunt);
@@ -197,10 +197,10 @@ static Term pick_number(Picker *picker, Range range) {
 
 static Term pick_some_flags(Picker *picker, Flags allowed) {
   Hunt *hunt = (Hunt *)picker;
-  allowed &= FLAGS_POISON | FLAGS_FAST_MATH;
+  allowed &= (FLAGS_POISON | FLAGS_FAST_MATH) & ~FLAG_NONNULL; // which LLVM 22 lacks
   if (hunt->asks_flags && varies(hunt))
     return flags_term(allowed & (Flags)random_next(&hunt->random));
-  return flags_term(hunt->goal->wants_flags ? allowed & ~FLAG_NONNULL : 0);
+  return flags_term(hunt->goal->wants_flags ? allowed : 0);
 }
 
 // It is asked for each `either` line in turn.
@@ -246,6 +246,8 @@ static Instr *draft_function(Hunt *hunt) {
   material.pass = &lenient;
   if (!draft_finish(draft, &material) || !instance_root(&instance)->block)
     return NULL;
+  vec_each (built, &instance.built) // it drops those of a G_SELECT that may hold integers
+    built->instr->flags = (Flags)built->flags.word;
   draft->function->legalized = hunt->setting->alone->answers.after_legalizer;
   uint32_t line = goal->shared_line;
   if (line == NO_VARIABLE && guards_ask(goal->sought, is_about_uses) && varies(hunt) &&
@@ -257,93 +259,7 @@ static Instr *draft_function(Hunt *hunt) {
   return instance_root(&instance);
 }
 
-// ---- Judging ----
-
-static PlanOutcome try_form(const Setting *setting, const Form *form, Instr *root) {
-  Worklist worklist;
-  worklist_begin(&worklist, root->block->function, &setting->alone->worklist);
-  Domain domain = {.arena = &worklist.scratch};
-  Match match;
-  match_begin(&match, &worklist, &domain);
-  PlanOutcome outcome =
-      form_has_root(form, root->opcode) ? match_form(&match, form, root) : PLAN_DECLINED;
-  worklist_end(&worklist);
-  return outcome;
-}
-
-typedef struct Tally {
-  uint32_t firings, arm;
-  bool folds; // or reuses an instruction
-} Tally;
-
-static bool is_variable(const Match *match, const PlannedOperand *operand) {
-  Register value = operand->datum.value;
-  if (operand->slot != SLOT_REGISTER)
-    return false;
-  return value.planned
-             ? vec_any(step, &match->plan.steps,
-                       step->opcode != G_CONSTANT && step->defs.items->planned == value.planned)
-             : !is_constant_like(match->evaluation.worklist, value.reg, CONSTANT_OR_FLOAT);
-}
-
-static void on_matched(void *context, Match *match) {
-  Tally *tally = context;
-  vec_each (step, &match->plan.steps)
-    tally->folds |= match->plan.arm->style == STYLE_SHARED &&
-                    vec_any(operand, &step->operands, operand->slot == SLOT_REGISTER) &&
-                    !vec_any(operand, &step->operands, is_variable(match, operand));
-  tally->firings++;
-  tally->arm = (uint32_t)(match->plan.arm - match->bindings.form->arms.items);
-}
-
-static void on_swept(void *context, Worklist *worklist, WorklistEvent event, const Instr *instr) {
-  (void)worklist;
-  (void)instr;
-  ((Tally *)context)->folds |= event == WORKLIST_REUSED;
-}
-
-static void on_fired(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
-  (void)rule, (void)root;
-  worklist->stopped |= ((Tally *)context)->firings > 1;
-}
-
-static Tally run_pass(Hunt *hunt, const Pass *pass) {
-  Tally tally = {0};
-  Observer observer = {
-      .matched = on_matched, .fired = on_fired, .swept = on_swept, .context = &tally};
-  Function *copy = function_clone(hunt->draft.function);
-  Diags ignored = {0};
-  if (!combine_function(pass, copy, &(CombineOptions){.observer = &observer}, &ignored) ||
-      !verify_function(copy, &hunt->scratch, NULL))
-    tally.firings = UINT32_MAX;
-  diags_free(&ignored);
-  function_free(copy);
-  return tally;
-}
-
-// TableGen orders patterns by their size, so no other form may apply.
-static bool meets_goal(Hunt *hunt, Instr *root) {
-  const Goal *goal = hunt->goal;
-  if (try_form(hunt->setting, goal->sought, root) == PLAN_DECLINED)
-    return false;
-  Tally tally = run_pass(hunt, hunt->setting->alone);
-  if (goal->guard.size)
-    return !tally.firings;
-  const Rule *rule = goal->form->rule;
-  for (uint32_t i = 0; i < rule->forms.count; i++) {
-    const Form *other = rule->forms.items[i];
-    if (other != goal->form && try_form(hunt->setting, other, root) != PLAN_DECLINED)
-      return false;
-  }
-  return tally.firings == 1 && tally.arm == goal->arm &&
-         !(tally.folds && hunt->setting->wants_no_folding);
-}
-
-static bool is_undisturbed(Hunt *hunt) {
-  const Setting *setting = hunt->setting;
-  return !setting->all || (!run_pass(hunt, setting->others).firings &&
-                           run_pass(hunt, setting->all).firings == !hunt->goal->guard.size);
-}
+// ---- Searching ----
 
 // It prefers a function that the other rules leave alone.
 static Function *hunt_at_typings(Hunt *hunt) {
@@ -356,8 +272,8 @@ static Function *hunt_at_typings(Hunt *hunt) {
     hunt->draft = (Draft){&material->vocabulary, &hunt->random, &hunt->scratch, function,
                           .block = function_new_block(function, NULL)};
     Instr *root = draft_function(hunt);
-    if (root && meets_goal(hunt, root)) {
-      disturbed = is_undisturbed(hunt) ? UINT32_MAX : disturbed + 1;
+    if (root && meets_goal(hunt->goal, hunt->setting, root)) {
+      disturbed = is_undisturbed(hunt->goal, hunt->setting, function) ? UINT32_MAX : disturbed + 1;
       if (!found || disturbed == UINT32_MAX)
         SWAP(found, function);
     }

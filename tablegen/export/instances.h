@@ -16,3 +16,9 @@ typedef struct Setting {
 Function *find_instance(const Goal *goal, const Setting *setting);
 // Whether the answer could depend on the target, or on whether the legalizer has run.
 bool goal_asks_target(const Goal *goal);
+
+// ---- judge.c ----
+
+bool meets_goal(const Goal *goal, const Setting *setting, Instr *root);
+// Whether the other exported rules leave it alone, before and after the goal's rule.
+bool is_undisturbed(const Goal *goal, const Setting *setting, const Function *function);

@@ -4,34 +4,14 @@
 // compare operands. A rule does not, and a hint may be poison where its source is not. So each
 // further use of a register has a name of its own, and C++ compares the two. Types are tested in
 // C++ too, since TableGen ignores those inside a GICombinePatFrag.
-#include "tablegen/export/cpp_text.h"
-#include "tablegen/export/variant.h"
-
-enum { IMMEDIATE_MAGNITUDE = 33 }; // of the widths, offsets and alignments that valid MIR has
-
-typedef struct Matcher {
-  Variant *variant;
-  const Form *form;
-  bool passes_copies;
-  const char *names[RULE_MAX_VARIABLES];   // in C++
-  uint8_t same_type[RULE_MAX_VARIABLES];   // a register whose type the opcodes make the same
-  const char *llts[RULE_MAX_VARIABLES];    // by class
-  uint8_t typed_by[RULE_MAX_VARIABLES];    // by class: the register that its type is read from
-  bool is_used[RULE_MAX_VARIABLES];        // the operand that has the register's own name is placed
-  const char *repeats[RULE_MAX_VARIABLES]; // its other operands, each after a comma
-  const char **operands[RULE_MAX_LINES];   // as the pattern writes them
-} Matcher;
-
-static Str name_of(const Matcher *matcher, uint8_t variable) {
-  return matcher->form->variables.items[variable].name;
-}
+#include "tablegen/export/matcher.h"
 
 static bool is_via_copies(const Matcher *matcher, const PatternLine *line) {
   return line->via_copies || (matcher->passes_copies && line != form_root(matcher->form));
 }
 
-// A hint that is wrong is poison. Looking through one is safe if that makes the root poison too, and
-// nothing that is built makes undefined behaviour of it.
+// A hint that is wrong is poison. Looking through one is safe if that makes the root poison too,
+// and nothing that is built makes undefined behaviour of it.
 static bool may_pass_hints(const Pattern *pattern) {
   static const char SPREADING_POISON[] =
       "G_ADD G_SUB G_MUL G_UMULH G_SMULH G_AND G_OR G_XOR G_SHL G_LSHR G_ASHR G_ROTL G_ROTR G_SMIN "
@@ -49,7 +29,8 @@ static bool may_pass_hints(const Pattern *pattern) {
         return false;
       for (uint32_t i = 0; i < count; i++) {
         Opcode built = opcode_choice(form, action->opcode, i);
-        if (opcode_is_own(built) || strstr(opcode_name(built), "DIV") || strstr(opcode_name(built), "REM"))
+        if (opcode_is_own(built) || strstr(opcode_name(built), "DIV") ||
+            strstr(opcode_name(built), "REM"))
           return false;
       }
     }
@@ -154,7 +135,9 @@ static void declare_register(Matcher *matcher, const PatternOperand *operand) {
   Variant *variant = matcher->variant;
   Cpp *value = &variant->values[operand->value];
   uint8_t class = variant->pattern.class_of[operand->value];
-  value->is_constant |= operand->content != NULL;
+  uint8_t line = matcher->form->variables.items[operand->value].line;
+  Opcode def = line == NO_VARIABLE ? OP_COPY : variant->pattern.opcodes[line];
+  value->is_constant |= operand->content || def == G_CONSTANT || def == G_FCONSTANT;
   if (value->type)
     return;
   value->text = variant_text(variant, "${%s}.getReg()", value->operand);
@@ -168,10 +151,6 @@ static void declare_register(Matcher *matcher, const PatternOperand *operand) {
             .text;
   }
   value->llt = matcher->llts[class];
-}
-
-static void require_equal(Variant *variant, Str where, Cpp a, Cpp b) {
-  variant_require(variant, translate_operation(variant, where, "==", a, b));
 }
 
 // Registers of one class have one type only once this has held.
@@ -193,8 +172,6 @@ static void match_type(Matcher *matcher, const PatternOperand *operand, uint8_t 
   else
     variant->values[operand->type->variable] = type;
 }
-
-// ---- Operands ----
 
 static const char *place_register(Matcher *matcher, const PatternLine *line, uint32_t index) {
   Variant *variant = matcher->variant;
@@ -221,132 +198,6 @@ static const char *place_register(Matcher *matcher, const PatternLine *line, uin
   return name;
 }
 
-static const char *search_words(Variant *variant, const PatternOperand *operand) {
-  static const struct {
-    uint16_t with, without;
-    const char *word;
-  } WORDS[] = {{SEARCH_DIRECT, 0, "Direct"},           {SEARCH_COPIES, 0, "ViaCopies"},
-               {SEARCH_ANYEXT, 0, "ViaAnyExt"},        {SEARCH_SCALAR, SEARCH_SPLAT, "Scalar"},
-               {SEARCH_SPLAT, SEARCH_SCALAR, "Splat"}, {SEARCH_UNDEF, 0, "Loose"},
-               {SEARCH_NARROW, 0, "Narrow"},           {SEARCH_RAW, 0, "Raw"}};
-  // A register that is named may be used in the constant's place.
-  bool is_named = *operand->text.data == '%';
-  uint16_t search = operand->search & ~(is_named ? SEARCH_ANYEXT : 0);
-  const char *text =
-      is_named && !(search & SEARCH_UNDEF) && search & SEARCH_SPLAT ? ", NoAnyExt" : "";
-  for (size_t i = 0; i < COUNT_OF(WORDS); i++)
-    if (search & WORDS[i].with && !(search & WORDS[i].without))
-      text = variant_text(variant, "%s%s%s", text, *text ? " | " : ", ", WORDS[i].word);
-  return text;
-}
-
-// Moves the last statement before all guards, so that they can be joined.
-static void hoist_declaration(Variant *variant) {
-  for (Statement *at = &vec_last(&variant->code); at[-1].kind == STATEMENT_GUARD; at--)
-    SWAP(at[-1], at[0]);
-}
-
-// Binds the operand's name, or compares with what it is bound to.
-static void match_content(Matcher *matcher, const PatternOperand *operand, Cpp found) {
-  Variant *variant = matcher->variant;
-  const Expr *content = operand->content;
-  if (content->op == EXPR_VARIABLE && !variant->values[content->variable].type) {
-    if (operand->slot != SLOT_REGISTER) {
-      found =
-          variant_declare(variant, STATEMENT_DECLARATION, matcher->names[content->variable], found);
-      hoist_declaration(variant);
-    }
-    variant->values[content->variable] = found;
-    return;
-  }
-  Cpp wanted = translate_expr(variant, content);
-  if (wanted.type == CPP_APINT && (!wanted.llt || strcmp(wanted.llt, found.llt) != 0))
-    require_equal(variant, operand->text,
-                  translate_operation(variant, operand->text, "width", found, (Cpp){0}),
-                  translate_operation(variant, operand->text, "width", wanted, (Cpp){0}));
-  require_equal(variant, operand->text, found, wanted);
-}
-
-static void match_constant(Matcher *matcher, const PatternOperand *operand) {
-  Variant *variant = matcher->variant;
-  const Expr *content = operand->content;
-  Cpp reg = variant->values[operand->value];
-  const char *words = search_words(variant, operand);
-  bool is_float = content->kind == KIND_FLOAT;
-  if (content->op == EXPR_LITERAL) {
-    require_text(variant, "is%sConst(${%s}, %s%s)", is_float ? "Float" : "", reg.operand,
-                 translate_expr(variant, content).text, words);
-    return;
-  }
-  const char *name = matcher->names[content->variable];
-  if (variant->values[content->variable].type)
-    name = variant_cpp_name(variant, name_of(matcher, content->variable));
-  vec_push(variant->arena, &variant->code,
-           (Statement){STATEMENT_DECLARATION, is_float ? "APFloat(0.0)" : NULL,
-                       is_float ? "APFloat" : "APInt", name});
-  hoist_declaration(variant);
-  require_text(variant, "matchConst(${%s}, %s%s)", reg.operand, name, words);
-  match_content(matcher, operand, (Cpp){name, is_float ? CPP_APFLOAT : CPP_APINT, .llt = reg.llt});
-}
-
-// Every row would give this same test, so the rows can share it.
-static bool match_any_row(Matcher *matcher, uint32_t number, const PatternOperand *operand, Cpp found) {
-  Variant *variant = matcher->variant;
-  const Expr *name = operand->content;
-  if (!variant->reads_rows || name->op != EXPR_VARIABLE || !variant->values[name->variable].is_literal)
-    return false;
-  uint8_t loop_number = matcher->form->variables.items[name->variable].loop;
-  const Loop *loop = &matcher->form->loops.items[loop_number];
-  if (loop->width > 1)
-    return false;
-  if (variant->exchanged >> number & 1 && vec_any(cell, &loop->cells, predicate_swapped((*cell)->predicate) != (*cell)->predicate))
-    found = translate_operation(variant, operand->text, "swapped", found, (Cpp){0});
-  variant->values[name->variable] = (Cpp){0};
-  match_content(matcher, operand, found);
-  Cpp any = {"false", CPP_BOOL, .is_literal = true};
-  vec_each (cell, &loop->cells)
-    any = translate_operation(variant, operand->text, "or", any,
-                              translate_operation(variant, operand->text, "==", variant->values[name->variable], translate_expr(variant, *cell)));
-  variant_require(variant, any);
-  return true;
-}
-
-static void match_predicate(Matcher *matcher, uint32_t number, const PatternOperand *operand, const char *name) {
-  Variant *variant = matcher->variant;
-  Cpp found = {variant_text(variant, "CmpInst::Predicate(${%s}.getPredicate())", name), CPP_PREDICATE, .operand = name};
-  bool is_exchanged = variant->exchanged >> number & 1;
-  if (operand->content->op == EXPR_LITERAL) {
-    Predicate wanted = operand->content->predicate;
-    require_text(variant, "${%s}.getPredicate() == %s", name,
-                 cpp_of_predicate(variant, is_exchanged ? predicate_swapped(wanted) : wanted).text);
-  } else if (!match_any_row(matcher, number, operand, found)) {
-    match_content(matcher, operand, is_exchanged ? translate_operation(variant, operand->text, "swapped", found, (Cpp){0}) : found);
-  }
-}
-
-// What is not a register. A number in a pattern would match only a register that holds it.
-static const char *match_immediate(Matcher *matcher, uint32_t number, const PatternOperand *operand) {
-  Variant *variant = matcher->variant;
-  const Expr *content = operand->content;
-  Str own = content->op == EXPR_VARIABLE ? name_of(matcher, content->variable) : (Str){0};
-  const char *name = variant_operand_name(variant, content->kind == KIND_PREDICATE ? STR("pred")
-                                                   : own.size ? str_in_case(variant->arena, own, false) : STR("imm"));
-  vec_push(variant->arena, &variant->inputs, name);
-  const char *llt = variant->values[matcher->form->lines.items[number].operands.items->value].llt;
-  if (operand->slot == SLOT_IMMEDIATE)
-    match_content(matcher, operand, (Cpp){variant_text(variant, "${%s}.getImm()", name), CPP_INT64, .operand = name,
-                                          .is_natural = true, .magnitude = IMMEDIATE_MAGNITUDE});
-  else if (operand->slot == SLOT_INTEGER)
-    match_content(matcher, operand, (Cpp){variant_text(variant, "${%s}.getCImm()->getValue()", name), CPP_APINT, .llt = llt});
-  else if (operand->slot == SLOT_FLOAT)
-    match_content(matcher, operand, (Cpp){variant_text(variant, "${%s}.getFPImm()->getValueAPF()", name), .type = CPP_APFLOAT});
-  else
-    match_predicate(matcher, number, operand, name);
-  if (operand->type)
-    require_equal(variant, operand->text, cpp_of_llt(llt), translate_expr(variant, operand->type));
-  return variant_text(variant, "$%s", name);
-}
-
 // ---- Lines ----
 
 static void find_instr(Matcher *matcher, uint32_t number) {
@@ -355,11 +206,11 @@ static void find_instr(Matcher *matcher, uint32_t number) {
   bool is_last = is_root(matcher, number);
   Cpp result = variant->values[line->operands.items[is_last ? 0 : line->anchor].value];
   variant->instrs[number] =
-      is_last
-          ? ROOT
-          : variant_text(variant,
-                         is_via_copies(matcher, line) ? "getDefIgnoringCopies(%s, MRI)" : "MRI.getVRegDef(%s)",
-                         result.text);
+      is_last ? ROOT
+              : variant_text(variant,
+                             is_via_copies(matcher, line) ? "getDefIgnoringCopies(%s, MRI)"
+                                                          : "MRI.getVRegDef(%s)",
+                             result.text);
 
   if (!is_last && line->def_count > 1)
     require_text(variant, "isResult(${%s}, %u)", result.operand, line->anchor);
@@ -371,11 +222,12 @@ static void find_instr(Matcher *matcher, uint32_t number) {
 static void require_one_use(Matcher *matcher, uint32_t number) {
   Variant *variant = matcher->variant;
   const PatternLine *line = &matcher->form->lines.items[number];
-  const char *reg =
-      variant->values[line->operands.items[is_root(matcher, number) ? 0 : line->anchor].value].text;
-  require_text(variant, "MRI.hasOneNonDBGUse(%s)", reg);
-  if (line->via_copies)
-    require_text(variant, "MRI.hasOneNonDBGUse(getSrcRegIgnoringCopies(%s, MRI))", reg);
+  Cpp reg =
+      variant->values[line->operands.items[is_root(matcher, number) ? 0 : line->anchor].value];
+  if (is_via_copies(matcher, line))
+    require_text(variant, "isOnlyUse(${%s})", reg.operand);
+  else
+    require_text(variant, "MRI.hasOneNonDBGUse(%s)", reg.text);
 }
 
 // Gives the part of the pattern. An option of llc can grant `contract`.
@@ -392,8 +244,8 @@ static const char *match_flags(Variant *variant, uint32_t number, Flags flags) {
 // A number in a pattern is wrapped to the type, and matches at most 64 bits.
 static bool is_pattern_literal(const Matcher *matcher, const PatternOperand *operand) {
   const Expr *content = operand->content;
-  return matcher->variant->is_idiomatic && content && content->op == EXPR_LITERAL && content->kind == KIND_NUMBER &&
-         !name_of(matcher, operand->value).size &&
+  return matcher->variant->is_idiomatic && content && content->op == EXPR_LITERAL &&
+         content->kind == KIND_NUMBER && !name_of(matcher, operand->value).size &&
          (operand->search & ~SEARCH_NARROW) == (SEARCH_CASTS | SEARCH_SCALAR | SEARCH_SPLAT) &&
          int_signed_bits(content->integer) <= 2 && int_to_i64(content->integer) >= -1;
 }
@@ -449,8 +301,6 @@ static void translate_clauses(Matcher *matcher) {
   }
 }
 
-#define each_line(number, form) for (uint32_t number = 0; number < (form)->lines.count; number++)
-
 static void require_no_copies(Matcher *matcher) {
   Variant *variant = matcher->variant;
   const char *direct = "";
@@ -470,7 +320,7 @@ void translate_match(Variant *variant) {
   Matcher matcher = {.variant = variant, .form = form};
   for (uint32_t i = 0; i < RULE_MAX_VARIABLES; i++)
     matcher.same_type[i] = (uint8_t)i;
-  each_line(number, form) {
+  for (uint32_t number = 0; number < form->lines.count; number++) {
     if (!check_line(variant, &form->lines.items[number], variant->pattern.opcodes[number],
                     is_root(&matcher, number)))
       return;
@@ -489,8 +339,9 @@ void translate_match(Variant *variant) {
         declare_register(&matcher, operand);
   if (form->rule->target)
     require_text(variant, "isForTarget(MF, \"%.*s\")", STR_ARG(target_name(form->rule->target)));
-  each_line(number, form) find_instr(&matcher, number);
-  each_line(number, form) {
+  for (uint32_t number = 0; number < form->lines.count; number++)
+    find_instr(&matcher, number);
+  for (uint32_t number = 0; number < form->lines.count; number++) {
     const PatternLine *line = &form->lines.items[number];
     matcher.operands[number] = arena_array(variant->arena, const char *, line->operands.count);
     for (uint32_t i = 0; i < line->operands.count; i++) {
@@ -502,8 +353,10 @@ void translate_match(Variant *variant) {
     }
   }
   require_no_copies(&matcher);
-  each_line(number, form) match_line(&matcher, number);
-  each_line(number, form) read_opcode(&matcher, number);
+  for (uint32_t number = 0; number < form->lines.count; number++)
+    match_line(&matcher, number);
+  for (uint32_t number = 0; number < form->lines.count; number++)
+    read_opcode(&matcher, number);
   if (!variant->refusal.reason)
     translate_clauses(&matcher);
 }

@@ -76,7 +76,9 @@ static bool fit_operand(Fit *fit, Str word, const Node *node) {
   Cpp *operand = &fit->operands[index];
   if (word.data[0] == 'w') {
     *operand = (Cpp){.text = str_copy(fit->variant->arena, node->expr->text).data};
-    return !operand->text[strspn(operand->text, "abcdefghijklmnopqrstuvwxyz0123456789-_.")];
+    return !str_is_among(node->expr->text, "narrowing flush-f32 flush-f16-f64") &&
+           !str_starts_with(node->expr->text, "mode.") &&
+           !operand->text[strspn(operand->text, "abcdefghijklmnopqrstuvwxyz0123456789-_.")];
   }
   Cpp value = value_of(fit, node);
   if (!is_of_class(word.data[0], value))
@@ -130,7 +132,7 @@ static bool fit_node(Fit *fit, const Node *node) {
     Node arguments[RULE_MAX_ARGUMENTS];
     return fit_arguments(fit, arguments, list_arguments(node->expr, arguments));
   }
-  if (node->expr && str_is(word, "minsize"))
+  if (node->expr && str_is_among(word, "minsize 64-bit-pointers"))
     return str_equal(word, node->expr->text);
   Cpp value = value_of(fit, node);
   Str text = str_from(value.is_literal ? value.text : "");
@@ -159,7 +161,8 @@ static const char *width_of(const Fit *fit, Cpp operand) {
   Variant *variant = fit->variant;
   Str bits = str_from(operand.llt ? operand.llt : "");
   uint64_t number;
-  if (str_consume(&bits, "LLT::scalar(") && str_consume_end(&bits, ")") && str_to_u64(bits, &number))
+  if (str_consume(&bits, "LLT::scalar(") && str_consume_end(&bits, ")") &&
+      str_to_u64(bits, &number))
     return str_copy(variant->arena, bits).data;
   // A type that may have no value is not computed twice.
   bool has_type = operand.type != CPP_APINT || (operand.llt && !strchr(operand.llt, '('));

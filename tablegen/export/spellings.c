@@ -241,6 +241,7 @@ const Spelling SPELLINGS[] = {
     {"constant_allowed t0", "Helper.isConstantLegalOrBeforeLegalizer($0)", 'q'},
     {"before_legalizer", "Helper.isPreLegalize()", 'q'},
     {"target_has minsize", "MF.getFunction().hasMinSize()", 'q'},
+    {"target_has 64-bit-pointers", "MF.getDataLayout().getPointerSizeInBits() == 64", 'q'},
     {"target_has w0", "hasFeature(MF, \"$0\")", 'q'},
     {"granted_flags", "getGrantedFlags(MF)", 'g'},
     {"optimizes_size", "MF.getFunction().hasOptSize()", 'q'},

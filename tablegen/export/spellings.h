@@ -5,7 +5,7 @@
 // operands. An operand is a letter and a digit, with `+` if it stands for all that are left:
 //   q  a condition          e  one that has a value     x  anything
 //   n  a number             i  one that fits 64 bits    u  such a one that is not negative
-//   k  a positive literal   w  a word                   g  flags
+//   k  a positive literal   w  a feature                g  flags
 //   b  an APInt             c  one as wide as a lane of operand 0
 //   f  an APFloat           d  a float literal          a  an opcode that foldFloat knows
 //   t  a type               v  a register               o  an opcode      p  a predicate

@@ -8,7 +8,8 @@ typedef enum StatementKind {
   STATEMENT_PLAIN,
   STATEMENT_GUARD,       // `text` must hold, or the rule does not apply
   STATEMENT_DECLARATION, // of `type` and `name`, with `text` as its value unless that is NULL
-  STATEMENT_ALIAS,       // the same, but if the name is used once, in a short text, the value stands there instead
+  STATEMENT_ALIAS, // the same, but if the name is used once, in a short text, the value stands
+                   // there instead
 } StatementKind;
 
 typedef struct Statement {

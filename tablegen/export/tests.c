@@ -6,7 +6,7 @@
 
 // One pass, and what has been found in it for the current rule.
 typedef struct Stage {
-  Str name;
+  Str name, features;
   Pass *all; // NULL until it is needed
   Pass *alone, *others;
   Material *material;
@@ -35,6 +35,9 @@ Location location_in_rule(const Rule *rule, Str text) {
 // has one after the legalizer says what is legal and cheap.
 static void list_stages(Tester *tester) {
   Str chosen = tester->request->pass, target = str_before(chosen, "-");
+  if (tester->request->features.size)
+    vec_push(tester->arena, &tester->stages,
+             (Stage){chosen, .features = tester->request->features});
   vec_push(tester->arena, &tester->stages, (Stage){.name = chosen});
   for (int is_foreign = 0; is_foreign <= 1; is_foreign++) {
     Str late;
@@ -67,6 +70,7 @@ static bool prepare_stage(Tester *tester, Stage *stage) {
     return false;
   if (!stage->material)
     stage->material = material_new(stage->all, stage->all->target, false);
+  stage->material->features = stage->features;
   if (!stage->alone) {
     stage->alone = make_pass(tester, stage->name, true, false);
     if (tester->request->for_plugin && tester->rules->count > 1)
@@ -93,7 +97,7 @@ static void add_function(Tester *tester, Stage *stage, const Goal *goal, Functio
   Buf body = {0};
   function_renumber(function);
   mir_print_body(&body, function, &(PrintOptions){PRINT_PLAIN, .simplify = true});
-  buf_str(&body, stage->name);
+  buf_format(&body, "%td", stage - tester->stages.items);
   if (map_slot(tester->arena, &tester->bodies, buf_finish(&body, tester->arena))->number++)
     return;
   function->name = str_format(tester->arena, "%s%s", tester->rule->stem, goal->name);
@@ -132,6 +136,8 @@ static void write_run_line(Tester *tester, const Stage *stage, Buf *out) {
   const CombineRule *rule = tester->rule;
   buf_format(out, "# RUN: llc -mtriple=%.*s",
              STR_ARG(str_before(target_mode_name(stage->all->target), ":")));
+  if (stage->features.size)
+    buf_format(out, " -mattr=%.*s", STR_ARG(stage->features));
   if (tester->request->for_plugin) {
     buf_text(out, " -load %S/../plugin.so -run-pass=exported-combiner");
     for (uint32_t i = 0; stage->others && i < rule->records.count; i++)

@@ -6,6 +6,7 @@
 typedef struct TestRequest {
   const RuleSet *set;
   Str pass;        // whose target and stage are preferred
+  Str features;    // likewise, as for -mattr
   bool for_plugin; // else they run in mirlab's own passes
 } TestRequest;
 

@@ -55,8 +55,8 @@ typedef struct Variant {
   Arena *arena;
   Pattern pattern;
   uint32_t exchanged; // the `either` lines that are in the other order, a bit each
-  bool reads_rows; // the C++ asks for a loop's opcode or predicate, so that rows can share it
-  bool is_idiomatic; // see docs/exporting.md
+  bool reads_rows;    // the C++ asks for a loop's opcode or predicate, so that rows can share it
+  bool is_idiomatic;  // see docs/exporting.md
   Cpp values[RULE_MAX_VARIABLES];
   const char *instrs[RULE_MAX_LINES]; // each a MachineInstr *
   Map cpp_names, operand_names, translated;

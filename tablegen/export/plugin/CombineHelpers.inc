@@ -30,6 +30,14 @@ bool isSame(const MachineOperand &First, const Operands &...Others) {
   return ((First.getReg() == Others.getReg()) && ...);
 }
 
+//@ isOnlyUse
+/// Whether an operand is the one use of its value, on both sides of any copies.
+inline bool isOnlyUse(const MachineOperand &Use) {
+  const MachineRegisterInfo &MRI = getMRI(Use);
+  return MRI.hasOneNonDBGUse(Use.getReg()) &&
+         MRI.hasOneNonDBGUse(getSrcRegIgnoringCopies(Use.getReg(), MRI));
+}
+
 //@ isResult
 /// Whether an operand reads that result of its instruction.
 inline bool isResult(const MachineOperand &Use, unsigned Index) {
