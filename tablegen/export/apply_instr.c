@@ -127,6 +127,16 @@ typedef struct Piece {
   const char *cpp, *pattern;
 } Piece;
 
+// Whether the match names it only as a result, which a pattern would copy as a def.
+static bool is_only_defined(const Applier *applier, const char *operand) {
+  vec_each (line, &applier->form->lines)
+    for (uint32_t i = 0; i < line->def_count; i++)
+      if (i != line->anchor &&
+          applier->variant->values[line->operands.items[i].value].operand == operand)
+        return true;
+  return false;
+}
+
 static Piece translate_use(Applier *applier, uint32_t index, SlotKind slot, const char *llt,
                            Cpp value) {
   Variant *variant = applier->variant;
@@ -137,7 +147,7 @@ static Piece translate_use(Applier *applier, uint32_t index, SlotKind slot, cons
                                     build_constant(applier, where, llt, llt, value)));
     return piece;
   }
-  applier->needs_cpp |= !value.operand;
+  applier->needs_cpp |= !value.operand || is_only_defined(applier, value.operand);
   Piece piece = {value.text, variant_text(variant, "%s%s", value.is_literal ? "" : "$",
                                           value.operand ? value.operand : "")};
   if (slot == SLOT_INTEGER)

@@ -39,6 +39,13 @@ test_a_pattern_applies_only_if_the_flags_are_the_roots() {
   has kept/Combines.td "(apply (G_ADD \$r, \$x, \$y))"
 }
 
+test_a_pattern_reads_no_result_that_the_match_does_not() {
+  rule other '%v = G_BUILD_VECTOR %x, %x' '%a, %b = G_UNMERGE_VALUES %v' '%r = G_BSWAP %b' \
+    '=> pattern' '%r = G_BSWAP %a'
+  expect 0 mirlab export my.rules --out out.d
+  lacks out.d/Combines.td '(apply'
+}
+
 test_copies_are_passed_only_on_request_and_where_that_is_safe() {
   rule spread '%o = G_OR %x, %y' '%r = either G_AND %o, %x' '=>' 'replace %r, %x'
   expect 0 mirlab export my.rules --out exact
