@@ -104,7 +104,7 @@ static Datum holds(const Call *call) {
 }
 
 // The least value with these known bits, in the order in which `sign` is the sign bit, if any.
-static Term least_with(Domain *d, Term zero, Term one, Term sign) {
+static ALWAYS_INLINE Term least_with(Domain *d, Term zero, Term one, Term sign) {
   return term_or(d, one, term_and_not(d, sign, zero));
 }
 

@@ -238,8 +238,8 @@ struct Instr {
 // For a walk along a long block, whose instructions the reader has put in memory in order.
 static inline void instr_read_ahead(const Instr *instr) {
   enum { DISTANCE = 2048 };
-  __builtin_prefetch((const void *)((uintptr_t)instr + DISTANCE));
-  __builtin_prefetch((const void *)((uintptr_t)instr + DISTANCE + sizeof *instr));
+  __builtin_prefetch((const char *)instr + DISTANCE);
+  __builtin_prefetch((const char *)(instr + 1) + DISTANCE);
 }
 
 static inline Reg instr_reg(const Instr *instr, uint32_t index) {
