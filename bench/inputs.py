@@ -167,7 +167,7 @@ def byte_loops(size: int) -> str:
 
 
 def users_rules(count: int) -> str:
-    """Trees of the commonest opcodes, with the usual kinds of guard. They are not meant to be right."""
+    """Trees of the commonest opcodes, with the usual kinds of guard. They need not be right."""
     chooser = random.Random(5)
     binary = ["G_ADD", "G_SUB", "G_MUL", "G_AND", "G_OR", "G_XOR", "G_SHL", "G_LSHR", "G_ASHR"]
     rules = []

@@ -215,7 +215,7 @@ static bool match_mask(Site *site, const PatternOperand *operand, const Operand 
 }
 
 static inline bool match_content(Site *site, const PatternOperand *operand, const Operand *actual,
-                                   bool exchanged) {
+                                 bool exchanged) {
   const Expr *content = operand->content;
   switch (actual->kind) {
   case OPERAND_IMMEDIATE:

@@ -91,11 +91,12 @@ static ALWAYS_INLINE Datum binary(Evaluation *evaluation, const Expr *expr, Meth
 }
 
 // Each operator has functions of its own, in which only its case of the above is left.
+// clang-format off
 #define EACH_OPERATOR(X, kinds)                                                                    \
-  X(kinds, EQUAL)                                                                                  \
-  X(kinds, LESS) X(kinds, ADD) X(kinds, SUBTRACT) X(kinds, MULTIPLY) X(kinds, DIVIDE)              \
-      X(kinds, MODULO) X(kinds, BIT_AND) X(kinds, BIT_OR) X(kinds, BIT_XOR) X(kinds, SHIFT_LEFT)   \
-          X(kinds, SHIFT_RIGHT)
+  X(kinds, EQUAL) X(kinds, LESS) X(kinds, ADD) X(kinds, SUBTRACT) X(kinds, MULTIPLY)               \
+  X(kinds, DIVIDE) X(kinds, MODULO) X(kinds, BIT_AND) X(kinds, BIT_OR) X(kinds, BIT_XOR)           \
+  X(kinds, SHIFT_LEFT) X(kinds, SHIFT_RIGHT)
+// clang-format on
 #define EACH_BINARY_METHOD(X)                                                                      \
   EACH_OPERATOR(X, NUMBERS) EACH_OPERATOR(X, CONSTANTS) EACH_OPERATOR(X, CONSTANT_AND_NUMBER)
 #define BINARY_EVALUATOR(kinds, op)                                                                \

@@ -199,7 +199,8 @@ static const char *of_words(Printer *p, const uint32_t *words, uint32_t count) {
 }
 
 static void add_form(Printer *p, const Form *f) {
-  buf_format(&p->forms, "{&rules[%u], {%u, %u, %u}, %u, %d, %u, %u, %s, %s, %s, %s, %s, %s, %s, NULL},\n",
+  buf_format(&p->forms,
+             "{&rules[%u], {%u, %u, %u}, %u, %d, %u, %u, %s, %s, %s, %s, %s, %s, %s, NULL},\n",
              f->rule->number, f->place.offset, f->place.present, f->place.part, f->target_opcode,
              f->matches_target_opcode, f->access_line, f->one_use_lines,
              OF_VEC(Variable, f->variables, of_variable), OF_VEC(Loop, f->loops, of_loop),
