@@ -33,10 +33,8 @@ def bodies(text: str) -> dict[str, str]:
     """Each function's code, with its registers numbered in the order of the text."""
     found = {}
     for name, body in re.findall(r"^name: +(\S+)$.*?^body:(.*?)^\.\.\.$", text, re.M | re.S):
-        numbers: dict[str, int] = {}
-        found[name] = re.sub(
-            r"%\d+", lambda reg: f"%{numbers.setdefault(reg[0], len(numbers))}", body
-        )
+        numbers = {reg: i for i, reg in enumerate(dict.fromkeys(re.findall(r"%\d+", body)))}
+        found[name] = "".join(str(numbers.get(part, part)) for part in re.split(r"(%\d+)", body))
     return found
 
 
@@ -131,8 +129,9 @@ def main() -> int:
     jobs = [Comparison(options, combiner, *rule) for rule in rules.items() for combiner in passes]
     counts: Counter[str] = Counter()
     fired = set()
+    share = options.functions // len(jobs) + 2  # a last batch of one function is not compared
     with ThreadPoolExecutor(options.jobs) as pool:
-        for job in pool.map(lambda job: job.compare(-(-options.functions // len(jobs))), jobs):
+        for job in pool.map(Comparison.compare, jobs, [share] * len(jobs)):
             counts.update(job.counts)
             fired |= {job.rule} if job.counts["rewritten"] else set()
             for fault in job.faults:
