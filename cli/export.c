@@ -11,7 +11,7 @@ enum { DEFAULT_SECONDS = 4, MAX_SECONDS = 86400, MARK_REACH = 200 };
 typedef struct Export {
   Invocation *call;
   CombineRules rules, refused;
-  uint32_t unproved_count;
+  uint32_t unproved_count, gap_count;
   Status status;
 } Export;
 
@@ -113,6 +113,10 @@ static void summarize(const Export *export, Buf *out) {
     buf_format(out, " (%u not fully proved)", export->unproved_count);
   if (export->refused.count)
     buf_format(out, ", %u refused", export->refused.count);
+  if (export->gap_count)
+    buf_format(
+        out, "\nno function was found for %u of the tests' cases; the top of each file names them",
+        export->gap_count);
   if (count && !option_given(export->call, "--tests")) {
     buf_text(out, "\nto build the plugin and run its tests: make -C");
     buf_shell_argument(out, str_from(option_text(export->call, "--out", "")));
@@ -153,7 +157,8 @@ static Status export_rules(Invocation *call, const ChosenRules *chosen, const Ru
                          str_from(option_text(call, "--mattr", "")),
                          !option_given(call, "--tests")};
   ExportedFiles files = {0};
-  if (!add_test_files(&request, &export.rules, &files, &call->arena, &call->diags))
+  if (!add_test_files(&request, &export.rules, &files, &export.gap_count, &call->arena,
+                      &call->diags))
     return STATUS_BAD_INPUT;
   if (request.for_plugin && export.rules.count)
     add_plugin_files(&export.rules, &files, &call->arena);

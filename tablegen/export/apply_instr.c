@@ -112,8 +112,11 @@ static const char *build_constant(Applier *applier, Str where, const char *desti
                   CPP_APFLOAT, .may_fail = true};
   else if (value.type != CPP_INT && value.type != CPP_INT64)
     value = translate_operation(variant, where, "constant", cpp_of_llt(llt), value);
-  return variant_text(variant, "%s.build%sConstant(%s, %s)", builder_of(applier, true, false),
-                      is_float ? "F" : "", destination, computed_first(applier, "val", value).text);
+  const char *builder = builder_of(applier, true, false);
+  return variant_text(variant,
+                      is_float || *builder != 'B' ? "buildSplatConst(%s, %s, %s)"
+                                                  : "%s.buildConstant(%s, %s)",
+                      builder, destination, computed_first(applier, "val", value).text);
 }
 
 // A pattern builds its constants before all its instructions, and the last one first.

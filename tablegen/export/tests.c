@@ -19,6 +19,8 @@ typedef struct Tester {
   const CombineRule *rule;
   VEC(Stage) stages;
   Map bodies; // of the current rule's functions
+  Buf gaps;   // comments on the goals that it lacks
+  uint32_t gap_count;
   Arena *arena;
   Diags *diags;
 } Tester;
@@ -157,6 +159,8 @@ static ExportedFile finish_file(Tester *tester, Stage *stage, bool is_first) {
   Buf text = {0};
   buf_text(&text, "# " EXPORT_MARK "\n");
   write_run_line(tester, stage, &text);
+  if (is_first)
+    buf_str(&text, buf_view(&tester->gaps));
   buf_str(&text, buf_view(&stage->input));
   CheckedOutputs outputs = {0};
   vec_push(
@@ -182,12 +186,11 @@ static void test_rule(Tester *tester, ExportedFiles *files) {
     if ((goal->form == unfired && !goal->arm) || meet_goal(tester, goal) || goal->is_optional)
       continue;
     unfired = is_plain ? goal->form : unfired;
-    diag_warning(
-        tester->diags,
-        location_in_rule(rule, goal->guard.size ? goal->guard : form_root(goal->form)->text),
-        "the test of %.*s lacks %s%s: no function was found %s", STR_ARG(rule->name),
-        tester->rule->stem, goal->name,
-        goal->guard.size ? "in which this alone stops the rule" : "on which this fires");
+    tester->gap_count++;
+    buf_format(&tester->gaps, "# No function was found for %s%s%s", tester->rule->stem, goal->name,
+               goal->guard.size ? ", which only this would stop:" : "");
+    write_guard(&tester->gaps, goal->guard);
+    buf_char(&tester->gaps, '\n');
   }
   uint32_t earlier = files->count;
   vec_each (stage, &tester->stages) {
@@ -197,10 +200,16 @@ static void test_rule(Tester *tester, ExportedFiles *files) {
     pass_free(stage->others);
     stage->alone = stage->others = NULL;
   }
+  if (files->count == earlier)
+    diag_warning(tester->diags, location_in_rule(rule, rule->name),
+                 "%.*s has no test, as no function was found on which it fires; --pass and --mattr "
+                 "choose another target",
+                 STR_ARG(rule->name));
+  buf_free(&tester->gaps);
 }
 
 bool add_test_files(const TestRequest *request, const CombineRules *rules, ExportedFiles *files,
-                    Arena *arena, Diags *diags) {
+                    uint32_t *gap_count, Arena *arena, Diags *diags) {
   Tester tester = {request, rules, .arena = arena, .diags = diags};
   uint32_t earlier_errors = diags->error_count;
   list_stages(&tester);
@@ -213,5 +222,6 @@ bool add_test_files(const TestRequest *request, const CombineRules *rules, Expor
       material_free(stage->material);
     pass_free(stage->all);
   }
+  *gap_count = tester.gap_count;
   return diags->error_count == earlier_errors;
 }

@@ -10,9 +10,9 @@ typedef struct TestRequest {
   bool for_plugin; // else they run in mirlab's own passes
 } TestRequest;
 
-// Adds a file for each rule, and more where a case needs another pass. Warns of each case for which
+// Adds a file for each rule, and more where a case needs another pass. Counts the cases for which
 // no function was found. False after an error.
 bool add_test_files(const TestRequest *request, const CombineRules *rules, ExportedFiles *files,
-                    Arena *arena, Diags *diags);
+                    uint32_t *gap_count, Arena *arena, Diags *diags);
 // In the rule's file.
 Location location_in_rule(const Rule *rule, Str text);

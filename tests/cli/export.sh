@@ -72,7 +72,7 @@ test_the_tests_cover_each_order_and_guard() {
   masks_rule
   swap_rule
   expect 0 mirlab export my.rules --tests --out cases
-  diff /dev/null err
+  lacks out 'no function'
   for name in masks masks_vector masks_commuted_a masks_not_guard1; do
     has cases/masks.mir "CHECK-LABEL: name: $name"
   done
@@ -82,6 +82,15 @@ test_the_tests_cover_each_order_and_guard() {
   cp -r cases before
   expect 0 mirlab test cases --rules my.rules --update
   diff -r before cases
+}
+
+test_a_case_that_has_no_function_is_named() {
+  rule implied '%r:_(s32) = G_ADD %x, 0' 'if is_scalar(%x)' '=>' 'replace %r, %x'
+  rule elsewhere '%r = G_SUB %x, 0' 'if target_has(zbb)' '=>' 'replace %r, %x'
+  expect 0 mirlab export my.rules --tests --out cases
+  has out "no function was found for 2 of the tests' cases"
+  has cases/implied.mir 'implied_not_guard1, which only this would stop: is_scalar(%x)'
+  has err 'my.rules:6:6: warning: elsewhere has no test'
 }
 
 test_the_tests_of_built_in_rules_pass() {

@@ -115,7 +115,7 @@ def main() -> int:
     passes = options.passes or ["aarch64-prelegalizer-combiner", "riscv-postlegalizer-combiner"]
 
     flags = ["--out", options.out, "--json", *(["--only", options.only] if options.only else [])]
-    flags += ["--idiomatic"] * options.idiomatic
+    flags += ["--timeout", 1, *["--idiomatic"] * options.idiomatic]
     statuses = (0,) if options.rules or options.only else (0, 3)
     listed = json.loads(run(options.mirlab, "export", *options.rules, *flags, statuses=statuses))
     rules = {rule["name"]: rule["records"] for rule in listed if rule["exported"]}

@@ -475,6 +475,23 @@ inline bool isFloatConst(const MachineOperand &Op, double Literal,
   return matchConst(Op, F, Search) && isFloat(F, Literal);
 }
 
+//@ buildSplatConst
+/// LLVM's builders cannot all splat a constant over a scalable vector.
+template <typename Value>
+MachineInstrBuilder buildSplatConst(MachineIRBuilder &B, const DstOp &Res,
+                                    const Value &C) {
+  auto Build = [&](const DstOp &To) {
+    if constexpr (std::is_same_v<Value, APFloat>)
+      return B.buildFConstant(To, C);
+    else
+      return B.buildConstant(To, C);
+  };
+  LLT Ty = Res.getLLTTy(*B.getMRI());
+  return Ty.isScalableVector()
+             ? B.buildSplatVector(Res, Build(Ty.getElementType()))
+             : Build(Res);
+}
+
 //@ hasOpcode
 inline bool hasOpcode(const MachineInstr *MI, ArrayRef<unsigned> Opcodes) {
   return MI && is_contained(Opcodes, MI->getOpcode());
