@@ -213,14 +213,16 @@ static Cpp carried_flags(Variant *variant, Cpp flags, Cpp opcode) {
   return (Cpp){cpp_binary(variant->arena, flags.text, "&", mask), CPP_FLAGS, .flags = flags.flags};
 }
 
-// A pattern gives each instruction all the root's flags, and can only add to them.
-static const char *added_flags(Applier *applier, Cpp flags) {
+// A pattern gives each instruction all the root's flags, and can only add to them. LLVM's own
+// patterns thus leave flags on opcodes to which they mean nothing, and those must not come to mean
+// something.
+static const char *added_flags(Applier *applier, Opcode opcode, Cpp flags) {
   Cpp root = cpp_of_line_flags(applier->variant, root_line(applier));
   const char *pattern = !strcmp(flags.text, root.text) && flags.flags == root.flags ? ""
                         : !root.flags && (flags.is_literal || !flags.flags)
                             ? flags_pattern(applier->variant, flags.flags)
                             : NULL;
-  applier->needs_cpp |= !pattern;
+  applier->needs_cpp |= !pattern || opcode_info(opcode)->flags & ~(root.flags | flags.flags);
   return pattern ? pattern : "";
 }
 
@@ -356,5 +358,5 @@ void translate_build(Applier *applier) {
                                     : build_call(applier, opcode, pieces, flags));
   vec_push(variant->arena, &applier->patterns,
            variant_text(variant, "(%s %s%s)", opcode_name(model),
-                        join(variant, pieces, count, true), added_flags(applier, flags)));
+                        join(variant, pieces, count, true), added_flags(applier, model, flags)));
 }

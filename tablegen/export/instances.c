@@ -136,15 +136,17 @@ static bool list_typings(Hunt *hunt, uint32_t expansion) {
 
 // ---- Picking ----
 
-static bool varies(Hunt *hunt) {
-  return hunt->try >= PLAIN_TRIES && random_one_in(&hunt->random, 2);
+enum { SELDOM = 1, EVENLY, OFTEN, ALWAYS };
+
+static bool varies(Hunt *hunt, uint32_t how) {
+  return hunt->try >= PLAIN_TRIES && random_below(&hunt->random, ALWAYS) < how;
 }
 
 static Reg pick_input(Picker *picker, Type type) {
   static const Opcode SHAPERS[] = {G_AND, G_AND, G_OR, G_LSHR, G_SHL, G_ASHR};
   Hunt *hunt = (Hunt *)picker;
   Draft *draft = &hunt->draft;
-  if (!hunt->asks_registers || !varies(hunt))
+  if (!hunt->asks_registers || !varies(hunt, EVENLY))
     return function_new_vreg(draft->function, type);
   const OpcodeInfo *first = pattern_line_info(&hunt->pattern, 0);
   bool is_float =
@@ -182,7 +184,7 @@ static Reg pick_input(Picker *picker, Type type) {
 static Term pick_constant(Picker *picker, uint32_t width, FloatFormat format) {
   Hunt *hunt = (Hunt *)picker;
   Draft *draft = &hunt->draft;
-  if (varies(hunt) || varies(hunt))
+  if (varies(hunt, OFTEN))
     return term_from_int(format ? pick_float(draft, format) : pick_integer(draft, width));
   uint32_t small = SMALL_LEAST + draft_below(draft, SMALL_COUNT);
   Arena *arena = &draft->function->arena;
@@ -198,7 +200,7 @@ static Term pick_number(Picker *picker, Range range) {
 static Term pick_some_flags(Picker *picker, Flags allowed) {
   Hunt *hunt = (Hunt *)picker;
   allowed &= (FLAGS_POISON | FLAGS_FAST_MATH) & ~FLAG_NONNULL; // which LLVM 22 lacks
-  if (hunt->asks_flags && varies(hunt))
+  if (hunt->asks_flags && varies(hunt, EVENLY))
     return flags_term(allowed & (Flags)random_next(&hunt->random));
   return flags_term(hunt->goal->wants_flags ? allowed : 0);
 }
@@ -237,7 +239,7 @@ static Instr *draft_function(Hunt *hunt) {
                       hunt->typings.items[draft_below(draft, 1 + draft_below(draft, reach))].types,
                       draft->block, &hunt->picker, &evaluation))
     return NULL;
-  if (varies(hunt))
+  if (varies(hunt, EVENLY))
     meet_guards(draft, &instance, &evaluation);
   // A guard on legality may be met only by code that the legalizer would not leave.
   Material material = *hunt->setting->material;
@@ -250,8 +252,7 @@ static Instr *draft_function(Hunt *hunt) {
     built->instr->flags = (Flags)built->flags.word;
   draft->function->legalized = hunt->setting->alone->answers.after_legalizer;
   uint32_t line = goal->shared_line;
-  if (line == NO_VARIABLE && guards_ask(goal->sought, is_about_uses) && varies(hunt) &&
-      varies(hunt))
+  if (line == NO_VARIABLE && guards_ask(goal->sought, is_about_uses) && varies(hunt, SELDOM))
     line = draft_below(draft, goal->form->lines.count);
   if (line != NO_VARIABLE && bindings.instrs[line]->block)
     add_use(hunt, bindings.instrs[line],

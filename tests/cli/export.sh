@@ -46,6 +46,13 @@ test_a_pattern_reads_no_result_that_the_match_does_not() {
   lacks out.d/Combines.td '(apply'
 }
 
+# LLVM turns `nsw G_SUB 0, (x & 1)` into `nsw G_SEXT_INREG`.
+test_a_stray_flag_of_the_root_is_not_copied() {
+  rule stray '%a = G_AND %x, 1' '%r = G_SEXT_INREG %a, 1' '=>' '%r = G_SUB 0, %a'
+  expect 0 mirlab export my.rules --out out.d
+  has out.d/Combines.td 'B.buildSub('
+}
+
 test_copies_are_passed_only_on_request_and_where_that_is_safe() {
   rule spread '%o = G_OR %x, %y' '%r = either G_AND %o, %x' '=>' 'replace %r, %x'
   expect 0 mirlab export my.rules --out exact
