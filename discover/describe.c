@@ -54,7 +54,7 @@ static void write_chain(const Writer *writer, Buf *out, NodeSet nodes) {
   }
 }
 
-// Whether the replacement is the matched code less some of the operations below the root.
+// Whether the replacement is the matched code less any operations below the root.
 static bool only_drops(const Tree *tree, NodeSet *dropped) {
   *dropped = tree_matched(tree) & tree_nodes_of_kind(tree, TREE_OPERATION) &
              ~tree_below(tree, tree->result);
@@ -68,11 +68,7 @@ static bool only_drops(const Tree *tree, NodeSet *dropped) {
     else if (tree->nodes[built].kind == TREE_OPERATION)
       return false;
   }
-  each_matched (i, tree)
-    for (uint8_t k = 0; *dropped & node_set(i) && k <= tree->root; k++)
-      if (!(*dropped & node_set(k)) && node_is(&tree->nodes[k], tree->nodes[i].opcode))
-        return false;
-  return *dropped && !(*dropped & node_set(tree->root));
+  return !(*dropped & node_set(tree->root));
 }
 
 static void write_name(const Writer *writer, Buf *out) {
@@ -81,6 +77,9 @@ static void write_name(const Writer *writer, Buf *out) {
   NodeSet dropped;
   if (tree->result < tree->root) {
     buf_text(out, "needless_");
+    write_chain(writer, out, tree_matched(tree));
+  } else if (only_drops(tree, &dropped) && !dropped) {
+    buf_text(out, "rearrange_");
     write_chain(writer, out, tree_matched(tree));
   } else if (only_drops(tree, &dropped)) {
     write_chain(writer, out, tree_matched(tree) & ~dropped);

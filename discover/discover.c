@@ -109,22 +109,25 @@ static uint64_t *failures_of(Quest *quest, const Tree *rewrite) {
 // Of rewrites that gain as much, the one that assumes the least goes first.
 static void develop_rewrites(Quest *quest, const Tally *tally) {
   const Rewrites *rewrites = &tally->rewrites[quest->ambition];
-  const Tree *trees[MOST_REWRITES];
+  const Tree *trees[MOST_REWRITES], *originals[MOST_REWRITES];
   uint32_t count = 0;
   arena_clear(&quest->scratch);
   for (uint32_t i = 0; tally->count && i < rewrites->count; i++) {
     if (*failures_of(quest, rewrites->items[i]) >= MOST_FAILURES)
       continue;
-    trees[count] = tree_stripped(rewrites->items[i], &quest->scratch);
+    originals[count] = rewrites->items[i];
+    trees[count] = tree_stripped(originals[count], &quest->scratch);
     for (uint32_t k = count++; k && tree_gain(trees[k]) == tree_gain(trees[k - 1]) &&
                                count_assumptions(trees[k]) < count_assumptions(trees[k - 1]);
-         k--)
+         k--) {
       SWAP(trees[k], trees[k - 1]);
+      SWAP(originals[k], originals[k - 1]);
+    }
   }
   for (uint32_t i = 0; i < count && !discovery_must_stop(quest->discovery); i++) {
     if (develop(quest, tally, trees[i]))
       return;
-    ++*failures_of(quest, trees[i]);
+    ++*failures_of(quest, originals[i]);
   }
 }
 
@@ -231,7 +234,7 @@ static bool count_at_start(Discovery *discovery, Diags *diags) {
   vec_each (specimen, &discovery->corpus.specimens)
     vec_push(&discovery->arena, &countings,
              (Counting){specimen, specimen->current, &specimen->selected});
-  Str fault = count_selected(&discovery->corpus, &countings, discovery->jobs, &discovery->arena);
+  Str fault = count_selected(&discovery->corpus, &countings, AFTER_SELECTION, discovery->jobs, &discovery->arena);
   uint32_t failed = 0;
   vec_each (counting, &countings) {
     failed += *counting->selected == UNSELECTABLE;

@@ -11,6 +11,7 @@ typedef struct Find {
   Str name;   // what the file calls it
   uint32_t firings, functions;
   int64_t saving; // in selected instructions if llc measures, else by opcode_cost
+  int64_t final_saving; // in instructions at the end of llc's pipeline
   Str known_as;   // the built-in rule that would do the same if the pass ran it; or empty
 } Find;
 

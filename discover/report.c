@@ -29,8 +29,9 @@ void discovery_print_rules(const Discovery *discovery, Buf *out) {
     buf_text(out, " in ");
     print_count(out, find->functions, "function");
     if (discovery->corpus.measures) {
-      buf_text(out, ", and saves ");
+      buf_text(out, ". Saves ");
       print_count(out, find->saving, "selected instruction");
+      buf_format(out, ", and %lld in the final code", (long long)find->final_saving);
     }
     buf_text(out, ".\n");
     if (find->known_as.size)
@@ -71,8 +72,10 @@ static void find_to_json(const Discovery *discovery, const Find *find, Json *jso
   json_str(json_key(json, "summary"), find->text.summary);
   json_number(json_key(json, "firings"), find->firings);
   json_number(json_key(json, "functions"), find->functions);
-  if (discovery->corpus.measures)
+  if (discovery->corpus.measures) {
     json_number(json_key(json, "saved"), find->saving);
+    json_number(json_key(json, "saved_in_final_code"), find->final_saving);
+  }
   if (find->known_as.size)
     json_str(json_key(json, "known_as"), find->known_as);
   Buf text = {0};

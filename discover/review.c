@@ -125,7 +125,8 @@ static void drop_needless(Review *review) {
       i++;
       continue;
     }
-    int64_t saving = discovery->finds.items[i].saving, most = 0;
+    Find dropped = discovery->finds.items[i];
+    int64_t most = 0;
     vec_remove(&discovery->finds, i);
     discovery->rejected[REJECTED_SUBSUMED]++;
     const Find *before =
@@ -137,15 +138,17 @@ static void drop_needless(Review *review) {
       heir = more > most ? find : heir;
       most = MAX(most, more);
     }
-    if (heir)
-      heir->saving += saving;
+    if (heir) {
+      heir->saving += dropped.saving;
+      heir->final_saving += dropped.final_saving;
+    }
   }
 }
 
 static int by_usefulness(const void *left, const void *right) {
   const Find *a = left, *b = right;
-  int order =
-      a->saving != b->saving ? COMPARE(b->saving, a->saving) : COMPARE(b->firings, a->firings);
+  int order = COMPARE(b->saving + b->final_saving, a->saving + a->final_saving);
+  order = order ? order : COMPARE(b->firings, a->firings);
   return order ? order : COMPARE(a->rule->number, b->rule->number);
 }
 

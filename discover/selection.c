@@ -5,9 +5,13 @@
 
 enum { MOST_SPLITS = 3 }; // of a batch that llc dies on
 
+// Every target runs this pass near the end. Stack coloring can crash on MIR that was read from text.
+#define FINAL_FLAGS "-global-isel " LLC_FALLBACK_FLAG " -no-stack-coloring -stop-after=livedebugvalues"
+
 // Functions of one file, for one run of llc.
 typedef struct Batch {
   const CorpusFile *file;
+  CountingPoint point;
   Countings countings;
   FunctionTexts texts;
   Arena arena;
@@ -16,7 +20,7 @@ typedef struct Batch {
 
 static bool emits_code(Str line) {
   static const char *const MARKERS[] = {"COPY", "PHI",  "IMPLICIT_DEF", "SUBREG",
-                                        "DBG_", "KILL", "ADJCALLSTACK", "LIFETIME_"};
+                                        "CFI_INSTRUCTION", "DBG_", "KILL", "ADJCALLSTACK", "LIFETIME_"};
   line = str_trim(line);
   if (!line.size || *line.data == ';' || str_starts_with(line, "bb.") ||
       str_starts_with(line, "successors:") || str_starts_with(line, "liveins:"))
@@ -51,7 +55,10 @@ static void run_llc(Batch *batch, uint32_t first, uint32_t count, unsigned worke
   const Program *program = &file->program;
   Str text = mir_text_join(arena, file->ir, &(FunctionTexts){batch->texts.items + first, count, 0});
   Llc llc = program_llc(program, str_format(arena, "select-%u.mir", worker).data, text.size, arena);
-  llc = llc_running(&llc, &program->pipeline, file->place + 1, program->pipeline.count - 1, arena);
+  if (batch->point == AFTER_SELECTION)
+    llc = llc_running(&llc, &program->pipeline, file->place + 1, program->pipeline.count - 1, arena);
+  else
+    llc = llc_with_flags(&llc, arena, FINAL_FLAGS " -start-after=%s", program->pipeline.items[file->place].name.data);
   LlcRun run = llc_run_text(&llc, text, arena);
   if (run.ending != LLC_COMPLETE) {
     batch->fault = run.ending == LLC_DIED ? fault_message(&run.fault) : run.output;
@@ -76,17 +83,17 @@ static void run_batch(void *context, size_t index, unsigned worker) {
   run_llc(batch, 0, batch->texts.count, worker, 0);
 }
 
-static uint64_t key_of(const Corpus *corpus, const Counting *counting, const FunctionText *text) {
-  return hash_pair(counting->specimen - corpus->specimens.items, str_hash(text->document));
+static uint64_t key_of(const Corpus *corpus, const Counting *counting, CountingPoint point, const FunctionText *text) {
+  return hash_combine(hash_pair(str_hash(text->document), point), counting->specimen - corpus->specimens.items);
 }
 
 // Rules that differ a little often give the same code, so what llc has seen is remembered.
-Str count_selected(Corpus *corpus, const Countings *countings, unsigned jobs, Arena *arena) {
+Str count_selected(Corpus *corpus, const Countings *countings, CountingPoint point, unsigned jobs, Arena *arena) {
   VEC(Batch) batches = {0};
   vec_each (counting, countings) {
     FunctionText text = text_of(counting->function, arena);
     const MapValue *known =
-        map_find_number(&corpus->selected_by_text, key_of(corpus, counting, &text));
+        map_find_number(&corpus->selected_by_text, key_of(corpus, counting, point, &text));
     *counting->selected = known ? (int64_t)known->number : UNSELECTABLE;
     if (known)
       continue;
@@ -94,7 +101,7 @@ Str count_selected(Corpus *corpus, const Countings *countings, unsigned jobs, Ar
     while (place < batches.count && batches.items[place].file != counting->specimen->file)
       place++;
     if (place == batches.count)
-      vec_push(arena, &batches, (Batch){.file = counting->specimen->file});
+      vec_push(arena, &batches, (Batch){counting->specimen->file, .point = point});
     vec_push(arena, &batches.items[place].countings, *counting);
     vec_push(arena, &batches.items[place].texts, text);
   }
@@ -104,7 +111,7 @@ Str count_selected(Corpus *corpus, const Countings *countings, unsigned jobs, Ar
     for (uint32_t i = 0; i < batch->texts.count && !batch->fault.size; i++) {
       const Counting *counting = &batch->countings.items[i];
       map_slot_number(&corpus->arena, &corpus->selected_by_text,
-                      key_of(corpus, counting, &batch->texts.items[i]))
+                      key_of(corpus, counting, point, &batch->texts.items[i]))
           ->number = *counting->selected;
     }
     fault = batch->fault.size ? str_copy(arena, batch->fault) : fault;

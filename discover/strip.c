@@ -38,6 +38,32 @@ static void forget_facts(Tree *tree, uint8_t input, Arena *scratch) {
     continue;
 }
 
+// Makes the users of a built node read `heir`, which is an earlier one.
+static void remove_built(Tree *tree, uint8_t gone, uint8_t heir) {
+  memmove(&tree->nodes[gone], &tree->nodes[gone + 1], (--tree->count - gone) * sizeof(TreeNode));
+  tree->result = tree->result == gone ? heir : tree->result - (tree->result > gone);
+  each_built (i, tree)
+    for (uint32_t k = 0; k < tree->nodes[i].operand_count; k++) {
+      uint8_t *operand = &tree->nodes[i].operands[k];
+      *operand = *operand == gone ? heir : *operand - (*operand > gone);
+    }
+}
+
+// A constant that is at most passed on may as well be any register.
+static void forget_constant(Tree *tree, uint8_t constant, Arena *scratch) {
+  const TreeNode *node = &tree->nodes[constant];
+  Tree wider = *tree;
+  wider.nodes[constant] = (TreeNode){.type = node->type};
+  each_built (i, tree)
+    if (tree->nodes[i].kind == TREE_CONSTANT && tree->nodes[i].value == node->value &&
+        type_identical(tree->nodes[i].type, node->type)) {
+      remove_built(&wider, i, constant);
+      break;
+    }
+  if (tree_may_hold(&wider, NULL, scratch))
+    *tree = wider;
+}
+
 static void join(const Tree *tree, uint8_t *firsts, uint8_t a, uint8_t b) {
   uint8_t kept = MIN(firsts[a], firsts[b]), gone = MAX(firsts[a], firsts[b]);
   each_node (i, tree)
@@ -93,6 +119,9 @@ const Tree *tree_stripped(const Tree *original, Arena *arena) {
       changed.flags &= ~(rest & -rest);
       try_change(tree, i, changed, arena);
     }
+  each_matched (i, tree)
+    if (tree->nodes[i].kind == TREE_CONSTANT && !tree_is_amount(tree, i) && tree_gain(tree) > 0)
+      forget_constant(tree, i, arena);
   each_matched (i, tree)
     if (tree->nodes[i].kind == TREE_INPUT)
       forget_facts(tree, i, arena);

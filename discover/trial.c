@@ -11,6 +11,7 @@ enum {
   PROOF_SECONDS = 2, // for all the typings of a rule
   // A rule that saves nothing in the functions where it is densest is measured no further.
   FIRST_MEASURED_INSTRS = 2500,
+  LEAST_HELPED = 2, // functions, for a rule that only llc finds better
 };
 
 // A function in which the rule fires.
@@ -28,9 +29,9 @@ typedef struct RuleTrial {
   Arena arena;
   VEC(Change) changes;
   uint32_t firings; // in the function that is being combined
-  int64_t saving;
+  int64_t saving, final_saving;
   double proof_deadline; // by clock_cpu_seconds
-  bool helps_somewhere;
+  uint32_t helped; // functions
   const char *reason; // for rejecting it
 } RuleTrial;
 
@@ -177,14 +178,14 @@ static bool measure_some(RuleTrial *trial, Change *first, const Change *end) {
       vec_push(&trial->arena, &countings,
                (Counting){change->specimen, change->function, &change->selected});
   }
-  count_selected(&trial->discovery->corpus, &countings, trial->discovery->jobs, &trial->arena);
+  count_selected(&trial->discovery->corpus, &countings, AFTER_SELECTION, trial->discovery->jobs, &trial->arena);
   for (const Change *change = first; change < end; change++) {
     if (change->specimen->selected == UNSELECTABLE)
       continue;
     if (change->selected == UNSELECTABLE)
       return false;
     trial->saving += change->specimen->selected - change->selected;
-    trial->helps_somewhere |= change->selected < change->specimen->selected;
+    trial->helped += change->selected < change->specimen->selected;
   }
   return true;
 }
@@ -197,6 +198,28 @@ static bool measure(RuleTrial *trial) {
   trial->saving = 0;
   return measure_some(trial, first, middle) &&
          (trial->saving <= 0 || measure_some(trial, middle, end));
+}
+
+// Later passes may make the same saving by themselves, or lose more than it. A function that llc
+// cannot finish even without the rule does not count.
+static bool measure_final_code(RuleTrial *trial) {
+  Discovery *discovery = trial->discovery;
+  uint32_t count = trial->changes.count;
+  int64_t *before = arena_array(&trial->arena, int64_t, 2 * count), *after = before + count;
+  Countings old = {0}, new = {0};
+  for (uint32_t i = 0; i < count; i++) {
+    const Change *change = &trial->changes.items[i];
+    vec_push(&trial->arena, &old, (Counting){change->specimen, change->specimen->current, &before[i]});
+    vec_push(&trial->arena, &new, (Counting){change->specimen, change->function, &after[i]});
+  }
+  count_selected(&discovery->corpus, &old, AFTER_ALL, discovery->jobs, &trial->arena);
+  count_selected(&discovery->corpus, &new, AFTER_ALL, discovery->jobs, &trial->arena);
+  for (uint32_t i = 0; i < count; i++) {
+    if (before[i] != UNSELECTABLE && after[i] == UNSELECTABLE)
+      return false;
+    trial->final_saving += before[i] == UNSELECTABLE ? 0 : before[i] - after[i];
+  }
+  return true;
 }
 
 // ---- The verdict ----
@@ -220,13 +243,19 @@ static Rejection examine(RuleTrial *trial, const Tree *tree) {
     return REJECTED_UNPROVED;
   if (measures && !measure(trial))
     return reject(trial, REJECTED_HAZARDOUS, "llc cannot select what it builds");
-  if (trial->saving <= 0 && trial->helps_somewhere)
+  if (trial->saving <= 0 && trial->helped)
     return reject(trial, REJECTED_MIXED,
                   "it costs as much in some functions as it saves in others");
   if (trial->saving <= 0)
     return reject(trial, REJECTED_USELESS,
                   trial->saving ? "llc selects more instructions"
                                 : "llc selects as many instructions");
+  if (tree_gain(tree) <= 0 && (trial->helped < LEAST_HELPED || trial->saving < LEAST_HELPED))
+    return reject(trial, REJECTED_USELESS, "it is no simpler, and saves too little to tell from luck");
+  if (measures && !measure_final_code(trial))
+    return reject(trial, REJECTED_HAZARDOUS, "llc fails on what it builds");
+  if (trial->final_saving < 0)
+    return reject(trial, REJECTED_MIXED, "llc selects fewer instructions, but its final code is longer");
   if (prove(trial, (ProveOptions){.milliseconds = SOLVER_MILLISECONDS}) != STANDING_PROVED)
     return REJECTED_UNPROVED;
   return has_hazards(trial) ? REJECTED_HAZARDOUS : NOT_REJECTED;
@@ -240,7 +269,7 @@ static void adopt(RuleTrial *trial, const RuleText *text) {
                 str_copy(arena, text->name), str_copy(arena, text->detail)},
                trial->rule,
                .functions = trial->changes.count,
-               .saving = trial->saving};
+               .saving = trial->saving, .final_saving = trial->final_saving};
   vec_each (change, &trial->changes) {
     Specimen *specimen = change->specimen;
     find.firings += change->firings;

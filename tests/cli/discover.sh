@@ -89,6 +89,34 @@ END
   lacks out nsw
 }
 
+test_makes_a_constant_that_is_passed_on_a_register() {
+  use <<<'none | a = G_SEXT_INREG x, 16; b = G_XOR a, 7; r = G_SEXT_INREG b, 8'
+  expect 0 mirlab discover in.mir
+  has out 'sext_inreg(sext_inreg(x, N1) ^ y, N2)  ->  sext_inreg(x ^ y, N2)'
+}
+
+test_trusts_no_flag_on_undef_bits() {
+  use <<<'reduce_shl_of_extend | a = G_ANYEXT n; r = nsw G_SHL a, 4'
+  expect 0 mirlab discover in.mir --disable "$OFF"
+  has err '0 proved rules'
+}
+
+test_searches_vectors() {
+  cat >in.mir <<'END'
+---
+name: f
+body: |
+  bb.0:
+    %x:_(<4 x s32>) = COPY $q0
+    %c:_(s32) = G_CONSTANT i32 8
+    %s:_(<4 x s32>) = G_BUILD_VECTOR %c, %c, %c, %c
+    %r:_(<4 x s32>) = G_MUL %x, %s
+    $q0 = COPY %r
+END
+  expect 0 mirlab discover in.mir
+  has out 'x * C  ->  x << trailing_zeros(C)'
+}
+
 test_trusts_no_flag_after_the_legalizer() {
   use <<<'none | a = nuw G_SHL x, 3; r = G_LSHR a, 3'
   expect 0 mirlab discover in.mir --disable form_bitfield_extract
@@ -126,8 +154,15 @@ test_keeps_only_what_shortens_the_selected_code() {
   expect 0 mirlab discover in.mir --disable "$OFF" --llc "$DATA/llc" -v -o found.rules
   has err 'Not kept (llc selects more instructions): x * C  ->  x << trailing_zeros(C)'
   has err 'Not kept (llc cannot select what it builds): fshl(x, x, y)  ->  rotl(x, y)'
-  has found.rules 'saves 2 selected instructions'
+  has found.rules 'Saves 2 selected instructions, and 2 in the final code.'
   has out '1 proved rule'
+}
+
+test_keeps_nothing_that_lengthens_the_final_code() {
+  use <<<'none | a:s1 = G_ICMP slt, x, 0; r = G_ZEXT a'
+  expect 0 mirlab discover in.mir --llc "$DATA/llc" -v
+  has err 'its final code is longer): zext(icmp(slt, x, 0))  ->  x u>> '
+  lacks out G_LSHR
 }
 
 test_has_llc_translate_ir() {

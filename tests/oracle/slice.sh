@@ -44,6 +44,8 @@ compare filecheck_diff --count 4000 --out $folder/filecheck
 compare export_llc tests/data/export.rules --functions 3000 --pass aarch64-prelegalizer-combiner
 echo "-- validate_llc"
 tests/oracle/validate_llc.sh
+echo "-- discover_llc"
+tests/oracle/discover_llc.sh
 compare run_qemu --inputs 100 --keep $folder/instructions
 
 echo "-- run_qemu, on meanings that are wrong"
