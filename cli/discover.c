@@ -41,7 +41,11 @@ static Status report(Invocation *call, const Discovery *discovery) {
   Buf text = {0};
   if (has_file || !is_json) {
     discovery_print_rules(discovery, &text);
-    status = call_flush_output(call, &text);
+    Str rules = buf_finish(&text, &call->arena);
+    status = call_write_output(call, &rules, 1);
+    // Minutes of searching are not to be lost to a mistyped folder.
+    if (status != STATUS_OK && has_file && !is_json)
+      call_write_to(call, "-", &rules, 1);
   }
   if (is_json) {
     discovery_to_json(discovery, &(Json){.out = &text});

@@ -14,13 +14,20 @@ typedef struct Repetition {
 static void on_fired(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
   Repetition *repetition = context;
   repetition->has_fired = true;
-  if (repetition->observer)
+  if (repetition->observer && repetition->observer->fired)
     repetition->observer->fired(repetition->observer->context, worklist, rule, root);
+}
+
+static void on_matched(void *context, Match *match) {
+  const Observer *observer = ((Repetition *)context)->observer;
+  if (observer && observer->matched)
+    observer->matched(observer->context, match);
 }
 
 bool combine_fully(const Pass *pass, Function *function, const Observer *observer, Diags *diags) {
   Repetition repetition = {observer, true};
-  CombineOptions options = {.observer = &(Observer){.fired = on_fired, .context = &repetition}};
+  CombineOptions options = {
+      .observer = &(Observer){.matched = on_matched, .fired = on_fired, .context = &repetition}};
   for (int run = 0; run < MOST_RUNS && repetition.has_fired; run++) {
     repetition.has_fired = false;
     if (!combine_function(pass, function, &options, diags))
@@ -34,11 +41,15 @@ bool combine_fully(const Pass *pass, Function *function, const Observer *observe
 static bool find_pass(const Corpus *corpus, CorpusFile *file) {
   Program *program = &file->program;
   file->place = pipeline_find(&program->pipeline, corpus->pass->name);
-  return file->place < program->pipeline.count ||
-         program_fail(program, VALIDATION_BAD_INPUT,
-                      "'%s' does not run %.*s on %s; choose the pass with --pass, or the target "
-                      "with --triple",
-                      program->llc.command, STR_ARG(corpus->pass->name), file->path);
+  if (file->place < program->pipeline.count)
+    return true;
+  Buf others = {0};
+  vec_each (pass, &program->pipeline)
+    if (pass_exists(pass->name))
+      buf_format(&others, "%s%.*s", others.size ? " or " : "; give --pass ", STR_ARG(pass->name));
+  return program_fail(program, VALIDATION_BAD_INPUT, "'%s' does not run %.*s on %s%s",
+                      program->llc.command, STR_ARG(corpus->pass->name), file->path,
+                      buf_finish(&others, &program->arena).data);
 }
 
 // The functions that llc gets as far as the pass. MIR that is there already is left as it is.
@@ -73,7 +84,9 @@ static bool load_with_llc(Corpus *corpus, CorpusFile *file, FILE *in, ReadOption
     return diag_error(diags, NOWHERE, "cannot find the program '%s'; name LLVM's llc with --llc",
                       tools->llc);
   Str given = tools->read.triple, text;
-  if (!given.size && language_of_name(file->path) == LANGUAGE_C && !tools->llc_flags.count)
+  CommandLine flags = {tools->llc_flags.items, .count = tools->llc_flags.count};
+  if (!given.size && language_of_name(file->path) == LANGUAGE_C &&
+      !flag_value(flags, "mtriple").size && !flag_value(flags, "march").size)
     tools->read.triple = target_mode_name(corpus->pass->target);
   file->program = (Program){tools, diags, .path = file->path};
   bool is_loaded =
@@ -98,6 +111,7 @@ static bool add_functions(Corpus *corpus, const CorpusFile *file, Diags *diags) 
                       "%s is for %s, but %.*s is a pass of %s; choose another with --pass",
                       file->path, target_name(module->target).data, STR_ARG(pass->name),
                       target_name(pass->target).data);
+  uint32_t earlier = corpus->specimens.count;
   vec_each (each, &module->functions) {
     Function *function = *each;
     if (function->failed_isel || function->selected || !function->first)
@@ -108,6 +122,8 @@ static bool add_functions(Corpus *corpus, const CorpusFile *file, Diags *diags) 
     vec_push(&corpus->arena, &corpus->specimens,
              (Specimen){file, function, function, .selected = UNCOUNTED});
   }
+  if (earlier == corpus->specimens.count)
+    diag_warning(diags, NOWHERE, "%s has no function of generic MIR to search", file->path);
   return true;
 }
 

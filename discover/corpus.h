@@ -41,4 +41,5 @@ bool corpus_add(Corpus *corpus, const char *path, FILE *in, Diags *diags);
 void corpus_free(Corpus *corpus);
 
 // Runs the pass until it has nothing left to do, which a second run may have. False if it loops.
+// The observer, which may be NULL, hears only of rules that match and fire.
 bool combine_fully(const Pass *pass, Function *function, const Observer *observer, Diags *diags);

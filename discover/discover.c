@@ -234,7 +234,8 @@ static bool count_at_start(Discovery *discovery, Diags *diags) {
   vec_each (specimen, &discovery->corpus.specimens)
     vec_push(&discovery->arena, &countings,
              (Counting){specimen, specimen->current, &specimen->selected});
-  Str fault = count_selected(&discovery->corpus, &countings, AFTER_SELECTION, discovery->jobs, &discovery->arena);
+  Str fault = count_selected(&discovery->corpus, &countings, AFTER_SELECTION, discovery->jobs,
+                             &discovery->arena);
   uint32_t failed = 0;
   vec_each (counting, &countings) {
     failed += *counting->selected == UNSELECTABLE;

@@ -10,9 +10,9 @@ typedef struct Find {
   Rule *rule; // as the pass now runs it, under a name of no meaning
   Str name;   // what the file calls it
   uint32_t firings, functions;
-  int64_t saving; // in selected instructions if llc measures, else by opcode_cost
+  int64_t saving;       // in selected instructions if llc measures, else by opcode_cost
   int64_t final_saving; // in instructions at the end of llc's pipeline
-  Str known_as;   // the built-in rule that would do the same if the pass ran it; or empty
+  Str known_as; // a generic rule, not run by the pass, that rewrites the same code; or empty
 } Find;
 
 // Why a rule that was tried is not kept.

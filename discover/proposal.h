@@ -32,7 +32,8 @@ typedef struct Proposal {
   TypeScope scope;
 } Proposal;
 
-// A copy without the flags, constants and known bits that it can do without, and with its groups set.
+// A copy without the flags, constants and known bits that it can do without, and with its groups
+// set.
 const Tree *tree_stripped(const Tree *tree, Arena *arena);
 // Joins the nodes to which the opcodes before `end` give one type. `firsts` goes by node.
 void tree_tie_types(const Tree *tree, uint8_t end, uint8_t *firsts);

@@ -35,7 +35,7 @@ void discovery_print_rules(const Discovery *discovery, Buf *out) {
     }
     buf_text(out, ".\n");
     if (find->known_as.size)
-      buf_format(out, "# LLVM's %.*s would cover these, if the pass ran it.\n",
+      buf_format(out, "# LLVM's %.*s rewrites the same code, but this pass does not run it.\n",
                  STR_ARG(find->known_as));
     buf_format(out, "rule %s\n%s", find->name.data, find->text.body.data);
   }

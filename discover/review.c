@@ -1,15 +1,13 @@
 #include "discover/review.h"
 
+#include "discover/known.h"
 #include "discover/trial.h"
-
-#define GENERIC_RULES "all_combines"
 
 // One run of a pass on a specimen.
 typedef struct Outcome {
   uint64_t fingerprint;
   bool has_looped;
   VEC(uint32_t) fired; // the number of the rule of each rewrite
-  Regs roots;          // and the register that it rewrote, or REG_NONE
   Arena *arena;
 } Outcome;
 
@@ -20,10 +18,9 @@ typedef struct Review {
 } Review;
 
 static void on_fired(void *context, Worklist *worklist, const Rule *rule, Instr *root) {
-  (void)worklist;
+  (void)worklist, (void)root;
   Outcome *outcome = context;
   vec_push(outcome->arena, &outcome->fired, rule->number);
-  vec_push(outcome->arena, &outcome->roots, instr_def_count(root) ? instr_reg(root, 0) : REG_NONE);
 }
 
 // The same for code that differs only in its registers and its order.
@@ -43,19 +40,14 @@ static uint64_t fingerprint_of(const Function *function) {
   return sum;
 }
 
-static Outcome run_on(Review *review, const Pass *pass, Function *function) {
+static Outcome run_on_original(Review *review, const Pass *pass, uint32_t specimen) {
+  Function *function = function_clone(review->discovery->corpus.specimens.items[specimen].original);
   Outcome outcome = {.arena = &review->arena};
   Diags ignored = {0};
   outcome.has_looped =
       !combine_fully(pass, function, &(Observer){.fired = on_fired, .context = &outcome}, &ignored);
   diags_free(&ignored);
   outcome.fingerprint = fingerprint_of(function);
-  return outcome;
-}
-
-static Outcome run_on_original(Review *review, const Pass *pass, uint32_t specimen) {
-  Function *function = function_clone(review->discovery->corpus.specimens.items[specimen].original);
-  Outcome outcome = run_on(review, pass, function);
   function_free(function);
   return outcome;
 }
@@ -152,44 +144,6 @@ static int by_usefulness(const void *left, const void *right) {
   return order ? order : COMPARE(a->rule->number, b->rule->number);
 }
 
-// ---- What LLVM has elsewhere ----
-
-// A rule is known if the generic rules leave it nothing to do.
-static void look_for_known(Review *review) {
-  Discovery *discovery = review->discovery;
-  Pass *generic =
-      pass_new(discovery->set, discovery->corpus.pass->name,
-               &(RuleSwitches){.disable = {&STR("!" GENERIC_RULES), 1, 0}}, &(Diags){0});
-  Pass *ours = trial_pass(discovery, NULL, NULL);
-  bool *is_new = arena_array(&review->arena, bool, discovery->set->rules.count);
-  Str *names = arena_array(&review->arena, Str, discovery->set->rules.count);
-  for (uint32_t i = 0; i < discovery->corpus.specimens.count; i++) {
-    const Outcome *alone = &review->outcomes[i];
-    if (!alone->fired.count)
-      continue;
-    Function *function = function_clone(discovery->corpus.specimens.items[i].original);
-    Outcome first = run_on(review, generic, function), second = run_on(review, ours, function);
-    function_free(function);
-    vec_each (number, &second.fired)
-      is_new[*number] = true;
-    Map by_root = {0};
-    for (uint32_t k = first.fired.count; k--;)
-      map_slot_number(&review->arena, &by_root, first.roots.items[k])->number =
-          first.fired.items[k];
-    for (uint32_t k = 0; k < alone->fired.count; k++) {
-      const MapValue *number = map_find_number(&by_root, alone->roots.items[k]);
-      if (number && !names[alone->fired.items[k]].size)
-        names[alone->fired.items[k]] = discovery->set->rules.items[number->number]->name;
-    }
-  }
-  vec_each (find, &discovery->finds)
-    if (!is_new[find->rule->number])
-      find->known_as =
-          names[find->rule->number].size ? names[find->rule->number] : STR(GENERIC_RULES);
-  pass_free(ours);
-  pass_free(generic);
-}
-
 // ---- Names ----
 
 // A built-in rule of the same name would be replaced.
@@ -228,7 +182,7 @@ void review_finds(Discovery *discovery) {
   discovery->rejected[REJECTED_SUBSUMED] += discovery->finds.count;
   vec_keep(find, &discovery->finds, find->firings);
   discovery->rejected[REJECTED_SUBSUMED] -= discovery->finds.count;
-  look_for_known(&review);
+  recognize_finds(discovery);
   name_finds(discovery);
   arena_free(&review.arena);
 }

@@ -3,17 +3,14 @@
 #include "discover/search.h"
 
 #include "discover/refines.h"
-#include "discover/vocabulary.h"
+#include "discover/stock.h"
 
 enum {
   FIRST_SAMPLES = 16,
   MOST_SAMPLES = 48,
   DRAWS = 128,
   MOST_QUESTIONS = 48, // to the solver
-  MOST_TYPES = 8,
 };
-
-typedef VEC(uint64_t) Pool;
 
 typedef struct Search {
   const Tally *tally;
@@ -26,11 +23,7 @@ typedef struct Search {
   uint32_t sample_count, hashed_count, questions;
 
   NodeSet needed; // the inputs that the root is seen to depend on
-  NodeSet inputs_below[TREE_MAX_NODES];
-  NodeSet usable, repeatable, amounts, conditions; // of the nodes, as operands
-  Type types[MOST_TYPES], amount_type;
-  uint32_t type_count;
-  Pool constants[MOST_TYPES], amount_pool;
+  Stock stock;
   Map inner_values; // of the first operations that have been tried
 
   uint32_t budget; // the greatest cost that is still of interest
@@ -201,28 +194,20 @@ static void try_as_inner(Search *search, const Choice *choice, uint8_t node) {
   if (cost->number && cost->number <= choice->cost)
     return;
   cost->number = choice->cost;
-  NodeSet conditions = search->conditions;
-  search->conditions |= choice->node.opcode == G_ICMP ? node_set(node) : 0;
+  NodeSet conditions = search->stock.conditions;
+  search->stock.conditions |= choice->node.opcode == G_ICMP ? node_set(node) : 0;
   try_operations(search, tree->nodes[tree->root].type, node, false);
-  search->conditions = conditions;
+  search->stock.conditions = conditions;
 }
 
 static void finish_choice(Search *search, const Choice *choice, NodeSet below) {
   uint8_t node = tree_add(&search->tree, choice->node);
-  search->inputs_below[node] = below;
+  search->stock.inputs_below[node] = below;
   if (choice->is_inner)
     try_as_inner(search, choice, node);
   else
     offer(search, node, choice->first, choice->cost);
   search->tree.count--;
-}
-
-static const Pool *pool_of(const Search *search, Type type) {
-  static const Pool NONE;
-  for (uint32_t i = 0; i < search->type_count; i++)
-    if (type_identical(search->types[i], type))
-      return &search->constants[i];
-  return &NONE;
 }
 
 static bool bind_type(const Search *search, Choice *choice, uint8_t index, Type type) {
@@ -240,7 +225,7 @@ static void choose_operands(Search *search, const Choice *choice, uint32_t slot,
                             NodeSet below);
 
 static void choose_from_pool(Search *search, Choice *choice, uint32_t slot, NodeSet used,
-                             NodeSet below, TreeNode node, const Pool *pool) {
+                             NodeSet below, TreeNode node, const ValuePool *pool) {
   uint8_t place = choice->node.operands[slot] = tree_add(&search->tree, node);
   vec_each (value, pool) {
     search->tree.nodes[place].value = *value;
@@ -257,14 +242,15 @@ static void choose_constant(Search *search, Choice choice, uint32_t slot, NodeSe
   bool is_amount = is_last && tree_opcode(opcode)->has_amount;
   Type type = choice.types[index];
   if (is_amount)
-    type = type_is_valid(search->amount_type) ? search->amount_type : choice.types[0];
+    type = type_is_valid(search->stock.amount_type) ? search->stock.amount_type : choice.types[0];
   else if (opcode == G_PTR_ADD && is_last)
     type = type_scalar(choice.types[0].bits);
   else if (!is_last && opcode != G_SUB && opcode != G_SELECT && opcode != G_SHL)
     return;
   if (type_is_valid(type) && bind_type(search, &choice, index, type))
     choose_from_pool(search, &choice, slot, used, below, (TreeNode){type, .kind = TREE_CONSTANT},
-                     is_amount ? &search->amount_pool : pool_of(search, type));
+                     is_amount ? &search->stock.amount_pool
+                               : stock_constants(&search->stock, type));
 }
 
 static void choose_operands(Search *search, const Choice *choice, uint32_t slot, NodeSet used,
@@ -275,7 +261,7 @@ static void choose_operands(Search *search, const Choice *choice, uint32_t slot,
   uint32_t left = choice->node.operand_count - slot;
   bool lacks_inner = choice->inner != NO_NODE && !(used & node_set(choice->inner));
   NodeSet missing =
-      search->needed & ~below & ~(lacks_inner ? search->inputs_below[choice->inner] : 0);
+      search->needed & ~below & ~(lacks_inner ? search->stock.inputs_below[choice->inner] : 0);
   // In a search for one operation, an operand may bring several inputs.
   bool is_pair = choice->is_inner || choice->inner != NO_NODE;
   uint32_t owed = lacks_inner + (is_pair ? __builtin_popcount(missing) : missing != 0);
@@ -288,27 +274,27 @@ static void choose_operands(Search *search, const Choice *choice, uint32_t slot,
   SlotKind kind = opcode_info(opcode)->slots[1 + slot].kind;
   if (kind == SLOT_INTEGER_PREDICATE)
     return choose_from_pool(search, &next, slot, used, below, (TreeNode){.kind = TREE_PREDICATE},
-                            &(Pool){predicates, COUNT_OF(predicates), 0});
+                            &(ValuePool){predicates, COUNT_OF(predicates), 0});
   if (kind != SLOT_REGISTER)
     return choose_from_pool(search, &next, slot, used, below, (TreeNode){.kind = TREE_IMMEDIATE},
-                            &search->amount_pool);
+                            &search->stock.amount_pool);
   NodeSet inner = choice->inner == NO_NODE ? 0 : node_set(choice->inner);
-  NodeSet nodes = (search->usable | inner) & ~(used & ~search->repeatable);
+  NodeSet nodes = (search->stock.usable | inner) & ~(used & ~search->stock.repeatable);
   if (opcode == G_SELECT && !slot)
-    nodes &= search->conditions;
+    nodes &= search->stock.conditions;
   if (left == 1 && tree_opcode(opcode)->has_amount)
-    nodes &= search->amounts | inner;
+    nodes &= search->stock.amounts | inner;
   if (left == 1 && slot && (opcode_has(opcode, OPCODE_COMMUTATIVE) || opcode == G_ICMP))
     nodes &= -node_set(choice->node.operands[slot - 1] + 1);
   for (; nodes; nodes &= nodes - 1) {
     uint8_t node = __builtin_ctz(nodes);
-    if (search->inputs_below[node] & below & ~search->repeatable)
+    if (search->stock.inputs_below[node] & below & ~search->stock.repeatable)
       continue;
     next = *choice;
     next.node.operands[slot] = node;
     if (bind_type(search, &next, node_type_index(&next.node, slot), search->tree.nodes[node].type))
       choose_operands(search, &next, slot + 1, used | node_set(node),
-                      below | search->inputs_below[node]);
+                      below | search->stock.inputs_below[node]);
   }
   if (owed < left + (choice->is_inner ? TREE_MAX_OPERANDS - 1 : 0))
     choose_constant(search, *choice, slot, used, below);
@@ -342,61 +328,14 @@ static void try_values(Search *search) {
   Tree *tree = &search->tree;
   Type type = tree->nodes[tree->root].type;
   for (uint8_t i = 0; i < tree->root; i++)
-    if (search->usable & node_set(i) && type_identical(tree->nodes[i].type, type))
+    if (search->stock.usable & node_set(i) && type_identical(tree->nodes[i].type, type))
       offer(search, i, tree->count, 0);
   uint8_t constant = tree_add(tree, (TreeNode){type, .kind = TREE_CONSTANT});
-  vec_each (value, pool_of(search, type)) {
+  vec_each (value, stock_constants(&search->stock, type)) {
     tree->nodes[constant].value = *value;
     offer(search, constant, constant, 0);
   }
   tree->count--;
-}
-
-// ---- What candidates are made of ----
-
-static Pool pool_from(const Formulas *formulas, FormulaIds ids, uint64_t least, uint64_t most) {
-  Pool pool = {0};
-  vec_each (id, &ids) {
-    uint64_t value = formula_at(formulas, *id)->seen & (least ? UINT64_MAX : most);
-    if (value >= least && value <= most && !vec_any(other, &pool, *other == value))
-      vec_push(formulas->arena, &pool, value);
-  }
-  return pool;
-}
-
-static void prepare_operands(Search *search) {
-  Tree *tree = &search->tree;
-  NodeSet inputs = tree_nodes_of_kind(tree, TREE_INPUT);
-  search->usable = (inputs | tree_nodes_of_kind(tree, TREE_OPERATION)) & ~node_set(tree->root);
-  each_matched (i, tree) {
-    TreeNode *node = &tree->nodes[i];
-    while (!type_identical(tree->nodes[node->group].type, node->type))
-      node->group++;
-    search->inputs_below[i] = tree_below(tree, i) & inputs;
-    // More uses of an undef could see more values.
-    search->repeatable |= tree_uses(tree, i, tree_matched(tree)) > 1 ? node_set(i) : 0;
-    if (node->type.bits == 1 || node->is_condition || node_is(node, G_ICMP))
-      search->conditions |= node_set(i);
-    if (type_is_valid(node->type) && tree_is_amount(tree, i)) {
-      search->amounts |= node_set(i);
-      search->amount_type = node->type;
-    }
-  }
-  Formulas formulas = {search->scratch, .tree = tree};
-  uint32_t widest = 0;
-  each_matched (i, tree) {
-    Type type = tree->nodes[i].type;
-    if (tree->nodes[i].group != i || !type_is_valid(type) || search->type_count == MOST_TYPES)
-      continue;
-    widest = MAX(widest, type.bits);
-    if (!type_is_pointer(type))
-      search->constants[search->type_count] =
-          pool_from(&formulas, vocabulary_constants(&formulas, i), 0, word_mask(type.bits));
-    search->types[search->type_count++] = type;
-  }
-  uint32_t amount_bits = search->amount_type.bits ? search->amount_type.bits : widest;
-  search->amount_pool = pool_from(&formulas, vocabulary_amounts(&formulas), 1,
-                                  MIN(widest - 1, word_mask(amount_bits)));
 }
 
 // Two operations on a matched value pay only in place of a costly root. To compute a matched value
@@ -405,11 +344,11 @@ static void try_pairs(Search *search) {
   const Tree *tree = &search->tree;
   search->hashed_count = search->sample_count;
   if (opcode_cost(tree->nodes[tree->root].opcode) <= opcode_cost(G_SELECT))
-    search->usable &= tree_nodes_of_kind(tree, TREE_INPUT);
+    search->stock.usable &= tree_nodes_of_kind(tree, TREE_INPUT);
   each_matched (i, tree)
     map_slot_number(search->scratch, &search->inner_values, hash_values(search, i))->number = 1;
-  for (uint32_t i = 0; i < search->type_count; i++)
-    try_operations(search, search->types[i], NO_NODE, true);
+  for (uint32_t i = 0; i < search->stock.type_count; i++)
+    try_operations(search, search->stock.types[i], NO_NODE, true);
 }
 
 Rewrites search_rewrites(const Tally *tally, Ambition ambition, const Buildable *buildable,
@@ -429,7 +368,7 @@ Rewrites search_rewrites(const Tally *tally, Ambition ambition, const Buildable 
     search->budget = MIN(search->budget, tree_cost(tree, node_set(tree->root)));
   draw_samples(search);
   find_needed_inputs(search);
-  prepare_operands(search);
+  stock_gather(&search->stock, tree, scratch);
   Type type = tree->nodes[tree->root].type;
   if (ambition == AMBITION_CHEAPER)
     try_values(search);

@@ -5,8 +5,10 @@
 
 enum { MOST_SPLITS = 3 }; // of a batch that llc dies on
 
-// Every target runs this pass near the end. Stack coloring can crash on MIR that was read from text.
-#define FINAL_FLAGS "-global-isel " LLC_FALLBACK_FLAG " -no-stack-coloring -stop-after=livedebugvalues"
+// Every target runs this pass near the end. Stack coloring can crash on MIR that was read from
+// text.
+#define FINAL_FLAGS                                                                                \
+  "-global-isel " LLC_FALLBACK_FLAG " -no-stack-coloring -stop-after=livedebugvalues"
 
 // Functions of one file, for one run of llc.
 typedef struct Batch {
@@ -19,8 +21,9 @@ typedef struct Batch {
 } Batch;
 
 static bool emits_code(Str line) {
-  static const char *const MARKERS[] = {"COPY", "PHI",  "IMPLICIT_DEF", "SUBREG",
-                                        "CFI_INSTRUCTION", "DBG_", "KILL", "ADJCALLSTACK", "LIFETIME_"};
+  static const char *const MARKERS[] = {
+      "COPY", "PHI",  "IMPLICIT_DEF", "SUBREG",   "CFI_INSTRUCTION",
+      "DBG_", "KILL", "ADJCALLSTACK", "LIFETIME_"};
   line = str_trim(line);
   if (!line.size || *line.data == ';' || str_starts_with(line, "bb.") ||
       str_starts_with(line, "successors:") || str_starts_with(line, "liveins:"))
@@ -56,9 +59,11 @@ static void run_llc(Batch *batch, uint32_t first, uint32_t count, unsigned worke
   Str text = mir_text_join(arena, file->ir, &(FunctionTexts){batch->texts.items + first, count, 0});
   Llc llc = program_llc(program, str_format(arena, "select-%u.mir", worker).data, text.size, arena);
   if (batch->point == AFTER_SELECTION)
-    llc = llc_running(&llc, &program->pipeline, file->place + 1, program->pipeline.count - 1, arena);
+    llc =
+        llc_running(&llc, &program->pipeline, file->place + 1, program->pipeline.count - 1, arena);
   else
-    llc = llc_with_flags(&llc, arena, FINAL_FLAGS " -start-after=%s", program->pipeline.items[file->place].name.data);
+    llc = llc_with_flags(&llc, arena, FINAL_FLAGS " -start-after=%s",
+                         program->pipeline.items[file->place].name.data);
   LlcRun run = llc_run_text(&llc, text, arena);
   if (run.ending != LLC_COMPLETE) {
     batch->fault = run.ending == LLC_DIED ? fault_message(&run.fault) : run.output;
@@ -83,12 +88,15 @@ static void run_batch(void *context, size_t index, unsigned worker) {
   run_llc(batch, 0, batch->texts.count, worker, 0);
 }
 
-static uint64_t key_of(const Corpus *corpus, const Counting *counting, CountingPoint point, const FunctionText *text) {
-  return hash_combine(hash_pair(str_hash(text->document), point), counting->specimen - corpus->specimens.items);
+static uint64_t key_of(const Corpus *corpus, const Counting *counting, CountingPoint point,
+                       const FunctionText *text) {
+  return hash_combine(hash_pair(str_hash(text->document), point),
+                      counting->specimen - corpus->specimens.items);
 }
 
 // Rules that differ a little often give the same code, so what llc has seen is remembered.
-Str count_selected(Corpus *corpus, const Countings *countings, CountingPoint point, unsigned jobs, Arena *arena) {
+Str count_selected(Corpus *corpus, const Countings *countings, CountingPoint point, unsigned jobs,
+                   Arena *arena) {
   VEC(Batch) batches = {0};
   vec_each (counting, countings) {
     FunctionText text = text_of(counting->function, arena);

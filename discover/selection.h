@@ -14,4 +14,5 @@ typedef struct Counting {
 typedef VEC(Counting) Countings;
 
 // A specimen may be there only once. Gives why llc failed on some function, or "".
-Str count_selected(Corpus *corpus, const Countings *countings, CountingPoint point, unsigned jobs, Arena *arena);
+Str count_selected(Corpus *corpus, const Countings *countings, CountingPoint point, unsigned jobs,
+                   Arena *arena);

@@ -31,8 +31,8 @@ typedef struct RuleTrial {
   uint32_t firings; // in the function that is being combined
   int64_t saving, final_saving;
   double proof_deadline; // by clock_cpu_seconds
-  uint32_t helped; // functions
-  const char *reason; // for rejecting it
+  uint32_t helped;       // functions
+  const char *reason;    // for rejecting it
 } RuleTrial;
 
 Rule *trial_read(Discovery *discovery, Str body) {
@@ -178,7 +178,8 @@ static bool measure_some(RuleTrial *trial, Change *first, const Change *end) {
       vec_push(&trial->arena, &countings,
                (Counting){change->specimen, change->function, &change->selected});
   }
-  count_selected(&trial->discovery->corpus, &countings, AFTER_SELECTION, trial->discovery->jobs, &trial->arena);
+  count_selected(&trial->discovery->corpus, &countings, AFTER_SELECTION, trial->discovery->jobs,
+                 &trial->arena);
   for (const Change *change = first; change < end; change++) {
     if (change->specimen->selected == UNSELECTABLE)
       continue;
@@ -209,7 +210,8 @@ static bool measure_final_code(RuleTrial *trial) {
   Countings old = {0}, new = {0};
   for (uint32_t i = 0; i < count; i++) {
     const Change *change = &trial->changes.items[i];
-    vec_push(&trial->arena, &old, (Counting){change->specimen, change->specimen->current, &before[i]});
+    vec_push(&trial->arena, &old,
+             (Counting){change->specimen, change->specimen->current, &before[i]});
     vec_push(&trial->arena, &new, (Counting){change->specimen, change->function, &after[i]});
   }
   count_selected(&discovery->corpus, &old, AFTER_ALL, discovery->jobs, &trial->arena);
@@ -251,11 +253,13 @@ static Rejection examine(RuleTrial *trial, const Tree *tree) {
                   trial->saving ? "llc selects more instructions"
                                 : "llc selects as many instructions");
   if (tree_gain(tree) <= 0 && (trial->helped < LEAST_HELPED || trial->saving < LEAST_HELPED))
-    return reject(trial, REJECTED_USELESS, "it is no simpler, and saves too little to tell from luck");
+    return reject(trial, REJECTED_USELESS,
+                  "it is no simpler, and saves too little to tell from luck");
   if (measures && !measure_final_code(trial))
     return reject(trial, REJECTED_HAZARDOUS, "llc fails on what it builds");
   if (trial->final_saving < 0)
-    return reject(trial, REJECTED_MIXED, "llc selects fewer instructions, but its final code is longer");
+    return reject(trial, REJECTED_MIXED,
+                  "llc selects fewer instructions, but its final code is longer");
   if (prove(trial, (ProveOptions){.milliseconds = SOLVER_MILLISECONDS}) != STANDING_PROVED)
     return REJECTED_UNPROVED;
   return has_hazards(trial) ? REJECTED_HAZARDOUS : NOT_REJECTED;
@@ -269,7 +273,8 @@ static void adopt(RuleTrial *trial, const RuleText *text) {
                 str_copy(arena, text->name), str_copy(arena, text->detail)},
                trial->rule,
                .functions = trial->changes.count,
-               .saving = trial->saving, .final_saving = trial->final_saving};
+               .saving = trial->saving,
+               .final_saving = trial->final_saving};
   vec_each (change, &trial->changes) {
     Specimen *specimen = change->specimen;
     find.firings += change->firings;

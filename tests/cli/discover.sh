@@ -46,7 +46,7 @@ test_writes_general_rules_with_the_most_useful_first() {
   diff <(sed -n '4,/^$/p' found.rules) - <<'END'
 # urem(x, C)  ->  x & (C - 1)
 # Fires 1 time in 1 function.
-# LLVM's urem_pow2_to_mask would cover these, if the pass ran it.
+# LLVM's urem_pow2_to_mask rewrites the same code, but this pass does not run it.
 rule urem_to_and
   %r:_(T) = G_UREM %x, C
   if is_power_of_two(C)
@@ -172,7 +172,7 @@ test_has_llc_translate_ir() {
   has out '"name":"needless_add_of_sub"'
   has out '"saved":2'
   TRANSLATION=$PWD/in.mir expect 2 mirlab discover in.ll --llc "$DATA/llc" --pass x86-prelegalizer-combiner
-  has err 'does not run x86-prelegalizer-combiner on in.ll'
+  has err 'does not run x86-prelegalizer-combiner on in.ll; give --pass aarch64-prelegalizer-combiner'
   expect 2 mirlab discover in.ll --llc no-such-llc
   has err "cannot find the program 'no-such-llc'"
 }
@@ -220,6 +220,11 @@ test_refuses_bad_input() {
   has err 'bad.mir:14:'
   expect 2 mirlab discover missing.mir -o found.rules
   [[ ! -e found.rules ]]
+  expect 2 mirlab discover in.mir --disable "$OFF" -o missing/found.rules
+  has out 'rule needless_add_of_sub'
+  : >empty.mir
+  expect 0 mirlab discover empty.mir
+  has err 'empty.mir has no function'
 }
 
 run_tests

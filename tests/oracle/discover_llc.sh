@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Follows docs/discovering.md from a C file to discovered rules that fire in llc-22, and checks that
 # the code is then still right, and shorter.
+# shellcheck disable=SC2016
 source "$(dirname "$0")/../cli/lib.sh"
 
 count_instructions() { grep -cP '^\t[a-z]' "$1"; }
