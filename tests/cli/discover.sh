@@ -211,6 +211,12 @@ test_replaces_only_its_own_rule_files() {
   lacks found.rules 'replace'
 }
 
+test_the_examples_are_proved() {
+  expect 0 mirlab prove "$ROOT/examples/discovered.rules" --pass riscv-postlegalizer-combiner
+  has out '10 rules: 10 proved'
+  lacks err warning
+}
+
 test_refuses_bad_input() {
   use < <(pick add_sub_reg)
   expect 2 mirlab discover in.mir --pass riscv-prelegalizer-combiner -o found.rules
