@@ -34,14 +34,14 @@ typedef struct Proposal {
 
 // A copy without the flags, constants and known bits that it can do without, and with its groups
 // set.
-const Tree *tree_stripped(const Tree *tree, Arena *arena);
+const Tree *tree_stripped(const Tree *original, Arena *arena);
 // Joins the nodes to which the opcodes before `end` give one type. `firsts` goes by node.
 void tree_tie_types(const Tree *tree, uint8_t end, uint8_t *firsts);
 
 // These take a stripped tree. This one has no values or guards yet.
 Proposal proposal_begin(const Tree *tree, Arena *arena);
 // It covers just the tree's constants and types.
-Proposal propose_exact(const Tree *tree, Arena *arena);
+Proposal propose_exact(const Tree *stripped, Arena *arena);
 // False if no simple guard is found.
 bool propose_general(const Tree *tree, Proposal *proposal, Arena *arena);
 

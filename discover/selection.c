@@ -48,7 +48,7 @@ static int64_t count_in(const FunctionText *text) {
 
 static FunctionText text_of(const Function *function, Arena *arena) {
   Buf out = {0};
-  mir_print_function(&out, function, &(PrintOptions){PRINT_PLAIN});
+  mir_print_function(&out, function, &(PrintOptions){.style = PRINT_PLAIN});
   return mir_text_cut(arena, buf_finish(&out, arena)).functions.items[0];
 }
 
