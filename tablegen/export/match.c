@@ -182,9 +182,14 @@ static const char *place_register(Matcher *matcher, const PatternLine *line, uin
     vec_push(variant->arena, &variant->defs, name);
     return name;
   }
-  // TableGen cannot compare an operand through which it finds an instruction.
+  // TableGen cannot compare an operand through which it finds an instruction. It may also compare
+  // an operand of the root before it has found the other's instruction.
+  bool is_early =
+      line == form_root(matcher->form) &&
+      vec_any(other, &matcher->form->lines,
+              other != line && vec_any(operand, &other->operands, operand->value == reg));
   bool is_input = matcher->form->variables.items[reg].line == NO_VARIABLE;
-  if (matcher->is_used[reg] && is_input && matcher->passes_copies)
+  if (matcher->is_used[reg] && is_input && !is_early && matcher->passes_copies)
     return name;
   if (matcher->is_used[reg]) {
     const char *again = variant_operand_name(variant, str_from(name));

@@ -54,13 +54,16 @@ test_a_stray_flag_of_the_root_is_not_copied() {
 }
 
 test_copies_are_passed_only_on_request_and_where_that_is_safe() {
-  rule spread '%o = G_OR %x, %y' '%r = either G_AND %o, %x' '=>' 'replace %r, %x'
+  rule spread '%o = G_OR %x, %y' '%a = G_AND %x, %z' '%r = either G_AND %o, %a' '=>' 'replace %r, %a'
   expect 0 mirlab export my.rules --out exact
-  has exact/Combines.td "isDirect(\${o}) && isSame(\${x}, \${x2})"
+  has exact/Combines.td "isDirect(\${o}, \${a}) && isSame(\${x}, \${x2})"
   lacks exact/Combines.td GICombinePatFrag # its C++ would see the first order's operands
   expect 0 mirlab export my.rules --out plain --idiomatic
   has plain/Combines.td GICombinePatFrag
   lacks plain/Combines.td '[{'
+  rule early '%o = G_OR %x, %y' '%r = G_AND %o, %x' '=>' 'replace %r, %x'
+  expect 0 mirlab export my.rules --out plain --idiomatic --only early
+  has plain/Combines.td "isSame(\${x}, \${x2})" # TableGen could compare before it has the G_OR
   rule hidden '%r = G_SELECT %c, %x, %x' '=>' 'replace %r, %x'
   expect 0 mirlab export my.rules --out plain --idiomatic --only hidden
   has plain/Combines.td "isSame(\${x}, \${x2})"
