@@ -106,6 +106,8 @@ bool draft_instance(Draft *draft, const Form *form) {
                     draft->function->target))
     return false;
   pattern.lane_index_bits = draft->vocabulary->lane_index_bits;
+  for (uint32_t i = 0; i < pattern.class_count; i++) // LLVM 22 reads s32, but not i32
+    pattern.given[i] = type_erased(pattern.given[i]);
   if (!choose_typing(draft, &pattern, typing, &evaluation))
     return false;
   const OpcodeInfo *root = opcode_info(pattern.opcodes[form->lines.count - 1]);

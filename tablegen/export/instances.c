@@ -248,6 +248,7 @@ static Instr *draft_function(Hunt *hunt) {
   material.pass = &lenient;
   if (!draft_finish(draft, &material) || !instance_root(&instance)->block)
     return NULL;
+  draft->function->module = &hunt->setting->material->program.module; // not the copy's
   vec_each (built, &instance.built) // it drops those of a G_SELECT that may hold integers
     built->instr->flags = (Flags)built->flags.word;
   draft->function->legalized = hunt->setting->alone->answers.after_legalizer;

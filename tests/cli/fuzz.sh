@@ -30,6 +30,14 @@ test_sound_rules_give_no_finding() {
   [[ -z $(ls found) ]]
 }
 
+test_a_typed_constant_in_a_rule_gives_types_that_llvm_22_reads() {
+  printf '%s\n' 'rule zero' '  %c = G_CONSTANT i32 0' '  %r = G_ADD %x, %c' '=>' '  replace %r, %x' >zero.rules
+  compiler 'cat "$1" >>seen'
+  expect 0 mirlab fuzz --out found --functions 200 --rules zero.rules --only zero --against ./cc.sh
+  has seen 'G_CONSTANT i32 0'
+  lacks seen '(i32)'
+}
+
 test_names_the_rules_that_never_fired() {
   expect 0 mirlab fuzz --out found --functions 200 --only mul_to_shl,emit_bzero --json
   grep -q '"rules_unfired":\[[^]]*"emit_bzero"' out
