@@ -3,8 +3,13 @@
 usage: playground_times.py MIRLAB
 """
 
+import contextlib
 import gzip
+import os
 import statistics
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
 
 from selenium.webdriver import Keys
 
@@ -39,13 +44,36 @@ def long_function() -> str:
     return "---\nname: long\nbody: |\n  bb.0:\n" + "".join(f"    {line}\n" for line in lines)
 
 
-def report(what: str, times: list[float]) -> None:
-    print(f"{what}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+def renderer_milliseconds(driver: int) -> dict[int, float]:
+    """The processor time of each process that runs pages and workers in the driver's browser."""
+    rows = subprocess.check_output(["ps", "-ewwo", "pid=,ppid=,args="], text=True).splitlines()
+    parents = {int(row.split()[0]): int(row.split()[1]) for row in rows}
+    times = {}
+    for pid in (int(row.split()[0]) for row in rows if "--type=renderer" in row):
+        ancestor = pid
+        while ancestor not in (0, driver):
+            ancestor = parents.get(ancestor, 0)
+        with contextlib.suppress(FileNotFoundError):
+            user, system = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
+            if ancestor:
+                times[pid] = (int(user) + int(system)) * 1000 / os.sysconf("SC_CLK_TCK")
+    return times
+
+
+def report(what: str, samples: list[tuple[float, float]]) -> None:
+    wall, processor = zip(*samples)
+    print(f"{what}: median {statistics.median(wall):.0f} ms, slowest {max(wall):.0f} ms; "
+          f"mean processor time {statistics.mean(processor):.0f} ms")
 
 
 class Times(PlaygroundTest):
-    def awaited(self, promise: str) -> float:
-        return float(self.browser.execute_async_script(f"{promise}.then(arguments[0])"))
+    def timed(self, action: Callable[[], object], promise: str) -> tuple[float, float]:
+        """The wall time that the page's promise gives, and the processor time."""
+        before = renderer_milliseconds(self.browser.service.process.pid)
+        action()
+        wall = self.browser.execute_async_script(f"{promise}.then(arguments[0])")
+        after = renderer_milliseconds(self.browser.service.process.pid)
+        return wall, sum(time - before.get(pid, 0) for pid, time in after.items())
 
     def test_times(self) -> None:
         files = [path.read_bytes() for path in (self.mirlab.parent / "playground").rglob("*")
@@ -56,18 +84,16 @@ class Times(PlaygroundTest):
         self.browser.execute_cdp_cmd("Network.setCacheDisabled", {"cacheDisabled": True})
         starts = []
         for _ in range(STARTS):
-            self.open()
-            starts.append(self.awaited("ready"))
+            self.browser.get("about:blank")
+            starts.append(self.timed(lambda: self.browser.get(self.site), "ready"))
         report("ready", starts)
         self.paste("mir", long_function())
         for tool in ("rewrites", "output", "why-not", "run", "compare"):
             self.tool(tool)
             self.one("#mir-editor .cm-content").send_keys(Keys.CONTROL, Keys.HOME)
             self.press(Keys.DOWN * 6, Keys.END)
-            edits = []
-            for i in range(EDITS):
-                self.press("0" if i % 2 == 0 else Keys.BACKSPACE)
-                edits.append(self.awaited("edit"))
+            edits = [self.timed(lambda: self.press(key), "edit")
+                     for key in ("0", Keys.BACKSPACE) * (EDITS // 2)]
             self.assertEqual(self.texts(".pg-problem.error"), [])
             report(f"an edit, in {tool}", edits)
 
