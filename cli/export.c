@@ -36,7 +36,7 @@ static void warn_of_gap(Export *export, CombineRule *rule, const Proof *proof) {
   export->unproved_count++;
 }
 
-static void keep_unrefuted(Export *export, const ProveOptions *options) {
+static void keep_unrefuted(Export *export, ChosenRules *chosen, const ProveOptions *options) {
   Invocation *call = export->call;
   Rules rules = {0};
   vec_each (rule, &export->rules)
@@ -55,6 +55,7 @@ static void keep_unrefuted(Export *export, const ProveOptions *options) {
     }
   }
   vec_keep(rule, &export->rules, !rule->refusal.reason);
+  chosen_rules_warn_of_hazards(call, chosen, proofs, rules.count);
 }
 
 static bool may_replace(Invocation *call, const char *path) {
@@ -140,7 +141,7 @@ static void tell(const Export *export) {
   buf_flush(&out, export->call->console->out);
 }
 
-static Status export_rules(Invocation *call, const ChosenRules *chosen, const Rules *rules,
+static Status export_rules(Invocation *call, ChosenRules *chosen, const Rules *rules,
                            const ProveOptions *options) {
   Export export = {.call = call};
   Map names = {0};
@@ -152,7 +153,7 @@ static Status export_rules(Invocation *call, const ChosenRules *chosen, const Ru
     else
       vec_push(&call->arena, &export.rules, translated);
   }
-  keep_unrefuted(&export, options);
+  keep_unrefuted(&export, chosen, options);
   TestRequest request = {&chosen->set, chosen->pass->name,
                          str_from(option_text(call, "--mattr", "")),
                          !option_given(call, "--tests")};

@@ -4,7 +4,6 @@
 #include "cli/input.h"
 #include "cli/outputs.h"
 #include "cli/rule_options.h"
-#include "fuzz/hazards.h"
 #include "tablegen/tablegen.h"
 #include "targets/defaults.h"
 
@@ -57,23 +56,6 @@ static Status tell(Invocation *call, const Proof *proofs, uint32_t count, Skippe
   return save_witnesses(call, &report) ? proofs_status(&report) : STATUS_BAD_INPUT;
 }
 
-// The pass of --pass; or else the default one, or for a target's own rule all the target's.
-static bool is_meant_for(Invocation *call, const Rule *rule, const Pass *pass) {
-  return (rule->target && !option_given(call, "--pass")) ||
-         str_is(pass->name, option_text(call, "--pass", DEFAULT_PASS));
-}
-
-static void warn_in_passes(Invocation *call, ChosenRules *chosen, const Proof *proofs,
-                           uint32_t count) {
-  for (size_t i = 0; call->operands.count && pass_name_at(i).size; i++) {
-    const Pass *pass = chosen_rules_make_pass(call, chosen, pass_name_at(i), &(RuleSwitches){0});
-    for (const Proof *proof = proofs; pass && proof < proofs + count; proof++)
-      if (!proof->rule->is_built_in && proof->standing < STANDING_NEVER_MATCHES &&
-          is_meant_for(call, proof->rule, pass))
-        warn_of_hazards(pass, proof->rule, &call->diags);
-  }
-}
-
 static Status prove_rule_files(Invocation *call, const ProveOptions *options) {
   ChosenRules chosen;
   Rules rules = {0};
@@ -84,7 +66,7 @@ static Status prove_rule_files(Invocation *call, const ProveOptions *options) {
        chosen_rules_choose_pass(call, &chosen, STR(DEFAULT_PASS)))) {
     const Proof *proofs = prove_rules(&rules, options, &call->arena);
     status = tell(call, proofs, rules.count, (SkippedRules){0});
-    warn_in_passes(call, &chosen, proofs, rules.count);
+    chosen_rules_warn_of_hazards(call, &chosen, proofs, rules.count);
   }
   chosen_rules_free(call, &chosen);
   return status;

@@ -2,6 +2,7 @@
 
 #include "cli/host.h"
 #include "cli/input.h"
+#include "fuzz/hazards.h"
 
 #include <inttypes.h>
 
@@ -174,4 +175,21 @@ bool rules_from_options(Invocation *call, const RuleSet *set, Rules *rules) {
         vec_push(&call->arena, rules, *part);
   }
   return true;
+}
+
+// The pass of --pass; or else the default one, or for a target's own rule all the target's.
+static bool is_meant_for(Invocation *call, const Rule *rule, const Pass *pass) {
+  return (rule->target && !option_given(call, "--pass")) ||
+         str_is(pass->name, option_text(call, "--pass", DEFAULT_PASS));
+}
+
+void chosen_rules_warn_of_hazards(Invocation *call, ChosenRules *chosen, const Proof *proofs,
+                                  uint32_t count) {
+  for (size_t i = 0; call->operands.count && pass_name_at(i).size; i++) {
+    const Pass *pass = chosen_rules_make_pass(call, chosen, pass_name_at(i), &(RuleSwitches){0});
+    for (const Proof *proof = proofs; pass && proof < proofs + count; proof++)
+      if (!proof->rule->is_built_in && proof->standing < STANDING_NEVER_MATCHES &&
+          is_meant_for(call, proof->rule, pass))
+        warn_of_hazards(pass, proof->rule, &call->diags);
+  }
 }

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "combiner/combine.h"
+#include "prove/prove.h"
 #include "tablegen/tablegen.h"
 
 #define OPTION_PASS                                                                                \
@@ -41,6 +42,9 @@ bool chosen_rules_load(Invocation *call, ChosenRules *rules);
 // For a command that watches the pass with an observer of its own: lets `observer`, if there is
 // one, see a run on a copy of the function.
 void chosen_rules_rehearse(const ChosenRules *rules, const Function *function, Arena *scratch);
+// Warns of the user's unrefuted rules that loop, or build what cannot be legalized.
+void chosen_rules_warn_of_hazards(Invocation *call, ChosenRules *chosen, const Proof *proofs,
+                                  uint32_t count);
 // First prints the invocation's diagnostics, which may point into the rules.
 void chosen_rules_free(Invocation *call, ChosenRules *rules);
 

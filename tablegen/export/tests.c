@@ -202,7 +202,8 @@ static void test_rule(Tester *tester, ExportedFiles *files) {
   }
   if (files->count == earlier)
     diag_warning(tester->diags, location_in_rule(rule, rule->name),
-                 "%.*s has no test, as no function was found on which it fires; --pass and --mattr "
+                 "%.*s has no test, as no function was found on which it fires and then stops; "
+                 "--pass and --mattr "
                  "choose another target",
                  STR_ARG(rule->name));
   buf_free(&tester->gaps);

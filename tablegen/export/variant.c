@@ -6,7 +6,7 @@
 static const char TAKEN_IN_CPP[] =
     "B I MF MRI VT TPC Helper Observer State Register Number Plain " NO_VALUE " Direct ViaCopies "
     "ViaAnyExt NoAnyExt Scalar Splat Loose Narrow Raw TargetOpcode MachineInstr CmpInst "
-    "ElementCount LegalizeActions MachineIRBuilder";
+    "ElementCount LegalizeActions MachineIRBuilder APInt APFloat APIntOps ICmpInst";
 
 const char *variant_text(Variant *variant, const char *format, ...) {
   va_list arguments;
@@ -34,7 +34,7 @@ static const char *unique_name(Variant *variant, Map *names, Str stem, const cha
   return name.data;
 }
 
-// A name in capitals could be a macro.
+// A name in capitals could be a macro, or LLT.
 const char *variant_cpp_name(Variant *variant, Str word) {
   Buf name = {0};
   bool starts_word = true;
@@ -47,6 +47,9 @@ const char *variant_cpp_name(Variant *variant, Str word) {
   }
   if (!name.size)
     buf_char(&name, 'V');
+  if (!strpbrk(buf_view(&name).data, "abcdefghijklmnopqrstuvwxyz"))
+    for (size_t i = 1; i < name.size; i++)
+      name.data[i] |= ' ';
   return unique_name(variant, &variant->cpp_names, buf_finish(&name, variant->arena), TAKEN_IN_CPP);
 }
 

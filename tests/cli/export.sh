@@ -159,6 +159,26 @@ test_names_and_comments_stay_text() {
   lacks out.d/tests/def.mir 'RUN: false'
 }
 
+test_no_name_hides_one_of_llvms() {
+  rule hiding '%l_l_t = G_XOR %a_p_int, C' '%n_a_n = G_XOR %l_l_t, D' \
+    'if uses(%l_l_t) > uses(%a_p_int) and uses(%l_l_t) < uses(%n_a_n)' '=>' '%n_a_n = G_XOR %a_p_int, C ^ D'
+  expect 0 mirlab export my.rules --out out.d
+  for name in Llt APInt2 Nan; do has out.d/Combines.td "Register $name ="; done
+}
+
+test_a_rule_that_would_hang_llc_gets_a_warning() {
+  rule endless '%r = G_MUL %x, %y' '=>' '%r = G_MUL %y, %x'
+  expect 0 mirlab export my.rules --out out.d
+  has err 'my.rules:1:6: warning: endless loops with itself'
+}
+
+test_make_names_the_llvm_that_it_lacks() {
+  swap_rule
+  expect 0 mirlab export my.rules --out out.d
+  expect 2 make -C out.d LLVM_CONFIG=false
+  has err "'false' finds no llvm-tblgen of LLVM 22"
+}
+
 test_only_its_own_files_are_replaced() {
   swap_rule
   echo mine >Makefile
