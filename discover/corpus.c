@@ -47,6 +47,8 @@ static bool find_pass(const Corpus *corpus, CorpusFile *file) {
   vec_each (pass, &program->pipeline)
     if (pass_exists(pass->name))
       buf_format(&others, "%s%.*s", others.size ? " or " : "; give --pass ", STR_ARG(pass->name));
+  if (!others.size)
+    buf_text(&others, "; name a newer llc with --llc");
   return program_fail(program, VALIDATION_BAD_INPUT, "'%s' does not run %.*s on %s%s",
                       program->llc.command, STR_ARG(corpus->pass->name), file->path,
                       buf_finish(&others, &program->arena).data);
