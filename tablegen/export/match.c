@@ -246,13 +246,22 @@ static const char *match_flags(Variant *variant, uint32_t number, Flags flags) {
   return "";
 }
 
+// Whether the rule may be meant for a register of more than 64 bits, by its types or its guards.
+static bool may_be_wide(const Pattern *pattern, uint8_t reg) {
+  uint32_t own = pattern->given[pattern->class_of[reg]].bits, widest = 0;
+  for (uint32_t i = 0; i < pattern->class_count; i++)
+    widest = MAX(widest, (uint32_t)pattern->given[i].bits);
+  return own ? own > INT_WORD_BITS : widest >= INT_WORD_BITS || pattern_asks_about_sizes(pattern);
+}
+
 // A number in a pattern is wrapped to the type, and matches at most 64 bits.
 static bool is_pattern_literal(const Matcher *matcher, const PatternOperand *operand) {
   const Expr *content = operand->content;
   return matcher->variant->is_idiomatic && content && content->op == EXPR_LITERAL &&
          content->kind == KIND_NUMBER && !name_of(matcher, operand->value).size &&
          (operand->search & ~SEARCH_NARROW) == (SEARCH_CASTS | SEARCH_SCALAR | SEARCH_SPLAT) &&
-         int_signed_bits(content->integer) <= 2 && int_to_i64(content->integer) >= -1;
+         int_signed_bits(content->integer) <= 2 && int_to_i64(content->integer) >= -1 &&
+         !may_be_wide(&matcher->variant->pattern, operand->value);
 }
 
 static void match_line(Matcher *matcher, uint32_t number) {

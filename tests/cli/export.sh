@@ -69,6 +69,17 @@ test_copies_are_passed_only_on_request_and_where_that_is_safe() {
   has plain/Combines.td "isSame(\${x}, \${x2})"
 }
 
+test_a_pattern_has_no_number_where_the_rule_is_for_wide_types() {
+  local number=0 root
+  for root in '%r:_(s128) = G_SUB -1, %x' $'%r:_(T) = G_SUB -1, %x\nif bits(T) > 64' '%r = G_SUB -1, %x'; do
+    rule "not$((++number))" "$root" '=>' '%r = G_XOR %x, -1'
+    expect 0 mirlab export my.rules --out "$number" --idiomatic --only "not$number"
+  done
+  has 1/Combines.td isConst
+  has 2/Combines.td isConst
+  has 3/Combines.td "(G_SUB \$r, -1, \$x)"
+}
+
 test_numbers_never_wrap_and_may_have_no_value() {
   rule odd '%r:_(T) = G_ADD %x, C' 'if bits(T) - 65 < 0 and 7 / uint(C) > uint(C) * uint(C)' '=>' \
     '%r = G_SUB %x, -C'
