@@ -186,7 +186,7 @@ EOF
 test_an_interruption_leaves_the_findings_whole() {
   wrong_rules
   mirlab fuzz --out found --rules wrong.rules --only lacks_a_guard --seconds 0 >out &
-  until grep -q lacks_a_guard out; do sleep 0.05; done
+  until grep -qs lacks_a_guard out; do kill -0 $! && sleep 0.05 || return; done
   kill -TERM $!
   wait $! || true
   has out '1 finding'
