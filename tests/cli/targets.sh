@@ -80,13 +80,14 @@ END
 
 test_only_its_folder_names_a_target() {
   local names='aarch64|arm64|amdgpu|amdgcn|riscv|systemz|s390x|x86[-_]64|"x86"|ReallyLR|PseudoRET'
-  names+='|"[$]?(vcc|vcc_lo|nzcv|eflags|[sva]gpr[0-9_]*|[xw]zr|[xw][0-9]+)"|wavefrontsize|"S_[A-Z]+|"G_DUP'
+  # After a dollar sign, only a lower-case name is a register.
+  names+='|"(?![$](?-i:[A-Z]))[$]?(vcc|vcc_lo|nzcv|eflags|[sva]gpr[0-9_]*|[xw]zr|[xw][0-9]+)"|wavefrontsize|"S_[A-Z]+|"G_DUP'
   local folders
   read -ra folders < <(sed -n 's/^LAYERS =//p' "$ROOT/Makefile")
   # Comments, and the examples of a command's help, may.
   (cd "$ROOT" && find "${folders[@]}" cli -name '*.[ch]' -o -name '*.def') | while read -r file; do
     sed -E 's://.*::; s:/\*.*\*/::; /\.example = /{:more; /",$/!{N; b more}; d}' "$ROOT/$file" |
-      { grep -iE "$names" || true; } | sed "s|^|$file: |"
+      { grep -iP "$names" || true; } | sed "s|^|$file: |"
   done >named
   diff /dev/null named
 }
