@@ -28,8 +28,12 @@ uint32_t evaluation_settle_number(Evaluation *evaluation, const Expr *expr, Term
   Domain *domain = evaluation->domain;
   Term is_outside = term_or(domain, numbers_less(domain, number, datum_number(least).term),
                             numbers_less(domain, datum_number(most).term, number));
-  if (!evaluation->failed && !decide(evaluation, is_outside))
-    return (uint32_t)int_to_i64(evaluation_settle(evaluation, number));
+  if (!evaluation->failed && !decide(evaluation, is_outside)) {
+    // On a path of a proof that turns out to be infeasible, the choice may be anything.
+    int64_t chosen = int_to_i64(evaluation_settle(evaluation, number));
+    if (chosen >= least && chosen <= most)
+      return (uint32_t)chosen;
+  }
   evaluation_fail(evaluation, expr);
   return least;
 }

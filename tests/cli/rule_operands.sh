@@ -188,6 +188,15 @@ test_a_copy_in_a_bank_may_be_another_register() {
   expect 0 mirlab prove my.rules
 }
 
+test_an_infeasible_width_is_never_built() {
+  rules 'rule r' '  %v = one_use G_LOAD %p :: (load (M))' '  %r:_(T) = G_SEXT_INREG %v, W' \
+    '  let N = min(W, size(M))' \
+    '  if is_scalar(T) and can_narrow_load(T, M, N) and allowed(G_SEXTLOAD, T, %p, with_bits(T, N)) or' \
+    '    is_vector(T)' '=>' '  %r = G_SEXTLOAD %p :: (load (with_bits(T, N)))'
+  expect 1 mirlab prove my.rules --timeout 1 --jobs 1
+  has out refuted
+}
+
 test_a_lane_source_is_known_only_in_its_lane() {
   local head=('rule r' '  %r:_(s32) = G_EXTRACT_VECTOR_ELT %v:_(<4 x s32>), %i is scalar I')
   rules "${head[@]}" '=>' '  %r = G_EXTRACT_VECTOR_ELT lane_source(%v, I), %i'

@@ -39,12 +39,12 @@ class Fault:
 
 
 def read_rules(folder: Path) -> list[str]:
-    """The text of each rule that is written in the rule language."""
+    """The text of each rule that is written in the rule language and not split into parts."""
     rules = []
     for path in [folder / OWN_RULES, *sorted(folder.glob("*.rules"))]:
         text = re.sub(r"^ *#.*\n", "", path.read_text(), flags=re.M)
         rules += re.findall(r"^rule .*\n(?:(?:[ =]|or$).*\n)*", text, flags=re.M)
-    return [rule for rule in rules if not re.search(r"^  native", rule, flags=re.M)]
+    return [rule for rule in rules if "\n=>" in rule]
 
 
 def conjuncts(condition: str) -> list[str]:
