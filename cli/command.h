@@ -99,6 +99,8 @@ bool option_jobs(Invocation *call, unsigned *jobs);
 
 // Reports wrong usage or unreadable input, and returns STATUS_BAD_INPUT.
 Status call_fail(Invocation *call, const char *format, ...) PRINTF_LIKE(2);
+// A new temporary folder, for scratch_remove; or NULL after an error.
+const char *call_scratch(Invocation *call);
 void call_flush_diags(Invocation *call);
 // For --check, which goes on without Z3.
 void call_warn_without_solver(Invocation *call);

@@ -5,7 +5,6 @@
 #include "cli/rule_options.h"
 #include "discover/report.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 enum { DEFAULT_SECONDS = 60, MOST_SECONDS = 7 * 24 * 60 * 60 };
@@ -92,10 +91,8 @@ static Status discover_with(Invocation *call, ChosenRules *rules, double deadlin
       deadline,
       .jobs = tools.read.jobs};
   interrupts_hold();
-  tools.scratch = scratch_create(&call->arena);
-  Status status = tools.scratch
-                      ? discover(call, &discovery)
-                      : call_fail(call, "cannot make a temporary folder: %s", strerror(errno));
+  tools.scratch = call_scratch(call);
+  Status status = tools.scratch ? discover(call, &discovery) : STATUS_BAD_INPUT;
   if (tools.scratch)
     scratch_remove(tools.scratch);
   call_flush_diags(call);

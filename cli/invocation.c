@@ -3,9 +3,11 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/scratch.h"
 #include "base/system.h"
 #include "semantics/smt/solver.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 const char *option_text(const Invocation *call, const char *name, const char *fallback) {
@@ -86,4 +88,11 @@ Status call_write_to(Invocation *call, const char *path, const Str *parts, size_
     if (parts[i].size)
       fwrite(parts[i].data, 1, parts[i].size, call->console->out);
   return STATUS_OK;
+}
+
+const char *call_scratch(Invocation *call) {
+  const char *folder = scratch_create(&call->arena);
+  if (!folder)
+    call_fail(call, "cannot make a temporary folder: %s", strerror(errno));
+  return folder;
 }

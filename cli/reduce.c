@@ -323,9 +323,9 @@ static Status reduce_source(Job *job, const Source *source) {
 
 static Status reduce_in_scratch(Job *job, const Source *source) {
   Invocation *call = job->call;
-  const char *folder = scratch_create(&call->arena);
+  const char *folder = call_scratch(call);
   if (!folder)
-    return call_fail(call, "cannot make a temporary folder: %s", strerror(errno));
+    return STATUS_BAD_INPUT;
   job->judge.llc.file = str_format(&call->arena, "%s/candidate.mir", folder).data;
   write_script_arguments(job);
   Status status = reduce_source(job, source);

@@ -59,8 +59,9 @@ static bool read_files(Invocation *call, Arguments files, ChosenRules *rules) {
                      option_given(call, "--mutate");
   if (!is_measured)
     rules_add_built_in(&rules->set);
-  if ((is_measured && !rules_read_built_in(&rules->set, &call->diags)) ||
-      !input_description(call, &rules->set.description))
+  else if (!rules_read_built_in(&rules->set, &call->diags)) // --mutate edits them
+    return false;
+  if (!input_description(call, &rules->set.description))
     return false;
   for (uint32_t i = 0; call->host && i < call->host->tools->rule_files.count; i++)
     if (!read_file(call, call->host->tools->rule_files.items[i], rules))

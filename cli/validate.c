@@ -6,7 +6,6 @@
 #include "llc/command_line.h"
 #include "validate/report.h"
 
-#include <errno.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -136,10 +135,8 @@ static Status run(Invocation *call) {
   if (!read_options(call, &validation))
     return STATUS_BAD_INPUT;
   interrupts_hold();
-  validation.scratch = scratch_create(&call->arena);
-  Status status = validation.scratch
-                      ? validate_all(call, &validation)
-                      : call_fail(call, "cannot make a temporary folder: %s", strerror(errno));
+  validation.scratch = call_scratch(call);
+  Status status = validation.scratch ? validate_all(call, &validation) : STATUS_BAD_INPUT;
   if (validation.scratch)
     scratch_remove(validation.scratch);
   arena_free(&validation.arena);
