@@ -14,8 +14,6 @@ static Datum new_list(Match *match, uint32_t count) {
 static bool are_same(Match *match, Kind kind, const Datum *a, const Datum *b) {
   if (kind == KIND_VALUE)
     return a->value.reg == b->value.reg;
-  if (kind == KIND_OPCODE)
-    return a->opcode == b->opcode;
   if (kind == KIND_BITS || kind == KIND_FLOAT || kind == KIND_PREDICATE)
     return datum_format(*a) == datum_format(*b) && int_eq(term_int(a->term), term_int(b->term));
   return term_is_true(data_equal(&match->evaluation, kind, *a, kind, *b));

@@ -123,10 +123,8 @@ static Datum evaluate_same_opcode(Evaluation *evaluation, const Expr *expr) {
 
 static Datum evaluate_not(Evaluation *evaluation, const Expr *expr) {
   Term a = argument(evaluation, expr, 0).term;
-  if (UNLIKELY(evaluation->failed))
-    return datum_truth(false);
-  return (Datum){.term = LIKELY(a.kind == TERM_WORD) ? term_word(a.width, ~a.word)
-                                                     : term_not(evaluation->domain, a)};
+  return UNLIKELY(evaluation->failed) ? datum_truth(false)
+                                      : (Datum){.term = term_not(evaluation->domain, a)};
 }
 
 // A pair of doubles has two signs.
