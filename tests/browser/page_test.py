@@ -340,6 +340,17 @@ class Layout(Page):
             self.assertEqual(self.one("html").get_property("scrollWidth"), width)
             self.shoot(f"long-{width}")
 
+    def test_many_steps_leave_the_code_its_room(self):
+        self.open(multiplies("few") + multiplies("many", 100))
+        for width in WIDTHS:
+            self.resize(width)
+            heights = []
+            for name in "few", "many":
+                self.visit(f"#function={name}&step=1")
+                heights.append(self.one(".code").size["height"])
+                self.assert_in_sight(".added .text, .removed .text, .details h2")
+            self.assertAlmostEqual(*heights, delta=50)
+
     def test_every_pane_can_be_reached_in_a_narrow_window(self):
         self.resize(390)
         self.open(EXAMPLE)
