@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # words.sh MIRLAB: prints the words of the rule language for an editor, one on each line, as
-# KIND <tab> WORD <tab> DESCRIPTION. The kinds are keyword, flag, opcode, function and rule. There is no
+# KIND <tab> WORD <tab> DESCRIPTION. The kinds are keyword, flag, opcode, function, rule and term. There is no
 # list of them to keep up: they come from mirlab's own tables, and from what its parser asks for.
 set -euo pipefail
 mirlab=$(realpath "$1")
@@ -10,7 +10,7 @@ cd "$(dirname "$0")/.."
 table() { sed -n "/ $1\[.*= {/,/^};/p" "${@:2}" | grep -oP '"\K[a-z][a-z_-]+(?=")'; }
 # listed KIND: an entry of `mirlab explain KINDs` is `NAME(PARAMETERS)  DESCRIPTION`, or a definition.
 listed() {
-  "$mirlab" explain "$1s" | sed -En "/^After /d; s/^(define )?(\w+)(\([^)]*\))? *(.*)/$1\t\2\t\3 \4/p" | sed 's/\t /\t/'
+  "$mirlab" explain "$1s" | sed -En "/^After /d; s/^(define )?([[:alnum:]_-]+)(\([^)]*\))? *(.*)/$1\t\2\t\3 \4/p" | sed 's/\t /\t/'
 }
 
 {
@@ -22,3 +22,4 @@ table flag_names mir/opcode.c | sed 's/.*/flag\t&\t/'
 listed opcode
 listed function
 listed rule
+listed term

@@ -23,6 +23,7 @@ import {Words} from './words.js';
 
 const STEP_HEIGHT = 24;
 const TABS = {steps: 'Steps', details: 'Details', flow: 'Data flow'};
+const SAMPLE_FUNCTION = '---\nname: f\nbody: |\n  bb.0:\n    %0:_(s32) = G_CONSTANT i32 1\n';
 
 // What most needs a look.
 const firstFunction = functions => functions.find(({errors}) => errors.length) ??
@@ -62,7 +63,8 @@ class View {
     const tab = host.querySelector('.viewer')?.dataset.tab ?? 'details';
     host.replaceChildren(this.root);
     if (!data.functions.length) {
-      this.root.append(element('p', 'empty', 'The file has no functions.'));
+      this.root.append(element('p', 'empty', 'The file has no functions. A function looks like this:'),
+        element('pre', 'empty', SAMPLE_FUNCTION));
       return;
     }
     for (const trace of data.functions)

@@ -44,7 +44,7 @@ function update(old) {
     byId('rule-field').placeholder = askedRule({...state, rule: ''});
     fillList(byId('rule-names'), [...ownRules(state), ...Object.keys(catalog.words.rule)]);
   }
-  if (changed('lesson')) showLesson(Number(state.lesson));
+  if (changed('lesson', 'lessonClosed')) showLesson(state);
   if (changed('tool', 'lesson')) showTool(toolName(state));
   document.documentElement.dataset.theme = state.theme;
   byId('damaged').hidden = !store.isLinkDamaged;

@@ -18,6 +18,7 @@ function describe(pair) {
   const where = pair.place && ` in ${pair.place}`;
   if (pair.verdict === 'refuted')
     return [verdict('bad', name, `: ${pair.failure}`, where), counterexample(pair)];
+  if (pair.verdict === 'invalid') return [verdict('bad', name, ` is not valid in ${FILES.after}`)];
   if (pair.unchanged) return [verdict('good', name, ' is unchanged')];
   if (pair.verdict === 'proved') return [verdict('good', name, ': no counterexample found')];
   if (pair.verdict === 'undecided' && passed)
@@ -27,21 +28,26 @@ function describe(pair) {
 
 const equiv = state => ['equiv', FILES.mir, FILES.after, ...targetOptions(state)];
 
+// What makes after.mir, unless the user has written it.
+const preparation = state =>
+  state.after.trim() ? [] : [['combine', FILES.mir, ...combinerOptions(state), '-o', FILES.after]];
+
+function howToProve(state) {
+  const commands = [...preparation(state), equiv(state)];
+  return hint('There is no solver here. For a proof, save the files and run ',
+    ...commands.flatMap((command, index) => [index && ' and ', commandLine(command)]));
+}
+
 export const compare = {
   title: 'Compare',
-  commands(state) {
-    const comparison = [...equiv(state), '--timeout', '1', '--json'];
-    return state.after.trim() ? [comparison]
-      : [['combine', FILES.mir, ...combinerOptions(state), '-o', FILES.after], comparison];
-  },
+  commands: state => [...preparation(state), [...equiv(state), '--timeout', '1', '--json']],
   show(results, host, {store}) {
     const {out} = results.at(-1);
     if (!out || results.slice(0, -1).some(({status}) => status !== 0)) return false;
     const pairs = JSON.parse(out);
     host.replaceChildren(...pairs.flatMap(describe));
-    if (pairs.some(pair => pair.verdict !== 'refuted' && !pair.unchanged))
-      host.append(hint('There is no solver here. For a proof, save the files and run ',
-        commandLine(equiv(store.state))));
+    if (pairs.some(pair => ['proved', 'undecided'].includes(pair.verdict) && !pair.unchanged))
+      host.append(howToProve(store.state));
     return true;
   },
 };

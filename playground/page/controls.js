@@ -60,8 +60,8 @@ export function connectControls(store, answers) {
   for (const field of TEXT_FIELDS)
     byId(`${field}-field`).oninput = ({target}) => store.change({[field]: target.value});
   for (const field in FILES) byId(`${field}-save`).onclick = () => save(FILES[field], store.state[field]);
-  fillList(byId('all-names'), ['opcodes', 'rules', 'functions',
-    ...['opcode', 'flag', 'function', 'rule'].flatMap(kind => Object.keys(catalog.words[kind]))]);
+  fillList(byId('all-names'), ['opcodes', 'terms', 'rules', 'functions',
+    ...['opcode', 'term', 'function', 'rule'].flatMap(kind => Object.keys(catalog.words[kind]))]);
   byId('copy-input').onclick = () => store.change({after: store.state.mir}, {isJump: true});
   byId('copy-output').onclick = () => answers.copyOutput();
   byId('copy-link').onclick = () => copyLink(store);

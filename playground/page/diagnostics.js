@@ -7,7 +7,10 @@ const MOST_DIAGNOSTICS = 100;
 
 // Each is {file, line, column, severity, message}. The line is 0 if it has none.
 export function readDiagnostics(text) {
-  const found = [...text.matchAll(DIAGNOSTIC)].slice(0, MOST_DIAGNOSTICS);
+  // One without a place would read the same for each function.
+  const distinct = new Map([...text.matchAll(DIAGNOSTIC)]
+    .map(match => [match[2] ? match.index : match[0], match]));
+  const found = [...distinct.values()].slice(0, MOST_DIAGNOSTICS);
   return found.map(([, file, line = 0, column = 0, severity, message]) =>
     ({file, line: Number(line), column: Number(column), severity, message}));
 }

@@ -30,7 +30,7 @@ function highlighting(language) {
 // Completion and descriptions of the language's words. Plain typing opens only the list of opcodes.
 function help(language) {
   const options = KINDS[language].flatMap(kind => Object.entries(catalog.words[kind]))
-    .map(([label, info]) => ({label, info}));
+    .map(([label, info]) => ({label, info: info || catalog.words.term[label]}));
   const complete = context => {
     const word = context.matchBefore(/[%$]?\w*/);
     if (!context.explicit && !word.text.startsWith('G_')) return null;

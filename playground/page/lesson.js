@@ -10,26 +10,30 @@ export function connectLessons(store) {
     {isJump: true});
   const current = () => Number(store.state.lesson);
   const close = () => {
-    store.change({lesson: ''}, {isJump: true});
+    store.change({lessonClosed: 'yes'}, {isJump: true});
     byId('tutorial').focus();
   };
+  // A lesson that was closed comes back as it was left, with the learner's edits.
+  const reopen = () => current() ? store.change({lessonClosed: ''}, {isJump: true}) : open(1);
   fillSelect(byId('lesson-list'), catalog.lessons.map(({title}, index) => [index + 1, title]), 1);
   byId('lesson-list').onchange = ({target}) => open(target.value);
-  byId('tutorial').onclick = () => current() ? close() : open(1);
+  byId('tutorial').onclick = () => byId('lesson').hidden ? reopen() : close();
   byId('lesson-close').onclick = close;
   byId('lesson-previous').onclick = () => open(current() - 1);
   byId('lesson-next').onclick = () => open(current() + 1);
   byId('lesson-reset').onclick = () => open(current());
 }
 
-// The panel is too narrow for a terminal's columns.
+// The panel is too narrow for a terminal's columns. What wraps is indented further than its line.
 function transcriptLine(line) {
   const text = line.replace(/(?<=\S) {3,}/g, '  ');
-  return text.startsWith('$ ') ? element('b', {}, text) : element('span', {}, highlighted(text, 'report'));
+  const style = `--hang: ${Math.max(text.search(/\S/) + 2, 4)}ch`;
+  return text.startsWith('$ ') ? element('b', {style}, text)
+    : element('span', {style}, highlighted(text, 'report'));
 }
 
-export function showLesson(number) {
-  const lesson = catalog.lessons[number - 1];
+export function showLesson(state) {
+  const number = Number(state.lesson), lesson = !state.lessonClosed && catalog.lessons[number - 1];
   byId('lesson').hidden = !lesson;
   byId('tutorial').ariaExpanded = Boolean(lesson);
   if (!lesson) return;

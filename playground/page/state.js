@@ -16,7 +16,7 @@ export function passesOf(triple) {
 
 export const BLANK = {
   mir: '', rules: '', after: '', target: catalog.targets[0].triple, pass: '', tool: 'rewrites',
-  function: '', step: '', rule: '', at: '', inputs: '', name: '', lesson: '', theme: '',
+  function: '', step: '', rule: '', at: '', inputs: '', name: '', lesson: '', lessonClosed: '', theme: '',
 };
 const FIRST = {...BLANK, mir: exampleOf(BLANK.target), rules: catalog.firstRule, step: '1'};
 
@@ -72,8 +72,14 @@ export class Store {
   constructor(onChange) {
     this.#onChange = onChange;
     this.#read();
-    addEventListener('popstate', () => {
+    addEventListener('popstate', ({state: isVisited}) => {
+      const {theme} = this.state;
       this.#read();
+      // Back does not undo the choice of a theme.
+      if (isVisited && theme && theme !== this.state.theme) {
+        this.state.theme = theme;
+        this.link();
+      }
       onChange(null);
     });
   }

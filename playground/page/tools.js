@@ -48,7 +48,8 @@ const output = {
   show: showText('mir'),
 };
 
-export const ownRules = ({rules}) => [...rules.matchAll(/^rule +(\w+)/gm)].map(([, name]) => name);
+const RULE_LINE = /^[^\S\n]*rule[ \t]+(\w+)/gm;
+export const ownRules = ({rules}) => [...rules.matchAll(RULE_LINE)].map(([, name]) => name);
 export const askedRule = state => state.rule.trim() || ownRules(state)[0] || 'mul_to_shl';
 
 const whyNot = {
@@ -76,7 +77,7 @@ const run = {
   },
   show([result, trace], host) {
     if (!result.out) return false;
-    const title = trace.status === result.status ? 'Trace' : `Trace of the first ${TRACED_STEPS} steps`;
+    const title = trace.err.includes('step limit') ? `Trace of the first ${TRACED_STEPS} steps` : 'Trace';
     host.replaceChildren(element('h3', {}, 'Result'), codeBlock(result.out, 'report'),
       element('h3', {}, title), traceTable(trace.out));
     return true;

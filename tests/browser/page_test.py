@@ -163,7 +163,10 @@ class Steps(Page):
     def test_a_file_without_functions(self):
         self.open("--- |\n  declare void @f()\n...\n")
         self.press(Keys.RIGHT, "/")
-        self.assertEqual(self.texts(".viewer"), ["The file has no functions."])
+        message, sample = self.texts(".viewer > *")
+        self.assertIn("The file has no functions.", message)
+        self.open(sample)
+        self.assertEqual(self.texts(".function option"), ["f (1 step)"])
 
 
 class Meanings(Page):

@@ -142,7 +142,9 @@ class Test(PlaygroundTest):
     def test_run_and_look_up(self):
         self.open()
         self.tool("run")
-        self.shows("#remarks", "$w0 was not given")
+        example = self.source("mir")
+        self.paste("mir", example + example.replace("example", "other"))
+        self.assertEqual(self.text("#remarks").count("$w0 was not given"), 1)
         self.fill("inputs", "w0=6 w1=3")
         self.shows("#answer", "$w0 = 0x28", "%diff:_(s32) = G_SUB %or, %and0x5")
         self.assertEqual(self.texts("#remarks *"), [])
@@ -151,17 +153,42 @@ class Test(PlaygroundTest):
         self.tool("look-up")
         self.fill("name", "G_SEXT")
         self.shows("#answer", "sign-extended")
+        offered = [option.get_property("value") for option in self.all("#all-names [value^=p]")]
+        self.assertIn("poison", offered)
+
+    def test_a_trace_that_is_cut_short_says_so(self):
+        self.open()
+        self.lesson(6)
+        for count, title in ((4, "Trace"), (1000, "Trace of the first 1000 steps"),
+                             (0, "Trace of the first 1000 steps")):
+            self.fill("inputs", f"w0={count}")
+            self.assertEqual(self.texts("#answer h3")[1], title)
+
+    def test_pointing_at_a_flag_describes_it(self):
+        self.open()
+        self.lesson(2)
+        self.actions().move_to_element(self.one("#mir-editor .tok-keyword")).perform()
+        self.wait_until(lambda: "No signed wrap" in self.text(".pg-tip"))
+
+    def test_why_not_asks_about_the_users_first_rule(self):
+        self.open()
+        self.tool("why-not")
+        self.paste("rules", "\ufeffrule\tsame\r\n  %r = G_OR %x, %x\r\n=>\r\n  replace %r, %x\r\n")
+        self.shows("#answer", "same comes closest")
 
     def test_compare_takes_the_output_until_it_is_given_a_function(self):
         self.open()
         self.tool("compare")
-        self.shows("#answer", "example: no counterexample", "mirlab equiv input.mir after.mir")
+        self.shows("#answer", "example: no counterexample", "-o after.mir and mirlab equiv input")
         self.click("#copy-output")
         self.shows("#after-editor", "example")
         self.click("#copy-input")
         self.shows("#answer", "example is unchanged")
         self.edit("after", "G_SUB", "G_ADD")
         self.shows("#answer", "example: wrong value in $w0", "w0=")
+        self.assertNotIn("mirlab", self.text("#answer"))
+        self.edit("after", "G_ADD %or", "G_ADD %diff")
+        self.assertEqual(self.text("#answer"), "example is not valid in after.mir")
         self.edit("after", "G_ADD", "G_NONE")
         self.assertEqual(self.texts("#after-editor .cm-lintRange-error"), ["G_NONE"])
 
@@ -214,6 +241,28 @@ class Test(PlaygroundTest):
         for _ in visited[1:]:
             self.browser.forward()
         self.wait_until(lambda: self.snapshot() == edited)
+
+    def test_a_theme_outlasts_back_and_a_reload(self):
+        self.open()
+        self.tool("output")
+        self.click("#switch-theme")
+        self.browser.back()
+        self.wait_until(lambda: self.all(".viewer"))
+        self.assertEqual(self.snapshot()[-1], "dark")
+        self.browser.refresh()
+        self.assertEqual(self.snapshot()[-1], "dark")
+
+    def test_a_closed_lesson_comes_back_with_its_edits(self):
+        self.open()
+        self.lesson(3)
+        self.edit("rules", "either ", "")
+        shown = self.snapshot()
+        self.click("#lesson-close")
+        self.browser.refresh()
+        self.settle()
+        self.assertFalse(self.one("#lesson").is_displayed())
+        self.click("#tutorial")
+        self.assertEqual(self.snapshot(), shown)
 
     def test_a_damaged_link_says_so(self):
         self.open()
@@ -285,10 +334,10 @@ class Test(PlaygroundTest):
             (5, "mir", "i32 0", "i32 29", "#answer", "C1 != 0 fails", "32"),
             (6, "mir", ", %more, %bb.1", "", "#answer, #mir-problems", "0xa", "G_PHI has no value"),
             (7, "mir", "t:gr64bit", "t:addr64bit", ".pg-findings, #answer", "needs a", "STG %"),
+            (9, "mir", "G_SITOFP", "G_UITOFP", "#answer", "$w0 = 0x184", "$w0 = 0x86"),
             (10, "after", "%14, 8", "%14, 16", "#answer", "no counterexample", "wrong value"),
-            (12, "after", "UBFMWri", "SBFMWri", "#answer", "no counterexample", "wrong value"),
-            (15, "rules", "=>", "=> pattern", "#rule-tests", "passed its tests", "new poison"),
-            (10, "after", "%14, 8", "%14, 16", "#answer", "no counterexample", "wrong value"),
+            (10, "after", "G_ADD", "nsw G_ADD", "#answer", "no counterexample", "new poison"),
+            (11, "after", "LSHR %15", "LSHR %7", "#answer", "no counter", "no counter"),
             (12, "after", "UBFMWri", "SBFMWri", "#answer", "no counterexample", "wrong value"),
             (13, "mir", "i64 1", "i64 2", "#answer", "wrong value", "no counterexample"),
             (15, "rules", "=>", "=> pattern", "#rule-tests", "passed its tests", "new poison"),
@@ -321,6 +370,12 @@ class Test(PlaygroundTest):
                     self.resize(width, self.one("html").get_property("scrollHeight"))
                     self.shoot(f"playground-{name}-{width}-{theme}")
                     self.resize(width)
+
+    def test_the_manual_fits_a_narrow_window(self):
+        self.resize(390)
+        for page in (self.mirlab.parent / "playground/manual").glob("*.html"):
+            self.browser.get(f"{self.site}manual/{page.name}")
+            self.assertLessEqual(self.one("html").get_property("scrollWidth"), 390, page.name)
 
     def test_typing_in_a_narrow_window_does_not_scroll_it(self):
         self.resize(390)
