@@ -1,7 +1,14 @@
 #include "equiv/counterexample.h"
 
+#include <string.h>
+
 void site_print(Buf *out, const Site *site) {
-  if (site->block)
+  if (!site->block)
+    return;
+  if (site->before && site->after && !strcmp(site->before, site->after))
+    buf_format(out, "  in %s, at an instruction that both have\n      %s\n", site->block,
+               site->before);
+  else
     buf_format(out, "  in %s\n    - %s\n    + %s\n", site->block,
                site->before ? site->before : "(nothing)", site->after ? site->after : "(nothing)");
 }
