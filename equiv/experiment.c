@@ -66,6 +66,8 @@ static bool is_excused(const Experiment *e) {
   if ((before->saw_invariant || after->saw_invariant) && e->environment.calls_write_memory &&
       before->memory.call_times.count)
     return true;
+  if (e->environment.saw_rest)
+    return true;
   Callees callees = compare_callees(before, after);
   return callees == CALLEES_RESPELT ||
          (callees == CALLEES_DIFFER &&

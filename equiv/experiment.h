@@ -12,9 +12,6 @@ typedef struct Versions {
 } Versions;
 
 enum { BEFORE, AFTER };
-enum {
-  CROWDED_POINTER_BITS = 32
-}; // with more, no system lays an object across the middle of memory
 
 // As Interpreter.trace.
 typedef struct Watch {

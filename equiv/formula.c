@@ -6,9 +6,11 @@
 #include "equiv/unmodelled.h"
 #include "semantics/interpreter/access.h"
 #include "semantics/interpreter/objects.h"
+#include "semantics/interpreter/registers.h"
 #include "semantics/term/graph.h"
 
 enum { MOST_STEPS = 200000, STEPS_A_MILLISECOND = 40 };
+static const char LAYOUT[] = "it depends on where objects lie";
 
 static bool replay(Inquiry *r, Experiment *symbolic, Model *model, bool with_choices) {
   Experiment e;
@@ -42,6 +44,8 @@ static const char *why_no_replay(const Experiment *e) {
                         interpreter_call_name(m, &unknown))
           .data;
   }
+  if (e->environment.saw_rest)
+    return REST_OF_REGISTER;
   if (e->runs[BEFORE].approximate || e->runs[AFTER].approximate)
     return "it depends on what atomic accesses or callees do";
   if (compare_callees(&e->runs[BEFORE], &e->runs[AFTER]) == CALLEES_RESPELT)
@@ -76,7 +80,8 @@ static const char *run_symbolically(Inquiry *r, Experiment *e, bool is_wary, boo
                            MIN((uint64_t)r->effort.milliseconds * STEPS_A_MILLISECOND, MOST_STEPS));
   e->unroll = r->effort.unroll;
   e->counts_packing = counts_packing;
-  e->d.fence = term_variable(&e->d, CROWDED_POINTER_BITS);
+  if (is_wary)
+    e->d.fence = term_variable(&e->d, INT_WORD_BITS);
   e->environment.kind = ENVIRONMENT_SYMBOLIC;
   e->environment.calls_write_memory = true;
   e->environment.is_wary = is_wary;
@@ -87,7 +92,7 @@ static const char *run_symbolically(Inquiry *r, Experiment *e, bool is_wary, boo
       return e->runs[version].stop == STOP_STEPS ? FORMULA_TOO_LARGE
                                                  : interpreter_stop_reason(&e->runs[version]);
   if (e->environment.has_free_layout)
-    environment_beware(&e->environment, "it depends on where objects lie");
+    environment_beware(&e->environment, LAYOUT);
   return NULL;
 }
 
@@ -161,6 +166,8 @@ void inquiry_solve_whole(Inquiry *r) {
     return;
   }
   const char *wariness = e.environment.wariness;
+  if (found.result == SOLVE_FOUND && !wariness && e.environment.saw_inbounds)
+    wariness = LAYOUT; // a run has its fence at 0
   if (found.result == SOLVE_FOUND && (wariness || !term_is_false(experiment_rules_out_input(&e))))
     found = search(r, &e, false, r->effort.counts_packing);
   if (found.result == SOLVE_NONE)

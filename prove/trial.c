@@ -47,11 +47,13 @@ static Term is_null_or_high(Path *path, Reg address) {
   return term_or(d, term_is_zero(d, bits), term_sign(d, term_or(d, bits, term_add(d, bits, bits))));
 }
 
-// Leaves only the poison and the flags that the counterexample needs.
+// Leaves only the poison and the flags that the counterexample needs. A run has its fence at 0.
 static void simplify(Path *path, Claim *claim, Solution *found) {
   vec_each (input, &path->inputs)
     for (uint32_t i = 0; i < value_lane_count(path_value(path, *input)); i++)
       prefer_false(path, claim, found, path_value(path, *input).lanes[i].poison);
+  prefer_false(path, claim, found,
+               term_not(&path->domain, term_is_zero(&path->domain, path->domain.fence)));
   if (path->instance.access)
     prefer_false(path, claim, found, is_null_or_high(path, instr_reg(path->instance.access, 1)));
   vec_each (built, &path->instance.built)

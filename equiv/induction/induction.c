@@ -27,7 +27,7 @@ typedef struct Task {
 static void start(Proof *p, Arena *arena, const Task *task) {
   const Function *const *functions = task->functions;
   p->d = (Domain){.arena = arena, .mode = CHOOSE_SYMBOLIC, .charges_flags = true};
-  p->d.fence = term_variable(&p->d, CROWDED_POINTER_BITS);
+  p->d.fence = term_variable(&p->d, INT_WORD_BITS);
   p->environment = (Environment){&p->d,
                                  functions[BEFORE],
                                  functions[AFTER],

@@ -138,7 +138,8 @@ void interpreter_share_memory(Interpreter *m, InterpreterCall *call) {
 }
 
 static void take_call_results(Interpreter *m, const Instr *instr, Term number) {
-  RegisterWrite unknown = {m->path.guard, .call = number, .caller = instr};
+  RegisterWrite unknown = {m->path.guard, .call = number, .caller = instr,
+                           .is_before = m->is_before};
   each_operand (operand, instr) {
     unknown.preserved = operand->kind == OPERAND_REG_MASK ? operand->regs.set : NULL;
     if (unknown.preserved)

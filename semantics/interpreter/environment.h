@@ -52,6 +52,7 @@ typedef struct RegisterWrite {
   Term call;
   const Instr *caller;
   bool keeps_rest; // of a wider register, as it only says what is there
+  bool is_before;  // the code to be refined wrote it
 } RegisterWrite;
 
 typedef VEC(RegisterWrite) RegisterWrites;
@@ -104,6 +105,8 @@ struct Environment {
   const char *error;       // the first setting that could not be read
   const char *wariness;    // if is_wary affects the runs, why; it is the reason for "undecided"
   bool saw_flags_on_undef; // in the code to be refined
+  bool saw_rest;           // that code read what its write of a subregister left in the rest
+  bool saw_inbounds;       // in the new code
   bool needs_free_layout;  // an address was used as a number
   Regs defaulted;          // in ENVIRONMENT_GIVEN, the registers that were read but not given
 

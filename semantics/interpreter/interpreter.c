@@ -151,7 +151,7 @@ void interpreter_write(Interpreter *m, const Operand *operand, Value value) {
              !target_reg_is_constant(m->function->target, operand->reg)) {
     registers_write(m->environment, &m->registers,
                     (RegisterWrite){m->path.guard, operand->reg, !operand_is_implicit(operand),
-                                    .value = value});
+                                    .value = value, .is_before = m->is_before});
   }
 }
 
@@ -249,6 +249,7 @@ static bool compute(Interpreter *m, const Instr *instr) {
     if (m->environment->drops_flags_on_undef)
       flags &= ~FLAGS_POISON;
   }
+  m->environment->saw_inbounds |= flags & FLAG_INBOUNDS && !m->is_before;
   Operation operation = {.opcode = instr->opcode,
                          .flags = flags_term(flags),
                          .operands = values + defs,

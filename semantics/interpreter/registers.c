@@ -134,10 +134,11 @@ static Value after_write(Environment *w, RegisterWrite write, Reg reg, Type want
   if (!write.keeps_rest && !register_write_covers(target, &write, reg) &&
       !has_other_part(target, reg, write.reg)) {
     Term rest = as_number(w, reg, old).bits;
+    w->saw_rest |= write.is_before;
     if (w->is_wary) {
-      rest = term_apply(w->d, hash_pair(reg, write.reg), as_number(w, write.reg, write.value).bits,
-                        rest.width);
-      environment_beware(w, "it depends on what a write of a subregister leaves in the rest");
+      Term both = term_concat(w->d, rest, as_number(w, write.reg, write.value).bits);
+      rest = term_apply(w->d, hash_pair(reg, write.reg), both, rest.width);
+      environment_beware(w, REST_OF_REGISTER);
     }
     old = value_immediate(w->d, rest);
   }

@@ -3,6 +3,8 @@
 
 #include "semantics/interpreter/environment.h"
 
+#define REST_OF_REGISTER "it depends on what a write of a subregister leaves in the rest"
+
 // Whether something done under the first condition was surely done if the second holds.
 bool guard_is_certain(Term guard, Term given);
 

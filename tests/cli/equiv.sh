@@ -380,8 +380,8 @@ test_flags_and_marks_are_claims() {
   answers 3 undecided 's/%n, 0/%n, 1/'
   answers 3 immutable s/false/true/
   answers 0 proved '/%e:/s/G_PTR/inbounds &/'
-  answers 3 'leaves open' '/%f:/s/G_PTR/inbounds &/'
-  answers 3 'leaves open' '/%g:/s/G_PTR/inbounds &/'
+  answers 3 'where objects lie' '/%f:/s/G_PTR/inbounds &/'
+  answers 3 'where objects lie' '/%g:/s/G_PTR/inbounds &/'
   cp b.mir a.mir
   answers 0 proved "$TOUCH"
   header=---
@@ -423,6 +423,15 @@ test_a_subregister_may_clear_the_rest() {
   answers 3 undecided "/RET/i\\    \$w0 = COPY %t"
   lines a.mir '%i:_(s64) = G_ANYEXT %a' "\$x5 = COPY %i" "RET_ReallyLR implicit \$x5"
   answers 0 proved 's/x5 = COPY %i/w5 = COPY %a/'
+}
+
+test_the_rest_of_a_register_may_be_kept_or_cleared() {
+  local header=$DEFINITE
+  lines a.mir "\$x0 = COPY %p" "\$w0 = COPY %a" "RET_ReallyLR implicit \$x0"
+  answers 3 'leaves in the rest' '/x0 = COPY/s/%p/%q/'
+  has out 'both have'
+  lines a.mir "\$x0 = COPY %p" "RET_ReallyLR implicit \$x0"
+  answers 1 "wrong value in \$x0" "/RET/i\\    \$w0 = COPY %a"
 }
 
 test_a_callee_sees_only_what_it_may() {

@@ -73,10 +73,13 @@ test_an_object_may_cross_the_middle_of_the_address_space() {
     '  %r = G_ICMP intpred(slt), %q, %p' '=>' '  %r = G_ICMP intpred(slt), %a, 0' >signed.rules
   expect 1 mirlab prove signed.rules
   has out 'wrong value'
-  local moved='%a:_(p270) = G_INTTOPTR %x; %b:_(p270) = inbounds G_PTR_ADD %a, %y; %z = G_CONSTANT i32 0'
-  local backwards="$moved; %r:_(s1) = G_ICMP intpred(slt), %y, %z"
-  holds "$moved; %r:_(s1) = G_ICMP intpred(ult), %b, %a" "$backwards"
-  is_open "$moved; %r:_(s1) = G_ICMP intpred(slt), %b, %a" "$backwards"
+  local moved backwards
+  for moved in '%a:_(p270) = G_INTTOPTR %x; %b:_(p270) = inbounds G_PTR_ADD %a, %y' \
+    '%a:_(p0) = COPY %p; %o:_(s64) = G_SEXT %y; %b:_(p0) = inbounds G_PTR_ADD %a, %o'; do
+    backwards="$moved; %z = G_CONSTANT i32 0; %r:_(s1) = G_ICMP intpred(slt), %y, %z"
+    holds "$moved; %r:_(s1) = G_ICMP intpred(ult), %b, %a" "$backwards"
+    is_open "$moved; %r:_(s1) = G_ICMP intpred(slt), %b, %a" "$backwards"
+  done
 }
 
 test_the_rest_of_a_byte_is_zero() {

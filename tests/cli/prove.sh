@@ -26,6 +26,11 @@ refutes() {
   refuted "$1"
 }
 
+test_a_wrong_inbounds_shows_in_a_run() {
+  refutes 'new poison' '  %r = nusw G_PTR_ADD %p, %x' '=>' '  %r = inbounds G_PTR_ADD %p, %x'
+  expect 1 mirlab equiv --triple aarch64 wrong/it.mir wrong/it.wrong.mir
+}
+
 # mutant NAME SED-SCRIPT: a built-in rule with a change.
 mutant() {
   cat "$ROOT"/combiner/rules/*.rules "$ROOT"/targets/*/*.rules | sed -n "/^rule $1\$/,/^\$/p" >original
