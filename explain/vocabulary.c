@@ -136,12 +136,36 @@ const VocabularyEntry VOCABULARY[] = {
      "It takes an instruction from its worklist, tries each rule that has it as its root, and "
      "erases what becomes dead. 'mirlab explain rules' lists the rules.",
      "GlobalISel refinement"},
+    // Words of rules.
+    {"either", "In a rule: the line matches its first two register operands in both orders.",
+     "A comparison's predicate is swapped with them. Without this word nothing commutes.",
+     "one_use optional"},
+    {"one_use",
+     "In a rule: the line matches only if its result has one use, apart from debug uses.",
+     "The instruction then dies with the root, so the rewrite does not compute anything twice.",
+     "either optional"},
+    {"optional", "In a rule: the line may be missing from the code.",
+     "In '%a = optional G_ADD %x, C', %a then stands for %x, and C for 0.", "either one_use"},
+    {"each", "In a rule: the line stands for one line for each element of its lists.",
+     "A list is written as %p... or C..., and holds an instruction's remaining operands or a "
+     "vector's lanes.",
+     "replace"},
+    {"replace", "In a rule: 'replace %r, %x' makes all uses of %r read %x.",
+     "The combiner then erases what is left dead.", "resize combiner"},
+    {"resize", "In a rule: builds this extension, a truncation or a copy, as the types require.",
+     .related = "replace"},
     {0},
 };
 
 static int plain_letter(char c) { return c == ' ' || c == '_' ? '-' : tolower((unsigned char)c); }
 
+static bool is_type(Str word) {
+  return str_starts_with(word, "<") || (word.size > 1 && strchr("sp", *word.data) &&
+                                        str_to_u64(str_drop(word, 1), &(uint64_t){0}));
+}
+
 const VocabularyEntry *vocabulary_find(Str word) {
+  word = is_type(word) ? STR("LLT") : word;
   for (const VocabularyEntry *entry = VOCABULARY; entry->word; entry++) {
     bool is_same = strlen(entry->word) == word.size;
     for (size_t i = 0; is_same && i < word.size; i++)

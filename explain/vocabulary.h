@@ -1,4 +1,5 @@
-// The words of MIR that are no opcodes, such as flags, and GlobalISel's basic terms.
+// The words of MIR that are no opcodes, such as flags, GlobalISel's basic terms, and the commonest
+// words of rules.
 #pragma once
 
 #include "base/str.h"
@@ -11,5 +12,6 @@ typedef struct VocabularyEntry {
 // It ends with an entry that has no word.
 extern const VocabularyEntry VOCABULARY[];
 
-// Case does not matter, and a space or '_' may stand for '-'. NULL if there is none.
+// Case does not matter, and a space or '_' may stand for '-'. A type finds LLT. NULL if there is
+// none.
 const VocabularyEntry *vocabulary_find(Str word);

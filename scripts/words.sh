@@ -18,7 +18,7 @@ listed() {
     language/parse_*.c | tr ' ' '\n'
   for name in STYLE_WORDS SEARCH_WORDS OPERATORS; do table $name language/parse_*.c; done
 } | sort -u | sed 's/.*/keyword\t&\t/'
-table flag_names mir/opcode.c | sed 's/.*/flag\t&\t/'
+table flag_names mir/opcode.c | grep -vx speculated | sed 's/.*/flag\t&\t/'
 listed opcode
 listed function
 listed rule

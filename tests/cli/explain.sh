@@ -189,7 +189,7 @@ test_terms() {
   has out 'No signed wrap'
   grep -qE '^opcodes .*G_ADD' out
   lacks out G_AND
-  for term in poison undef llt 'known bits' register_bank; do
+  for term in poison undef llt 'known bits' register_bank either s32 '<4 x p0>'; do
     expect 0 mirlab explain "$term" --json
     has out '"term"'
   done

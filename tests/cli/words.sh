@@ -10,7 +10,7 @@ test_each_table_gives_its_words() {
     term\ {nsw,known-bits}; do
     grep -qxF "$word" words || { echo "no $word" && return 1; }
   done
-  diff /dev/null <(grep -xE 'function (define|After)' words)
+  diff /dev/null <(grep -xE 'function (define|After)|flag speculated' words)
 }
 
 run_tests
