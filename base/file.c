@@ -129,6 +129,13 @@ static const char *folder_of(Arena *arena, const char *path) {
   return str_format(arena, "%.*s.", (int)(basename(path) - path), path).data;
 }
 
+int file_check_folder(const char *path) {
+  Arena arena = {0};
+  int error = access(folder_of(&arena, path), F_OK) == 0 ? 0 : errno;
+  arena_free(&arena);
+  return error;
+}
+
 bool file_is_same_place(const char *a, const char *b) {
   if (access(a, F_OK) == 0)
     return file_descriptor_named(a) < 0 && file_is_same(a, b);

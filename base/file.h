@@ -19,6 +19,8 @@ int file_descriptor_named(const char *name);
 bool file_is_same(const char *a, const char *b);
 // Whether what is written to one would replace what is written to the other. They need not exist.
 bool file_is_same_place(const char *a, const char *b);
+// An errno if the folder that would hold the file is missing, and otherwise 0.
+int file_check_folder(const char *path);
 
 // Like mkdir -p.
 int file_make_directories(const char *path);

@@ -79,6 +79,11 @@ static bool check_output(Invocation *call, const GivenOption *output) {
   vec_each (other, &call->given)
     if (!spares_option(call, output, other))
       return false;
+  // It may come after minutes of work. The folder of a JUnit file may be one that the command
+  // makes.
+  int error = strcmp(output->option->name, "--junit") != 0 ? file_check_folder(output->value) : 0;
+  if (error)
+    return diag_error(&call->diags, NOWHERE, "cannot write %s: %s", output->value, strerror(error));
   if (kind == OUTPUT_RULES)
     return outputs_may_renew(call, output->value, DISCOVERED_START);
   return may_replace(call, output->value, kind != OUTPUT_REPORT);

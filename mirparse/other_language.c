@@ -39,10 +39,28 @@ Language language_of(const Source *source) {
   return language ? language : language_of_name(source->name);
 }
 
+// Rules, or the inside of a body. YAML would take a line that begins with '%' for a directive.
+static bool refuse_fragment(const Source *source, Diags *diags) {
+  Str text = source->text, line = {0};
+  while (text.size && (!line.size || *line.data == '#'))
+    line = str_trim(str_cut(&text, '\n'));
+  Str rest = line, word = str_next_word(&rest);
+  if (str_is_among(word, "rule group format"))
+    return !diag_error(diags, location_of(source, line.data), "these are rules, not MIR");
+  bool is_code = str_starts_with(word, "bb.") || str_starts_with(word, "G_") ||
+                 (word.size && strchr("%$", *word.data) && !str_is_among(word, "%YAML %TAG"));
+  if (is_code) {
+    diag_error(diags, location_of(source, line.data), "these instructions are in no function");
+    diag_note(diags, (Location){source, NO_OFFSET},
+              "indent them under the lines 'name: f', 'body: |' and '  bb.0:'");
+  }
+  return is_code;
+}
+
 bool refuse_other_language(const Source *source, Diags *diags) {
   Language language = language_of(source);
   if (language == LANGUAGE_MIR)
-    return false;
+    return refuse_fragment(source, diags);
   static const char NAMES[][16] = {
       [LANGUAGE_IR] = "LLVM IR", [LANGUAGE_BITCODE] = "LLVM bitcode", [LANGUAGE_C] = "C"};
   Location file = {source, NO_OFFSET};

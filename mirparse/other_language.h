@@ -10,5 +10,6 @@ Language language_of(const Source *source);
 // By its extension; MIR if that says nothing. C stands for C++ too.
 Language language_of_name(const char *name);
 
-// True, after a diagnostic that says how to get MIR, if the source is LLVM IR, bitcode or C.
+// True, after a diagnostic that says how to get MIR, if the source is LLVM IR, bitcode, C,
+// rules, or instructions outside a function.
 bool refuse_other_language(const Source *source, Diags *diags);

@@ -139,6 +139,27 @@ test_without_z3_what_needs_it_is_undecided() {
   done
 }
 
+test_bare_instructions_and_rules_are_not_taken_for_mir() {
+  local text
+  for text in '%0:_(s32) = G_CONSTANT i32 1' $'# a note\n\n  %0:_(s32) = G_IMPLICIT_DEF' $'bb.0:\n  G_TRAP'; do
+    echo "$text" >bare.mir
+    expect 2 mirlab verify bare.mir
+    has err 'in no function'
+  done
+  expect 2 mirlab discover "$ROOT/examples/negate.rules"
+  has err 'negate.rules:2:1: error: these are rules, not MIR'
+  { echo '%YAML 1.2' && cat "$ROOT/examples/shifts.mir"; } >versioned.mir
+  expect 0 mirlab verify versioned.mir
+}
+
+test_a_missing_folder_is_reported_before_the_work() {
+  printf '#!/bin/sh\ntouch %q/ran\n' "$PWD" >test.sh
+  chmod +x test.sh
+  expect 2 mirlab reduce "$ROOT/examples/shifts.mir" --test ./test.sh -o missing/out.mir
+  has err 'cannot write missing/out.mir'
+  [[ ! -e ran ]]
+}
+
 test_ir_and_c_are_named_with_the_way_to_mir() {
   printf '; a test\ndefine i32 @f() {\n  ret i32 0\n}\n' >ir
   printf 'BC\xc0\xde\x35\x14\0\0\r' >bitcode
