@@ -39,11 +39,11 @@ class Fault:
 
 
 def read_rules(folder: Path) -> list[str]:
-    """The text of each rule that is written in the rule language and not split into parts."""
+    """The text of each rule that is written in the rule language."""
     rules = []
     for path in [folder / OWN_RULES, *sorted(folder.glob("*.rules"))]:
         text = re.sub(r"^ *#.*\n", "", path.read_text(), flags=re.M)
-        rules += re.findall(r"^rule .*\n(?:(?:[ =]|or$).*\n)*", text, flags=re.M)
+        rules += re.findall(r"^rule .*\n(?:(?:[ =]|or$|part |$).*\n)*", text, flags=re.M)
     return [rule for rule in rules if "\n=>" in rule]
 
 
@@ -96,7 +96,7 @@ def faults_of(number: int, rule: str) -> Iterator[Fault]:
     lines = rule.splitlines()
     is_result = False
     for place, line in enumerate(lines):
-        is_result = line.startswith("=>") or (is_result and line != "or")
+        is_result = line.startswith("=>") or (is_result and line.startswith(" "))
         for kind, new in chain(changed_lines(line, is_result),
                                lines_for_some_types(line, is_result)):
             text = "\n".join(lines[:place] + ([new] if new else []) + lines[place + 1:]) + "\n"
