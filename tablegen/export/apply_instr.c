@@ -4,10 +4,11 @@
 #include "tablegen/export/applier.h"
 #include "tablegen/export/cpp_text.h"
 
-// MachineIRBuilder has a function buildX for these, where G_X is the opcode in any case.
+// MachineIRBuilder has a function buildX for these, less any '_', where G_X is the opcode in any
+// case.
 static const char BUILDERS[] =
     "Copy Add Sub Mul And Or Xor Shl LShr AShr Trunc ZExt SExt AnyExt Select "
-    "Freeze SMin SMax UMin UMax FAdd FSub FMul FNeg FPExt VScale";
+    "Freeze SMin SMax UMin UMax FAdd FSub FMul FNeg FPExt VScale SExt_InReg";
 
 static uint32_t root_line(const Applier *applier) { return applier->form->lines.count - 1; }
 
@@ -308,8 +309,8 @@ static const char *build_call(Applier *applier, Cpp opcode, const Piece *pieces,
   str_consume(&name, "G_");
   for (Str rest = str_from(BUILDERS), own; (own = str_next_word(&rest)).size;)
     if (str_equal(name, str_in_case(variant->arena, own, true)))
-      return variant_text(variant, "%s.build%.*s(%s)", builder, STR_ARG(own),
-                          join(variant, pieces, count, false));
+      return variant_text(variant, "%s.build%.*s%.*s(%s)", builder, STR_ARG(str_before(own, "_")),
+                          STR_ARG(str_after(own, "_")), join(variant, pieces, count, false));
   return variant_text(variant, "%s.buildInstr(%s, {%s}, {%s}%s%s)", builder, opcode.text,
                       join(variant, pieces, defs, false),
                       join(variant, pieces + defs, count - defs, false), flags.flags ? ", " : "",

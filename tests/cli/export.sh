@@ -27,6 +27,12 @@ test_the_files_of_a_plugin() {
   lacks CombineHelpers.h 'struct Number'
 }
 
+test_the_exported_cpp_is_proved_when_read_back() {
+  expect 0 mirlab export "$ROOT/examples/discovered.rules" --pass riscv-postlegalizer-combiner \
+    --only sext_inreg_of_add_absorbs_sext_inreg --out plugin
+  expect 0 mirlab prove plugin/Combines.td
+}
+
 test_a_pattern_applies_only_if_the_flags_are_the_roots() {
   swap_rule
   expect 0 mirlab export my.rules --out dropped
