@@ -2,6 +2,7 @@
 
 #include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/noundef.h"
+#include "semantics/interpreter/objects.h"
 #include "semantics/interpreter/registers.h"
 #include "semantics/term/graph.h"
 
@@ -78,12 +79,17 @@ static Term breaks(Domain *d, Str typed, Value value) {
   Term broken = term_bool(false), bits = value.lanes->bits;
   bool is_vector = str_contains(typed, "<");
   for (Str rest = typed, word; (word = ir_next(&rest)).size;) {
-    uint64_t alignment;
+    uint64_t number;
     Term here = term_bool(false);
-    if (str_is(word, "align") && str_to_u64(ir_peek(rest), &alignment))
-      here = term_is_nonzero(d, term_and(d, bits, term_u64(d, bits.width, alignment - 1)));
-    else if (str_is_among(word, "nonnull dereferenceable"))
+    if (str_is(word, "align") && str_to_u64(ir_peek(rest), &number))
+      here = term_is_nonzero(d, term_and(d, bits, term_u64(d, bits.width, number - 1)));
+    else if (str_is(word, "nonnull"))
       here = term_is_zero(d, bits);
+    else if (str_is_among(word, "dereferenceable dereferenceable_or_null") && ir_accept(&rest, "("))
+      here = term_or(
+          d, term_and(d, term_bool(str_is(word, "dereferenceable")), term_is_zero(d, bits)),
+          objects_would_cross(
+              d, bits, term_u64(d, bits.width, str_to_u64(ir_peek(rest), &number) ? number : 0)));
     else if (str_is(word, "range") && ir_accept(&rest, "("))
       here = is_out_of_range(d, ir_take_bracketed(&rest), value, is_vector);
     else if (str_is(word, "nofpclass") && ir_accept(&rest, "("))

@@ -116,9 +116,8 @@ static bool caller_may_keep(const Function *function, Reg reg) {
 
 // No return reads it, so no counterexample rests on it. But the caller may expect it to be kept,
 // and a test that sets a register but forgets to return it still means it as a result.
-static void see_unreturned(Comparison *c, const RegisterWrite *write) {
+static void see_unreturned(Comparison *c, const RegisterWrite *write, Reg reg) {
   Environment *w = c->before->environment;
-  Reg reg = write->reg;
   bool is_meant = vec_any(old, &c->before->registers, old->is_result && old->reg == reg);
   bool matters = register_is_reserved(w, reg) || caller_may_keep(w->function, reg) ||
                  (is_meant && writes_part_of(c->after, reg));
@@ -132,6 +131,21 @@ static void see_unreturned(Comparison *c, const RegisterWrite *write) {
       c, matters ? term_bool(true) : term_and(c->d, term_bool(may_be_live), c->before->falls_off),
       reg, reg);
   beware_of(c, first_pair, reg, "which no return reads");
+}
+
+// A write of $w19 may change the rest of $x19.
+static void see_written(Comparison *c, const RegisterWrite *write, Map *is_seen) {
+  const Function *function = c->before->function;
+  Arena *arena = c->d->arena;
+  Regs touched = {0};
+  vec_push(arena, &touched, write->reg);
+  vec_append(arena, &touched, &function->callee_saved_regs);
+  each_reg (saved, target_callee_saved(function->target))
+    vec_push(arena, &touched, saved);
+  vec_each (reg, &touched)
+    if (target_is_sub_reg_or_equal(function->target, *reg, write->reg) &&
+        !map_slot_number(arena, is_seen, *reg)->number++)
+      see_unreturned(c, write, *reg);
 }
 
 static void see_results(Comparison *c) {
@@ -149,8 +163,8 @@ static void see_results(Comparison *c) {
   Interpreter *both[] = {before, c->after};
   for (size_t i = 0; before->environment->is_wary && i < COUNT_OF(both); i++)
     vec_each (write, &both[i]->registers)
-      if (write->value.lanes && !map_slot_number(c->d->arena, &is_seen, write->reg)->number++)
-        see_unreturned(c, write);
+      if (write->value.lanes)
+        see_written(c, write, &is_seen);
 }
 
 static void see_endings(Comparison *c) {
@@ -396,10 +410,9 @@ Comparison compare_endings(Interpreter *before, Interpreter *after) {
 
 Term compare_assumptions(const Interpreter *before, const Interpreter *after) {
   Domain *d = before->d;
-  Term possible = term_and(d, before->possible, after->possible);
-  if (before->environment->layout_is_possible.width)
-    possible = term_and(d, possible, before->environment->layout_is_possible);
-  return term_and_not(d, possible, term_or(d, before->unfinished, after->unfinished));
+  Term layout = before->environment->layout_is_possible;
+  return term_and_not(d, layout.width ? layout : term_bool(true),
+                      term_or(d, before->unfinished, after->unfinished));
 }
 
 Comparison compare_runs(Interpreter *before, Interpreter *after, bool keeps_sights) {
@@ -407,7 +420,7 @@ Comparison compare_runs(Interpreter *before, Interpreter *after, bool keeps_sigh
   Comparison c = {d, before, after, claim_new(), .keeps_sights = keeps_sights};
   c.claim.before_undefined = before->undefined;
   c.claim.after_undefined = after->undefined;
-  c.claim.assumed = compare_assumptions(before, after);
+  c.claim.assumed = term_and(d, before->possible, compare_assumptions(before, after));
   if (before->stop || after->stop)
     return c;
   see_calls(&c);

@@ -48,7 +48,7 @@ Comparison compare_first_calls(Interpreter *before, Interpreter *after, Term ret
 Comparison compare_one_call(Interpreter *before, Interpreter *after, const InterpreterCall *old,
                             const InterpreterCall *new);
 Comparison compare_endings(Interpreter *before, Interpreter *after);
-// The condition that the inputs are possible, and both runs were followed to their ends.
+// The condition that the layout is possible, and both runs were followed to their ends.
 Term compare_assumptions(const Interpreter *before, const Interpreter *after);
 // claim_fails, for some of the pairs alone.
 Term compare_fails_in(const Comparison *c, uint32_t first_pair, uint32_t end_pair, Failure failure);

@@ -28,6 +28,8 @@ bool experiment_run(Experiment *e, unsigned version, ChooseMode mode) {
   e->d.mode = mode;
   e->d.fill = e->fill;
   e->d.is_before = version == BEFORE;
+  if (version == BEFORE && !e->environment.is_wary)
+    e->d.null_step = term_bool(false);
   Interpreter *m = &e->runs[version];
   *m = interpreter_new(&e->d, &e->environment, e->versions->functions[version], e->steps);
   m->unroll = e->unroll;
@@ -77,8 +79,9 @@ static bool is_excused(const Experiment *e) {
 
 Term experiment_rules_out_input(Experiment *e) {
   Interpreter *m = &e->runs[BEFORE];
-  return term_or(&e->d, term_or(&e->d, m->is_unreachable, access_rules_out_input(m)),
-                 attributes_rule_out_input(m));
+  Term any = term_or(&e->d, access_rules_out_input(m), attributes_rule_out_input(m));
+  any = term_or(&e->d, any, m->is_unreachable);
+  return e->d.null_step.width ? term_or(&e->d, any, e->d.null_step) : any;
 }
 
 static bool is_admissible(Experiment *e) { return term_is_false(experiment_rules_out_input(e)); }

@@ -99,11 +99,11 @@ static const char *run_symbolically(Inquiry *r, Experiment *e, bool is_wary, boo
 // Asks for an input on which the new code fails.
 static Solution search(Inquiry *r, Experiment *e, bool is_wary, bool counts_packing) {
   const char *failure = run_symbolically(r, e, is_wary, counts_packing);
+  Comparison c = failure ? (Comparison){0} : experiment_compare(e, false);
   if (!failure && is_wary && e->environment.needs_free_layout && !r->has_free_layout) {
     r->has_free_layout = true;
-    failure = run_symbolically(r, e, is_wary, counts_packing);
+    return search(r, e, is_wary, counts_packing);
   }
-  Comparison c = failure ? (Comparison){0} : experiment_compare(e, false);
   if (failure || c.is_too_large)
     return (Solution){.result = SOLVE_UNKNOWN, .reason = failure ? failure : FORMULA_TOO_LARGE};
   Domain *d = &e->d;

@@ -116,6 +116,8 @@ void registers_finish(Expander *x);
 
 bool involves_subregisters(const Instr *instr);
 void expand_subregisters(Expander *x);
+// Whether an instruction that writes the register clears the rest of a wider one.
+bool subregister_clears_rest(const Expander *x, Reg physical);
 Reg subregister_read(Expander *x, Reg whole, SubRegIndex index);
 
 // ---- evaluate.c and match.c ----

@@ -144,8 +144,13 @@ void registers_finish(Expander *x) {
       x->sets_flags = true;
       x->new_flags = (FlagState){0};
     }
-    if (reg_is_virtual(write->reg) || !target_reg_is_constant(x->target, write->reg))
-      emit_instr(x, OP_COPY, (Operand[]){operand_def(write->reg), operand_use(write->value)}, 2);
+    bool is_physical = !reg_is_virtual(write->reg);
+    if (is_physical && target_reg_is_constant(x->target, write->reg))
+      continue;
+    Instr *copy =
+        emit_instr(x, OP_COPY, (Operand[]){operand_def(write->reg), operand_use(write->value)}, 2);
+    if (is_physical && opcode_is_target(x->instr->opcode) && subregister_clears_rest(x, write->reg))
+      copy->flags = FLAG_SPECULATED;
   }
   if (x->sets_flags)
     x->flags = x->new_flags;

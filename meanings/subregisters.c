@@ -31,6 +31,17 @@ static const Subregister *describe(Expander *x, uint64_t index, Type whole, Type
   return known;
 }
 
+bool subregister_clears_rest(const Expander *x, Reg physical) {
+  for (Reg whole = 1; whole < target_reg_count(x->target); whole++) {
+    SubRegIndex index = target_subreg_between(x->target, whole, physical);
+    const Subregister *part =
+        index ? meanings_get(x->set, subregisters, target_subreg_name(x->target, index)) : NULL;
+    if (part && part->is_zeroing)
+      return true;
+  }
+  return false;
+}
+
 static Reg as_scalar(Expander *x, Reg reg) {
   return emit_cast(x, type_scalar(type_bits(expander_type(x, reg))), reg);
 }

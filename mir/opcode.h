@@ -46,7 +46,8 @@ enum {
   FLAG_NONNULL = 1 << 21,  // after LLVM 22
   FLAG_LR_SPLIT = 1 << 22, // after LLVM 22
   // Only an expansion has it. On a division: poison in place of undefined behaviour. On a G_ANYEXT:
-  // a processor leaves zeros, though LLVM does not promise them.
+  // a processor leaves zeros, though LLVM does not promise them. On a COPY to a physical register:
+  // it clears the rest of a wider one.
   FLAG_SPECULATED = 1 << 23,
   FLAG_BIT_COUNT = 24,
 

@@ -157,6 +157,7 @@ static bool denote_matched(Path *path) {
 bool path_denote_pattern(Path *path) {
   Domain *d = &path->domain;
   d->fence = term_variable(d, INT_WORD_BITS);
+  d->null_step = term_bool(false);
   if (instance_root(&path->instance)->opcode == G_STORE)
     path->stored = function_new_vreg_like(path->worklist.function, path->instance.memory);
   path->before = side_new(path, path->worklist.function->vregs.count);

@@ -49,6 +49,7 @@ static Term is_null_or_high(Path *path, Reg address) {
 
 // Leaves only the poison and the flags that the counterexample needs. A run has its fence at 0.
 static void simplify(Path *path, Claim *claim, Solution *found) {
+  prefer_false(path, claim, found, path->domain.null_step);
   vec_each (input, &path->inputs)
     for (uint32_t i = 0; i < value_lane_count(path_value(path, *input)); i++)
       prefer_false(path, claim, found, path_value(path, *input).lanes[i].poison);
@@ -64,6 +65,12 @@ static void simplify(Path *path, Claim *claim, Solution *found) {
 static void tell_counterexample(Trier *trier, const Claim *claim, Model *model, const char *fault) {
   if (trier->path.kept_lane.width) { // the code that would be shown has no insertion
     conclude(trier, TRIAL_UNDECIDED, "it may depend on a lane that lane_source does not keep");
+    return;
+  }
+  Domain *d = &trier->path.domain;
+  if (claim && model_value(d, model, d->null_step).word) {
+    conclude(trier, TRIAL_UNDECIDED,
+             "it holds unless an inbounds G_PTR_ADD may start or end at null");
     return;
   }
   conclude(trier, TRIAL_REFUTED, fault);

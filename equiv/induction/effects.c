@@ -36,8 +36,6 @@ void effects_take_hazards(Side *side) {
     else
       facts_deny(p, hazard->condition);
   }
-  if (!is_after(side))
-    facts_deny(p, term_not(&p->d, m->possible));
   m->hazards.count = 0;
   m->undefined = term_bool(false);
   m->possible = term_bool(true);

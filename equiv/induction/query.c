@@ -248,8 +248,8 @@ static Term any_denied(Query *q, uint32_t room) {
     const Placement *object = term_holds(*term) & HOLDS_PLACE ? object_at(q->proof, *term) : NULL;
     if (object && object->has_size) {
       q->assumed++;
-      any = term_implies(
-          &q->d, objects_may_lie_at(&q->d, copy_of(q, *term), object->bytes.size.word), any);
+      q->d.fence = copy_of(q, q->proof->d.fence);
+      any = term_implies(&q->d, objects_may_lie_at(&q->d, object, copy_of(q, *term)), any);
     }
   }
   return any;

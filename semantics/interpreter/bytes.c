@@ -14,27 +14,34 @@ static Term offset_by(Interpreter *m, Pointer pointer, uint64_t offset) {
                   environment_space_offset(m->environment, pointer.space));
 }
 
-// Nothing points to the function's stack until an address in it escapes.
-static void assume_off_stack(Interpreter *m, Term address) {
-  if (m->environment->kind != ENVIRONMENT_SYMBOLIC ||
-      term_holds(address) & (HOLDS_LOCAL | HOLDS_CHOICE))
-    return;
-  Domain *d = m->d;
-  Term on_stack = environment_is_in(m->environment, address,
-                                    m->memory.call_times.count ? REGIONS_PRIVATE : REGIONS_LOCAL);
-  m->possible = term_and_not(d, m->possible, term_and(d, m->path.guard, on_stack));
+// Only BEFORE's accesses rule an input out, and only once the calls before them have returned.
+// Those of AFTER are judged by equiv/safety.h.
+static void rule_out(Interpreter *m, Term condition) {
+  condition = term_and(m->d, m->path.guard, condition);
+  if (m->environment->kind == ENVIRONMENT_SYMBOLIC && !term_is_false(condition))
+    vec_push(m->d->arena, &m->hazards, (InterpreterHazard){condition, m->path.call_count});
+  m->possible = term_and_not(m->d, m->possible, condition);
 }
 
+// Nothing points to the function's stack until an address in it escapes.
+static void assume_off_stack(Interpreter *m, Term address) {
+  if (m->environment->kind != ENVIRONMENT_SYMBOLIC || !m->is_before ||
+      term_holds(address) & (HOLDS_LOCAL | HOLDS_CHOICE))
+    return;
+  Term on_stack = environment_is_in(m->environment, address,
+                                    m->memory.call_times.count ? REGIONS_PRIVATE : REGIONS_LOCAL);
+  m->environment->needs_free_layout |= !term_is_false(on_stack);
+  rule_out(m, on_stack);
+}
+
+// A proof must cover an access that ends at the fence, though no counterexample has one.
 void bytes_assume_in_one_half(Interpreter *m, Term pointer, Term size) {
   Domain *d = m->d;
-  if ((term_holds(pointer) | term_holds(size)) & HOLDS_CHOICE)
+  if (!m->is_before || (term_holds(pointer) | term_holds(size)) & HOLDS_CHOICE)
     return;
   size = term_zext(d, size, pointer.width);
-  Term end = term_add(d, pointer, size);
-  Term crosses = term_sign(d, term_or(d, term_xor(d, pointer, end), size));
-  if (pointer.width <= d->fence.width)
-    crosses = term_or(d, crosses, meaning_crosses_fence(d, pointer, end));
-  m->possible = term_and_not(d, m->possible, term_and(d, m->path.guard, crosses));
+  Term span = term_sub(d, size, term_like(d, size, m->environment->is_wary));
+  rule_out(m, term_and(d, term_is_nonzero(d, size), objects_would_cross(d, pointer, span)));
 }
 
 // ---- Bytes ----

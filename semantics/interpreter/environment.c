@@ -139,19 +139,35 @@ static Value virtual_input(Environment *w, Reg reg, Type type) {
   return *value;
 }
 
+// A tuple that is poison as a number need not be so in each member.
+static Value part_of_input(Environment *w, RegisterWrite whole, Reg reg) {
+  Value part = register_overlay(w, &whole, reg, (Value){0});
+  if (whole.reg == reg || !w->is_wary || whole.value.type.lanes ||
+      !register_has_other_part(w->function->target, whole.reg, reg))
+    return part;
+  Term is_own = term_apply(w->d, hash_pair(FUNCTION_POISON, reg), term_bool(false), 1);
+  for (uint32_t i = 0; i < value_lane_count(part); i++)
+    part.lanes[i].poison = term_and(w->d, part.lanes[i].poison, is_own);
+  return part;
+}
+
 Value environment_register(Environment *w, Reg reg, Type wanted) {
   if (reg_is_virtual(reg))
     return virtual_input(w, reg, wanted);
   const Target *target = w->function->target;
   for (uint32_t i = w->registers.count; i-- > 0;)
     if (register_write_covers(target, &w->registers.items[i], reg))
-      return register_overlay(w, &w->registers.items[i], reg, (Value){0});
+      return part_of_input(w, w->registers.items[i], reg);
   Type type = input_type(w, reg, wanted);
   if (target_reg_is_zero(target, reg))
     return value_splat(w->d, type, term_u64(w->d, type.bits, 0));
-  // It is poison only where its parts are, or they would seem to change.
   bool is_new = !vec_any(part, &w->registers, target_regs_overlap(target, part->reg, reg));
-  Value value = new_register(w, reg, type, is_new);
+  // The rest of $x0 is poison only with $w0, but each member of a tuple is an input of its own.
+  bool may_be_poison =
+      !vec_any(part, &w->registers,
+               target_regs_overlap(target, part->reg, reg) &&
+                   !(w->is_wary && register_has_other_part(target, reg, part->reg)));
+  Value value = new_register(w, reg, type, may_be_poison);
   if (reg == target_stack_pointer(target) && is_new)
     value.lanes->bits =
         term_and(w->d, value.lanes->bits,

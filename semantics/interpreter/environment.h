@@ -51,8 +51,9 @@ typedef struct RegisterWrite {
   const uint32_t *preserved;
   Term call;
   const Instr *caller;
-  bool keeps_rest; // of a wider register, as it only says what is there
-  bool is_before;  // the code to be refined wrote it
+  bool keeps_rest;  // of a wider register, as it only says what is there
+  bool clears_rest; // as the target's instructions do
+  bool is_before;   // the code to be refined wrote it
 } RegisterWrite;
 
 typedef VEC(RegisterWrite) RegisterWrites;
@@ -74,7 +75,8 @@ typedef struct Placement {
   Extent bytes;
   Region region;
   bool has_size; // or else its size is a guess
-  bool is_constant;
+  bool is_constant, may_be_null;
+  uint32_t space;
   const uint8_t *pool_bytes; // of a symbolic entry of the constant pool, if they are known
 } Placement;
 

@@ -42,8 +42,10 @@ void interpreter_heed_float_mode(Interpreter *m, const Instr *instr, const Opera
 
 // ---- object_uses.c ----
 
-// After the operation has been applied, in a wary environment.
-void interpreter_heed_addresses(Interpreter *m, const Instr *instr, const Operation *operation);
+// After a G_PTR_ADD with flags has been applied.
+void interpreter_leave_bounds_open(Interpreter *m, const Instr *instr, const Operation *operation);
+// Whether the operation may show where an object lies, rather than pass its address on.
+bool interpreter_reads_address_as_number(const Operation *operation);
 void interpreter_mark_lifetime(Interpreter *m, const Instr *instr);
 
 // ---- paths.c ----

@@ -5,8 +5,7 @@
 
 // ---- Addresses ----
 
-// Whether the operation may show where an object lies, rather than pass its address on.
-static bool reads_address_as_number(const Operation *operation) {
+bool interpreter_reads_address_as_number(const Operation *operation) {
   Opcode opcode = operation->opcode;
   for (uint32_t i = 0; i < operation->operand_count; i++) {
     Value value = operation->operands[i];
@@ -24,27 +23,26 @@ static bool reads_address_as_number(const Operation *operation) {
 
 // The flags of a G_PTR_ADD hold for certain only within the object. Past it, much depends on where
 // the object lies. A constant step from an unknown place is left to the accesses that it serves.
-static void leave_bounds_open(Interpreter *m, const Instr *instr, const Operation *operation) {
+void interpreter_leave_bounds_open(Interpreter *m, const Instr *instr, const Operation *operation) {
   Domain *d = m->d;
   const Operand *base = access_base_object(m, instr_reg(instr, 1));
   Lane *sum = operation->results->lanes;
-  if (!base || !(instr->flags & FLAGS_POISON) || type_is_vector(operation->results->type))
+  if (!base || type_is_vector(operation->results->type))
     return;
   Operand object = environment_object(m->function, base);
   const Placement *place = environment_placement(m->environment, &object, sum->bits.width);
-  Extent ends = {place->bytes.start, term_word(ADDRESS_BITS, place->bytes.size.word + 1), false};
+  Extent ends = place->bytes;
+  if (place->region == REGION_ARGUMENTS) {
+    ends.start = environment_address(m->environment, &object, sum->bits.width);
+    ends.size.word = function_stack_object(m->function, base->index)->size;
+  }
+  ends.size.word++;
   Term inside = extent_holds(d, ends, sum->bits);
-  if (!place->has_size || place->region == REGION_ARGUMENTS || term_is_true(inside) ||
+  if (!place->has_size || term_is_true(inside) ||
       (!term_is_false(inside) && term_is_constant(operation->operands[1].lanes->bits)))
     return;
   Leeway bounds = {LEEWAY_BOUNDS, flags_term(instr->flags & FLAGS_POISON), sum->bits};
   sum->poison = term_or(d, sum->poison, term_and_not(d, term_leeway(d, bounds, 1), inside));
-}
-
-void interpreter_heed_addresses(Interpreter *m, const Instr *instr, const Operation *operation) {
-  m->environment->needs_free_layout |= reads_address_as_number(operation);
-  if (instr->opcode == G_PTR_ADD)
-    leave_bounds_open(m, instr, operation);
 }
 
 // ---- Lifetimes ----

@@ -3,6 +3,7 @@
 #include "semantics/interpreter/objects.h"
 
 #include "mir/module.h"
+#include "semantics/opcodes/meaning.h"
 #include "semantics/term/graph.h"
 
 enum {
@@ -20,6 +21,8 @@ typedef struct Object {
   Str initializer; // with its type
   bool is_constant;
   bool has_size; // or else `size` is a guess
+  bool is_weak;  // it may not exist
+  uint32_t space;
 } Object;
 
 typedef struct Image {
@@ -73,7 +76,8 @@ static void include_object(Object *object, const StackObject *own, uint64_t offs
 // The fixed objects are parts of one, as llc renumbers them and they may overlap.
 static Object describe_stack_object(Environment *w, int32_t index) {
   const Function *versions[] = {w->function, w->other};
-  Object object = {index < 0 ? REGION_ARGUMENTS : REGION_PRIVATE, .alignment = 1, .has_size = true};
+  Object object = {index < 0 ? REGION_ARGUMENTS : REGION_PRIVATE, .alignment = 1, .has_size = true,
+                   .space = objects_stack_space(w->function->target)};
   for (size_t i = 0; i < COUNT_OF(versions) && versions[i]; i++) {
     if (index < 0) {
       vec_each (part, &versions[i]->fixed_stack)
@@ -139,6 +143,9 @@ static Object describe(Environment *w, const Operand *operand) {
       module && operand->kind == OPERAND_GLOBAL ? ir_find_global(&module->ir, operand->text) : NULL;
   if (global && global->kind == IR_VARIABLE)
     describe_variable(module, global->text, &object);
+  object.space = global ? global->address_space : 0;
+  object.is_weak = global && str_contains(global->text, "extern_weak");
+  object.has_size &= !object.is_weak;
   if (operand->kind == OPERAND_CONSTANT_POOL)
     describe_pool_entry(w, operand->index, &object);
   return object;
@@ -227,30 +234,45 @@ static uint64_t reserve(Environment *w, const Object *object) {
          (((uint64_t)(FIRST_REGION + object->region) << REGION_BITS) + start);
 }
 
-Term objects_may_lie_at(Domain *d, Term start, uint64_t size) {
-  Term end = term_add(d, start, term_word(start.width, size));
-  return term_and_not(d, term_is_nonzero(d, start), term_sign(d, term_xor(d, start, end)));
+Term objects_would_cross(Domain *d, Term start, Term distance) {
+  Term end = term_add(d, start, distance);
+  Term wraps = term_and_not(d, term_sign(d, start), term_sign(d, end));
+  return term_or(d, term_or(d, term_sign(d, distance), wraps),
+                 meaning_crosses_fence(d, start, end));
+}
+
+// Of a very large object only the start is considered, or there might be no room for it.
+static Term sure_size(Domain *d, const Placement *object) {
+  return term_u64(d, object->bytes.start.width,
+                  object->has_size ? MIN(object->bytes.size.word, (uint64_t)LARGEST_SIZE) : 0);
+}
+
+Term objects_may_lie_at(Domain *d, const Placement *object, Term start) {
+  Term is_null = term_and(d, term_bool(!object->may_be_null), term_is_zero(d, start));
+  return term_not(d, term_or(d, is_null, objects_would_cross(d, start, sure_size(d, object))));
 }
 
 // Objects that may be merged, or whose size is not known, may overlap: that only loses proofs.
-static Term place_freely(Environment *w, const Object *object, unsigned holds, uint32_t width) {
+static void limit_layout(Environment *w, const Placement *object) {
   Domain *d = w->d;
-  uint32_t low = MIN((uint32_t)__builtin_ctzll(object->alignment | LARGEST_SIZE), width - 1);
-  Term start = term_insert(d, term_word(width, 0), graph_variable(d, width - low, holds), low);
-  uint64_t size = object->has_size ? object->size : 0;
-  Term end = term_add(d, start, term_word(width, size));
-  Term possible = objects_may_lie_at(d, start, size);
+  Term start = object->bytes.start, end = term_add(d, start, sure_size(d, object));
+  Term possible = objects_may_lie_at(d, object, start);
   for (uint32_t i = 0; object->has_size && i < MIN(w->placements.count, MOST_KEPT_APART); i++) {
     const Placement *other = w->placements.items[i];
     Term from = other->bytes.start;
-    if (!other->has_size || from.width != width || (other->is_constant && object->is_constant))
+    if (!other->has_size || other->space != object->space || from.width != start.width ||
+        (other->is_constant && object->is_constant))
       continue;
-    Term to = term_add(d, from, term_zext(d, other->bytes.size, width));
+    Term to = term_add(d, from, sure_size(d, other));
     possible = term_and(d, possible, term_or(d, term_ule(d, end, from), term_ule(d, to, start)));
   }
   w->layout_is_possible =
       w->layout_is_possible.width ? term_and(d, w->layout_is_possible, possible) : possible;
-  return start;
+}
+
+static Term place_freely(Domain *d, const Object *object, unsigned holds, uint32_t width) {
+  uint32_t low = MIN((uint32_t)__builtin_ctzll(object->alignment | LARGEST_SIZE), width - 1);
+  return term_insert(d, term_word(width, 0), graph_variable(d, width - low, holds), low);
 }
 
 static Term place(Environment *w, const Operand *operand, const Object *object, uint32_t width) {
@@ -258,7 +280,7 @@ static Term place(Environment *w, const Operand *operand, const Object *object, 
   unsigned holds = HOLDS_PLACE | (object->region == REGION_GLOBAL ? 0 : HOLDS_LOCAL);
   holds |= object->region == REGION_PRIVATE ? HOLDS_PRIVATE : 0;
   if (w->has_free_layout)
-    return place_freely(w, object, holds, width);
+    return place_freely(d, object, holds, width);
   uint32_t low = MIN(__builtin_ctzll(object->alignment | PAGE_BYTES), PAGE_BITS);
   Term address = term_word(ADDRESS_BITS, reserve(w, object));
   if (w->kind == ENVIRONMENT_SAMPLED)
@@ -302,10 +324,16 @@ const Placement *environment_placement(Environment *w, const Operand *operand, u
   Object object = describe(w, operand);
   Term address = place(w, operand, &object, width);
   Placement *placement = arena_new(arena, Placement);
-  *placement = (Placement){{address, term_word(ADDRESS_BITS, object.size), false},
-                           object.region,
-                           object.has_size,
-                           .is_constant = object.is_constant};
+  *placement =
+      (Placement){{address, term_word(ADDRESS_BITS, object.size), false},
+                  object.region,
+                  object.has_size,
+                  .is_constant = object.is_constant,
+                  .may_be_null = object.is_weak || object.space ||
+                                 function_has_attribute(w->function, "null_pointer_is_valid", NULL),
+                  .space = object.space};
+  if (w->has_free_layout)
+    limit_layout(w, placement);
   if (address.kind == TERM_SYMBOLIC) {
     map_slot_number(arena, &w->starts, address.node->id)->constant = placement;
     placement->pool_bytes = operand->kind == OPERAND_CONSTANT_POOL ? pool_bytes(w, &object) : NULL;

@@ -16,8 +16,12 @@ const StackUse *objects_stack_uses(Arena *arena, const Function *function);
 // The byte that an initializer puts at the address, if there is one that still holds.
 bool objects_initial_byte(Environment *w, uint64_t address, bool only_constants, uint8_t *byte);
 
-// No object is at null, or reaches the middle or the end of the address space.
-Term objects_may_lie_at(Domain *d, Term start, uint64_t size);
+uint32_t objects_stack_space(const Target *target);
+
+// Whether a step from the address crosses the fence or the end of the address space.
+Term objects_would_cross(Domain *d, Term start, Term distance);
+// No object reaches either of those, and most are not at null.
+Term objects_may_lie_at(Domain *d, const Placement *object, Term start);
 // Fills in the bytes and returns true if the address is symbolic, and plainly lies in an entry of
 // the constant pool.
 bool objects_read_pool(const Environment *w, Term address, Value bytes);

@@ -79,7 +79,7 @@ Term environment_is_local(const Environment *w, Term address, unsigned regions) 
 }
 
 // The data layout gives it as -A5.
-static uint32_t stack_space(const Target *target) {
+uint32_t objects_stack_space(const Target *target) {
   Str layout = target_data_layout(target);
   uint64_t space = 0;
   while (layout.size) {
@@ -99,7 +99,7 @@ Term environment_space_offset(Environment *w, uint32_t space) {
   if (!w->space_offsets.count) {
     bool is_stacked = has_stack(w->function) || has_stack(w->other);
     map_slot_number(d->arena, &w->space_offsets,
-                    is_stacked ? stack_space(w->function->target) : space)
+                    is_stacked ? objects_stack_space(w->function->target) : space)
         ->pointer = arena_copy(d->arena, &none, sizeof none);
   }
   MapValue *slot = map_slot_number(d->arena, &w->space_offsets, space);

@@ -69,47 +69,86 @@ static bool find_part(const Target *target, Reg whole, Reg part, uint32_t *low) 
   return (index || whole == part) && bits && *low + bits <= target_reg_bits(target, whole);
 }
 
+// The register's bits, cut so that poison in one part does not spoil another. Lane 0 is lowest.
+static Value as_pieces(Environment *w, Reg reg, Value value, uint32_t piece) {
+  uint32_t count = MAX(target_reg_bits(w->function->target, reg) / piece, 1U);
+  bool is_big_endian = function_is_big_endian(w->function);
+  Type type = count > 1 ? type_vector(count, type_scalar(piece)) : type_scalar(piece);
+  Value cut = value_convert(w->d, value, type, is_big_endian), pieces = value_new(w->d, type);
+  for (uint32_t i = 0; i < count; i++)
+    pieces.lanes[i] = cut.lanes[is_big_endian ? count - 1 - i : i];
+  return pieces;
+}
+
+// One number, unless it should have lanes or only some pieces are poison.
+static Value from_pieces(Environment *w, Value pieces, bool has_lanes) {
+  uint32_t count = value_lane_count(pieces);
+  bool is_big_endian = function_is_big_endian(w->function);
+  Value value = value_new(w->d, pieces.type);
+  for (uint32_t i = 0; i < count; i++) {
+    value.lanes[i] = pieces.lanes[is_big_endian ? count - 1 - i : i];
+    has_lanes |= !term_identical(pieces.lanes[i].poison, pieces.lanes->poison);
+  }
+  return has_lanes ? value
+                   : value_convert(w->d, value, type_scalar(type_bits(value.type)), is_big_endian);
+}
+
+// A range of bits that two registers share.
+typedef struct Shared {
+  uint32_t from, to, bits;
+} Shared;
+
+static uint32_t lowest_bit(uint32_t a) { return a & -a; }
+
 Value register_overlay(Environment *w, const RegisterWrite *write, Reg reg, Value old) {
   if (write->reg == reg)
     return write->value;
   Domain *d = w->d;
   const Target *target = w->function->target;
   bool covers = register_write_covers(target, write, reg);
-  uint32_t low;
-  // The low lanes of a vector register are not spoilt by poison in the others.
-  if (covers && find_part(target, write->reg, reg, &low) && !low && write->value.type.lanes &&
-      !function_is_big_endian(w->function)) {
-    uint32_t bits = target_reg_bits(target, reg), lanes = bits / write->value.type.bits;
-    bool has_lanes =
-        lanes > 1 && lanes <= write->value.type.lanes && bits % write->value.type.bits == 0;
-    return has_lanes
-               ? (Value){type_vector(lanes, type_element(write->value.type)), write->value.lanes}
-               : value_convert(d, write->value, type_scalar(bits), false);
-  }
-  Lane from = as_number(w, write->reg, write->value);
-  Lane to = as_number(w, reg, covers ? value_immediate(d, term_bool(false)) : old);
+  old = covers ? value_immediate(d, term_bool(false)) : old;
+  uint32_t sizes = target_reg_bits(target, reg) | target_reg_bits(target, write->reg);
+  sizes |=
+      (write->value.type.lanes ? write->value.type.bits : 0) | (old.type.lanes ? old.type.bits : 0);
+  VEC(Shared) ranges = {0};
   RegList parts = target_sub_regs(target, write->reg);
   for (uint32_t i = 0; i <= parts.count; i++) {
     Reg part = i ? reg_list_at(parts, i - 1) : write->reg;
-    uint32_t from_low;
-    uint32_t to_low;
-    if (!find_part(target, write->reg, part, &from_low) || !find_part(target, reg, part, &to_low))
+    Shared range = {.bits = target_reg_bits(target, part)};
+    if (!find_part(target, write->reg, part, &range.from) ||
+        !find_part(target, reg, part, &range.to))
       continue;
-    Term bits = term_extract(d, from.bits, from_low, target_reg_bits(target, part));
-    to = (Lane){term_insert(d, to.bits, bits, to_low), term_or(d, to.poison, from.poison)};
+    if (part == reg || part == write->reg)
+      ranges.count = 0;
+    vec_push(d->arena, &ranges, range);
     if (part == reg || part == write->reg)
       break;
   }
-  Value value = value_new(d, type_scalar(to.bits.width));
-  *value.lanes = to;
-  return value;
+  vec_each (range, &ranges)
+    sizes |= range->from | range->to | range->bits;
+  uint32_t piece = MAX(lowest_bit(sizes), 1U);
+  Value from = as_pieces(w, write->reg, write->value, piece), to = as_pieces(w, reg, old, piece);
+  vec_each (range, &ranges)
+    for (uint32_t bit = 0; bit < range->bits; bit += piece)
+      to.lanes[(range->to + bit) / piece] = from.lanes[(range->from + bit) / piece];
+  for (uint32_t i = 0; i < value_lane_count(from); i++)
+    w->needs_free_layout |= term_holds(from.lanes[i].bits) & HOLDS_PLACE;
+  for (uint32_t i = 0; i < value_lane_count(to); i++)
+    w->needs_free_layout |= term_holds(to.lanes[i].bits) & HOLDS_PLACE;
+  return from_pieces(w, to, covers && write->value.type.lanes);
+}
+
+static bool leaves_nothing_of(const Target *target, const RegisterWrite *write, Reg reg) {
+  return register_write_covers(target, write, reg) &&
+         !(write->preserved && each_finds(each_reg (part, target_sub_regs(target, reg)),
+                                          reg_set_has(write->preserved, part)));
 }
 
 static bool replaces(const Target *target, const RegisterWrite *write, const RegisterWrite *old) {
   if (!guard_is_certain(write->guard, old->guard))
     return false;
   return old->preserved ? old->preserved == write->preserved
-                        : register_write_covers(target, write, old->reg);
+                        : leaves_nothing_of(target, write, old->reg);
 }
 
 void registers_write(Environment *w, RegisterWrites *writes, RegisterWrite write) {
@@ -117,12 +156,37 @@ void registers_write(Environment *w, RegisterWrites *writes, RegisterWrite write
   vec_push(w->d->arena, writes, write);
 }
 
-// Whether some of `whole` is a register of its own beside `part`. If none is, as with $x0 and $w0,
-// a write of the part need not leave the rest alone.
-static bool has_other_part(const Target *target, Reg whole, Reg part) {
+bool register_has_other_part(const Target *target, Reg whole, Reg part) {
   return each_finds(each_reg (other, target_sub_regs(target, whole)),
                     target_reg_in_allocatable_class(target, other) &&
                         !target_regs_overlap(target, other, part));
+}
+
+static bool may_change_rest(const Target *target, const RegisterWrite *write, Reg whole) {
+  return target_regs_overlap(target, write->reg, whole) &&
+         !register_write_covers(target, write, whole) &&
+         !register_has_other_part(target, whole, write->reg);
+}
+
+// A run keeps the rest. A proof knows only that it depends on the old and the written bits.
+static Value rest_after(Environment *w, const RegisterWrite *write, Reg whole, Value old) {
+  Domain *d = w->d;
+  Lane rest = as_number(w, whole, old);
+  uint32_t width = rest.bits.width;
+  if (write->clears_rest) {
+    Value zero = value_immediate(d, term_u64(d, width, 0));
+    zero.lanes->poison = value_any_poison(d, write->value);
+    return zero;
+  }
+  w->saw_rest |= write->is_before;
+  if (!w->is_wary)
+    return value_immediate(d, rest.bits);
+  environment_beware(w, REST_OF_REGISTER);
+  Term both = term_concat(d, rest.bits, as_number(w, write->reg, write->value).bits);
+  Term left = term_apply(d, hash_pair(whole, write->reg), both, width + 1);
+  Value value = value_immediate(d, term_extract(d, left, 0, width));
+  value.lanes->poison = term_and(d, rest.poison, term_bit(d, left, width));
+  return value;
 }
 
 static Value after_write(Environment *w, RegisterWrite write, Reg reg, Type wanted, Value old) {
@@ -131,16 +195,23 @@ static Value after_write(Environment *w, RegisterWrite write, Reg reg, Type want
     write.value = environment_call_result(w, write.caller, write.call, write.reg, wanted);
   }
   const Target *target = w->function->target;
-  if (!write.keeps_rest && !register_write_covers(target, &write, reg) &&
-      !has_other_part(target, reg, write.reg)) {
-    Term rest = as_number(w, reg, old).bits;
-    w->saw_rest |= write.is_before;
-    if (w->is_wary) {
-      Term both = term_concat(w->d, rest, as_number(w, write.reg, write.value).bits);
-      rest = term_apply(w->d, hash_pair(reg, write.reg), both, rest.width);
-      environment_beware(w, REST_OF_REGISTER);
-    }
-    old = value_immediate(w->d, rest);
+  each_reg (part, target_sub_regs(target, reg)) { // a call may preserve $d8 of $q8
+    if (!write.preserved || !reg_set_has(write.preserved, part))
+      continue;
+    Value kept = register_overlay(w, &(RegisterWrite){.reg = reg, .value = old}, part, old);
+    write.value =
+        register_overlay(w, &(RegisterWrite){.reg = part, .value = kept}, reg, write.value);
+  }
+  if (write.keeps_rest || register_write_covers(target, &write, reg))
+    return register_overlay(w, &write, reg, old);
+  if (may_change_rest(target, &write, reg))
+    return register_overlay(w, &write, reg, rest_after(w, &write, reg, old));
+  each_reg (member, target_sub_regs(target, reg)) { // of a tuple
+    if (!may_change_rest(target, &write, member))
+      continue;
+    Value part = register_overlay(w, &(RegisterWrite){.reg = reg, .value = old}, member, old);
+    part = rest_after(w, &write, member, part);
+    old = register_overlay(w, &(RegisterWrite){.reg = member, .value = part}, reg, old);
   }
   return register_overlay(w, &write, reg, old);
 }
@@ -150,7 +221,7 @@ Value registers_read(Environment *w, const RegisterWrites *writes, Term guard, R
   const Target *target = w->function->target;
   uint32_t start = writes->count;
   while (start && !(guard_is_certain(writes->items[start - 1].guard, guard) &&
-                    register_write_covers(target, &writes->items[start - 1], reg)))
+                    leaves_nothing_of(target, &writes->items[start - 1], reg)))
     start--;
   Value value = start ? after_write(w, writes->items[start - 1], reg, wanted, (Value){0})
                       : environment_register(w, reg, wanted);

@@ -384,6 +384,12 @@ static Term pointer_add(LaneStep *s) {
       s, FLAG_NUSW | FLAG_INBOUNDS,
       term_ne(d, term_overflows(d, TERM_ADD, false, base, offset), term_sign(d, offset)));
   POISON_IF_FLAG(s, FLAG_INBOUNDS, meaning_crosses_fence(d, base, sum));
+  if (d->null_step.width && d->is_before && step_may_have(s, FLAG_INBOUNDS)) {
+    Term at_null = term_or(d, term_is_zero(d, base), term_is_zero(d, sum));
+    at_null =
+        term_and(d, at_null, term_and(d, term_is_nonzero(d, offset), step_has(s, FLAG_INBOUNDS)));
+    d->null_step = term_or(d, d->null_step, at_null);
+  }
   return term_insert(d, s->x[0], sum, 0);
 }
 

@@ -52,6 +52,7 @@ typedef struct Domain {
   bool is_before; // set it while evaluating the code to be refined: the solver may pick its choices
   bool is_on_undef;    // an operation on undef is done anew at each use, and so are its own choices
   bool charges_flags;  // LEEWAY_FLAGS counts against the new code; a rule's flags are judged apart
+  Term null_step;      // if it has a width: an inbounds step of the old code's went from or to null
   Term fence;          // no object crosses this address or its opposite; 0 for wider pointers
   Chooser *chooser;    // or NULL
   struct Graph *graph; // the symbolic terms

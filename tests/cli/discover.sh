@@ -226,7 +226,7 @@ test_refuses_bad_input() {
   has err 'bad.mir:14:'
   expect 2 mirlab discover missing.mir -o found.rules
   [[ ! -e found.rules ]]
-  expect 2 mirlab discover in.mir --disable "$OFF" -o missing/found.rules
+  expect 2 mirlab discover in.mir --disable "$OFF" -o /dev/full
   has out 'rule needless_add_of_sub'
   : >empty.mir
   expect 0 mirlab discover empty.mir

@@ -1,0 +1,116 @@
+#!/usr/bin/env bash
+# What `mirlab equiv` assumes of addresses and of overlapping physical registers, and what it must not.
+# shellcheck disable=SC2016
+source "$(dirname "$0")/lib.sh"
+
+triple=aarch64 globals='' signature='void @f()' header=''
+
+# judged STATUS 'LINE; ...': a function in which {OLD|NEW} marks what the two versions have.
+judged() {
+  local version
+  for version in 1 2; do
+    printf '%s\n' '--- |' "  $globals" '  declare void @g()' "  define $signature { ret void }" ... --- \
+      'name: f' "$header" 'body: |' '  bb.0:' >$version.mir
+    sed -E "s/\{([^|]*)\|([^}]*)\}/\\$version/g; s/(^|; *)/\n    /g" <<<"$2" >>$version.mir
+  done
+  expect "$1" mirlab equiv --triple "$triple" 1.mir 2.mir || { echo "$2" && return 1; }
+}
+holds() { judged 0 "$@"; }
+fails() { judged 1 "$@"; }
+is_open() { judged 3 "$@"; }
+
+INPUTS='%p:_(p0) = COPY $x0; %n:_(s64) = COPY $x1; %z:_(s8) = G_CONSTANT i8 0'
+CALL='BL @g, csr_aarch64_aapcs, implicit-def $lr, implicit $sp'
+RETURN='RET_ReallyLR implicit %r'
+OBJECT='stack: [{id: 0, size: 4, alignment: 4}]'
+
+test_an_access_of_afters_rules_out_nothing() {
+  is_open "$INPUTS; %t:_(s8) = G_TRUNC %n; %s:_(s64) = {G_ZEXT|G_SEXT} %t;
+    G_MEMSET %p, %z, %s, 0 :: (store (s8)); RET_ReallyLR"
+  fails "%k:_(s64) = G_CONSTANT i64 -4; %p:_(p0) = G_INTTOPTR %k;
+    {|%v:_(s64) = G_LOAD %p :: (load (s64), align 1);} %r:_(s32) = G_CONSTANT i32 {1|2}; $RETURN"
+}
+
+test_an_access_rules_out_nothing_before_a_call() {
+  is_open "$INPUTS; %m:_(s64) = {COPY|G_ABS} %n; \$x0 = COPY %m; $CALL, implicit \$x0;
+    G_MEMSET %p, %z, %n, 0 :: (store (s8)); RET_ReallyLR"
+  has out 'only if each call returns'
+}
+
+test_a_constant_address_may_be_anywhere() {
+  local triple=riscv32 header=$OBJECT address
+  for address in $((0x7ffffffc)) -4 $((0x50000000)); do
+    is_open "%k:_(s32) = G_CONSTANT i32 $address; %p:_(p0) = G_INTTOPTR %k;
+      %v:_(s32) = G_CONSTANT i32 {1|2}; G_STORE %v, %p :: (store (s32)); PseudoRET"
+  done
+}
+
+test_an_object_may_be_anywhere() {
+  local globals='@v = global [16 x i8] zeroinitializer' start='%p:_(p0) = G_GLOBAL_VALUE @v'
+  local ahead="$start; %k:_(s64) = G_CONSTANT i64 8; %q:_(p0) = {|inbounds} G_PTR_ADD %p, %k"
+  holds "$ahead; %r:_(s1) = {G_ICMP intpred(ult), %p, %q|G_CONSTANT i1 1}; $RETURN"
+  is_open "$ahead; %r:_(s1) = G_ICMP intpred({ult|slt}), %p, %q; $RETURN"
+  local triple=riscv32 globals='@v = external global [2147483648 x i8]'
+  fails "$start; %i:_(s32) = G_PTRTOINT %p; %k:_(s32) = G_CONSTANT i32 {1|2}; %r:_(s32) = G_ADD %i, %k;
+    PseudoRET implicit %r"
+  local triple=amdgcn globals='@v = addrspace(1) global i32 0'
+  is_open '%p:_(p1) = G_GLOBAL_VALUE @v; $vgpr0_vgpr1 = COPY %p;
+    {|%k:_(s32) = G_CONSTANT i32 32512; $vgpr1 = COPY %k;} SI_RETURN implicit $vgpr0_vgpr1'
+}
+
+test_some_objects_may_be_at_null() {
+  local is_null='%i:_(s64) = G_PTRTOINT %p; %z:_(s64) = G_CONSTANT i64 0;
+    %r:_(s1) = {G_ICMP intpred(eq), %i, %z|G_CONSTANT i1 0}'
+  local globals='@v = external global i32' body="%p:_(p0) = G_GLOBAL_VALUE @v; $is_null; $RETURN"
+  holds "$body"
+  signature='void @f() null_pointer_is_valid' is_open "$body"
+  globals='@v = extern_weak global i32' is_open "$body"
+  triple=amdgcn header=$OBJECT is_open "%p:_(p5) = G_FRAME_INDEX %stack.0; $is_null; SI_RETURN implicit %r"
+}
+
+test_no_counterexample_leaves_an_object_inbounds() {
+  local globals='@v = global [16 x i8] zeroinitializer' eight='%k:_(s64) = G_CONSTANT i64 8'
+  is_open "$INPUTS; %k:_(p0) = G_CONSTANT i64 0; %q:_(p0) = inbounds G_PTR_ADD %p, %n;
+    %r:_(s1) = G_ICMP intpred(eq), {%q|%p}, %k; $RETURN"
+  is_open "$INPUTS; %v:_(p0) = G_GLOBAL_VALUE @v; %k:_(s64) = G_CONSTANT i64 255; %m:_(s64) = G_AND %n, %k;
+    %r:_(p0) = inbounds G_PTR_ADD %v, {%n|%m}; $RETURN"
+  signature='void @f(ptr noundef dereferenceable(16) %p)' \
+    is_open "$INPUTS; $eight; %r:_(p0) = {|nuw inbounds} G_PTR_ADD %p, %k; $RETURN"
+  header='fixedStack: [{id: 0, size: 4, offset: 0}, {id: 1, size: 8, offset: 8}]' \
+    is_open "%p:_(p0) = G_FRAME_INDEX %fixed-stack.0; $eight; %r:_(p0) = {|inbounds} G_PTR_ADD %p, %k; $RETURN"
+  printf '%s\n' 'rule null' '  %q = inbounds G_PTR_ADD %p, %x' '  %r = G_ICMP intpred(eq), %q, 0' '=>' \
+    '  %r = G_ICMP intpred(eq), %p, 0' >null.rules
+  expect 3 mirlab prove null.rules
+  has out 'at null'
+}
+
+test_all_of_a_callee_saved_register_is_kept() {
+  is_open '{|$w19 = ORRWrs $wzr, $w19, 0;} RET_ReallyLR'
+  has out '$x19'
+  triple=x86_64 is_open '{|$ebx = COPY $ebx;} RET64'
+  holds "$INPUTS; %o:_(s64) = COPY \$d8; \$d8 = COPY %n; $CALL;
+    {%r:_(s64) = COPY \$d8|%v:_(s128) = COPY \$q8; %r:_(s64) = G_TRUNC %v}; \$d8 = COPY %o; $RETURN"
+}
+
+test_the_targets_instructions_clear_the_rest_of_a_register() {
+  holds '{$x0 = MOVi64imm 5|$w0 = MOVZWi 5, 0, implicit-def $x0}; RET_ReallyLR implicit $x0'
+  fails '$w0 = {ORRWrs $wzr, $w0, 0|COPY $w0}; RET_ReallyLR implicit $x0'
+  fails '{|$d0 = FMOVDr $d0;} RET_ReallyLR implicit $q0_q1'
+}
+
+test_each_part_of_a_register_has_its_own_poison() {
+  local triple=amdgcn poison='%c:_(s32) = G_CONSTANT i32 64; %p:_(s32) = G_SHL %c, %c'
+  local changed='%a:_(s32) = G_CONSTANT i32 {1|2}' tuple='$vgpr0_vgpr1'
+  fails "$poison; $changed; %w:_(s64) = G_ZEXT %p; $tuple = COPY %w; \$vgpr0 = COPY %a; \$vgpr1 = COPY %a;
+    %r:_(s64) = COPY $tuple; SI_RETURN implicit %r"
+  fails "$poison; $changed; %v:_(<2 x s32>) = G_BUILD_VECTOR %p, %a; $tuple = COPY %v;
+    %r:_(s32) = COPY \$vgpr1; SI_RETURN implicit %r"
+  holds "%a:_(s32) = COPY \$vgpr2; %b:_(s32) = COPY \$vgpr3; %m:_(s64) = G_MERGE_VALUES %a, %b;
+    {$tuple = COPY %m|\$vgpr0 = COPY %a; \$vgpr1 = COPY %b}; SI_RETURN implicit $tuple"
+  is_open "%t:_(s64) = COPY $tuple; %a:_(s32) = COPY \$vgpr0; %b:_(s32) = COPY \$vgpr1;
+    %f:_(s32) = {G_FREEZE|COPY} %b; %r:_(s32) = G_ADD %a, %f; SI_RETURN implicit %r"
+  triple=x86_64 is_open '%x:_(s32) = COPY $edi; %s:_(s32) = {|nsw} G_ADD %x, %x; $eax = COPY %s;
+    %a:_(s16) = G_CONSTANT i16 1; $ax = COPY %a; RET64 implicit $eax'
+}
+
+run_tests
