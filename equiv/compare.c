@@ -107,11 +107,15 @@ static bool writes_part_of(const Interpreter *m, Reg reg) {
                  write->is_result && target_regs_overlap(m->function->target, write->reg, reg));
 }
 
+static bool is_saved_by_abi(const Target *target, Reg reg) {
+  return target_lists(target, CONVENTION_SAVED_BY_ABI, target_reg_name(target, reg));
+}
+
 static bool caller_may_keep(const Function *function, Reg reg) {
   vec_each (saved, &function->callee_saved_regs)
     if (target_regs_overlap(function->target, *saved, reg))
       return true;
-  return register_is_callee_saved(function->target, reg);
+  return register_is_callee_saved(function->target, reg) || is_saved_by_abi(function->target, reg);
 }
 
 // No return reads it, so no counterexample rests on it. But the caller may expect it to be kept,
@@ -142,6 +146,11 @@ static void see_written(Comparison *c, const RegisterWrite *write, Map *is_seen)
   vec_append(arena, &touched, &function->callee_saved_regs);
   each_reg (saved, target_callee_saved(function->target))
     vec_push(arena, &touched, saved);
+  if (is_saved_by_abi(function->target, write->reg))
+    for (Reg reg = 1; reg < target_reg_count(function->target); reg++)
+      if (target_regs_overlap(function->target, reg, write->reg) &&
+          is_saved_by_abi(function->target, reg))
+        vec_push(arena, &touched, reg);
   vec_each (reg, &touched)
     if (target_is_sub_reg_or_equal(function->target, *reg, write->reg) &&
         !map_slot_number(arena, is_seen, *reg)->number++)

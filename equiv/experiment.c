@@ -3,6 +3,7 @@
 #include "equiv/experiment.h"
 
 #include "equiv/attributes.h"
+#include "equiv/stack_inputs.h"
 #include "equiv/unmodelled.h"
 #include "semantics/interpreter/access.h"
 #include "semantics/opcodes/value_text.h"
@@ -84,7 +85,9 @@ Term experiment_rules_out_input(Experiment *e) {
   return e->d.null_step.width ? term_or(&e->d, any, e->d.null_step) : any;
 }
 
-static bool is_admissible(Experiment *e) { return term_is_false(experiment_rules_out_input(e)); }
+static bool is_admissible(Experiment *e) {
+  return term_is_false(experiment_rules_out_input(e)) && !inputs_point_into_stack(e);
+}
 
 static Outcome outcome_of(Experiment *e) {
   Comparison c = experiment_compare(e, false);

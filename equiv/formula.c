@@ -10,7 +10,6 @@
 #include "semantics/term/graph.h"
 
 enum { MOST_STEPS = 200000, STEPS_A_MILLISECOND = 40 };
-static const char LAYOUT[] = "it depends on where objects lie";
 
 static bool replay(Inquiry *r, Experiment *symbolic, Model *model, bool with_choices) {
   Experiment e;
@@ -58,6 +57,15 @@ static void take_unknown(Inquiry *r, Solution solution) {
   r->result.solver_missing = solution.solver_missing;
 }
 
+// What follows a call excuses nothing, as the call may not return.
+static Term is_undefined_at_once(Domain *d, const Interpreter *m) {
+  Term undefined = m->calls.count ? term_bool(false) : m->undefined;
+  vec_each (hazard, &m->hazards)
+    undefined = term_or(d, undefined,
+                        term_and(d, hazard->condition, term_is_zero(d, hazard->calls_before)));
+  return undefined;
+}
+
 // The claim holds on all paths that were followed. It is a proof if there are no others, and AFTER
 // is as safe as BEFORE.
 static void conclude(Inquiry *r, Experiment *e) {
@@ -65,7 +73,8 @@ static void conclude(Inquiry *r, Experiment *e) {
   Interpreter *before = &e->runs[BEFORE], *after = &e->runs[AFTER];
   uint32_t milliseconds = r->effort.milliseconds;
   Term unfinished = term_or(d, before->unfinished, after->unfinished);
-  Solution longer = solver_satisfy(d, term_and_not(d, unfinished, before->undefined), milliseconds);
+  Solution longer =
+      solver_satisfy(d, term_and_not(d, unfinished, is_undefined_at_once(d, before)), milliseconds);
   if (longer.result != SOLVE_NONE)
     r->result.reason = str_format(r->arena, "it holds while loops go round at most %u times in all",
                                   r->effort.unroll)
@@ -86,13 +95,10 @@ static const char *run_symbolically(Inquiry *r, Experiment *e, bool is_wary, boo
   e->environment.calls_write_memory = true;
   e->environment.is_wary = is_wary;
   e->environment.drops_flags_on_undef = r->drops_flags_on_undef;
-  e->environment.has_free_layout = is_wary && r->has_free_layout;
   for (unsigned version = BEFORE; version <= AFTER; version++)
     if (!experiment_run(e, version, CHOOSE_SYMBOLIC))
       return e->runs[version].stop == STOP_STEPS ? FORMULA_TOO_LARGE
                                                  : interpreter_stop_reason(&e->runs[version]);
-  if (e->environment.has_free_layout)
-    environment_beware(&e->environment, LAYOUT);
   return NULL;
 }
 
@@ -100,10 +106,6 @@ static const char *run_symbolically(Inquiry *r, Experiment *e, bool is_wary, boo
 static Solution search(Inquiry *r, Experiment *e, bool is_wary, bool counts_packing) {
   const char *failure = run_symbolically(r, e, is_wary, counts_packing);
   Comparison c = failure ? (Comparison){0} : experiment_compare(e, false);
-  if (!failure && is_wary && e->environment.needs_free_layout && !r->has_free_layout) {
-    r->has_free_layout = true;
-    return search(r, e, is_wary, counts_packing);
-  }
   if (failure || c.is_too_large)
     return (Solution){.result = SOLVE_UNKNOWN, .reason = failure ? failure : FORMULA_TOO_LARGE};
   Domain *d = &e->d;
@@ -166,8 +168,8 @@ void inquiry_solve_whole(Inquiry *r) {
     return;
   }
   const char *wariness = e.environment.wariness;
-  if (found.result == SOLVE_FOUND && !wariness && e.environment.saw_inbounds)
-    wariness = LAYOUT; // a run has its fence at 0
+  if (!wariness && (e.environment.saw_inbounds || e.environment.placements.count))
+    wariness = "it depends on where objects lie"; // a run has regions, and its fence at 0
   if (found.result == SOLVE_FOUND && (wariness || !term_is_false(experiment_rules_out_input(&e))))
     found = search(r, &e, false, r->effort.counts_packing);
   if (found.result == SOLVE_NONE)

@@ -17,7 +17,7 @@ typedef struct Inquiry {
   uint32_t
       suspects[MOST_SUSPECTS]; // tests that are put to the solver if it cannot decide the whole
   const char *sought;          // the cause that it is steering to
-  bool has_free_layout, drops_flags_on_undef;
+  bool drops_flags_on_undef;
 } Inquiry;
 
 // ---- testing.c ----

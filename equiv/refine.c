@@ -17,7 +17,7 @@ static void start_inquiry(Inquiry *r, Arena *arena, Versions versions, Effort ef
   r->result = (Refinement){.reason = "only tests were tried"};
   r->mismatches = (Mismatches){0};
   r->constant_count = 0;
-  r->has_free_layout = r->drops_flags_on_undef = false;
+  r->drops_flags_on_undef = false;
 }
 
 static Refinement finish_inquiry(Inquiry *r, bool solves_whole) {

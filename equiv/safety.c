@@ -307,7 +307,7 @@ const char *safety_doubt(Interpreter *before, Interpreter *after, uint32_t milli
   s.base.assumed = term_and(d, compare_assumptions(before, after),
                             term_or(d, ends_early, term_eq(d, s.returned, all)));
   s.base.before_undefined = undefined_in_time(&s, before);
-  if (!term_is_false(ends_early) && before->hazards.count)
+  if (!term_is_false(ends_early) && (before->hazards.count || !term_is_false(before->undefined)))
     check_early_end(&s, ends_early);
   check_accesses(&s);
   return s.doubt;

@@ -26,7 +26,36 @@ static const char *changed_object(Arena *arena, const Function *before, const Fu
   return NULL;
 }
 
+// How a vector's lanes lie in a big-endian register differs between targets.
+static bool reinterprets_lanes(Arena *arena, const Function *before, const Function *after) {
+  typedef struct View {
+    Reg reg;
+    Type type;
+  } View;
+  VEC(View) views = {0};
+  const Function *both[] = {before, after};
+  for (size_t i = 0; i < COUNT_OF(both); i++) {
+    each_function_instr (instr, both[i]) {
+      if (instr->opcode != OP_COPY || !operand_is_reg(&instr->operands[1]))
+        continue;
+      bool writes = operand_is_physical(instr->operands);
+      Reg reg = instr_reg(instr, !writes), other = instr_reg(instr, writes);
+      View view = {reg, reg_is_virtual(other) ? function_type(both[i], other) : NO_TYPE};
+      if (reg_is_physical(reg) &&
+          !vec_any(known, &views, known->reg == reg && type_equal(known->type, view.type)))
+        vec_push(arena, &views, view);
+    }
+  }
+  vec_each (a, &views)
+    if (a->type.lanes &&
+        vec_any(b, &views, a != b && target_regs_overlap(before->target, a->reg, b->reg)))
+      return true;
+  return false;
+}
+
 const char *gap_in_surroundings(Arena *arena, const Function *before, const Function *after) {
+  if (function_is_big_endian(before) && reinterprets_lanes(arena, before, after))
+    return "it depends on how a vector's lanes lie in a big-endian register";
   for (uint32_t i = 0; i < MIN(before->stack.count, after->stack.count); i++) {
     const StackObject *old = &before->stack.items[i], *new = &after->stack.items[i];
     if (new->size < old->size || new->alignment < old->alignment)
@@ -223,6 +252,7 @@ typedef struct Habits {
   uint32_t inline_runs, other_runs; // of the memory functions
   uint32_t fences;
   uint32_t stray_tables; // G_BRJTs whose pointer is not seen to be their table
+  uint32_t stray_frames; // see count_stray_frames
 } Habits;
 
 static bool is_frame(const Target *target, const Instr *instr) {
@@ -268,8 +298,45 @@ static void note_instr(Environment *w, Habits *habits, const Function *function,
         note_write(w, habits, operand->reg);
 }
 
+// The markers of a call's frame may move the stack pointer, which a run leaves out. So this counts
+// the frames without a call, and the stores to where the stack pointer was in another frame.
+static uint32_t count_stray_frames(Arena *arena, const Function *function) {
+  const Target *target = function->target;
+  enum { NO_FRAME = 1 };
+  uint32_t *read_in = arena_array(arena, uint32_t, function->vregs.count);
+  uint32_t count = 0, frames = NO_FRAME, frame = NO_FRAME;
+  bool has_call = false;
+  each_function_instr (instr, function) {
+    if (instr->opcode == target_call_frame_setup(target)) {
+      frame = ++frames;
+      has_call = false;
+    } else if (instr->opcode == target_call_frame_destroy(target)) {
+      frame = NO_FRAME;
+      count +=
+          !has_call && any_operand(size, instr, size->kind == OPERAND_IMMEDIATE && size->immediate);
+    }
+    has_call |= is_call(instr);
+    uint32_t from = 0;
+    each_operand (operand, instr) {
+      if (!operand_is_use(operand) || operand_is_implicit(operand) ||
+          (instr->opcode == G_STORE && operand == instr->operands))
+        continue;
+      if (operand_is_vreg(operand))
+        from = MAX(from, read_in[reg_virtual_index(operand->reg)]);
+      else if (operand->reg == target_stack_pointer(target))
+        from = frame;
+    }
+    count += instr->opcode == G_STORE && from && from != frame;
+    if (instr->opcode == G_DYN_STACKALLOC || instr->opcode == G_STACKSAVE)
+      from = frame;
+    if (instr_def_count(instr) && operand_is_vreg(instr->operands) && !instr_is_load(instr))
+      read_in[reg_virtual_index(instr_reg(instr, 0))] = from;
+  }
+  return count;
+}
+
 static Habits habits_of(Environment *w, const Function *function) {
-  Habits habits = {0};
+  Habits habits = {.stray_frames = count_stray_frames(w->d->arena, function)};
   each_function_instr (instr, function)
     note_instr(w, &habits, function, instr);
   return habits;
@@ -285,6 +352,8 @@ const char *gap_in_conventions(Arena *arena, const Function *before, const Funct
       return str_format(arena, "BEFORE has no %s with the operands that AFTER gives it",
                         target_opcode_name(after->target, instr->opcode).data)
           .data;
+  if (new.stray_frames > old.stray_frames)
+    return "AFTER may store an argument outside the frame of its call";
   if (new.stray_tables > old.stray_tables)
     return "the pointer of a G_BRJT may not be that of its table";
   if (new.fences < old.fences)

@@ -172,6 +172,8 @@ Str target_subreg_name(const Target *target, SubRegIndex index);
 unsigned target_subreg_bits(const Target *target, SubRegIndex index); // 65535 if not one range
 unsigned target_subreg_offset(const Target *target, SubRegIndex index);
 SubRegIndex target_subreg_between(const Target *target, Reg reg, Reg sub); // or SUBREG_NONE
+// The lowest bit of `sub` in `reg`. False if it is not one range of its bits.
+bool target_find_part(const Target *target, Reg reg, Reg sub, uint32_t *low);
 
 // ---- Register classes: LLVM's numbers, from 0, as inline assembly flags hold them ----
 

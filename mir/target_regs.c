@@ -159,9 +159,41 @@ unsigned target_subreg_offset(const Target *target, SubRegIndex index) {
   return fact(target, FACT_SUBREG_OFFSET, index);
 }
 
-SubRegIndex target_subreg_between(const Target *target, Reg reg, Reg sub) {
-  uint32_t position = position_of(target_sub_regs(target, reg), sub);
+static SubRegIndex index_at(const Target *target, Reg reg, uint32_t position) {
   return (SubRegIndex)item_or_zero(target, reg_record(target, reg)->sub_indices, position);
+}
+
+// AArch64 gives every member of a tuple the offset 0. They lie in the order of their indices.
+static uint32_t unstated_offset(const Target *target, Reg reg, Reg sub) {
+  RegList parts = target_sub_regs(target, reg);
+  uint32_t member = ABSENT, bits = 0, offset = 0;
+  for (uint32_t i = 0; i < parts.count; i++) {
+    Reg part = reg_list_at(parts, i);
+    if (!target_subreg_offset(target, index_at(target, reg, i)) &&
+        target_reg_bits(target, part) > bits && target_is_sub_reg_or_equal(target, part, sub)) {
+      member = i;
+      bits = target_reg_bits(target, part);
+    }
+  }
+  for (uint32_t i = 0; bits && i < parts.count; i++) {
+    SubRegIndex index = index_at(target, reg, i);
+    if (index < index_at(target, reg, member) && !target_subreg_offset(target, index) &&
+        target_reg_bits(target, reg_list_at(parts, i)) == bits &&
+        !target_regs_overlap(target, reg_list_at(parts, i), sub))
+      offset += bits;
+  }
+  return offset;
+}
+
+bool target_find_part(const Target *target, Reg reg, Reg sub, uint32_t *low) {
+  SubRegIndex index = target_subreg_between(target, reg, sub);
+  *low = index ? target_subreg_offset(target, index) + unstated_offset(target, reg, sub) : 0;
+  uint32_t bits = target_reg_bits(target, sub);
+  return (index || reg == sub) && bits && *low + bits <= target_reg_bits(target, reg);
+}
+
+SubRegIndex target_subreg_between(const Target *target, Reg reg, Reg sub) {
+  return index_at(target, reg, position_of(target_sub_regs(target, reg), sub));
 }
 
 RegClass target_find_class(const Target *target, Str name) {

@@ -28,13 +28,9 @@ static void start(Proof *p, Arena *arena, const Task *task) {
   const Function *const *functions = task->functions;
   p->d = (Domain){.arena = arena, .mode = CHOOSE_SYMBOLIC, .charges_flags = true};
   p->d.fence = term_variable(&p->d, INT_WORD_BITS);
-  p->environment = (Environment){&p->d,
-                                 functions[BEFORE],
-                                 functions[AFTER],
-                                 ENVIRONMENT_SYMBOLIC,
-                                 .has_poison = true,
-                                 .is_wary = true,
-                                 .has_free_layout = true};
+  p->environment = (Environment){
+      &p->d,          functions[BEFORE], functions[AFTER], ENVIRONMENT_SYMBOLIC, .has_poison = true,
+      .is_wary = true};
   for (unsigned version = BEFORE; version <= AFTER; version++) {
     Side *side = &p->sides[version];
     side->proof = p;

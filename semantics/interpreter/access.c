@@ -1,6 +1,7 @@
 #include "semantics/interpreter/access.h"
 
 #include "mir/module.h"
+#include "semantics/interpreter/objects.h"
 
 enum { LONGEST_CHAIN = 64, MOST_PAIRED = 256, MOST_SYMBOLIC_PAIRED = 32 };
 // The flags that say more of the bytes than how they are accessed. A target's own may.
@@ -110,6 +111,14 @@ static Term is_null(Interpreter *m, const InterpreterAccess *access) {
   return is_valid ? term_bool(false) : if_any_bytes(m->d, access, zero);
 }
 
+static Term is_beyond_room(Interpreter *m, const InterpreterAccess *access) {
+  const Placement *object = base_of(m, access);
+  if (!object || object->bytes.size.word <= LARGEST_SIZE)
+    return term_bool(false);
+  Extent room = {object->bytes.start, term_word(ADDRESS_BITS, LARGEST_SIZE), false};
+  return term_not(m->d, extent_holds(m->d, room, access->bytes.start));
+}
+
 static Term writes_a_constant(Interpreter *m, const InterpreterAccess *access) {
   Term writes = term_bool(false);
   vec_each (object, &m->environment->placements)
@@ -149,8 +158,9 @@ static bool may_be_said_apart(const Function *function, const InterpreterAccess 
 }
 
 Term access_rules_out_input(Interpreter *m) {
-  static AccessFault *const faults[] = {access_is_misaligned, access_leaves_its_object,
-                                        access_is_to_dead_object, is_null, writes_a_constant};
+  static AccessFault *const faults[] = {access_is_misaligned,     access_leaves_its_object,
+                                        access_is_to_dead_object, is_null,
+                                        is_beyond_room,           writes_a_constant};
   Domain *d = m->d;
   Term any = term_bool(false);
   for (size_t i = 0; i < COUNT_OF(faults); i++)

@@ -28,9 +28,8 @@ static void assume_off_stack(Interpreter *m, Term address) {
   if (m->environment->kind != ENVIRONMENT_SYMBOLIC || !m->is_before ||
       term_holds(address) & (HOLDS_LOCAL | HOLDS_CHOICE))
     return;
-  Term on_stack = environment_is_in(m->environment, address,
-                                    m->memory.call_times.count ? REGIONS_PRIVATE : REGIONS_LOCAL);
-  m->environment->needs_free_layout |= !term_is_false(on_stack);
+  Term on_stack =
+      environment_is_in(m->environment, address, m->calls.count ? REGIONS_PRIVATE : REGIONS_LOCAL);
   rule_out(m, on_stack);
 }
 
@@ -55,7 +54,6 @@ static Lane read_byte(Interpreter *m, Pointer pointer, uint64_t offset) {
 static void write_byte(Interpreter *m, Pointer pointer, uint64_t offset, Lane byte) {
   Term address = offset_by(m, pointer, offset);
   assume_off_stack(m, address);
-  m->environment->needs_free_layout |= term_holds(byte.bits) & HOLDS_PLACE;
   memory_write(&m->memory,
                (Write){WRITE_BYTE, .guard = m->path.guard, .address = address, .byte = byte});
 }

@@ -139,16 +139,22 @@ static Value virtual_input(Environment *w, Reg reg, Type type) {
   return *value;
 }
 
-// A tuple that is poison as a number need not be so in each member.
-static Value part_of_input(Environment *w, RegisterWrite whole, Reg reg) {
-  Value part = register_overlay(w, &whole, reg, (Value){0});
-  if (whole.reg == reg || !w->is_wary || whole.value.type.lanes ||
-      !register_has_other_part(w->function->target, whole.reg, reg))
-    return part;
-  Term is_own = term_apply(w->d, hash_pair(FUNCTION_POISON, reg), term_bool(false), 1);
-  for (uint32_t i = 0; i < value_lane_count(part); i++)
-    part.lanes[i].poison = term_and(w->d, part.lanes[i].poison, is_own);
-  return part;
+// A register that was read as one number need not be poison in each part or lane.
+static Value part_of_input(Environment *w, RegisterWrite whole, Reg reg, Type wanted) {
+  Domain *d = w->d;
+  uint32_t read = wanted.lanes ? wanted.bits : target_reg_bits(w->function->target, reg);
+  uint64_t bits = type_bits(whole.value.type);
+  if (w->is_wary && read && read < whole.value.type.bits && bits <= UINT16_MAX) {
+    uint32_t piece = (read | bits) % BYTE_BITS ? 1 : BYTE_BITS, count = bits / piece;
+    Term marks = term_apply(d, hash_pair(FUNCTION_POISON, whole.reg), term_bool(false), count);
+    Value cut = value_convert(d, whole.value, type_vector(count, type_scalar(piece)),
+                              function_is_big_endian(w->function));
+    whole.value = value_new(d, cut.type);
+    for (uint32_t i = 0; i < count; i++)
+      whole.value.lanes[i] =
+          (Lane){cut.lanes[i].bits, term_and(d, cut.lanes[i].poison, term_bit(d, marks, i))};
+  }
+  return register_overlay(w, &whole, reg, (Value){0});
 }
 
 Value environment_register(Environment *w, Reg reg, Type wanted) {
@@ -157,17 +163,13 @@ Value environment_register(Environment *w, Reg reg, Type wanted) {
   const Target *target = w->function->target;
   for (uint32_t i = w->registers.count; i-- > 0;)
     if (register_write_covers(target, &w->registers.items[i], reg))
-      return part_of_input(w, w->registers.items[i], reg);
+      return part_of_input(w, w->registers.items[i], reg, wanted);
   Type type = input_type(w, reg, wanted);
   if (target_reg_is_zero(target, reg))
     return value_splat(w->d, type, term_u64(w->d, type.bits, 0));
   bool is_new = !vec_any(part, &w->registers, target_regs_overlap(target, part->reg, reg));
-  // The rest of $x0 is poison only with $w0, but each member of a tuple is an input of its own.
-  bool may_be_poison =
-      !vec_any(part, &w->registers,
-               target_regs_overlap(target, part->reg, reg) &&
-                   !(w->is_wary && register_has_other_part(target, reg, part->reg)));
-  Value value = new_register(w, reg, type, may_be_poison);
+  // In a run, it is poison only where its parts are, or they would seem to change.
+  Value value = new_register(w, reg, type, is_new || w->is_wary);
   if (reg == target_stack_pointer(target) && is_new)
     value.lanes->bits =
         term_and(w->d, value.lanes->bits,
@@ -194,12 +196,15 @@ static const char *result_name(const Environment *w, uint64_t number, Reg reg) {
 }
 
 // Each bit has its own poison, so that readers of any type agree.
-static Value symbolic_result(Domain *d, Term number, Reg reg, Type type, bool may_be_poison) {
+static Value symbolic_result(Environment *w, Term number, Reg reg, Type type, bool may_be_poison) {
+  Domain *d = w->d;
+  bool is_big_endian = function_is_big_endian(w->function);
   Term bits = term_apply(d, hash_pair(FUNCTION_CALL, reg), number, type_bits(type));
-  Value value = value_convert(d, value_immediate(d, bits), type, false);
-  Term poison = term_apply(d, hash_pair(FUNCTION_POISON, reg), number, type_bits(type));
+  Value value = value_convert(d, value_immediate(d, bits), type, is_big_endian);
+  Term marks = term_apply(d, hash_pair(FUNCTION_POISON, reg), number, type_bits(type));
+  Value poison = value_convert(d, value_immediate(d, marks), type, is_big_endian);
   for (uint32_t i = 0; may_be_poison && i < value_lane_count(value); i++)
-    value.lanes[i].poison = term_is_nonzero(d, term_extract(d, poison, i * type.bits, type.bits));
+    value.lanes[i].poison = term_is_nonzero(d, poison.lanes[i].bits);
   return value;
 }
 
@@ -213,7 +218,7 @@ Value environment_call_result(Environment *w, const Instr *caller, Term number, 
                               Type type) {
   type = input_type(w, reg, type);
   if (w->kind == ENVIRONMENT_SYMBOLIC)
-    return symbolic_result(w->d, number, reg, type, result_may_be_poison(w, caller, reg));
+    return symbolic_result(w, number, reg, type, result_may_be_poison(w, caller, reg));
   Value *value = known_value(w, number.word << CALL_NUMBER_BITS | reg);
   if (!value->lanes) {
     *value =

@@ -38,6 +38,8 @@ enum {
   REGIONS_LOCAL = REGIONS_FRAME | 1 << REGION_ARGUMENTS,
 };
 
+enum { STACK_MOVE = 1 << 25 }; // within a region
+
 // What a function does with the address of a stack object.
 typedef enum StackUse { STACK_UNUSED, STACK_PRIVATE, STACK_ESCAPES } StackUse;
 
@@ -98,18 +100,18 @@ struct Environment {
   bool calls_write_memory; // environment_set turns it on if a setting says so
   bool at_program_start;   // so variables, not only constants, hold their initializers
   // For symbolic environments. A wary one also models all that a run cannot replay: devices, other
-  // threads and lanes, the float environment, address spaces and registers that seem dead.
+  // threads and lanes, the float environment, address spaces and registers that seem dead. Its
+  // objects lie anywhere, not in regions.
   bool is_wary;
   bool drops_flags_on_undef; // nuw and the like, from an operation on undef
-  bool has_free_layout;      // objects lie anywhere, not in regions
-  bool records;              // keep what environment_settings needs
+  bool moves_stack; // the code sees its stack objects and stack pointer STACK_MOVE bytes higher
+  bool records;     // keep what environment_settings needs
 
   const char *error;       // the first setting that could not be read
   const char *wariness;    // if is_wary affects the runs, why; it is the reason for "undecided"
   bool saw_flags_on_undef; // in the code to be refined
   bool saw_rest;           // that code read what its write of a subregister left in the rest
   bool saw_inbounds;       // in the new code
-  bool needs_free_layout;  // an address was used as a number
   Regs defaulted;          // in ENVIRONMENT_GIVEN, the registers that were read but not given
 
   // The rest is for semantics/ alone.
@@ -126,7 +128,7 @@ struct Environment {
   VEC(struct Image *) images;
   VEC(Separation) separations; // without which the code to be refined is undefined
   VEC(const Placement *) placements;
-  Term layout_is_possible; // if it is free and has a width
+  Term layout_is_possible; // if it has a width
   Map starts;              // from the id of a symbolic address to the Placement that starts there
   Map space_offsets;
   uint32_t *reserved;

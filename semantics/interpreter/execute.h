@@ -44,8 +44,6 @@ void interpreter_heed_float_mode(Interpreter *m, const Instr *instr, const Opera
 
 // After a G_PTR_ADD with flags has been applied.
 void interpreter_leave_bounds_open(Interpreter *m, const Instr *instr, const Operation *operation);
-// Whether the operation may show where an object lies, rather than pass its address on.
-bool interpreter_reads_address_as_number(const Operation *operation);
 void interpreter_mark_lifetime(Interpreter *m, const Instr *instr);
 
 // ---- paths.c ----

@@ -272,7 +272,6 @@ static bool compute(Interpreter *m, const Instr *instr) {
       (m->environment->is_wary || m->is_before))
     interpreter_leave_bounds_open(m, instr, &operation);
   if (m->environment->is_wary) {
-    m->environment->needs_free_layout |= interpreter_reads_address_as_number(&operation);
     if (instr->flags & ~m->float_flags & MEANING_LOOSE_FLAGS)
       interpreter_heed_loose_flags(m, &operation, leeways);
     if (instr->opcode == G_SELECT && truth_is_all_ones(m, operation.operands->type))
@@ -300,8 +299,11 @@ static void copy(Interpreter *m, const Instr *instr) {
                     ? interpreter_admit(m, packing_reuse(m, read_physical(m, from, type)))
                     : interpreter_read(m, from);
   interpreter_write(m, instr->operands, type.bits ? packing_convert(m, value, type) : value);
-  if (UNLIKELY(instr->flags & FLAG_SPECULATED))
-    vec_last(&m->registers).clears_rest = true;
+  if (UNLIKELY(instr->flags & FLAG_SPECULATED)) {
+    RegisterWrite write = vec_pop(&m->registers);
+    write.clears_rest = true;
+    registers_write(m->environment, &m->registers, write);
+  }
 }
 
 static void define_undef(Interpreter *m, const Operand *def) {

@@ -5,29 +5,13 @@
 
 // ---- Addresses ----
 
-bool interpreter_reads_address_as_number(const Operation *operation) {
-  Opcode opcode = operation->opcode;
-  for (uint32_t i = 0; i < operation->operand_count; i++) {
-    Value value = operation->operands[i];
-    bool passes = opcode == G_PTR_ADD  ? i == 0
-                  : opcode == G_SELECT ? i > 0
-                                       : opcode == G_PTRTOINT || opcode == G_INTTOPTR ||
-                                             opcode == G_FREEZE || opcode == G_BUILD_VECTOR;
-    for (uint32_t k = 0; k < value_lane_count(value); k++)
-      if (term_holds(value.lanes[k].bits) & HOLDS_PLACE &&
-          !(passes && value.type.bits == operation->results->type.bits))
-        return true;
-  }
-  return false;
-}
-
 // The flags of a G_PTR_ADD hold for certain only within the object. Past it, much depends on where
 // the object lies. A constant step from an unknown place is left to the accesses that it serves.
 void interpreter_leave_bounds_open(Interpreter *m, const Instr *instr, const Operation *operation) {
   Domain *d = m->d;
   const Operand *base = access_base_object(m, instr_reg(instr, 1));
   Lane *sum = operation->results->lanes;
-  if (!base || type_is_vector(operation->results->type))
+  if (!base || m->environment->moves_stack || type_is_vector(operation->results->type))
     return;
   Operand object = environment_object(m->function, base);
   const Placement *place = environment_placement(m->environment, &object, sum->bits.width);

@@ -10,7 +10,6 @@ enum {
   PAGE_BITS = 12,
   PAGE_BYTES = 1 << PAGE_BITS,
   UNKNOWN_SIZE = 1 << 16,
-  LARGEST_SIZE = 1 << 24,
   LONGEST_CHAIN = 64,
   MOST_KEPT_APART = 32,
 };
@@ -21,7 +20,6 @@ typedef struct Object {
   Str initializer; // with its type
   bool is_constant;
   bool has_size; // or else `size` is a guess
-  bool is_weak;  // it may not exist
   uint32_t space;
 } Object;
 
@@ -65,19 +63,24 @@ const StackUse *objects_stack_uses(Arena *arena, const Function *function) {
       if (operand->kind == OPERAND_FRAME_INDEX && operand->index >= 0 &&
           uses[operand->index] != STACK_ESCAPES)
         uses[operand->index] = use_by(function, instr);
+  // A va_list points to the objects in which the argument registers are saved, which have no name.
+  if (any_instr(instr, function, instr->opcode == G_VASTART))
+    for (uint32_t i = 0; i < function->stack.count; i++)
+      uses[i] = function->stack.items[i].name.size ? uses[i] : STACK_ESCAPES;
   return uses;
 }
 
 static void include_object(Object *object, const StackObject *own, uint64_t offset) {
   object->size = MAX(object->size, offset + own->size);
-  object->alignment = MAX(object->alignment, own->alignment);
+  uint64_t both = own->alignment | offset;
+  object->alignment = MAX(object->alignment, both & -both);
 }
 
 // The fixed objects are parts of one, as llc renumbers them and they may overlap.
 static Object describe_stack_object(Environment *w, int32_t index) {
   const Function *versions[] = {w->function, w->other};
   Object object = {index < 0 ? REGION_ARGUMENTS : REGION_PRIVATE, .alignment = 1, .has_size = true,
-                   .space = objects_stack_space(w->function->target)};
+                   .space = target_convention(w->function->target, CONVENTION_STACK_SPACE)};
   for (size_t i = 0; i < COUNT_OF(versions) && versions[i]; i++) {
     if (index < 0) {
       vec_each (part, &versions[i]->fixed_stack)
@@ -144,8 +147,6 @@ static Object describe(Environment *w, const Operand *operand) {
   if (global && global->kind == IR_VARIABLE)
     describe_variable(module, global->text, &object);
   object.space = global ? global->address_space : 0;
-  object.is_weak = global && str_contains(global->text, "extern_weak");
-  object.has_size &= !object.is_weak;
   if (operand->kind == OPERAND_CONSTANT_POOL)
     describe_pool_entry(w, operand->index, &object);
   return object;
@@ -279,7 +280,7 @@ static Term place(Environment *w, const Operand *operand, const Object *object, 
   Domain *d = w->d;
   unsigned holds = HOLDS_PLACE | (object->region == REGION_GLOBAL ? 0 : HOLDS_LOCAL);
   holds |= object->region == REGION_PRIVATE ? HOLDS_PRIVATE : 0;
-  if (w->has_free_layout)
+  if (w->is_wary)
     return place_freely(d, object, holds, width);
   uint32_t low = MIN(__builtin_ctzll(object->alignment | PAGE_BYTES), PAGE_BITS);
   Term address = term_word(ADDRESS_BITS, reserve(w, object));
@@ -329,10 +330,10 @@ const Placement *environment_placement(Environment *w, const Operand *operand, u
                   object.region,
                   object.has_size,
                   .is_constant = object.is_constant,
-                  .may_be_null = object.is_weak || object.space ||
+                  .may_be_null = object.space ||
                                  function_has_attribute(w->function, "null_pointer_is_valid", NULL),
                   .space = object.space};
-  if (w->has_free_layout)
+  if (w->is_wary)
     limit_layout(w, placement);
   if (address.kind == TERM_SYMBOLIC) {
     map_slot_number(arena, &w->starts, address.node->id)->constant = placement;
@@ -350,7 +351,8 @@ const Placement *environment_placement(Environment *w, const Operand *operand, u
 Term environment_address(Environment *w, const Operand *operand, uint32_t width) {
   Domain *d = w->d;
   Term address = environment_placement(w, operand, width)->bytes.start;
+  int64_t move = w->moves_stack && operand->kind == OPERAND_FRAME_INDEX ? STACK_MOVE : 0;
   if (w->records)
     environment_record(w, name_of(d->arena, operand), value_immediate(d, address));
-  return term_add(d, term_zext(d, address, width), term_i64(d, width, operand->offset));
+  return term_add(d, term_zext(d, address, width), term_i64(d, width, operand->offset + move));
 }

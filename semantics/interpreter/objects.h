@@ -7,7 +7,8 @@ enum {
   REGION_BITS = 27,
   FIRST_REGION = 10,
   NARROW_BITS = 32,
-  HIGH_HALF = 0x7f00, // of the addresses in all regions, if pointers are wide
+  LARGEST_SIZE = 1 << 24, // a region has room for only this much of an object
+  HIGH_HALF = 0x7f00,     // of the addresses in all regions, if pointers are wide
 };
 
 // By the objects' numbers.
@@ -15,8 +16,6 @@ const StackUse *objects_stack_uses(Arena *arena, const Function *function);
 
 // The byte that an initializer puts at the address, if there is one that still holds.
 bool objects_initial_byte(Environment *w, uint64_t address, bool only_constants, uint8_t *byte);
-
-uint32_t objects_stack_space(const Target *target);
 
 // Whether a step from the address crosses the fence or the end of the address space.
 Term objects_would_cross(Domain *d, Term start, Term distance);

@@ -53,7 +53,7 @@ Term environment_is_in(const Environment *w, Term address, unsigned regions) {
   Domain *d = w->d;
   if (!has_stack(w->function) && !has_stack(w->other))
     return term_bool(false);
-  if (w->has_free_layout)
+  if (w->is_wary)
     return is_in_an_object(w, address, regions);
   Span span = span_of(address, 0);
   if (span.least >> REGION_BITS == span.most >> REGION_BITS)
@@ -78,18 +78,6 @@ Term environment_is_local(const Environment *w, Term address, unsigned regions) 
   return environment_is_in(w, address, regions);
 }
 
-// The data layout gives it as -A5.
-uint32_t objects_stack_space(const Target *target) {
-  Str layout = target_data_layout(target);
-  uint64_t space = 0;
-  while (layout.size) {
-    Str part = str_cut(&layout, '-');
-    if (str_consume(&part, "A"))
-      str_to_u64(part, &space);
-  }
-  return space;
-}
-
 // One space has no offset: that of the stack, or else the first to be used.
 Term environment_space_offset(Environment *w, uint32_t space) {
   Domain *d = w->d;
@@ -99,7 +87,8 @@ Term environment_space_offset(Environment *w, uint32_t space) {
   if (!w->space_offsets.count) {
     bool is_stacked = has_stack(w->function) || has_stack(w->other);
     map_slot_number(d->arena, &w->space_offsets,
-                    is_stacked ? objects_stack_space(w->function->target) : space)
+                    is_stacked ? target_convention(w->function->target, CONVENTION_STACK_SPACE)
+                               : space)
         ->pointer = arena_copy(d->arena, &none, sizeof none);
   }
   MapValue *slot = map_slot_number(d->arena, &w->space_offsets, space);

@@ -61,14 +61,6 @@ static Lane as_number(Environment *w, Reg reg, Value value) {
   return *value_convert(w->d, value, type, function_is_big_endian(function)).lanes;
 }
 
-// False if `part` is not one range of the bits of `whole`.
-static bool find_part(const Target *target, Reg whole, Reg part, uint32_t *low) {
-  SubRegIndex index = target_subreg_between(target, whole, part);
-  *low = index ? target_subreg_offset(target, index) : 0;
-  uint32_t bits = target_reg_bits(target, part);
-  return (index || whole == part) && bits && *low + bits <= target_reg_bits(target, whole);
-}
-
 // The register's bits, cut so that poison in one part does not spoil another. Lane 0 is lowest.
 static Value as_pieces(Environment *w, Reg reg, Value value, uint32_t piece) {
   uint32_t count = MAX(target_reg_bits(w->function->target, reg) / piece, 1U);
@@ -98,6 +90,12 @@ typedef struct Shared {
   uint32_t from, to, bits;
 } Shared;
 
+static bool find_shared(const Target *target, Reg from, Reg to, Reg part, Shared *range) {
+  range->bits = target_reg_bits(target, part);
+  return target_find_part(target, to, part, &range->to) &&
+         target_find_part(target, from, part, &range->from);
+}
+
 static uint32_t lowest_bit(uint32_t a) { return a & -a; }
 
 Value register_overlay(Environment *w, const RegisterWrite *write, Reg reg, Value old) {
@@ -111,30 +109,20 @@ Value register_overlay(Environment *w, const RegisterWrite *write, Reg reg, Valu
   sizes |=
       (write->value.type.lanes ? write->value.type.bits : 0) | (old.type.lanes ? old.type.bits : 0);
   VEC(Shared) ranges = {0};
-  RegList parts = target_sub_regs(target, write->reg);
-  for (uint32_t i = 0; i <= parts.count; i++) {
-    Reg part = i ? reg_list_at(parts, i - 1) : write->reg;
-    Shared range = {.bits = target_reg_bits(target, part)};
-    if (!find_part(target, write->reg, part, &range.from) ||
-        !find_part(target, reg, part, &range.to))
-      continue;
-    if (part == reg || part == write->reg)
-      ranges.count = 0;
+  Shared range;
+  if (find_shared(target, write->reg, reg, covers ? reg : write->reg, &range))
     vec_push(d->arena, &ranges, range);
-    if (part == reg || part == write->reg)
-      break;
-  }
-  vec_each (range, &ranges)
-    sizes |= range->from | range->to | range->bits;
+  else
+    each_reg (part, target_sub_regs(target, write->reg))
+      if (find_shared(target, write->reg, reg, part, &range))
+        vec_push(d->arena, &ranges, range);
+  vec_each (shared, &ranges)
+    sizes |= shared->from | shared->to | shared->bits;
   uint32_t piece = MAX(lowest_bit(sizes), 1U);
   Value from = as_pieces(w, write->reg, write->value, piece), to = as_pieces(w, reg, old, piece);
-  vec_each (range, &ranges)
-    for (uint32_t bit = 0; bit < range->bits; bit += piece)
-      to.lanes[(range->to + bit) / piece] = from.lanes[(range->from + bit) / piece];
-  for (uint32_t i = 0; i < value_lane_count(from); i++)
-    w->needs_free_layout |= term_holds(from.lanes[i].bits) & HOLDS_PLACE;
-  for (uint32_t i = 0; i < value_lane_count(to); i++)
-    w->needs_free_layout |= term_holds(to.lanes[i].bits) & HOLDS_PLACE;
+  vec_each (shared, &ranges)
+    for (uint32_t bit = 0; bit < shared->bits; bit += piece)
+      to.lanes[(shared->to + bit) / piece] = from.lanes[(shared->from + bit) / piece];
   return from_pieces(w, to, covers && write->value.type.lanes);
 }
 
@@ -147,6 +135,8 @@ static bool leaves_nothing_of(const Target *target, const RegisterWrite *write, 
 static bool replaces(const Target *target, const RegisterWrite *write, const RegisterWrite *old) {
   if (!guard_is_certain(write->guard, old->guard))
     return false;
+  if (old->clears_rest && !write->clears_rest && !write->preserved)
+    return false;
   return old->preserved ? old->preserved == write->preserved
                         : leaves_nothing_of(target, write, old->reg);
 }
@@ -156,7 +146,9 @@ void registers_write(Environment *w, RegisterWrites *writes, RegisterWrite write
   vec_push(w->d->arena, writes, write);
 }
 
-bool register_has_other_part(const Target *target, Reg whole, Reg part) {
+// Whether some of `whole` is a register of its own beside `part`. If none is, as with $x0 and $w0,
+// a write of the part need not leave the rest alone.
+static bool has_other_part(const Target *target, Reg whole, Reg part) {
   return each_finds(each_reg (other, target_sub_regs(target, whole)),
                     target_reg_in_allocatable_class(target, other) &&
                         !target_regs_overlap(target, other, part));
@@ -164,8 +156,7 @@ bool register_has_other_part(const Target *target, Reg whole, Reg part) {
 
 static bool may_change_rest(const Target *target, const RegisterWrite *write, Reg whole) {
   return target_regs_overlap(target, write->reg, whole) &&
-         !register_write_covers(target, write, whole) &&
-         !register_has_other_part(target, whole, write->reg);
+         !register_write_covers(target, write, whole) && !has_other_part(target, whole, write->reg);
 }
 
 // A run keeps the rest. A proof knows only that it depends on the old and the written bits.
@@ -192,6 +183,9 @@ static Value rest_after(Environment *w, const RegisterWrite *write, Reg whole, V
 static Value after_write(Environment *w, RegisterWrite write, Reg reg, Type wanted, Value old) {
   if (!write.value.lanes) {
     write.reg = write.preserved ? reg : write.reg;
+    uint32_t bits = target_reg_bits(w->function->target, write.reg);
+    if (w->is_wary && write.reg != reg && bits > BYTE_BITS && bits % BYTE_BITS == 0)
+      wanted = type_vector(bits / BYTE_BITS, type_scalar(BYTE_BITS)); // each has its own poison
     write.value = environment_call_result(w, write.caller, write.call, write.reg, wanted);
   }
   const Target *target = w->function->target;
@@ -225,6 +219,10 @@ Value registers_read(Environment *w, const RegisterWrites *writes, Term guard, R
     start--;
   Value value = start ? after_write(w, writes->items[start - 1], reg, wanted, (Value){0})
                       : environment_register(w, reg, wanted);
+  if (UNLIKELY(w->moves_stack) && !start && reg == target_stack_pointer(target))
+    value = value_splat(
+        w->d, value.type,
+        term_add(w->d, value.lanes->bits, term_like(w->d, value.lanes->bits, STACK_MOVE)));
   for (const RegisterWrite *write = writes->items; start < writes->count; start++) {
     if (!touches(target, &write[start], reg))
       continue;

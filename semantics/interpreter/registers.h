@@ -15,10 +15,6 @@ Type register_type(const Target *target, Reg reg);
 bool register_is_reserved(Environment *w, Reg reg);
 bool register_is_callee_saved(const Target *target, Reg reg);
 
-// Whether some of `whole` is a register of its own beside `part`. If none is, as with $x0 and $w0,
-// a write of the part need not leave the rest alone.
-bool register_has_other_part(const Target *target, Reg whole, Reg part);
-
 void registers_write(Environment *w, RegisterWrites *writes, RegisterWrite write);
 // Where `guard` holds. The value may have any type: `wanted` only shapes new inputs.
 Value registers_read(Environment *w, const RegisterWrites *writes, Term guard, Reg reg,

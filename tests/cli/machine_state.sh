@@ -5,19 +5,22 @@ source "$(dirname "$0")/lib.sh"
 
 triple=aarch64 globals='' signature='void @f()' header=''
 
-# judged STATUS 'LINE; ...': a function in which {OLD|NEW} marks what the two versions have.
+# judged STATUSES 'LINE; ...': a function in which {OLD|NEW} marks what the two versions have.
 judged() {
-  local version
+  local version status=0
   for version in 1 2; do
     printf '%s\n' '--- |' "  $globals" '  declare void @g()' "  define $signature { ret void }" ... --- \
       'name: f' "$header" 'body: |' '  bb.0:' >$version.mir
     sed -E "s/\{([^|]*)\|([^}]*)\}/\\$version/g; s/(^|; *)/\n    /g" <<<"$2" >>$version.mir
   done
-  expect "$1" mirlab equiv --triple "$triple" 1.mir 2.mir || { echo "$2" && return 1; }
+  mirlab equiv --triple "$triple" 1.mir 2.mir >out 2>&1 || status=$?
+  [[ $1 == *$status* ]] || { echo "exit $status: $2" && cat out && return 1; }
 }
 holds() { judged 0 "$@"; }
 fails() { judged 1 "$@"; }
 is_open() { judged 3 "$@"; }
+expect_no_proof() { judged '1 3' "$@"; }
+expect_no_counterexample() { judged '0 3' "$@"; }
 
 INPUTS='%p:_(p0) = COPY $x0; %n:_(s64) = COPY $x1; %z:_(s8) = G_CONSTANT i8 0'
 CALL='BL @g, csr_aarch64_aapcs, implicit-def $lr, implicit $sp'
@@ -37,11 +40,55 @@ test_an_access_rules_out_nothing_before_a_call() {
   has out 'only if each call returns'
 }
 
+test_nothing_after_a_call_excuses_its_argument() {
+  local signature='void @f(ptr noundef %p, i64 noundef %n)' header='tracksRegLiveness: true'
+  local start="liveins: \$x0, \$x1; $INPUTS; %o:_(s64) = G_CONSTANT i64 1"
+  is_open "$start; %i:_(s64) = G_PTRTOINT %p; %k:_(s64) = G_CONSTANT i64 -8; %m:_(s64) = {COPY %i|G_AND %i, %k};
+    \$x0 = COPY %m; $CALL, implicit \$x0; %v:_(s8) = G_LOAD %p :: (load (s8), align 8); RET_ReallyLR"
+  # Only if %n is %k does AFTER go round often, and BEFORE then divides by zero.
+  is_open "$start; %k:_(s64) = G_CONSTANT i64 305419897; %c:_(s1) = G_ICMP intpred(eq), %n, %k;
+    {|%e:_(s64) = G_SELECT %c, %k, %o; G_BR %bb.1; bb.1:; %i:_(s64) = G_PHI %o, %bb.0, %j, %bb.1;} %j:_(s64) = G_ADD {%o|%i}, %o;
+    {|%d:_(s1) = G_ICMP intpred(ult), %j, %e; G_BRCOND %d, %bb.1; G_BR %bb.2; bb.2:;} \$x0 = COPY %j;
+    $CALL, implicit \$x0; %x:_(s64) = G_SUB %n, %k; %q:_(s64) = G_UDIV %o, %x; RET_ReallyLR"
+}
+
+test_how_an_address_on_the_stack_escapes() {
+  local header=$OBJECT start="$INPUTS; %s:_(p0) = G_FRAME_INDEX %stack.0; %v:_(s8) = G_CONSTANT i8 5"
+  local store='G_STORE %v, %s :: (store (s8))' overwrite='G_STORE %z, %q :: (store (s8))'
+  local forward="%r:_(s8) = {G_LOAD %s :: (load (s8))|COPY %v}; $RETURN"
+  fails "$start; {$store;|} G_VASTART %p :: (store (s256)); $CALL; RET_ReallyLR"
+  fails "$start; \$x0 = COPY %s; $CALL, implicit \$x0, implicit-def \$x0; %q:_(p0) = COPY \$x0;
+    $store; $overwrite; $forward"
+  expect_no_proof "$start; $store; G_STORE %s, %p :: (volatile store (p0));
+    %q:_(p0) = G_LOAD %p :: (volatile load (p0)); %k:_(s64) = G_CONSTANT i64 6364136223846793005;
+    %h:_(s64) = G_MUL %n, %k; %l:_(s64) = G_CONSTANT i64 987654321987654321;
+    %c:_(s1) = G_ICMP intpred(eq), %h, %l; %w:_(s8) = G_SELECT %c, %z, %v; G_STORE %w, %q :: (store (s8)); $forward"
+  # No input points to it.
+  expect_no_counterexample "$start; $store; %q:_(p0) = G_LOAD %p :: (load (p0)); $overwrite; $forward"
+  expect_no_counterexample "$start; $store; %k:_(s64) = G_CONSTANT i64 200;
+    G_MEMSET %p, %z, %k, 0 :: (store (s8)); $forward"
+  expect_no_counterexample "$start; \$x0 = COPY %s; $CALL, implicit \$x0; %q:_(p0) = COPY %p;
+    $store; $overwrite; $forward"
+  expect_no_counterexample "$INPUTS; %s:_(p0) = G_DYN_STACKALLOC %n, 1; %v:_(s8) = G_CONSTANT i8 5;
+    %q:_(p0) = COPY %p; $store; $overwrite; $forward"
+}
+
+test_an_argument_is_stored_in_the_frame_of_its_call() {
+  local operands='16, 0, implicit-def $sp, implicit $sp' read='%s:_(p0) = COPY $sp;'
+  local down="ADJCALLSTACKDOWN $operands;" up="ADJCALLSTACKUP $operands;"
+  local store='G_STORE %n, %s :: (store (s64) into stack);'
+  is_open "$INPUTS; {|$read} $down {$read|} $store $CALL; $up RET_ReallyLR"
+  is_open "$INPUTS; $down $read $store {|$up $down} $CALL; $up RET_ReallyLR"
+}
+
 test_a_constant_address_may_be_anywhere() {
   local triple=riscv32 header=$OBJECT address
   for address in $((0x7ffffffc)) -4 $((0x50000000)); do
     is_open "%k:_(s32) = G_CONSTANT i32 $address; %p:_(p0) = G_INTTOPTR %k;
       %v:_(s32) = G_CONSTANT i32 {1|2}; G_STORE %v, %p :: (store (s32)); PseudoRET"
+    expect_no_proof "%k:_(s32) = G_CONSTANT i32 $address; %p:_(p0) = G_INTTOPTR %k; %n:_(s32) = G_CONSTANT i32 4;
+      %c:_(s32) = COPY \$x10; %s:_(p0) = G_FRAME_INDEX %stack.0; %q:_(p0) = G_SELECT %c, %s, %p;
+      %v:_(s8) = G_CONSTANT i8 {1|2}; G_MEMSET %q, %v, %n, 0 :: (store (s8)); PseudoRET"
   done
 }
 
@@ -50,6 +97,14 @@ test_an_object_may_be_anywhere() {
   local ahead="$start; %k:_(s64) = G_CONSTANT i64 8; %q:_(p0) = {|inbounds} G_PTR_ADD %p, %k"
   holds "$ahead; %r:_(s1) = {G_ICMP intpred(ult), %p, %q|G_CONSTANT i1 1}; $RETURN"
   is_open "$ahead; %r:_(s1) = G_ICMP intpred({ult|slt}), %p, %q; $RETURN"
+  local changed="%r:_(s32) = G_CONSTANT i32 {1|2}; $RETURN"
+  expect_no_proof "$start; %v:_(s8) = G_LOAD %p :: (load (s8), align 8192); $changed"
+  header='fixedStack: [{id: 0, size: 4, offset: 8, alignment: 16}]' \
+    expect_no_proof "%p:_(p0) = G_FRAME_INDEX %fixed-stack.0; %v:_(s8) = G_LOAD %p :: (load (s8), align 16); $changed"
+  globals=$'@v = external global [33554432 x i8]\n  @w = external global i8' \
+    expect_no_counterexample "$start; %n:_(s64) = COPY \$x1; %w:_(p0) = G_GLOBAL_VALUE @w; %a:_(s8) = G_CONSTANT i8 5;
+      %b:_(s8) = G_CONSTANT i8 1; G_STORE %a, %w :: (store (s8)); %q:_(p0) = inbounds G_PTR_ADD %p, %n;
+      G_STORE %b, %q :: (store (s8)); %r:_(s8) = {G_LOAD %w :: (load (s8))|COPY %a}; $RETURN"
   local triple=riscv32 globals='@v = external global [2147483648 x i8]'
   fails "$start; %i:_(s32) = G_PTRTOINT %p; %k:_(s32) = G_CONSTANT i32 {1|2}; %r:_(s32) = G_ADD %i, %k;
     PseudoRET implicit %r"
@@ -87,6 +142,7 @@ test_no_counterexample_leaves_an_object_inbounds() {
 test_all_of_a_callee_saved_register_is_kept() {
   is_open '{|$w19 = ORRWrs $wzr, $w19, 0;} RET_ReallyLR'
   has out '$x19'
+  triple=riscv64 is_open '{|$f8_f = FSGNJ_S $f8_f, $f8_f;} PseudoRET'
   triple=x86_64 is_open '{|$ebx = COPY $ebx;} RET64'
   holds "$INPUTS; %o:_(s64) = COPY \$d8; \$d8 = COPY %n; $CALL;
     {%r:_(s64) = COPY \$d8|%v:_(s128) = COPY \$q8; %r:_(s64) = G_TRUNC %v}; \$d8 = COPY %o; $RETURN"
@@ -95,7 +151,24 @@ test_all_of_a_callee_saved_register_is_kept() {
 test_the_targets_instructions_clear_the_rest_of_a_register() {
   holds '{$x0 = MOVi64imm 5|$w0 = MOVZWi 5, 0, implicit-def $x0}; RET_ReallyLR implicit $x0'
   fails '$w0 = {ORRWrs $wzr, $w0, 0|COPY $w0}; RET_ReallyLR implicit $x0'
+  holds '$w0 = ORRWrs $wzr, $w1, 0; {|$w2 = COPY $w0;} RET_ReallyLR implicit $x0'
+  is_open '$w0 = ORRWrs $wzr, $w1, 0; {|$w0 = COPY $w0;} RET_ReallyLR implicit $x0'
   fails '{|$d0 = FMOVDr $d0;} RET_ReallyLR implicit $q0_q1'
+}
+
+test_the_members_of_a_tuple_lie_side_by_side() {
+  fails "\$q0_q1 = COPY \$q2_q3; %r:_(s128) = COPY {\$q0|\$q1}; $RETURN"
+  holds "\$q0_q1 = COPY \$q2_q3; %r:_(s32) = COPY {\$s1|\$s3}; $RETURN"
+  triple=aarch64_be is_open "%v:_(<2 x s32>) = COPY \$d0; %l:_(s32), %h:_(s32) = G_UNMERGE_VALUES %v;
+    %r:_(s32) = COPY {\$s0|%h}; $RETURN"
+}
+
+test_no_reader_decides_which_lanes_may_be_poison() {
+  local lanes='%v:_(<2 x s64>) = COPY $q0; %a:_(s64), %b:_(s64) = G_UNMERGE_VALUES %v'
+  local tied="%x:_(s64) = G_XOR %a, %b; %r:_(s64) = {COPY %a|G_XOR %x, %b}; $RETURN"
+  expect_no_proof "{|%d:_(s32) = COPY \$s0;} $lanes; %r:_(s64) = {G_FREEZE|COPY} %b; $RETURN"
+  expect_no_proof "{|%d:_(s128) = COPY \$q0;} $lanes; $tied"
+  expect_no_proof "$CALL, implicit-def \$q0; ${lanes/\%a:/%l:}; %a:_(s64) = COPY \$d0; $tied"
 }
 
 test_each_part_of_a_register_has_its_own_poison() {
