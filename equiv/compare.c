@@ -238,10 +238,8 @@ static Term is_hidden(Comparison *c, const InterpreterCall *call, const Term *de
   if (!call && w->is_wary &&
       !term_is_false(environment_is_local(w, address, 1U << REGION_ARGUMENTS)))
     environment_beware(w, "they may differ in a fixed stack object");
-  Term hidden = environment_is_local(w, address,
-                                     call         ? REGIONS_PRIVATE
-                                     : w->is_wary ? REGIONS_FRAME
-                                                  : REGIONS_LOCAL);
+  Term hidden = call ? environment_is_unknown_to(w, call->number, address)
+                     : environment_is_local(w, address, w->is_wary ? REGIONS_FRAME : REGIONS_LOCAL);
   Term is_dynamic = call ? term_bool(false) : is_on_dynamic_stack(c->before, address);
   if (!term_is_false(is_dynamic))
     environment_beware(w, "they may differ below the stack pointer");

@@ -168,6 +168,8 @@ void inquiry_solve_whole(Inquiry *r) {
     return;
   }
   const char *wariness = e.environment.wariness;
+  if (!wariness && e.environment.saw_stack_move)
+    wariness = "it depends on when the stack pointer moves";
   if (!wariness && (e.environment.saw_inbounds || e.environment.placements.count))
     wariness = "it depends on where objects lie"; // a run has regions, and its fence at 0
   if (found.result == SOLVE_FOUND && (wariness || !term_is_false(experiment_rules_out_input(&e))))

@@ -54,9 +54,11 @@ static bool reaches_stack(Experiment *e, unsigned version) {
   VEC(const InterpreterAccess *) still = {0};
   for (uint32_t i = 0; i < MIN(first.count, moved.count); i++) {
     const InterpreterAccess *access = &first.items[i];
+    if (access->object)
+      continue;
     if (term_identical(access->bytes.start, moved.items[i].bytes.start))
       vec_push(e->d.arena, &still, access);
-    else if (!access->object)
+    else
       vec_push(e->d.arena, &loose, access->bytes);
   }
   vec_each (access, &still)

@@ -1,5 +1,6 @@
 #include "equiv/unmodelled.h"
 
+#include "equiv/call_frames.h"
 #include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/objects.h"
 #include "semantics/interpreter/packing.h"
@@ -252,7 +253,7 @@ typedef struct Habits {
   uint32_t inline_runs, other_runs; // of the memory functions
   uint32_t fences;
   uint32_t stray_tables; // G_BRJTs whose pointer is not seen to be their table
-  uint32_t stray_frames; // see count_stray_frames
+  uint32_t stray_frames; // see equiv/call_frames.h
 } Habits;
 
 static bool is_frame(const Target *target, const Instr *instr) {
@@ -298,45 +299,8 @@ static void note_instr(Environment *w, Habits *habits, const Function *function,
         note_write(w, habits, operand->reg);
 }
 
-// The markers of a call's frame may move the stack pointer, which a run leaves out. So this counts
-// the frames without a call, and the stores to where the stack pointer was in another frame.
-static uint32_t count_stray_frames(Arena *arena, const Function *function) {
-  const Target *target = function->target;
-  enum { NO_FRAME = 1 };
-  uint32_t *read_in = arena_array(arena, uint32_t, function->vregs.count);
-  uint32_t count = 0, frames = NO_FRAME, frame = NO_FRAME;
-  bool has_call = false;
-  each_function_instr (instr, function) {
-    if (instr->opcode == target_call_frame_setup(target)) {
-      frame = ++frames;
-      has_call = false;
-    } else if (instr->opcode == target_call_frame_destroy(target)) {
-      frame = NO_FRAME;
-      count +=
-          !has_call && any_operand(size, instr, size->kind == OPERAND_IMMEDIATE && size->immediate);
-    }
-    has_call |= is_call(instr);
-    uint32_t from = 0;
-    each_operand (operand, instr) {
-      if (!operand_is_use(operand) || operand_is_implicit(operand) ||
-          (instr->opcode == G_STORE && operand == instr->operands))
-        continue;
-      if (operand_is_vreg(operand))
-        from = MAX(from, read_in[reg_virtual_index(operand->reg)]);
-      else if (operand->reg == target_stack_pointer(target))
-        from = frame;
-    }
-    count += instr->opcode == G_STORE && from && from != frame;
-    if (instr->opcode == G_DYN_STACKALLOC || instr->opcode == G_STACKSAVE)
-      from = frame;
-    if (instr_def_count(instr) && operand_is_vreg(instr->operands) && !instr_is_load(instr))
-      read_in[reg_virtual_index(instr_reg(instr, 0))] = from;
-  }
-  return count;
-}
-
 static Habits habits_of(Environment *w, const Function *function) {
-  Habits habits = {.stray_frames = count_stray_frames(w->d->arena, function)};
+  Habits habits = {.stray_frames = call_frames_count_misuses(w->d->arena, function)};
   each_function_instr (instr, function)
     note_instr(w, &habits, function, instr);
   return habits;
@@ -353,7 +317,7 @@ const char *gap_in_conventions(Arena *arena, const Function *before, const Funct
                         target_opcode_name(after->target, instr->opcode).data)
           .data;
   if (new.stray_frames > old.stray_frames)
-    return "AFTER may store an argument outside the frame of its call";
+    return "AFTER may use the stack pointer in the wrong call frame";
   if (new.stray_tables > old.stray_tables)
     return "the pointer of a G_BRJT may not be that of its table";
   if (new.fences < old.fences)

@@ -93,6 +93,9 @@ void bytes_store(Interpreter *m, Pointer pointer, Value value) {
   Type bytes;
   if (!bytes_for(m, pointer, value.type, &bytes))
     return;
+  if (m->is_before && m->environment->kind != ENVIRONMENT_SYMBOLIC)
+    environment_note_escape(
+        m->environment, term_add(m->d, m->path.call_count, term_word(CALL_NUMBER_BITS, 1)), value);
   value = packing_convert(m, value, bytes);
   if (m->driver && m->driver->store(m->driver, pointer, &value))
     return;

@@ -220,6 +220,17 @@ static void heed_memory_attribute(Interpreter *m, InterpreterCall *call, bool is
   m->approximate |= !str_contains(effects, "write") && callee_says(m, call->instr, "willreturn");
 }
 
+static void note_escapes(Interpreter *m, const InterpreterCall *call) {
+  Environment *w = m->environment;
+  vec_each (argument, &call->arguments)
+    environment_note_escape(w, call->number, *argument);
+  for (uint32_t i = 0; call->instr->opcode == G_VASTART && i < m->function->stack.count; i++) {
+    const Placement *object = environment_stack_object(w, i);
+    if (object && !m->function->stack.items[i].name.size)
+      environment_note_escape(w, call->number, value_immediate(m->d, object->bytes.start));
+  }
+}
+
 static void call_out(Interpreter *m, const Instr *instr, uint32_t properties) {
   Domain *d = m->d;
   bool traps = instr->opcode == G_TRAP || instr->opcode == G_UBSANTRAP;
@@ -230,6 +241,8 @@ static void call_out(Interpreter *m, const Instr *instr, uint32_t properties) {
   each_operand (operand, instr)
     if (is_argument(m, operand))
       vec_push(d->arena, &call->arguments, interpreter_read(m, operand));
+  if (m->is_before)
+    note_escapes(m, call);
   if (!(properties & DESC_CALL) && !traps && instr->opcode != OP_INLINEASM) {
     m->approximate = true;
     m->opaque_effect = m->opaque_effect ? m->opaque_effect : instr;

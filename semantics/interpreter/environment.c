@@ -335,10 +335,10 @@ static const char *set_bytes(Environment *w, Str name, Str text) {
 static const char *set_register(Environment *w, Str name, Str text) {
   const Target *target = w->function->target;
   Reg reg = REG_NONE;
-  if (!target_find_reg(target, name, &reg) || !target_reg_bits(target, reg))
+  if (!target_find_reg(target, name, &reg))
     return str_format(w->d->arena, "%s has no such register", target_name(target).data).data;
   RegisterWrite write = {term_bool(true), .reg = reg};
-  const char *error = value_parse(w->d, text, target_reg_bits(target, reg), &write.value);
+  const char *error = value_parse(w->d, text, type_bits(input_type(w, reg, NO_TYPE)), &write.value);
   if (error)
     return error;
   vec_each (old, &w->registers)

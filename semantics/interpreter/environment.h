@@ -111,6 +111,7 @@ struct Environment {
   const char *wariness;    // if is_wary affects the runs, why; it is the reason for "undecided"
   bool saw_flags_on_undef; // in the code to be refined
   bool saw_rest;           // that code read what its write of a subregister left in the rest
+  bool saw_stack_move;     // in either
   bool saw_inbounds;       // in the new code
   Regs defaulted;          // in ENVIRONMENT_GIVEN, the registers that were read but not given
 
@@ -130,6 +131,7 @@ struct Environment {
   VEC(const Placement *) placements;
   Term layout_is_possible; // if it has a width
   Map starts;              // from the id of a symbolic address to the Placement that starts there
+  Map escapes;             // from a Placement to the first call that may know of it
   Map space_offsets;
   uint32_t *reserved;
   const StackUse *stack_uses[2]; // of `function` and `other`
@@ -178,6 +180,10 @@ Term environment_space_offset(Environment *w, uint32_t space);
 Term environment_is_in(const Environment *w, Term address, unsigned regions);
 // The same, given that only a stack object's own address leads to it.
 Term environment_is_local(const Environment *w, Term address, unsigned regions);
+// The condition that the call with that number cannot know of the address. A proof goes by whether
+// an object ever escapes, and a test by whether BEFORE has passed or stored its address so far.
+Term environment_is_unknown_to(const Environment *w, Term call, Term address);
+void environment_note_escape(Environment *w, Term call, Value value);
 // True only if the address is clearly outside the range, as in another object.
 bool environment_are_apart(Term start, Term size, Term address);
 

@@ -299,6 +299,9 @@ static void copy(Interpreter *m, const Instr *instr) {
                     ? interpreter_admit(m, packing_reuse(m, read_physical(m, from, type)))
                     : interpreter_read(m, from);
   interpreter_write(m, instr->operands, type.bits ? packing_convert(m, value, type) : value);
+  if (UNLIKELY(m->environment->is_wary) &&
+      instr_reg(instr, 0) == target_stack_pointer(m->function->target))
+    interpreter_note_stack_move(m, instr);
   if (UNLIKELY(instr->flags & FLAG_SPECULATED)) {
     RegisterWrite write = vec_pop(&m->registers);
     write.clears_rest = true;

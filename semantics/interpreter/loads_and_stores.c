@@ -342,6 +342,14 @@ static void call_memory_function(Interpreter *m, const Instr *instr) {
 
 // ---- The stack pointer ----
 
+// Like a call, it may allocate or free memory, so no access may pass it.
+void interpreter_note_stack_move(Interpreter *m, const Instr *instr) {
+  if (!m->environment->is_wary || m->is_fragment)
+    return;
+  m->environment->saw_stack_move = true;
+  interpreter_add_call(m, instr, G_DYN_STACKALLOC);
+}
+
 static bool move_stack(Interpreter *m, const Instr *instr) {
   Domain *d = m->d;
   Reg stack_pointer = target_stack_pointer(m->function->target);
@@ -350,6 +358,7 @@ static bool move_stack(Interpreter *m, const Instr *instr) {
   Operand top = {.kind = OPERAND_REG, .reg = stack_pointer, .state = REG_IMPLICIT};
   if (instr->opcode == G_STACKRESTORE) {
     interpreter_write(m, &top, interpreter_read(m, instr->operands));
+    interpreter_note_stack_move(m, instr);
     return true;
   }
   Type type = interpreter_type(m, instr->operands);
@@ -362,6 +371,7 @@ static bool move_stack(Interpreter *m, const Instr *instr) {
     bits = term_and(d, bits, term_neg(d, term_u64(d, type.bits, alignment)));
     value = value_splat(d, type, bits);
     interpreter_write(m, &top, value);
+    interpreter_note_stack_move(m, instr);
   }
   interpreter_write(m, instr->operands, value);
   return true;

@@ -62,7 +62,7 @@ static Term call_writes(Memory *memory, const Write *call, Term address, Lane *b
   Environment *w = memory->environment;
   if (!w->calls_write_memory)
     return term_bool(false);
-  Term reached = term_not(memory->d, environment_is_local(w, address, REGIONS_PRIVATE));
+  Term reached = term_not(memory->d, environment_is_unknown_to(w, call->range->source, address));
   return term_is_false(reached) || environment_byte(w, call->range->source, address, byte)
              ? reached
              : term_bool(false);

@@ -351,7 +351,9 @@ const Placement *environment_placement(Environment *w, const Operand *operand, u
 Term environment_address(Environment *w, const Operand *operand, uint32_t width) {
   Domain *d = w->d;
   Term address = environment_placement(w, operand, width)->bytes.start;
-  int64_t move = w->moves_stack && operand->kind == OPERAND_FRAME_INDEX ? STACK_MOVE : 0;
+  int64_t move = w->moves_stack && operand->kind == OPERAND_FRAME_INDEX && operand->index >= 0
+                     ? STACK_MOVE
+                     : 0;
   if (w->records)
     environment_record(w, name_of(d->arena, operand), value_immediate(d, address));
   return term_add(d, term_zext(d, address, width), term_i64(d, width, operand->offset + move));

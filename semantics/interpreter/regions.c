@@ -78,6 +78,34 @@ Term environment_is_local(const Environment *w, Term address, unsigned regions) 
   return environment_is_in(w, address, regions);
 }
 
+// In a test, the object that may escape and that the address lies in or just after; or NULL.
+static const Placement *escaping_object(const Environment *w, Term address) {
+  if (w->kind == ENVIRONMENT_SYMBOLIC || !w->other || w->starts_midway || address.kind != TERM_WORD)
+    return NULL;
+  vec_each (object, &w->placements)
+    if ((*object)->region == REGION_STACK &&
+        address.word - (*object)->bytes.start.word <= (*object)->bytes.size.word)
+      return *object;
+  return NULL;
+}
+
+void environment_note_escape(Environment *w, Term call, Value value) {
+  for (uint32_t i = 0; value.type.bits >= NARROW_BITS && i < value_lane_count(value); i++) {
+    const Placement *object = escaping_object(w, value.lanes[i].bits);
+    MapValue *first = object ? map_slot_number(w->d->arena, &w->escapes, (uintptr_t)object) : NULL;
+    if (first && !first->number)
+      first->number = call.word;
+  }
+}
+
+Term environment_is_unknown_to(const Environment *w, Term call, Term address) {
+  const Placement *object = escaping_object(w, address);
+  if (!object)
+    return environment_is_local(w, address, REGIONS_PRIVATE);
+  const MapValue *first = map_find_number(&w->escapes, (uintptr_t)object);
+  return term_bool(!first || call.word < first->number);
+}
+
 // One space has no offset: that of the stack, or else the first to be used.
 Term environment_space_offset(Environment *w, uint32_t space) {
   Domain *d = w->d;

@@ -69,6 +69,11 @@ test_how_an_address_on_the_stack_escapes() {
     G_MEMSET %p, %z, %k, 0 :: (store (s8)); $forward"
   expect_no_counterexample "$start; \$x0 = COPY %s; $CALL, implicit \$x0; %q:_(p0) = COPY %p;
     $store; $overwrite; $forward"
+  header+=$'\nfixedStack: [{id: 0, size: 8}]' expect_no_counterexample "$start; $store;
+    %a:_(p0) = G_FRAME_INDEX %fixed-stack.0; %q:_(p0) = G_LOAD %a :: (load (p0)); $overwrite; $forward"
+  # Nor does a call know of it yet.
+  expect_no_counterexample "$start; $store; $CALL; ${forward%;*}; \$x0 = COPY %s; $CALL, implicit \$x0; $RETURN"
+  fails "$start; $store; G_STORE %s, %p :: (store (p0)); $CALL; $forward"
   expect_no_counterexample "$INPUTS; %s:_(p0) = G_DYN_STACKALLOC %n, 1; %v:_(s8) = G_CONSTANT i8 5;
     %q:_(p0) = COPY %p; $store; $overwrite; $forward"
 }
@@ -79,6 +84,25 @@ test_an_argument_is_stored_in_the_frame_of_its_call() {
   local store='G_STORE %n, %s :: (store (s64) into stack);'
   is_open "$INPUTS; {|$read} $down {$read|} $store $CALL; $up RET_ReallyLR"
   is_open "$INPUTS; $down $read $store {|$up $down} $CALL; $up RET_ReallyLR"
+  for store in "$read $store" "$read G_MEMSET %s, %z, %n, 0 :: (store (s8));" 'STRXui $x1, $sp, 0;'; do
+    is_open "$INPUTS; {|$store} $down {$store|} $CALL; $up RET_ReallyLR"
+  done
+  local allocate='%a:_(p0) = G_DYN_STACKALLOC %n, 1;'
+  is_open "$INPUTS; {$allocate|} $down {|$allocate} $CALL; $up RET_ReallyLR"
+}
+
+test_no_access_passes_a_move_of_the_stack_pointer() {
+  local start="$INPUTS; %o:_(p0) = G_STACKSAVE; %s:_(p0) = G_DYN_STACKALLOC %n, 1; G_STORE %z, %s :: (store (s8))"
+  local load='%r:_(s8) = G_LOAD %s :: (load (s8));'
+  is_open "$start; {$load|} G_STACKRESTORE %o; {|$load} $RETURN"
+  holds "$start; $load {G_STACKRESTORE|\$sp = COPY} %o; $RETURN"
+}
+
+test_a_register_without_a_width_can_be_given() {
+  triple=x86_64 fails '%r:_(s32) = G_CONSTANT i32 {4|5}; CALL64pcrel32 @g, csr_64, implicit $rsp, implicit $ssp;
+    RET 0, implicit %r'
+  has out ssp=
+  expect 0 mirlab run --triple x86_64 1.mir ssp=0x1
 }
 
 test_a_constant_address_may_be_anywhere() {
