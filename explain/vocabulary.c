@@ -160,8 +160,9 @@ const VocabularyEntry VOCABULARY[] = {
 static int plain_letter(char c) { return c == ' ' || c == '_' ? '-' : tolower((unsigned char)c); }
 
 static bool is_type(Str word) {
-  return str_starts_with(word, "<") || (word.size > 1 && strchr("sp", *word.data) &&
-                                        str_to_u64(str_drop(word, 1), &(uint64_t){0}));
+  if (str_starts_with(word, "<") && str_consume_end(&word, ">"))
+    word = str_after(word, " x ");
+  return word.size > 1 && strchr("sp", *word.data) && str_to_u64(str_drop(word, 1), &(uint64_t){0});
 }
 
 const VocabularyEntry *vocabulary_find(Str word) {

@@ -193,6 +193,7 @@ test_terms() {
     expect 0 mirlab explain "$term" --json
     has out '"term"'
   done
+  expect 2 mirlab explain '<4 x>'
   expect 2 mirlab explain poisen
   has err "did you mean 'poison'"
 }
