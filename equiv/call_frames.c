@@ -1,6 +1,7 @@
 #include "equiv/call_frames.h"
 
 #include "base/map.h"
+#include "semantics/interpreter/stack.h"
 
 // The markers, and moves of the stack pointer, cut the function into stretches, numbered from 1.
 typedef struct Walk {
@@ -13,10 +14,7 @@ typedef struct Walk {
 } Walk;
 
 static bool moves_stack(const Target *target, const Instr *instr) {
-  return (instr->opcode >= G_DYN_STACKALLOC && instr->opcode <= G_STACKRESTORE) ||
-         any_operand(def, instr,
-                     operand_is_def(def) && !operand_is_implicit(def) &&
-                         def->reg == target_stack_pointer(target));
+  return instr->opcode == G_STACKSAVE || instr_sets_stack_pointer(target, instr);
 }
 
 // A generic store has one operand that says where it writes.

@@ -1,4 +1,5 @@
-// The markers around a call may move the stack pointer, which a run leaves out.
+// The markers around a call may move the stack pointer, which a run shows only if the stack is
+// dynamic.
 #pragma once
 
 #include "mir/function.h"

@@ -5,6 +5,7 @@
 #include "semantics/interpreter/access.h"
 #include "semantics/interpreter/packing.h"
 #include "semantics/interpreter/registers.h"
+#include "semantics/interpreter/stack.h"
 #include "semantics/term/graph.h"
 
 enum { MOST_CALL_PAIRS = 1 << 20 };
@@ -215,7 +216,6 @@ static Value byte_at(Moment moment, Term address) {
 
 // Below the stack pointer that the function was given, if it has moved that.
 static Term is_on_dynamic_stack(Interpreter *m, Term address) {
-  enum { DEEPEST = 1 << 24 };
   Domain *d = m->d;
   Reg stack_pointer = target_stack_pointer(m->function->target);
   vec_each (write, &m->registers) {
@@ -223,7 +223,7 @@ static Term is_on_dynamic_stack(Interpreter *m, Term address) {
       continue;
     Term top = term_zext(
         d, environment_register(m->environment, stack_pointer, NO_TYPE).lanes->bits, ADDRESS_BITS);
-    return term_below(d, term_add(d, top, term_not(d, address)), DEEPEST);
+    return term_below(d, term_add(d, top, term_not(d, address)), DEEPEST_STACK);
   }
   return term_bool(false);
 }
@@ -240,7 +240,10 @@ static Term is_hidden(Comparison *c, const InterpreterCall *call, const Term *de
     environment_beware(w, "they may differ in a fixed stack object");
   Term hidden = call ? environment_is_unknown_to(w, call->number, address)
                      : environment_is_local(w, address, w->is_wary ? REGIONS_FRAME : REGIONS_LOCAL);
-  Term is_dynamic = call ? term_bool(false) : is_on_dynamic_stack(c->before, address);
+  bool has_frame = call && (w->is_wary || !instr_has_property(call->instr, DESC_RETURN));
+  if (call && !has_frame) // a tail call
+    hidden = term_or(d, hidden, environment_is_local(w, address, REGIONS_FRAME));
+  Term is_dynamic = has_frame ? term_bool(false) : is_on_dynamic_stack(c->before, address);
   if (!term_is_false(is_dynamic))
     environment_beware(w, "they may differ below the stack pointer");
   if (!w->is_wary)

@@ -4,6 +4,7 @@
 #include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/noundef.h"
 #include "semantics/interpreter/registers.h"
+#include "semantics/interpreter/stack.h"
 #include "semantics/term/graph.h"
 
 enum { ROLE = REG_DEF | REG_UNDEF };
@@ -224,6 +225,8 @@ static void note_escapes(Interpreter *m, const InterpreterCall *call) {
   Environment *w = m->environment;
   vec_each (argument, &call->arguments)
     environment_note_escape(w, call->number, *argument);
+  if (call->instr->opcode == G_VASTART || instr_has_property(call->instr, DESC_RETURN))
+    environment_note_arguments_escape(w, call->number);
   for (uint32_t i = 0; call->instr->opcode == G_VASTART && i < m->function->stack.count; i++) {
     const Placement *object = environment_stack_object(w, i);
     if (object && !m->function->stack.items[i].name.size)
@@ -337,8 +340,8 @@ void interpreter_execute_opaque(Interpreter *m, const Instr *instr) {
   uint32_t properties = target_instr_properties(target, instr->opcode);
   if (instr->opcode == target_call_frame_setup(target) ||
       instr->opcode == target_call_frame_destroy(target))
-    return;
-  if ((properties & (DESC_RETURN | DESC_CALL)) == DESC_RETURN)
+    stack_execute_frame(m, instr);
+  else if ((properties & (DESC_RETURN | DESC_CALL)) == DESC_RETURN)
     return_from(m, instr);
   else if (properties & DESC_TERMINATOR && !(properties & (DESC_CALL | DESC_TRAP)))
     interpreter_stop(m, STOP_UNSUPPORTED);

@@ -82,6 +82,14 @@ typedef struct Placement {
   const uint8_t *pool_bytes; // of a symbolic entry of the constant pool, if they are known
 } Placement;
 
+// In a test, what a move of BEFORE's stack pointer allocated. It exists from `first_call` until
+// before `end_call`, and callees may know of it from `escape_call` on.
+typedef struct Allocation {
+  uint64_t start, size;
+  uint64_t first_call, escape_call, end_call;
+  uint32_t time; // of BEFORE's memory
+} Allocation;
+
 typedef struct Environment Environment;
 struct Environment {
   Domain *d;
@@ -129,9 +137,12 @@ struct Environment {
   VEC(struct Image *) images;
   VEC(Separation) separations; // without which the code to be refined is undefined
   VEC(const Placement *) placements;
-  Term layout_is_possible; // if it has a width
-  Map starts;              // from the id of a symbolic address to the Placement that starts there
-  Map escapes;             // from a Placement to the first call that may know of it
+  Term layout_is_possible;   // if it has a width
+  Map starts;                // from the id of a symbolic address to the Placement that starts there
+  Map escapes;               // from a Placement to the first call that may know of it
+  uint64_t arguments_escape; // the same for all fixed stack objects, or 0
+  VEC(Allocation) allocations;
+  bool knows_stack, has_dynamic_stack;
   Map space_offsets;
   uint32_t *reserved;
   const StackUse *stack_uses[2]; // of `function` and `other`
@@ -184,6 +195,7 @@ Term environment_is_local(const Environment *w, Term address, unsigned regions);
 // an object ever escapes, and a test by whether BEFORE has passed or stored its address so far.
 Term environment_is_unknown_to(const Environment *w, Term call, Term address);
 void environment_note_escape(Environment *w, Term call, Value value);
+void environment_note_arguments_escape(Environment *w, Term call);
 // True only if the address is clearly outside the range, as in another object.
 bool environment_are_apart(Term start, Term size, Term address);
 

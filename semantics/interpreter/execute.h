@@ -60,7 +60,6 @@ bool interpreter_execute_branch(Interpreter *m, const Instr *instr);
 // Takes a bound of a range off IR text, and the comma after it.
 bool interpreter_take_integer(Domain *d, Str *text, uint32_t width, Term *integer);
 // False if it is not a generic memory access.
-void interpreter_note_stack_move(Interpreter *m, const Instr *instr);
 bool interpreter_execute_access(Interpreter *m, const Instr *instr);
 
 // ---- calls.c ----

@@ -2,6 +2,7 @@
 #include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/packing.h"
 #include "semantics/interpreter/registers.h"
+#include "semantics/interpreter/stack.h"
 #include "semantics/term/graph.h"
 
 enum { FEW_OPERANDS = 6, BITS_A_STEP = 1024, LANES_A_STEP = 16 };
@@ -299,9 +300,9 @@ static void copy(Interpreter *m, const Instr *instr) {
                     ? interpreter_admit(m, packing_reuse(m, read_physical(m, from, type)))
                     : interpreter_read(m, from);
   interpreter_write(m, instr->operands, type.bits ? packing_convert(m, value, type) : value);
-  if (UNLIKELY(m->environment->is_wary) &&
+  if (UNLIKELY(reg_is_physical(instr_reg(instr, 0))) &&
       instr_reg(instr, 0) == target_stack_pointer(m->function->target))
-    interpreter_note_stack_move(m, instr);
+    stack_note_move(m, instr);
   if (UNLIKELY(instr->flags & FLAG_SPECULATED)) {
     RegisterWrite write = vec_pop(&m->registers);
     write.clears_rest = true;

@@ -1,8 +1,9 @@
-// Loads, stores, atomics, the memory functions and the dynamic stack.
+// Loads, stores, atomics and the memory functions.
 #include "semantics/interpreter/access.h"
 #include "semantics/interpreter/bytes.h"
 #include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/noundef.h"
+#include "semantics/interpreter/stack.h"
 
 enum { DECIMAL = 10 };
 
@@ -340,43 +341,6 @@ static void call_memory_function(Interpreter *m, const Instr *instr) {
   }
 }
 
-// ---- The stack pointer ----
-
-// Like a call, it may allocate or free memory, so no access may pass it.
-void interpreter_note_stack_move(Interpreter *m, const Instr *instr) {
-  if (!m->environment->is_wary || m->is_fragment)
-    return;
-  m->environment->saw_stack_move = true;
-  interpreter_add_call(m, instr, G_DYN_STACKALLOC);
-}
-
-static bool move_stack(Interpreter *m, const Instr *instr) {
-  Domain *d = m->d;
-  Reg stack_pointer = target_stack_pointer(m->function->target);
-  if (!stack_pointer)
-    return false;
-  Operand top = {.kind = OPERAND_REG, .reg = stack_pointer, .state = REG_IMPLICIT};
-  if (instr->opcode == G_STACKRESTORE) {
-    interpreter_write(m, &top, interpreter_read(m, instr->operands));
-    interpreter_note_stack_move(m, instr);
-    return true;
-  }
-  Type type = interpreter_type(m, instr->operands);
-  Value value = interpreter_convert(m, interpreter_read(m, &top), type);
-  if (instr->opcode == G_DYN_STACKALLOC) {
-    Term size =
-        interpreter_definite(m, *interpreter_read(m, &instr->operands[1]).lanes, term_bool(true));
-    Term bits = term_sub(d, value.lanes->bits, term_zext(d, size, type.bits));
-    uint64_t alignment = MAX((uint64_t)instr->operands[2].immediate, 1U);
-    bits = term_and(d, bits, term_neg(d, term_u64(d, type.bits, alignment)));
-    value = value_splat(d, type, bits);
-    interpreter_write(m, &top, value);
-    interpreter_note_stack_move(m, instr);
-  }
-  interpreter_write(m, instr->operands, value);
-  return true;
-}
-
 bool interpreter_execute_access(Interpreter *m, const Instr *instr) {
   static const uint16_t extensions[] = {G_ANYEXT, G_SEXT, G_ZEXT};
   const Operand *operands = instr->operands;
@@ -398,7 +362,7 @@ bool interpreter_execute_access(Interpreter *m, const Instr *instr) {
   case G_ATOMIC_CMPXCHG_WITH_SUCCESS ... G_ATOMICRMW_USUB_SAT: update(m, instr); return true;
   case G_MEMSET_INLINE:
   case G_MEMCPY ... G_BZERO: call_memory_function(m, instr); return true;
-  case G_DYN_STACKALLOC ... G_STACKRESTORE: return move_stack(m, instr);
+  case G_DYN_STACKALLOC ... G_STACKRESTORE: return stack_execute(m, instr);
   default: return false;
   }
 }

@@ -1,6 +1,7 @@
 #include "semantics/interpreter/memory.h"
 
 #include "semantics/interpreter/registers.h"
+#include "semantics/interpreter/stack.h"
 #include "semantics/term/graph.h"
 
 // Bounds the recursion through copies of copies.
@@ -148,7 +149,24 @@ static Lane read_mixed(Memory *memory, uint32_t time, Term guard, Term address, 
   return byte;
 }
 
+// In a test, whether BEFORE has allocated the byte on the dynamic stack and not written it since.
+static bool is_fresh(Memory *memory, uint32_t time, Term address) {
+  const Environment *w = memory->environment;
+  if (LIKELY(!w->allocations.count) || !memory->d->is_before || memory->d->mode == CHOOSE_FIXED)
+    return false;
+  const Allocation *allocation = allocation_at(w, address, UINT64_MAX);
+  if (!allocation || allocation->time > time)
+    return false;
+  Lane byte;
+  for (; time-- > allocation->time && memory->work < MEMORY_MOST_WORK; memory->work++)
+    if (!term_is_false(hits(memory, &memory->writes.items[time], address, &byte)))
+      return false;
+  return true;
+}
+
 Lane memory_read(Memory *memory, uint32_t time, Term guard, Term address) {
+  if (is_fresh(memory, time, address))
+    return lane_of(term_undef(memory->d, BYTE_BITS));
   return memory->is_mixed || address.kind != TERM_WORD ? read_mixed(memory, time, guard, address, 0)
                                                        : read_plain(memory, time, address);
 }

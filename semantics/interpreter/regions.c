@@ -1,5 +1,6 @@
 // Works out which memory region and address space an address points into.
 #include "semantics/interpreter/objects.h"
+#include "semantics/interpreter/stack.h"
 #include "semantics/term/graph.h"
 
 typedef struct Span {
@@ -78,10 +79,19 @@ Term environment_is_local(const Environment *w, Term address, unsigned regions) 
   return environment_is_in(w, address, regions);
 }
 
-// In a test, the object that may escape and that the address lies in or just after; or NULL.
+static bool tracks_escapes(const Environment *w, Term address) {
+  return w->kind != ENVIRONMENT_SYMBOLIC && w->other && !w->starts_midway &&
+         address.kind == TERM_WORD;
+}
+
+// Fixed stack objects may overlap, so they escape together.
+static bool is_argument(const Environment *w, Term address) {
+  return term_is_true(
+      environment_is_in(w, term_zext(w->d, address, ADDRESS_BITS), 1U << REGION_ARGUMENTS));
+}
+
+// The object that may escape and that the address lies in or just after; or NULL.
 static const Placement *escaping_object(const Environment *w, Term address) {
-  if (w->kind == ENVIRONMENT_SYMBOLIC || !w->other || w->starts_midway || address.kind != TERM_WORD)
-    return NULL;
   vec_each (object, &w->placements)
     if ((*object)->region == REGION_STACK &&
         address.word - (*object)->bytes.start.word <= (*object)->bytes.size.word)
@@ -89,9 +99,22 @@ static const Placement *escaping_object(const Environment *w, Term address) {
   return NULL;
 }
 
+void environment_note_arguments_escape(Environment *w, Term call) {
+  if (tracks_escapes(w, call) && !w->arguments_escape)
+    w->arguments_escape = call.word;
+}
+
 void environment_note_escape(Environment *w, Term call, Value value) {
   for (uint32_t i = 0; value.type.bits >= NARROW_BITS && i < value_lane_count(value); i++) {
-    const Placement *object = escaping_object(w, value.lanes[i].bits);
+    Term address = value.lanes[i].bits;
+    if (!tracks_escapes(w, address))
+      continue;
+    if (is_argument(w, address))
+      environment_note_arguments_escape(w, call);
+    Allocation *allocation = allocation_at(w, address, call.word);
+    if (allocation)
+      allocation->escape_call = MIN(allocation->escape_call, call.word);
+    const Placement *object = escaping_object(w, address);
     MapValue *first = object ? map_slot_number(w->d->arena, &w->escapes, (uintptr_t)object) : NULL;
     if (first && !first->number)
       first->number = call.word;
@@ -99,6 +122,13 @@ void environment_note_escape(Environment *w, Term call, Value value) {
 }
 
 Term environment_is_unknown_to(const Environment *w, Term call, Term address) {
+  if (!tracks_escapes(w, address))
+    return environment_is_local(w, address, REGIONS_PRIVATE);
+  const Allocation *allocation = allocation_at(w, address, call.word);
+  if (allocation)
+    return term_bool(call.word < allocation->escape_call || call.word >= allocation->end_call);
+  if (is_argument(w, address))
+    return term_bool(!w->arguments_escape || call.word < w->arguments_escape);
   const Placement *object = escaping_object(w, address);
   if (!object)
     return environment_is_local(w, address, REGIONS_PRIVATE);

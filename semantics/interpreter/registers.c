@@ -43,15 +43,22 @@ bool register_is_callee_saved(const Target *target, Reg reg) {
                     target_regs_overlap(target, reg, saved));
 }
 
+// No mask lists the stack pointer, which every call preserves.
+static bool mask_clobbers(const Target *target, const RegisterWrite *write, Reg reg) {
+  return !reg_set_has(write->preserved, reg) &&
+         !(write->caller && target_stack_pointer(target) &&
+           target_regs_overlap(target, reg, target_stack_pointer(target)));
+}
+
 bool register_write_covers(const Target *target, const RegisterWrite *write, Reg reg) {
   if (write->preserved)
-    return !reg_set_has(write->preserved, reg);
+    return mask_clobbers(target, write, reg);
   return write->reg == reg || target_is_sub_reg_or_equal(target, write->reg, reg);
 }
 
 static bool touches(const Target *target, const RegisterWrite *write, Reg reg) {
   if (write->preserved)
-    return !reg_set_has(write->preserved, reg);
+    return mask_clobbers(target, write, reg);
   return write->reg == reg || target_regs_overlap(target, write->reg, reg);
 }
 

@@ -98,6 +98,58 @@ test_no_access_passes_a_move_of_the_stack_pointer() {
   holds "$start; $load {G_STACKRESTORE|\$sp = COPY} %o; $RETURN"
 }
 
+FRAME='16, 0, implicit-def $sp, implicit $sp'
+ALLOCATE="$INPUTS; %k:_(s64) = G_CONSTANT i64 32; %o:_(p0) = G_STACKSAVE; %a:_(p0) = G_DYN_STACKALLOC %k, 1"
+
+test_a_call_frame_lies_below_the_last_allocation() {
+  local store='G_STORE %z, %a :: (store (s8));' down="ADJCALLSTACKDOWN $FRAME;"
+  local read='%s:_(p0) = COPY $sp;' argument='G_STORE %n, %s :: (store (s64) into stack);'
+  local call="\$x0 = COPY %a; $CALL, implicit \$x0; ADJCALLSTACKUP $FRAME; RET_ReallyLR"
+  fails "$ALLOCATE; {$store|} $down $read $argument $call"
+  fails "$ALLOCATE; $down %s:_(p0) = COPY {\$sp|%a}; $argument $call"
+  holds "$ALLOCATE; {$store|} $down $read $argument {|$store} $call"
+  fails "$ALLOCATE; $down $read {$argument|} $call"
+}
+
+test_the_stack_pointer_moves_to_the_same_place() {
+  is_open "$ALLOCATE; G_STORE %z, %a :: (store (s8)); G_STACKRESTORE {%a|%o};
+    %r:_(s8) = G_LOAD %a :: (load (s8)); G_STACKRESTORE %o; $RETURN"
+}
+
+test_a_call_preserves_the_stack_pointer() {
+  holds "%o:_(p0) = G_STACKSAVE; $CALL; %r:_(p0) = {G_STACKSAVE|COPY %o}; $RETURN"
+}
+
+test_a_dynamic_allocation_is_like_a_stack_object() {
+  local store='G_STORE %z, %a :: (store (s8));' load='G_LOAD %a :: (load (s8))'
+  local pass="\$x0 = COPY %a; $CALL, implicit \$x0" again='G_STACKRESTORE %o; %b:_(p0) = G_DYN_STACKALLOC %k, 1'
+  expect_no_counterexample "$ALLOCATE; $store $CALL; %r:_(s8) = {$load|COPY %z}; $RETURN"
+  fails "$ALLOCATE; $store $pass; %r:_(s8) = {$load|COPY %z}; $RETURN"
+  expect_no_counterexample "$ALLOCATE; $pass; {$store|} G_STACKRESTORE %o; $CALL; RET_ReallyLR"
+  expect_no_counterexample "$ALLOCATE; %r:_(s8) = {$load|G_IMPLICIT_DEF}; $RETURN"
+  expect_no_counterexample "$ALLOCATE; $store $again; %r:_(s8) = {${load/\%a/%b}|G_IMPLICIT_DEF}; $RETURN"
+  fails "$ALLOCATE; $store %r:_(s8) = {$load|G_CONSTANT i8 1}; $RETURN"
+}
+
+test_a_stack_that_grows_up_is_opaque() {
+  triple=amdgcn is_open '%n:_(s32) = COPY $sgpr4; %r:_(p5) = {G_DYN_STACKALLOC %n, 1|COPY $sgpr32};
+    $vgpr0 = COPY %r; SI_RETURN implicit $vgpr0'
+}
+
+test_no_one_knows_of_the_stack_before_it_escapes() {
+  local header=$OBJECT start="$INPUTS; %s:_(p0) = G_FRAME_INDEX %stack.0"
+  local store='G_STORE %z, %s :: (store (s8));' pass="\$x0 = COPY %s; $CALL, implicit \$x0"
+  local load='%r:_(s8) = G_LOAD %s :: (load (s8));' tail='TCRETURNdi @g, 0, csr_aarch64_aapcs, implicit $sp'
+  expect_no_counterexample "$start; $store $CALL, implicit-def \$x0; %q:_(p0) = COPY \$x0;
+    G_STORE %n, %q :: (store (s64)); {$load|%r:_(s8) = COPY %z;} $pass; $RETURN"
+  expect_no_counterexample "$start; %r:_(s1) = {G_ICMP intpred(eq), %s, %p|G_CONSTANT i1 0}; $RETURN"
+  expect_no_counterexample "$start; $pass; {$store|} $tail"
+  header='fixedStack: [{id: 0, size: 8}]' start=${start/stack/fixed-stack}
+  expect_no_counterexample "$start; {$load|} $CALL; {|$load} $RETURN"
+  fails "$start; {$load|} $pass; {|$load} $RETURN"
+  fails "$start; {$store|} $tail"
+}
+
 test_a_register_without_a_width_can_be_given() {
   triple=x86_64 fails '%r:_(s32) = G_CONSTANT i32 {4|5}; CALL64pcrel32 @g, csr_64, implicit $rsp, implicit $ssp;
     RET 0, implicit %r'
