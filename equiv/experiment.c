@@ -31,8 +31,8 @@ bool experiment_run(Experiment *e, unsigned version, ChooseMode mode) {
   e->d.is_before = version == BEFORE;
   if (version == BEFORE && !e->environment.is_wary)
     e->d.null_step = term_bool(false);
-  if (version == BEFORE && !e->environment.moves_stack)
-    e->environment.allocations.count = 0;
+  if (version == BEFORE)
+    e->environment.allocations = (Allocations){0};
   Interpreter *m = &e->runs[version];
   *m = interpreter_new(&e->d, &e->environment, e->versions->functions[version], e->steps);
   m->unroll = e->unroll;

@@ -5,6 +5,7 @@
 #include "semantics/interpreter/execute.h"
 #include "semantics/interpreter/packing.h"
 #include "semantics/interpreter/registers.h"
+#include "semantics/interpreter/stack.h"
 
 static void give_up_on_shape(Proof *p, const char *obstacle) {
   p->is_misshapen = true;
@@ -357,17 +358,19 @@ void region_prove(Proof *p, const Block *head) {
   p->call_count = MAX(before->m.path.call_count.word, after->m.path.call_count.word);
 }
 
+static void note_written(Proof *p, Reg reg) {
+  if (reg && register_is_reserved(&p->environment, reg) &&
+      !vec_any(known, &p->written_reserved, *known == reg))
+    vec_push(p->d.arena, &p->written_reserved, reg);
+}
+
 static void note_reserved_writes(Proof *p, const Instr *instr) {
   const Target *target = p->environment.function->target;
-  bool is_restore = instr->opcode == G_STACKRESTORE;
-  each_operand (operand, instr) {
-    Reg reg = is_restore ? target_stack_pointer(target) : operand->reg;
-    bool is_written = is_restore || (operand_is_physical(operand) && operand_is_def(operand) &&
-                                     !operand_is_implicit(operand));
-    if (is_written && reg && register_is_reserved(&p->environment, reg) &&
-        !vec_any(known, &p->written_reserved, *known == reg))
-      vec_push(p->d.arena, &p->written_reserved, reg);
-  }
+  if (instr_sets_stack_pointer(target, instr))
+    note_written(p, target_stack_pointer(target));
+  each_operand (operand, instr)
+    if (operand_is_physical(operand) && operand_is_def(operand) && !operand_is_implicit(operand))
+      note_written(p, operand->reg);
 }
 
 void regions_start(Proof *p) {

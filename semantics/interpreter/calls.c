@@ -52,14 +52,16 @@ uint64_t protocol_identity(const Function *function, const Instr *instr) {
 }
 
 // The stack pointer is named by every call, and is the same after it.
-static bool is_passed_over(const Interpreter *m, const Operand *operand) {
+static bool is_passed_over(const Interpreter *m, const Instr *instr, const Operand *operand) {
   return operand_is_reg(operand) && !reg_is_virtual(operand->reg) &&
          (operand->reg == REG_NONE || (operand_is_implicit(operand) &&
-                                       operand->reg == target_stack_pointer(m->function->target)));
+                                       operand->reg == target_stack_pointer(m->function->target) &&
+                                       instr_keeps_stack_pointer(m->function->target, instr)));
 }
 
-static bool is_argument(const Interpreter *m, const Operand *operand) {
-  return operand_is_use(operand) && !(operand->state & REG_UNDEF) && !is_passed_over(m, operand);
+static bool is_argument(const Interpreter *m, const Instr *instr, const Operand *operand) {
+  return operand_is_use(operand) && !(operand->state & REG_UNDEF) &&
+         !is_passed_over(m, instr, operand);
 }
 
 static bool has_landing_pad(const Block *block) {
@@ -98,7 +100,7 @@ static uint64_t identity_of(const Interpreter *m, const Instr *instr) {
       Type type = is_transfer ? NO_TYPE : interpreter_type(m, operand);
       hash =
           hash_combine(hash_combine(hash, type.bits), hash_pair(type.lanes, operand->state & ROLE));
-    } else if (!is_passed_over(m, operand)) {
+    } else if (!is_passed_over(m, instr, operand)) {
       hash = hash_combine(hash, operand_identity(m->function, operand));
     }
   }
@@ -149,7 +151,7 @@ static void take_call_results(Interpreter *m, const Instr *instr, Term number) {
   unknown.preserved = NULL;
   uint32_t def_count = 0;
   each_operand (operand, instr) {
-    if (!operand_is_reg(operand) || !operand_is_def(operand) || is_passed_over(m, operand))
+    if (!operand_is_reg(operand) || !operand_is_def(operand) || is_passed_over(m, instr, operand))
       continue;
     unknown.reg = operand->reg;
     Type type = interpreter_type(m, operand);
@@ -242,10 +244,11 @@ static void call_out(Interpreter *m, const Instr *instr, uint32_t properties) {
   if (m->stop)
     return;
   each_operand (operand, instr)
-    if (is_argument(m, operand))
+    if (is_argument(m, instr, operand))
       vec_push(d->arena, &call->arguments, interpreter_read(m, operand));
   if (m->is_before)
     note_escapes(m, call);
+  stack_execute_opaque(m, call);
   if (!(properties & DESC_CALL) && !traps && instr->opcode != OP_INLINEASM) {
     m->approximate = true;
     m->opaque_effect = m->opaque_effect ? m->opaque_effect : instr;
@@ -265,7 +268,7 @@ static void call_out(Interpreter *m, const Instr *instr, uint32_t properties) {
 static void return_from(Interpreter *m, const Instr *instr) {
   InterpreterCall *call = NULL;
   each_operand (operand, instr) {
-    if (!is_argument(m, operand))
+    if (!is_argument(m, instr, operand))
       continue;
     if (!reg_is_virtual(operand->reg)) {
       vec_push(m->d->arena, &m->returned, (Returned){operand->reg, m->path.guard});
@@ -286,7 +289,7 @@ static Lane join_arguments(Interpreter *m, const Instr *instr) {
   Domain *d = m->d;
   Lane all = lane_of(term_bool(false));
   each_operand (operand, instr) {
-    Value value = is_argument(m, operand) ? interpreter_read(m, operand) : (Value){0};
+    Value value = is_argument(m, instr, operand) ? interpreter_read(m, operand) : (Value){0};
     for (uint32_t i = 0; value.lanes && i < value_lane_count(value); i++)
       all = (Lane){term_concat(d, value.lanes[i].bits, all.bits),
                    term_concat(d, value.lanes[i].poison, all.poison)};
@@ -313,7 +316,7 @@ static void apply_unknown(Interpreter *m, const Instr *instr) {
   uint64_t function = hash_combine(identity_of(m, instr), instr->flags & ~FLAGS_NEUTRAL);
   m->saw_opaque = m->saw_opaque ? m->saw_opaque : instr;
   each_operand (operand, instr) {
-    if (!operand_is_reg(operand) || !operand_is_def(operand) || is_passed_over(m, operand))
+    if (!operand_is_reg(operand) || !operand_is_def(operand) || is_passed_over(m, instr, operand))
       continue;
     Type type = interpreter_type(m, operand);
     if (!type.bits)
@@ -346,6 +349,7 @@ void interpreter_execute_opaque(Interpreter *m, const Instr *instr) {
   else if (properties & DESC_TERMINATOR && !(properties & (DESC_CALL | DESC_TRAP)))
     interpreter_stop(m, STOP_UNSUPPORTED);
   else if (properties & EFFECTS || instr->opcode == OP_INLINEASM ||
+           instr_sets_stack_pointer(target, instr) ||
            (m->environment->is_wary && is_seen_by_the_wary(m, instr, properties)))
     call_out(m, instr, properties);
   else

@@ -87,8 +87,11 @@ typedef struct Placement {
 typedef struct Allocation {
   uint64_t start, size;
   uint64_t first_call, escape_call, end_call;
-  uint32_t time; // of BEFORE's memory
+  uint32_t first_access, end_access; // the same span, in BEFORE's accesses
+  uint32_t time;                     // its start, in BEFORE's memory
 } Allocation;
+
+typedef VEC(Allocation) Allocations;
 
 typedef struct Environment Environment;
 struct Environment {
@@ -141,7 +144,7 @@ struct Environment {
   Map starts;                // from the id of a symbolic address to the Placement that starts there
   Map escapes;               // from a Placement to the first call that may know of it
   uint64_t arguments_escape; // the same for all fixed stack objects, or 0
-  VEC(Allocation) allocations;
+  Allocations allocations;
   bool knows_stack, has_dynamic_stack;
   Map space_offsets;
   uint32_t *reserved;

@@ -165,8 +165,11 @@ static bool is_fresh(Memory *memory, uint32_t time, Term address) {
 }
 
 Lane memory_read(Memory *memory, uint32_t time, Term guard, Term address) {
+  Lane byte = memory->is_mixed || address.kind != TERM_WORD
+                  ? read_mixed(memory, time, guard, address, 0)
+                  : read_plain(memory, time, address);
+  // It keeps any poison, since AFTER finds what was there.
   if (is_fresh(memory, time, address))
-    return lane_of(term_undef(memory->d, BYTE_BITS));
-  return memory->is_mixed || address.kind != TERM_WORD ? read_mixed(memory, time, guard, address, 0)
-                                                       : read_plain(memory, time, address);
+    byte.bits = term_undef(memory->d, BYTE_BITS);
+  return byte;
 }

@@ -5,10 +5,16 @@
 
 enum { DEEPEST_STACK = 1 << 24 }; // in bytes; no counterexample allocates more
 
-// The markers of a call frame do not count.
+// A call, a return or the marker of a call frame, which name the stack pointer but do not lose it.
+bool instr_keeps_stack_pointer(const Target *target, const Instr *instr);
+// Any other instruction that writes it.
 bool instr_sets_stack_pointer(const Target *target, const Instr *instr);
+// Whether either version has such an instruction.
+bool stack_is_dynamic(Environment *w);
 // G_DYN_STACKALLOC, G_STACKSAVE and G_STACKRESTORE. False if they are opaque on the target.
 bool stack_execute(Interpreter *m, const Instr *instr);
+// Lets an opaque instruction read and write the stack pointer, if it does so.
+void stack_execute_opaque(Interpreter *m, InterpreterCall *call);
 // The marker at either end of a call frame.
 void stack_execute_frame(Interpreter *m, const Instr *instr);
 // The instruction has just written the stack pointer.

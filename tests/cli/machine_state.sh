@@ -107,7 +107,10 @@ test_a_call_frame_lies_below_the_last_allocation() {
   local call="\$x0 = COPY %a; $CALL, implicit \$x0; ADJCALLSTACKUP $FRAME; RET_ReallyLR"
   fails "$ALLOCATE; {$store|} $down $read $argument $call"
   fails "$ALLOCATE; $down %s:_(p0) = COPY {\$sp|%a}; $argument $call"
-  holds "$ALLOCATE; {$store|} $down $read $argument {|$store} $call"
+  expect_no_counterexample "$ALLOCATE; {$store|} $down $read $argument {|$store} $call"
+  holds "$ALLOCATE; $down $read {$store|} $argument {|$store} $call"
+  local load='%r:_(s64) = G_LOAD %s :: (load (s64));'
+  expect_no_proof "$ALLOCATE; $down $read $CALL; {$load|} ADJCALLSTACKUP $FRAME; {|$load} $RETURN"
   fails "$ALLOCATE; $down $read {$argument|} $call"
 }
 
@@ -129,11 +132,28 @@ test_a_dynamic_allocation_is_like_a_stack_object() {
   expect_no_counterexample "$ALLOCATE; %r:_(s8) = {$load|G_IMPLICIT_DEF}; $RETURN"
   expect_no_counterexample "$ALLOCATE; $store $again; %r:_(s8) = {${load/\%a/%b}|G_IMPLICIT_DEF}; $RETURN"
   fails "$ALLOCATE; $store %r:_(s8) = {$load|G_CONSTANT i8 1}; $RETURN"
+  expect_no_counterexample "$ALLOCATE; %r:_(s8) = $load; {|%b:_(p0) = G_DYN_STACKALLOC %k, 1;}
+    G_STACKRESTORE %o; $RETURN"
+  # A number that equals its address is no pointer to it, and nothing is beyond its end or life.
+  expect_no_counterexample "$ALLOCATE; {G_STORE %k, %a :: (store (s64));|} $CALL; RET_ReallyLR"
+  expect_no_counterexample "$ALLOCATE; %q:_(p0) = inbounds G_PTR_ADD %a, %n; {${store/\%a/%q}|} RET_ReallyLR"
+  expect_no_counterexample "$ALLOCATE; $store G_STACKRESTORE %o; %r:_(s8) = {$load|G_CONSTANT i8 1}; $RETURN"
+  expect_no_counterexample "$ALLOCATE; $pass; %r:_(s1) = {G_ICMP intpred(eq), %a, %p|G_CONSTANT i1 0}; $RETURN"
 }
 
 test_a_stack_that_grows_up_is_opaque() {
   triple=amdgcn is_open '%n:_(s32) = COPY $sgpr4; %r:_(p5) = {G_DYN_STACKALLOC %n, 1|COPY $sgpr32};
     $vgpr0 = COPY %r; SI_RETURN implicit $vgpr0'
+  triple=amdgcn is_open '%n:_(s32) = COPY $sgpr4; %o:_(s32) = COPY $sgpr32; %a:_(p5) = G_DYN_STACKALLOC %n, 1;
+    $vgpr0 = COPY {$sgpr32|%o}; SI_RETURN implicit $vgpr0'
+}
+
+test_an_opaque_instruction_may_move_the_stack_pointer() {
+  local start='%t:gpr64common = COPY $x0; %o:_(s64) = COPY $sp'
+  local probe='PROBED_STACKALLOC_DYN %t, implicit-def $sp, implicit-def $nzcv, implicit $sp'
+  is_open "$start; $probe; %r:_(s64) = COPY {\$sp|%o}; $RETURN"
+  is_open "$start; $probe; %r:_(s64) = COPY {\$sp|%t}; $RETURN"
+  holds "$start; $probe; %s:_(s64) = COPY \$sp; %r:_(s64) = COPY {\$sp|%s}; $RETURN"
 }
 
 test_no_one_knows_of_the_stack_before_it_escapes() {
