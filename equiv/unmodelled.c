@@ -256,11 +256,6 @@ typedef struct Habits {
   uint32_t stray_frames; // see equiv/call_frames.h
 } Habits;
 
-static bool is_frame(const Target *target, const Instr *instr) {
-  return instr->opcode == target_call_frame_setup(target) ||
-         instr->opcode == target_call_frame_destroy(target);
-}
-
 static bool has_all_of(const Target *target, const Regs *regs, Reg reg) {
   return vec_any(other, regs, target_is_sub_reg_or_equal(target, *other, reg));
 }
@@ -289,7 +284,7 @@ static void note_instr(Environment *w, Habits *habits, const Function *function,
   habits->stray_tables += instr->opcode == G_BRJT && !points_to_its_table(function, instr);
   habits->inline_runs += is_inline;
   habits->other_runs += !is_inline && instr->opcode >= G_MEMCPY && instr->opcode <= G_BZERO;
-  if (is_frame(function->target, instr))
+  if (target_is_call_frame(function->target, instr->opcode))
     map_slot_number(w->d->arena, &habits->frames, protocol_identity(function, instr));
   else if (instr->opcode >= G_DYN_STACKALLOC && instr->opcode <= G_STACKRESTORE)
     note_write(w, habits, target_stack_pointer(function->target));
@@ -311,7 +306,7 @@ const char *gap_in_conventions(Arena *arena, const Function *before, const Funct
   Habits old = habits_of(&w, before);
   Habits new = habits_of(&w, after);
   each_function_instr (instr, after)
-    if (is_frame(after->target, instr) &&
+    if (target_is_call_frame(after->target, instr->opcode) &&
         !map_find_number(&old.frames, protocol_identity(after, instr)))
       return str_format(arena, "BEFORE has no %s with the operands that AFTER gives it",
                         target_opcode_name(after->target, instr->opcode).data)

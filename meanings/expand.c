@@ -9,8 +9,7 @@
 static Str meaning_name(const Target *target, const Instr *instr) {
   if (opcode_is_target(instr->opcode))
     return target_instr_properties(target, instr->opcode) & (DESC_CALL | DESC_RETURN) ||
-                   instr->opcode == target_call_frame_setup(target) ||
-                   instr->opcode == target_call_frame_destroy(target)
+                   target_is_call_frame(target, instr->opcode)
                ? STR("")
                : target_opcode_name(target, instr->opcode);
   if (instr->opcode == G_ADDRSPACE_CAST)

@@ -327,6 +327,9 @@ static inline const OpcodeInfo *target_opcode_info(const Target *target, uint32_
 #define TARGET_NO_OPCODE UINT32_MAX
 uint32_t target_call_frame_setup(const Target *target); // or TARGET_NO_OPCODE
 uint32_t target_call_frame_destroy(const Target *target);
+static inline bool target_is_call_frame(const Target *target, uint32_t opcode) {
+  return opcode == target_call_frame_setup(target) || opcode == target_call_frame_destroy(target);
+}
 
 // ---- Named values: target flags and the like ----
 

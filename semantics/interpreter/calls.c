@@ -223,11 +223,11 @@ static void heed_memory_attribute(Interpreter *m, InterpreterCall *call, bool is
   m->approximate |= !str_contains(effects, "write") && callee_says(m, call->instr, "willreturn");
 }
 
-static void note_escapes(Interpreter *m, const InterpreterCall *call) {
+static void note_escapes(Interpreter *m, const InterpreterCall *call, uint32_t properties) {
   Environment *w = m->environment;
   vec_each (argument, &call->arguments)
     environment_note_escape(w, call->number, *argument);
-  if (call->instr->opcode == G_VASTART || instr_has_property(call->instr, DESC_RETURN))
+  if (call->instr->opcode == G_VASTART || properties & DESC_RETURN)
     environment_note_arguments_escape(w, call->number);
   for (uint32_t i = 0; call->instr->opcode == G_VASTART && i < m->function->stack.count; i++) {
     const Placement *object = environment_stack_object(w, i);
@@ -247,7 +247,7 @@ static void call_out(Interpreter *m, const Instr *instr, uint32_t properties) {
     if (is_argument(m, instr, operand))
       vec_push(d->arena, &call->arguments, interpreter_read(m, operand));
   if (m->is_before)
-    note_escapes(m, call);
+    note_escapes(m, call, properties);
   stack_execute_opaque(m, call);
   if (!(properties & DESC_CALL) && !traps && instr->opcode != OP_INLINEASM) {
     m->approximate = true;
@@ -341,8 +341,7 @@ void interpreter_execute_opaque(Interpreter *m, const Instr *instr) {
   enum { EFFECTS = DESC_CALL | DESC_SIDE_EFFECTS | DESC_MAY_LOAD | DESC_MAY_STORE | DESC_TRAP };
   const Target *target = m->function->target;
   uint32_t properties = target_instr_properties(target, instr->opcode);
-  if (instr->opcode == target_call_frame_setup(target) ||
-      instr->opcode == target_call_frame_destroy(target))
+  if (target_is_call_frame(target, instr->opcode))
     stack_execute_frame(m, instr);
   else if ((properties & (DESC_RETURN | DESC_CALL)) == DESC_RETURN)
     return_from(m, instr);

@@ -165,6 +165,11 @@ static inline void environment_beware(Environment *w, const char *reason) {
   w->wariness = w->wariness ? w->wariness : reason;
 }
 
+// Whether it compares two whole functions on concrete inputs.
+static inline bool environment_is_test(const Environment *w) {
+  return w->kind != ENVIRONMENT_SYMBOLIC && w->other && !w->starts_midway;
+}
+
 static inline IrLines *environment_ir_lines(Environment *w) {
   w->ir_lines.arena = w->d->arena;
   return w->kind == ENVIRONMENT_SYMBOLIC ? &w->ir_lines : NULL;

@@ -80,8 +80,7 @@ Term environment_is_local(const Environment *w, Term address, unsigned regions) 
 }
 
 static bool tracks_escapes(const Environment *w, Term address) {
-  return w->kind != ENVIRONMENT_SYMBOLIC && w->other && !w->starts_midway &&
-         address.kind == TERM_WORD;
+  return environment_is_test(w) && address.kind == TERM_WORD;
 }
 
 // Fixed stack objects may overlap, so they escape together.

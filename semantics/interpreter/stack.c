@@ -5,8 +5,7 @@
 
 bool instr_keeps_stack_pointer(const Target *target, const Instr *instr) {
   return target_instr_properties(target, instr->opcode) & (DESC_CALL | DESC_RETURN) ||
-         instr->opcode == target_call_frame_setup(target) ||
-         instr->opcode == target_call_frame_destroy(target);
+         target_is_call_frame(target, instr->opcode);
 }
 
 bool instr_sets_stack_pointer(const Target *target, const Instr *instr) {
@@ -58,8 +57,7 @@ Allocation *allocation_at(const Environment *w, Term address, uint64_t call) {
 }
 
 static bool is_test_of_before(const Interpreter *m) {
-  const Environment *w = m->environment;
-  return m->is_before && w->kind != ENVIRONMENT_SYMBOLIC && w->other && !w->starts_midway;
+  return m->is_before && environment_is_test(m->environment);
 }
 
 // The stack pointer has just been written. The callee knows of a frame from the start.

@@ -62,8 +62,7 @@ static Instr *frame_end(const CallSite *site, bool is_last) {
   Instr *instr = site->call;
   do
     instr = is_last ? instr->next : instr->previous;
-  while (instr && instr->opcode != target_call_frame_setup(target) &&
-         instr->opcode != target_call_frame_destroy(target) &&
+  while (instr && !target_is_call_frame(target, instr->opcode) &&
          !instr_has_property(instr, DESC_CALL));
   return instr && instr->opcode == wanted ? instr : NULL;
 }

@@ -78,17 +78,19 @@ test_how_an_address_on_the_stack_escapes() {
     %q:_(p0) = COPY %p; $store; $overwrite; $forward"
 }
 
+FRAME='16, 0, implicit-def $sp, implicit $sp'
+DOWN="ADJCALLSTACKDOWN $FRAME;" UP="ADJCALLSTACKUP $FRAME;"
+READ_SP='%s:_(p0) = COPY $sp;' ARGUMENT='G_STORE %n, %s :: (store (s64) into stack);'
+
 test_an_argument_is_stored_in_the_frame_of_its_call() {
-  local operands='16, 0, implicit-def $sp, implicit $sp' read='%s:_(p0) = COPY $sp;'
-  local down="ADJCALLSTACKDOWN $operands;" up="ADJCALLSTACKUP $operands;"
-  local store='G_STORE %n, %s :: (store (s64) into stack);'
-  is_open "$INPUTS; {|$read} $down {$read|} $store $CALL; $up RET_ReallyLR"
-  is_open "$INPUTS; $down $read $store {|$up $down} $CALL; $up RET_ReallyLR"
-  for store in "$read $store" "$read G_MEMSET %s, %z, %n, 0 :: (store (s8));" 'STRXui $x1, $sp, 0;'; do
-    is_open "$INPUTS; {|$store} $down {$store|} $CALL; $up RET_ReallyLR"
+  local store=$ARGUMENT
+  is_open "$INPUTS; {|$READ_SP} $DOWN {$READ_SP|} $store $CALL; $UP RET_ReallyLR"
+  is_open "$INPUTS; $DOWN $READ_SP $store {|$UP $DOWN} $CALL; $UP RET_ReallyLR"
+  for store in "$READ_SP $store" "$READ_SP G_MEMSET %s, %z, %n, 0 :: (store (s8));" 'STRXui $x1, $sp, 0;'; do
+    is_open "$INPUTS; {|$store} $DOWN {$store|} $CALL; $UP RET_ReallyLR"
   done
   local allocate='%a:_(p0) = G_DYN_STACKALLOC %n, 1;'
-  is_open "$INPUTS; {$allocate|} $down {|$allocate} $CALL; $up RET_ReallyLR"
+  is_open "$INPUTS; {$allocate|} $DOWN {|$allocate} $CALL; $UP RET_ReallyLR"
 }
 
 test_no_access_passes_a_move_of_the_stack_pointer() {
@@ -98,20 +100,18 @@ test_no_access_passes_a_move_of_the_stack_pointer() {
   holds "$start; $load {G_STACKRESTORE|\$sp = COPY} %o; $RETURN"
 }
 
-FRAME='16, 0, implicit-def $sp, implicit $sp'
 ALLOCATE="$INPUTS; %k:_(s64) = G_CONSTANT i64 32; %o:_(p0) = G_STACKSAVE; %a:_(p0) = G_DYN_STACKALLOC %k, 1"
 
 test_a_call_frame_lies_below_the_last_allocation() {
-  local store='G_STORE %z, %a :: (store (s8));' down="ADJCALLSTACKDOWN $FRAME;"
-  local read='%s:_(p0) = COPY $sp;' argument='G_STORE %n, %s :: (store (s64) into stack);'
-  local call="\$x0 = COPY %a; $CALL, implicit \$x0; ADJCALLSTACKUP $FRAME; RET_ReallyLR"
-  fails "$ALLOCATE; {$store|} $down $read $argument $call"
-  fails "$ALLOCATE; $down %s:_(p0) = COPY {\$sp|%a}; $argument $call"
-  expect_no_counterexample "$ALLOCATE; {$store|} $down $read $argument {|$store} $call"
-  holds "$ALLOCATE; $down $read {$store|} $argument {|$store} $call"
+  local store='G_STORE %z, %a :: (store (s8));'
+  local call="\$x0 = COPY %a; $CALL, implicit \$x0; $UP RET_ReallyLR"
+  fails "$ALLOCATE; {$store|} $DOWN $READ_SP $ARGUMENT $call"
+  fails "$ALLOCATE; $DOWN %s:_(p0) = COPY {\$sp|%a}; $ARGUMENT $call"
+  expect_no_counterexample "$ALLOCATE; {$store|} $DOWN $READ_SP $ARGUMENT {|$store} $call"
+  holds "$ALLOCATE; $DOWN $READ_SP {$store|} $ARGUMENT {|$store} $call"
   local load='%r:_(s64) = G_LOAD %s :: (load (s64));'
-  expect_no_proof "$ALLOCATE; $down $read $CALL; {$load|} ADJCALLSTACKUP $FRAME; {|$load} $RETURN"
-  fails "$ALLOCATE; $down $read {$argument|} $call"
+  expect_no_proof "$ALLOCATE; $DOWN $READ_SP $CALL; {$load|} $UP {|$load} $RETURN"
+  fails "$ALLOCATE; $DOWN $READ_SP {$ARGUMENT|} $call"
 }
 
 test_the_stack_pointer_moves_to_the_same_place() {
